@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (path: string): string => fileURLToPath(new URL(`./src/${path}`, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^tickproof$/, replacement: source("index.ts") },
+      { find: /^tickproof\/(\w+)$/, replacement: source("$1/index.ts") },
+    ],
+  },
+  // The time limit only ends a test that hangs: no test measures speed.
+  test: { include: ["test/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000 },
+});
