@@ -1,0 +1,46 @@
+import type { Change } from "../schema/diff.js";
+
+/** Every cause that a correction can have. */
+export const CAUSES = [
+  "authority",
+  "stale-view",
+  "remote-input",
+  "input-lost",
+  "input-late",
+  "input-evicted",
+  "input-filled",
+  "roster",
+  "resync",
+  "unexplained",
+] as const;
+
+/** Why a prediction was wrong. docs/failures.md explains each. */
+export type Cause = (typeof CAUSES)[number];
+
+/** One thing that the client could not know, and without which the replay does not match the authority. */
+export interface Reason {
+  readonly cause: Cause;
+  readonly tick: number;
+  /** The rule that wrote to the player, what it wrote, and the events of that call. */
+  readonly write?: { readonly rule: "step" | "leave"; readonly change: Change; readonly events: readonly string[] };
+  /** What `move` read: `before` is the client's value and `after` the authority's. */
+  readonly read?: readonly Change[];
+  /** The input that was dropped. */
+  readonly inputNumber?: number;
+  /** For `unexplained`, which replay failed and how. */
+  readonly detail?: string;
+}
+
+/** A correction, with its proven causes. */
+export interface Explanation {
+  readonly seat: number;
+  /** The tick of the snapshot that brought the correction. */
+  readonly tick: number;
+  /** The earliest of `causes`. */
+  readonly cause: Cause;
+  readonly causes: readonly Cause[];
+  /** `before` is what the client predicted and `after` what the authority had. */
+  readonly changes: readonly Change[];
+  /** In the order in which they happened. */
+  readonly reasons: readonly Reason[];
+}

@@ -1,0 +1,144 @@
+import type { DeepReadonly, Infer, Schema } from "../schema/t.js";
+
+/** Schemas by name, as a game declares its events and commands. */
+export type NamedSchemas = Readonly<Record<string, Schema>>;
+
+/** The schemas of a game. Every `…Of<G>` type takes a game, or an object of just these. */
+export interface GameSchemas {
+  readonly input: Schema;
+  readonly player: Schema;
+  readonly world: Schema;
+  readonly settings?: Schema | undefined;
+  readonly join?: Schema | undefined;
+  readonly commands?: NamedSchemas | undefined;
+  readonly events?: NamedSchemas | undefined;
+  readonly outcome?: Schema | undefined;
+}
+
+export type Nothing = Record<never, never>;
+type Declared<G, Key extends keyof GameSchemas, Otherwise> = Key extends keyof G
+  ? [NonNullable<G[Key]>] extends [never]
+    ? Otherwise
+    : NonNullable<G[Key]>
+  : Otherwise;
+type ValueOf<S> = S extends Schema ? Infer<S> : never;
+export type EventSchemas<G> = Declared<G, "events", Nothing>;
+export type CommandSchemas<G> = Declared<G, "commands", Nothing>;
+/** The data argument, which may be left out where there is nothing to say. */
+type DataArgument<Data> = Nothing extends Data ? [data?: DeepReadonly<Data>] : [data: DeepReadonly<Data>];
+/** A function that takes one of these names and the data of its schema. */
+export type Sender<Named> = <Name extends keyof Named & string>(
+  name: Name,
+  ...data: DataArgument<ValueOf<Named[Name]>>
+) => void;
+
+/** One input of the game. */
+export type InputOf<G extends GameSchemas> = Infer<G["input"]>;
+/** One player, with the seat. */
+export type PlayerOf<G extends GameSchemas> = Infer<G["player"]> & { readonly seat: number };
+/** Everything that is simulated. `players` is in seat order, and has no holes for empty seats. */
+export interface StateOf<G extends GameSchemas> {
+  world: Infer<G["world"]>;
+  players: PlayerOf<G>[];
+}
+export type SettingsOf<G extends GameSchemas> = ValueOf<Declared<G, "settings", Schema<Nothing>>>;
+export type JoinOf<G extends GameSchemas> = ValueOf<Declared<G, "join", Schema<Nothing>>>;
+export type OutcomeOf<G extends GameSchemas> = ValueOf<Declared<G, "outcome", Schema<Nothing>>>;
+
+/** One emitted event. `seat` is the player whose `move`, `spawn` or `leave` emitted it, and null for the other rules. */
+export type EventOf<G extends GameSchemas> = {
+  [Name in keyof EventSchemas<G> & string]: {
+    readonly name: Name;
+    readonly data: DeepReadonly<ValueOf<EventSchemas<G>[Name]>>;
+    readonly seat: number | null;
+    readonly tick: number;
+  };
+}[keyof EventSchemas<G> & string];
+
+/** One command, with the seat that sent it. */
+export type CommandOf<G extends GameSchemas> = {
+  [Name in keyof CommandSchemas<G> & string]: {
+    readonly name: Name;
+    readonly data: DeepReadonly<ValueOf<CommandSchemas<G>[Name]>>;
+    readonly seat: number;
+  };
+}[keyof CommandSchemas<G> & string];
+
+/** What every rule is handed. Its functions may be destructured, and work only while the rule runs. */
+export interface Context<G extends GameSchemas> {
+  /** The length of a tick, in seconds. */
+  readonly dt: number;
+  readonly settings: DeepReadonly<SettingsOf<G>>;
+  /** A number in [0, 1) that is the same on every machine that runs this call. */
+  readonly random: () => number;
+  readonly emit: Sender<EventSchemas<G>>;
+  /**
+   * Adds an entity to a `t.entities` list and returns its id. What `move` or `spawn` adds to the world appears
+   * before this tick's `step`, which owns it from then on.
+   */
+  readonly create: <Entity extends { readonly id: number }>(
+    list: readonly Entity[],
+    fields: NoInfer<DeepReadonly<Omit<Entity, "id">>>,
+  ) => number;
+}
+
+/** What `spawn` is handed. */
+export interface SpawnContext<G extends GameSchemas> extends Context<G> {
+  readonly join: DeepReadonly<JoinOf<G>>;
+}
+
+/** What `step` is handed. */
+export interface StepContext<G extends GameSchemas> extends Context<G> {
+  /** The tick being run. The first is 1. */
+  readonly tick: number;
+  /** What this tick's moves emitted, in order. */
+  readonly events: readonly (EventOf<G> & { readonly seat: number })[];
+  /** The commands that arrived for this tick, in order. */
+  readonly commands: readonly CommandOf<G>[];
+  /** Makes this tick the last of the match. */
+  readonly end: (...outcome: DataArgument<OutcomeOf<G>>) => void;
+}
+
+/** How a game is networked. Both ends must agree on it, so it is part of the game. */
+export interface NetcodeOptions {
+  /** Who simulates. */
+  readonly mode?: "server";
+  /** How many earlier unacknowledged inputs a packet repeats. Default: all that fit. */
+  readonly inputRedundancy?: number;
+  /** How many inputs of one player the server holds. Default: more than it ever lets wait. */
+  readonly inputQueueLimit?: number;
+  /** Snapshots a second. Default: 20, or the tick rate if that is lower. */
+  readonly snapshotRate?: number;
+  /** How long a disconnected player keeps the seat. Default: 60,000. */
+  readonly graceMs?: number;
+}
+
+/** The rules of a game, and what else it declares beside its schemas. */
+export interface GameRules<G extends GameSchemas> {
+  readonly name: string;
+  /** Change it when the rules change: a server refuses a client of another version. */
+  readonly version?: string | number;
+  /** Ticks a second. */
+  readonly tickRate: number;
+  readonly seats: { readonly min: number; readonly max: number };
+  readonly netcode?: NetcodeOptions;
+  /** The settings of a match that names none. */
+  readonly defaultSettings?: Partial<SettingsOf<G>>;
+  /** Returns the world of a new match. */
+  setup(ctx: Context<G>): Infer<G["world"]>;
+  /** Returns a joining player. */
+  spawn(seat: number, state: DeepReadonly<StateOf<G>>, ctx: SpawnContext<G>): Infer<G["player"]>;
+  /** Applies one input to one player. `state` is as the previous tick ended. */
+  move(player: PlayerOf<G>, input: DeepReadonly<InputOf<G>>, state: DeepReadonly<StateOf<G>>, ctx: Context<G>): void;
+  /** Runs once a tick, after the moves, and may write anything. */
+  step?(state: StateOf<G>, ctx: StepContext<G>): void;
+  /** Runs just before a player is taken out of the state, and may write anything. */
+  leave?(player: PlayerOf<G>, state: StateOf<G>, ctx: Context<G>): void;
+  /** Returns the substitute for a missing input. Its presses are cleared. */
+  idle?(lastInput: DeepReadonly<InputOf<G>>): InputOf<G>;
+  /** Measures a correction. Default: the distance over the player's fixed-point, float and angle fields. */
+  correctionSize?(seen: DeepReadonly<PlayerOf<G>>, settled: DeepReadonly<PlayerOf<G>>): number;
+}
+
+/** What `defineGame` returns. */
+export type Game<G extends GameSchemas = GameSchemas> = G & GameRules<G>;

@@ -1,0 +1,46 @@
+/** What to check. Each option is the flag of the same name; docs/cli.md has the defaults and limits. */
+export interface CheckOptions {
+  /** The project's folder, or its config file. Default: the working directory. */
+  readonly project?: string;
+  readonly mode?: string;
+  /** Default: the six built-in networks and the project's own. */
+  readonly network?: string | readonly string[];
+  /** Default: the game's fewest, and at least two where it seats two. */
+  readonly players?: number;
+  /** For each network. Default: 50. */
+  readonly matches?: number;
+  /** A match's longest. Default: 60. */
+  readonly seconds?: number;
+  /** Default: 1. */
+  readonly seed?: number;
+  readonly settings?: Readonly<Record<string, unknown>>;
+  /** Default: one for each core. */
+  readonly workers?: number;
+  /** Default: a fresh folder under the project's `.tickproof/`. */
+  readonly out?: string;
+  /** Called as matches finish. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** How far a check has come. */
+export interface Progress {
+  readonly matches: number;
+  readonly totalMatches: number;
+  readonly simulatedSec: number;
+  readonly findings: number;
+}
+
+/** A checked `CheckOptions`, with every default filled in. */
+export interface Plan {
+  readonly mode: "server";
+  readonly networks: readonly string[];
+  readonly players: number;
+  readonly matches: number;
+  readonly seconds: number;
+  readonly seed: number;
+  /** Complete and rounded to the schema: the game's defaults, then the config's, then the option's. */
+  readonly settings: unknown;
+  /** Only what the option gave, for a command that repeats the run. */
+  readonly settingsOption: Readonly<Record<string, unknown>> | undefined;
+  readonly workers: number;
+}

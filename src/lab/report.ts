@@ -1,0 +1,137 @@
+import type { Cause } from "../explain/explanation.js";
+import type { SummaryFigures } from "../kit/summary.js";
+
+/** The version of the report's JSON. */
+export const REPORT_FORMAT = 1;
+
+/** The kinds of fault that a check names. docs/failures.md explains each. */
+export type FindingKind =
+  | "hidden-state"
+  | "ambient-random"
+  | "ambient-clock"
+  | "engine-math"
+  | "illegal-write"
+  | "not-in-schema"
+  | "bad-value"
+  | "rounded-away"
+  | "aliasing"
+  | "bad-comparator"
+  | "chronic-correction"
+  | "invariant"
+  | "threw"
+  | "hung"
+  | "unexplained"
+  | "desync";
+
+/** One distinct fault. */
+export interface Finding {
+  kind: FindingKind;
+  /** Only errors fail a run. */
+  severity: "error" | "warning";
+  message: string;
+  /** One sentence on how to fix it. */
+  fix: string;
+  field: string | null;
+  /** `file:line`, relative to the project. */
+  site: string | null;
+  /** The text of that line. */
+  source: string | null;
+  /** The seed of the match that `reproduce` plays, and the first tick at which the fault shows there. */
+  seed: number;
+  tick: number;
+  /** How many matches showed it. */
+  count: number;
+  /** What else went wrong because of it, by kind, with the number of matches. */
+  consequences: Partial<Record<FindingKind, number>>;
+  /** A command that shows it again. */
+  reproduce: string;
+  /** The path of its recording. */
+  recording: string | null;
+}
+
+/** The fates of inputs. The five after `sent` add up to it; `filled` counts turns run on a substitute. */
+export interface InputTotals {
+  sent: number;
+  applied: number;
+  lost: number;
+  late: number;
+  evicted: number;
+  pending: number;
+  filled: number;
+}
+
+/** Corrections that share their causes, fields and evidence. */
+export interface CorrectionPattern {
+  /** The earliest of `causes`. */
+  cause: Cause;
+  causes: Cause[];
+  count: number;
+  /** The player's fields that were mispredicted. */
+  fields: string[];
+  evidence: {
+    /** The player's fields that `step` or `leave` wrote, and that the replay needed. */
+    wrote: string[];
+    /** The events of those calls. */
+    events: string[];
+    /** What `move` read where the client had another value. Only for `stale-view` and `roster`. */
+    read?: string[];
+  };
+  /** The first of them. `explanation` reads like "action: predicted slash, was massive; step set … (parry)". */
+  example: { seed: number; tick: number; seat: number; network: string; explanation: string };
+}
+
+/** One seat's connection, over all matches of a cell. */
+export interface NetcodeHealth {
+  rttMs: SummaryFigures;
+  /** Ticks on which the server had no input of this seat to apply. */
+  missedTicks: number;
+  missedTickPct: number | null;
+  correctionsPerMin: number | null;
+  corrections: { total: number; abnormal: number; byCause: Record<Cause, number>; size: SummaryFigures };
+  /** How far the client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
+  tickSkewMs: SummaryFigures;
+  inputs: InputTotals;
+  bytesPerSec: { up: number | null; down: number | null };
+}
+
+/** One combination of conditions. */
+export interface Cell {
+  mode: string;
+  network: string;
+  players: number;
+  matches: number;
+  simulatedSec: number;
+  events: Record<string, number>;
+  /** `matches` is how many had the event; `matchesPct` is the share asked for, or null for "at least once". */
+  mustHappen: { event: string; matches: number; matchesPct: number | null; met: boolean }[];
+  /** By seat. */
+  netcodeHealth: Record<string, NetcodeHealth>;
+}
+
+/** The result of a check: the one source of the terminal's view and of `--json`. */
+export interface Report {
+  format: typeof REPORT_FORMAT;
+  game: string;
+  verdict: "pass" | "fail" | "invalid";
+  seed: number;
+  matches: number;
+  simulatedSec: number;
+  wallSec: number;
+  /** Of all matches: the same for the same seed, at any worker count. */
+  digest: string;
+  /** The folder that holds this report. */
+  out: string;
+  /** Confirmed events, by name. */
+  events: Record<string, number>;
+  inputs: InputTotals;
+  corrections: {
+    total: number;
+    abnormal: number;
+    byCause: Record<Cause, number>;
+    /** The most frequent first. */
+    patterns: CorrectionPattern[];
+  };
+  /** Errors first. */
+  findings: Finding[];
+  cells: Cell[];
+}
