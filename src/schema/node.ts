@@ -1,0 +1,83 @@
+declare const VALUE: unique symbol;
+
+/** Describes values of type `T`. It is frozen data; the type exists only for the compiler. */
+export interface Schema<T = unknown> {
+  readonly kind: SchemaNode["kind"];
+  readonly [VALUE]: T;
+}
+
+/** The type of the values that a schema describes. */
+export type Infer<S> = S extends Schema<infer T> ? T : never;
+
+/** `T` with every property and array read-only, at any depth. */
+export type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
+
+/** Thrown by a builder whose arguments describe no usable schema. */
+export class SchemaError extends Error {
+  override name = "SchemaError";
+}
+
+/** Evenly spaced numbers: `(offset + k * stride) / scale` for each integer `k` from `first` to `last`. */
+export interface Grid {
+  readonly min: number;
+  readonly max: number;
+  readonly step: number;
+  readonly offset: number;
+  readonly stride: number;
+  readonly scale: number;
+  readonly first: number;
+  readonly last: number;
+}
+
+/** One named member of a struct. */
+export interface Field {
+  readonly name: string;
+  readonly node: SchemaNode;
+}
+
+/** Totals over a schema and all it contains, so that a builder checks its limits without a walk. */
+export interface Extent {
+  readonly depth: number;
+  /** Schemas within, counting a reused one each time. */
+  readonly parts: number;
+  /** Values within, with every list and string full. */
+  readonly values: number;
+  readonly hasPress: boolean;
+}
+
+/** What is particular to each kind of schema. */
+export type Shape =
+  | { readonly kind: "bool" | "f32" | "f64" | "id" }
+  | { readonly kind: "int" | "seat"; readonly min: number; readonly max: number }
+  | ({ readonly kind: "fixed" } & Grid)
+  | { readonly kind: "angle"; readonly bits: number }
+  | { readonly kind: "enum"; readonly members: readonly string[] }
+  | { readonly kind: "string"; readonly maxLength: number }
+  | { readonly kind: "press"; readonly inner: SchemaNode | null }
+  | { readonly kind: "optional" | "unpredicted" | "serverOnly"; readonly inner: SchemaNode }
+  | { readonly kind: "struct"; readonly fields: readonly Field[] }
+  | { readonly kind: "list"; readonly item: SchemaNode; readonly maxLength: number }
+  | { readonly kind: "keyed"; readonly key: "id" | "seat"; readonly item: StructNode; readonly maxLength: number };
+
+/** A schema as the code that walks it sees it. The `item` of a keyed list includes the key as a field. */
+export type SchemaNode = Shape & Extent;
+
+/** The node of a `t.struct`. */
+export type StructNode = Extent & { readonly kind: "struct"; readonly fields: readonly Field[] };
+
+/** Opens a schema for walking. */
+export function nodeOf(schema: Schema): SchemaNode {
+  return schema as unknown as SchemaNode;
+}
+
+/** The reverse of `nodeOf`, for compiling a part of a schema. */
+export function schemaOf<T = unknown>(node: SchemaNode): Schema<T> {
+  return node as unknown as Schema<T>;
+}
+
+/** Whether a builder made this. It goes by shape, since the builder may belong to another copy of this module. */
+export function isSchema(value: unknown): value is Schema {
+  if (typeof value !== "object" || value === null) return false;
+  const node = value as Partial<SchemaNode>;
+  return typeof node.kind === "string" && typeof node.depth === "number" && typeof node.parts === "number";
+}

@@ -1,0 +1,215 @@
+import { describe } from "./describe.js";
+import { fixedGrid, MAX_STEPS } from "./grid.js";
+import {
+  type Extent,
+  type Field,
+  type Infer,
+  isSchema,
+  nodeOf,
+  type Schema,
+  SchemaError,
+  type SchemaNode,
+  type Shape,
+  type StructNode,
+  schemaOf,
+} from "./node.js";
+
+export type { DeepReadonly, Field, Infer, Schema, SchemaNode, StructNode } from "./node.js";
+export { isSchema, nodeOf, SchemaError, schemaOf } from "./node.js";
+
+/** Seats are numbered from 0 to one less than this. */
+export const MAX_SEATS = 256;
+const MAX_DEPTH = 32;
+const MAX_PARTS = 16_384;
+const MAX_VALUES = 2 ** 24;
+const MAX_LENGTH = 65_536;
+
+function leaf<T>(shape: Shape, values = 1): Schema<T> {
+  const extent: Extent = { depth: 1, parts: 1, values, hasPress: shape.kind === "press" };
+  return schemaOf(Object.freeze(Object.assign(shape, extent)));
+}
+
+function branch<T>(call: string, shape: Shape, children: readonly SchemaNode[], copies = 1): Schema<T> {
+  const extent = { depth: 1, parts: 1, values: 1, hasPress: shape.kind === "press" };
+  for (const child of children) {
+    if (child.hasPress && shape.kind !== "struct" && shape.kind !== "unpredicted" && shape.kind !== "serverOnly") {
+      throw new SchemaError(
+        `${call}: it cannot hold a t.press(), which needs a fixed place. Move the press to a struct.`,
+      );
+    }
+    extent.depth = Math.max(extent.depth, child.depth + 1);
+    extent.parts += child.parts;
+    extent.values += child.values * copies;
+    extent.hasPress ||= child.hasPress;
+  }
+  if (extent.depth > MAX_DEPTH) throw new SchemaError(`${call}: schemas nest at most ${MAX_DEPTH} deep. Flatten it.`);
+  if (extent.parts > MAX_PARTS) {
+    throw new SchemaError(`${call}: a schema has at most ${MAX_PARTS} parts. Use t.list() for what repeats.`);
+  }
+  if (extent.values > MAX_VALUES) {
+    throw new SchemaError(
+      `${call}: it could hold ${extent.values} values, and the limit is ${MAX_VALUES}. Lower a length.`,
+    );
+  }
+  return schemaOf(Object.freeze(Object.assign(shape, extent)));
+}
+
+function child(call: string, value: unknown, name?: string): SchemaNode {
+  if (isSchema(value)) return nodeOf(value);
+  let fix = "Use a builder, such as t.int(0, 100).";
+  if (typeof value === "function") fix = "Call the builder: t.bool(), not t.bool.";
+  else if (Array.isArray(value)) fix = "Use t.list(item, maxLength) or t.enum([...]).";
+  else if (typeof value === "object" && value !== null) fix = "Wrap it in t.struct({...}).";
+  const what = name === undefined ? "its argument" : `field ${describe(name)}`;
+  throw new SchemaError(`${call}: ${what} is ${describe(value)}, not a schema. ${fix}`);
+}
+
+function whole(call: string, name: string, value: number, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value + 0;
+  throw new SchemaError(`${call}: ${name} is ${describe(value)}. Give an integer from ${min} to ${max}.`);
+}
+
+function checkRange(call: string, min: number, max: number): void {
+  if (!Number.isFinite(min) || !Number.isFinite(max)) {
+    throw new SchemaError(`${call}: the range is ${describe(min)} to ${describe(max)}. Give two finite numbers.`);
+  }
+  if (min > max) throw new SchemaError(`${call}: min ${min} is above max ${max}. Swap them.`);
+}
+
+function wrap<T>(call: string, kind: "press" | "optional" | "unpredicted" | "serverOnly", value: Schema): Schema<T> {
+  const inner = child(call, value);
+  return branch(call, { kind, inner }, [inner]);
+}
+
+function structOf<T>(call: string, fields: Field[]): Schema<T> {
+  const children = fields.map((field) => Object.freeze(field).node);
+  return branch(call, { kind: "struct", fields: Object.freeze(fields) }, children);
+}
+
+function withKey<T>(call: string, item: Schema, key: "id" | "seat"): Schema<T> {
+  const node = child(call, item);
+  if (node.kind !== "struct") throw new SchemaError(`${call}: it must be given a struct. Wrap it in t.struct({...}).`);
+  if (node.fields.some((field) => field.name === key)) {
+    throw new SchemaError(`${call}: "${key}" is added for you and is read-only. Remove or rename that field.`);
+  }
+  return structOf(call, [{ name: key, node: nodeOf(key === "id" ? leaf({ kind: "id" }) : seat()) }, ...node.fields]);
+}
+
+function keyed<T>(call: string, struct: Schema, key: "id" | "seat", maxLength: number): Schema<T> {
+  const item = nodeOf(withKey(call, struct, key)) as StructNode;
+  return branch(call, { kind: "keyed", key, item, maxLength }, [item], maxLength);
+}
+
+function seat(): Schema<number> {
+  return leaf({ kind: "seat", min: 0, max: MAX_SEATS - 1 });
+}
+
+function press(): Schema<boolean>;
+function press<T>(value: Schema<T>): Schema<T | null>;
+function press(...value: Schema[]): Schema {
+  return value.length === 0 ? leaf({ kind: "press", inner: null }) : wrap("t.press", "press", value[0] as Schema);
+}
+
+/** The schema builders. Each throws a `SchemaError` if its arguments are impossible. */
+export const t = {
+  /** True or false. */
+  bool: (): Schema<boolean> => leaf({ kind: "bool" }),
+
+  /** True for exactly one input. Given a schema, it holds a value for that input and is otherwise null. */
+  press,
+
+  /** An integer from `min` to `max`, both included. */
+  int(min: number, max: number): Schema<number> {
+    checkRange("t.int", min, max);
+    if (!Number.isSafeInteger(min) || !Number.isSafeInteger(max) || max - min > MAX_STEPS) {
+      const fix = "Use t.fixed() for fractions, or t.f64() for a wider range.";
+      throw new SchemaError(`t.int(${min}, ${max}): the ends must be safe integers at most 32 bits apart. ${fix}`);
+    }
+    return leaf({ kind: "int", min: min + 0, max: max + 0 });
+  },
+
+  /** A number from `min` to `max`, rounded to a whole number of steps from `min`. */
+  fixed(min: number, max: number, step: number): Schema<number> {
+    checkRange("t.fixed", min, max);
+    if (!Number.isFinite(step))
+      throw new SchemaError(`t.fixed: step is ${describe(step)}. Give a number such as 0.01.`);
+    return leaf({ kind: "fixed", ...fixedGrid(min, max, step) });
+  },
+
+  /** Radians, wrapped into -π to π and rounded to one of 2^bits directions. */
+  angle: (bits = 16): Schema<number> => leaf({ kind: "angle", bits: whole("t.angle", "bits", bits, 1, 32) }),
+
+  /** A finite number, rounded to single precision. */
+  f32: (): Schema<number> => leaf({ kind: "f32" }),
+
+  /** Any finite number. */
+  f64: (): Schema<number> => leaf({ kind: "f64" }),
+
+  /** One of the given strings. The first is the default. */
+  enum<const M extends string>(members: readonly M[]): Schema<M> {
+    if (!Array.isArray(members) || members.length === 0 || members.length > MAX_LENGTH) {
+      throw new SchemaError(
+        `t.enum: it needs an array of 1 to ${MAX_LENGTH} strings, such as t.enum(["idle", "run"]).`,
+      );
+    }
+    const seen = new Set<string>();
+    for (const member of members) {
+      if (typeof member !== "string") throw new SchemaError(`t.enum: ${describe(member)} is no string. Quote it.`);
+      if (seen.has(member)) throw new SchemaError(`t.enum: ${describe(member)} is listed twice. Remove one.`);
+      seen.add(member);
+    }
+    return leaf({ kind: "enum", members: Object.freeze([...members]) });
+  },
+
+  /** A seat number, from 0 to 255. */
+  seat,
+
+  /** A string whose `length` is at most `maxLength`. */
+  string: (maxLength: number): Schema<string> =>
+    leaf({ kind: "string", maxLength: whole("t.string", "maxLength", maxLength, 1, MAX_LENGTH) }, maxLength),
+
+  /** A value, or null. */
+  optional: <T>(value: Schema<T>): Schema<T | null> => wrap("t.optional", "optional", value),
+
+  /** An object with exactly these fields. */
+  struct<F extends Record<string, Schema>>(fields: F): Schema<{ -readonly [K in keyof F]: Infer<F[K]> }> {
+    if (typeof fields !== "object" || fields === null || Array.isArray(fields) || isSchema(fields)) {
+      throw new SchemaError("t.struct: it needs an object of named schemas, such as t.struct({ alive: t.bool() }).");
+    }
+    // In an object literal, `__proto__: x` sets the prototype and makes no key.
+    if (Object.hasOwn(fields, "__proto__") || isSchema(Object.getPrototypeOf(fields))) {
+      throw new SchemaError('t.struct: "__proto__" cannot be a field of a plain object. Rename it.');
+    }
+    return structOf(
+      "t.struct",
+      Object.keys(fields).map((name) => ({ name, node: child("t.struct", fields[name], name) })),
+    );
+  },
+
+  /** An array of at most `maxLength` items, known by position. */
+  list<T>(item: Schema<T>, maxLength: number): Schema<T[]> {
+    const node = child("t.list", item);
+    whole("t.list", "maxLength", maxLength, 1, MAX_LENGTH);
+    return branch("t.list", { kind: "list", item: node, maxLength }, [node], maxLength);
+  },
+
+  /** An array of at most `max` structs, each known by a read-only `id` and kept in the order of it. */
+  entities: <T extends object>(struct: Schema<T>, max: number): Schema<Array<T & { readonly id: number }>> =>
+    keyed("t.entities", struct, "id", whole("t.entities", "max", max, 1, MAX_LENGTH)),
+
+  /** A player's field that `move` may read and never write. A change to it is no correction in itself. */
+  unpredicted: <T>(value: Schema<T>): Schema<T> => wrap("t.unpredicted", "unpredicted", value),
+
+  /** A field or event that `server` mode never sends. */
+  serverOnly: <T>(value: Schema<T>): Schema<T> => wrap("t.serverOnly", "serverOnly", value),
+};
+
+/** The players of a match: like `t.entities`, but known by `seat`. */
+export function seated<T>(player: Schema<T>, maxSeats: number): Schema<Array<T & { readonly seat: number }>> {
+  return keyed("player", player, "seat", whole("seats", "max", maxSeats, 1, MAX_SEATS));
+}
+
+/** One item of `seated`. */
+export function withSeat<T>(player: Schema<T>): Schema<T & { readonly seat: number }> {
+  return withKey("player", player, "seat");
+}
