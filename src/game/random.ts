@@ -1,0 +1,73 @@
+// Seeded random numbers from 32-bit integer operations, on which all engines agree. Recorded matches depend on
+// these sequences, so they never change. They are predictable: the wrong choice for keys and tokens.
+
+const UINT32_RANGE = 2 ** 32;
+const GOLDEN = 0x9e3779b9 | 0;
+// Each function starts from its own salt, so one seed can feed all three.
+const SEQUENCE_SALT = 0x243f6a88;
+const COUNTER_SALT = 0x13198a2e;
+const NUMBER_LABEL_SALT = 0x03707344;
+const TEXT_LABEL_SALT = 0x299f31d0;
+
+const bits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+
+/** A permutation of the 32-bit integers in which each input bit flips about half of the output. */
+function mix(word: number): number {
+  let x = Math.imul(word ^ (word >>> 16), 0x7feb352d);
+  x = Math.imul(x ^ (x >>> 15), 0x846ca68b);
+  return x ^ (x >>> 16);
+}
+
+/** Puts a number's 64 bits in `bits`, so that no two finite numbers are the same seed. */
+function load(name: string, value: number): void {
+  if (!Number.isFinite(value)) throw new RangeError(`${name} must be a finite number, such as 1; got ${value}.`);
+  bits.setFloat64(0, value + 0); // Adding zero turns -0 into 0.
+}
+
+/** A generator of numbers in [0, 1). One seed gives one sequence, on every engine and in every version. */
+export function createRandom(seed: number): () => number {
+  load("seed", seed);
+  let a = mix(bits.getInt32(0) ^ SEQUENCE_SALT);
+  let b = mix(bits.getInt32(4) ^ a);
+  let c = mix((a + b + GOLDEN) | 0);
+  a = mix(a ^ c);
+  let counter = 1;
+  // The SFC32 construction: its counter rules out short cycles, whatever the seed.
+  return () => {
+    const result = (a + b + counter) | 0;
+    counter = (counter + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + result) | 0;
+    return (result >>> 0) / UINT32_RANGE;
+  };
+}
+
+/** A number in [0, 1) that depends on its arguments alone, so a replay has no generator to restore. */
+export function randomAt(seed: number, lane: number, call: number, draw: number): number {
+  load("seed", seed);
+  let a = mix(bits.getInt32(0) ^ COUNTER_SALT);
+  let b = mix(bits.getInt32(4) ^ a);
+  a = mix(((a ^ lane) + b) | 0);
+  b = mix(((b ^ call) + a) | 0);
+  a = mix(((a ^ draw) + b) | 0);
+  return (mix(a ^ b) >>> 0) / UINT32_RANGE;
+}
+
+/** An unsigned 32-bit seed for one named use of `seed`, unrelated to those for other labels. */
+export function deriveSeed(seed: number, label: string | number): number {
+  load("seed", seed);
+  let a = mix(bits.getInt32(0) ^ (typeof label === "string" ? TEXT_LABEL_SALT : NUMBER_LABEL_SALT));
+  let b = mix(bits.getInt32(4) ^ a);
+  if (typeof label === "string") {
+    for (let i = 0; i < label.length; i++) {
+      a = mix(((a ^ label.charCodeAt(i)) + b) | 0);
+      b = mix((b + a + GOLDEN) | 0);
+    }
+  } else {
+    load("label", label);
+    a = mix(((a ^ bits.getInt32(0)) + b) | 0);
+    b = mix(((b ^ bits.getInt32(4)) + a) | 0);
+  }
+  return mix(a ^ b) >>> 0;
+}

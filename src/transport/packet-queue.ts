@@ -1,0 +1,84 @@
+// Packets in flight, held without allocating once traffic is steady.
+
+/** Past this, a pool lets spare packets go to the garbage collector. */
+const MAX_POOLED_BYTES = 1 << 20;
+/** About what a packet costs beyond its bytes, so that tiny ones count towards the bound. */
+export const PACKET_OVERHEAD_BYTES = 128;
+
+/** A copy of some bytes on their way, and its place in a queue. */
+export class Packet {
+  sentAtMs = 0;
+  arrivesAtMs = 0;
+  previous: Packet | null = null;
+  next: Packet | null = null;
+
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly shelf: Shelf,
+  ) {}
+}
+
+/** The spare packets of one length, chained through `next`. */
+interface Shelf {
+  top: Packet | null;
+}
+
+/** Spare packets by exact length: handing over part of a larger buffer would allocate a view each time. */
+export class PacketPool {
+  readonly #shelves = new Map<number, Shelf>();
+  #pooledBytes = 0;
+
+  copyOf(bytes: Uint8Array): Packet {
+    let shelf = this.#shelves.get(bytes.length);
+    if (shelf === undefined) {
+      shelf = { top: null };
+      this.#shelves.set(bytes.length, shelf);
+    }
+    const packet = shelf.top ?? new Packet(new Uint8Array(bytes.length), shelf);
+    if (packet === shelf.top) {
+      shelf.top = packet.next;
+      this.#pooledBytes -= bytes.length + PACKET_OVERHEAD_BYTES;
+    }
+    packet.bytes.set(bytes);
+    return packet;
+  }
+
+  release(packet: Packet): void {
+    const cost = packet.bytes.length + PACKET_OVERHEAD_BYTES;
+    if (this.#pooledBytes + cost > MAX_POOLED_BYTES) return;
+    this.#pooledBytes += cost;
+    packet.next = packet.shelf.top;
+    packet.shelf.top = packet;
+  }
+}
+
+/** Packets in order of arrival, and in order of insertion where that is equal. */
+export class PacketQueue {
+  first: Packet | null = null;
+  last: Packet | null = null;
+  length = 0;
+
+  /** Searches from the back, where a new packet nearly always belongs. */
+  insert(packet: Packet): void {
+    let before = this.last;
+    while (before !== null && before.arrivesAtMs > packet.arrivesAtMs) before = before.previous;
+    const after = before === null ? this.first : before.next;
+    packet.previous = before;
+    packet.next = after;
+    if (before === null) this.first = packet;
+    else before.next = packet;
+    if (after === null) this.last = packet;
+    else after.previous = packet;
+    this.length++;
+  }
+
+  /** Removes the first packet. The queue must have one. */
+  shift(): Packet {
+    const packet = this.first as Packet;
+    this.first = packet.next;
+    if (this.first === null) this.last = null;
+    else this.first.previous = null;
+    this.length--;
+    return packet;
+  }
+}
