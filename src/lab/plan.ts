@@ -1,0 +1,96 @@
+import { availableParallelism } from "node:os";
+import { modelOf } from "../game/model.js";
+import { NETWORKS } from "../transport/network.js";
+import type { LoadedConfig } from "./config.js";
+import type { CheckOptions, Plan } from "./options.js";
+import { UsageError } from "./usage-error.js";
+import { isRecord, refuseUnknownKeys, show, unknownName } from "./values.js";
+
+/** The networks that every project has. `chaos` is drawn from each match's seed. */
+export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];
+
+/** What a check does unless it is told otherwise. */
+export const DEFAULTS = { matches: 50, seconds: 60, seed: 1 } as const;
+
+const MAX_MATCHES = 1_000_000;
+const MAX_SECONDS = 86_400;
+const MAX_WORKERS = 256;
+
+const OPTION_NAMES = Object.keys({
+  project: true,
+  mode: true,
+  network: true,
+  players: true,
+  matches: true,
+  seconds: true,
+  seed: true,
+  settings: true,
+  workers: true,
+  out: true,
+  onProgress: true,
+} satisfies Record<keyof CheckOptions, true>);
+
+/** Checks the options against the project, and fills in the defaults. */
+export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
+  refuseUnknownKeys(options, OPTION_NAMES, "A check has no option");
+  if (options.onProgress !== undefined && typeof options.onProgress !== "function") {
+    throw new UsageError(`onProgress must be a function, not ${show(options.onProgress)}.`);
+  }
+  const { seats, tickRate } = config.game;
+  const {
+    mode = "server",
+    players = Math.min(Math.max(seats.min, 2), seats.max),
+    matches = DEFAULTS.matches,
+    seconds = DEFAULTS.seconds,
+    seed = DEFAULTS.seed,
+    workers = Math.min(availableParallelism(), MAX_WORKERS),
+  } = options;
+  if (mode !== "server") throw new UsageError(`There is no mode ${show(mode)}: this version has only "server".`);
+  if (typeof seconds !== "number" || !(seconds >= 1 / tickRate && seconds <= MAX_SECONDS)) {
+    throw new UsageError(`--seconds must be from one tick (1/${tickRate}) to ${MAX_SECONDS}, not ${show(seconds)}.`);
+  }
+  return {
+    mode,
+    networks: chooseNetworks(options.network, config),
+    players: wholeNumber("--players", players, seats.min, seats.max, " (the game's seats)"),
+    matches: wholeNumber("--matches", matches, 1, MAX_MATCHES),
+    seconds,
+    seed: wholeNumber("--seed", seed, 0, Number.MAX_SAFE_INTEGER),
+    settings: resolveSettings(options.settings, config),
+    settingsOption: options.settings,
+    workers: wholeNumber("--workers", workers, 1, MAX_WORKERS),
+  };
+}
+
+function wholeNumber(flag: string, value: number, min: number, max: number, why = ""): number {
+  // Adding zero turns −0 into 0.
+  if (Number.isInteger(value) && value >= min && value <= max) return value + 0;
+  const allowed = min === max ? `${min}` : `a whole number from ${min} to ${max}`;
+  throw new UsageError(`${flag} must be ${allowed}${why}, not ${show(value)}.`);
+}
+
+function chooseNetworks(option: CheckOptions["network"], config: LoadedConfig): string[] {
+  const known = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
+  if (option === undefined) return known;
+  const given: unknown[] = [option].flat();
+  if (given.length === 0 || !given.every((entry) => typeof entry === "string")) {
+    throw new UsageError(`--network must name one or more of ${known.join(", ")}, not ${show(option)}.`);
+  }
+  const names = given.flatMap((entry) => entry.split(",")).map((name) => name.trim());
+  for (const name of names) {
+    if (name === "") throw new UsageError(`--network has an empty name in ${show(option)}. Write it like wifi,mobile.`);
+    if (!known.includes(name)) throw unknownName("There is no network", name, known);
+  }
+  return [...new Set(names)];
+}
+
+function resolveSettings(option: CheckOptions["settings"], config: LoadedConfig): unknown {
+  if (option !== undefined && !isRecord(option)) {
+    throw new UsageError(`--settings must be an object of settings by name, not ${show(option)}.`);
+  }
+  try {
+    return modelOf(config.game).resolveSettings(...[config.settings, option].filter((part) => part !== undefined));
+  } catch (error) {
+    throw new UsageError(`${option === undefined ? "" : "--settings: "}${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Message } from "esbuild";
+import { didYouMean } from "../../schema/nearest.js";
+import { UsageError } from "../usage-error.js";
+import { errorAt } from "./sites.js";
+import { authoredLine } from "./source-files.js";
+import { HOST_MODULES, NAMESPACE } from "./virtual-modules.js";
+
+const MISSING_EXPORT = new RegExp(`^No matching export in "${NAMESPACE}:(.+)" for import "(.+)"$`);
+const UNRESOLVED = /^Could not resolve "(.+)"$/;
+
+/** Turns the first of esbuild's `count` errors into one message. The others often follow from it. */
+export function describeBuildErrors(first: Message, count: number): UsageError {
+  const more = count > 1 ? ` (${count - 1} more ${count === 2 ? "error follows" : "errors follow"}.)` : "";
+  const text = reword(first) + more;
+  const { location } = first;
+  if (location === null || location.file.startsWith(NAMESPACE)) return new UsageError(text);
+  return errorAt({ site: `${location.file}:${location.line}`, source: authoredLine(location.lineText) }, text);
+}
+
+function reword({ text, notes }: Message): string {
+  const [, from, name] = MISSING_EXPORT.exec(text) ?? [];
+  if (from !== undefined && name !== undefined) return `"${from}" has no export "${name}".${exportHint(from, name)}`;
+  const [, specifier] = UNRESOLVED.exec(text) ?? [];
+  if (specifier !== undefined) {
+    const fix = /^[./]/.test(specifier) ? "Check the file's path." : `Install it, or check its name.`;
+    return `Cannot find "${specifier}". ${fix}${didYouMean(specifier, Object.keys(HOST_MODULES))}`;
+  }
+  // esbuild's other notes are about its own options, which a user of tickproof cannot set.
+  const suggestion = notes.find((note) => note.text.startsWith("Did you mean"));
+  return `${text.replace(/(?<![.?])$/, ".")}${suggestion === undefined ? "" : ` ${suggestion.text}`}`;
+}
+
+function exportHint(from: string, name: string): string {
+  const home = Object.entries(HOST_MODULES).find(([, exported]) => name in exported);
+  if (home !== undefined) return ` Import it from "${home[0]}".`;
+  const names = Object.keys(HOST_MODULES[from] ?? {});
+  return didYouMean(name, names) || ` Inside a project it has ${names.join(", ")}. Import types with "import type".`;
+}

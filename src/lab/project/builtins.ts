@@ -1,0 +1,27 @@
+import nodeCrypto from "node:crypto";
+import nodePerfHooks from "node:perf_hooks";
+import type { MachineGlobals } from "./globals.js";
+
+/** A machine's own version of a Node built-in, or undefined where all machines share the real one. */
+export function machineBuiltin(name: string, globals: MachineGlobals): object | undefined {
+  switch (name.replace(/^node:/, "")) {
+    case "crypto":
+      return overlay(nodeCrypto, {
+        ...globals.nodeRandom,
+        webcrypto: globals.crypto,
+        getRandomValues: globals.crypto.getRandomValues,
+        randomUUID: globals.crypto.randomUUID,
+      });
+    case "perf_hooks":
+      return overlay(nodePerfHooks, { performance: globals.performance });
+    case "console":
+      return globals.console;
+    default:
+      return undefined;
+  }
+}
+
+/** esbuild's import helper keeps a module's prototype, so the rest of the real module need not be copied. */
+function overlay(real: object, own: object): object {
+  return Object.create(real, Object.getOwnPropertyDescriptors(own));
+}

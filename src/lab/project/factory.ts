@@ -1,0 +1,74 @@
+import { createRequire } from "node:module";
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+import type { LoadedConfig } from "../config.js";
+import { machineBuiltin } from "./builtins.js";
+import { type Bundle, scriptName } from "./bundle.js";
+import type { MachineGlobals } from "./globals.js";
+import { HOST, HOST_MODULES } from "./virtual-modules.js";
+
+/** A compiled bundle. */
+export interface Factory {
+  /** Runs the project's modules afresh, as one machine, and returns the config's default export unchecked. */
+  instantiate(globals: MachineGlobals): Promise<LoadedConfig>;
+}
+
+/** What a bundle knows as `HOST`. */
+interface Host {
+  readonly modules: typeof HOST_MODULES;
+  readonly require: (name: string) => unknown;
+  readonly meta: (file: string) => object;
+  config: unknown;
+}
+
+type Compiled = (scope: object) => (host: Host, require: Host["require"], ...globals: unknown[]) => () => Promise<void>;
+
+const SHADOWED = ["Math", "Date", "performance", "crypto", "globalThis", "global", "self", "console"];
+const GLOBAL_WRITE = /(?<![\w$.])(?:globalThis|global|self)\.([\w$]+) (?:\?\?|\|\|)?= /g;
+
+/** Compiles a bundle once, so that all its instances share their machine code and nothing else. */
+export function compileBundle(bundle: Bundle): Factory {
+  const { names, dynamic } = planScope(bundle.code);
+  // The code has a function of its own, so that it may declare a name that is also a parameter.
+  const head = `(function (scope) { ${dynamic ? "with (scope)" : ""} return function (${[HOST, "require", ...names]})`;
+  const source = `${head} { return async function () { "use strict";\n${bundle.code}\n}; }; })`;
+  const compiled: Compiled = new Script(source, { filename: scriptName(bundle), lineOffset: -1 }).runInThisContext();
+  const nodeRequire = createRequire(bundle.configFile);
+
+  return {
+    async instantiate(globals) {
+      const require = Object.assign(
+        (name: string): unknown => HOST_MODULES[name] ?? machineBuiltin(name, globals) ?? nodeRequire(name),
+        { resolve: nodeRequire.resolve },
+      );
+      const host: Host = { modules: HOST_MODULES, require, meta: (file) => metaOf(bundle, file), config: undefined };
+      const scope = globals.globalThis;
+      const values = names.map((name) => {
+        if (name === "self" || name === "global") return scope;
+        return SHADOWED.includes(name) ? globals[name as keyof MachineGlobals] : scope[name];
+      });
+      await compiled(scope)(host, require, ...values)();
+      return host.config as LoadedConfig;
+    },
+  };
+}
+
+/**
+ * Chooses the globals to bind as parameters. Code that can reach the global object may add to it and then use the
+ * bare name, which takes a `with`. That makes each unbound name slow, so the standard ones are bound inside it.
+ */
+function planScope(code: string): { names: string[]; dynamic: boolean } {
+  const words = new Set(code.match(/[A-Za-z_$][\w$]*/g));
+  const written = new Set(Array.from(code.matchAll(GLOBAL_WRITE), (match) => match[1]));
+  const dynamic = words.has("globalThis") || words.has("global") || written.size > 0;
+  const candidates = new Set(dynamic ? [...SHADOWED, ...Object.getOwnPropertyNames(globalThis)] : SHADOWED);
+  // Strict code cannot bind `eval`.
+  const names = [...candidates].filter((name) => words.has(name) && !written.has(name) && name !== "eval");
+  return { names, dynamic };
+}
+
+function metaOf(bundle: Bundle, file: string): object {
+  const filename = resolve(bundle.root, file);
+  return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
+}

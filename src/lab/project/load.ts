@@ -1,0 +1,68 @@
+import { basename } from "node:path";
+import { inspect, types } from "node:util";
+import { Worker } from "node:worker_threads";
+import type { LoadedConfig } from "../config.js";
+import { UsageError } from "../usage-error.js";
+import { type Bundle, bundleProject } from "./bundle.js";
+import { checkConfig } from "./check-config.js";
+import { compileBundle, type Factory } from "./factory.js";
+import { createGlobals } from "./globals.js";
+import { errorAt, Sites } from "./sites.js";
+
+/** A project whose config is sound. */
+export interface Project {
+  readonly bundle: Bundle;
+  readonly factory: Factory;
+  /** From an instance that plays no match. */
+  readonly config: LoadedConfig;
+}
+
+/** How long a project's modules may take to run. */
+export const LOAD_LIMIT_MS = 10_000;
+
+/** A worker cannot run TypeScript, so this names the built file, from src/ and dist/ alike. */
+const PROBE = new URL("../../../dist/lab/project/probe.js", import.meta.url);
+
+/** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
+export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  const bundle = await bundleProject(path);
+  await proveLoadingEnds(bundle, limitMs);
+  try {
+    const factory = compileBundle(bundle);
+    const config = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} }));
+    checkConfig(config);
+    return { bundle, factory, config };
+  } catch (error) {
+    throw describeThrow(bundle, error);
+  }
+}
+
+function proveLoadingEnds(bundle: Bundle, limitMs: number): Promise<void> {
+  const worker = new Worker(PROBE, { workerData: bundle, execArgv: [], stdout: true, stderr: true });
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<void>((resolve, reject) => {
+    const fail = (reason: string): void => reject(new UsageError(`${basename(bundle.configFile)} ${reason}`));
+    const where = "at the top level of it or of a module that it imports";
+    const tooSlow = `did not finish loading in ${limitMs / 1000} s. Look for an endless loop or await ${where}.`;
+    worker.on("message", (message: unknown) => {
+      if (message === "started") timer ??= setTimeout(fail, limitMs, tooSlow);
+      else if (message === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
+      else if (message === "ended") resolve();
+    });
+    worker.on("error", (error) => reject(timer === undefined ? error : describeThrow(bundle, error)));
+    worker.on("exit", () => fail(`ended the process while loading. Remove the process.exit() ${where}.`));
+  }).finally(() => {
+    clearTimeout(timer);
+    void worker.terminate();
+  });
+}
+
+function describeThrow(bundle: Bundle, thrown: unknown): UsageError {
+  const file = basename(bundle.configFile);
+  if (!types.isNativeError(thrown) && !(thrown instanceof Error)) {
+    return new UsageError(`${file}: loading it threw ${inspect(thrown, { breakLength: Infinity })}.`);
+  }
+  const plain = thrown.name === "Error" || thrown instanceof UsageError;
+  const message = plain && thrown.message !== "" ? thrown.message : String(thrown);
+  return errorAt(new Sites(bundle).ofStack(String(thrown.stack)) ?? { site: file, source: "" }, message);
+}

@@ -1,0 +1,49 @@
+import { readFile } from "node:fs/promises";
+import { extname, relative, sep } from "node:path";
+import type { Loader, Plugin } from "esbuild";
+import { HOST } from "./virtual-modules.js";
+
+const LOADERS: Readonly<Record<string, Loader>> = {
+  ".ts": "ts",
+  ".mts": "ts",
+  ".cts": "ts",
+  ".tsx": "tsx",
+  ".jsx": "jsx",
+  ".json": "json",
+};
+
+const META = "__tickproofMeta";
+const USES_META = /\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/;
+const META_PREFIX = new RegExp(`^const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
+
+/** Points a file's questions about its own place at a variable that `sourceFiles` declares in that file. */
+export const META_DEFINES = { "import.meta": META, __dirname: `${META}.dirname`, __filename: `${META}.filename` };
+
+/** Reads source files so that the bundle does not depend on how they were saved or where they lie. */
+export function sourceFiles(root: string): Plugin {
+  return {
+    name: "source-files",
+    setup(build) {
+      build.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx|json)$/, namespace: "file" }, async ({ path }) => {
+        const loader = LOADERS[extname(path)] ?? "js";
+        const text = decode(await readFile(path)).replace(/\r\n?/g, "\n");
+        if (loader === "json" || !USES_META.test(text)) return { contents: text, loader };
+        // The declaration shares the first line, so that line numbers stay as the user sees them.
+        const file = JSON.stringify(relative(root, path).replaceAll(sep, "/"));
+        return { contents: `const ${META} = ${HOST}.meta(${file});${text.replace(/^#!/, "//")}`, loader };
+      });
+    },
+  };
+}
+
+/** A source line as its author wrote it, trimmed. */
+export function authoredLine(line: string): string {
+  return line.replace(META_PREFIX, "").trim();
+}
+
+/** TextDecoder drops the byte-order mark. UTF-16 is what Windows PowerShell's `>` writes. */
+function decode(bytes: Buffer): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
