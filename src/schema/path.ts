@@ -1,0 +1,17 @@
+/** One step into a value: a field's name, or a number that is a position, a seat or an id, as the schema says. */
+export type PathKey = string | number;
+
+/** The segment of a path for one item of a keyed list. */
+export function keySegment(key: "id" | "seat", value: number): string {
+  return key === "id" ? `[#${value}]` : `[${value}]`;
+}
+
+/** Segments of fields are joined with their dots; the first of a path has none. */
+export function trimPath(segments: string): string {
+  return segments.startsWith(".") ? segments.slice(1) : segments;
+}
+
+/** The path with each position, seat and id replaced by `*`, for grouping like changes. */
+export function generalPath(path: string): string {
+  return path.replace(/\[[^[\]]*\]/g, "[*]");
+}
