@@ -9,9 +9,9 @@ export const PROFILES = ["casual", "gamer", "pro"] as const;
 type Profile = (typeof PROFILES)[number];
 
 const SKILLS = {
-  casual: { reactionTicks: 16, timingErrorTicks: 4, parryChance: 0.45, riposteChance: 0.3 },
-  gamer: { reactionTicks: 10, timingErrorTicks: 2, parryChance: 0.7, riposteChance: 0.5 },
-  pro: { reactionTicks: 5, timingErrorTicks: 1, parryChance: 0.9, riposteChance: 0.7 },
+  casual: { reactionTicks: 16, timingErrorTicks: 4, parryChance: 0.45, riposteChance: 0.5 },
+  gamer: { reactionTicks: 10, timingErrorTicks: 2, parryChance: 0.7, riposteChance: 0.7 },
+  pro: { reactionTicks: 5, timingErrorTicks: 1, parryChance: 0.9, riposteChance: 0.9 },
 } satisfies Record<Profile, object>;
 
 /** What a bot means to do once its foe is in range, or instead of going there. */
@@ -50,7 +50,7 @@ export const bot: Bot<Duel, Profile> = ({ profile, random }) => {
   /** A riposte is timed blind, for the tick after the blow: news of the parry is a round trip away. */
   function raiseGuard(blowInTicks: number): void {
     input.guard = true;
-    riposteInTicks = willRiposte ? blowInTicks + 1 + Math.abs(errorTicks) : -1;
+    riposteInTicks = willRiposte ? blowInTicks + 1 + Math.max(0, errorTicks) : -1;
     planTicks = 0;
   }
 

@@ -36,7 +36,7 @@ export const ATTACKS: Readonly<Record<"slash" | "heavy" | "massive", Attack>> = 
     breaksGuard: false,
   },
   heavy: {
-    startupTicks: 32,
+    startupTicks: 36,
     activeTicks: 5,
     recoveryTicks: 18,
     damage: 28,
