@@ -79,5 +79,5 @@ export function schemaOf<T = unknown>(node: SchemaNode): Schema<T> {
 export function isSchema(value: unknown): value is Schema {
   if (typeof value !== "object" || value === null) return false;
   const node = value as Partial<SchemaNode>;
-  return typeof node.kind === "string" && typeof node.depth === "number" && typeof node.parts === "number";
+  return Object.hasOwn(node, "kind") && typeof node.depth === "number" && typeof node.parts === "number";
 }

@@ -12,7 +12,7 @@ export const MAX_F32 = 3.4028234663852886e38;
 export const floatView = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 const TURN = 2 * Math.PI;
 
-const clamp = (value: number, min: number, max: number): number => (value < min ? min : value > max ? max : value);
+const clamp = (value: number, min: number, max: number): number => Math.max(min, Math.min(max, value));
 const isNumber = (raw: unknown): raw is number => typeof raw === "number" && !Number.isNaN(raw);
 const squaredGap = (a: number, b: number): number => (a - b) * (a - b);
 
