@@ -1,3 +1,4 @@
+import { unescape as decodePath } from "node:querystring";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { UsageError } from "../usage-error.js";
 import { type Bundle, scriptName } from "./bundle.js";
@@ -43,7 +44,8 @@ export class Sites {
     const found = originalPositionFor(this.#map, { line, column });
     if (found.source === null || found.source.includes(`${NAMESPACE}:`)) return null;
     const text = this.#linesOf(this.#map, found.source)[found.line - 1] ?? "";
-    return { site: `${found.source}:${found.line}`, source: shorten(authoredLine(text)) };
+    // A source map's paths are URLs. Unlike decodeURIComponent, this decoder lets a stray "%" pass.
+    return { site: `${decodePath(found.source)}:${found.line}`, source: shorten(authoredLine(text)) };
   }
 
   #linesOf(map: TraceMap, file: string): readonly string[] {

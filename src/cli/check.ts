@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import type { CheckOptions } from "../lab/options.js";
+import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
+import { formatReport } from "../report/format-report.js";
+import { type Print, wantsColor } from "./output.js";
+import { decimal, json, repeated, wholeNumber } from "./parse.js";
+import { withProgress } from "./progress.js";
+
+const STATUS = { pass: 0, fail: 1, invalid: 3 } as const;
+
+const AFTER_HELP = `
+Exit status:
+  0 pass, 1 fail, 2 a wrong call or config, 3 invalid (mustHappen was not met)
+
+Example:
+  tickproof check my-game --network wifi,mobile --matches 100 --seed 7`;
+
+/** Adds `tickproof check`. */
+export function addCheck(program: Command, print: Print): void {
+  program
+    .command("check")
+    .description("play a game with bots over bad networks, and explain every correction")
+    .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
+    .option("--mode <name>", "who simulates (default: server)")
+    .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
+    .option(
+      "--players <n>",
+      "in each match (default: the game's fewest, and 2 if it seats 2)",
+      wholeNumber("--players"),
+    )
+    .option("--matches <n>", `for each network (default: ${DEFAULTS.matches})`, wholeNumber("--matches"))
+    .option("--seconds <s>", `a match's longest (default: ${DEFAULTS.seconds})`, decimal("--seconds"))
+    .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))
+    .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
+    .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"))
+    .option("--out <dir>", "for the report (default: a fresh folder in .tickproof/)")
+    .option("--json", "print the report as JSON, and nothing else")
+    .addHelpText("after", AFTER_HELP)
+    .action(async (project: string, { json: asJson, ...options }: CheckOptions & { json?: boolean }) => {
+      // Help and a mistyped flag need not wait for the bundler and the workers to load.
+      const { check } = await import("../lab/check.js");
+      const report = await withProgress((onProgress) => check({ ...options, project, onProgress }));
+      process.exitCode = STATUS[report.verdict];
+      const terminal = { color: wantsColor(), columns: process.stdout.columns };
+      print(asJson ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report, terminal));
+    });
+}

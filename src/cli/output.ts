@@ -1,0 +1,44 @@
+import { escapeControls } from "../report/text.js";
+
+/** Writes to standard output. */
+export type Print = (text: string) => void;
+
+const writeOut = process.stdout.write.bind(process.stdout);
+let outputFailed = false;
+
+/** Returns the only way left to standard output. What a project writes there, in any thread, goes to standard error. */
+export function claimOutput(): Print {
+  process.stdout.write = (...values: unknown[]): boolean => {
+    Reflect.apply(process.stderr.write, process.stderr, values);
+    return true;
+  };
+  // Each write's callback hears of its own error. Without a listener, the stream would throw it too.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  return (text) => {
+    writeOut(text, (error) => {
+      // A reader that has seen enough, such as `head`, is no fault.
+      if (!error || (error as NodeJS.ErrnoException).code === "EPIPE") return;
+      outputFailed = true;
+      printError(`Cannot write to standard output: ${error.message}`);
+    });
+  };
+}
+
+/** Writes one message, which may quote a user's text, to standard error. */
+export function printError(message: string): void {
+  const lines = message.replaceAll("\t", " ").split("\n").map(escapeControls);
+  process.stderr.write(`error: ${lines.join("\n")}\n`);
+}
+
+/** Whether standard output takes colour. NO_COLOR and FORCE_COLOR have their usual meanings. */
+export function wantsColor(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";
+  return process.stdout.isTTY === true && TERM !== "dumb";
+}
+
+/** Ends the process once a slow reader has everything. A timer that the project left running would keep it alive. */
+export function exitWhenFlushed(status: number): void {
+  writeOut("", () => process.stderr.write("", () => process.exit(outputFailed ? 2 : status)));
+}

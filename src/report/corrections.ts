@@ -1,0 +1,66 @@
+import { CAUSES, type Cause } from "../explain/explanation.js";
+import type { CorrectionPattern, Report } from "../lab/report.js";
+import type { Screen } from "./screen.js";
+import { figure } from "./text.js";
+
+const MAX_EXAMPLES = 4;
+
+const SENTENCES: Readonly<Record<Cause, string>> = {
+  authority: "The server's step changed the player.",
+  "stale-view": "move read a value that had since changed.",
+  "remote-input": "Another player's input was guessed wrongly.",
+  "input-lost": "An input never reached the server.",
+  "input-late": "An input arrived after its turn.",
+  "input-evicted": "An input arrived at a full queue.",
+  "input-filled": "The idle input stood in for a missing one.",
+  roster: "A player joined or left.",
+  resync: "The client started again from a fresh state.",
+  unexplained: "No replay reproduces these: a bug.",
+};
+
+/** The corrections by cause, and a few of their explanations. */
+export function showCorrections(screen: Screen, { total, abnormal, byCause, patterns }: Report["corrections"]): void {
+  if (total === 0) {
+    screen.section("Corrections", "none");
+    return;
+  }
+  const explained = byCause.unexplained > 0 ? `${figure(byCause.unexplained)} unexplained` : "all explained";
+  screen.section("Corrections", `${figure(total)}, ${explained}, ${figure(abnormal)} abnormal`);
+  const causes = CAUSES.filter((cause) => byCause[cause] > 0).sort((a, b) => byCause[b] - byCause[a]);
+  const countWidth = figure(total).length;
+  const nameWidth = Math.max(...causes.map((cause) => cause.length));
+  const countLabel = (count: number): string => `  ${figure(count).padStart(countWidth)}  `;
+  for (const cause of causes) {
+    const label = `${countLabel(byCause[cause])}${cause.padEnd(nameWidth)}  `;
+    screen.wrap(SENTENCES[cause], { label, labelStyle: cause === "unexplained" ? "red" : "cyan" });
+  }
+  const examples = tellingPatterns(patterns);
+  if (examples.length > 0) screen.section("For example", `${examples.length} of ${figure(patterns.length)} patterns`);
+  for (const { count, example } of examples) {
+    screen.wrap(example.explanation, { label: `${countLabel(count).slice(0, -2)}× `, labelStyle: "cyan" });
+  }
+}
+
+/** What `step` wrote is right at both ends, and something else is wrong because of it: hard to find by hand. */
+function isIndirect({ evidence, fields }: CorrectionPattern): boolean {
+  return evidence.wrote.length > 0 && !evidence.wrote.some((field) => fields.includes(field));
+}
+
+/** An unexplained pattern, the most frequent, the indirect ones, and then one of each other cause. */
+function tellingPatterns(patterns: readonly CorrectionPattern[]): CorrectionPattern[] {
+  const unexplained = patterns.filter((pattern) => pattern.cause === "unexplained");
+  const preferred = new Set([
+    ...unexplained.slice(0, 1),
+    ...patterns.slice(0, 1),
+    ...firstOfEach(patterns.filter(isIndirect), ({ evidence }) => evidence.wrote.join()).slice(0, 2),
+    ...firstOfEach(patterns, ({ cause }) => cause),
+    ...firstOfEach(patterns, ({ cause, evidence }) => `${cause} ${evidence.events}`),
+  ]);
+  return [...preferred].slice(0, MAX_EXAMPLES).sort((a, b) => b.count - a.count);
+}
+
+function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  const first = new Map<string, Item>();
+  for (const item of items) if (!first.has(keyOf(item))) first.set(keyOf(item), item);
+  return [...first.values()];
+}

@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import type { InputTotals, Report } from "../lab/report.js";
+import { showCorrections } from "./corrections.js";
+import { showFinding, showUnmet } from "./findings.js";
+import { showHealth } from "./health.js";
+import { type FormatOptions, listed, Screen } from "./screen.js";
+import { counted, duration, figure } from "./text.js";
+
+const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;
+const CONFIDENCE_PCT = 95;
+const MAX_EVENTS_SHOWN = 16;
+
+/** A report as a terminal shows it. */
+export function formatReport(report: Report, options: FormatOptions = {}): string {
+  const screen = new Screen(options);
+  const verdict = { label: `${report.verdict.toUpperCase()}  `, labelStyle: VERDICT_STYLES[report.verdict] };
+  screen.wrap(scopeOf(report), verdict);
+  screen.wrap(speedOf(report), { label: " ".repeat(verdict.label.length), style: "dim" });
+  for (const finding of report.findings) showFinding(screen, finding, report.matches);
+  showUnmet(screen, report.cells);
+  showCorrections(screen, report.corrections);
+  screen.blank();
+  screen.wrap(listed(eventsOf(report.events)), { label: "Events  ", labelStyle: "bold" });
+  screen.wrap(ledgerOf(report.inputs), { label: "Inputs  ", labelStyle: "bold" });
+  showHealth(screen, report.cells);
+  screen.blank();
+  // The verdict comes again, since findings can push the first line off the screen.
+  screen.wrap(conclusionOf(report), verdict);
+  screen.line(join(report.out, "report.json"), { label: "Report: ", labelStyle: "dim", style: "dim" });
+  return screen.toString();
+}
+
+function scopeOf({ game, matches, cells, seed }: Report): string {
+  const players = [...new Set(cells.map((cell) => counted(cell.players, "player")))].join(" or ");
+  const networks = cells.length === 1 ? cells[0]?.network : counted(cells.length, "network");
+  return `${game}: ${counted(matches, "match", "matches")} of ${players} on ${networks}, seed ${seed}`;
+}
+
+function speedOf({ simulatedSec, wallSec }: Report): string {
+  const time = `${duration(simulatedSec)} of play in ${duration(wallSec)}`;
+  const speed = simulatedSec / wallSec;
+  return Number.isFinite(speed) ? `${time}, ${figure(speed, speed < 10 ? 1 : 0)} times real time` : time;
+}
+
+function eventsOf(events: Report["events"]): string[] {
+  const all = Object.entries(events).sort((a, b) => b[1] - a[1]);
+  const shown = all.slice(0, MAX_EVENTS_SHOWN).map(([name, count]) => `${figure(count)} ${name}`);
+  if (all.length > shown.length) shown.push(`and ${counted(all.length - shown.length, "more kind")}`);
+  return all.length === 0 ? ["none"] : shown;
+}
+
+function ledgerOf(inputs: InputTotals): string[] {
+  const fates = (["applied", "lost", "late", "evicted"] as const).map((fate) => `${figure(inputs[fate])} ${fate},`);
+  const filled = `${counted(inputs.filled, "turn")} filled`;
+  return [`${figure(inputs.sent)} sent:`, ...fates, `${figure(inputs.pending)} pending;`, filled];
+}
+
+function conclusionOf({ verdict, findings, matches }: Report): string {
+  const errors = findings.filter((finding) => finding.severity === "error").length;
+  const warnings = findings.length - errors;
+  if (verdict === "invalid") return "No error was found, but with mustHappen unmet, that proves nothing.";
+  if (verdict === "fail")
+    return `${counted(errors, "error")}${warnings > 0 ? ` and ${counted(warnings, "warning")}` : ""}.`;
+  const aside = warnings > 0 ? ` ${counted(warnings, "warning")} above.` : "";
+  return `Failures: none in ${counted(matches, "match", "matches")}: ${boundOf(matches)}.${aside}`;
+}
+
+/** The exact binomial bound: at any higher rate of failure, so many clean matches would be too unlikely. */
+function boundOf(matches: number): string {
+  const oneIn = Math.floor(1 / (1 - (1 - CONFIDENCE_PCT / 100) ** (1 / matches)));
+  if (oneIn < 2) return "too few to rule out even 1 in 2. Raise --matches";
+  return `under 1 in ${figure(oneIn)}, at ${CONFIDENCE_PCT}% confidence`;
+}
