@@ -77,9 +77,9 @@ function structSource(members: readonly Member[]): string {
         return into;
       },
       encode(w, a, b) {
-        const changed = !equal(a, b);
-        w.bool(changed);
-        if (changed) { ${each("encode")} }
+        if (equal(a, b)) return w.bool(false);
+        w.bool(true);
+        ${each("encode")}
       },
       decode(r, into, b) {
         if (!r.bool()) return copy(into, b);

@@ -1,28 +1,10 @@
-import type { BitReader, BitWriter } from "./bits.js";
-import type { ValueFault } from "./faults.js";
+import type { Ops } from "./ops.js";
 
 /**
  * The operations on one node of a schema, from which its parent builds its own. They are those of `Ops`, except that
- * hashes are signed, distances are squared, and fault paths are unfinished.
+ * hashes are signed, distances are squared, fault paths are unfinished, and `precision` is 0 where nothing has a step.
  */
-export interface Part<T = unknown> {
-  readonly maxBits: number;
-  /** The coarsest step among the predicted numbers that blend, or 0. */
-  readonly precision: number;
-  create(): T;
-  clone(value: T): T;
-  copy(into: T, value: T): T;
-  copyVisible(into: T, value: T): T;
-  equal(a: T, b: T): boolean;
-  equalPredicted(a: T, b: T): boolean;
-  equalUnpredicted(a: T, b: T): boolean;
-  hash(value: T, h: number): number;
-  settle(into: T, raw: unknown, faults: ValueFault[]): T;
-  encode(w: BitWriter, value: T, base: T): void;
-  decode(r: BitReader, into: T, base: T): T;
-  clearPresses(value: T): T;
-  carryPresses(into: T, from: T): T;
-  lerp(into: T, a: T, b: T, alpha: number): T;
+export interface Part<T = unknown> extends Omit<Ops<T>, "signature" | "flat" | "hasPress" | "distance"> {
   distanceSquared(a: T, b: T): number;
 }
 
