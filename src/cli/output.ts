@@ -17,7 +17,7 @@ export function claimOutput(): Print {
   return (text) => {
     writeOut(text, (error) => {
       // A reader that has seen enough, such as `head`, is no fault.
-      if (!error || (error as NodeJS.ErrnoException).code === "EPIPE") return;
+      if (!error || outputFailed || (error as NodeJS.ErrnoException).code === "EPIPE") return;
       outputFailed = true;
       printError(`Cannot write to standard output: ${error.message}`);
     });
