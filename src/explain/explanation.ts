@@ -22,7 +22,11 @@ export interface Reason {
   readonly cause: Cause;
   readonly tick: number;
   /** The rule that wrote to the player, what it wrote, and the events of that call. */
-  readonly write?: { readonly rule: "step" | "leave"; readonly change: Change; readonly events: readonly string[] };
+  readonly write?: {
+    readonly rule: "step" | "a join or leave";
+    readonly change: Change;
+    readonly events: readonly string[];
+  };
   /** What `move` read: `before` is the client's value and `after` the authority's. */
   readonly read?: readonly Change[];
   /** The input that was dropped. */

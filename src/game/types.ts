@@ -37,44 +37,38 @@ export type InputOf<G extends GameSchemas> = Infer<G["input"]>;
 /** One player, with the seat. */
 export type PlayerOf<G extends GameSchemas> = Infer<G["player"]> & { readonly seat: number };
 /** Everything that is simulated. `players` is in seat order, and has no holes for empty seats. */
-export interface StateOf<G extends GameSchemas> {
-  world: Infer<G["world"]>;
-  players: PlayerOf<G>[];
+export type StateOf<G extends GameSchemas> = WorldAndPlayers<Infer<G["world"]>, PlayerOf<G>>;
+interface WorldAndPlayers<World, Player> {
+  world: World;
+  players: Player[];
 }
 export type SettingsOf<G extends GameSchemas> = ValueOf<Declared<G, "settings", Schema<Nothing>>>;
 export type JoinOf<G extends GameSchemas> = ValueOf<Declared<G, "join", Schema<Nothing>>>;
 export type OutcomeOf<G extends GameSchemas> = ValueOf<Declared<G, "outcome", Schema<Nothing>>>;
 
+type MessageOf<Named, More> = {
+  [Name in keyof Named & string]: { readonly name: Name; readonly data: DeepReadonly<ValueOf<Named[Name]>> } & More;
+}[keyof Named & string];
+
 /** One emitted event. `seat` is the player whose `move`, `spawn` or `leave` emitted it, and null for the other rules. */
-export type EventOf<G extends GameSchemas> = {
-  [Name in keyof EventSchemas<G> & string]: {
-    readonly name: Name;
-    readonly data: DeepReadonly<ValueOf<EventSchemas<G>[Name]>>;
-    readonly seat: number | null;
-    readonly tick: number;
-  };
-}[keyof EventSchemas<G> & string];
+export type EventOf<G extends GameSchemas> = MessageOf<
+  EventSchemas<G>,
+  { readonly seat: number | null; readonly tick: number }
+>;
 
 /** One command, with the seat that sent it. */
-export type CommandOf<G extends GameSchemas> = {
-  [Name in keyof CommandSchemas<G> & string]: {
-    readonly name: Name;
-    readonly data: DeepReadonly<ValueOf<CommandSchemas<G>[Name]>>;
-    readonly seat: number;
-  };
-}[keyof CommandSchemas<G> & string];
+export type CommandOf<G extends GameSchemas> = MessageOf<CommandSchemas<G>, { readonly seat: number }>;
 
-/** What every rule is handed. Its functions may be destructured, and work only while the rule runs. */
-export interface Context<G extends GameSchemas> {
+interface RuleContext<Settings, Events> {
   /** The length of a tick, in seconds. */
   readonly dt: number;
-  readonly settings: DeepReadonly<SettingsOf<G>>;
+  readonly settings: DeepReadonly<Settings>;
   /** A number in [0, 1) that is the same on every machine that runs this call. */
   readonly random: () => number;
-  readonly emit: Sender<EventSchemas<G>>;
+  readonly emit: Sender<Events>;
   /**
-   * Adds an entity to a `t.entities` list and returns its id. What `move` or `spawn` adds to the world appears
-   * before this tick's `step`, which owns it from then on.
+   * Adds an entity to a `t.entities` list and returns its id. What `move` adds to the world appears before this
+   * tick's `step`, which owns it from then on.
    */
   readonly create: <Entity extends { readonly id: number }>(
     list: readonly Entity[],
@@ -82,22 +76,26 @@ export interface Context<G extends GameSchemas> {
   ) => number;
 }
 
-/** What `spawn` is handed. */
-export interface SpawnContext<G extends GameSchemas> extends Context<G> {
-  readonly join: DeepReadonly<JoinOf<G>>;
-}
-
-/** What `step` is handed. */
-export interface StepContext<G extends GameSchemas> extends Context<G> {
+interface StepExtras<Events, Commands, Outcome> {
   /** The tick being run. The first is 1. */
   readonly tick: number;
   /** What this tick's moves emitted, in order. */
-  readonly events: readonly (EventOf<G> & { readonly seat: number })[];
+  readonly events: readonly MessageOf<Events, { readonly seat: number; readonly tick: number }>[];
   /** The commands that arrived for this tick, in order. */
-  readonly commands: readonly CommandOf<G>[];
+  readonly commands: readonly MessageOf<Commands, { readonly seat: number }>[];
   /** Makes this tick the last of the match. */
-  readonly end: (...outcome: DataArgument<OutcomeOf<G>>) => void;
+  readonly end: (...outcome: DataArgument<Outcome>) => void;
 }
+
+/** What every rule is handed. Its functions may be destructured, and work only while the rule runs. */
+export type Context<G extends GameSchemas> = RuleContext<SettingsOf<G>, EventSchemas<G>>;
+
+/** What `spawn` is handed. */
+export type SpawnContext<G extends GameSchemas> = Context<G> & { readonly join: DeepReadonly<JoinOf<G>> };
+
+/** What `step` is handed. */
+export type StepContext<G extends GameSchemas> = Context<G> &
+  StepExtras<EventSchemas<G>, CommandSchemas<G>, OutcomeOf<G>>;
 
 /** How a game is networked. Both ends must agree on it, so it is part of the game. */
 export interface NetcodeOptions {
@@ -126,8 +124,8 @@ export interface GameRules<G extends GameSchemas> {
   readonly defaultSettings?: Partial<SettingsOf<G>>;
   /** Returns the world of a new match. */
   setup(ctx: Context<G>): Infer<G["world"]>;
-  /** Returns a joining player. */
-  spawn(seat: number, state: DeepReadonly<StateOf<G>>, ctx: SpawnContext<G>): Infer<G["player"]>;
+  /** Returns a joining player. It may also write to the state, which does not hold that player yet. */
+  spawn(seat: number, state: StateOf<G>, ctx: SpawnContext<G>): Infer<G["player"]>;
   /** Applies one input to one player. `state` is as the previous tick ended. */
   move(player: PlayerOf<G>, input: DeepReadonly<InputOf<G>>, state: DeepReadonly<StateOf<G>>, ctx: Context<G>): void;
   /** Runs once a tick, after the moves, and may write anything. */

@@ -31,7 +31,7 @@ export interface BotView<G extends GameSchemas> {
   readonly state: DeepReadonly<StateOf<G>>;
   /** The confirmed events since the last call. */
   readonly events: readonly EventOf<G>[];
-  /** The tick of `state`, plus one for each call since it arrived. It never goes back. */
+  /** The client's own tick: one more with each call, and a jump ahead only after a long pause. */
   readonly tick: number;
   /** Sends a command. */
   readonly send: Sender<CommandSchemas<G>>;

@@ -1,0 +1,173 @@
+import type { CallObserver } from "../game/call.js";
+import type { Model } from "../game/model.js";
+import type { Clock, Timer } from "../kit/clock.js";
+import { FixedTimestep } from "../kit/fixed-timestep.js";
+import { ClientEnd, type ClientListener } from "../netcode/client-end.js";
+import { SESSION_BITS, TIMEOUT_MS } from "../netcode/protocol.js";
+import type { Link } from "../transport/link.js";
+
+/** How often a client with no input to send repeats its hello, or its acknowledgements. */
+const IDLE_SEND_MS = 100;
+const FIRST_REDIAL_MS = 100;
+const MAX_REDIAL_MS = 3000;
+/** The share of a tick that replaying may take. The rest is for the new input and for drawing. */
+const REPLAY_SHARE = 0.5;
+/** How fast the measured cost of a move follows a change. One slow call, such as a collection, barely moves it. */
+const COST_RATE = 1 / 32;
+
+/** What a `ClientDriver` needs from its machine. */
+export interface ClientDriverOptions {
+  readonly model: Model;
+  readonly clock: Clock;
+  /** Opens a link to the server, now or later, and hands it over. Null is a failure, which is tried again. */
+  readonly dial: (opened: (link: Link | null) => void) => void;
+  /** Asked once a tick. The input must fit its schema. */
+  readonly input: () => unknown;
+  /** Draws the client's id and its sessions. */
+  readonly random: () => number;
+  readonly join: unknown;
+  readonly token?: string;
+  readonly spectator?: boolean;
+  readonly listener: ClientListener;
+  readonly observer?: CallObserver;
+  /** The link is gone, and the driver is dialling again. */
+  readonly onDisconnect?: () => void;
+  /** A rule or a callback threw, and the driver has stopped. */
+  readonly onError: (error: unknown) => void;
+}
+
+/** Runs a client's end on a clock and a link: it ticks at the steered rate, and reconnects when the link dies. */
+export class ClientDriver {
+  readonly end: ClientEnd;
+  readonly timestep: FixedTimestep;
+  /** What one call of `move` costs on this machine. */
+  moveCostMs = 0;
+  readonly #options: ClientDriverOptions;
+  readonly #timer: Timer;
+  #link: Link | null = null;
+  #session: number;
+  #dialAtMs = Number.NEGATIVE_INFINITY;
+  #redialMs = FIRST_REDIAL_MS;
+  #sentAtMs = 0;
+  #stopped = false;
+
+  constructor(options: ClientDriverOptions) {
+    const { model, clock, random, listener, join, token = "", spectator = false } = options;
+    this.#options = options;
+    const clientId = Math.floor(random() * 2 ** 26) * 2 ** 26 + Math.floor(random() * 2 ** 26);
+    this.#session = Math.floor(random() * 2 ** SESSION_BITS);
+    const stopping: ClientListener = {
+      ...listener,
+      refused: (refusal) => {
+        this.stop();
+        listener.refused?.(refusal);
+      },
+    };
+    this.end = new ClientEnd(model, { clientId, token, spectator, join }, stopping, options.observer);
+    this.timestep = new FixedTimestep({ tickRate: model.game.tickRate });
+    this.#timer = clock.timer(() => this.wake());
+    this.#timer.at(clock.now());
+  }
+
+  /** The link in use, if there is one. */
+  get link(): Link | null {
+    return this.#link;
+  }
+
+  /** Runs the ticks that are due. The driver's timer calls it, and so may a frame that wants them first. */
+  wake(): void {
+    if (this.#stopped) return;
+    try {
+      this.#tick();
+    } catch (error) {
+      this.#fail(error);
+    }
+    if (!this.#stopped) this.#timer.at(this.timestep.nextAtMs);
+  }
+
+  /** Stops for good. With `leave`, the seat is freed at once and not after the grace period. */
+  stop(leave = false): void {
+    this.#stopped = true;
+    this.#timer.cancel();
+    this.#hangUp(leave);
+  }
+
+  /** Drops the link, and opens another. */
+  reconnect(): void {
+    if (this.#link === null) return;
+    if (this.end.isWelcome) this.#redialMs = FIRST_REDIAL_MS;
+    this.#hangUp(false);
+    this.#scheduleDial();
+    this.#options.onDisconnect?.();
+  }
+
+  #tick(): void {
+    const { clock, input, model } = this.#options;
+    const { end, timestep } = this;
+    const nowMs = clock.now();
+    if (this.#link !== null && nowMs - end.heardAtMs > TIMEOUT_MS) this.reconnect();
+    if (this.#link === null && nowMs >= this.#dialAtMs) this.#dial();
+
+    timestep.rate = end.steering.rate;
+    for (let due = timestep.due(nowMs); due > 0 && end.wantsInput; due--) {
+      const next = input();
+      if (!end.wantsInput || end.prediction === null) return;
+      const { prediction } = end;
+      const calls = prediction.rules.calls;
+      this.#sentAtMs = clock.now();
+      end.input(next, this.#sentAtMs);
+      const doneMs = clock.now();
+      const costMs = Math.min(model.tickMs, (doneMs - this.#sentAtMs) / (prediction.rules.calls - calls));
+      this.moveCostMs += COST_RATE * (costMs - this.moveCostMs);
+      prediction.replayBudget = Math.floor((model.tickMs * REPLAY_SHARE) / this.moveCostMs);
+      // Catching up on ticks that each take long would only fall further behind.
+      if (doneMs - nowMs > model.tickMs) break;
+    }
+    if (nowMs - this.#sentAtMs >= IDLE_SEND_MS) {
+      this.#sentAtMs = nowMs;
+      end.flush(nowMs);
+    }
+  }
+
+  #dial(): void {
+    const { clock, dial } = this.#options;
+    this.#dialAtMs = Number.POSITIVE_INFINITY;
+    dial((link) => {
+      if (this.#stopped) link?.close();
+      else if (link === null) this.#scheduleDial();
+      else {
+        this.#link = link;
+        link.onClose = () => this.reconnect();
+        link.onPacket = (packet) => this.#receive(packet);
+        this.#sentAtMs = clock.now();
+        this.end.connect(link, ++this.#session, clock.now());
+      }
+    });
+  }
+
+  #scheduleDial(): void {
+    // Spread out, so that a restarted server does not get all its clients in one instant.
+    this.#dialAtMs = this.#options.clock.now() + this.#redialMs * (0.5 + this.#options.random() / 2);
+    this.#redialMs = Math.min(MAX_REDIAL_MS, this.#redialMs * 2);
+  }
+
+  #receive(packet: Uint8Array): void {
+    try {
+      this.end.receive(packet, this.#options.clock.now());
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #hangUp(leave: boolean): void {
+    if (this.#link === null) return;
+    this.#link.onPacket = this.#link.onClose = null;
+    this.#link = null;
+    this.end.disconnect(leave);
+  }
+
+  #fail(error: unknown): void {
+    this.stop();
+    this.#options.onError(error);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Change } from "../schema/diff.js";
+import type { Explanation, Reason } from "./explanation.js";
+
+/** A sentence names this many fields, and this many reasons, and counts the rest. */
+const MAX_LISTED = 3;
+const MAX_VALUE_LENGTH = 40;
+
+/** A value as short text. */
+export function describeValue(value: unknown): string {
+  if (value === undefined) return "absent";
+  if (typeof value === "string" && /^[\w-]+$/.test(value)) return value.slice(0, MAX_VALUE_LENGTH);
+  const text = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : String(value);
+  return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH - 1)}…` : text;
+}
+
+function listed(items: readonly string[], separator: string, noun: string): string {
+  const more = items.length - MAX_LISTED;
+  const shown = items.slice(0, MAX_LISTED);
+  return (more > 0 ? [...shown, `and ${more} more ${noun}${more > 1 ? "s" : ""}`] : shown).join(separator);
+}
+
+/** Such as "x: predicted 3, was 4", for the words "predicted" and "was". */
+export function describeChanges(changes: readonly Change[], first: string, second: string): string {
+  const parts = changes.map(
+    ({ path, before, after }) => `${path}: ${first} ${describeValue(before)}, ${second} ${describeValue(after)}`,
+  );
+  return listed(parts, "; ", "field");
+}
+
+/** Such as "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
+export function describeExplanation({ changes, reasons }: Explanation): string {
+  const groups: Reason[][] = [];
+  for (const reason of reasons) {
+    const group = groups.find(
+      ([first]) => first?.cause === reason.cause && (!reason.write || first.tick === reason.tick),
+    );
+    if (group === undefined) groups.push([reason]);
+    else group.push(reason);
+  }
+  const why = listed(groups.map(describeReasons), "; ", "reason");
+  return changes.length === 0 ? why : `${describeChanges(changes, "predicted", "was")}; ${why}`;
+}
+
+const FATES = {
+  "input-lost": "never arrived",
+  "input-late": "arrived too late",
+  "input-evicted": "arrived at a full queue",
+};
+
+/** Reasons of one cause: the writes of one call, or else all that there are. */
+function describeReasons(reasons: readonly Reason[]): string {
+  const { cause, tick, write, read, detail, inputNumber } = reasons[0] as Reason;
+  if (write !== undefined) {
+    const fields = listed(
+      reasons.map((reason) => reason.write?.change.path ?? ""),
+      ", ",
+      "field",
+    );
+    return `${write.rule} set ${fields} at tick ${tick}${write.events.length > 0 ? ` (${write.events.join(", ")})` : ""}`;
+  }
+  if (read !== undefined) {
+    const values = read.map(
+      ({ path, before, after }) => `${path} as ${describeValue(after)} where the client had ${describeValue(before)}`,
+    );
+    return `at tick ${tick} move read ${listed(values, ", ", "value") || "a newer state"}`;
+  }
+  switch (cause) {
+    case "input-lost":
+    case "input-late":
+    case "input-evicted": {
+      const dropped = reasons.filter((reason) => reason.inputNumber !== undefined).length;
+      if (dropped === 0) return `at tick ${tick} the server carried over the press of an input that ${FATES[cause]}`;
+      return `${dropped === 1 && inputNumber !== undefined ? `input ${inputNumber}` : `${dropped} inputs`} ${FATES[cause]} (tick ${tick})`;
+    }
+    case "input-filled":
+      return `the server ran ${reasons.length === 1 ? "a move" : `${reasons.length} moves`} on the idle input from tick ${tick}`;
+    case "resync":
+      return `the client started again from a fresh baseline at tick ${tick}`;
+    default:
+      return detail ?? cause;
+  }
+}

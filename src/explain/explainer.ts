@@ -1,0 +1,187 @@
+import { RuleError } from "../game/call.js";
+import type { Journal } from "../game/journal.js";
+import type { Model } from "../game/model.js";
+import { RuleRunner } from "../game/rule-runner.js";
+import { FILL, type MatchSetup, type Player, playerAt, type State, type Tick } from "../game/tick.js";
+import type { Misprediction } from "../netcode/prediction.js";
+import { applyChange, type Change, diff } from "../schema/diff.js";
+import { describeChanges } from "./describe.js";
+import { eventsAbout } from "./events-about.js";
+import type { Explanation, Reason } from "./explanation.js";
+import { minimise } from "./minimise.js";
+import { type Addition, type Entry, Timeline } from "./timeline.js";
+
+type MoveEntry = Extract<Entry, { kind: "move" }>;
+
+/** Finds the causes of corrections by replay. Give it an instance of the game that plays no part in the match. */
+export class Explainer {
+  readonly #model: Model;
+  readonly #journal: Journal;
+  readonly #rules: RuleRunner;
+  /** The snapshot that the client predicted from. */
+  #clientView: State;
+  #patchedView: State;
+  #player: Player;
+  #start: Player;
+  #fromTick = 0;
+
+  constructor(model: Model, match: MatchSetup, journal: Journal) {
+    this.#model = model;
+    this.#journal = journal;
+    this.#rules = new RuleRunner(model, match);
+    this.#clientView = model.state.create();
+    this.#patchedView = model.state.create();
+    this.#player = model.player.create();
+    this.#start = model.player.create();
+  }
+
+  explain(claim: Misprediction): Explanation {
+    const to = this.#journal.at(claim.toTick);
+    const actual = to && playerAt(to.state, claim.seat);
+    const changes = actual ? diff(this.#model.playerSchema, claim.predicted, actual, { predictedOnly: true }) : [];
+    const reasons = this.#reasons(claim, actual);
+    const causes = [...new Set(reasons.map((reason) => reason.cause))];
+    return { seat: claim.seat, tick: claim.toTick, cause: causes[0] ?? "unexplained", causes, changes, reasons };
+  }
+
+  #reasons(claim: Misprediction, actual: Player | undefined): Reason[] {
+    const model = this.#model;
+    const unexplained = (detail: string): Reason[] => [{ cause: "unexplained", tick: claim.toTick, detail }];
+    if (claim.fromTick >= claim.toTick || claim.toTick > this.#journal.newest)
+      return unexplained("its ticks are impossible");
+    const from = this.#journal.at(claim.fromTick);
+    const resyncTick = from === undefined ? claim.toTick : this.#resyncTick(claim);
+    if (resyncTick !== undefined) return [{ cause: "resync", tick: resyncTick }];
+    const start = from && playerAt(from.state, claim.seat);
+    if (from === undefined || start === undefined || actual === undefined) return unexplained("the seat was empty");
+
+    this.#fromTick = claim.fromTick;
+    this.#clientView = model.state.copyVisible(this.#clientView, from.state);
+    this.#start = model.player.copyVisible(this.#start, start);
+    const timeline = new Timeline(model, this.#journal, claim, start, this.#start);
+    const flaw = timeline.conflict ?? this.#prove(timeline, claim, actual);
+    if (flaw !== undefined) return unexplained(flaw);
+
+    const matches = (kept: readonly Addition[]): boolean => {
+      choose(timeline, kept);
+      return attempt(() => model.player.equalPredicted(this.#replay(timeline.entries), actual));
+    };
+    // Most moves read nothing but their player, so one test usually clears every view at once.
+    const withoutViews = timeline.additions.filter((addition) => addition.cause !== "stale-view");
+    const needed = minimise(matches(withoutViews) ? withoutViews : timeline.additions, matches);
+    choose(timeline, needed);
+    if (needed.length === 0) return unexplained("the same replay gave another result when it was run again");
+    return needed.map((addition) => this.#reasonFor(addition, timeline)).sort((a, b) => a.tick - b.tick);
+  }
+
+  #resyncTick({ seat, fromTick, toTick }: Misprediction): number | undefined {
+    for (let number = fromTick + 1; number <= toTick; number++) {
+      if ((this.#journal.at(number) as Tick).resyncs.some((resync) => resync.seat === seat)) return number;
+    }
+    return undefined;
+  }
+
+  /** Returns what is wrong, unless the replay matches the authority after every call and the client at its end. */
+  #prove(timeline: Timeline, claim: Misprediction, actual: Player): string | undefined {
+    const ops = this.#model.player;
+    const differences = (replayed: Player, original: Player, who: string): string =>
+      describeChanges(diff(this.#model.playerSchema, replayed, original), "the replay got", `${who} got`);
+    try {
+      let player = ops.copy(this.#player, this.#start);
+      for (const entry of timeline.entries) {
+        player = this.#run(entry, player);
+        if ((entry.kind === "move" || entry.kind === "fill") && !ops.equal(player, entry.move.after)) {
+          return `the server's move at tick ${entry.tick} does not replay (${differences(player, entry.move.after, "the server")})`;
+        }
+      }
+      if (!ops.equal(player, actual))
+        return `the server's calls do not replay (${differences(player, actual, "the server")})`;
+      choose(timeline, []);
+      player = this.#replay(timeline.entries);
+      if (ops.equal(player, claim.predicted)) return undefined;
+      return `the client's own moves do not replay (${differences(player, claim.predicted, "the client")})`;
+    } catch (error) {
+      if (error instanceof RuleError) return `in the replay, ${error.message}`;
+      throw error;
+    }
+  }
+
+  #replay(entries: readonly Entry[]): Player {
+    let player = this.#model.player.copy(this.#player, this.#start);
+    for (const entry of entries) player = this.#run(entry, player);
+    return player;
+  }
+
+  /** Runs one entry as the authority did if its additions are on, and as the client did if they are off. */
+  #run(entry: Entry, player: Player): Player {
+    switch (entry.kind) {
+      case "move":
+        return this.#move(entry, player, entry.saw?.on ? entry.view : this.#clientView);
+      case "fill":
+        return entry.known?.on
+          ? this.#rules.move(player, player, entry.move.input, entry.view, FILL, entry.tick)
+          : player;
+      case "dropped":
+        return entry.known?.on
+          ? player
+          : this.#rules.move(player, player, entry.input, this.#clientView, entry.number, this.#fromTick);
+      case "write":
+        return entry.known?.on ? applyChange(this.#model.playerSchema, player, entry.change) : player;
+      case "hidden":
+        return entry.known?.on ? this.#model.player.copy(player, entry.player) : player;
+    }
+  }
+
+  #move(entry: MoveEntry, player: Player, view: State): Player {
+    const input = entry.carried?.on ? entry.move.input : entry.input;
+    return this.#rules.move(player, player, input, view, entry.move.number, entry.tick);
+  }
+
+  #reasonFor(addition: Addition, timeline: Timeline): Reason {
+    const { cause, tick, entry } = addition;
+    if (entry.kind === "write") {
+      const events = eventsAbout(this.#model, entry.events, this.#start.seat);
+      return { cause, tick, write: { rule: entry.rule, change: entry.change, events } };
+    }
+    if (entry.kind === "dropped") return { cause, tick, inputNumber: entry.number };
+    if (entry.kind === "hidden")
+      return { cause, tick, read: diff(this.#model.playerSchema, this.#start, entry.player) };
+    if (entry.kind === "fill" || addition === entry.carried) return { cause, tick };
+    const read = this.#valuesRead(entry, timeline);
+    const isPresence = (change: Change): boolean => change.keys.length === 2 && change.keys[0] === "players";
+    return { cause: read.length > 0 && read.every(isPresence) ? "roster" : cause, tick, read };
+  }
+
+  /** The fewest differences between the two views with which this move does what it did on the authority. */
+  #valuesRead(entry: MoveEntry, { entries }: Timeline): readonly Change[] {
+    const { player: ops, state, stateSchema } = this.#model;
+    let read: readonly Change[] = [];
+    attempt(() => {
+      const before = ops.clone(this.#replay(entries.slice(0, entries.indexOf(entry))));
+      const wanted = this.#move(entry, ops.clone(before), entry.view);
+      read = minimise(diff(stateSchema, this.#clientView, entry.view), (kept) => {
+        let view = state.copy(this.#patchedView, this.#clientView);
+        for (const change of kept) view = applyChange(stateSchema, view, change);
+        this.#patchedView = view;
+        return attempt(() => ops.equal(this.#move(entry, ops.copy(this.#player, before), view), wanted));
+      });
+      return true;
+    });
+    return read;
+  }
+}
+
+function choose(timeline: Timeline, kept: readonly Addition[]): void {
+  for (const addition of timeline.additions) addition.on = false;
+  for (const addition of kept) addition.on = true;
+}
+
+/** A mix of two sides' values is one that the game never made, so a rule may well throw on it. That is no match. */
+function attempt(test: () => boolean): boolean {
+  try {
+    return test();
+  } catch (error) {
+    if (error instanceof RuleError) return false;
+    throw error;
+  }
+}

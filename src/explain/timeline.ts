@@ -1,0 +1,169 @@
+import type { Journal } from "../game/journal.js";
+import type { Model } from "../game/model.js";
+import {
+  type Drop,
+  FILL,
+  type GameEvent,
+  type Move,
+  type Player,
+  playerAt,
+  type State,
+  type Tick,
+} from "../game/tick.js";
+import type { Misprediction } from "../netcode/prediction.js";
+import { type Change, diff } from "../schema/diff.js";
+import type { Cause } from "./explanation.js";
+
+/** Something that the client could not know. A replay runs with any choice of them. */
+export interface Addition {
+  readonly cause: Cause;
+  readonly tick: number;
+  readonly entry: Entry;
+  on: boolean;
+}
+
+/** One step in the life of a player between two snapshots, as either side may have run it. */
+export type Entry =
+  /** The player's own fields that the client is never sent. */
+  | { readonly kind: "hidden"; readonly player: Player; known?: Addition }
+  /** Both sides ran this input. They may differ in the state that it saw, and in a press that the server carried over. */
+  | {
+      readonly kind: "move";
+      readonly tick: number;
+      readonly move: Move;
+      readonly view: State;
+      readonly input: unknown;
+      saw?: Addition;
+      carried?: Addition;
+    }
+  /** Only the authority ran this, on a substitute. */
+  | { readonly kind: "fill"; readonly tick: number; readonly move: Move; readonly view: State; known?: Addition }
+  /** Only the client ran this. */
+  | { readonly kind: "dropped"; readonly number: number; readonly input: unknown; known?: Addition }
+  /** One field that a rule other than `move` changed. */
+  | {
+      readonly kind: "write";
+      readonly rule: "step" | "a join or leave";
+      readonly change: Change;
+      readonly events: readonly GameEvent[];
+      known?: Addition;
+    };
+
+/** The client's calls and the authority's, merged in order. */
+export class Timeline {
+  readonly entries: Entry[] = [];
+  readonly additions: Addition[] = [];
+  /** Set if the two sides' accounts cannot be merged. */
+  conflict: string | undefined;
+  readonly #model: Model;
+  readonly #claim: Misprediction;
+  readonly #fates = new Map<number, { fate: Drop; tick: number }>();
+  #nextNumber: number;
+
+  /** The journal must hold every tick of the misprediction, and `start` is its player at the first. */
+  constructor(model: Model, journal: Journal, claim: Misprediction, start: Player, visibleStart: Player) {
+    this.#model = model;
+    this.#claim = claim;
+    this.#nextNumber = claim.firstNumber;
+    if (!model.player.equal(start, visibleStart)) {
+      const entry: Entry = { kind: "hidden", player: start };
+      entry.known = this.#add("stale-view", claim.fromTick, entry);
+      this.entries.push(entry);
+    }
+    this.#readLedger(journal);
+    let previous = (journal.at(claim.fromTick) as Tick).state;
+    for (let number = claim.fromTick + 1; number <= claim.toTick && this.conflict === undefined; number++) {
+      const tick = journal.at(number) as Tick;
+      this.#readTick(tick, previous);
+      previous = tick.state;
+    }
+    this.#dropUpTo(claim.firstNumber + claim.inputs.length);
+  }
+
+  /** Reads on to the newest tick, since an input that was skipped as lost may have turned up since. */
+  #readLedger(journal: Journal): void {
+    for (let tick = this.#claim.fromTick + 1; tick <= journal.newest; tick++) {
+      for (const { seat, number, fate } of (journal.at(tick) as Tick).drops) {
+        if (seat === this.#claim.seat) this.#fates.set(number, { fate, tick: this.#fates.get(number)?.tick ?? tick });
+      }
+    }
+  }
+
+  #readTick(tick: Tick, previous: State): void {
+    const { seat } = this.#claim;
+    let player = playerAt(previous, seat);
+    if (tick.rostered !== null) player = this.#readWrites(player, tick.rostered, "a join or leave", tick);
+    for (let index = 0; index < tick.moveCount; index++) {
+      const move = tick.moves[index] as Move;
+      if (move.seat !== seat) continue;
+      this.#readMove(move, tick.number, previous);
+      player = move.after;
+    }
+    this.#readWrites(player, tick.state, "step", tick);
+  }
+
+  #readMove(move: Move, tick: number, view: State): void {
+    if (move.number === FILL) {
+      const entry: Entry = { kind: "fill", tick, move, view };
+      entry.known = this.#add("input-filled", tick, entry);
+      this.entries.push(entry);
+      return;
+    }
+    this.#dropUpTo(move.number);
+    const input = this.#claim.inputs[move.number - this.#claim.firstNumber];
+    if (input === undefined || move.number !== this.#nextNumber++) {
+      this.conflict ??= `the server applied input ${move.number}, which the client did not run there`;
+      return;
+    }
+    const ops = this.#model.input;
+    const entry: Entry = { kind: "move", tick, move, view, input };
+    if (!ops.equal(input, move.input)) {
+      if (move.carried !== null && ops.equal(ops.carryPresses(ops.clone(input), move.input), move.input)) {
+        entry.carried = this.#add(`input-${move.carried}`, tick, entry);
+      } else this.conflict ??= `the server's input ${move.number} is not the one that the client ran`;
+    }
+    entry.saw = this.#add("stale-view", tick, entry);
+    this.entries.push(entry);
+  }
+
+  #dropUpTo(end: number): void {
+    for (; this.#nextNumber < end && this.conflict === undefined; this.#nextNumber++) {
+      const number = this.#nextNumber;
+      const word = this.#fates.get(number);
+      const input = this.#claim.inputs[number - this.#claim.firstNumber];
+      if (word === undefined || input === undefined) {
+        this.conflict = `the ledger has no word on input ${number}`;
+        return;
+      }
+      const entry: Entry = { kind: "dropped", number, input };
+      entry.known = this.#add(`input-${word.fate}`, word.tick, entry);
+      this.entries.push(entry);
+    }
+  }
+
+  #readWrites(
+    before: Player | undefined,
+    state: State,
+    rule: "step" | "a join or leave",
+    tick: Tick,
+  ): Player | undefined {
+    const after = playerAt(state, this.#claim.seat);
+    if (before === undefined || after === undefined) this.conflict ??= `the seat was empty at tick ${tick.number}`;
+    else if (!this.#model.player.equal(before, after)) {
+      const events =
+        rule === "step" ? tick.events.slice(tick.stepEventsFrom) : tick.events.slice(0, tick.moveEventsFrom);
+      for (const change of diff(this.#model.playerSchema, before, after)) {
+        const entry: Entry = { kind: "write", rule, change, events };
+        entry.known = this.#add(rule === "step" ? "authority" : "roster", tick.number, entry);
+        this.entries.push(entry);
+      }
+    }
+    return after;
+  }
+
+  #add(cause: Cause, tick: number, entry: Entry): Addition {
+    const addition = { cause, tick, entry, on: true };
+    this.additions.push(addition);
+    return addition;
+  }
+}

@@ -1,0 +1,98 @@
+import { didYouMean } from "../schema/nearest.js";
+import { isSchema, MAX_SEATS, nodeOf } from "../schema/t.js";
+
+/** Above any display's rate. */
+export const MAX_TICK_RATE = 1000;
+/** Names of events, and of commands. */
+export const MAX_NAMES = 1024;
+/** A client stops predicting this far ahead of the server, which therefore never needs to hold more. */
+export const MAX_PENDING_INPUTS = 1024;
+const MAX_GRACE_MS = 24 * 3_600_000;
+const MAX_NAME_LENGTH = 100;
+
+const REQUIRED_RULES = ["setup", "spawn", "move"];
+const OPTIONAL_RULES = ["step", "leave", "idle", "correctionSize"];
+const STRUCTS = ["input", "player", "world"];
+const KEYS = [
+  ...["name", "version", "tickRate", "seats", "netcode", "defaultSettings", ...STRUCTS],
+  ...["settings", "join", "outcome", "commands", "events", ...REQUIRED_RULES, ...OPTIONAL_RULES],
+];
+
+type Fields = Readonly<Record<string, unknown>>;
+
+function refuse(message: string): never {
+  throw new TypeError(`defineGame: ${message}`);
+}
+
+const shown = (value: unknown): string => (typeof value === "string" ? JSON.stringify(value) : String(value));
+
+function fieldsOf(name: string, value: unknown, known?: readonly string[]): Fields {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    refuse(
+      `${name} must be an object${known && known.length < 6 ? ` with ${known.join(", ")}` : ""}, not ${shown(value)}.`,
+    );
+  }
+  for (const key of known ? Object.keys(value) : []) {
+    if (!known?.includes(key))
+      refuse(`${name} has no option "${key}".${didYouMean(key, known ?? []) || " Remove it."}`);
+  }
+  return value as Fields;
+}
+
+function checkNumber(name: string, value: unknown, min: number, max: number, whole: boolean): void {
+  if (typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value))) return;
+  refuse(`${name} must be a ${whole ? "whole " : ""}number from ${min} to ${max}, not ${shown(value)}.`);
+}
+
+function checkStruct(name: string, value: unknown): void {
+  if (!isSchema(value) || nodeOf(value).kind !== "struct") refuse(`${name} must be a t.struct({ … }).`);
+}
+
+function checkNamed(name: string, value: unknown): void {
+  if (isSchema(value)) refuse(`${name} must be a plain object of schemas by name, such as { hit: t.struct({ … }) }.`);
+  const entries = Object.entries(fieldsOf(name, value));
+  if (entries.length > MAX_NAMES) refuse(`${name} has ${entries.length} names, and the limit is ${MAX_NAMES}.`);
+  for (const [key, schema] of entries) {
+    if (!isSchema(schema)) refuse(`${name}.${key} must be a schema, such as t.struct({}).`);
+  }
+}
+
+function checkNetcode(value: unknown, tickRate: number): void {
+  const ranges: Record<string, [min: number, max: number, whole: boolean]> = {
+    inputRedundancy: [0, MAX_PENDING_INPUTS, true],
+    inputQueueLimit: [1, MAX_PENDING_INPUTS, true],
+    snapshotRate: [1, tickRate, false],
+    graceMs: [0, MAX_GRACE_MS, false],
+  };
+  const netcode = fieldsOf("netcode", value, ["mode", ...Object.keys(ranges)]);
+  if (netcode.mode !== undefined && netcode.mode !== "server") {
+    refuse(`netcode.mode must be "server", not ${shown(netcode.mode)}.`);
+  }
+  for (const [key, range] of Object.entries(ranges)) {
+    if (netcode[key] !== undefined) checkNumber(`netcode.${key}`, netcode[key], ...range);
+  }
+}
+
+/** Throws a message with the cause and the fix unless this is a well-formed game. */
+export function checkDefinition(value: unknown): void {
+  const game = fieldsOf("the game", value, KEYS);
+  if (typeof game.name !== "string" || game.name === "" || game.name.length > MAX_NAME_LENGTH) {
+    refuse(`name must be a string of 1 to ${MAX_NAME_LENGTH} characters.`);
+  }
+  if (!["undefined", "string", "number"].includes(typeof game.version) || `${game.version}`.length > MAX_NAME_LENGTH) {
+    refuse(`version must be a number, or a string of at most ${MAX_NAME_LENGTH} characters.`);
+  }
+  checkNumber("tickRate", game.tickRate, 1, MAX_TICK_RATE, false);
+  const seats = fieldsOf("seats", game.seats, ["min", "max"]);
+  checkNumber("seats.min", seats.min, 1, MAX_SEATS, true);
+  checkNumber("seats.max", seats.max, seats.min as number, MAX_SEATS, true);
+  for (const key of STRUCTS) checkStruct(key, game[key]);
+  for (const key of ["settings", "join"]) if (game[key] !== undefined) checkStruct(key, game[key]);
+  if (game.outcome !== undefined && !isSchema(game.outcome)) refuse("outcome must be a schema.");
+  for (const key of ["events", "commands"]) if (game[key] !== undefined) checkNamed(key, game[key]);
+  for (const rule of [...REQUIRED_RULES, ...OPTIONAL_RULES]) {
+    if (game[rule] === undefined && OPTIONAL_RULES.includes(rule)) continue;
+    if (typeof game[rule] !== "function") refuse(`${rule} must be a function, not ${shown(game[rule])}.`);
+  }
+  if (game.netcode !== undefined) checkNetcode(game.netcode, game.tickRate as number);
+}

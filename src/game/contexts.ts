@@ -1,0 +1,149 @@
+import type { Ops, ValueFault } from "../schema/compile.js";
+import { MAX_SEATS } from "../schema/t.js";
+import type { Call, RuleFault } from "./call.js";
+import { type Creation, detach, type Entity, insertEntity, pathTo } from "./entities.js";
+import type { Model } from "./model.js";
+import { randomAt } from "./random.js";
+import type { Command, GameEvent, MatchSetup, Tick } from "./tick.js";
+
+/**
+ * A call is named by a lane (the kind of call, plus the seat) and a number (the input's for a move, else the tick's).
+ * Its random numbers and the ids of its entities follow from that name, so neither needs a counter in the state.
+ */
+export const Lane = { move: 0, fill: MAX_SEATS, spawn: 2 * MAX_SEATS, leave: 3 * MAX_SEATS, step: 4 * MAX_SEATS };
+const LANES = 2048;
+/** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the lanes. */
+export const MAX_CREATIONS = 2048;
+export const MAX_EVENTS_PER_TICK = 4096;
+
+/** The `ctx` objects of one machine, and what the running call has done through them. */
+export class Contexts {
+  /** For `setup`, `move` and `leave`. */
+  readonly plain;
+  readonly spawn;
+  readonly step;
+  /** Where events go. Null while replaying, when nobody wants them. */
+  events: GameEvent[] | null = null;
+  /** Where `move`'s entities wait for `step`. */
+  creations: Creation[] | null = null;
+  /** The tick that `ctx.end` ends. */
+  ending: Tick | null = null;
+  running = false;
+
+  readonly #model: Model;
+  readonly #match: MatchSetup;
+  readonly #call: Call;
+  readonly #fault: (fault: RuleFault) => void;
+  #lane = 0;
+  #number = 0;
+  #draws = 0;
+  #created = 0;
+
+  constructor(model: Model, match: MatchSetup, call: Call, fault: (fault: RuleFault) => void) {
+    this.#model = model;
+    this.#match = match;
+    this.#call = call;
+    this.#fault = fault;
+    this.plain = Object.freeze({
+      dt: 1 / model.game.tickRate,
+      settings: deepFreeze(model.settings.clone(match.settings)),
+      random: (): number => this.#random(),
+      emit: (name: string, data?: unknown): void => this.#emit(name, data),
+      create: (list: Entity[], fields: object): number => this.#create(list, fields),
+    });
+    this.spawn = Object.seal({ ...this.plain, join: undefined as unknown });
+    this.step = Object.seal({
+      ...this.plain,
+      tick: 0,
+      events: [] as GameEvent[],
+      commands: [] as Command[],
+      end: (outcome?: unknown): void => this.#end(outcome),
+    });
+  }
+
+  /** Names the call that is about to run. */
+  open(lane: number, number: number): void {
+    this.#lane = lane;
+    this.#number = number;
+    this.#draws = 0;
+    this.#created = 0;
+    this.running = true;
+  }
+
+  #mustBeRunning(name: string): void {
+    if (!this.running) throw new TypeError(`ctx.${name} works only while its rule runs. Do not keep ctx for later.`);
+  }
+
+  #random(): number {
+    this.#mustBeRunning("random");
+    const seed = this.#lane < Lane.spawn ? this.#match.moveSeed : this.#match.stepSeed;
+    return randomAt(seed, this.#lane, this.#number, this.#draws++);
+  }
+
+  #emit(name: string, data: unknown): void {
+    this.#mustBeRunning("emit");
+    if (this.events === null) return;
+    const type = this.#model.events.byName.get(name);
+    if (type === undefined) {
+      const message = `the event ${this.#model.events.unknown(name)}`;
+      this.#fault({ kind: "not-in-schema", path: `events.${String(name)}`, message });
+      return;
+    }
+    if (this.events.length >= MAX_EVENTS_PER_TICK) {
+      throw new RangeError(`More than ${MAX_EVENTS_PER_TICK} events in one tick. Emit one event with a list instead.`);
+    }
+    const { seat, tick } = this.#call;
+    this.events.push({ name, data: this.#checked(type.ops, data, `events.${name}`), seat, tick });
+  }
+
+  #end(outcome: unknown): void {
+    this.#mustBeRunning("end");
+    if (this.ending === null || this.ending.ended) return;
+    this.ending.ended = true;
+    this.ending.outcome = this.#checked(this.#model.outcome, outcome, "outcome");
+  }
+
+  #checked(ops: Ops<unknown>, raw: unknown, root: string): unknown {
+    const faults: ValueFault[] = [];
+    const value = settleMessage(ops, raw, faults);
+    for (const fault of faults) this.#fault({ ...fault, path: joinPath(root, fault.path) });
+    return value;
+  }
+
+  #create(list: Entity[], fields: object): number {
+    this.#mustBeRunning("create");
+    if (!Array.isArray(list)) throw new TypeError("ctx.create takes a t.entities list, then the new entity's fields.");
+    const limit = this.#lane === Lane.step ? (LANES - Lane.step) * MAX_CREATIONS : MAX_CREATIONS;
+    if (this.#created >= limit) throw new RangeError(`One call may create at most ${limit} entities.`);
+    const id = (this.#number * LANES + this.#lane) * MAX_CREATIONS + this.#created++;
+    const entity = { ...detach(fields), id };
+    const { view, seat } = this.#call;
+    const path = view === null ? undefined : pathTo(view.world, list);
+    if (path === undefined) insertEntity(list, entity);
+    else this.creations?.push({ seat: seat ?? 0, path, entity });
+    return id;
+  }
+}
+
+/** Checks the data of an event, a command or an outcome. Leaving it out stands for an empty struct. */
+export function settleMessage(ops: Ops<unknown>, raw: unknown, faults: ValueFault[]): unknown {
+  const blank = ops.create();
+  const isStruct = typeof blank === "object" && blank !== null && !Array.isArray(blank);
+  return ops.settle(blank, raw === undefined && isStruct ? {} : raw, faults);
+}
+
+/** A path below `root`. */
+export function joinPath(root: string, path: string): string {
+  return root === "" || path === "" || path.startsWith("[") ? root + path : `${root}.${path}`;
+}
+
+/** Makes plain objects and arrays read-only, all the way down. Typed arrays cannot be frozen, and stay as they are. */
+export function deepFreeze<T>(value: T): T {
+  const pending: unknown[] = [value];
+  while (pending.length > 0) {
+    const next = pending.pop();
+    if (typeof next !== "object" || next === null || ArrayBuffer.isView(next) || Object.isFrozen(next)) continue;
+    for (const item of Object.values(Object.freeze(next))) if (typeof item === "object") pending.push(item);
+  }
+  return value;
+}

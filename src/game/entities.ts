@@ -1,0 +1,47 @@
+/** An item of a `t.entities` list. */
+export interface Entity {
+  readonly id: number;
+}
+
+/** An entity that `move` made for a list of the world, which it may not write itself. */
+export interface Creation {
+  readonly seat: number;
+  /** The keys that lead from the world to the list. */
+  readonly path: readonly string[];
+  readonly entity: Entity;
+}
+
+/** Adds an entity where its id belongs. */
+export function insertEntity(list: Entity[], entity: Entity): void {
+  let index = list.length;
+  while (index > 0 && (list[index - 1] as Entity).id > entity.id) index--;
+  list.splice(index, 0, entity);
+}
+
+/** The keys that lead from `holder` to `list` through structs, if any do. */
+export function pathTo(holder: unknown, list: unknown): string[] | undefined {
+  if (holder === list) return [];
+  if (typeof holder !== "object" || holder === null || Array.isArray(holder)) return undefined;
+  for (const [key, value] of Object.entries(holder)) {
+    const rest = pathTo(value, list);
+    if (rest !== undefined) return [key, ...rest];
+  }
+  return undefined;
+}
+
+/** Puts a creation into a world, unless a join or a leave has just taken its list away. */
+export function placeCreation(world: unknown, { path, entity }: Creation): void {
+  const list = path.reduce((holder, key) => (holder as Record<string, unknown> | null)?.[key], world);
+  if (Array.isArray(list)) insertEntity(list, entity);
+}
+
+/** Deeper than any schema may be, so that only a cycle gets here. */
+const MAX_COPY_DEPTH = 64;
+
+/** A copy of plain data that shares no object with it. */
+export function detach<T>(value: T, depth = 0): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (depth > MAX_COPY_DEPTH) throw new TypeError("ctx.create was given fields that contain themselves.");
+  if (Array.isArray(value)) return value.map((item) => detach(item, depth + 1)) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, detach(item, depth + 1)])) as T;
+}

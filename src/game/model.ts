@@ -1,0 +1,157 @@
+import { compile, type Ops, type ValueFault } from "../schema/compile.js";
+import { hashString } from "../schema/hash.js";
+import { didYouMean } from "../schema/nearest.js";
+import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
+import { checkDefinition, MAX_PENDING_INPUTS } from "./check-definition.js";
+import type { Player, State } from "./tick.js";
+import type { Game, GameSchemas, NamedSchemas, NetcodeOptions } from "./types.js";
+
+const DEFAULT_SNAPSHOT_RATE = 20;
+/** Long enough for a laptop's lid or a train's tunnel. */
+const DEFAULT_GRACE_MS = 60_000;
+
+/** An event or a command. `index` is its number on the wire. */
+export interface MessageType {
+  readonly name: string;
+  readonly index: number;
+  readonly ops: Ops<unknown>;
+  readonly blank: unknown;
+  readonly serverOnly: boolean;
+}
+
+/** A game's events, or its commands. */
+export class MessageTypes {
+  readonly all: readonly MessageType[];
+  readonly byName: ReadonlyMap<string, MessageType>;
+
+  constructor(schemas: NamedSchemas = {}) {
+    this.all = Object.entries(schemas).map(([name, schema], index) => {
+      const ops = compile(schema);
+      return { name, index, ops, blank: ops.create(), serverOnly: nodeOf(schema).kind === "serverOnly" };
+    });
+    this.byName = new Map(this.all.map((type) => [type.name, type]));
+  }
+
+  get signature(): string {
+    return JSON.stringify(this.all.map((type) => [type.name, type.ops.signature]));
+  }
+
+  /** The type of a message that was checked when it was made. */
+  of(name: string): MessageType {
+    const type = this.byName.get(name);
+    if (type === undefined) throw new TypeError(this.unknown(name));
+    return type;
+  }
+
+  /** What to say of a name that the game does not declare. */
+  unknown(name: unknown): string {
+    return `"${String(name)}" is not declared in the game.${didYouMean(String(name), [...this.byName.keys()])}`;
+  }
+}
+
+/** Everything that the library derives from a game's definition. */
+export class Model {
+  readonly game: Game;
+  readonly tickMs: number;
+  readonly netcode: Required<NetcodeOptions>;
+  readonly playerSchema: Schema<Player>;
+  readonly stateSchema: Schema<State>;
+  readonly input: Ops<unknown>;
+  readonly player: Ops<Player>;
+  readonly world: Ops<unknown>;
+  readonly state: Ops<State>;
+  readonly settings: Ops<unknown>;
+  readonly join: Ops<unknown>;
+  readonly outcome: Ops<unknown>;
+  readonly events: MessageTypes;
+  readonly commands: MessageTypes;
+  #schemaHash: number | undefined;
+
+  constructor(game: Game) {
+    checkDefinition(game);
+    const nothing = t.struct({});
+    this.game = game;
+    this.tickMs = 1000 / game.tickRate;
+    this.netcode = {
+      mode: game.netcode?.mode ?? "server",
+      inputRedundancy: game.netcode?.inputRedundancy ?? MAX_PENDING_INPUTS,
+      inputQueueLimit: game.netcode?.inputQueueLimit ?? MAX_PENDING_INPUTS,
+      snapshotRate: game.netcode?.snapshotRate ?? Math.min(DEFAULT_SNAPSHOT_RATE, game.tickRate),
+      graceMs: game.netcode?.graceMs ?? DEFAULT_GRACE_MS,
+    };
+    const player = game.player as Schema<object>;
+    this.playerSchema = withSeat(player);
+    this.stateSchema = t.struct({ world: game.world, players: seated(player, game.seats.max) });
+    this.input = compile(game.input);
+    this.player = compile(this.playerSchema);
+    this.world = compile(game.world);
+    this.state = compile(this.stateSchema);
+    this.settings = compile<unknown>(game.settings ?? nothing);
+    this.join = compile<unknown>(game.join ?? nothing);
+    this.outcome = compile<unknown>(game.outcome ?? nothing);
+    this.events = new MessageTypes(game.events);
+    this.commands = new MessageTypes(game.commands);
+    this.resolveSettings();
+  }
+
+  /** Equal for two games exactly when each can read the other's bytes. */
+  get schemaHash(): number {
+    const parts = [this.input, this.state, this.settings, this.join, this.outcome, this.events, this.commands];
+    this.#schemaHash ??= hashString(parts.map((part) => part.signature).join("\n"));
+    return this.#schemaHash;
+  }
+
+  /** A duration in whole ticks, at least one. */
+  ticksIn(durationMs: number): number {
+    return Math.max(1, Math.round(durationMs / this.tickMs));
+  }
+
+  /** The game's default settings with each of `layers` over them. Throws if the result does not fit the schema. */
+  resolveSettings(...layers: unknown[]): unknown {
+    return resolve("settings", this.settings, [this.game.defaultSettings, ...layers]);
+  }
+
+  /** What a player joins with: defaults where `join` is silent. Throws if it does not fit the schema. */
+  resolveJoin(join: unknown): unknown {
+    return resolve("join", this.join, [join]);
+  }
+}
+
+function resolve(name: string, ops: Ops<unknown>, layers: readonly unknown[]): unknown {
+  const merged = ops.create() as Record<string, unknown>;
+  const known = Object.keys(merged);
+  for (const layer of layers) {
+    if (layer === undefined) continue;
+    if (typeof layer !== "object" || layer === null || Array.isArray(layer)) {
+      throw new TypeError(`${name} must be an object of values by name.`);
+    }
+    for (const [key, value] of Object.entries(layer)) {
+      if (!known.includes(key)) {
+        const hint = known.length === 0 ? ` It declares no ${name} schema.` : ` It has ${known.join(", ")}.`;
+        throw new TypeError(`The game's ${name} has no field "${key}".${didYouMean(key, known) || hint}`);
+      }
+      if (value !== undefined) merged[key] = value;
+    }
+  }
+  const faults: ValueFault[] = [];
+  const value = ops.settle(ops.create(), merged, faults);
+  if (faults[0] !== undefined) throw new TypeError(`${name}.${faults[0].path}: ${faults[0].message}`);
+  return value;
+}
+
+const models = new WeakMap<object, Model>();
+
+/** The model of a game, built on first use. */
+export function modelOf(game: GameSchemas): Model {
+  let model = models.get(game);
+  if (model === undefined) {
+    model = new Model(game as Game);
+    models.set(game, model);
+  }
+  return model;
+}
+
+/** Whether `defineGame` made this value. */
+export function isGame(value: unknown): value is Game {
+  return typeof value === "object" && value !== null && models.has(value);
+}

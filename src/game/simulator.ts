@@ -1,0 +1,95 @@
+import type { CallObserver } from "./call.js";
+import { type Creation, placeCreation } from "./entities.js";
+import type { Model } from "./model.js";
+import { RuleRunner } from "./rule-runner.js";
+import { clear, type GameEvent, type MatchSetup, type Move, type Player, type State, type Tick } from "./tick.js";
+
+/** Runs whole ticks: joins and leaves, the moves, then `step`. It remembers nothing from one to the next. */
+export class Simulator {
+  readonly rules: RuleRunner;
+  /** The state between the moves and `step`. It only points at values that the tick and the one before own. */
+  readonly #moved: State = { world: undefined, players: [] };
+  readonly #creations: Creation[] = [];
+
+  constructor(model: Model, match: MatchSetup, observer?: CallObserver) {
+    this.rules = new RuleRunner(model, match, observer);
+  }
+
+  /** Fills in tick 0, whose one call is `setup`. */
+  setup(tick: Tick): void {
+    this.#open(tick);
+    tick.state = this.rules.setup(tick.state);
+  }
+
+  /** Fills in what comes out of `tick`, from what went into it and the state before. Throws a `RuleError`. */
+  advance(previous: State, tick: Tick): void {
+    const { rules } = this;
+    this.#open(tick);
+    let state = previous;
+    if (tick.leaves.length > 0 || tick.joins.length > 0) {
+      for (const seat of tick.leaves) state = rules.leave(state, seat, tick.number);
+      for (const { seat, data } of tick.joins) state = rules.spawn(state, seat, data, tick.number);
+      tick.rostered = state;
+    }
+    tick.moveEventsFrom = tick.events.length;
+    const moved = this.#runMoves(state, previous, tick);
+    tick.stepEventsFrom = tick.events.length;
+    this.#brief(tick);
+    tick.state = rules.step(tick.state, moved, tick.number);
+  }
+
+  #open(tick: Tick): void {
+    const { contexts } = this.rules;
+    clear(tick.events);
+    clear(this.#creations);
+    tick.moveEventsFrom = tick.stepEventsFrom = 0;
+    tick.rostered = tick.outcome = null;
+    tick.ended = false;
+    contexts.events = tick.events;
+    contexts.creations = this.#creations;
+    contexts.ending = tick;
+  }
+
+  #runMoves(state: State, view: State, tick: Tick): State {
+    const { rules } = this;
+    const moved = this.#moved;
+    moved.world = state.world;
+    if (moved.players.length !== state.players.length) moved.players = state.players.slice();
+    let next = 0;
+    for (let index = 0; index < state.players.length; index++) {
+      let player = state.players[index] as Player;
+      for (; next < tick.moveCount && (tick.moves[next] as Move).seat === player.seat; next++) {
+        const move = tick.moves[next] as Move;
+        move.eventsFrom = tick.events.length;
+        move.after = player = rules.move(move.after, player, move.input, view, move.number, tick.number);
+        move.eventsTo = tick.events.length;
+      }
+      moved.players[index] = player;
+    }
+    if (next !== tick.moveCount)
+      throw new Error(`Tick ${tick.number} has a move out of seat order, or for an empty seat.`);
+
+    const first = this.#creations[0];
+    if (first !== undefined) {
+      const world = rules.model.world.clone(state.world);
+      for (const creation of this.#creations) placeCreation(world, creation);
+      moved.world = rules.settleCreations(world, first.seat, tick.number);
+    }
+    return moved;
+  }
+
+  /** Hands `step` its own copies of the moves' events and of the commands, so that it cannot change the journal. */
+  #brief(tick: Tick): void {
+    const { contexts, model } = this.rules;
+    const { events, commands } = contexts.step;
+    clear(events);
+    clear(commands);
+    for (let index = tick.moveEventsFrom; index < tick.stepEventsFrom; index++) {
+      const event = tick.events[index] as GameEvent;
+      events.push({ ...event, data: model.events.of(event.name).ops.clone(event.data) });
+    }
+    for (const command of tick.commands) {
+      commands.push({ ...command, data: model.commands.of(command.name).ops.clone(command.data) });
+    }
+  }
+}

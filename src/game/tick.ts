@@ -1,0 +1,145 @@
+import type { Model } from "./model.js";
+
+/** A player of a game whose types are not known. */
+export interface Player {
+  readonly seat: number;
+}
+
+/** A state of a game whose types are not known. */
+export interface State {
+  world: unknown;
+  players: Player[];
+}
+
+/** An event of a game whose types are not known. */
+export interface GameEvent {
+  readonly name: string;
+  readonly data: unknown;
+  readonly seat: number | null;
+  readonly tick: number;
+}
+
+/** A command, as `step` reads it. */
+export interface Command {
+  readonly name: string;
+  readonly data: unknown;
+  readonly seat: number;
+}
+
+/** What fixes a match, beside its inputs. */
+export interface MatchSetup {
+  /** Seeds `move`'s random numbers. Clients are told it. */
+  readonly moveSeed: number;
+  /** Seeds those of the other rules. In `server` mode it stays on the server. */
+  readonly stepSeed: number;
+  readonly settings: unknown;
+}
+
+/** The fates of an input that is never applied. */
+export const DROPS = ["lost", "late", "evicted"] as const;
+export type Drop = (typeof DROPS)[number];
+
+/** The input number of a move that ran on a substitute. Real inputs count from 1. */
+export const FILL = 0;
+
+/** One call of `move` on the authority. */
+export interface Move {
+  seat: number;
+  number: number;
+  input: unknown;
+  /** The fate of the dropped input whose press this one carries. */
+  carried: Drop | null;
+  /** The player as the call left it, rounded. */
+  after: Player;
+  /** Its events are `events[eventsFrom]` up to, and without, `events[eventsTo]`. */
+  eventsFrom: number;
+  eventsTo: number;
+}
+
+/** Empties a list without the cost of writing the length of one that is already empty. */
+export function clear(list: unknown[]): void {
+  if (list.length !== 0) list.length = 0;
+}
+
+/** The player in a seat. */
+export function playerAt(state: State, seat: number): Player | undefined {
+  const { players } = state;
+  // Players are in seat order, so a seat's index is at most its number.
+  for (let index = Math.min(seat, players.length - 1); index >= 0; index--) {
+    const player = players[index] as Player;
+    if (player.seat <= seat) return player.seat === seat ? player : undefined;
+  }
+  return undefined;
+}
+
+/** One tick: what went into it, and, once a `Simulator` has run it, what came out. Made to be reused. */
+export class Tick {
+  number = -1;
+  readonly leaves: number[] = [];
+  readonly joins: { readonly seat: number; readonly data: unknown }[] = [];
+  readonly commands: Command[] = [];
+  /** Only the first `moveCount` belong to this tick. They are in seat order. */
+  readonly moves: Move[] = [];
+  moveCount = 0;
+  /** What the ledger recorded during this tick. A later word on an input replaces an earlier one. */
+  readonly drops: { readonly seat: number; readonly number: number; readonly fate: Drop }[] = [];
+  /** The seats that began a new connection, with its first input number. */
+  readonly resyncs: { readonly seat: number; readonly firstNumber: number }[] = [];
+
+  /** The state after the joins and leaves, if there were any. */
+  rostered: State | null = null;
+  state: State;
+  readonly events: GameEvent[] = [];
+  /** The events of joins and leaves come first, up to here; then those of moves. */
+  moveEventsFrom = 0;
+  stepEventsFrom = 0;
+  ended = false;
+  outcome: unknown = null;
+  readonly #model: Model;
+
+  constructor(model: Model) {
+    this.#model = model;
+    this.state = model.state.create();
+  }
+
+  /** Empties it, to be filled as tick `number`. */
+  begin(number: number): this {
+    this.number = number;
+    this.moveCount = 0;
+    clear(this.leaves);
+    clear(this.joins);
+    clear(this.commands);
+    clear(this.drops);
+    clear(this.resyncs);
+    return this;
+  }
+
+  /** Adds a call of `move`, with a copy of the input. */
+  addMove(seat: number, number: number, input: unknown, carried: Drop | null = null): Move {
+    const model = this.#model;
+    let move = this.moves[this.moveCount++];
+    if (move === undefined) {
+      const after = model.player.create();
+      move = { seat, number, input: model.input.create(), carried, after, eventsFrom: 0, eventsTo: 0 };
+      this.moves.push(move);
+    }
+    move.seat = seat;
+    move.number = number;
+    move.carried = carried;
+    move.input = model.input.copy(move.input, input);
+    return move;
+  }
+
+  /** Takes what went into another tick, so as to run it again. */
+  repeat(other: Tick): this {
+    this.begin(other.number);
+    for (const seat of other.leaves) this.leaves.push(seat);
+    for (const join of other.joins) this.joins.push(join);
+    for (const command of other.commands) this.commands.push(command);
+    for (let index = 0; index < other.moveCount; index++) {
+      const move = other.moves[index] as Move;
+      this.addMove(move.seat, move.number, move.input, move.carried);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,27 @@
+export { defineGame } from "./game/define-game.js";
+export { derived } from "./game/derived.js";
+export { createRandom } from "./game/random.js";
+export type {
+  CommandOf,
+  Context,
+  EventOf,
+  Game,
+  InputOf,
+  NetcodeOptions,
+  PlayerOf,
+  SpawnContext,
+  StateOf,
+  StepContext,
+} from "./game/types.js";
+export type { Clock, Timer } from "./kit/clock.js";
+export { ClockEstimator } from "./kit/clock-estimator.js";
+export { CorrectionMonitor } from "./kit/correction-monitor.js";
+export { FixedTimestep } from "./kit/fixed-timestep.js";
+export { InputQueue } from "./kit/input-queue.js";
+export { Predictor } from "./kit/predictor.js";
+export { RoundTripEstimator } from "./kit/round-trip.js";
+export { VirtualClock } from "./kit/virtual-clock.js";
+export { type DeepReadonly, type Infer, type Schema, t } from "./schema/t.js";
+export type { Link } from "./transport/link.js";
+export type { Network } from "./transport/network.js";
+export { SimulatedLink } from "./transport/simulated-link.js";

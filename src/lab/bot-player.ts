@@ -1,0 +1,68 @@
+import type { Model } from "../game/model.js";
+import { createRandom, deriveSeed } from "../game/random.js";
+import type { GameEvent } from "../game/tick.js";
+import type { Game } from "../game/types.js";
+import type { ClientEnd } from "../netcode/client-end.js";
+import type { ValueFault } from "../schema/compile.js";
+import { sample } from "../schema/sample.js";
+import type { BotSetup, BotView, LoadedConfig } from "./config.js";
+import { defaultBot } from "./default-bot.js";
+
+const NO_EVENTS: readonly GameEvent[] = Object.freeze([]);
+
+/** A project's bot in one seat: shows it what a client sees, and rounds what it answers. */
+export class BotPlayer {
+  readonly setup: BotSetup;
+  /** What had to be put right in the last input. */
+  readonly faults: ValueFault[] = [];
+  readonly #model: Model;
+  readonly #config: LoadedConfig;
+  #decide: ((view: BotView<Game>) => unknown) | undefined;
+  #view: { self: unknown; state: unknown; events: readonly GameEvent[]; tick: number; send: unknown } | undefined;
+  #events: GameEvent[] | undefined;
+  #input: unknown;
+
+  constructor(config: LoadedConfig, model: Model, seat: number, seed: number) {
+    const { profiles = ["default"] } = config;
+    const pick = createRandom(deriveSeed(seed, `profile ${seat}`))();
+    const profile = profiles[Math.floor(pick * profiles.length)] as string;
+    this.setup = { seat, profile, random: createRandom(deriveSeed(seed, `bot ${seat}`)) };
+    this.#model = model;
+    this.#config = config;
+    this.#input = model.input.create();
+  }
+
+  /** What it joins with. Throws if the project's `join` does not fit the schema. */
+  join(): unknown {
+    const { join, game } = this.#config;
+    return this.#model.resolveJoin(join ? join(this.setup) : game.join && sample(game.join, this.setup.random));
+  }
+
+  /** Keeps a confirmed event for the next call. */
+  hear(event: GameEvent): void {
+    this.#events ??= [];
+    this.#events.push(event);
+  }
+
+  /** Asks the bot for one input. The result is valid until the next call. */
+  input(end: ClientEnd): unknown {
+    this.#decide ??= this.#start();
+    this.#view ??= { self: null, state: null, events: NO_EVENTS, tick: end.tick - 1, send: end.command.bind(end) };
+    const view = this.#view;
+    view.self = end.self;
+    view.state = end.state;
+    view.events = this.#events ?? NO_EVENTS;
+    view.tick = end.tick - view.tick > this.#model.game.tickRate ? end.tick : view.tick + 1;
+    this.#events = undefined;
+    const raw = this.#decide(view as BotView<Game>);
+    if (this.faults.length > 0) this.faults.length = 0;
+    this.#input = this.#model.input.settle(this.#input, raw, this.faults);
+    return this.#input;
+  }
+
+  #start(): (view: BotView<Game>) => unknown {
+    const decide = (this.#config.bot ?? defaultBot(this.#config.game))(this.setup);
+    if (typeof decide === "function") return decide;
+    throw new TypeError("bot must return a function: write bot: ({ random }) => ({ self, state }) => input.");
+  }
+}

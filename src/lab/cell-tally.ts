@@ -1,0 +1,61 @@
+import type { LoadedConfig } from "./config.js";
+import type { MatchResult } from "./match/run-match.js";
+import { addCounts, SeatHealth } from "./match/seat-health.js";
+import type { Plan } from "./options.js";
+import type { Cell } from "./report.js";
+
+/** Stands in `mustHappen` for a network so bad that no match began on it. */
+const MATCH_STARTS = "the start of a match";
+
+/** Sums up the matches of one cell. */
+export class CellTally {
+  readonly seats: readonly SeatHealth[];
+  readonly #plan: Plan;
+  readonly #network: string;
+  readonly #config: LoadedConfig;
+  readonly #events: Record<string, number>;
+  readonly #matchesWith = new Map<string, number>();
+  #matches = 0;
+  #ticks = 0;
+
+  constructor(plan: Plan, network: string, config: LoadedConfig) {
+    this.#plan = plan;
+    this.#network = network;
+    this.#config = config;
+    this.#events = Object.fromEntries(Object.keys(config.game.events ?? {}).map((name) => [name, 0]));
+    this.seats = Array.from({ length: plan.players }, () => new SeatHealth());
+  }
+
+  add({ ticks, events, seats }: MatchResult): void {
+    this.#matches++;
+    this.#ticks += ticks;
+    addCounts(this.#events, events);
+    for (const name of Object.keys(events)) this.#matchesWith.set(name, (this.#matchesWith.get(name) ?? 0) + 1);
+    for (const [seat, data] of seats.entries()) this.seats[seat]?.merge(data);
+  }
+
+  toCell(): Cell {
+    const { game, mustHappen: wanted = [] } = this.#config;
+    const mustHappen = wanted.map((entry) => {
+      const { event, matchesPct } = typeof entry === "string" ? { event: entry, matchesPct: null } : entry;
+      const matches = this.#matchesWith.get(event) ?? 0;
+      return {
+        event,
+        matches,
+        matchesPct,
+        met: matchesPct === null ? matches > 0 : 100 * matches >= matchesPct * this.#matches,
+      };
+    });
+    if (this.#ticks === 0) mustHappen.unshift({ event: MATCH_STARTS, matches: 0, matchesPct: null, met: false });
+    return {
+      mode: this.#plan.mode,
+      network: this.#network,
+      players: this.#plan.players,
+      matches: this.#matches,
+      simulatedSec: Math.round((1000 * this.#ticks) / game.tickRate) / 1000,
+      events: this.#events,
+      mustHappen,
+      netcodeHealth: Object.fromEntries(this.seats.map((health, seat) => [seat, health.figures(game.tickRate)])),
+    };
+  }
+}

@@ -1,0 +1,55 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Findings } from "./findings.js";
+import { inOrder } from "./in-order.js";
+import { type MatchSpec, specOf } from "./match/spec.js";
+import type { CheckOptions } from "./options.js";
+import { prepareOut } from "./out-folder.js";
+import { makePlan } from "./plan.js";
+import { MatchPool } from "./pool.js";
+import { loadProject } from "./project/load.js";
+import type { Report } from "./report.js";
+import { reproduceCommand } from "./reproduce.js";
+import { RunTally } from "./run-tally.js";
+
+/** Enough matches in flight that no worker waits while one slow match holds up the order. */
+const MATCHES_PER_WORKER = 16;
+
+/**
+ * Plays a project's game with bots over simulated networks, and returns the report that `tickproof check` prints.
+ * A failed check is a report too. Only a wrong option or project throws.
+ */
+export async function check(options: CheckOptions = {}): Promise<Report> {
+  const startMs = performance.now();
+  const { bundle, config } = await loadProject(options.project ?? ".");
+  const plan = makePlan(options, config);
+  const out = await prepareOut(bundle.root, options.out);
+  const tally = new RunTally(plan, config);
+  const findings = new Findings();
+  const totalMatches = plan.matches * plan.networks.length;
+  const specAt = (index: number): MatchSpec =>
+    specOf(plan, plan.networks[index % plan.networks.length] as string, Math.floor(index / plan.networks.length));
+
+  const workers = Math.min(plan.workers, totalMatches);
+  const pool = new MatchPool(bundle, workers);
+  try {
+    await inOrder(
+      totalMatches,
+      workers * MATCHES_PER_WORKER,
+      (index) => pool.play(specAt(index)),
+      (result, index) => {
+        tally.add(specAt(index), result);
+        findings.add(specAt(index), result.faults);
+        const { matches, simulatedSec } = tally;
+        options.onProgress?.({ matches, totalMatches, simulatedSec, findings: findings.size });
+      },
+    );
+  } finally {
+    await pool.close();
+  }
+
+  const rows = findings.toFindings((spec) => reproduceCommand(bundle.configFile, plan, spec));
+  const report = tally.toReport(rows, out, (performance.now() - startMs) / 1000);
+  await writeFile(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+  return report;
+}

@@ -1,0 +1,1 @@
+export { type Bot, type BotView, type Config, defineConfig, type Invariant } from "./config.js";

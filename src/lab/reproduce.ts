@@ -1,0 +1,15 @@
+import type { MatchSpec } from "./match/spec.js";
+import type { Plan } from "./options.js";
+
+/** One word of a command, safe to paste into a POSIX shell whatever it holds. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** The command that plays one match again. `project` is absolute, so that it works from any folder. */
+export function reproduceCommand(project: string, plan: Plan, spec: MatchSpec): string {
+  const words = ["tickproof", "check", project, "--network", spec.network, "--players", spec.players];
+  words.push("--matches", 1, "--seconds", spec.seconds, "--seed", spec.seed);
+  if (plan.settingsOption !== undefined) words.push("--settings", JSON.stringify(plan.settingsOption));
+  return words.map((word) => shellWord(String(word))).join(" ");
+}

@@ -1,0 +1,152 @@
+import type { CallObserver } from "../game/call.js";
+import { MAX_PENDING_INPUTS } from "../game/check-definition.js";
+import type { Model } from "../game/model.js";
+import { RuleRunner } from "../game/rule-runner.js";
+import type { Player, State } from "../game/tick.js";
+import { Predictor } from "../kit/predictor.js";
+import type { Welcome } from "./handshake.js";
+import type { Snapshot } from "./snapshot-history.js";
+
+/** A client's account of a wrong prediction: all that is needed, beside the journal, to replay it. */
+export interface Misprediction {
+  readonly seat: number;
+  /** The snapshot that the prediction started from, and the one that proved it wrong. */
+  readonly fromTick: number;
+  readonly toTick: number;
+  /** The inputs that the second acknowledged and the first did not, as the client ran them. */
+  readonly firstNumber: number;
+  readonly inputs: readonly unknown[];
+  readonly predicted: Player;
+}
+
+/** A correction. `seen` and `settled` are valid only during the call that hands them over. */
+export interface Correction {
+  /** The newest prediction before the snapshot, and after it. */
+  readonly seen: Player;
+  readonly settled: Player;
+  readonly misprediction: Misprediction;
+}
+
+/** One chain of predictions, all made while looking at one snapshot. */
+class Track {
+  readonly predictor: Predictor<Player, unknown>;
+  tick = 0;
+  readonly #model: Model;
+  #view: State;
+
+  constructor(rules: RuleRunner) {
+    const { player, input, state } = rules.model;
+    this.#model = rules.model;
+    this.#view = state.create();
+    this.predictor = new Predictor<Player, unknown>({
+      initial: player.create(),
+      capacity: MAX_PENDING_INPUTS,
+      copy: (into, from) => (into === undefined ? player.clone(from) : player.copy(into, from)),
+      copyInput: (into, from) => (into === undefined ? input.clone(from) : input.copy(into, from)),
+      advance: (before, next, number) => rules.move(before, before, next, this.#view, number, this.tick),
+    });
+  }
+
+  /** Takes a copy, so that a rule that writes to what it should only read cannot spoil the next delta. */
+  look({ tick, state }: Snapshot): void {
+    this.tick = tick;
+    this.#view = this.#model.state.copy(this.#view, state);
+  }
+}
+
+/** A client's own player, run ahead of the newest snapshot. */
+export class Prediction {
+  readonly rules: RuleRunner;
+  /** The most moves to replay at once. A longer replay is spread over the following inputs, behind the old prediction. */
+  replayBudget = Number.POSITIVE_INFINITY;
+  /** How many replays were longer than that. */
+  spreadReplays = 0;
+  /** The newest input that the server has acknowledged. */
+  acknowledged = 0;
+  readonly #model: Model;
+  #shown: Track;
+  #spare: Track | undefined;
+  #spreading: { readonly track: Track; readonly misprediction: Misprediction | undefined } | undefined;
+
+  constructor(model: Model, welcome: Welcome, observer: CallObserver | undefined) {
+    this.#model = model;
+    this.rules = new RuleRunner(
+      model,
+      { moveSeed: welcome.moveSeed, stepSeed: 0, settings: welcome.settings },
+      observer,
+    );
+    this.#shown = new Track(this.rules);
+  }
+
+  get predictor(): Predictor<Player, unknown> {
+    return this.#shown.predictor;
+  }
+
+  /** Starts a connection's prediction. What an earlier connection left on screen may make that a correction. */
+  restart(snapshot: Snapshot, player: Player, firstNumber: number): Correction | undefined {
+    const ops = this.#model.player;
+    const fromTick = this.#shown.tick;
+    const seen = ops.clone(this.predictor.state);
+    this.#spreading = undefined;
+    this.acknowledged = firstNumber - 1;
+    this.#shown.look(snapshot);
+    this.predictor.reset(player, firstNumber);
+    if (fromTick === 0 || snapshot.tick === fromTick || ops.equalPredicted(seen, player)) return undefined;
+    const misprediction = {
+      seat: player.seat,
+      fromTick,
+      toTick: snapshot.tick,
+      firstNumber,
+      inputs: [],
+      predicted: seen,
+    };
+    return { seen, settled: this.predictor.state, misprediction };
+  }
+
+  /** Runs one new input. Returns the correction that a spread replay has just finished, if any. */
+  predict(input: unknown): Correction | undefined {
+    const shown = this.predictor;
+    shown.predict(input);
+    if (this.#spreading === undefined) return undefined;
+    const { track, misprediction } = this.#spreading;
+    // With fewer than two a turn it would never catch up.
+    for (let left = Math.max(2, this.replayBudget); left > 0 && track.predictor.nextNumber < shown.nextNumber; left--) {
+      track.predictor.predict(shown.inputAt(track.predictor.nextNumber));
+    }
+    if (track.predictor.nextNumber < shown.nextNumber) return undefined;
+    [this.#shown, this.#spare, this.#spreading] = [track, this.#shown, undefined];
+    return misprediction && { seen: shown.state, settled: track.predictor.state, misprediction };
+  }
+
+  /** Rewinds to a snapshot and replays. Returns the correction, if the prediction for `acknowledged` was wrong. */
+  reconcile(snapshot: Snapshot, player: Player, acknowledged: number): Correction | undefined {
+    const { predictor } = this;
+    this.acknowledged = acknowledged;
+    if (this.#spreading !== undefined && !predictor.isFull) return undefined;
+    this.#spreading = undefined;
+    const misprediction = this.#compare(snapshot.tick, player, acknowledged);
+    if (predictor.nextNumber - 1 - acknowledged > this.replayBudget && !predictor.isFull) {
+      this.#spare ??= new Track(this.rules);
+      this.#spare.look(snapshot);
+      this.#spare.predictor.reset(player, acknowledged + 1);
+      this.#spreading = { track: this.#spare, misprediction };
+      this.spreadReplays++;
+      return undefined;
+    }
+    this.#shown.look(snapshot);
+    const { seen, settled } = predictor.reconcile(player, acknowledged);
+    return misprediction && { seen, settled, misprediction };
+  }
+
+  #compare(toTick: number, actual: Player, acknowledged: number): Misprediction | undefined {
+    const { player, input } = this.#model;
+    const { predictor, tick: fromTick } = this.#shown;
+    const predicted = predictor.predictedAt(acknowledged) as Player;
+    if (player.equalPredicted(predicted, actual)) return undefined;
+    const firstNumber = predictor.acknowledged + 1;
+    const inputs: unknown[] = [];
+    for (let number = firstNumber; number <= acknowledged; number++)
+      inputs.push(input.clone(predictor.inputAt(number)));
+    return { seat: actual.seat, fromTick, toTick, firstNumber, inputs, predicted: player.clone(predicted) };
+  }
+}

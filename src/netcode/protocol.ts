@@ -1,0 +1,63 @@
+import type { BitReader, BitWriter } from "../schema/bits.js";
+
+/** Changes whenever the bytes of any packet do. The header, and how a hello and a refusal begin, never change. */
+export const PROTOCOL_VERSION = 1;
+
+/** Fits the smallest MTU met in practice, under the headers of UDP, DTLS and SCTP. */
+export const MAX_PACKET_BYTES = 1200;
+/** A client's largest message: its biggest command, with inputs beside it. */
+export const MAX_UP_BYTES = 64 * 1024;
+/** A server's largest: a whole state. */
+export const MAX_DOWN_BYTES = 4 * 1024 * 1024;
+
+/** After this long without a packet, the other end counts as gone. Above the longest outage worth waiting out. */
+export const TIMEOUT_MS = 5000;
+/** How many moves a player can bank, and how long one waits before the idle input fills in. */
+export const BANK_MS = 500;
+/** Input numbers stay below this, which keeps the ids that follow from them exact. */
+export const MAX_INPUT_NUMBER = 2 ** 31;
+/** The skew in a snapshot counts in these parts of a tick. */
+export const SKEW_STEPS = 8;
+/** How long a packet was held before its echo counts in these parts of a millisecond. */
+export const HOLD_STEPS = 4;
+
+export const Kind = { hello: 0, refusal: 1, welcome: 2, inputs: 3, snapshot: 4, fragment: 5, goodbye: 6 } as const;
+const KIND_BITS = 4;
+/** A client draws a session for each connection, so that packets of an earlier one are told apart. */
+export const SESSION_BITS = 20;
+
+export const PHASES = ["waiting", "playing", "ended"] as const;
+/** Where a match is. */
+export type Phase = (typeof PHASES)[number];
+
+/** Every reason for which an end drops a packet. */
+export const DROP_REASONS = ["malformed", "oversized", "replayed", "otherSession", "unexpected", "flood"] as const;
+export type DropReason = (typeof DROP_REASONS)[number];
+export type DropCounts = Record<DropReason, number>;
+
+export function noDrops(): DropCounts {
+  return { malformed: 0, oversized: 0, replayed: 0, otherSession: 0, unexpected: 0, flood: 0 };
+}
+
+/** Where an end's packets go. */
+export interface Wire {
+  /** The bytes are valid only during the call. */
+  send(packet: Uint8Array): void;
+  close(): void;
+  /** What an ordered stream has taken and not yet delivered. */
+  readonly backlogBytes: number;
+}
+
+/** Empties the writer and starts a packet. */
+export function startPacket(w: BitWriter, kind: number, session: number): BitWriter {
+  w.reset();
+  w.bits(kind, KIND_BITS);
+  w.bits(session, SESSION_BITS);
+  return w;
+}
+
+/** Starts reading a packet, and returns its kind. Its session comes next. */
+export function readKind(r: BitReader, packet: Uint8Array): number {
+  r.reset(packet);
+  return r.bits(KIND_BITS);
+}

@@ -1,0 +1,96 @@
+import type { Model } from "../game/model.js";
+import type { Tick } from "../game/tick.js";
+import type { Connection } from "./connection.js";
+import type { Hello, Refusal } from "./handshake.js";
+import { ReliableChannel } from "./reliable.js";
+
+/** A player or a spectator, across all of its connections. */
+export class Member {
+  /** Null for a spectator. */
+  readonly seat: number | null;
+  readonly token: string;
+  readonly join: unknown;
+  clientId: number;
+  channel = new ReliableChannel();
+  connection: Connection | null = null;
+  /** Whether `spawn` has run. */
+  spawned = false;
+  /** Ticks until a disconnected member loses the seat. */
+  graceTicks = 0;
+
+  constructor(seat: number | null, token: string, hello: Hello) {
+    this.seat = seat;
+    this.token = token;
+    this.join = hello.join;
+    this.clientId = hello.clientId;
+  }
+}
+
+/** Who is in a room, and in which seat. */
+export class Roster {
+  /** Players in seat order, then spectators. */
+  members: readonly Member[] = [];
+  readonly #model: Model;
+  readonly #newToken: () => string;
+  readonly #maxSpectators: number;
+
+  constructor(model: Model, newToken: () => string, maxSpectators: number) {
+    this.#model = model;
+    this.#newToken = newToken;
+    this.#maxSpectators = maxSpectators;
+  }
+
+  /** How many seats are taken, also by players who are away. */
+  get seated(): number {
+    let count = 0;
+    for (const member of this.members) if (member.seat !== null) count++;
+    return count;
+  }
+
+  /** The member that a hello returns as, if any. */
+  returning({ token, clientId }: Hello): Member | undefined {
+    // A client whose welcome was lost has no token yet, and must not be given a second seat.
+    return this.members.find((member) =>
+      token === "" ? member.clientId === clientId : sameSecret(member.token, token),
+    );
+  }
+
+  /** Seats a newcomer, in `wanted` if that is free. */
+  admit(hello: Hello, wanted: number | undefined): Member | Refusal {
+    const { max } = this.#model.game.seats;
+    let seat: number | null = null;
+    if (hello.spectator) {
+      if (this.members.length - this.seated >= this.#maxSpectators) {
+        return { reason: "full", message: `The room has its ${this.#maxSpectators} spectators. Try again later.` };
+      }
+    } else {
+      const taken = new Set(this.members.map((member) => member.seat));
+      seat = wanted !== undefined && !taken.has(wanted) ? wanted : 0;
+      while (taken.has(seat)) seat++;
+      if (seat >= max) return { reason: "full", message: `All ${max} seats are taken. Join another room, or watch.` };
+    }
+    const member = new Member(seat, this.#newToken(), hello);
+    this.members = [...this.members, member].sort((a, b) => (a.seat ?? max) - (b.seat ?? max));
+    return member;
+  }
+
+  /** Counts one tick of grace, and frees the seats that have none left. A running match is told through `tick`. */
+  update(tick: Tick | null): void {
+    for (const member of this.members) {
+      if (member.connection === null && member.graceTicks-- <= 0) {
+        this.members = this.members.filter((other) => other !== member);
+        if (member.spawned) tick?.leaves.push(member.seat as number);
+      } else if (tick !== null && !member.spawned && member.seat !== null) {
+        member.spawned = true;
+        tick.joins.push({ seat: member.seat, data: member.join });
+      }
+    }
+  }
+}
+
+/** Takes as long for a near miss as for a far one. */
+function sameSecret(a: string, b: string): boolean {
+  let difference = a.length ^ b.length;
+  for (let index = 0; index < a.length; index++) difference |= a.charCodeAt(index) ^ b.charCodeAt(index);
+  return difference === 0;
+}

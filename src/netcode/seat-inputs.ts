@@ -1,0 +1,43 @@
+import type { RuleRunner } from "../game/rule-runner.js";
+import { FILL, type Tick } from "../game/tick.js";
+import { InputQueue } from "../kit/input-queue.js";
+import { BANK_MS } from "./protocol.js";
+
+/** One connection's input queue, as a source of moves for its seat. It outlives the connection, to fill in. */
+export class SeatInputs {
+  readonly queue: InputQueue<unknown>;
+  readonly firstNumber: number;
+  readonly #seat: number;
+  /** What the ledger has said since the last tick. */
+  readonly #drops: Tick["drops"] = [];
+  #tick: Tick | undefined;
+
+  constructor(rules: RuleRunner, seat: number, firstNumber: number) {
+    const { model } = rules;
+    const ops = model.input;
+    this.#seat = seat;
+    this.firstNumber = firstNumber;
+    this.queue = new InputQueue<unknown>({
+      bankTicks: model.ticksIn(BANK_MS),
+      limit: model.netcode.inputQueueLimit,
+      firstNumber,
+      copy: (into, from) => (into === undefined ? ops.clone(from) : ops.copy(into, from)),
+      carry: (into, dropped) => {
+        if (!ops.hasPress) return undefined;
+        const merged = ops.carryPresses(ops.clone(into), dropped);
+        return ops.equal(merged, into) ? undefined : merged;
+      },
+      apply: (input, number, carried) => this.#tick?.addMove(seat, number, input, carried),
+      fill: (last) => this.#tick?.addMove(seat, FILL, rules.idle(last ?? ops.create(), seat, this.#tick.number)),
+      onDrop: (number, fate) => this.#drops.push({ seat, number, fate }),
+    });
+  }
+
+  /** Adds this seat's moves to a tick, and what the ledger has to say. */
+  contribute(tick: Tick): void {
+    if (this.#tick === undefined) tick.resyncs.push({ seat: this.#seat, firstNumber: this.firstNumber });
+    this.#tick = tick;
+    this.queue.tick();
+    if (this.#drops.length > 0) for (const drop of this.#drops.splice(0)) tick.drops.push(drop);
+  }
+}

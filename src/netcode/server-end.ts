@@ -1,0 +1,242 @@
+import type { Model } from "../game/model.js";
+import { clear } from "../game/tick.js";
+import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
+import { Connection } from "./connection.js";
+import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./handshake.js";
+import { InputCodec } from "./input-codec.js";
+import { readCommand, Topic } from "./messages.js";
+import {
+  type DropReason,
+  HOLD_STEPS,
+  Kind,
+  MAX_PACKET_BYTES,
+  noDrops,
+  PHASES,
+  readKind,
+  SESSION_BITS,
+  SKEW_STEPS,
+  startPacket,
+  TIMEOUT_MS,
+  type Wire,
+} from "./protocol.js";
+import { ReliableChannel } from "./reliable.js";
+import { Member } from "./roster.js";
+import { type MatchOptions, ServerMatch } from "./server-match.js";
+import { SnapshotEncoder } from "./snapshot-encoder.js";
+
+/** More wait for the next tick, unacknowledged. */
+const MAX_COMMANDS_PER_TICK = 8;
+/** A stream that holds this much of unread snapshots has stalled: more would be superseded before they arrive. */
+const MAX_BACKLOG_MS = 500;
+
+/** The server's end of `server` mode. It has no clock or socket: time and packets come in as arguments. */
+export class ServerEnd {
+  readonly match: ServerMatch;
+  readonly snapshots: SnapshotEncoder;
+  readonly dropped = noDrops();
+  connections: readonly Connection[] = [];
+
+  readonly #options: MatchOptions;
+  readonly #model: Model;
+  readonly #inputs: InputCodec;
+  readonly #reader = new BitReader();
+  readonly #writer = new BitWriter();
+  readonly #messages: Uint8Array[] = [];
+  /** Snapshots owed, so that a rate that does not divide the tick rate still comes out right. */
+  #snapshotsDue = 1;
+
+  constructor(options: MatchOptions) {
+    this.#options = options;
+    this.#model = options.model;
+    this.match = new ServerMatch(options);
+    this.snapshots = new SnapshotEncoder(options.model);
+    this.#inputs = new InputCodec(options.model.input);
+  }
+
+  /** Takes on a new link. */
+  open(wire: Wire, wantedSeat?: number): Connection {
+    const connection = new Connection(wire, wantedSeat);
+    this.connections = [...this.connections, connection];
+    return connection;
+  }
+
+  /** Ends a link. Its player keeps the seat for the grace period, unless `forGood`. */
+  close(connection: Connection, forGood = false): void {
+    if (connection.closed) return;
+    connection.closed = true;
+    this.connections = this.connections.filter((other) => other !== connection);
+    const { member } = connection;
+    if (member?.connection === connection) {
+      member.connection = null;
+      const graceMs = member.seat === null ? TIMEOUT_MS : this.#model.netcode.graceMs;
+      member.graceTicks = forGood ? 0 : Math.round(graceMs / this.#model.tickMs);
+    }
+    connection.wire.close();
+  }
+
+  /** Tells a client why, and closes its link. */
+  dismiss(connection: Connection, refusal: Refusal, forGood = false): void {
+    if (connection.closed) return;
+    this.#refuse(connection, refusal);
+    this.close(connection, forGood);
+  }
+
+  /** Handles one packet. Returns why it was dropped, if it was. Bad bytes never throw. */
+  receive(connection: Connection, packet: Uint8Array, nowMs: number): DropReason | undefined {
+    let reason: DropReason | undefined;
+    try {
+      if (connection.closed) reason = "unexpected";
+      else reason = packet.length > MAX_PACKET_BYTES ? "oversized" : this.#read(connection, packet, nowMs, true);
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      reason = "malformed";
+    }
+    if (reason !== undefined) this.dropped[reason]++;
+    return reason;
+  }
+
+  /** Runs one tick, and sends the snapshots that are due. Throws a `RuleError`. */
+  tick(nowMs: number): void {
+    const timeoutTicks = this.#model.ticksIn(TIMEOUT_MS);
+    for (const connection of this.connections) {
+      connection.commandsThisTick = 0;
+      if (++connection.silentTicks > timeoutTicks) this.close(connection);
+    }
+    this.match.tick();
+    this.#snapshotsDue += this.#model.netcode.snapshotRate / this.#model.game.tickRate;
+    if (this.#snapshotsDue < 1 - 1e-9) return;
+    this.#snapshotsDue--;
+
+    const { current } = this.match;
+    if (current !== undefined) this.snapshots.take(current.number, current.state, nowMs);
+    let oldestNeeded = Number.POSITIVE_INFINITY;
+    for (const connection of this.connections) {
+      if (connection.member === null) continue;
+      oldestNeeded = Math.min(oldestNeeded, connection.baseTick);
+      this.#sendSnapshot(connection, connection.member, nowMs);
+    }
+    this.snapshots.history.forgetBefore(oldestNeeded);
+  }
+
+  #read(connection: Connection, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
+    const r = this.#reader;
+    const kind = readKind(r, packet);
+    const session = r.bits(SESSION_BITS);
+    if (connection.session !== null && session !== connection.session) return "otherSession";
+    if (kind === Kind.fragment && mayBePiece) {
+      const whole = connection.fragments.receive(r);
+      return whole === undefined ? undefined : this.#read(connection, whole, nowMs, false);
+    }
+    if (kind === Kind.hello) {
+      if (connection.answer === null) this.#greet(connection, session, readHello(r, this.#model));
+      else connection.send(connection.answer);
+      return undefined;
+    }
+    if (connection.member === null) return "unexpected";
+    if (kind === Kind.inputs) return this.#readInputs(connection, connection.member, nowMs);
+    if (kind !== Kind.goodbye) return "unexpected";
+    this.close(connection, true);
+    return undefined;
+  }
+
+  #greet(connection: Connection, session: number, hello: Hello | Refusal): void {
+    connection.session = session;
+    const member = "reason" in hello ? hello : this.#seat(connection, hello);
+    if (!(member instanceof Member)) {
+      // The link stays until it times out, so that a refusal that is lost can be repeated.
+      this.#refuse(connection, member);
+      return;
+    }
+    const { moveSeed, settings } = this.#options.match;
+    const w = startPacket(this.#writer, Kind.welcome, session);
+    const firstNumber = connection.inputs?.firstNumber ?? 1;
+    writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, moveSeed, settings });
+    connection.answer = w.finish().slice();
+    connection.silentTicks = 0;
+    connection.send(connection.answer);
+  }
+
+  #seat(connection: Connection, hello: Hello): Member | Refusal {
+    const { match } = this;
+    let member: Member | Refusal | undefined = match.roster.returning(hello);
+    let fresh = true;
+    if (member !== undefined) {
+      fresh = member.clientId !== hello.clientId;
+      member.clientId = hello.clientId;
+      if (fresh) member.channel = new ReliableChannel();
+      const replaced = { reason: "replaced", message: "This seat is now played from somewhere else." };
+      if (member.connection !== null) this.dismiss(member.connection, replaced);
+    } else if (hello.token !== "") {
+      return { reason: "token", message: "That seat is no longer held, or the token is wrong. Join again without it." };
+    } else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
+    else member = match.roster.admit(hello, connection.wantedSeat);
+    if (member instanceof Member) match.attach(member, connection, fresh);
+    return member;
+  }
+
+  #refuse(connection: Connection, refusal: Refusal): void {
+    const w = startPacket(this.#writer, Kind.refusal, connection.session ?? 0);
+    writeRefusal(w, refusal);
+    connection.answer = w.finish().slice();
+    connection.send(connection.answer);
+  }
+
+  #readInputs(connection: Connection, member: Member, nowMs: number): DropReason | undefined {
+    const r = this.#reader;
+    const sequence = r.varint();
+    if (!connection.received.isNew(sequence)) return "replayed";
+    const baseTick = r.varint() - 1;
+    const heldMs = r.varint() / HOLD_STEPS;
+    if (baseTick > (this.snapshots.history.newest?.tick ?? -1)) return "malformed";
+    const messages = this.#messages;
+    clear(messages);
+    member.channel.read(
+      r,
+      messages,
+      this.match.phase === "playing" ? MAX_COMMANDS_PER_TICK - connection.commandsThisTick : 0,
+    );
+    const queue = connection.inputs?.queue;
+    const codec = this.#inputs;
+    codec.read(r, queue?.acknowledged ?? 0);
+    if (codec.count > 0 && queue === undefined) return "unexpected";
+
+    connection.lastSequence = sequence;
+    connection.lastReceivedAtMs = nowMs;
+    connection.received.mark(sequence);
+    connection.silentTicks = 0;
+    if (baseTick > connection.baseTick) {
+      connection.baseTick = baseTick;
+      const sentAtMs = this.snapshots.history.at(baseTick)?.atMs;
+      if (sentAtMs !== undefined) connection.roundTrip.record(Math.max(0, nowMs - sentAtMs - heldMs));
+    }
+    if (queue !== undefined && codec.count > 0 && this.match.phase === "playing") {
+      for (let age = codec.count - 1; age >= 0; age--) queue.receive(codec.newest - age, codec.inputs[age]);
+      queue.giveUpBelow(codec.newest - codec.count + 1);
+    }
+    for (const message of messages) {
+      connection.commandsThisTick++;
+      r.reset(message);
+      if (r.varint() !== Topic.command || member.seat === null) return "unexpected";
+      this.match.commands.push(readCommand(r, this.#model, member.seat));
+    }
+    return undefined;
+  }
+
+  #sendSnapshot(connection: Connection, member: Member, nowMs: number): void {
+    const backlogSnapshots = Math.max(1, (this.#model.netcode.snapshotRate * MAX_BACKLOG_MS) / 1000);
+    if (connection.wire.backlogBytes > Math.max(MAX_PACKET_BYTES, connection.snapshotBytes * backlogSnapshots)) return;
+    const queue = connection.inputs?.queue;
+    const w = startPacket(this.#writer, Kind.snapshot, connection.session ?? 0);
+    w.varint(++connection.sentSequence);
+    w.bits(PHASES.indexOf(this.match.phase), 2);
+    w.varint(connection.lastSequence);
+    w.varint(Math.max(0, Math.round((nowMs - connection.lastReceivedAtMs) * HOLD_STEPS)));
+    w.varint(queue?.acknowledged ?? 0);
+    w.signedVarint(Math.round((queue?.skewTicks ?? 0) * SKEW_STEPS));
+    member.channel.write(w);
+    w.bool(this.match.current !== undefined);
+    if (this.match.current !== undefined) this.snapshots.write(w, connection.baseTick);
+    connection.snapshotBytes = w.byteLength;
+    connection.send(w.finish());
+  }
+}

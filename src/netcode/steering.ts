@@ -1,0 +1,30 @@
+/** The queue's depth is smoothed over this many ticks before the client hears of it. */
+const SMOOTHING_TICKS = 24;
+/** A loop that acts on old news swings unless its gain times that delay stays well under 1. */
+const GAIN_TIMES_DELAY = 0.6;
+/** Speeding up only refills a short queue. Slowing down may have half a second of backlog to drain. */
+const MAX_FASTER = 0.15;
+const MAX_SLOWER = 0.25;
+/** The most by which two clocks may disagree and still be steered to no skew at all. */
+const MAX_DRIFT = 0.12;
+/** A backlog is no drift, so it teaches no more than this much skew does. */
+const MAX_DRIFT_SAMPLE_TICKS = 1.5;
+
+/** Turns the skew that the server reports into the rate at which a client should tick. */
+export class Steering {
+  /** 1 is the game's tick rate. */
+  rate = 1;
+  #drift = 0;
+
+  /** Takes one report. `sinceTicks` is how long ago the last one was made. */
+  update(skewTicks: number, roundTripTicks: number, sinceTicks: number): void {
+    const gain = GAIN_TIMES_DELAY / (roundTripTicks + SMOOTHING_TICKS);
+    const lesson = clamp(skewTicks, MAX_DRIFT_SAMPLE_TICKS) * Math.min(sinceTicks, SMOOTHING_TICKS);
+    this.#drift = clamp(this.#drift + (lesson * gain * gain) / 16, MAX_DRIFT);
+    this.rate = 1 - Math.max(-MAX_FASTER, Math.min(MAX_SLOWER, gain * skewTicks + this.#drift));
+  }
+}
+
+function clamp(value: number, bound: number): number {
+  return Math.max(-bound, Math.min(bound, value));
+}

@@ -1,0 +1,81 @@
+import type { Clock, Timer } from "../kit/clock.js";
+import { FixedTimestep } from "../kit/fixed-timestep.js";
+import type { Connection } from "../netcode/connection.js";
+import { ServerEnd } from "../netcode/server-end.js";
+import type { MatchOptions } from "../netcode/server-match.js";
+import type { Link } from "../transport/link.js";
+
+/** One wake runs ticks for at most this long, so that a slow room cannot starve the sockets and the other rooms. */
+const MAX_WAKE_MS = 50;
+
+/** What a `ServerDriver` needs from its machine. */
+export interface ServerDriverOptions extends MatchOptions {
+  readonly clock: Clock;
+  /** A rule or a callback threw, and the driver has stopped ticking. */
+  readonly onError: (error: unknown) => void;
+}
+
+/** Runs a server's end on a clock and its links, at a tick rate that does not drift. */
+export class ServerDriver {
+  readonly end: ServerEnd;
+  readonly #options: ServerDriverOptions;
+  readonly #timestep: FixedTimestep;
+  readonly #timer: Timer;
+  #shedTicks = 0;
+  #stopped = false;
+
+  constructor(options: ServerDriverOptions) {
+    this.#options = options;
+    this.end = new ServerEnd(options);
+    this.#timestep = new FixedTimestep({ tickRate: options.model.game.tickRate });
+    this.#timer = options.clock.timer(() => this.#wake());
+    this.#timer.at(options.clock.now());
+  }
+
+  /** Ticks that were never run, because the machine was frozen or the rules too slow. */
+  get droppedTicks(): number {
+    return this.#timestep.droppedTicks + this.#shedTicks;
+  }
+
+  /** Takes on a client's link. */
+  attach(link: Link, wantedSeat?: number): Connection {
+    const connection = this.end.open(link, wantedSeat);
+    link.onClose = () => this.end.close(connection);
+    link.onPacket = (packet) => {
+      try {
+        this.end.receive(connection, packet, this.#options.clock.now());
+      } catch (error) {
+        this.#fail(error);
+      }
+    };
+    return connection;
+  }
+
+  /** Stops ticking. Links stay as they are. */
+  stop(): void {
+    this.#stopped = true;
+    this.#timer.cancel();
+  }
+
+  #wake(): void {
+    const { clock } = this.#options;
+    const startMs = clock.now();
+    try {
+      let due = this.#timestep.due(startMs);
+      for (let nowMs = startMs; due > 0 && !this.#stopped && nowMs - startMs < MAX_WAKE_MS; nowMs = clock.now()) {
+        due--;
+        this.end.tick(nowMs);
+      }
+      this.#shedTicks += due;
+    } catch (error) {
+      this.#fail(error);
+    }
+    if (!this.#stopped) this.#timer.at(this.#timestep.nextAtMs);
+  }
+
+  #fail(error: unknown): void {
+    if (this.#stopped) return;
+    this.stop();
+    this.#options.onError(error);
+  }
+}
