@@ -15,6 +15,8 @@ export class BotPlayer {
   readonly setup: BotSetup;
   /** What had to be put right in the last input. */
   readonly faults: ValueFault[] = [];
+  /** Answers in the bot's place, and may ask it. */
+  override: ((view: BotView<Game>, bot: (view: BotView<Game>) => unknown) => unknown) | undefined;
   readonly #model: Model;
   readonly #config: LoadedConfig;
   #decide: ((view: BotView<Game>) => unknown) | undefined;
@@ -54,7 +56,9 @@ export class BotPlayer {
     view.events = this.#events ?? NO_EVENTS;
     view.tick = end.tick - view.tick > this.#model.game.tickRate ? end.tick : view.tick + 1;
     this.#events = undefined;
-    const raw = this.#decide(view as BotView<Game>);
+    const raw = this.override
+      ? this.override(view as BotView<Game>, this.#decide)
+      : this.#decide(view as BotView<Game>);
     if (this.faults.length > 0) this.faults.length = 0;
     this.#input = this.#model.input.settle(this.#input, raw, this.faults);
     return this.#input;

@@ -119,8 +119,8 @@ export interface Report {
   wallSec: number;
   /** Of all matches: the same for the same seed, at any worker count. */
   digest: string;
-  /** The folder that holds this report. */
-  out: string;
+  /** The folder that holds this report. Null for a scenario's, which is not saved. */
+  out: string | null;
   /** Confirmed events, by name. */
   events: Record<string, number>;
   inputs: InputTotals;

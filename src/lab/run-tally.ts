@@ -34,7 +34,7 @@ export class RunTally {
     this.#digest.update(`${spec.seed} ${result.digest}\n`);
   }
 
-  toReport(findings: Finding[], out: string, wallSec: number): Report {
+  toReport(findings: Finding[], out: string | null, wallSec: number): Report {
     const cells = [...this.#cells.values()].map((tally) => tally.toCell());
     const events: Record<string, number> = {};
     const inputs = noInputs();

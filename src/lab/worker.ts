@@ -4,10 +4,13 @@ import { type MatchResult, runMatch } from "./match/run-match.js";
 import type { MatchSpec } from "./match/spec.js";
 import type { Bundle } from "./project/bundle.js";
 import { compileBundle } from "./project/factory.js";
+import { createGlobals } from "./project/globals.js";
 import { Sites } from "./project/sites.js";
 
 const bundle = workerData as Bundle;
-const program = { factory: compileBundle(bundle), sites: new Sites(bundle) };
+const factory = compileBundle(bundle);
+const config = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => undefined }));
+const program = { factory, config, sites: new Sites(bundle) };
 
 export default function play(spec: MatchSpec): Promise<MatchResult> {
   return runMatch(program, spec);

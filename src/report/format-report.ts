@@ -26,7 +26,8 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
   screen.blank();
   // The verdict comes again, since findings can push the first line off the screen.
   screen.wrap(conclusionOf(report), verdict);
-  screen.line(join(report.out, "report.json"), { label: "Report: ", labelStyle: "dim", style: "dim" });
+  if (report.out !== null)
+    screen.line(join(report.out, "report.json"), { label: "Report: ", labelStyle: "dim", style: "dim" });
   return screen.toString();
 }
 

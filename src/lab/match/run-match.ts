@@ -11,7 +11,6 @@ import { type Program, Stage } from "./stage.js";
 const START_DEADLINE_MS = 60_000;
 /** Time for a dead link to time out, for the longest wait before a redial, and for a pause on top. */
 const AGREEMENT_DEADLINE_MS = TIMEOUT_MS + 10_000;
-const SLICE_MS = 1000;
 const AGREEMENT_SLICE_MS = 100;
 
 /** What one match showed. Plain data, so that it can cross from a worker. */
@@ -32,10 +31,10 @@ export async function runMatch(program: Program, spec: MatchSpec): Promise<Match
   stage.onTick = (tick) => {
     if (!tick.ended && tick.number < lastTick) return;
     match.end(tick.ended ? tick.outcome : undefined);
-    stage.clock.stop();
+    stage.stop();
   };
   while (!stage.aborted && match.phase !== "ended" && (stage.tick > 0 || stage.clock.now() < START_DEADLINE_MS)) {
-    stage.clock.advance(SLICE_MS);
+    await stage.run(START_DEADLINE_MS);
   }
   return finish(stage);
 }

@@ -8,7 +8,7 @@ import type { Connection } from "../../netcode/connection.js";
 import type { Refusal } from "../../netcode/handshake.js";
 import type { Correction } from "../../netcode/prediction.js";
 import type { Snapshot } from "../../netcode/snapshot-history.js";
-import type { SimulatedLink } from "../../transport/simulated-link.js";
+import type { PacketFilter, SimulatedLink } from "../../transport/simulated-link.js";
 import { BotPlayer } from "../bot-player.js";
 import type { Machine } from "./machine.js";
 import { addCounts, SeatHealth } from "./seat-health.js";
@@ -34,6 +34,8 @@ export class SimulatedClient {
   readonly owedEvents: GameEvent[] = [];
   /** Whether it has been told that the match is over. */
   sawEnd = false;
+  /** Put on each of its links. */
+  filter: PacketFilter | null = null;
 
   readonly #stage: Stage;
   readonly #gauge: CorrectionGauge;
@@ -110,6 +112,7 @@ export class SimulatedClient {
   #dial(): SimulatedLink {
     const stage = this.#stage;
     const link = stage.createLink(`${this.seat} ${this.#lines.length}`, this.clock);
+    link.filter = this.filter;
     for (const direction of ["up", "down"] as const) {
       const leftMs = this.#cutUntilMs[direction] - stage.clock.now();
       if (leftMs > 0) link.cut(direction, leftMs);

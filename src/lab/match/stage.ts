@@ -11,6 +11,7 @@ import { diff } from "../../schema/diff.js";
 import { ServerDriver } from "../../server/driver.js";
 import { NETWORKS, type Network } from "../../transport/network.js";
 import { SimulatedLink } from "../../transport/simulated-link.js";
+import type { LoadedConfig } from "../config.js";
 import type { Factory } from "../project/factory.js";
 import type { Sites } from "../project/sites.js";
 import { type Conditions, conditionsOf, type Incident } from "./conditions.js";
@@ -23,11 +24,14 @@ import type { MatchSpec } from "./spec.js";
 
 /** A connection that lives has no longer gap than the timeout. The rest is for the snapshot's way and a pause. */
 const JOURNAL_MS = TIMEOUT_MS + 3000;
+const SLICE_MS = 1000;
 
 /** A project, ready to be run in this thread. */
 export interface Program {
   readonly factory: Factory;
   readonly sites: Sites;
+  /** From an instance that plays no match. */
+  readonly config: LoadedConfig;
 }
 
 /** One match's machines, links and checks, on a virtual clock. Whoever holds it moves the clock. */
@@ -51,17 +55,18 @@ export class Stage {
   readonly #explainer: Explainer;
   #network: Network;
   #healed = false;
+  #stopping = false;
   #visible: State;
 
   /** Builds a match. Nothing runs until the clock moves. */
-  static async create({ factory, sites }: Program, spec: MatchSpec): Promise<Stage> {
+  static async create({ factory, sites, config }: Program, spec: MatchSpec): Promise<Stage> {
     const clock = new VirtualClock();
     const faults = new FaultLog(sites);
     const machine = (name: string, own: MachineClock | VirtualClock): Promise<Machine> =>
       createMachine(factory, deriveSeed(spec.seed, name), () => own.now(), faults);
     const serverClock = new MachineClock(clock);
     const host = await machine("server", serverClock);
-    const conditions = conditionsOf(spec, host.config);
+    const conditions = conditionsOf(spec, config);
     const stage = new Stage(spec, conditions, {
       clock,
       serverClock,
@@ -120,6 +125,27 @@ export class Stage {
     return this.server.end.match.current?.number ?? 0;
   }
 
+  /** Lets time pass, until `stop` is called or something throws. */
+  async run(durationMs: number): Promise<void> {
+    const endMs = this.clock.now() + durationMs;
+    this.#stopping = false;
+    while (!this.#stopping && !this.aborted && this.clock.now() < endMs) {
+      this.clock.runUntil(Math.min(endMs, this.clock.now() + SLICE_MS));
+    }
+  }
+
+  /** Makes `run` return once the machine that is running has finished its turn. */
+  stop(): void {
+    this.#stopping = true;
+    this.clock.stop();
+  }
+
+  /** Changes the conditions of every link, and of those to come. */
+  setNetwork(network: Network): void {
+    this.#network = network;
+    for (const client of this.clients) client.link?.setNetwork(network);
+  }
+
   /** A new link to the server, under the conditions of the moment. */
   createLink(name: string, clientClock: MachineClock): SimulatedLink {
     const seed = deriveSeed(this.spec.seed, `link ${name}`);
@@ -160,15 +186,14 @@ export class Stage {
   abort(error: unknown, who: string): void {
     this.faults.addThrown(error, who, this.tick);
     this.aborted = true;
-    this.clock.stop();
+    this.stop();
   }
 
   /** Makes the network perfect, and calls off whatever was still to befall the machines. */
   heal(): void {
     this.#healed = true;
-    this.#network = NETWORKS.perfect;
+    this.setNetwork(NETWORKS.perfect);
     for (const client of this.clients) {
-      client.link?.setNetwork(this.#network);
       client.cut("up", 0);
       client.cut("down", 0);
     }

@@ -1,0 +1,148 @@
+import { describeExplanation } from "../../explain/describe.js";
+import type { EventOf, GameSchemas, StateOf } from "../../game/types.js";
+import { checkNetwork, type Network } from "../../transport/network.js";
+import { Findings } from "../findings.js";
+import { finish } from "../match/run-match.js";
+import type { SimulatedClient } from "../match/simulated-client.js";
+import { specOf } from "../match/spec.js";
+import { Stage } from "../match/stage.js";
+import { makePlan } from "../plan.js";
+import { loadProject } from "../project/load.js";
+import { Sites } from "../project/sites.js";
+import type { Report } from "../report.js";
+import { RunTally } from "../run-tally.js";
+import { UsageError } from "../usage-error.js";
+import { refuseUnknownKeys } from "../values.js";
+
+import { ScriptedSeat } from "./seat.js";
+import type { ExplainedCorrection, Scenario, ScenarioOptions } from "./types.js";
+
+const OWN_NETWORK = "scenario";
+const DEFAULT_LIMIT_MS = 60_000;
+
+/** Starts one match in this thread, and resolves once every player is in it and has yet to be told what to do. */
+export async function scenario<G extends GameSchemas = GameSchemas>(
+  options: ScenarioOptions = {},
+): Promise<Scenario<G>> {
+  const script = await ScriptedMatch.start(options);
+  return script as unknown as Scenario<G>;
+}
+
+/** The scenario as this package's own tests see it, with the stage in reach. */
+export class ScriptedMatch implements Scenario<GameSchemas> {
+  readonly stage: Stage;
+  readonly events: EventOf<GameSchemas>[] = [];
+  readonly corrections: ExplainedCorrection[] = [];
+  readonly #seats: ScriptedSeat[];
+  readonly #report: () => Promise<Report>;
+  #ended: Promise<Report> | undefined;
+  #until: (() => boolean) | undefined;
+
+  static async start(options: ScenarioOptions): Promise<ScriptedMatch> {
+    refuseUnknownKeys(
+      options,
+      ["project", "network", "players", "seed", "settings", "bots"],
+      "A scenario has no option",
+    );
+    const { project = ".", network = "perfect", bots = false, ...rest } = options;
+    const startMs = performance.now();
+    const { bundle, factory, config: loaded } = await loadProject(project);
+    const own = typeof network === "string" ? undefined : checkNetwork(OWN_NETWORK, network);
+    const config = { ...loaded, mustHappen: [], networks: { ...loaded.networks, ...(own && { [OWN_NETWORK]: own }) } };
+    const name = typeof network === "string" ? network : OWN_NETWORK;
+    const plan = makePlan({ ...rest, network: name, matches: 1 }, config);
+    const spec = specOf(plan, name, 0);
+    const stage = await Stage.create({ factory, sites: new Sites(bundle), config }, spec);
+    const match = new ScriptedMatch(stage, bots, async () => {
+      const result = finish(stage);
+      const tally = new RunTally(plan, config);
+      const findings = new Findings();
+      tally.add(spec, result);
+      findings.add(spec, result.faults);
+      return tally.toReport(
+        findings.toFindings(() => "Run this scenario again."),
+        null,
+        (performance.now() - startMs) / 1000,
+      );
+    });
+    const isIn = ({ driver }: SimulatedClient): boolean => driver?.end.wantsInput === true;
+    await match.#runUntil(() => stage.clients.every(isIn), DEFAULT_LIMIT_MS, "the players were not all in the match");
+    return match;
+  }
+
+  private constructor(stage: Stage, bots: boolean, report: () => Promise<Report>) {
+    this.stage = stage;
+    this.#report = report;
+    this.#seats = stage.clients.map((client) => new ScriptedSeat(client, bots));
+    stage.onTick = (tick) => {
+      for (const event of tick.events) this.events.push(event as EventOf<GameSchemas>);
+      if (this.#until?.()) stage.stop();
+    };
+    stage.onExplained = (explanation) => {
+      const { seat, tick, cause, causes, changes } = explanation;
+      const fields = changes.map(({ path }) => path);
+      this.corrections.push({ seat, tick, cause, causes, fields, explanation: describeExplanation(explanation) });
+    };
+  }
+
+  get tick(): number {
+    return this.stage.tick;
+  }
+
+  get state(): StateOf<GameSchemas> {
+    return structuredClone(this.stage.server.end.match.current?.state) as StateOf<GameSchemas>;
+  }
+
+  seat(seat: number): ScriptedSeat {
+    const found = this.#seats[seat];
+    if (found === undefined)
+      throw new UsageError(`There is no seat ${seat}: they run from 0 to ${this.#seats.length - 1}.`);
+    return found;
+  }
+
+  pauseServer(durationMs: number): void {
+    this.stage.serverClock.pause(durationMs);
+  }
+
+  setNetwork(network: Network): void {
+    this.stage.setNetwork(checkNetwork(OWN_NETWORK, network));
+  }
+
+  async run(durationMs: number): Promise<void> {
+    if (!(durationMs >= 0 && Number.isFinite(durationMs)))
+      throw new UsageError(`run takes milliseconds, not ${durationMs}.`);
+    await this.stage.run(durationMs);
+  }
+
+  runUntil(
+    condition: (state: StateOf<GameSchemas>, tick: number) => boolean,
+    limitMs = DEFAULT_LIMIT_MS,
+  ): Promise<void> {
+    return this.#runUntil(() => condition(this.state, this.tick), limitMs, "the condition was not met");
+  }
+
+  end(): Promise<Report> {
+    this.#ended ??= this.#report();
+    return this.#ended;
+  }
+
+  async #runUntil(condition: () => boolean, limitMs: number, failure: string): Promise<void> {
+    let met = this.tick > 0 && condition();
+    let thrown: { error: unknown } | undefined;
+    this.#until = () => {
+      try {
+        met ||= condition();
+      } catch (error) {
+        // It runs inside the server's tick, and what a test throws is no fault of the game.
+        thrown ??= { error };
+      }
+      return met || thrown !== undefined;
+    };
+    if (!met) await this.stage.run(limitMs);
+    this.#until = undefined;
+    if (thrown !== undefined) throw thrown.error;
+    if (met) return;
+    const fault = this.stage.aborted ? this.stage.faults.all.find(({ kind }) => kind === "threw") : undefined;
+    throw new Error(fault ? `The match stopped: ${fault.message}` : `After ${limitMs} ms, ${failure}.`);
+  }
+}
