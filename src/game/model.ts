@@ -1,6 +1,7 @@
-import { compile, type Ops, type ValueFault } from "../schema/compile.js";
+import { compile, compileWith, type Ops, type ValueFault } from "../schema/compile.js";
 import { hashString } from "../schema/hash.js";
 import { didYouMean } from "../schema/nearest.js";
+import { looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
 import { checkDefinition, MAX_PENDING_INPUTS } from "./check-definition.js";
 import type { Player, State } from "./tick.js";
@@ -66,6 +67,7 @@ export class Model {
   readonly events: MessageTypes;
   readonly commands: MessageTypes;
   #schemaHash: number | undefined;
+  #spawned: Ops<Player> | undefined;
 
   constructor(game: Game) {
     checkDefinition(game);
@@ -99,6 +101,12 @@ export class Model {
     const parts = [this.input, this.state, this.settings, this.join, this.outcome, this.events, this.commands];
     this.#schemaHash ??= hashString(parts.map((part) => part.signature).join("\n"));
     return this.#schemaHash;
+  }
+
+  /** For what `spawn` returns. An object of another shape would slow the code that settles a player after each move. */
+  get spawned(): Ops<Player> {
+    this.#spawned ??= compileWith(this.playerSchema, looping);
+    return this.#spawned;
   }
 
   /** A duration in whole ticks, at least one. */

@@ -71,7 +71,7 @@ export class RuleRunner {
     const returned = this.#run(Lane.spawn + seat, tick);
     const state = this.#settleState(model.state.create(), lent, before);
     const raw = typeof returned === "object" && returned !== null ? { ...returned, seat } : returned;
-    const player = this.#settle(model.player, model.player.create(), raw, `players[${seat}]`);
+    const player = this.#settle(model.spawned, model.player.create(), raw, `players[${seat}]`);
     (player as { seat: number }).seat = seat;
     state.players.push(player);
     state.players.sort((a, b) => a.seat - b.seat);

@@ -38,7 +38,9 @@ function fieldSource({ name, node, part }: Member, index: number, constants: Set
     equalPredicted: compare("equalPredicted"),
     equalUnpredicted: compare("equalUnpredicted"),
     hash: `h = ${number ? number.hash(a) : call("hash", `${a}, h`)};`,
+    // What `into` holds is settled already, so a scalar that equals it needs no check.
     settle: `x = ${isInherited(name) ? `Object.hasOwn(raw, ${quoted}) ? ${raw} : undefined` : raw};
+      ${part.copy === take ? `if (x !== ${into})` : ""}
       ${number ? `if (typeof x === "number" && ${number.fits}) ${into} = ${number.settled}; else` : ""} ${settleByCall}`,
     encode: number
       ? `if (${a} === ${b}) w.bool(false); else { ${number.encodeChange(a, b)} }`
