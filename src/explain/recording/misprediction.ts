@@ -1,0 +1,41 @@
+import { MAX_PENDING_INPUTS } from "../../game/check-definition.js";
+import type { Model } from "../../game/model.js";
+import type { Misprediction } from "../../netcode/prediction.js";
+import { type BitReader, type BitWriter, MalformedError } from "../../schema/bits.js";
+
+/** Writes a client's account of a wrong prediction. It depends on nothing written before it. */
+export function writeMisprediction(w: BitWriter, { input, player }: Model, claim: Misprediction): void {
+  player.encode(w, claim.predicted, player.create());
+  w.varint(claim.seat);
+  w.varint(claim.toTick);
+  w.signedVarint(claim.toTick - claim.fromTick);
+  w.varint(claim.firstNumber);
+  w.varint(claim.inputs.length);
+  let base = input.create();
+  for (const next of claim.inputs) {
+    input.encode(w, next, base);
+    base = next;
+  }
+}
+
+/** Reads what `writeMisprediction` wrote, or throws `MalformedError`. */
+export function readMisprediction(r: BitReader, { input, player, game }: Model): Misprediction {
+  const predicted = player.decode(r, player.create(), player.create());
+  const seat = r.varint();
+  const toTick = r.varint();
+  const fromTick = toTick - r.signedVarint();
+  const firstNumber = r.varint();
+  const count = r.varint();
+  if (seat >= game.seats.max) throw new MalformedError("A correction names an impossible seat.");
+  if (count > MAX_PENDING_INPUTS) throw new MalformedError("A correction has more inputs than a client keeps.");
+  if (fromTick < 0 || !Number.isSafeInteger(fromTick) || !Number.isSafeInteger(firstNumber + count)) {
+    throw new MalformedError("A correction names an impossible tick or input.");
+  }
+  const inputs: unknown[] = [];
+  let base = input.create();
+  while (inputs.length < count) {
+    base = input.decode(r, input.create(), base);
+    inputs.push(base);
+  }
+  return { seat, fromTick, toTick, firstNumber, inputs, predicted };
+}
