@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 
 const source = (path: string): string => fileURLToPath(new URL(`./src/${path}`, import.meta.url));
 
@@ -11,5 +11,10 @@ export default defineConfig({
     ],
   },
   // The time limit only ends a test that hangs: no test measures speed.
-  test: { include: ["test/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: [...configDefaults.exclude, "**/*.system.test.ts"],
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
 });

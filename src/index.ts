@@ -1,5 +1,6 @@
 export { defineGame } from "./game/define-game.js";
 export { derived } from "./game/derived.js";
+export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "./game/exact/index.js";
 export { createRandom } from "./game/random.js";
 export type {
   CommandOf,

@@ -1,0 +1,73 @@
+// What each engine is asked to compute. A probe returns one line for each case, so a difference names its input.
+
+import * as exact from "../../src/game/exact/index.js";
+import { createRandom, deriveSeed, randomAt } from "../../src/game/random.js";
+import { BitReader, BitWriter } from "../../src/schema/bits.js";
+import { compileWith } from "../../src/schema/compile.js";
+import { generating } from "../../src/schema/generate.js";
+import { sample } from "../../src/schema/sample.js";
+import { looping } from "../../src/schema/struct.js";
+import { t } from "../../src/schema/t.js";
+import { bitsOf, inputsFor, SPECIAL, specialInputsFor } from "./inputs.js";
+
+/** One function, from "exact" or from "Math", on the special values and `count` seeded inputs. */
+export function maths(library, name, count) {
+  const run = (library === "exact" ? exact : Math)[name];
+  const inputs = [...specialInputsFor(name), ...inputsFor(name, count)];
+  return inputs.map((args) => `${args.map(bitsOf)} gives ${bitsOf(run(...args))}`);
+}
+
+/** `count` draws for each of many seeds. */
+export function randomNumbers(count) {
+  return SPECIAL.filter(Number.isFinite).flatMap((seed) => {
+    const random = createRandom(seed);
+    return Array.from({ length: count }, (_, i) => {
+      const draws = [random(), randomAt(seed, i, 2, 3), deriveSeed(seed, i), deriveSeed(seed, `bot ${i}`)];
+      return `${bitsOf(seed)} draw ${i} gives ${draws.map(bitsOf)}`;
+    });
+  });
+}
+
+const world = t.struct({
+  hundredths: t.fixed(-20, 20, 0.01),
+  offGrid: t.fixed(0.123, 0.123 + 200 * Math.PI, Math.PI / 7),
+  fine: t.fixed(-2000, 2000, 1e-6),
+  aim: t.angle(12),
+  fineAim: t.angle(32),
+  score: t.int(-1000, 1000),
+  wide: t.int(4503599627370497, 4503603922337792),
+  single: t.f32(),
+  double: t.f64(),
+  name: t.string(6),
+  action: t.enum(["idle", "slash", "épée"]),
+  fire: t.press(),
+  target: t.optional(t.seat()),
+  trail: t.list(t.fixed(0, 1, 1 / 60), 4),
+  shots: t.entities(t.struct({ x: t.fixed(-6, 6, 0.3), live: t.bool() }), 3),
+});
+
+const spelled = (value) => JSON.stringify(value, (_, field) => (typeof field === "number" ? bitsOf(field) : field));
+
+/** Rounds, hashes, encodes and decodes `count` values that lie off their grids, on ties, and out of range. */
+export function schemas(backEnd, count) {
+  const ops = compileWith(world, { generating, looping }[backEnd]);
+  const random = createRandom(1);
+  const pick = (choices) => choices[Math.floor(random() * choices.length)];
+  const disturb = (key, field) => {
+    if (typeof field !== "number" || key === "id") return field;
+    return field + pick([0, 0.005, 0.5, random() - 0.5, random() * 100, pick(SPECIAL)]);
+  };
+  let base = ops.create();
+  return Array.from({ length: count }, () => {
+    const faults = [];
+    const value = ops.settle(ops.create(), JSON.parse(JSON.stringify(sample(world, random)), disturb), faults);
+    const writer = new BitWriter();
+    ops.encode(writer, value, base);
+    const bytes = writer.finish();
+    const reader = new BitReader();
+    reader.reset(bytes);
+    const decoded = ops.decode(reader, ops.create(), base);
+    base = value;
+    return [spelled(value), faults.map(({ path }) => path), ops.hash(value, 0), bytes, spelled(decoded)].join(" ");
+  });
+}
