@@ -2,9 +2,14 @@ import type { Command } from "commander";
 import type { CheckOptions } from "../lab/options.js";
 import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
 import { formatReport } from "../report/format-report.js";
+import { junitOfCheck } from "../report/junit.js";
+import { findLauncher } from "../report/launcher.js";
+import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
 import { type Print, wantsColor } from "./output.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
+
+type Flags = CheckOptions & { json?: boolean; junit?: string };
 
 const STATUS = { pass: 0, fail: 1, invalid: 3 } as const;
 
@@ -35,13 +40,16 @@ export function addCheck(program: Command, print: Print): void {
     .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"))
     .option("--out <dir>", "for the report (default: a fresh folder in .tickproof/)")
     .option("--json", "print the report as JSON, and nothing else")
+    .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
-    .action(async (project: string, { json: asJson, ...options }: CheckOptions & { json?: boolean }) => {
+    .action(async (project: string, { json: asJson, junit, ...options }: Flags) => {
+      const writeJunit = await prepareJunit(junit);
       // Help and a mistyped flag need not wait for the bundler and the workers to load.
       const { check } = await import("../lab/check.js");
       const report = await withProgress((onProgress) => check({ ...options, project, onProgress }));
       process.exitCode = STATUS[report.verdict];
-      const terminal = { color: wantsColor(), columns: process.stdout.columns };
+      const terminal = { color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() };
       print(asJson ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report, terminal));
+      await writeJunit(junitOfCheck(report, terminal.launcher));
     });
 }

@@ -85,7 +85,7 @@ async function isOurReport(path: string): Promise<boolean> {
 }
 
 /** Node's own recursive mkdir never returns where a file system answers ENOENT under an existing parent. */
-async function makeFolder(path: string): Promise<void> {
+export async function makeFolder(path: string): Promise<void> {
   const parent = dirname(path);
   if (existsSync(path)) return;
   if (parent !== path) await makeFolder(parent);

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Cell, Finding } from "../lab/report.js";
+import { launched, replayCommand } from "./launcher.js";
 import { listed, type Screen } from "./screen.js";
 import { counted, figure } from "./text.js";
 
@@ -9,7 +10,7 @@ const labelled = (name: string) => ({ label: `  ${name.padEnd(11)}`, labelStyle:
 
 /** One fault: what, where, and what to do next. */
 export function showFinding(screen: Screen, finding: Finding, totalMatches: number): void {
-  const { kind, severity, field, site, source, recording } = finding;
+  const { kind, severity, field, site, source } = finding;
   const remark = `in ${figure(finding.count)} of ${counted(totalMatches, "match", "matches")}`;
   screen.section(`${severity}: ${kind}`, remark, severity === "error" ? "red" : "yellow");
   screen.wrap(finding.message, { label: "  " });
@@ -22,8 +23,9 @@ export function showFinding(screen: Screen, finding: Finding, totalMatches: numb
   );
   if (consequences.length > 0) screen.wrap(listed(consequences), labelled("led to"));
   screen.wrap(finding.fix, labelled("fix"));
-  screen.line(finding.reproduce, { ...labelled("reproduce"), style: "bold" });
-  if (recording !== null) screen.line(recording, labelled("recording"));
+  screen.line(launched(finding.reproduce, screen.launcher), { ...labelled("reproduce"), style: "bold" });
+  const replay = replayCommand(finding);
+  if (replay !== null) screen.line(launched(replay, screen.launcher), labelled("replay"));
   screen.line(`${FAILURES_PAGE}#${kind}`, labelled("read more"));
 }
 

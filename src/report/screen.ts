@@ -6,6 +6,8 @@ export interface FormatOptions {
   readonly color?: boolean;
   /** Default: 80. */
   readonly columns?: number | undefined;
+  /** What starts tickproof in the user's shell. Default: "tickproof". */
+  readonly launcher?: string;
 }
 
 const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", cyan: "36" } as const;
@@ -25,11 +27,13 @@ export interface Layout {
 
 /** Collects lines. All text passes through `line`, so none can reach the terminal unescaped. */
 export class Screen {
+  readonly launcher: string | undefined;
   readonly #lines: string[] = [];
   readonly #color: boolean;
   readonly #columns: number;
 
-  constructor({ color = false, columns }: FormatOptions) {
+  constructor({ color = false, columns, launcher }: FormatOptions) {
+    this.launcher = launcher;
     this.#color = color;
     this.#columns = Math.min(Math.max(columns || 80, MIN_COLUMNS), MAX_COLUMNS);
   }

@@ -74,7 +74,7 @@ describe("a recording", () => {
   });
 
   test("refuses a tick out of turn, and a keepSec that keeps nothing", () => {
-    expect(() => new Recorder({ model, match }).addTick(new Tick(model).begin(3))).toThrow("needs tick 0, not 3");
+    expect(() => play(1, 5).recorder.addTick(new Tick(model).begin(3))).toThrow("needs tick 6, not 3");
     expect(() => new Recorder({ model, match, keepSec: 0 })).toThrow("keepSec");
   });
 

@@ -62,11 +62,12 @@ export class Recorder {
     this.#previous = model.state.create();
   }
 
-  /** Adds a finished tick. Give it every one, from tick 0. */
+  /** Adds a finished tick. Give it every one from the first, which need not be tick 0. */
   addTick(tick: Tick): void {
     const { model } = this.#options;
-    this.#requireNext(tick);
     const segment = this.#segments.at(-1);
+    if (segment === undefined) this.#nextTick = this.#chunkFirstTick = tick.number;
+    this.#requireNext(tick);
     if (
       segment === undefined ||
       this.#isFull(segment) ||

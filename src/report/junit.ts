@@ -1,0 +1,99 @@
+import type { ReplayReport } from "../lab/replay/report.js";
+import type { Cell, Finding, Report } from "../lab/report.js";
+import { describeDifference } from "./format-replay.js";
+import { launched, replayCommand } from "./launcher.js";
+import { escapeControls } from "./text.js";
+
+/** One test case. `lines` are the body of its failure, or else its output. */
+interface Case {
+  readonly name: string;
+  readonly site?: string | null;
+  readonly failure?: { readonly type: string; readonly message: string } | undefined;
+  readonly lines: readonly string[];
+}
+
+/** What XML 1.0 cannot hold even as a reference, beside the controls: lone surrogates and two non-characters. */
+const NOT_XML = /[\p{Cs}\ufffe\uffff]/gu;
+
+/** A check as JUnit XML: a case for each cell, which fails if it proved nothing, and one for each finding. */
+export function junitOfCheck(report: Report, launcher?: string): string {
+  const cases = [
+    ...report.cells.map(caseOfCell),
+    ...report.findings.map((finding) => caseOfFinding(finding, launcher)),
+  ];
+  return toXml("check", report, cases);
+}
+
+/** A replay as JUnit XML: a case for the recording, which fails on a regression, and one for each finding. */
+export function junitOfReplay(report: ReplayReport, launcher?: string): string {
+  const { verdict, savedFor, difference } = report;
+  const message = difference === null ? "No tick differs from the recording." : describeDifference(difference);
+  const regressed = verdict === "fail" && savedFor === null && difference !== null;
+  const lines = [message, ...(report.cutShort ? [`The file is cut short after tick ${report.lastTick}.`] : [])];
+  const own = { name: report.file, failure: regressed ? { type: "regression", message } : undefined, lines };
+  return toXml("replay", report, [own, ...report.findings.map((finding) => caseOfFinding(finding, launcher))]);
+}
+
+function caseOfCell({ mode, network, players, matches, mustHappen }: Cell): Case {
+  const unmet = mustHappen
+    .filter(({ met }) => !met)
+    .map(({ event, matches: had, matchesPct }) => {
+      const demand = matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`;
+      return `${event} must happen ${demand}, and did in ${had} of ${matches}.`;
+    });
+  const failure = unmet.length === 0 ? undefined : { type: "invalid", message: unmet.join(" ") };
+  return { name: `${mode} mode, ${network}, ${players} players`, failure, lines: unmet };
+}
+
+function caseOfFinding(finding: Finding, launcher: string | undefined): Case {
+  const { kind, severity, message, field, site, source, fix, reproduce } = finding;
+  const replay = replayCommand(finding);
+  const details = {
+    field,
+    site,
+    source,
+    "first at": `tick ${finding.tick} of seed ${finding.seed}`,
+    fix,
+    reproduce: launched(reproduce, launcher),
+    replay: replay && launched(replay, launcher),
+  };
+  return {
+    name: `${severity}: ${kind}: ${site ?? field ?? message}`,
+    site,
+    failure: severity === "error" ? { type: kind, message } : undefined,
+    lines: [message, ...Object.entries(details).flatMap(([name, text]) => (text ? `${name}: ${text}` : []))],
+  };
+}
+
+function toXml(command: string, { game, wallSec }: Report | ReplayReport, cases: readonly Case[]): string {
+  const failures = cases.filter((one) => one.failure !== undefined).length;
+  const totals = attributes({ name: `tickproof ${command}: ${game}`, tests: cases.length, failures, errors: 0 });
+  const rows = cases.flatMap(({ name, site, failure, lines }) => {
+    const [, file, line] = /^(.*):(\d+)$/s.exec(site ?? "") ?? [];
+    const opening = `    <testcase${attributes({ classname: game, name, file, line })}`;
+    if (failure === undefined && lines.length === 0) return `${opening}/>`;
+    const tag = failure === undefined ? "system-out" : "failure";
+    const body = `      <${tag}${attributes({ ...failure })}>${lines.map(escapeXml).join("\n")}</${tag}>`;
+    return [`${opening}>`, body, "    </testcase>"];
+  });
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${totals} time="${wallSec}">`,
+    `  <testsuite${totals} time="${wallSec}">`,
+    ...rows,
+    "  </testsuite>",
+    "</testsuites>\n",
+  ].join("\n");
+}
+
+function attributes(values: Readonly<Record<string, string | number | undefined>>): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === undefined ? "" : ` ${name}="${escapeXml(String(value))}"`))
+    .join("");
+}
+
+function escapeXml(text: string): string {
+  return escapeControls(text)
+    .replace(NOT_XML, "\ufffd")
+    .replace(/[<>&"]/g, (char) => `&#${char.charCodeAt(0)};`);
+}
