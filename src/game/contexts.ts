@@ -1,7 +1,7 @@
 import type { Ops, ValueFault } from "../schema/compile.js";
 import { MAX_SEATS } from "../schema/t.js";
 import type { Call, RuleFault } from "./call.js";
-import { type Creation, detach, type Entity, insertEntity, pathTo } from "./entities.js";
+import { type Creation, detach, type Entity, holds, insertEntity, pathTo } from "./entities.js";
 import type { Model } from "./model.js";
 import { randomAt } from "./random.js";
 import type { Command, GameEvent, MatchSetup, Tick } from "./tick.js";
@@ -15,6 +15,10 @@ const LANES = 2048;
 /** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the lanes. */
 export const MAX_CREATIONS = 2048;
 export const MAX_EVENTS_PER_TICK = 4096;
+
+const UNREACHABLE_LIST =
+  "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside another list. " +
+  "Emit an event, and create the entity in step.";
 
 /** The `ctx` objects of one machine, and what the running call has done through them. */
 export class Contexts {
@@ -119,8 +123,9 @@ export class Contexts {
     const entity = { ...detach(fields), id };
     const { view, seat } = this.#call;
     const path = view === null ? undefined : pathTo(view.world, list);
-    if (path === undefined) insertEntity(list, entity);
-    else this.creations?.push({ seat: seat ?? 0, path, entity });
+    if (path !== undefined) this.creations?.push({ seat: seat ?? 0, path, entity });
+    else if (view === null || !holds(view, list)) insertEntity(list, entity);
+    else throw new TypeError(UNREACHABLE_LIST);
     return id;
   }
 }

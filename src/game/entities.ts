@@ -29,6 +29,12 @@ export function pathTo(holder: unknown, list: unknown): string[] | undefined {
   return undefined;
 }
 
+/** Whether `list` is anywhere inside `holder`. */
+export function holds(holder: unknown, list: unknown): boolean {
+  if (typeof holder !== "object" || holder === null) return false;
+  return holder === list || Object.values(holder).some((value) => holds(value, list));
+}
+
 /** Puts a creation into a world, unless a join or a leave has just taken its list away. */
 export function placeCreation(world: unknown, { path, entity }: Creation): void {
   const list = path.reduce((holder, key) => (holder as Record<string, unknown> | null)?.[key], world);
