@@ -1,0 +1,55 @@
+// Prints the rows of the table in docs/performance.md. Words on the command line choose rows by name.
+import { mkdtemp, rm } from "node:fs/promises";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { check } from "tickproof/lab";
+
+/** Odd, so that the median is a run that happened. */
+const RUNS = 5;
+const DUEL = fileURLToPath(new URL("../examples/duel", import.meta.url));
+
+/** Each `measure` returns one figure, in its row's unit. */
+const ROWS = [
+  {
+    name: "Duel, 2 players, wifi, 100 matches, start-up included",
+    unit: "times real time",
+    measure: () => timesRealTime({ project: DUEL, network: "wifi", players: 2, matches: 100 }),
+  },
+];
+
+/** Times a whole check on one worker, with every correction explained. */
+async function timesRealTime(options) {
+  const out = await mkdtemp(join(tmpdir(), "tickproof-bench-"));
+  try {
+    const startMs = performance.now();
+    const report = await check({ ...options, workers: 1, out });
+    const wallSec = (performance.now() - startMs) / 1000;
+    if (report.verdict !== "pass")
+      throw new Error(`The check's verdict is ${report.verdict}, so its speed means nothing.`);
+    return report.simulatedSec / wallSec;
+  } finally {
+    await rm(out, { recursive: true, force: true });
+  }
+}
+
+const words = process.argv.slice(2).map((word) => word.toLowerCase());
+const chosen = ROWS.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
+if (chosen.length === 0) {
+  console.error(`error: No row has all those words. The rows are:\n${ROWS.map(({ name }) => `  ${name}`).join("\n")}`);
+  process.exit(2);
+}
+
+const shown = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+console.log(
+  `Node ${process.versions.node} on ${cpus()[0]?.model ?? process.arch}. Median of ${RUNS} runs, one worker.\n`,
+);
+console.log("| Benchmark | Median | Range | Unit |\n| --- | ---: | ---: | --- |");
+for (const { name, unit, measure } of chosen) {
+  const figures = [];
+  for (let run = 0; run < RUNS; run++) figures.push(await measure());
+  figures.sort((a, b) => a - b);
+  console.log(
+    `| ${name} | ${shown(figures[(RUNS - 1) / 2])} | ${shown(figures[0])} to ${shown(figures.at(-1))} | ${unit} |`,
+  );
+}
