@@ -105,7 +105,9 @@ export class ClientDriver {
     const { clock, input, model } = this.#options;
     const { end, timestep } = this;
     const nowMs = clock.now();
-    if (this.#link !== null && nowMs - end.heardAtMs > TIMEOUT_MS) this.reconnect();
+    // A machine that wakes from a suspension finds old packets waiting, from a server that has long given up on it.
+    if (this.#link !== null && nowMs - Math.min(end.heardAtMs, this.#sentAtMs) > TIMEOUT_MS) this.reconnect();
+    if (this.#stopped) return;
     if (this.#link === null && nowMs >= this.#dialAtMs) this.#dial();
 
     timestep.rate = end.steering.rate;

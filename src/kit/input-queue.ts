@@ -5,6 +5,8 @@
  * where every player must move on every tick, as in lockstep.
  */
 
+import { requireInteger } from "./require-number.js";
+
 /** What became of the inputs so far. */
 export interface InputLedger {
   applied: number;
@@ -81,15 +83,19 @@ export class InputQueue<Input> {
   /** Dropped inputs whose presses the next applied one takes over, oldest first. */
   readonly #dropped: { input: Input; fate: Dropped }[] = [];
   #arrivals = 0;
+  /** Inputs that found the queue full since the last tick. */
+  #overflow = 0;
   #lead = 0;
   #jitter = 0;
   #meanDepth = MIN_DEPTH;
 
   constructor(options: InputQueueOptions<Input>) {
     const { bankTicks, limit = WINDOW, firstNumber = 1 } = options;
-    if (!(bankTicks >= 1)) throw new RangeError(`InputQueue: bankTicks must be at least 1, not ${bankTicks}.`);
-    if (!(limit >= 1 && limit <= WINDOW))
-      throw new RangeError(`InputQueue: limit must be from 1 to ${WINDOW}, not ${limit}.`);
+    if (typeof options.apply !== "function") throw new TypeError("apply must be a function: (input, number) => void.");
+    requireInteger("bankTicks", bankTicks, 1);
+    requireInteger("firstNumber", firstNumber, 0);
+    if (requireInteger("limit", limit, 1) > WINDOW)
+      throw new RangeError(`limit must be at most ${WINDOW}; got ${limit}.`);
     this.#options = options;
     this.#limit = limit;
     this.#next = firstNumber;
@@ -112,7 +118,9 @@ export class InputQueue<Input> {
   }
 
   get #targetDepth(): number {
-    return Math.min(MIN_DEPTH + JITTER_COVER * this.#jitter, Math.max(MIN_DEPTH, this.#options.bankTicks / 4));
+    // A depth that the queue cannot reach would have the client speed up for ever.
+    const most = Math.min(this.#limit, Math.max(MIN_DEPTH, this.#options.bankTicks / 4));
+    return Math.min(MIN_DEPTH + JITTER_COVER * this.#jitter, most);
   }
 
   /** Offers an input. Returns false, and does nothing, for a repeat or for a number too far from the acknowledged one. */
@@ -135,6 +143,7 @@ export class InputQueue<Input> {
     this.#slots[slot] = fits ? Slot.Queued : Slot.Evicted;
     this.#inputs[number & (WINDOW - 1)] = this.#keep(input);
     if (fits) this.#depth++;
+    else this.#overflow++;
     return true;
   }
 
@@ -153,7 +162,8 @@ export class InputQueue<Input> {
     while (this.#depth > bankTicks + Math.ceil(target) && this.#reach(true))
       this.#drop(this.#next, "late", this.#take());
 
-    const depth = this.#depth;
+    const depth = this.#depth + this.#overflow;
+    this.#overflow = 0;
     const moved = this.#reach(this.#starvedTicks >= bankTicks);
     if (moved) {
       this.#starvedTicks = 0;
@@ -165,7 +175,7 @@ export class InputQueue<Input> {
       ledger.filled++;
       this.#options.fill?.(this.#last);
     }
-    if (this.#last === undefined) {
+    if (ledger.applied === 0) {
       this.#bankedMoves = this.#arrivals = 0;
       return;
     }

@@ -13,6 +13,7 @@ import {
   HOLD_STEPS,
   Kind,
   MAX_DOWN_BYTES,
+  MAX_INPUT_NUMBER,
   MAX_PACKET_BYTES,
   noDrops,
   PHASES,
@@ -29,6 +30,8 @@ import { Steering } from "./steering.js";
 
 /** An echo of an older packet than this gives no round trip. Four seconds at 60 ticks. */
 const SENT_TIMES = 256;
+/** More of commands travel apart: beside the inputs they would crowd out repeats, and a lost piece would lose both. */
+const MAX_SHARED_COMMAND_BYTES = 256;
 
 /** What a client's end tells its owner. */
 export interface ClientListener {
@@ -63,6 +66,10 @@ class Session {
     readonly history: SnapshotHistory,
     public heardAtMs: number,
   ) {}
+
+  send(w: BitWriter): void {
+    this.fragments.send(this.wire, this.id, w.finish());
+  }
 }
 
 /** A client's end of `server` mode. It has no clock or socket: time and packets come in as arguments. */
@@ -101,9 +108,10 @@ export class ClientEnd {
     this.state = model.state.create();
   }
 
-  /** The player as predicted, once there is one. */
+  /** The player as predicted, once there is one. After the match, as the server left it. */
   get self(): Player | undefined {
-    return this.prediction?.predictor.state;
+    const predicted = this.prediction?.predictor.state;
+    return predicted !== undefined && this.phase === "ended" ? playerAt(this.state, predicted.seat) : predicted;
   }
 
   /** Whether the server has answered on the present link. */
@@ -121,7 +129,7 @@ export class ClientEnd {
     return this.#session?.heardAtMs ?? 0;
   }
 
-  /** Starts on a new link, under a session that no recent one had. */
+  /** Starts on a new link, under a session one higher than the last. */
   connect(wire: Wire, session: number, nowMs: number): void {
     this.#session = new Session(wire, session % 2 ** SESSION_BITS, new SnapshotHistory(this.#model), nowMs);
     this.flush(nowMs);
@@ -149,15 +157,27 @@ export class ClientEnd {
     this.channel.send(commandMessage(this.#model, name, data));
   }
 
-  /** Sends one packet: the hello until it is answered, and then whatever is unacknowledged. */
+  /** Sends the hello until it is answered, and then whatever is unacknowledged. */
   flush(nowMs: number): void {
     const session = this.#session;
     if (session === null) return;
-    const w = startPacket(this.#writer, session.welcome === null ? Kind.hello : Kind.inputs, session.id);
+    const w = this.#writer;
     if (session.welcome === null) {
-      writeHello(w, this.#model, { ...this.#hello, token: this.welcome?.token ?? this.#hello.token });
-    } else this.#writeInputs(w, session, nowMs);
-    session.fragments.send(session.wire, session.id, w.finish());
+      const token = this.welcome?.token ?? this.#hello.token;
+      startPacket(w, Kind.hello, session.id);
+      writeHello(w, this.#model, { ...this.#hello, token, resuming: this.welcome !== null });
+    } else {
+      this.#startInputs(w, session, nowMs);
+      this.channel.write(w);
+      if (this.channel.unacknowledgedBytes > MAX_SHARED_COMMAND_BYTES) {
+        w.varint(0);
+        session.send(w);
+        this.#startInputs(w, session, nowMs);
+        this.channel.write(w, 0);
+      }
+      this.#writeInputs(w, session);
+    }
+    session.send(w);
   }
 
   /** Handles one packet. Bad bytes never throw, but a rule may, as a `RuleError`. */
@@ -173,13 +193,16 @@ export class ClientEnd {
     if (reason !== undefined) this.dropped[reason]++;
   }
 
-  #writeInputs(w: BitWriter, session: Session, nowMs: number): void {
+  #startInputs(w: BitWriter, session: Session, nowMs: number): void {
     const newest = session.history.newest;
+    startPacket(w, Kind.inputs, session.id);
     w.varint(++session.sentSequence);
     session.sentAtMs[session.sentSequence % SENT_TIMES] = nowMs;
     w.varint((newest?.tick ?? -1) + 1);
     w.varint(Math.max(0, Math.round((nowMs - (newest?.atMs ?? nowMs)) * HOLD_STEPS)));
-    this.channel.write(w);
+  }
+
+  #writeInputs(w: BitWriter, session: Session): void {
     const { prediction } = this;
     if (prediction === null || !session.predicting || this.phase !== "playing") {
       w.varint(0);
@@ -228,6 +251,7 @@ export class ClientEnd {
     this.channel.read(r, this.#messages, Number.POSITIVE_INFINITY);
     const snapshot = r.bool() ? this.#readState(session.history, welcome.seat, nowMs) : undefined;
 
+    this.channel.accept();
     session.receivedSequence = sequence;
     session.heardAtMs = nowMs;
     this.phase = phase;
@@ -257,6 +281,7 @@ export class ClientEnd {
     const r = this.#reader;
     const tick = r.varint();
     const distance = r.varint();
+    if (tick >= MAX_INPUT_NUMBER) throw new MalformedError("a snapshot's tick is out of range");
     if (tick === history.newest?.tick) return undefined;
     const base = distance === 0 ? this.#blank : history.at(tick - distance + 1)?.state;
     if (base === undefined || tick < this.tick)

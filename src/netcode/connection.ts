@@ -5,6 +5,11 @@ import type { Member } from "./roster.js";
 import type { SeatInputs } from "./seat-inputs.js";
 import { SequenceWindow } from "./sequence-window.js";
 
+/** Twice what a client sends while it has the largest command waiting. */
+const PACKETS_PER_TICK = 48;
+/** All that a stalled link, or a frozen server, hands over at once. */
+const MAX_PACKET_BURST = 1024;
+
 /** What the server knows of one link. A reconnect is a new one. */
 export class Connection {
   readonly wire: Wire;
@@ -29,13 +34,36 @@ export class Connection {
   sentSequence = 0;
   /** The newest snapshot that the client has acknowledged, or −1. */
   baseTick = -1;
-  /** The bytes of the last snapshot, by which a stream's backlog is judged. */
-  snapshotBytes = 0;
   commandsThisTick = 0;
+  /** How many more packets will be read. */
+  packetAllowance = MAX_PACKET_BURST;
+  /** The sizes of the newest snapshots, as many as a stream may hold unread, and their sum. */
+  readonly #snapshotSizes: Uint32Array;
+  #snapshotBytes = 0;
 
-  constructor(wire: Wire, wantedSeat: number | undefined) {
+  constructor(wire: Wire, wantedSeat: number | undefined, maxUnreadSnapshots: number) {
     this.wire = wire;
     this.wantedSeat = wantedSeat;
+    this.#snapshotSizes = new Uint32Array(maxUnreadSnapshots);
+  }
+
+  /** Whether a stream holds so many unread snapshots that another would be superseded before it arrived. */
+  get isStalled(): boolean {
+    return this.sentSequence >= this.#snapshotSizes.length && this.wire.backlogBytes >= this.#snapshotBytes;
+  }
+
+  /** Renews what the client may send in a tick. */
+  startTick(): void {
+    this.commandsThisTick = 0;
+    this.packetAllowance = Math.min(MAX_PACKET_BURST, this.packetAllowance + PACKETS_PER_TICK);
+  }
+
+  /** Sends the snapshot numbered `sentSequence`. */
+  sendSnapshot(message: Uint8Array): void {
+    const slot = this.sentSequence % this.#snapshotSizes.length;
+    this.#snapshotBytes += message.length - (this.#snapshotSizes[slot] as number);
+    this.#snapshotSizes[slot] = message.length;
+    this.send(message);
   }
 
   send(message: Uint8Array): void {

@@ -1,8 +1,8 @@
 import type { Model } from "../game/model.js";
-import type { BitReader, BitWriter } from "../schema/bits.js";
+import { type BitReader, type BitWriter, MalformedError } from "../schema/bits.js";
 import { hashString } from "../schema/hash.js";
 import { readSeat, writeSeat } from "./messages.js";
-import { PROTOCOL_VERSION } from "./protocol.js";
+import { MAX_INPUT_NUMBER, PROTOCOL_VERSION } from "./protocol.js";
 
 const MAX_TEXT = 400;
 const MAX_TOKEN = 128;
@@ -20,6 +20,8 @@ export interface Hello {
   readonly clientId: number;
   /** The secret of the seat to return to, or "". */
   readonly token: string;
+  /** Whether this very client has been welcomed before, and so has counted events and commands. */
+  readonly resuming?: boolean;
   readonly spectator: boolean;
   readonly join: unknown;
 }
@@ -46,6 +48,7 @@ export function writeHello(w: BitWriter, model: Model, hello: Hello): void {
   w.bits(netcodeHash(model), 32);
   w.varint(hello.clientId);
   w.string(hello.token.slice(0, MAX_TOKEN));
+  w.bool(hello.resuming === true);
   w.bool(hello.spectator);
   model.join.encode(w, hello.join, model.join.create());
 }
@@ -72,6 +75,7 @@ export function readHello(r: BitReader, model: Model): Hello | Refusal {
   return {
     clientId: r.varint(),
     token: r.string(MAX_TOKEN),
+    resuming: r.bool(),
     spectator: r.bool(),
     join: model.join.decode(r, model.join.create(), model.join.create()),
   };
@@ -86,13 +90,17 @@ export function writeWelcome(w: BitWriter, { settings }: Model, welcome: Welcome
 }
 
 export function readWelcome(r: BitReader, { settings }: Model): Welcome {
-  return {
+  const welcome = {
     seat: readSeat(r),
     token: r.string(MAX_TOKEN),
     firstNumber: r.varint(),
     moveSeed: r.varint(),
     settings: settings.decode(r, settings.create(), settings.create()),
   };
+  if (welcome.firstNumber < 1 || welcome.firstNumber >= MAX_INPUT_NUMBER) {
+    throw new MalformedError("the first input's number is out of range");
+  }
+  return welcome;
 }
 
 export function writeRefusal(w: BitWriter, refusal: Refusal): void {

@@ -21,8 +21,6 @@ export class InputCodec {
   write(w: BitWriter, source: { inputAt(number: number): unknown }, oldest: number, newest: number): number {
     w.varint(newest < oldest ? 0 : newest);
     if (newest < oldest) return oldest;
-    // Commands beside the inputs may already have split the message. They must not cost the inputs their repeats.
-    const limitBytes = MAX_PACKET_BYTES * Math.ceil(w.byteLength / MAX_PACKET_BYTES + 0.25);
     let base = this.#blank;
     let largestBytes = 0;
     for (let number = newest; ; number--) {
@@ -31,7 +29,7 @@ export class InputCodec {
       this.#ops.encode(w, input, base);
       largestBytes = Math.max(largestBytes, w.byteLength - startBytes);
       base = input;
-      const more = number > oldest && w.byteLength + 2 * largestBytes + 2 <= limitBytes;
+      const more = number > oldest && w.byteLength + 2 * largestBytes + 2 <= MAX_PACKET_BYTES;
       w.bool(more);
       if (!more) return number;
     }

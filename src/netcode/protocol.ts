@@ -14,7 +14,7 @@ export const MAX_DOWN_BYTES = 4 * 1024 * 1024;
 export const TIMEOUT_MS = 5000;
 /** How many moves a player can bank, and how long one waits before the idle input fills in. */
 export const BANK_MS = 500;
-/** Input numbers stay below this, which keeps the ids that follow from them exact. */
+/** Input numbers and ticks stay below this, which keeps the ids that follow from them exact. */
 export const MAX_INPUT_NUMBER = 2 ** 31;
 /** The skew in a snapshot counts in these parts of a tick. */
 export const SKEW_STEPS = 8;
@@ -23,7 +23,7 @@ export const HOLD_STEPS = 4;
 
 export const Kind = { hello: 0, refusal: 1, welcome: 2, inputs: 3, snapshot: 4, fragment: 5, goodbye: 6 } as const;
 const KIND_BITS = 4;
-/** A client draws a session for each connection, so that packets of an earlier one are told apart. */
+/** A client counts its connections up from a random session, so that packets of an earlier one are told apart. */
 export const SESSION_BITS = 20;
 
 export const PHASES = ["waiting", "playing", "ended"] as const;
@@ -46,6 +46,11 @@ export interface Wire {
   close(): void;
   /** What an ordered stream has taken and not yet delivered. */
   readonly backlogBytes: number;
+}
+
+/** Whether a client drew session `a` before `b`. Sessions count up, and wrap. */
+export function isEarlierSession(a: number, b: number): boolean {
+  return (a - b) << (32 - SESSION_BITS) < 0;
 }
 
 /** Empties the writer and starts a packet. */

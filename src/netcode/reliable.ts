@@ -6,6 +6,8 @@ export const MAX_MESSAGE_BYTES = 16 * 1024;
 const REPEAT_BYTES = 8 * 1024;
 /** Minutes of a busy game's events. */
 const MAX_QUEUED_BYTES = 1024 * 1024;
+/** Beyond any match, and far enough below 2^53 that counting on from here stays exact. */
+const MAX_MESSAGE_NUMBER = 2 ** 48;
 
 /**
  * Messages that arrive once and in order, over packets that need not. It belongs to a player and not to a
@@ -18,6 +20,8 @@ export class ReliableChannel {
   #outgoingBytes = 0;
   #firstOutgoing = 0;
   #nextIncoming = 0;
+  /** What the last `read` found, for `accept`. */
+  readonly #offer = { acknowledged: 0, missed: 0, next: 0 };
 
   /** Whether one more message would push out the oldest. */
   get isFull(): boolean {
@@ -29,6 +33,11 @@ export class ReliableChannel {
     return this.#outgoing.length;
   }
 
+  /** The size of those messages. */
+  get unacknowledgedBytes(): number {
+    return this.#outgoingBytes;
+  }
+
   /** Queues a message, which must not change afterwards. */
   send(message: Uint8Array): void {
     // Giving up on many at once keeps this cheap for a player who stays away.
@@ -37,11 +46,11 @@ export class ReliableChannel {
     this.#outgoingBytes += message.length;
   }
 
-  /** Writes the acknowledgement, and the messages that the other end may still lack. */
-  write(w: BitWriter): void {
+  /** Writes the acknowledgement, and up to about `limitBytes` of the messages that the other end may still lack. */
+  write(w: BitWriter, limitBytes = REPEAT_BYTES): void {
     w.varint(this.#nextIncoming);
     let count = 0;
-    for (let size = 0; count < this.#outgoing.length && size < REPEAT_BYTES; count++) {
+    for (let size = 0; count < this.#outgoing.length && size < limitBytes; count++) {
       size += (this.#outgoing[count] as Uint8Array).length + 2;
     }
     w.varint(count);
@@ -55,14 +64,21 @@ export class ReliableChannel {
     }
   }
 
-  /** Reads what `write` wrote. Adds at most `room` new messages to `into`, as views of the packet; the rest come again. */
+  /**
+   * Reads what `write` wrote. Adds at most `room` new messages to `into`, as views of the packet; the rest come again.
+   * Nothing counts until `accept`, so a packet that turns out bad further on costs no message.
+   */
   read(r: BitReader, into: Uint8Array[], room: number): void {
     const acknowledged = r.varint() - this.#firstOutgoing;
     if (acknowledged > this.#outgoing.length) throw new MalformedError("it acknowledges a message that was never sent");
-    if (acknowledged > 0) this.#forget(acknowledged);
+    const offer = this.#offer;
+    offer.acknowledged = acknowledged;
+    offer.missed = 0;
+    offer.next = this.#nextIncoming;
     const count = r.varint();
     if (count === 0) return;
     const first = r.varint();
+    if (first > MAX_MESSAGE_NUMBER) throw new MalformedError("a message's number is out of range");
     let next = Math.max(first, this.#nextIncoming);
     for (let index = 0; index < count; index++) {
       const size = r.varint();
@@ -74,7 +90,15 @@ export class ReliableChannel {
         next++;
       }
     }
-    this.missed += Math.max(0, first - this.#nextIncoming);
+    offer.missed = Math.max(0, first - this.#nextIncoming);
+    offer.next = next;
+  }
+
+  /** Takes the last `read` as received. */
+  accept(): void {
+    const { acknowledged, missed, next } = this.#offer;
+    if (acknowledged > 0) this.#forget(acknowledged);
+    this.missed += missed;
     this.#nextIncoming = next;
   }
 

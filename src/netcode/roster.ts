@@ -11,6 +11,10 @@ export class Member {
   readonly token: string;
   readonly join: unknown;
   clientId: number;
+  /** That client's newest session. */
+  session = 0;
+  /** Whether it has shown that it got a welcome, and with it the token. */
+  hasToken = false;
   channel = new ReliableChannel();
   connection: Connection | null = null;
   /** Whether `spawn` has run. */

@@ -8,6 +8,7 @@ import { readCommand, Topic } from "./messages.js";
 import {
   type DropReason,
   HOLD_STEPS,
+  isEarlierSession,
   Kind,
   MAX_PACKET_BYTES,
   noDrops,
@@ -28,6 +29,14 @@ import { SnapshotEncoder } from "./snapshot-encoder.js";
 const MAX_COMMANDS_PER_TICK = 8;
 /** A stream that holds this much of unread snapshots has stalled: more would be superseded before they arrive. */
 const MAX_BACKLOG_MS = 500;
+/** One is on its way on any stream. */
+const MIN_BACKLOG_SNAPSHOTS = 2;
+
+const REPLACED: Refusal = { reason: "replaced", message: "This seat is now played from somewhere else." };
+const WRONG_TOKEN: Refusal = {
+  reason: "token",
+  message: "That seat is no longer held, or the token is wrong. Join again without it.",
+};
 
 /** The server's end of `server` mode. It has no clock or socket: time and packets come in as arguments. */
 export class ServerEnd {
@@ -55,7 +64,8 @@ export class ServerEnd {
 
   /** Takes on a new link. */
   open(wire: Wire, wantedSeat?: number): Connection {
-    const connection = new Connection(wire, wantedSeat);
+    const unread = Math.ceil((this.#model.netcode.snapshotRate * MAX_BACKLOG_MS) / 1000);
+    const connection = new Connection(wire, wantedSeat, Math.max(MIN_BACKLOG_SNAPSHOTS, unread));
     this.connections = [...this.connections, connection];
     return connection;
   }
@@ -86,7 +96,11 @@ export class ServerEnd {
     let reason: DropReason | undefined;
     try {
       if (connection.closed) reason = "unexpected";
-      else reason = packet.length > MAX_PACKET_BYTES ? "oversized" : this.#read(connection, packet, nowMs, true);
+      else if (connection.packetAllowance === 0) reason = "flood";
+      else {
+        connection.packetAllowance--;
+        reason = packet.length > MAX_PACKET_BYTES ? "oversized" : this.#read(connection, packet, nowMs, true);
+      }
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
       reason = "malformed";
@@ -99,7 +113,7 @@ export class ServerEnd {
   tick(nowMs: number): void {
     const timeoutTicks = this.#model.ticksIn(TIMEOUT_MS);
     for (const connection of this.connections) {
-      connection.commandsThisTick = 0;
+      connection.startTick();
       if (++connection.silentTicks > timeoutTicks) this.close(connection);
     }
     this.match.tick();
@@ -141,7 +155,7 @@ export class ServerEnd {
 
   #greet(connection: Connection, session: number, hello: Hello | Refusal): void {
     connection.session = session;
-    const member = "reason" in hello ? hello : this.#seat(connection, hello);
+    const member = "reason" in hello ? hello : this.#seat(connection, session, hello);
     if (!(member instanceof Member)) {
       // The link stays until it times out, so that a refusal that is lost can be repeated.
       this.#refuse(connection, member);
@@ -156,21 +170,24 @@ export class ServerEnd {
     connection.send(connection.answer);
   }
 
-  #seat(connection: Connection, hello: Hello): Member | Refusal {
+  #seat(connection: Connection, session: number, hello: Hello): Member | Refusal {
     const { match } = this;
     let member: Member | Refusal | undefined = match.roster.returning(hello);
     let fresh = true;
     if (member !== undefined) {
       fresh = member.clientId !== hello.clientId;
+      if (member.hasToken && hello.token === "") return WRONG_TOKEN;
+      // Neither a client that missed being replaced, nor a hello held up on an abandoned link, takes the seat back.
+      if (fresh ? hello.resuming : isEarlierSession(session, member.session)) return REPLACED;
       member.clientId = hello.clientId;
       if (fresh) member.channel = new ReliableChannel();
-      const replaced = { reason: "replaced", message: "This seat is now played from somewhere else." };
-      if (member.connection !== null) this.dismiss(member.connection, replaced);
-    } else if (hello.token !== "") {
-      return { reason: "token", message: "That seat is no longer held, or the token is wrong. Join again without it." };
-    } else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
+      if (member.connection !== null) this.dismiss(member.connection, REPLACED);
+    } else if (hello.token !== "") return WRONG_TOKEN;
+    else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
     else member = match.roster.admit(hello, connection.wantedSeat);
-    if (member instanceof Member) match.attach(member, connection, fresh);
+    if (!(member instanceof Member)) return member;
+    member.session = session;
+    match.attach(member, connection, fresh);
     return member;
   }
 
@@ -197,9 +214,12 @@ export class ServerEnd {
     );
     const queue = connection.inputs?.queue;
     const codec = this.#inputs;
-    codec.read(r, queue?.acknowledged ?? 0);
+    // Only an overtaken packet can hold inputs that were given up as lost. They are late, and their presses count.
+    codec.read(r, sequence < connection.received.newest ? 0 : (queue?.acknowledged ?? 0));
     if (codec.count > 0 && queue === undefined) return "unexpected";
 
+    member.channel.accept();
+    member.hasToken = true;
     connection.lastSequence = sequence;
     connection.lastReceivedAtMs = nowMs;
     connection.received.mark(sequence);
@@ -223,8 +243,7 @@ export class ServerEnd {
   }
 
   #sendSnapshot(connection: Connection, member: Member, nowMs: number): void {
-    const backlogSnapshots = Math.max(1, (this.#model.netcode.snapshotRate * MAX_BACKLOG_MS) / 1000);
-    if (connection.wire.backlogBytes > Math.max(MAX_PACKET_BYTES, connection.snapshotBytes * backlogSnapshots)) return;
+    if (connection.isStalled) return;
     const queue = connection.inputs?.queue;
     const w = startPacket(this.#writer, Kind.snapshot, connection.session ?? 0);
     w.varint(++connection.sentSequence);
@@ -236,7 +255,6 @@ export class ServerEnd {
     member.channel.write(w);
     w.bool(this.match.current !== undefined);
     if (this.match.current !== undefined) this.snapshots.write(w, connection.baseTick);
-    connection.snapshotBytes = w.byteLength;
-    connection.send(w.finish());
+    connection.sendSnapshot(w.finish());
   }
 }
