@@ -47,6 +47,12 @@ const FATES = {
   "input-evicted": "arrived at a full queue",
 };
 
+function describeRead({ path, before, after }: Change): string {
+  if (before === undefined) return `saw ${path}, which the client did not have`;
+  if (after === undefined) return `saw no ${path}, which the client still had`;
+  return `read ${path} as ${describeValue(after)} where the client had ${describeValue(before)}`;
+}
+
 /** Reasons of one cause: the writes of one call, or else all that there are. */
 function describeReasons(reasons: readonly Reason[]): string {
   const { cause, tick, write, read, detail, inputNumber } = reasons[0] as Reason;
@@ -59,10 +65,7 @@ function describeReasons(reasons: readonly Reason[]): string {
     return `${write.rule} set ${fields} at tick ${tick}${write.events.length > 0 ? ` (${write.events.join(", ")})` : ""}`;
   }
   if (read !== undefined) {
-    const values = read.map(
-      ({ path, before, after }) => `${path} as ${describeValue(after)} where the client had ${describeValue(before)}`,
-    );
-    return `at tick ${tick} move read ${listed(values, ", ", "value") || "a newer state"}`;
+    return `at tick ${tick} move ${listed(read.map(describeRead), ", ", "value") || "read a newer state"}`;
   }
   switch (cause) {
     case "input-lost":

@@ -1,7 +1,7 @@
 import { CAUSES, type Cause } from "../explain/explanation.js";
 import type { CorrectionPattern, Report } from "../lab/report.js";
 import type { Screen } from "./screen.js";
-import { figure } from "./text.js";
+import { counted, figure } from "./text.js";
 
 const MAX_EXAMPLES = 4;
 
@@ -35,7 +35,8 @@ export function showCorrections(screen: Screen, { total, abnormal, byCause, patt
     screen.wrap(SENTENCES[cause], { label, labelStyle: cause === "unexplained" ? "red" : "cyan" });
   }
   const examples = tellingPatterns(patterns);
-  if (examples.length > 0) screen.section("For example", `${examples.length} of ${figure(patterns.length)} patterns`);
+  if (examples.length > 0)
+    screen.section("For example", `${examples.length} of ${counted(patterns.length, "pattern")}`);
   for (const { count, example } of examples) {
     screen.wrap(example.explanation, { label: `${countLabel(count).slice(0, -2)}× `, labelStyle: "cyan" });
   }
