@@ -1,3 +1,4 @@
+export type { Renderer, View } from "./client/view.js";
 export { defineGame } from "./game/define-game.js";
 export { derived } from "./game/derived.js";
 export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "./game/exact/index.js";

@@ -28,6 +28,7 @@ export function addCheck(program: Command, print: Print): void {
     .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
     .option("--mode <name>", "who simulates (default: server)")
     .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
+    .option("--without <a,b>", "troubles to leave out of those networks, such as loss or pause", repeated)
     .option(
       "--players <n>",
       "in each match (default: the game's fewest, and 2 if it seats 2)",
@@ -38,6 +39,7 @@ export function addCheck(program: Command, print: Print): void {
     .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
     .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"))
+    .option("--shrink <s>", `seconds for making findings simpler (default: ${DEFAULTS.shrink})`, decimal("--shrink"))
     .option("--out <dir>", "for the report (default: a fresh folder in .tickproof/)")
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)

@@ -8,6 +8,9 @@ import { sample } from "../schema/sample.js";
 import type { BotSetup, BotView, LoadedConfig } from "./config.js";
 import { defaultBot } from "./default-bot.js";
 
+/** What a bot is shown of its client. */
+export type Sight = Pick<ClientEnd, "self" | "state" | "tick" | "command">;
+
 const NO_EVENTS: readonly GameEvent[] = Object.freeze([]);
 
 /** A project's bot in one seat: shows it what a client sees, and rounds what it answers. */
@@ -23,6 +26,8 @@ export class BotPlayer {
   #view: { self: unknown; state: unknown; events: readonly GameEvent[]; tick: number; send: unknown } | undefined;
   #events: GameEvent[] | undefined;
   #input: unknown;
+  #sight: Sight | undefined;
+  readonly #send: Sight["command"] = (name, data) => this.#sight?.command(name, data);
 
   constructor(config: LoadedConfig, model: Model, seat: number, seed: number) {
     const { profiles = ["default"] } = config;
@@ -47,10 +52,11 @@ export class BotPlayer {
   }
 
   /** Asks the bot for one input. The result is valid until the next call. */
-  input(end: ClientEnd): unknown {
+  input(end: Sight): unknown {
     this.#decide ??= this.#start();
-    this.#view ??= { self: null, state: null, events: NO_EVENTS, tick: end.tick - 1, send: end.command.bind(end) };
+    this.#view ??= { self: null, state: null, events: NO_EVENTS, tick: end.tick - 1, send: this.#send };
     const view = this.#view;
+    this.#sight = end;
     view.self = end.self;
     view.state = end.state;
     view.events = this.#events ?? NO_EVENTS;

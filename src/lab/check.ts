@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { conclude } from "./conclude.js";
 import { Findings } from "./findings.js";
 import { inOrder } from "./in-order.js";
 import { type MatchSpec, specOf } from "./match/spec.js";
@@ -8,8 +9,7 @@ import { prepareOut } from "./out-folder.js";
 import { makePlan } from "./plan.js";
 import { MatchPool } from "./pool.js";
 import { loadProject } from "./project/load.js";
-import type { Report } from "./report.js";
-import { reproduceCommand } from "./reproduce.js";
+import type { Finding, Report } from "./report.js";
 import { RunTally } from "./run-tally.js";
 
 /** Enough matches in flight that no worker waits while one slow match holds up the order. */
@@ -32,6 +32,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
 
   const workers = Math.min(plan.workers, totalMatches);
   const pool = new MatchPool(bundle, workers);
+  let rows: Finding[];
   try {
     await inOrder(
       totalMatches,
@@ -44,11 +45,11 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
         options.onProgress?.({ matches, totalMatches, simulatedSec, findings: findings.size });
       },
     );
+    rows = await conclude(findings.cases, pool, plan, bundle.configFile, out);
   } finally {
     await pool.close();
   }
 
-  const rows = findings.toFindings((spec) => reproduceCommand(bundle.configFile, plan, spec));
   const report = tally.toReport(rows, out, (performance.now() - startMs) / 1000);
   await writeFile(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
   return report;

@@ -1,3 +1,4 @@
+import type { Renderer } from "../client/view.js";
 import type {
   CommandSchemas,
   EventOf,
@@ -68,6 +69,12 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   )[];
   /** Checked on each confirmed tick. */
   readonly invariants?: Readonly<Record<string, Invariant<NoInfer<G>>>>;
+  /** Draws the game. The lab runs it now and then on a blank canvas, to check that it changes nothing. */
+  readonly renderer?: Renderer<NoInfer<G>>;
+  readonly budgets?: {
+    /** In what share of a player's snapshots `step` may correct one field: for all, or by field. Default: 50. */
+    readonly correctedSnapshotsPct?: number | Readonly<Record<string, number>>;
+  };
   /** Networks of your own, by the name that `--network` takes. */
   readonly networks?: Readonly<Record<string, Network>>;
 }

@@ -1,31 +1,97 @@
 import { FIXES } from "./fixes.js";
+import type { Sighting } from "./investigate/shrink.js";
 import type { Fault } from "./match/fault-log.js";
+import { DISAGREEMENTS, DIVERGING } from "./match/origins.js";
 import type { MatchSpec } from "./match/spec.js";
-import type { Finding } from "./report.js";
+import type { Finding, FindingKind } from "./report.js";
 
-/** The distinct faults of a run, each with the first match that showed it. */
-export class Findings {
-  readonly #byKey = new Map<string, { fault: Fault; spec: MatchSpec; count: number }>();
+/** A run keeps this many distinct faults of one kind. */
+const MAX_OF_A_KIND = 64;
+
+/** One distinct fault of a run, with the first match that showed it. */
+export interface Case<Spec = MatchSpec> {
+  spec: Spec;
+  fault: Fault;
+  /** The numbers of the matches that showed it are not kept, so that of two merged cases is the larger of the two. */
+  count: number;
+  readonly consequences: Partial<Record<FindingKind, number>>;
+}
+
+/** Gathers the faults of a run's matches, and folds each consequence under its origin. */
+export class Findings<Spec = MatchSpec> {
+  readonly #byKey = new Map<string, Case<Spec>>();
 
   get size(): number {
-    return this.#byKey.size;
+    return this.cases.length;
   }
 
-  add(spec: MatchSpec, faults: readonly Fault[]): void {
+  /** Errors first, and then in the order of first sight. */
+  get cases(): Case<Spec>[] {
+    let cases = [...this.#byKey.values()].map((one) => ({ ...one, consequences: { ...one.consequences } }));
+    // Two machines may disagree in a match where the audit did not happen to see why. Another match shows it.
+    const origin = cases.find(({ fault }) => fault.severity === "error" && DIVERGING.includes(fault.kind));
+    if (origin !== undefined) {
+      for (const { fault, count } of cases)
+        if (DISAGREEMENTS.includes(fault.kind)) addConsequence(origin, fault.kind, count);
+      cases = cases.filter(({ fault }) => !DISAGREEMENTS.includes(fault.kind));
+    }
+    return cases.sort((a, b) => a.fault.severity.localeCompare(b.fault.severity));
+  }
+
+  add(spec: Spec, faults: readonly Fault[]): void {
     for (const fault of faults) {
-      const known = this.#byKey.get(fault.key);
-      if (known === undefined) this.#byKey.set(fault.key, { fault, spec, count: 1 });
-      else known.count++;
+      if (fault.origin !== undefined) continue;
+      let known = this.#byKey.get(fault.key);
+      if (known === undefined) {
+        if ([...this.#byKey.values()].filter((one) => one.fault.kind === fault.kind).length >= MAX_OF_A_KIND) continue;
+        known = { spec, fault, count: 0, consequences: {} };
+        this.#byKey.set(fault.key, known);
+      }
+      known.count++;
+      if (known.fault.field === null && fault.field !== null) known.fault = { ...known.fault, field: fault.field };
+      const kinds = faults.filter(({ origin }) => origin === fault.key).map(({ kind }) => kind);
+      for (const kind of new Set(kinds)) addConsequence(known, kind, 1);
     }
   }
+}
 
-  toFindings(reproduce: (spec: MatchSpec) => string): Finding[] {
-    const rows = [...this.#byKey.values()].map(
-      ({ fault: { kind, severity, message, field, site, tick }, spec, count }) => ({
-        ...{ kind, severity, message, fix: FIXES[kind], field, site: site?.site ?? null, source: site?.source ?? null },
-        ...{ seed: spec.seed, tick, count, consequences: {}, reproduce: reproduce(spec), recording: null },
-      }),
-    );
-    return rows.sort((a, b) => a.severity.localeCompare(b.severity));
+function addConsequence({ consequences }: Case<unknown>, kind: FindingKind, count: number): void {
+  consequences[kind] = (consequences[kind] ?? 0) + count;
+}
+
+/** Merges the cases that their investigation showed to be one bug: those whose faults now have one key. */
+export function mergeCases<One extends Case<unknown>>(cases: readonly One[]): One[] {
+  const byKey = new Map<string, One>();
+  for (const one of cases) {
+    const known = byKey.get(one.fault.key);
+    if (known === undefined) byKey.set(one.fault.key, one);
+    else {
+      known.count = Math.max(known.count, one.count);
+      for (const [kind, count] of Object.entries(one.consequences) as [FindingKind, number][]) {
+        known.consequences[kind] = Math.max(known.consequences[kind] ?? 0, count);
+      }
+    }
   }
+  return [...byKey.values()];
+}
+
+/** A case as a row of the report. */
+export function toFinding(
+  one: Case<Pick<Sighting["spec"], "seed">>,
+  reproduce: string,
+  recording: string | null,
+): Finding {
+  const { kind, severity, message, fix = FIXES[kind], field, site, tick } = one.fault;
+  const where = { field, site: site?.site ?? null, source: site?.source ?? null, seed: one.spec.seed, tick };
+  return {
+    kind,
+    severity,
+    message,
+    fix,
+    ...where,
+    count: one.count,
+    consequences: one.consequences,
+    reproduce,
+    recording,
+  };
 }

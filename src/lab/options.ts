@@ -5,6 +5,8 @@ export interface CheckOptions {
   readonly mode?: string;
   /** Default: the six built-in networks and the project's own. */
   readonly network?: string | readonly string[];
+  /** Troubles to leave out of those networks, such as "loss" or "pause". */
+  readonly without?: string | readonly string[];
   /** Default: the game's fewest, and at least two where it seats two. */
   readonly players?: number;
   /** For each network. Default: 50. */
@@ -16,6 +18,8 @@ export interface CheckOptions {
   readonly settings?: Readonly<Record<string, unknown>>;
   /** Default: one for each core. */
   readonly workers?: number;
+  /** How many seconds to spend on making the findings' matches simpler. Default: 20; 0 leaves them as they are. */
+  readonly shrink?: number;
   /** Default: a fresh folder under the project's `.tickproof/`. */
   readonly out?: string;
   /** Called as matches finish. */
@@ -34,6 +38,8 @@ export interface Progress {
 export interface Plan {
   readonly mode: "server";
   readonly networks: readonly string[];
+  readonly without: readonly string[];
+  readonly shrinkSec: number;
   readonly players: number;
   readonly matches: number;
   readonly seconds: number;

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { modelOf } from "../game/model.js";
 import { NETWORKS } from "../transport/network.js";
 import type { LoadedConfig } from "./config.js";
+import { TROUBLES } from "./match/conditions.js";
 import type { CheckOptions, Plan } from "./options.js";
 import { UsageError } from "./usage-error.js";
 import { isRecord, refuseUnknownKeys, show, unknownName } from "./values.js";
@@ -10,7 +11,7 @@ import { isRecord, refuseUnknownKeys, show, unknownName } from "./values.js";
 export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];
 
 /** What a check does unless it is told otherwise. */
-export const DEFAULTS = { matches: 50, seconds: 60, seed: 1 } as const;
+export const DEFAULTS = { matches: 50, seconds: 60, seed: 1, shrink: 20 } as const;
 
 const MAX_MATCHES = 1_000_000;
 const MAX_SECONDS = 86_400;
@@ -20,6 +21,8 @@ const OPTION_NAMES = Object.keys({
   project: true,
   mode: true,
   network: true,
+  without: true,
+  shrink: true,
   players: true,
   matches: true,
   seconds: true,
@@ -43,15 +46,22 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     matches = DEFAULTS.matches,
     seconds = DEFAULTS.seconds,
     seed = DEFAULTS.seed,
+    shrink = DEFAULTS.shrink,
     workers = Math.min(availableParallelism(), MAX_WORKERS),
   } = options;
   if (mode !== "server") throw new UsageError(`There is no mode ${show(mode)}: this version has only "server".`);
   if (typeof seconds !== "number" || !(seconds >= 1 / tickRate && seconds <= MAX_SECONDS)) {
     throw new UsageError(`--seconds must be from one tick (1/${tickRate}) to ${MAX_SECONDS}, not ${show(seconds)}.`);
   }
+  if (typeof shrink !== "number" || !(shrink >= 0 && shrink <= MAX_SECONDS)) {
+    throw new UsageError(`--shrink must be from 0 to ${MAX_SECONDS} seconds, not ${show(shrink)}.`);
+  }
+  const networks = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
   return {
     mode,
-    networks: chooseNetworks(options.network, config),
+    networks: options.network === undefined ? networks : chooseNames("network", options.network, networks),
+    without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
+    shrinkSec: shrink,
     players: wholeNumber("--players", players, seats.min, seats.max, " (the game's seats)"),
     matches: wholeNumber("--matches", matches, 1, MAX_MATCHES),
     seconds,
@@ -69,17 +79,20 @@ function wholeNumber(flag: string, value: number, min: number, max: number, why 
   throw new UsageError(`${flag} must be ${allowed}${why}, not ${show(value)}.`);
 }
 
-function chooseNetworks(option: CheckOptions["network"], config: LoadedConfig): string[] {
-  const known = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
-  if (option === undefined) return known;
+function chooseNames(
+  flag: "network" | "without",
+  option: string | readonly string[],
+  known: readonly string[],
+): string[] {
+  const [noun, example] = flag === "network" ? ["network", "wifi,mobile"] : ["trouble", "loss,pause"];
   const given: unknown[] = [option].flat();
   if (given.length === 0 || !given.every((entry) => typeof entry === "string")) {
-    throw new UsageError(`--network must name one or more of ${known.join(", ")}, not ${show(option)}.`);
+    throw new UsageError(`--${flag} must name one or more of ${known.join(", ")}, not ${show(option)}.`);
   }
   const names = given.flatMap((entry) => entry.split(",")).map((name) => name.trim());
   for (const name of names) {
-    if (name === "") throw new UsageError(`--network has an empty name in ${show(option)}. Write it like wifi,mobile.`);
-    if (!known.includes(name)) throw unknownName("There is no network", name, known);
+    if (name === "") throw new UsageError(`--${flag} has an empty name in ${show(option)}. Write it like ${example}.`);
+    if (!known.includes(name)) throw unknownName(`There is no ${noun}`, name, known);
   }
   return [...new Set(names)];
 }

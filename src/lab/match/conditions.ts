@@ -32,8 +32,42 @@ const MAX_DRIFT = 0.01;
 const LATE_JOIN_SHARE = 0.5;
 const LATEST_JOIN_MS = 15_000;
 
+/** What leaving out each trouble does to a network. The rest are machines' troubles, which only `chaos` has. */
+const WITHOUT: Readonly<Record<string, Partial<Network>>> = {
+  loss: { lossPct: 0 },
+  duplicates: { duplicatePct: 0 },
+  stalls: { stallMs: 0 },
+  reorder: { reorder: false },
+  jitter: { jitterMs: 0 },
+  latency: { rttMs: 0, jitterMs: 0 },
+};
+
+/** Every name that `--without` takes. */
+export const TROUBLES: readonly string[] = [...Object.keys(CHAOS), "late-join", "drift", ...Object.keys(WITHOUT)];
+
 /** The conditions of a match. Those of a shorter match with the same seed are the beginning of these. */
 export function conditionsOf(spec: MatchSpec, config: LoadedConfig): Conditions {
+  const { network, seats, incidents } = allConditions(spec, config);
+  const has = (trouble: string): boolean => !spec.without.includes(trouble);
+  return {
+    network: Object.assign({}, network, ...spec.without.map((trouble) => WITHOUT[trouble])),
+    seats: seats.map(({ clockRate, joinAtMs }) => ({
+      clockRate: has("drift") ? clockRate : 1,
+      joinAtMs: has("late-join") ? joinAtMs : 0,
+    })),
+    incidents: incidents.filter(({ kind }) => has(kind)),
+  };
+}
+
+/** The troubles that a match's network may bring, with some seed. */
+export function troublesOf(spec: MatchSpec, config: LoadedConfig): string[] {
+  const { network } = conditionsOf(spec, config);
+  const brings = (trouble: string): boolean =>
+    Object.keys(WITHOUT[trouble] ?? {}).some((key) => network[key as keyof Network]);
+  return TROUBLES.filter((trouble) => !spec.without.includes(trouble) && (spec.network === "chaos" || brings(trouble)));
+}
+
+function allConditions(spec: MatchSpec, config: LoadedConfig): Conditions {
   if (spec.network === "chaos") return drawChaos(spec, config.game.seats.min);
   const network = config.networks?.[spec.network] ?? NETWORKS[spec.network as keyof typeof NETWORKS];
   return { network, seats: Array.from({ length: spec.players }, () => ({ clockRate: 1, joinAtMs: 0 })), incidents: [] };

@@ -1,10 +1,25 @@
 import { describeThrown, RuleError } from "../../game/call.js";
 import { generalPath } from "../../schema/diff.js";
+import { EndlessLoop } from "../investigate/endless-loop.js";
 import type { Site, Sites } from "../project/sites.js";
 import type { FindingKind } from "../report.js";
+import { withOrigins } from "./origins.js";
 
-/** A match keeps this many distinct faults. The first few are the ones that matter. */
-const MAX_FAULTS = 64;
+/** A match keeps this many distinct faults of one kind. The first few are the ones that matter. */
+const MAX_FAULTS_OF_A_KIND = 16;
+/** A stack is dear, so a call that repeats has its line taken this many times and then now and again. */
+const FIRST_STACKS = 32;
+const STACK_EVERY = 509;
+/** What engines say of a write to something frozen. */
+const FROZEN = /read only property|object is not extensible|Cannot delete property/;
+
+/** The call in which a fault showed. */
+export interface Whereabouts {
+  readonly machine: string;
+  /** A rule's name, "bot" or "renderer". */
+  readonly rule: string;
+  readonly seat: number | null;
+}
 
 /** One fault, as one match first showed it. */
 export interface Fault {
@@ -13,50 +28,84 @@ export interface Fault {
   /** Equal for the same fault in any match. */
   readonly key: string;
   readonly message: string;
+  /** Where the kind's usual advice can be made more exact. */
+  readonly fix?: string;
   readonly field: string | null;
   readonly site: Site | null;
   readonly tick: number;
+  readonly where?: Whereabouts;
+  /** The key of the fault from which this one follows. */
+  readonly origin?: string;
 }
 
 /** What is said of a fault. `about` tells it from others of its kind, where its field and site do not. */
-export type FaultDetails = Pick<Fault, "kind" | "message" | "tick"> &
+export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "where"> &
   Partial<Pick<Fault, "severity" | "field" | "site">> & { readonly about?: string };
 
 /** The distinct faults of one match, in the order in which they first showed. */
 export class FaultLog {
   readonly sites: Sites;
   readonly #faults = new Map<string, Fault>();
+  readonly #counts = new Map<FindingKind, number>();
+  readonly #calls = new Map<string, number>();
 
   constructor(sites: Sites) {
     this.sites = sites;
   }
 
+  /** Each with its origin, if it only follows from another. */
   get all(): Fault[] {
-    return [...this.#faults.values()];
+    return withOrigins([...this.#faults.values()]);
   }
 
   add({ about, severity = "error", field = null, site = null, ...rest }: FaultDetails): void {
     const key = `${rest.kind} ${about ?? site?.site ?? generalPath(field ?? "")}`;
-    if (this.#faults.has(key) || this.#faults.size >= MAX_FAULTS) return;
+    const known = this.#faults.get(key);
+    const count = this.#counts.get(rest.kind) ?? 0;
+    // The server's sight of a fault is the one that a recording can show.
+    const better = known !== undefined && rest.where?.machine === "server" && known.where?.machine !== "server";
+    if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
+    if (known === undefined) this.#counts.set(rest.kind, count + 1);
     this.#faults.set(key, { ...rest, key, severity, field, site });
+  }
+
+  /** Says which field the faults of these kinds turned out to change. */
+  nameField(kinds: readonly FindingKind[], field: string): void {
+    for (const [key, fault] of this.#faults) {
+      if (kinds.includes(fault.kind) && fault.field === null) this.#faults.set(key, { ...fault, field });
+    }
   }
 
   /** The line of the project that threw, if the stack has one. */
   siteOf(thrown: unknown): Site | null {
+    if (thrown instanceof EndlessLoop) return thrown.site;
     return thrown instanceof Error ? this.sites.ofStack(String(thrown.stack)) : null;
   }
 
-  /** Logs what a rule threw, or else what `who` did. */
-  addThrown(error: unknown, who: string, tick: number): void {
+  /** The line of the project that is running, or undefined if this call of `name` is not among those looked at. */
+  sampleSite(name: string): Site | null | undefined {
+    const calls = (this.#calls.get(name) ?? 0) + 1;
+    this.#calls.set(name, calls);
+    return calls <= FIRST_STACKS || calls % STACK_EVERY === 0 ? this.siteOf(new Error()) : undefined;
+  }
+
+  /** Logs what a rule threw on a machine, or else what `who` did there. */
+  addThrown(error: unknown, machine: string, who: string, lastTick: number): void {
     const isRule = error instanceof RuleError;
-    const message = isRule ? error.message : `${who} threw ${describeThrown(error)}`;
-    const site = this.siteOf(isRule ? error.cause : error);
-    this.add({
-      kind: "threw",
-      message,
+    const thrown = isRule ? error.cause : error;
+    const rule = isRule ? error.rule : who;
+    const site = this.siteOf(thrown);
+    const common = {
       site,
-      tick: isRule ? error.tick : tick,
-      about: site?.site ?? (isRule ? error.rule : who),
-    });
+      about: site?.site ?? rule,
+      tick: isRule ? error.tick : lastTick,
+      where: { machine, rule, seat: null },
+    };
+    if (thrown instanceof EndlessLoop)
+      this.add({ ...common, kind: "hung", message: `${rule} never returns: ${thrown.message}` });
+    else if (thrown instanceof TypeError && FROZEN.test(thrown.message)) {
+      const message = `${rule} writes to something read-only, such as the settings or derived data. ${thrown.message}.`;
+      this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
+    } else this.add({ ...common, kind: "threw", message: `${rule} threw ${describeThrown(thrown)}` });
   }
 }

@@ -1,31 +1,130 @@
-import type { Call, CallObserver, RuleFault } from "../../game/call.js";
+import { changedField } from "../../explain/audit/changed-field.js";
+import type { Call, CallObserver, RuleFault, RuleName } from "../../game/call.js";
 import { type Model, modelOf } from "../../game/model.js";
+import { createRandom } from "../../game/random.js";
+import { ambientFault } from "../audit/ambient.js";
+import { watchSorts } from "../audit/sort-watch.js";
 import type { LoadedConfig } from "../config.js";
-import type { Factory } from "../project/factory.js";
-import { createGlobals } from "../project/globals.js";
-import type { FaultLog } from "./fault-log.js";
+import { type AmbientKind, createGlobals } from "../project/globals.js";
+import type { FaultDetails, FaultLog, Whereabouts } from "./fault-log.js";
+import type { Program } from "./program.js";
 
-/** One simulated machine: its own instance of the project's modules, with its own globals. */
-export interface Machine {
-  readonly config: LoadedConfig;
-  readonly model: Model;
-  /** Reports what this machine's rules leave that does not fit the schema. */
-  readonly observer: CallObserver;
+/** How an engine's maths is distorted, to see what depends on it. Its last bit alone would be rounded away. */
+const DISTORTION = 1.1;
+/** How a clock is shifted for the same purpose: a little over a day, and no round number. */
+const CLOCK_SHIFT_MS = 90_061_237;
+
+/** What makes one machine. */
+export interface MachineSetup {
+  /** "server", "seat 1", or the name of one of the audit's instances. */
+  readonly name: string;
+  /** Decides its `Math.random` and how its clocks are set. */
+  readonly seed: number;
+  readonly nowMs: () => number;
+  /** Where its rules' faults go. An instance that only checks another has none. */
+  readonly faults?: FaultLog;
+  /** The index of a place in `loadCalls` that is to get other values than the seed gives. */
+  readonly varyAtLoad?: number;
 }
 
-export async function createMachine(
-  factory: Factory,
-  seed: number,
-  nowMs: () => number,
-  faults: FaultLog,
-): Promise<Machine> {
-  const config = await factory.instantiate(createGlobals({ seed, nowMs, onAmbient: () => undefined }));
-  const observer = {
-    enter(): void {},
-    exit(): void {},
-    fault({ rule, tick }: Call, { kind, path, message }: RuleFault): void {
-      faults.add({ kind, tick, field: path, message: `After ${rule}, ${path}: ${message}` });
-    },
+/** One simulated machine: its own instance of the project's modules with its own globals, and the watch on its rules. */
+export class Machine implements CallObserver {
+  name: string;
+  config!: LoadedConfig;
+  model!: Model;
+  /** The rules that have used chance or the time here, and whether any has used the engine's maths. */
+  readonly ambientRules = new Set<RuleName>();
+  usedEngineMath = false;
+  /** While true, its rules get distorted results from the engine's maths. */
+  distortsMath = false;
+  /** Also told of each call. */
+  watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
+
+  readonly #program: Program;
+  readonly #setup: MachineSetup;
+  #call: Call | null = null;
+  /** The input as the running move was given it. */
+  #input: unknown;
+  #loadCalls: number | null = 0;
+  #varying = false;
+
+  static async create(program: Program, setup: MachineSetup): Promise<Machine> {
+    const machine = new Machine(program, setup);
+    const random = createRandom(setup.seed);
+    const globals = createGlobals({
+      seed: setup.seed,
+      // Half a turn away, so that even a coin falls the other way.
+      random: () => (machine.#varying ? (random() + 0.5) % 1 : random()),
+      nowMs: () => setup.nowMs() + (machine.#varying ? CLOCK_SHIFT_MS : 0),
+      onAmbient: (kind, name) => machine.#ambient(kind, name),
+    });
+    machine.config = await program.factory.instantiate(globals);
+    machine.model = modelOf(machine.config.game);
+    machine.#input = machine.model.input.create();
+    machine.#loadCalls = null;
+    machine.#varying = false;
+    return machine;
+  }
+
+  private constructor(program: Program, setup: MachineSetup) {
+    this.name = setup.name;
+    this.#program = program;
+    this.#setup = setup;
+  }
+
+  enter(call: Call): void {
+    this.#call = call;
+    if (call.input !== null && this.#setup.faults !== undefined)
+      this.#input = this.model.input.copy(this.#input, call.input);
+    if (this.#program.sorts) watchSorts(this.#badComparator);
+    this.watcher?.enter(call);
+    this.#program.probe?.enter(this.name, call);
+  }
+
+  exit(call: Call): void {
+    this.#program.probe?.exit(call);
+    this.#call = null;
+    if (this.#program.sorts) watchSorts();
+    this.watcher?.exit(call);
+    if (call.input === null || this.#setup.faults === undefined) return;
+    const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
+    if (field !== undefined)
+      this.#add(call, { kind: "illegal-write", field, message: `${call.rule} changed ${field}.` });
+  }
+
+  fault(call: Call, { kind, path, message }: RuleFault): void {
+    // What `emit` and `end` refuse is reported while the rule still runs, so the stack has its line.
+    const site = this.#call === null ? null : this.#setup.faults?.siteOf(new Error());
+    const text = `${call.rule} left ${path || "the state"} wrong. ${message[0]?.toUpperCase()}${message.slice(1)}`;
+    this.#add(call, { kind, field: path, site, message: text.endsWith(".") || text.endsWith("?") ? text : `${text}.` });
+  }
+
+  #ambient(kind: AmbientKind, name: string): number | undefined {
+    const call = this.#call;
+    if (this.#loadCalls !== null) {
+      const { placeOfCall } = this.#program.loadCalls;
+      const place = placeOfCall[this.#loadCalls++] ?? placeOfCall.at(-1);
+      this.#varying = place !== undefined && place === this.#setup.varyAtLoad;
+      return this.#varying ? DISTORTION : undefined;
+    }
+    if (call === null) return undefined;
+    if (kind === "math") this.usedEngineMath = true;
+    else this.ambientRules.add(call.rule);
+    const site = this.#setup.faults?.sampleSite(name);
+    if (site !== undefined) this.#add(call, { ...ambientFault(kind, name, `${call.rule} uses ${name}`), site });
+    return this.distortsMath ? DISTORTION : undefined;
+  }
+
+  readonly #badComparator = (problem: string): void => {
+    const call = this.#call;
+    const site = this.#setup.faults?.sampleSite(problem);
+    if (call === null || site === undefined) return;
+    const message = `${call.rule} sorts with a comparator that ${problem}, so each engine gives its own order.`;
+    this.#add(call, { kind: "bad-comparator", site, message });
   };
-  return { config, model: modelOf(config.game), observer };
+
+  #add({ rule, seat, tick }: Call, details: Omit<FaultDetails, "tick">): void {
+    const where: Whereabouts = { machine: this.name, rule, seat };
+    this.#setup.faults?.add({ ...details, tick, where });
+  }
 }

@@ -17,6 +17,7 @@ export class Referee {
   #invariants: readonly (readonly [name: string, check: Check])[];
   /** Invariants see copies, so that they cannot change the match. */
   #state: State;
+  #watched = 0;
   readonly #context: { previous: State; events: readonly unknown[] };
 
   constructor({ model, config }: Machine, faults: FaultLog) {
@@ -42,8 +43,9 @@ export class Referee {
     context.previous = this.#state;
     context.events = tick.events;
     this.#state = model.state.copy(spare, tick.state);
-    // Tick 0 has no tick before it, and no players yet.
-    if (tick.number > 0) for (const invariant of this.#invariants) this.#check(invariant[0], invariant[1], tick.number);
+    // The first tick has no tick before it. A replay's first may be from mid-match.
+    if (this.#watched++ > 0)
+      for (const invariant of this.#invariants) this.#check(invariant[0], invariant[1], tick.number);
   }
 
   #check(name: string, check: Check, tick: number): void {

@@ -2,10 +2,11 @@ import { TIMEOUT_MS } from "../../netcode/protocol.js";
 import { hashString } from "../../schema/hash.js";
 import type { CorrectionPattern } from "../report.js";
 import type { Fault } from "./fault-log.js";
+import type { Program } from "./program.js";
 import type { SeatHealthData } from "./seat-health.js";
 import type { SimulatedClient } from "./simulated-client.js";
 import type { MatchSpec } from "./spec.js";
-import { type Program, Stage } from "./stage.js";
+import { Stage } from "./stage.js";
 
 /** A network on which the players have not all joined by then never lets a match start. */
 const START_DEADLINE_MS = 60_000;
@@ -25,14 +26,18 @@ export interface MatchResult {
 
 /** Plays one match to its end. */
 export async function runMatch(program: Program, spec: MatchSpec): Promise<MatchResult> {
-  const stage = await Stage.create(program, spec);
+  return playOut(await Stage.create(program, spec));
+}
+
+/** Plays a match that has been built to its end. */
+export async function playOut(stage: Stage): Promise<MatchResult> {
   const { match } = stage.server.end;
-  const lastTick = Math.max(1, Math.round(spec.seconds * stage.host.model.game.tickRate));
-  stage.onTick = (tick) => {
+  const lastTick = Math.max(1, Math.round(stage.spec.seconds * stage.host.model.game.tickRate));
+  stage.tickListeners.push((tick) => {
     if (!tick.ended && tick.number < lastTick) return;
     match.end(tick.ended ? tick.outcome : undefined);
     stage.stop();
-  };
+  });
   while (!stage.aborted && match.phase !== "ended" && (stage.tick > 0 || stage.clock.now() < START_DEADLINE_MS)) {
     await stage.run(START_DEADLINE_MS);
   }
@@ -55,6 +60,7 @@ export function finish(stage: Stage): MatchResult {
     stage.faults.add({ kind: "desync", about: "deadline", tick: stage.tick, message });
   }
 
+  stage.audit.close();
   for (const client of stage.clients) client.closeBooks();
   const seats = stage.clients.map((client) => client.health.toData());
   return {

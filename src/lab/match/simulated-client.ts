@@ -9,6 +9,8 @@ import type { Refusal } from "../../netcode/handshake.js";
 import type { Correction } from "../../netcode/prediction.js";
 import type { Snapshot } from "../../netcode/snapshot-history.js";
 import type { PacketFilter, SimulatedLink } from "../../transport/simulated-link.js";
+import { BotWatch } from "../audit/bot-watch.js";
+import { ChronicWatch } from "../audit/chronic.js";
 import { BotPlayer } from "../bot-player.js";
 import type { Machine } from "./machine.js";
 import { addCounts, SeatHealth } from "./seat-health.js";
@@ -39,6 +41,8 @@ export class SimulatedClient {
 
   readonly #stage: Stage;
   readonly #gauge: CorrectionGauge;
+  readonly #chronic = new ChronicWatch();
+  readonly #botWatch: BotWatch;
   readonly #random: () => number;
   readonly #lines: Line[] = [];
   /** By direction, on the stage's clock. An outage outlasts a reconnect. */
@@ -50,6 +54,7 @@ export class SimulatedClient {
     this.machine = machine;
     this.clock = clock;
     this.bot = new BotPlayer(machine.config, machine.model, seat, stage.spec.seed);
+    this.#botWatch = new BotWatch(stage.program, machine, stage.faults);
     this.#gauge = new CorrectionGauge(machine.model);
     this.#random = createRandom(deriveSeed(stage.spec.seed, `client ${seat}`));
   }
@@ -61,7 +66,7 @@ export class SimulatedClient {
 
   /** Connects as a new player. */
   join(): void {
-    const { model, observer } = this.machine;
+    const { model } = this.machine;
     let join: unknown;
     try {
       join = this.bot.join();
@@ -72,14 +77,14 @@ export class SimulatedClient {
     this.owedEvents.length = 0;
     this.driver = new ClientDriver({
       model,
-      observer,
+      observer: this.machine,
       join,
       clock: this.clock,
       random: this.#random,
       dial: (opened) => opened(this.#dial().client),
       input: () => this.#input(),
       listener: this.#listener(),
-      onError: (error) => this.#stage.abort(error, "the bot or client"),
+      onError: (error) => this.#crashed(error),
     });
   }
 
@@ -97,6 +102,7 @@ export class SimulatedClient {
   /** Adds what its connections' ledgers and links counted to its health. Call it once, at the end. */
   closeBooks(): void {
     const { counts, inputs } = this.health;
+    this.#chronic.close(this.seat, this.machine.config, this.#stage.faults);
     for (const { link, connection, sent } of this.#lines) {
       counts.bytesUp += link.stats.up.bytes;
       counts.bytesDown += link.stats.down.bytes;
@@ -123,17 +129,7 @@ export class SimulatedClient {
 
   #input(): unknown {
     const { end } = this.driver as ClientDriver;
-    const input = this.bot.input(end);
-    for (const { kind, path, message } of this.bot.faults) {
-      const field = path === "" ? "input" : `input.${path}`;
-      this.#stage.faults.add({
-        kind,
-        severity: "warning",
-        tick: end.tick,
-        field,
-        message: `The bot's ${field}: ${message}`,
-      });
-    }
+    const input = this.#botWatch.ask(this.bot, end);
     (this.#lines[this.#lines.length - 1] as Line).sent++;
     return input;
   }
@@ -155,6 +151,12 @@ export class SimulatedClient {
     };
   }
 
+  /** The others play on, which gives the audit time to find out what this machine lacked. */
+  #crashed(error: unknown): void {
+    this.#stage.faults.addThrown(error, this.machine.name, "the bot", this.driver?.end.tick ?? 0);
+    this.driver = null;
+  }
+
   #refused({ reason, message }: Refusal): void {
     this.driver = null;
     // Away for longer than the game's grace period, or too late for the match.
@@ -163,6 +165,8 @@ export class SimulatedClient {
   }
 
   #checkSnapshot({ tick, state }: Snapshot): void {
+    this.#chronic.snapshots++;
+    this.#botWatch.snapshot = state;
     const difference = this.#stage.differenceFromServer(tick, state);
     if (difference !== undefined)
       this.#desync("snapshot", `decoded a snapshot that is not the server's state (${difference}).`);
@@ -187,7 +191,9 @@ export class SimulatedClient {
     counts.corrections++;
     if (abnormal) counts.abnormal++;
     if (Number.isFinite(size)) summaries.size.add(size);
-    byCause[this.#stage.explain(misprediction).cause]++;
+    const explanation = this.#stage.explain(misprediction);
+    byCause[explanation.cause]++;
+    this.#chronic.add(explanation);
   }
 
   #desync(about: string, what: string): void {

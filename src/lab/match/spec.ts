@@ -5,15 +5,21 @@ import type { Plan } from "../options.js";
 export interface MatchSpec {
   readonly mode: string;
   readonly network: string;
+  /** The troubles of that network which are left out. */
+  readonly without: readonly string[];
   readonly players: number;
   readonly seconds: number;
   readonly seed: number;
   readonly settings: unknown;
 }
 
-/** A run's first match on each network has the run's own seed, so that `--seed N --matches 1` plays any match again. */
+/** The first match of a series has the run's own seed, so that `--seed N --matches 1` plays any match again. */
+export function seedAt(runSeed: number, series: string, index: number): number {
+  return index === 0 ? runSeed : deriveSeed(runSeed, `${series} ${index}`);
+}
+
+/** One match of a run. */
 export function specOf(plan: Plan, network: string, index: number): MatchSpec {
-  const { mode, players, seconds, settings } = plan;
-  const seed = index === 0 ? plan.seed : deriveSeed(plan.seed, `${network} ${index}`);
-  return { mode, network, players, seconds, seed, settings };
+  const { mode, without, players, seconds, settings } = plan;
+  return { mode, network, without, players, seconds, seed: seedAt(plan.seed, network, index), settings };
 }

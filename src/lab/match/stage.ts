@@ -3,6 +3,7 @@ import { Explainer } from "../../explain/explainer.js";
 import type { Explanation } from "../../explain/explanation.js";
 import { createRandom, deriveSeed } from "../../game/random.js";
 import { type MatchSetup, playerAt, type State, type Tick } from "../../game/tick.js";
+import type { Clock } from "../../kit/clock.js";
 import { MachineClock } from "../../kit/machine-clock.js";
 import { VirtualClock } from "../../kit/virtual-clock.js";
 import type { Misprediction } from "../../netcode/prediction.js";
@@ -11,31 +12,23 @@ import { diff } from "../../schema/diff.js";
 import { ServerDriver } from "../../server/driver.js";
 import { NETWORKS, type Network } from "../../transport/network.js";
 import { SimulatedLink } from "../../transport/simulated-link.js";
-import type { LoadedConfig } from "../config.js";
-import type { Factory } from "../project/factory.js";
-import type { Sites } from "../project/sites.js";
+import { Audit } from "../audit/audit.js";
 import { type Conditions, conditionsOf, type Incident } from "./conditions.js";
 import { FaultLog } from "./fault-log.js";
-import { createMachine, type Machine } from "./machine.js";
+import { Machine } from "./machine.js";
 import { Patterns } from "./patterns.js";
+import type { Program } from "./program.js";
 import { Referee } from "./referee.js";
 import { SimulatedClient } from "./simulated-client.js";
 import type { MatchSpec } from "./spec.js";
 
 /** A connection that lives has no longer gap than the timeout. The rest is for the snapshot's way and a pause. */
-const JOURNAL_MS = TIMEOUT_MS + 3000;
+export export const JOURNAL_MS = TIMEOUT_MS + 3000;
 const SLICE_MS = 1000;
-
-/** A project, ready to be run in this thread. */
-export interface Program {
-  readonly factory: Factory;
-  readonly sites: Sites;
-  /** From an instance that plays no match. */
-  readonly config: LoadedConfig;
-}
 
 /** One match's machines, links and checks, on a virtual clock. Whoever holds it moves the clock. */
 export class Stage {
+  readonly program: Program;
   readonly spec: MatchSpec;
   readonly clock: VirtualClock;
   readonly faults: FaultLog;
@@ -45,11 +38,12 @@ export class Stage {
   readonly server: ServerDriver;
   readonly clients: SimulatedClient[] = [];
   readonly referee: Referee;
+  readonly audit: Audit;
   readonly patterns = new Patterns();
   /** Whether something threw, after which the match cannot go on. */
   aborted = false;
   /** Told of each confirmed tick, and of each explained correction. */
-  onTick: ((tick: Tick) => void) | undefined;
+  readonly tickListeners: ((tick: Tick) => void)[] = [];
   onExplained: ((explanation: Explanation, claim: Misprediction) => void) | undefined;
 
   readonly #explainer: Explainer;
@@ -59,21 +53,22 @@ export class Stage {
   #visible: State;
 
   /** Builds a match. Nothing runs until the clock moves. */
-  static async create({ factory, sites, config }: Program, spec: MatchSpec): Promise<Stage> {
+  static async create(program: Program, spec: MatchSpec): Promise<Stage> {
     const clock = new VirtualClock();
-    const faults = new FaultLog(sites);
-    const machine = (name: string, own: MachineClock | VirtualClock): Promise<Machine> =>
-      createMachine(factory, deriveSeed(spec.seed, name), () => own.now(), faults);
+    const faults = new FaultLog(program.sites);
+    const machine = (name: string, own: Clock): Promise<Machine> =>
+      Machine.create(program, { name, seed: deriveSeed(spec.seed, name), nowMs: () => own.now(), faults });
     const serverClock = new MachineClock(clock);
     const host = await machine("server", serverClock);
-    const conditions = conditionsOf(spec, config);
-    const stage = new Stage(spec, conditions, {
-      clock,
-      serverClock,
-      faults,
-      host,
-      replayer: await machine("explainer", clock),
-    });
+    const conditions = conditionsOf(spec, program.config);
+    const setup = {
+      moveSeed: deriveSeed(spec.seed, "move"),
+      stepSeed: deriveSeed(spec.seed, "step"),
+      settings: spec.settings,
+    };
+    const audit = await Audit.create(program, { host, hostSeed: deriveSeed(spec.seed, "server"), setup, faults });
+    const replayer = await machine("explainer", clock);
+    const stage = new Stage(spec, conditions, { program, clock, serverClock, faults, host, replayer, setup, audit });
     for (const [seat, { clockRate, joinAtMs }] of conditions.seats.entries()) {
       // No two machines tick in step.
       const phaseMs = createRandom(deriveSeed(spec.seed, `phase ${seat}`))() * host.model.tickMs;
@@ -89,9 +84,11 @@ export class Stage {
   private constructor(
     spec: MatchSpec,
     conditions: Conditions,
-    parts: { clock: VirtualClock; serverClock: MachineClock; faults: FaultLog; host: Machine; replayer: Machine },
+    parts: Pick<Stage, "program" | "clock" | "serverClock" | "faults" | "host" | "setup" | "audit"> & {
+      replayer: Machine;
+    },
   ) {
-    const { model, observer } = parts.host;
+    const { model } = parts.host;
     this.spec = spec;
     this.clock = parts.clock;
     this.serverClock = parts.serverClock;
@@ -100,15 +97,13 @@ export class Stage {
     this.#network = conditions.network;
     this.#visible = model.state.create();
     this.referee = new Referee(parts.replayer, this.faults);
-    this.setup = {
-      moveSeed: deriveSeed(spec.seed, "move"),
-      stepSeed: deriveSeed(spec.seed, "step"),
-      settings: spec.settings,
-    };
+    this.setup = parts.setup;
+    this.program = parts.program;
+    this.audit = parts.audit;
     let tokens = 0;
     this.server = new ServerDriver({
       model,
-      observer,
+      observer: parts.host,
       match: this.setup,
       clock: this.serverClock,
       newToken: () => `token ${tokens++}`,
@@ -131,6 +126,7 @@ export class Stage {
     this.#stopping = false;
     while (!this.#stopping && !this.aborted && this.clock.now() < endMs) {
       this.clock.runUntil(Math.min(endMs, this.clock.now() + SLICE_MS));
+      await this.audit.refresh();
     }
   }
 
@@ -184,7 +180,7 @@ export class Stage {
 
   /** Ends the match where it stands, because something threw. */
   abort(error: unknown, who: string): void {
-    this.faults.addThrown(error, who, this.tick);
+    this.faults.addThrown(error, "server", who, this.tick);
     this.aborted = true;
     this.stop();
   }
@@ -202,6 +198,8 @@ export class Stage {
   #confirm(tick: Tick): void {
     const { model } = this.host;
     const { members } = this.server.end.match.roster;
+    this.program.heartbeat?.(tick.number);
+    this.audit.watch(tick);
     this.referee.watch(tick);
     for (const client of this.clients) {
       if (playerAt(tick.state, client.seat) !== undefined) client.health.counts.seatedTicks++;
@@ -209,7 +207,7 @@ export class Stage {
         continue;
       for (const event of tick.events) if (!model.events.of(event.name).serverOnly) client.owedEvents.push(event);
     }
-    this.onTick?.(tick);
+    for (const listener of this.tickListeners) listener(tick);
   }
 
   #schedule(atMs: number, action: () => void): void {

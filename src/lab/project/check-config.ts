@@ -9,10 +9,11 @@ import { isRecord, refuseUnknownKeys, show } from "../values.js";
 
 const record = v.custom<Record<string, unknown>>(isRecord, "an object of values by name");
 const A_SHARE = "a number above 0, up to 100";
+const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
 const share = v.object(
   {
     event: v.string("the name of an event"),
-    matchesPct: v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE)),
+    matchesPct: pct,
   },
   "an event's name, or { event, matchesPct }",
 );
@@ -37,6 +38,15 @@ const KEYS = {
     ),
   ),
   invariants: v.optional(v.pipe(record, v.record(v.string(), v.function("a function of the state")))),
+  renderer: v.optional(v.function("a function: (canvas) => (view) => void")),
+  budgets: v.optional(
+    v.pipe(
+      record,
+      v.object({
+        correctedSnapshotsPct: v.optional(v.lazy((given) => (isRecord(given) ? v.record(v.string(), pct) : pct))),
+      }),
+    ),
+  ),
   networks: v.optional(record),
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
@@ -63,7 +73,12 @@ export function checkConfig(config: unknown): asserts config is LoadedConfig {
   checkAgainstGame(config as unknown as LoadedConfig);
 }
 
-function checkAgainstGame({ game, settings, mustHappen = [], networks = {} }: LoadedConfig): void {
+function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budgets = {} }: LoadedConfig): void {
+  refuseUnknownKeys(budgets, ["correctedSnapshotsPct"], "budgets has no key");
+  if (isRecord(budgets.correctedSnapshotsPct)) {
+    const fields = Object.keys(modelOf(game).player.create());
+    refuseUnknownKeys(budgets.correctedSnapshotsPct, fields, "budgets.correctedSnapshotsPct: the player has no field");
+  }
   const events = Object.keys(game.events ?? {});
   for (const entry of mustHappen as readonly (string | { event: string })[]) {
     const event = typeof entry === "string" ? entry : entry.event;

@@ -5,6 +5,7 @@ import { Script } from "node:vm";
 import type { LoadedConfig } from "../config.js";
 import { machineBuiltin } from "./builtins.js";
 import { type Bundle, scriptName } from "./bundle.js";
+import { inlineSourceMap } from "./debug-map.js";
 import type { MachineGlobals } from "./globals.js";
 import { HOST, HOST_MODULES } from "./virtual-modules.js";
 
@@ -14,11 +15,15 @@ export interface Factory {
   instantiate(globals: MachineGlobals): Promise<LoadedConfig>;
 }
 
+/** Functions that rewritten code calls. */
+export type Hooks = Readonly<Record<string, (...args: never[]) => unknown>>;
+
 /** What a bundle knows as `HOST`. */
 interface Host {
   readonly modules: typeof HOST_MODULES;
   readonly require: (name: string) => unknown;
   readonly meta: (file: string) => object;
+  readonly hooks: Hooks;
   config: unknown;
 }
 
@@ -28,12 +33,13 @@ const SHADOWED = ["Math", "Date", "performance", "crypto", "globalThis", "global
 const GLOBAL_WRITE = /(?<![\w$.])(?:globalThis|global|self)\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 /** Compiles a bundle once, so that all its instances share their machine code and nothing else. */
-export function compileBundle(bundle: Bundle): Factory {
+export function compileBundle(bundle: Bundle, hooks: Hooks = {}): Factory {
   const { names, dynamic } = planScope(bundle.code);
   // The code has a function of its own, so that it may declare a name that is also a parameter.
   const head = `(function (scope) { ${dynamic ? "with (scope)" : ""} return function (${[HOST, "require", ...names]})`;
-  const source = `${head} { return async function () { "use strict";\n${bundle.code}\n}; }; })`;
-  const compiled: Compiled = new Script(source, { filename: scriptName(bundle), lineOffset: -1 }).runInThisContext();
+  // The head shares the first line, which is never the project's, so that the source map fits the script.
+  const source = `${head} { return async function () { "use strict";${bundle.code}\n}; }; })${inlineSourceMap(bundle)}`;
+  const compiled: Compiled = new Script(source, { filename: scriptName(bundle) }).runInThisContext();
   const nodeRequire = createRequire(bundle.configFile);
 
   return {
@@ -42,7 +48,13 @@ export function compileBundle(bundle: Bundle): Factory {
         (name: string): unknown => HOST_MODULES[name] ?? machineBuiltin(name, globals) ?? nodeRequire(name),
         { resolve: nodeRequire.resolve },
       );
-      const host: Host = { modules: HOST_MODULES, require, meta: (file) => metaOf(bundle, file), config: undefined };
+      const host: Host = {
+        modules: HOST_MODULES,
+        hooks,
+        require,
+        meta: (file) => metaOf(bundle, file),
+        config: undefined,
+      };
       const scope = globals.globalThis;
       const values = names.map((name) => {
         if (name === "self" || name === "global") return scope;

@@ -16,6 +16,8 @@ export interface MachineOptions {
   /** The machine's virtual time. */
   readonly nowMs: () => number;
   readonly onAmbient: OnAmbient;
+  /** Where its chance comes from. Default: the seed. */
+  readonly random?: () => number;
 }
 
 /** One simulated machine's own globals. */
@@ -39,8 +41,7 @@ const MAX_OFFSET_MS = 600_000;
 let realGlobalView: object | undefined;
 
 /** Makes the globals of one machine. */
-export function createGlobals({ seed, nowMs, onAmbient }: MachineOptions): MachineGlobals {
-  const random = createRandom(seed);
+export function createGlobals({ seed, nowMs, onAmbient, random = createRandom(seed) }: MachineOptions): MachineGlobals {
   const wallOffsetMs = EPOCH_MS + Math.floor(random() * MAX_OFFSET_MS);
   const uptimeOffsetMs = random() * MAX_OFFSET_MS;
   const { crypto, nodeRandom } = createCrypto(random, onAmbient);

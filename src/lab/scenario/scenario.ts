@@ -1,14 +1,14 @@
 import { describeExplanation } from "../../explain/describe.js";
 import type { EventOf, GameSchemas, StateOf } from "../../game/types.js";
 import { checkNetwork, type Network } from "../../transport/network.js";
-import { Findings } from "../findings.js";
+import { Findings, toFinding } from "../findings.js";
+import { programOf } from "../match/program.js";
 import { finish } from "../match/run-match.js";
 import type { SimulatedClient } from "../match/simulated-client.js";
 import { specOf } from "../match/spec.js";
 import { Stage } from "../match/stage.js";
 import { makePlan } from "../plan.js";
 import { loadProject } from "../project/load.js";
-import { Sites } from "../project/sites.js";
 import type { Report } from "../report.js";
 import { RunTally } from "../run-tally.js";
 import { UsageError } from "../usage-error.js";
@@ -52,18 +52,15 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     const name = typeof network === "string" ? network : OWN_NETWORK;
     const plan = makePlan({ ...rest, network: name, matches: 1 }, config);
     const spec = specOf(plan, name, 0);
-    const stage = await Stage.create({ factory, sites: new Sites(bundle), config }, spec);
+    const stage = await Stage.create({ ...(await programOf(bundle, factory)), config }, spec);
     const match = new ScriptedMatch(stage, bots, async () => {
       const result = finish(stage);
       const tally = new RunTally(plan, config);
       const findings = new Findings();
       tally.add(spec, result);
       findings.add(spec, result.faults);
-      return tally.toReport(
-        findings.toFindings(() => "Run this scenario again."),
-        null,
-        (performance.now() - startMs) / 1000,
-      );
+      const rows = findings.cases.map((one) => toFinding(one, "Run this scenario again.", null));
+      return tally.toReport(rows, null, (performance.now() - startMs) / 1000);
     });
     const isIn = ({ driver }: SimulatedClient): boolean => driver?.end.wantsInput === true;
     await match.#runUntil(() => stage.clients.every(isIn), DEFAULT_LIMIT_MS, "the players were not all in the match");
@@ -74,10 +71,10 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     this.stage = stage;
     this.#report = report;
     this.#seats = stage.clients.map((client) => new ScriptedSeat(client, bots));
-    stage.onTick = (tick) => {
+    stage.tickListeners.push((tick) => {
       for (const event of tick.events) this.events.push(event as EventOf<GameSchemas>);
       if (this.#until?.()) stage.stop();
-    };
+    });
     stage.onExplained = (explanation) => {
       const { seat, tick, cause, causes, changes } = explanation;
       const fields = changes.map(({ path }) => path);

@@ -1,0 +1,145 @@
+import type { Call, RuleName } from "../../game/call.js";
+import { generalPath } from "../../schema/diff.js";
+import { pathsOf, targetPath, walkObjects } from "./places.js";
+
+/** A call that put into the state an object which something else holds too. */
+export interface Alias {
+  readonly rule: RuleName;
+  readonly seat: number | null;
+  readonly tick: number;
+  readonly field: string;
+  readonly message: string;
+  /** Whether the object outlives the call, so that changing it changes later calls. */
+  readonly outlivesCall: boolean;
+}
+
+type Place = Pick<Alias, "rule" | "seat" | "tick" | "field">;
+
+/**
+ * Looks at the objects that rules leave in the state. Each call gets fresh copies, so an object that is met in two
+ * calls belongs to a module. Holding one is harmless until a rule changes that place.
+ */
+export class AliasWatch {
+  /** While false it only learns which objects belong to modules. */
+  reporting = true;
+  readonly #report: (alias: Alias) => void;
+  /** The objects that the running call was lent. */
+  readonly #lent = new Set<object>();
+  readonly #seen = new Set<object>();
+  /** Objects that earlier calls brought in, with their contents once they have been met twice. */
+  readonly #brought = new WeakMap<object, string | null>();
+  /** By general path: where a module's object was stored. */
+  readonly #constants = new Map<string, Place>();
+  /** The running call's lent objects at those places, with their contents. */
+  #watched: { object: object; contents: string; place: Place }[] = [];
+
+  constructor(report: (alias: Alias) => void) {
+    this.#report = report;
+  }
+
+  enter(call: Call): void {
+    this.#lent.clear();
+    walkObjects(call.target, (object) => Boolean(this.#lent.add(object)));
+    if (this.#constants.size === 0) return;
+    this.#watched = [];
+    for (const place of this.#constants.values()) {
+      const root = generalPath(targetPath(call));
+      const path = generalPath(place.field);
+      if (!path.startsWith(root)) continue;
+      for (const object of objectsAt(call.target, path.slice(root.length))) {
+        this.#watched.push({ object, contents: contentsOf(object), place });
+      }
+    }
+  }
+
+  exit(call: Call): void {
+    const left = leftBy(call);
+    const at = (object: object, limit: number): string[] =>
+      left.flatMap(([root, path]) => pathsOf(root, path, object, limit));
+    const here = (field = ""): Place => ({ rule: call.rule, seat: call.seat, tick: call.tick, field });
+    const seen = this.#seen;
+    const foreign: object[] = [];
+    seen.clear();
+    for (const [root] of left) {
+      walkObjects(root, (object) => {
+        // Nothing can change through a frozen object, so sharing one is safe.
+        if (Object.isFrozen(object)) return false;
+        if (seen.has(object)) {
+          const [first, second] = at(object, 2);
+          this.#alias(here(second), `${first} and ${second} are one object after ${call.rule}.`, false);
+          return false;
+        }
+        seen.add(object);
+        if (!this.#lent.has(object)) foreign.push(object);
+        return true;
+      });
+    }
+    if (foreign.length > 0) this.#checkForeign(call, foreign, (object) => here(at(object, 1)[0]));
+    for (const { object, contents, place } of this.#watched) {
+      if (contentsOf(object) === contents) continue;
+      this.#alias(
+        place,
+        `${place.rule} stores a module's object in ${place.field}, and ${call.rule} later changes it there.`,
+        true,
+      );
+    }
+  }
+
+  #checkForeign(call: Call, foreign: readonly object[], placeOf: (object: object) => Place): void {
+    const inView = new Set<object>();
+    walkObjects(call.view, (object) => Boolean(inView.add(object)));
+    for (const object of foreign) {
+      if (inView.has(object)) {
+        const place = placeOf(object);
+        this.#alias(
+          place,
+          `${place.field} and ${pathsOf(call.view, "", object, 1)[0]} are one object after move.`,
+          false,
+        );
+      } else if (!this.#brought.has(object)) this.#brought.set(object, null);
+      // The input is lent anew for each call too, but may be the same object.
+      else if (object !== call.input) this.#metAgain(object, placeOf(object));
+    }
+  }
+
+  #metAgain(object: object, place: Place): void {
+    const contents = contentsOf(object);
+    const before = this.#brought.get(object);
+    this.#brought.set(object, contents);
+    if (before !== null && before !== contents) {
+      this.#alias(
+        place,
+        `${place.rule} stores a module's object in ${place.field}, and that object has changed.`,
+        true,
+      );
+    }
+    const path = generalPath(place.field);
+    if (this.reporting && !this.#constants.has(path)) this.#constants.set(path, place);
+  }
+
+  #alias(place: Place, message: string, outlivesCall: boolean): void {
+    if (this.reporting) this.#report({ ...place, message, outlivesCall });
+  }
+}
+
+/** What a call leaves for the state, each with its path. */
+function leftBy(call: Call): (readonly [root: unknown, path: string])[] {
+  if (call.rule === "setup") return [[call.returned, "world"]];
+  const target = [call.target, targetPath(call)] as const;
+  return call.rule === "spawn" ? [target, [call.returned, `players[${call.seat}]`]] : [target];
+}
+
+function objectsAt(root: unknown, general: string): object[] {
+  let found = [root];
+  for (const key of general.match(/\[\*\]|[^.[]+/g) ?? []) {
+    found = found.flatMap((holder) => (key === "[*]" ? holder : [(holder as Record<string, unknown> | null)?.[key]]));
+  }
+  return found.filter((value) => typeof value === "object" && value !== null);
+}
+
+/** An object's own scalars, and what sort the rest are. */
+function contentsOf(object: object): string {
+  return Object.values(object)
+    .map((value) => (typeof value === "object" && value !== null ? "{}" : String(value)))
+    .join();
+}

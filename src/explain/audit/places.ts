@@ -1,0 +1,43 @@
+import type { Call } from "../../game/call.js";
+import { joinPath } from "../../game/contexts.js";
+import { keySegment } from "../../schema/path.js";
+
+/** Deeper than any schema may be, so that only a cycle gets here. */
+const MAX_DEPTH = 64;
+
+/** The path of what a call may write, from the state's root. */
+export function targetPath({ rule, seat }: Call): string {
+  return rule === "move" ? `players[${seat}]` : "";
+}
+
+/** The path of `holder[key]`, which names a player by seat and an entity by id. */
+export function childPath(path: string, holder: object, key: string, child: unknown): string {
+  if (!Array.isArray(holder) || key === "length") return joinPath(path, key);
+  const { seat, id } = (child ?? {}) as { seat?: unknown; id?: unknown };
+  if (path === "players" && typeof seat === "number") return path + keySegment("seat", seat);
+  return path + (typeof id === "number" ? keySegment("id", id) : `[${key}]`);
+}
+
+/** Visits each object in what a rule left, whatever its shape. `visit` returns whether to look inside. */
+export function walkObjects(value: unknown, visit: (object: object) => boolean, depth = 0): void {
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH || !visit(value)) return;
+  if (Array.isArray(value)) for (const item of value) walkObjects(item, visit, depth + 1);
+  else for (const key in value) walkObjects((value as Record<string, unknown>)[key], visit, depth + 1);
+}
+
+/** The first `limit` paths at which `root` holds this very object. */
+export function pathsOf(root: unknown, rootPath: string, wanted: object, limit: number): string[] {
+  const paths: string[] = [];
+  const entered = new Set<object>();
+  const search = (value: unknown, path: string): void => {
+    if (typeof value !== "object" || value === null || paths.length >= limit) return;
+    if (value === wanted) paths.push(path);
+    if (entered.has(value)) return;
+    entered.add(value);
+    for (const [key, child] of Object.entries(value)) {
+      if (typeof child === "object") search(child, childPath(path, value, key, child));
+    }
+  };
+  search(root, rootPath);
+  return paths;
+}

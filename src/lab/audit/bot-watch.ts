@@ -1,0 +1,69 @@
+import { changedField } from "../../explain/audit/changed-field.js";
+import type { Player, State } from "../../game/tick.js";
+import type { ClientEnd } from "../../netcode/client-end.js";
+import type { BotPlayer, Sight } from "../bot-player.js";
+import type { FaultLog } from "../match/fault-log.js";
+import type { Machine } from "../match/machine.js";
+import type { Program } from "../match/program.js";
+
+/** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
+export class BotWatch {
+  /** The newest snapshot as it was decoded. The bot is shown a copy. */
+  snapshot: State | undefined;
+  readonly #program: Program;
+  readonly #machine: Machine;
+  readonly #faults: FaultLog;
+  #self: Player;
+
+  constructor(program: Program, machine: Machine, faults: FaultLog) {
+    this.#program = program;
+    this.#machine = machine;
+    this.#faults = faults;
+    this.#self = machine.model.player.create();
+  }
+
+  ask(bot: BotPlayer, end: ClientEnd): unknown {
+    const { model } = this.#machine;
+    const self = end.self as Player;
+    this.#self = model.player.copy(this.#self, self);
+    const input = bot.input(this.#program.probe === undefined ? end : this.#probed(end, self));
+    const inSelf = changedField(model.playerSchema, model.player, "", this.#self, self);
+    if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
+    const inState = changedField(model.stateSchema, model.state, "", this.snapshot ?? end.state, end.state);
+    if (inState !== undefined) this.#wrote(inState, end.tick);
+    for (const { kind, path, message } of bot.faults) {
+      const field = path === "" ? "input" : `input.${path}`;
+      const fix = "Return every field of the input, each within its schema.";
+      this.#faults.add({
+        kind,
+        severity: "warning",
+        tick: end.tick,
+        field,
+        fix,
+        message: `The bot left ${field} wrong. ${message}`,
+      });
+    }
+    return input;
+  }
+
+  #probed(end: ClientEnd, self: Player): Sight {
+    const watched = <T>(value: T, path: string): T =>
+      this.#program.probe?.watched(this.#machine.name, "bot", end.tick, value, path) ?? value;
+    const command = end.command.bind(end);
+    return { self: watched(self, `players[${self.seat}]`), state: watched(end.state, ""), tick: end.tick, command };
+  }
+
+  #wrote(field: string, tick: number): void {
+    const where = { machine: this.#machine.name, rule: "bot", seat: null };
+    const fix = "Let the bot change only its own variables, and copy a list before sorting it.";
+    this.#faults.add({
+      kind: "illegal-write",
+      about: "bot",
+      tick,
+      field,
+      where,
+      fix,
+      message: `The bot changed ${field}.`,
+    });
+  }
+}

@@ -1,0 +1,107 @@
+import { changedField } from "../../explain/audit/changed-field.js";
+import { Journal } from "../../game/journal.js";
+import { createRandom, deriveSeed } from "../../game/random.js";
+import { Simulator } from "../../game/simulator.js";
+import { type MatchSetup, playerAt, type State } from "../../game/tick.js";
+import { sample } from "../../schema/sample.js";
+import { BotPlayer } from "../bot-player.js";
+import { EndlessLoop } from "../investigate/endless-loop.js";
+import type { FaultLog } from "../match/fault-log.js";
+import type { Machine } from "../match/machine.js";
+import type { Program } from "../match/program.js";
+import { blankCanvas } from "./blank-canvas.js";
+
+/** Long enough for counters to count and caches to fill. */
+const EARLIER_MATCH_TICKS = 30;
+
+/** Gives one of the audit's instances a past: an earlier match, and a player's bot and renderer. */
+export class Veteran {
+  readonly #program: Program;
+  readonly #machine: Machine;
+  readonly #faults: FaultLog;
+  readonly #setup: MatchSetup;
+  readonly #seed: number;
+  #bot: BotPlayer | undefined;
+  #draw: ((view: unknown) => void) | null | undefined;
+
+  constructor(program: Program, machine: Machine, setup: MatchSetup, faults: FaultLog) {
+    this.#program = program;
+    this.#machine = machine;
+    this.#faults = faults;
+    this.#setup = setup;
+    this.#seed = deriveSeed(setup.stepSeed, "earlier match");
+  }
+
+  /** Plays the start of another match, with other seeds and random inputs. */
+  playEarlierMatch(): void {
+    const machine = this.#machine;
+    const { model } = machine;
+    const random = createRandom(this.#seed);
+    const journal = new Journal(model);
+    const simulator = new Simulator(model, { ...this.#setup, moveSeed: this.#seed, stepSeed: this.#seed + 1 }, machine);
+    // What goes wrong here is in a match that nobody can replay. The real ones will show it.
+    attempt(() => {
+      let tick = journal.begin(0);
+      simulator.setup(tick);
+      for (let number = 1; number <= EARLIER_MATCH_TICKS && !tick.ended; number++) {
+        const previous = tick.state;
+        tick = journal.begin(number);
+        for (let seat = previous.players.length; seat < model.game.seats.min; seat++) {
+          tick.joins.push({ seat, data: new BotPlayer(machine.config, model, seat, this.#seed).join() });
+        }
+        for (const { seat } of previous.players) tick.addMove(seat, number, sample(model.game.input, random));
+        simulator.advance(previous, tick);
+      }
+    });
+  }
+
+  /** Shows a state to the project's bot and renderer, as one player's machine would. */
+  showAsClient(state: State, tick: number): void {
+    const { config, model } = this.#machine;
+    const seat = this.#bot?.setup.seat ?? state.players[this.#seed % state.players.length]?.seat;
+    if (seat === undefined || playerAt(state, seat) === undefined) return;
+    const bot = this.#bot ?? new BotPlayer(config, model, seat, this.#seed);
+    this.#bot = bot;
+    const seen = model.state.copyVisible(model.state.create(), state);
+    const botState = model.state.clone(seen);
+    // The real clients run the same bot, and report its faults.
+    attempt(() => bot.input({ self: playerAt(botState, seat), state: botState, tick, command: () => undefined }));
+    if (config.renderer !== undefined && this.#draw !== null) this.#render(config.renderer, seen, seat, tick);
+  }
+
+  #render(renderer: (canvas: never) => unknown, seen: State, seat: number, tick: number): void {
+    const { model, name } = this.#machine;
+    const copy = model.state.clone(seen);
+    const state = this.#program.probe?.watched(name, "renderer", tick, copy, "") ?? copy;
+    const settings = model.settings.clone(this.#setup.settings);
+    const drew = attempt(() => {
+      this.#draw ??= renderer(blankCanvas() as never) as (view: unknown) => void;
+      this.#draw({ state, self: playerAt(state, seat), settings, tick, timeMs: tick * model.tickMs });
+    });
+    // One that needs more of a browser than a canvas cannot be checked here.
+    if (!drew) this.#draw = null;
+    const field = changedField(model.stateSchema, model.state, "", seen, copy);
+    if (field === undefined) return;
+    const where = { machine: name, rule: "renderer", seat: null };
+    const fix = "Keep what only the renderer needs in variables of its own.";
+    this.#faults.add({
+      kind: "illegal-write",
+      about: "renderer",
+      tick,
+      field,
+      where,
+      fix,
+      message: `The renderer changed ${field}.`,
+    });
+  }
+}
+
+function attempt(action: () => unknown): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    if (error instanceof EndlessLoop) throw error;
+    return false;
+  }
+}

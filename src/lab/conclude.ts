@@ -1,0 +1,35 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Case, mergeCases, toFinding } from "./findings.js";
+import type { Plan } from "./options.js";
+import type { MatchPool } from "./pool.js";
+import type { Finding } from "./report.js";
+import { reproduceCommand } from "./reproduce.js";
+
+/** Shrinking's time is shared among the findings, and one alone takes at most this part of it. */
+const MAX_SHARE = 0.25;
+
+/** Turns a run's cases into findings: shrinks each, finds its line, and saves its recording in `out`. */
+export async function conclude(
+  cases: readonly Case[],
+  pool: MatchPool,
+  plan: Plan,
+  project: string,
+  out: string,
+): Promise<Finding[]> {
+  const matches = plan.matches * plan.networks.length;
+  const budgetMs = 1000 * plan.shrinkSec * Math.min(MAX_SHARE, plan.workers / cases.length);
+  const investigated = await Promise.all(
+    cases.map(async (one) => {
+      const { spec, fault } = one;
+      return { ...one, ...(await pool.investigate({ spec, fault }, { budgetMs, oneIn: matches / one.count })) };
+    }),
+  );
+  const findings: Finding[] = [];
+  for (const [index, one] of mergeCases(investigated).entries()) {
+    const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
+    if (one.recording !== null) await writeFile(path, one.recording);
+    findings.push(toFinding(one, reproduceCommand(project, plan, one.spec), one.recording === null ? null : path));
+  }
+  return findings;
+}

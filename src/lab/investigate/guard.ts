@@ -1,0 +1,51 @@
+import type { Node, WhileStatement } from "acorn";
+import type { Program } from "../match/program.js";
+import { EndlessLoop } from "./endless-loop.js";
+import { rewritten, siteOfNode } from "./rewrite.js";
+
+/** No rule that keeps up with a tick rate goes round one loop this often. */
+const MAX_TURNS = 2 ** 23;
+/** For a loop whose turns are slow. Counted from the last confirmed tick. */
+export const GUARD_LIMIT_MS = 3000;
+/** The guard is asked once in this many turns, so that short loops cost nothing. */
+const TURNS_PER_CHECK = 256;
+
+const LOOPS = ["WhileStatement", "DoWhileStatement", "ForStatement", "ForInStatement", "ForOfStatement"];
+
+/** The same program, in which a loop that does not end throws an `EndlessLoop` that names its line. */
+export function guarded(program: Program): Program {
+  const loops: Node[] = [];
+  let sinceMs: number | undefined;
+  const guard = (loop: number, turns: number): void => {
+    sinceMs ??= performance.now();
+    if (turns < MAX_TURNS && performance.now() - sinceMs < GUARD_LIMIT_MS) return;
+    sinceMs = undefined;
+    throw new EndlessLoop(siteOfNode(program, loops[loop] as Node));
+  };
+  const withGuards = rewritten(
+    program,
+    LOOPS,
+    (node, ancestors, wrap) => {
+      const id = loops.push(node) - 1;
+      const turns = `__tickproof_turns${id}`;
+      // A label must stay on its loop, so the counter is declared outside it.
+      const outermost = ancestors.findLastIndex(({ type }) => type !== "LabeledStatement") + 1;
+      wrap(
+        (node as WhileStatement).body,
+        `{if(++${turns}%${TURNS_PER_CHECK}===0)__tickproof_guard(${id},${turns});`,
+        "}",
+      );
+      wrap(ancestors[outermost] ?? node, `{let ${turns}=0;`, "}");
+    },
+    { guard },
+  );
+  const heartbeat = (tick: number): void => {
+    sinceMs = undefined;
+    program.heartbeat?.(tick);
+  };
+  const instantiate: Program["factory"]["instantiate"] = (globals) => {
+    sinceMs = undefined;
+    return withGuards.factory.instantiate(globals);
+  };
+  return { ...withGuards, factory: { instantiate }, heartbeat };
+}

@@ -1,0 +1,94 @@
+import type { Node } from "acorn";
+import type { Fault } from "../match/fault-log.js";
+import type { Program } from "../match/program.js";
+import type { Site } from "../project/sites.js";
+import type { Play } from "./probe.js";
+import { type Reads, ReadTrace } from "./read-trace.js";
+import { siteOfNode } from "./rewrite.js";
+import { WriteLog } from "./write-log.js";
+
+/** Each costs up to two more runs of the match. */
+const MAX_SUSPECTS = 12;
+const MAX_EXPRESSION_LENGTH = 60;
+
+/**
+ * Returns the fault with the line that is to blame, where one is. `play` must play the match that showed it. The
+ * result's key is the same for two faults that turn out to be one bug.
+ */
+export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
+  if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
+  if (fault.kind === "hidden-state") return locateRead(fault, play, program);
+  const log = new WriteLog(fault);
+  await play({ ...program, probe: log });
+  const write = log.culprit();
+  const site = (write && program.sites.ofStack(write.stack)) ?? lineInRule(fault, program);
+  if (site === null) return fault;
+  const key = write === undefined ? fault.key : `${fault.kind} ${site.site}`;
+  // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
+  if (write?.hasNaN && write.stored === "scalar" && fault.field !== null) {
+    return { ...fault, key, site, field: write.path, message: fault.message.replace(fault.field, () => write.path) };
+  }
+  return { ...fault, key, site };
+}
+
+/** For a value that a rule returns or creates, and so never assigns: the line of that rule which names the field. */
+function lineInRule({ where, field }: Fault, { config, bundle, sites }: Program): Site | null {
+  const rule: unknown = Reflect.get(config.game, where?.rule ?? "");
+  if (typeof rule !== "function") return null;
+  const text = Function.prototype.toString.call(rule);
+  const start = bundle.code.indexOf(text);
+  if (start === -1) return null;
+  const name = /[\w$]+$/.exec(field ?? "")?.[0].replaceAll("$", "\\$");
+  const offset = name === undefined ? -1 : text.search(new RegExp(`(?<![\\w$.])${name}\\s*[:,}]`));
+  const before = bundle.code.slice(0, start + Math.max(0, offset));
+  return sites.ofPosition(before.split("\n").length, before.length - before.lastIndexOf("\n") - 1);
+}
+
+/**
+ * Finds the read of hidden state. Two runs of the tick read different values at some expressions, and so does a pure
+ * memo that one has filled. The one to blame is the first at which giving one run the other's values makes them agree.
+ */
+async function locateRead(fault: Fault, play: Play, program: Program): Promise<Fault> {
+  const twin = fault.where?.machine ?? "";
+  const trace = new ReadTrace(program, fault.tick);
+  await play(trace.program);
+  const [onHost, onTwin] = [trace.reads.get("server"), trace.reads.get(twin)];
+  if (onHost === undefined || onTwin === undefined) return fault;
+
+  const suspects = differing(onHost, onTwin).slice(0, MAX_SUSPECTS);
+  const settles = async (machine: string, expression: number, other: Reads): Promise<boolean> => {
+    trace.reset({ machine, expression, values: other.get(expression)?.values ?? [] });
+    await play(trace.program);
+    return trace.agreeing.has(twin);
+  };
+  let culprit = suspects[0];
+  for (const suspect of suspects) {
+    if ((await settles(twin, suspect, onHost)) || (await settles("server", suspect, onTwin))) {
+      culprit = suspect;
+      break;
+    }
+  }
+  if (culprit === undefined) return fault;
+  const node = trace.expressions[culprit] as Node;
+  const text = program.bundle.code.slice(node.start, node.end).replace(/\s+/g, " ");
+  const shown = text.length > MAX_EXPRESSION_LENGTH ? `${text.slice(0, MAX_EXPRESSION_LENGTH - 1)}…` : text;
+  const site = siteOfNode(program, node);
+  const message = `\`${shown}\` comes from outside the state. ${fault.message}`;
+  return {
+    ...fault,
+    site,
+    message,
+    key: `${fault.kind} ${site?.site.replace(/:\d+$/, "")} ${/[\w$]+/.exec(text)?.[0]}`,
+  };
+}
+
+/** The expressions at which the two read different values, by when that first happened on the twin. */
+function differing(onHost: Reads, onTwin: Reads): number[] {
+  const found: { expression: number; time: number }[] = [];
+  for (const [expression, { values, times }] of onTwin) {
+    const others = onHost.get(expression)?.values ?? [];
+    const turn = values.findIndex((value, at) => at < others.length && !Object.is(value, others[at]));
+    if (turn !== -1) found.push({ expression, time: times[turn] as number });
+  }
+  return found.sort((a, b) => a.time - b.time).map(({ expression }) => expression);
+}

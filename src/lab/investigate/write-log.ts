@@ -1,0 +1,130 @@
+import { childPath, targetPath, walkObjects } from "../../explain/audit/places.js";
+import type { Call } from "../../game/call.js";
+import { generalPath } from "../../schema/diff.js";
+import type { Fault } from "../match/fault-log.js";
+import type { Probe } from "./probe.js";
+
+/** Each write costs a stack. */
+const MAX_WRITES = 50_000;
+
+/** One assignment to the state, or to an input. */
+export interface Write {
+  readonly path: string;
+  readonly stack: string;
+  /** Whether it went to something that was only to be read. */
+  readonly forbidden: boolean;
+  readonly hasNaN: boolean;
+  /** Whether it stored an object, and whether that holds any that the state did not have. */
+  readonly stored: "scalar" | "known objects" | "new objects";
+}
+
+/** Notes every write of the calls in which a fault showed, by handing them stand-ins for their arguments. */
+export class WriteLog implements Probe {
+  readonly writes: Write[] = [];
+  readonly #fault: Fault;
+  readonly #proxies = new WeakMap<object, object>();
+  readonly #originals = new WeakMap<object, object>();
+  #replaced: Pick<Call, "view" | "input" | "target"> | undefined;
+
+  constructor(fault: Fault) {
+    this.#fault = fault;
+  }
+
+  enter(machine: string, call: Call): void {
+    const { where } = this.#fault;
+    if (!this.#isWanted(machine, call.rule, call.tick) || (where?.seat !== null && where?.seat !== call.seat)) return;
+    const { view, input, target } = call;
+    this.#replaced = { view, input, target };
+    call.view = this.#standIn(view, "", true);
+    call.input = this.#standIn(input, "input", true);
+    call.target = this.#standIn(target, targetPath(call), false);
+  }
+
+  exit(call: Call): void {
+    Object.assign(call, this.#replaced);
+    this.#replaced = undefined;
+  }
+
+  watched<T>(machine: string, who: string, tick: number, value: T, path: string): T {
+    return this.#isWanted(machine, who, tick) ? this.#standIn(value, path, true) : value;
+  }
+
+  agreed(): void {}
+
+  /** The write that is to blame for the fault. */
+  culprit(): Write | undefined {
+    const { kind, field, message } = this.#fault;
+    const wanted = generalPath(field ?? "");
+    const within = (outer: string, inner: string): boolean =>
+      inner.startsWith(`${outer}.`) || inner.startsWith(`${outer}[`);
+    const forbidden = this.writes.filter((write) => write.forbidden);
+    const pool =
+      kind === "illegal-write" && forbidden.length > 0 ? forbidden : this.writes.filter((write) => !write.forbidden);
+    if (pool === forbidden) return pool.find(({ path }) => generalPath(path) === wanted) ?? pool[0];
+    // One NaN spreads to every field that is computed from it.
+    const firstNaN = kind === "bad-value" && message.includes("NaN") ? pool.find((write) => write.hasNaN) : undefined;
+    const exact = pool.filter(
+      (write) => generalPath(write.path) === wanted && (kind === "aliasing" || write.stored !== "known objects"),
+    );
+    const first = kind === "not-in-schema";
+    return (
+      firstNaN ??
+      (first ? exact : exact.toReversed()).find(({ path }) => path === field) ??
+      exact.at(-1) ??
+      pool.findLast(({ path, stored }) => stored === "new objects" && within(generalPath(path), wanted)) ??
+      pool.findLast(
+        ({ path }) =>
+          within(wanted, generalPath(path)) || within(generalPath(path), wanted) || generalPath(path) === wanted,
+      )
+    );
+  }
+
+  #isWanted(machine: string, rule: string, tick: number): boolean {
+    const { where, tick: wantedTick } = this.#fault;
+    return tick === wantedTick && machine === where?.machine && rule === where.rule;
+  }
+
+  #standIn<T>(value: T, path: string, forbidden: boolean): T {
+    if (typeof value !== "object" || value === null || this.#originals.has(value) || Object.isFrozen(value))
+      return value;
+    let proxy = this.#proxies.get(value);
+    if (proxy === undefined) {
+      proxy = new Proxy<object>(value, {
+        get: (holder, key) => {
+          const child = Reflect.get(holder, key);
+          return typeof key === "symbol" ? child : this.#standIn(child, childPath(path, holder, key, child), forbidden);
+        },
+        set: (holder, key, given) => {
+          const child = this.#originals.get(given) ?? given;
+          // `push` and `splice` also set the length, which says nothing new.
+          const isEcho = key === "length" && Reflect.get(holder, key) === child;
+          if (typeof key === "string" && !isEcho) this.#note(childPath(path, holder, key, child), child, forbidden);
+          return Reflect.set(holder, key, child);
+        },
+        deleteProperty: (holder, key) => {
+          this.#note(childPath(path, holder, String(key), Reflect.get(holder, key)), undefined, forbidden);
+          return Reflect.deleteProperty(holder, key);
+        },
+      });
+      this.#proxies.set(value, proxy);
+      this.#originals.set(proxy, value);
+    }
+    return proxy as T;
+  }
+
+  #note(path: string, value: unknown, forbidden: boolean): void {
+    if (this.writes.length >= MAX_WRITES) return;
+    let hasNaN = Number.isNaN(value);
+    let stored: Write["stored"] = typeof value === "object" && value !== null ? "known objects" : "scalar";
+    const seen = new Set<object>();
+    walkObjects(value, (object) => {
+      if (this.#proxies.has(object) || this.#originals.has(object) || seen.has(object)) return false;
+      seen.add(object);
+      const members = Object.values(object);
+      hasNaN ||= members.some(Number.isNaN);
+      if (!Array.isArray(object) || members.some((member) => typeof member !== "object")) stored = "new objects";
+      return true;
+    });
+    this.writes.push({ path, stack: String(new Error().stack), forbidden, hasNaN, stored });
+  }
+}

@@ -1,0 +1,29 @@
+import { type LoadCalls, traceLoad } from "../audit/load-calls.js";
+import type { LoadedConfig } from "../config.js";
+import type { Probe } from "../investigate/probe.js";
+import type { Bundle } from "../project/bundle.js";
+import { compileBundle, type Factory } from "../project/factory.js";
+import { Sites } from "../project/sites.js";
+
+/** A project, ready to be run in this thread. */
+export interface Program {
+  readonly bundle: Bundle;
+  readonly factory: Factory;
+  readonly sites: Sites;
+  /** From an instance that plays no match. */
+  readonly config: LoadedConfig;
+  readonly loadCalls: LoadCalls;
+  /** Whether its code may sort. */
+  readonly sorts: boolean;
+  /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
+  readonly heartbeat?: (tick: number) => void;
+  /** Set for a run whose purpose is to find the line of a known fault. */
+  readonly probe?: Probe;
+}
+
+/** Compiles a bundle, and runs it once to see what it does as it loads. */
+export async function programOf(bundle: Bundle, factory = compileBundle(bundle)): Promise<Program> {
+  const sites = new Sites(bundle);
+  const { config, loadCalls } = await traceLoad(factory, sites);
+  return { bundle, factory, sites, config, loadCalls, sorts: /\b(sort|toSorted)\b/.test(bundle.code) };
+}
