@@ -5,6 +5,7 @@ import { Command, CommanderError } from "commander";
 import { UsageError } from "../lab/usage-error.js";
 import { addCheck } from "./check.js";
 import { claimOutput, exitWhenFlushed, printError } from "./output.js";
+import { addReplay } from "./replay.js";
 
 /** No verdict was reached. Node's own status for a crash, 1, would read as a failed check. */
 const NO_VERDICT = 2;
@@ -27,6 +28,7 @@ const program = new Command("tickproof")
   .configureOutput({ writeOut: print, outputError: (text) => printError(text.replace(/^error: /, "").trimEnd()) })
   .addHelpText("after", "\nExample:\n  tickproof check my-game --network wifi,mobile");
 addCheck(program, print);
+addReplay(program, print);
 
 await program.parseAsync().catch((error: unknown) => {
   process.exitCode = statusOf(error);

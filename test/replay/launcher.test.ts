@@ -50,7 +50,7 @@ test("the fallback works when pasted, whatever the path holds", () => {
 });
 
 test("a finding's replay command names its recording and its project", () => {
-  const spec: any = { network: "wifi", players: 2, seconds: 1, seed: 1 };
+  const spec: any = { network: "wifi", without: [], players: 2, seconds: 1, seed: 1 };
   const finding: any = { recording: "/a b/1.tpr", reproduce: reproduceCommand("/it's a game", {} as any, spec) };
   expect(replayCommand(finding)).toBe(`tickproof replay '/a b/1.tpr' '/it'\\''s a game'`);
   expect(replayCommand({ ...finding, recording: null })).toBeNull();

@@ -23,7 +23,7 @@ import { SimulatedClient } from "./simulated-client.js";
 import type { MatchSpec } from "./spec.js";
 
 /** A connection that lives has no longer gap than the timeout. The rest is for the snapshot's way and a pause. */
-export export const JOURNAL_MS = TIMEOUT_MS + 3000;
+export const JOURNAL_MS = TIMEOUT_MS + 3000;
 const SLICE_MS = 1000;
 
 /** One match's machines, links and checks, on a virtual clock. Whoever holds it moves the clock. */

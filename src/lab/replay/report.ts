@@ -8,9 +8,9 @@ export const REPLAY_FORMAT = 1;
 /** The first call whose result is not the recorded one. */
 export interface Difference {
   tick: number;
-  /** Joins and leaves are recorded together, so a tick that has both cannot tell their rules apart. */
-  rule: Exclude<RuleName, "idle"> | "spawn or leave";
-  /** From the state's root, or `events` or `outcome`. Null if the rule now throws. */
+  /** Joins and leaves are recorded together, so their rules are told apart only if one throws. */
+  rule: RuleName | "a join or leave";
+  /** From the state's root, or from `events` or `outcome`. Null if the rule no longer finishes. */
   field: string | null;
   /** Null where there was, or is, no such value. */
   recorded: unknown;

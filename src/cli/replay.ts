@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { formatReplay } from "../report/format-replay.js";
+import { junitOfReplay } from "../report/junit.js";
+import { findLauncher } from "../report/launcher.js";
+import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
+import { type Print, wantsColor } from "./output.js";
+import { wholeNumber } from "./parse.js";
+
+const AFTER_HELP = `
+Exit status:
+  0 pass, 1 fail, 2 a wrong call, config or file
+
+Example:
+  tickproof replay bug.tpr my-game --tick 412`;
+
+/** Adds `tickproof replay`. */
+export function addReplay(program: Command, print: Print): void {
+  program
+    .command("replay")
+    .description("run a recorded match again through today's rules, and explain it")
+    .argument("<file>", "a recording (.tpr)")
+    .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
+    .option("--tick <n>", "the tick to show (default: the first finding's, else the last)", wholeNumber("--tick"))
+    .option("--json", "print the result as JSON, and nothing else")
+    .option(...JUNIT_FLAG)
+    .addHelpText("after", AFTER_HELP)
+    .action(async (file: string, project: string, options: { tick?: number; json?: boolean; junit?: string }) => {
+      const writeJunit = await prepareJunit(options.junit);
+      // Help and a mistyped flag need not wait for the bundler to load.
+      const { replay } = await import("../lab/replay/replay.js");
+      const report = await replay(file, { project, tick: options.tick });
+      process.exitCode = report.verdict === "pass" ? 0 : 1;
+      const terminal = { color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() };
+      print(options.json ? `${JSON.stringify(report, null, 2)}\n` : formatReplay(report, terminal));
+      await writeJunit(junitOfReplay(report, terminal.launcher));
+    });
+}

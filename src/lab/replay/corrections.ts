@@ -1,0 +1,56 @@
+import { describeExplanation } from "../../explain/describe.js";
+import { Explainer } from "../../explain/explainer.js";
+import type { Recording } from "../../explain/recording/recording.js";
+import { Journal } from "../../game/journal.js";
+import { Machine } from "../match/machine.js";
+import type { Program } from "../match/program.js";
+import { noCauses } from "../match/seat-health.js";
+import { JOURNAL_MS } from "../match/stage.js";
+import type { ExplainedCorrection, ReplayReport } from "./report.js";
+
+const MAX_NEAREST = 6;
+
+/** The recorded corrections, each explained against the recorded journal as it stood then. */
+export class RecordedCorrections {
+  readonly #all: ExplainedCorrection[] = [];
+  #total = 0;
+
+  /** If the rules are no longer those that were recorded, a correction that they fail to reproduce proves nothing. */
+  static async explain(program: Program, recording: Recording, sameRules: boolean): Promise<RecordedCorrections> {
+    const result = new RecordedCorrections();
+    const { model } = await Machine.create(program, { name: "explainer", seed: 0, nowMs: () => 0 });
+    const journal = new Journal(model, model.ticksIn(JOURNAL_MS));
+    const explainer = new Explainer(model, recording.setup(model), journal);
+    let firstTick: number | undefined;
+    for (const entry of recording.entries(model, journal)) {
+      if (entry.kind !== "misprediction") {
+        firstTick ??= entry.tick.number;
+        continue;
+      }
+      result.#total++;
+      if (firstTick === undefined || entry.claim.fromTick < firstTick) continue;
+      program.heartbeat?.(journal.newest);
+      const explanation = explainer.explain(entry.claim);
+      const { tick, seat, cause } = explanation;
+      if (cause === "unexplained" && !sameRules) continue;
+      result.#all.push({ tick, seat, cause, explanation: describeExplanation(explanation) });
+    }
+    return result;
+  }
+
+  /** The first that no replay reproduces. */
+  get unexplained(): ExplainedCorrection | undefined {
+    return this.#all.find(({ cause }) => cause === "unexplained");
+  }
+
+  /** Their counts, and those nearest to a tick. */
+  around(tick: number): ReplayReport["corrections"] {
+    const byCause = noCauses();
+    for (const { cause } of this.#all) byCause[cause]++;
+    const nearest = this.#all
+      .toSorted((a, b) => Math.abs(a.tick - tick) - Math.abs(b.tick - tick))
+      .slice(0, MAX_NEAREST)
+      .sort((a, b) => a.tick - b.tick);
+    return { total: this.#total, byCause, skipped: this.#total - this.#all.length, nearest };
+  }
+}

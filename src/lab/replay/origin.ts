@@ -1,0 +1,51 @@
+import * as v from "valibot";
+import { corrupt, RecordingError } from "../../explain/recording/chunks.js";
+import type { LoadedConfig } from "../config.js";
+import { FIXES } from "../fixes.js";
+import type { LabOrigin } from "../investigate/origin.js";
+import { type MatchSpec, specOf } from "../match/spec.js";
+import { makePlan } from "../plan.js";
+import type { FindingKind } from "../report.js";
+import { UsageError } from "../usage-error.js";
+import { isRecord } from "../values.js";
+
+const ORIGIN = v.object({
+  finding: v.optional(
+    v.object({
+      kind: v.picklist(Object.keys(FIXES) as FindingKind[]),
+      key: v.string(),
+      message: v.string(),
+      tick: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+    }),
+  ),
+  spec: v.optional(
+    v.object({
+      mode: v.string(),
+      network: v.string(),
+      without: v.optional(v.array(v.string()), []),
+      players: v.number(),
+      seconds: v.number(),
+      seed: v.number(),
+    }),
+  ),
+});
+
+/** The parts of a `LabOrigin` that a recording's origin has, checked. The spec takes the recording's own settings. */
+export function readOrigin(origin: unknown, config: LoadedConfig, settings: unknown): Partial<LabOrigin> {
+  if (!isRecord(origin)) return {};
+  const result = v.safeParse(ORIGIN, origin);
+  if (!result.success) throw corrupt(`its origin has no valid ${v.getDotPath(result.issues[0])}`);
+  const { finding, spec } = result.output;
+  return { ...(finding && { finding }), ...(spec && { spec: playable({ ...spec, settings }, config) }) };
+}
+
+/** A match from a file is held to the limits of one from the command line. */
+function playable({ without, settings, ...options }: MatchSpec, config: LoadedConfig): MatchSpec {
+  try {
+    const plan = makePlan({ ...options, ...(without.length > 0 && { without }) }, config);
+    return specOf({ ...plan, settings }, plan.networks[0] as string, 0);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new RecordingError(`records a match that this project cannot play. ${error.message}`);
+  }
+}

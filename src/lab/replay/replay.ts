@@ -1,0 +1,169 @@
+import { resolve } from "node:path";
+import { RecordingError } from "../../explain/recording/chunks.js";
+import { Recorder } from "../../explain/recording/recorder.js";
+import { Recording } from "../../explain/recording/recording.js";
+import { type Model, modelOf } from "../../game/model.js";
+import { deriveSeed } from "../../game/random.js";
+import type { Tick } from "../../game/tick.js";
+import { type Case, Findings, mergeCases, toFinding } from "../findings.js";
+import { guarded } from "../investigate/guard.js";
+import { locate } from "../investigate/locate.js";
+import type { Play } from "../investigate/probe.js";
+import type { Fault } from "../match/fault-log.js";
+import { type Program, programOf } from "../match/program.js";
+import { runMatch } from "../match/run-match.js";
+import { isInspected } from "../project/debug-map.js";
+import { loadProject } from "../project/load.js";
+import { shellWord } from "../reproduce.js";
+import { UsageError } from "../usage-error.js";
+import { refuseUnknownKeys, show } from "../values.js";
+import { RecordedCorrections } from "./corrections.js";
+import { openRecording } from "./open.js";
+import { readOrigin } from "./origin.js";
+import { REPLAY_FORMAT, type ReplayReport } from "./report.js";
+import { type Rerun, rerun } from "./rerun.js";
+
+/** How to replay a recording. */
+export interface ReplayOptions {
+  /** The project's folder, or its config file. Default: the working directory. */
+  readonly project?: string | undefined;
+  /** The tick whose state to report. Default: the first finding's, or else the last. */
+  readonly tick?: number | undefined;
+}
+
+/**
+ * Runs a recording through a project's rules in this thread, and returns what `tickproof replay` prints.
+ * A failed replay is a report too. Only a wrong option, project or file throws.
+ */
+export async function replay(file: string, options: ReplayOptions = {}): Promise<ReplayReport> {
+  if (typeof file !== "string" || file === "") throw new UsageError(`Name a recording's file, not ${show(file)}.`);
+  refuseUnknownKeys(options, ["project", "tick"], "A replay has no option");
+  const path = resolve(file);
+  try {
+    return await replayFile(path, options);
+  } catch (error) {
+    throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
+  }
+}
+
+async function replayFile(file: string, options: ReplayOptions): Promise<ReplayReport> {
+  const startMs = performance.now();
+  const recording = await openRecording(file);
+  const { bundle, factory, config } = await loadProject(options.project ?? ".");
+  const model = modelOf(config.game);
+  const { header, cutShort } = recording;
+  const setup = recording.setup(model);
+  const { spec, finding } = readOrigin(header.origin, config, setup.settings);
+  const { firstTick, lastTick, unfinished } = extentOf(recording, model);
+  const asked = options.tick;
+  if (asked !== undefined && !(Number.isInteger(asked) && asked >= firstTick && asked <= lastTick)) {
+    throw new UsageError(`--tick must be a recorded tick, from ${firstTick} to ${lastTick}, not ${show(asked)}.`);
+  }
+
+  const plain = await programOf(bundle, factory);
+  // A guard would take a stop at a breakpoint for a loop that does not end.
+  const program = isInspected() && finding?.kind !== "hung" ? plain : guarded(plain);
+  const hostSeed = deriveSeed(spec?.seed ?? 0, "server");
+  // Which tick to show is known only at the end. Keeping them all saves running the rules once more.
+  const results = new Recorder({ model, match: setup, maxBytes: Number.POSITIVE_INFINITY });
+  const now = await rerun(program, recording, hostSeed, (tick) => results.addTick(tick));
+  const { difference } = now;
+  const codeChanged = header.codeHash === null ? null : header.codeHash !== bundle.hash;
+  const corrections = await RecordedCorrections.explain(program, recording, !(codeChanged ?? difference !== null));
+  addDisagreements(now, corrections, codeChanged);
+
+  const plays: [Play, readonly Fault[]][] = [
+    [async (form) => (await rerun(form, recording, hostSeed)).faults.all, now.faults.all],
+  ];
+  if (spec !== undefined && firstTick === 0 && !cutShort) {
+    const play: Play = async (form) => (await runMatch(form, spec)).faults;
+    plays.push([play, await play(program)]);
+  }
+  const command = `tickproof replay ${shellWord(file)} ${shellWord(bundle.configFile)}`;
+  const seed = spec?.seed ?? header.stepSeed;
+  const findings = (await casesOf(program, plays)).map((one) => toFinding({ ...one, spec: { seed } }, command, file));
+
+  const saved =
+    finding ??
+    (unfinished ? ({ kind: "threw", message: "A rule did not finish.", tick: lastTick } as const) : undefined);
+  const failed = findings.some(({ severity }) => severity === "error") || (saved === undefined && difference !== null);
+  const wanted = asked ?? findings[0]?.tick ?? lastTick;
+  const shown = tickAt(new Recording(results.finish()), model, wanted);
+  return {
+    format: REPLAY_FORMAT,
+    game: header.game,
+    verdict: failed ? "fail" : "pass",
+    file,
+    wallSec: Math.round(performance.now() - startMs) / 1000,
+    firstTick,
+    lastTick,
+    cutShort,
+    codeChanged,
+    savedFor:
+      saved === undefined
+        ? null
+        : {
+            kind: saved.kind,
+            message: saved.message,
+            tick: saved.tick,
+            showsNow: findings.some(({ kind }) => kind === saved.kind),
+          },
+    difference,
+    findings,
+    corrections: corrections.around(wanted),
+    tick: shown?.number ?? firstTick,
+    state: shown?.state ?? null,
+    events: shown?.events.map(({ name, data, seat }) => ({ name, data, seat })) ?? [],
+  };
+}
+
+/** Reads the whole file, so that a bad one is refused before any rule runs. */
+function extentOf(recording: Recording, model: Model): { firstTick: number; lastTick: number; unfinished: boolean } {
+  let extent: ReturnType<typeof extentOf> | undefined;
+  for (const entry of recording.entries(model)) {
+    if (entry.kind === "misprediction") continue;
+    const lastTick = entry.tick.number;
+    extent = { firstTick: extent?.firstTick ?? lastTick, lastTick, unfinished: entry.kind === "unfinished" };
+  }
+  if (extent !== undefined) return extent;
+  throw new RecordingError(recording.cutShort ? "is cut short before its first tick." : "holds no tick.");
+}
+
+/** With the rules unchanged, whatever fails to come out as it was recorded is a fault of theirs. */
+function addDisagreements(
+  { faults, difference }: Rerun,
+  { unexplained }: RecordedCorrections,
+  codeChanged: boolean | null,
+): void {
+  if (unexplained !== undefined) {
+    const message = `No replay reproduces a correction of seat ${unexplained.seat}. ${unexplained.explanation}`;
+    faults.add({ kind: "unexplained", about: "", tick: unexplained.tick, message });
+  }
+  if (codeChanged === false && difference !== null && difference.field !== null) {
+    const { rule, tick, field } = difference;
+    const message = `With the same code and the same inputs, ${rule} no longer gives the recorded ${field}.`;
+    faults.add({ kind: "desync", about: "recording", tick, field, message });
+  }
+}
+
+/** The distinct faults of several plays of one match, each with its line. */
+async function casesOf(program: Program, plays: readonly [Play, readonly Fault[]][]): Promise<Case<Play>[]> {
+  const findings = new Findings<Play>();
+  for (const [play, faults] of plays) findings.add(play, faults);
+  const cases: Case<Play>[] = [];
+  for (const { spec: play, fault, consequences } of findings.cases) {
+    const once = Object.fromEntries(Object.keys(consequences).map((kind) => [kind, 1]));
+    cases.push({ spec: play, fault: await locate(fault, play, program), count: 1, consequences: once });
+  }
+  return mergeCases(cases);
+}
+
+/** That tick, or the nearest that the recording has. */
+function tickAt(recording: Recording, model: Model, number: number): Tick | undefined {
+  let found: Tick | undefined;
+  for (const entry of recording.entries(model)) {
+    if (entry.kind === "tick") found = entry.tick;
+    if (found !== undefined && found.number >= number) break;
+  }
+  return found;
+}

@@ -1,0 +1,84 @@
+import { compareTicks } from "../../explain/audit/compare-ticks.js";
+import type { Recording } from "../../explain/recording/recording.js";
+import { RuleError } from "../../game/call.js";
+import { Journal } from "../../game/journal.js";
+import type { Model } from "../../game/model.js";
+import { Simulator } from "../../game/simulator.js";
+import type { Tick } from "../../game/tick.js";
+import { Audit } from "../audit/audit.js";
+import { FaultLog } from "../match/fault-log.js";
+import { Machine } from "../match/machine.js";
+import type { Program } from "../match/program.js";
+import { Referee } from "../match/referee.js";
+import type { Difference } from "./report.js";
+
+/** How often the audit gets the chance to load a fresh instance. */
+const REFRESH_MS = 1000;
+
+/** What the recorded inputs do under today's rules. */
+export interface Rerun {
+  readonly faults: FaultLog;
+  readonly difference: Difference | null;
+}
+
+/**
+ * Runs the recorded ticks through a program's rules, each from the result of the one before, under the checks that a
+ * match's server has. It stops where a rule throws or ends the match. `onTick` is told of each finished tick.
+ */
+export async function rerun(
+  program: Program,
+  recording: Recording,
+  hostSeed: number,
+  onTick?: (tick: Tick) => void,
+): Promise<Rerun> {
+  const faults = new FaultLog(program.sites);
+  let nowMs = 0;
+  const machine = (name: string): Promise<Machine> =>
+    Machine.create(program, { name, seed: hostSeed, nowMs: () => nowMs, faults });
+  const host = await machine("server");
+  const { model } = host;
+  const setup = recording.setup(model);
+  const audit = await Audit.create(program, { host, hostSeed, setup, faults });
+  const referee = new Referee(await machine("referee"), faults);
+  const simulator = new Simulator(model, setup, host);
+  const journal = new Journal(model);
+  const refreshTicks = model.ticksIn(REFRESH_MS);
+  let difference: Difference | null = null;
+
+  for (const entry of recording.entries(model)) {
+    if (entry.kind === "misprediction") continue;
+    const recorded = entry.tick;
+    const { number } = recorded;
+    const previous = journal.at(number - 1);
+    const isKeyframe = number > 0 && previous === undefined;
+    const tick = isKeyframe ? journal.begin(number) : journal.begin(number).repeat(recorded);
+    nowMs = number * model.tickMs;
+    program.heartbeat?.(number);
+    try {
+      if (isKeyframe) tick.state = model.state.copy(tick.state, recorded.state);
+      else if (previous === undefined) simulator.setup(tick);
+      else simulator.advance(previous.state, tick);
+      onTick?.(tick);
+      if (!isKeyframe && entry.kind === "tick") difference ??= differenceOf(model, recorded, tick);
+      audit.watch(tick);
+      referee.watch(tick);
+    } catch (error) {
+      faults.addThrown(error, "server", "the server", number);
+      if (error instanceof RuleError && entry.kind === "tick") {
+        difference ??= { tick: number, rule: error.rule, field: null, recorded: null, now: null };
+      }
+      break;
+    }
+    if (tick.ended) break;
+    if (number % refreshTicks === 0) await audit.refresh();
+  }
+  audit.close();
+  return { faults, difference };
+}
+
+function differenceOf(model: Model, recorded: Tick, now: Tick): Difference | null {
+  const found = compareTicks(model, recorded, now);
+  if (found === undefined) return null;
+  const { rule, field, original = null, rerun = null } = found;
+  return { tick: now.number, rule, field, recorded: original, now: rerun };
+}
