@@ -32,6 +32,15 @@ function clone<Value>(_into: Value | undefined, from: Value): Value {
   return structuredClone(from);
 }
 
+/** Moves `count` slots to the front from `from`, and keeps the objects that were there for reuse. */
+function moveDown<Value>(slots: Value[], from: number, count: number): void {
+  for (let slot = 0; slot < count; slot++) {
+    const freed = slots[slot] as Value;
+    slots[slot] = slots[slot + from] as Value;
+    slots[slot + from] = freed;
+  }
+}
+
 /** Predicts a state from numbered inputs and reconciles it with an authority. It never compares states. */
 export class Predictor<State, Input> {
   readonly #advance: (state: State, input: Input, number: number) => State;
@@ -113,14 +122,8 @@ export class Predictor<State, Input> {
 
   /** Takes the authority's state after input `acknowledged` and replays the later ones. Older news is ignored. */
   reconcile(authoritative: State, acknowledged: number): Reconciliation<State> {
-    if (!Number.isInteger(acknowledged) || acknowledged >= this.nextNumber) {
-      throw new RangeError(
-        `acknowledged must be a whole number below nextNumber (${this.nextNumber}); got ${acknowledged}. ` +
-          "Use reset() to jump ahead.",
-      );
-    }
     const seen = this.state;
-    const done = acknowledged - this.#acknowledged;
+    const done = this.#newlyAcknowledged(acknowledged);
     if (done >= 0) {
       // Trading the newest slot for the spare keeps `seen` intact through the replay, without a copy.
       this.#states[this.#pending] = this.#spare;
@@ -128,12 +131,7 @@ export class Predictor<State, Input> {
       this.#acknowledged = acknowledged;
       this.#pending -= done;
       this.#rebase(authoritative);
-      const inputs = this.#inputs;
-      for (let slot = 0; slot < this.#pending; slot++) {
-        const freed = inputs[slot] as Input;
-        inputs[slot] = inputs[slot + done] as Input;
-        inputs[slot + done] = freed;
-      }
+      moveDown(this.#inputs, done, this.#pending);
       for (let slot = 0; slot < this.#pending; slot++) this.#run(slot);
     }
     this.#result.seen = seen;
@@ -141,11 +139,29 @@ export class Predictor<State, Input> {
     return this.#result;
   }
 
+  /** In place of `reconcile`, where you know that the prediction was right and a replay would change nothing. */
+  confirm(acknowledged: number): void {
+    const done = this.#newlyAcknowledged(acknowledged);
+    if (done <= 0) return;
+    this.#acknowledged = acknowledged;
+    this.#pending -= done;
+    moveDown(this.#inputs, done, this.#pending);
+    moveDown(this.#states, done, this.#pending + 1);
+  }
+
   /** Drops every pending input and starts again from `state`, as after a reconnect. */
   reset(state: State, nextNumber: number): void {
     this.#acknowledged = requireInteger("nextNumber", nextNumber, 0) - 1;
     this.#pending = 0;
     this.#rebase(state);
+  }
+
+  #newlyAcknowledged(acknowledged: number): number {
+    if (Number.isInteger(acknowledged) && acknowledged < this.nextNumber) return acknowledged - this.#acknowledged;
+    throw new RangeError(
+      `acknowledged must be a whole number below nextNumber (${this.nextNumber}); got ${acknowledged}. ` +
+        "Use reset() to jump ahead.",
+    );
   }
 
   #rebase(state: State): void {

@@ -2,10 +2,11 @@ import type { CallObserver } from "../game/call.js";
 import { MAX_PENDING_INPUTS } from "../game/check-definition.js";
 import type { Model } from "../game/model.js";
 import { RuleRunner } from "../game/rule-runner.js";
-import type { Player, State } from "../game/tick.js";
+import type { Player } from "../game/tick.js";
 import { Predictor } from "../kit/predictor.js";
 import type { Welcome } from "./handshake.js";
 import type { Snapshot } from "./snapshot-history.js";
+import { WatchedView } from "./watched-view.js";
 
 /** A client's account of a wrong prediction: all that is needed, beside the journal, to replay it. */
 export interface Misprediction {
@@ -31,26 +32,34 @@ export interface Correction {
 class Track {
   readonly predictor: Predictor<Player, unknown>;
   tick = 0;
+  /** The highest input whose move looked at the state. The others do not depend on which snapshot it is. */
+  lastLooker = 0;
   readonly #model: Model;
-  #view: State;
+  readonly #view: WatchedView;
 
   constructor(rules: RuleRunner) {
     const { player, input, state } = rules.model;
     this.#model = rules.model;
-    this.#view = state.create();
+    const view = new WatchedView(state.create());
+    this.#view = view;
     this.predictor = new Predictor<Player, unknown>({
       initial: player.create(),
       capacity: MAX_PENDING_INPUTS,
       copy: (into, from) => (into === undefined ? player.clone(from) : player.copy(into, from)),
       copyInput: (into, from) => (into === undefined ? input.clone(from) : input.copy(into, from)),
-      advance: (before, next, number) => rules.move(before, before, next, this.#view, number, this.tick),
+      advance: (before, next, number) => {
+        view.wasRead = false;
+        const after = rules.move(before, before, next, view.facade, number, this.tick);
+        if (view.wasRead) this.lastLooker = Math.max(this.lastLooker, number);
+        return after;
+      },
     });
   }
 
   /** Takes a copy, so that a rule that writes to what it should only read cannot spoil the next delta. */
   look({ tick, state }: Snapshot): void {
     this.tick = tick;
-    this.#view = this.#model.state.copy(this.#view, state);
+    this.#view.state = this.#model.state.copy(this.#view.state, state);
   }
 }
 
@@ -124,6 +133,13 @@ export class Prediction {
     this.acknowledged = acknowledged;
     if (this.#spreading !== undefined && !predictor.isFull) return undefined;
     this.#spreading = undefined;
+    const wasRight = this.#model.player.equal(predictor.predictedAt(acknowledged) as Player, player);
+    if (wasRight && this.#shown.lastLooker <= acknowledged) {
+      // The same moves from the same player would only give the same predictions.
+      this.#shown.look(snapshot);
+      predictor.confirm(acknowledged);
+      return undefined;
+    }
     const misprediction = this.#compare(snapshot.tick, player, acknowledged);
     if (predictor.nextNumber - 1 - acknowledged > this.replayBudget && !predictor.isFull) {
       this.#spare ??= new Track(this.rules);

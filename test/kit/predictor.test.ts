@@ -79,3 +79,18 @@ test("steady play makes no new states or inputs", () => {
 test("an advance that forgets to return is named", () => {
   expect(() => make({ advance() {} }).predict({ dx: 1 })).toThrow("return state");
 });
+
+test("confirm drops acknowledged inputs, keeps the predictions and replays nothing", () => {
+  let calls = 0;
+  const predictor = new Predictor({
+    initial: { x: 0 },
+    advance: (state: { x: number }, dx: number) => {
+      calls++;
+      return { x: state.x + dx };
+    },
+  });
+  for (const dx of [1, 2, 4, 8]) predictor.predict(dx);
+  predictor.confirm(2);
+  expect([calls, predictor.pending, predictor.state.x, predictor.predictedAt(2)?.x]).toEqual([4, 2, 15, 3]);
+  expect(predictor.reconcile({ x: 100 }, 3).settled.x).toBe(108);
+});

@@ -87,8 +87,9 @@ const pushed = defineGame({
   world: t.struct({}),
   setup: () => ({}),
   spawn: () => ({ x: 0 }),
-  move(player) {
-    player.x++;
+  // Looking at the state makes every snapshot need a replay.
+  move(player, _input, state) {
+    player.x += state.players.length;
   },
   step({ players }, { tick }) {
     if (tick % 60 === 0 && tick <= 900) for (const player of players) player.x += 1000;

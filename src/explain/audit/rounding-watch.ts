@@ -124,7 +124,7 @@ export class RoundingWatch {
 
   #visit(call: Call, visit: Visit): void {
     const schema = call.rule === "move" ? this.#model.playerSchema : this.#model.stateSchema;
-    visitInside(nodeOf(schema), call.before, call.target, () => targetPath(call), visit);
+    visitInside(nodeOf(schema), call.before, call.target, () => targetPath(call), visit, this.#probe !== undefined);
   }
 }
 
@@ -132,20 +132,30 @@ function bare(node: SchemaNode): SchemaNode {
   return "inner" in node && node.inner !== null ? bare(node.inner) : node;
 }
 
-/** Visits each fixed-point number and angle that both a settled value and a rule's raw one have. */
-function visitInside(node: SchemaNode, before: unknown, raw: unknown, path: () => string, visit: Visit): void {
+/** Visits each fixed-point number and angle that both a settled value and a rule's raw one have: `all`, or those that differ. */
+function visitInside(
+  node: SchemaNode,
+  before: unknown,
+  raw: unknown,
+  path: () => string,
+  visit: Visit,
+  all: boolean,
+): void {
   if (typeof before !== "object" || typeof raw !== "object" || before === null || raw === null) return;
   const member = (wrapped: SchemaNode, key: string, was: unknown, segment: () => string): void => {
     const child = bare(wrapped);
     const at = (): string => joinPath(path(), segment());
     if (child.kind !== "fixed" && child.kind !== "angle") {
-      if (typeof was === "object") visitInside(child, was, (raw as Fields)[key], at, visit);
+      if (typeof was === "object") visitInside(child, was, (raw as Fields)[key], at, visit, all);
     } else if (typeof was === "number" && typeof (raw as Fields)[key] === "number") {
       visit(raw as Fields, key, was, child.kind === "fixed" ? child.step : (2 * Math.PI) / 2 ** child.bits, at);
     }
   };
   if (node.kind === "struct") {
-    for (const { name, node: field } of node.fields) member(field, name, (before as Fields)[name], () => name);
+    for (const { name, node: field } of node.fields) {
+      const was = (before as Fields)[name];
+      if (all || was !== (raw as Fields)[name]) member(field, name, was, () => name);
+    }
   } else if (node.kind === "list") {
     for (const [index, was] of (before as unknown[]).entries())
       member(node.item, String(index), was, () => `[${index}]`);

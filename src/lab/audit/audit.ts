@@ -4,7 +4,7 @@ import { RoundingWatch } from "../../explain/audit/rounding-watch.js";
 import { Twin } from "../../explain/audit/twin.js";
 import { describeValue } from "../../explain/describe.js";
 import { type Call, describeThrown, RuleError } from "../../game/call.js";
-import type { MatchSetup, State, Tick } from "../../game/tick.js";
+import type { MatchSetup, Move, State, Tick } from "../../game/tick.js";
 import { generalPath } from "../../schema/diff.js";
 import type { FaultLog } from "../match/fault-log.js";
 import { Machine } from "../match/machine.js";
@@ -56,6 +56,8 @@ export class Audit {
   /** The tick before, as it was when it ended, and the object that the host's moves have since been shown. */
   #previous: State;
   #shown: State | undefined;
+  /** By seat. */
+  readonly #lastInputs: unknown[] = [];
   #tick = 0;
   #freshUntilTick = 0;
   #lifeMs = FIRST_LIFE_MS;
@@ -142,8 +144,10 @@ export class Audit {
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1) this.#compare(this.#fresh, "fresh", tick);
     // Running a tick twice shows at once whatever a call leaves behind for the next.
-    this.#compare(old, "veteran", tick);
-    this.#compare(old, "veteran again", tick);
+    if (isSample || tick.number <= 1 || this.#isEventful(tick)) {
+      this.#compare(old, "veteran", tick);
+      this.#compare(old, "veteran again", tick);
+    }
     old.machine.name = "sampler";
     if (isSample) this.#rounding.sample(() => old.twin.rerun(this.#previous, tick));
     if (this.#diverged) return;
@@ -158,6 +162,20 @@ export class Audit {
       this.#setup.faults.add({ ...ambientFault(kind, name, what), site, field, tick: tick.number });
       this.#variants = this.#variants.filter((other) => other !== variant);
     }
+  }
+
+  /** Whether a tick has an event, a command, a join, a leave or a change of input: that is where rare branches run. */
+  #isEventful(tick: Tick): boolean {
+    const { input: ops } = this.#setup.host.model;
+    let eventful = tick.events.length > 0 || tick.commands.length > 0 || tick.rostered !== null;
+    for (let index = 0; index < tick.moveCount; index++) {
+      const { seat, input } = tick.moves[index] as Move;
+      const last = this.#lastInputs[seat];
+      if (last !== undefined && ops.equal(last, input)) continue;
+      this.#lastInputs[seat] = ops.copy(last ?? ops.create(), input);
+      eventful = true;
+    }
+    return eventful;
   }
 
   #compare({ machine, twin }: Instance, name: string, tick: Tick): void {
