@@ -42,6 +42,8 @@ export class ClientDriver {
   readonly timestep: FixedTimestep;
   /** What one call of `move` costs on this machine. */
   moveCostMs = 0;
+  /** While true it sends no input, so the server fills in, and only keeps its connection alive. For a hidden tab. */
+  #resting = false;
   readonly #options: ClientDriverOptions;
   readonly #timer: Timer;
   #link: Link | null = null;
@@ -85,6 +87,15 @@ export class ClientDriver {
     if (!this.#stopped) this.#timer.at(this.timestep.nextAtMs);
   }
 
+  /** Stops or resumes sending inputs. Time spent resting is not caught up on. */
+  rest(resting: boolean): void {
+    if (this.#resting === resting) return;
+    this.#resting = resting;
+    this.timestep.reset();
+    this.end.steering.reset();
+    this.wake();
+  }
+
   /** Stops for good. With `leave`, the seat is freed at once and not after the grace period. */
   stop(leave = false): void {
     this.#stopped = true;
@@ -111,7 +122,7 @@ export class ClientDriver {
     if (this.#link === null && nowMs >= this.#dialAtMs) this.#dial();
 
     timestep.rate = end.steering.rate;
-    for (let due = timestep.due(nowMs); due > 0 && end.wantsInput; due--) {
+    for (let due = timestep.due(nowMs); due > 0 && end.wantsInput && !this.#resting; due--) {
       const next = input();
       if (!end.wantsInput || end.prediction === null) return;
       const { prediction } = end;
@@ -125,10 +136,13 @@ export class ClientDriver {
       // Catching up on ticks that each take long would only fall further behind.
       if (doneMs - nowMs > model.tickMs) break;
     }
-    if (nowMs - this.#sentAtMs >= IDLE_SEND_MS) {
-      this.#sentAtMs = nowMs;
-      end.flush(nowMs);
-    }
+    this.#keepAlive(nowMs);
+  }
+
+  #keepAlive(nowMs: number): void {
+    if (nowMs - this.#sentAtMs < IDLE_SEND_MS) return;
+    this.#sentAtMs = nowMs;
+    this.end.flush(nowMs);
   }
 
   #dial(): void {
@@ -155,7 +169,10 @@ export class ClientDriver {
 
   #receive(packet: Uint8Array): void {
     try {
-      this.end.receive(packet, this.#options.clock.now());
+      const nowMs = this.#options.clock.now();
+      this.end.receive(packet, nowMs);
+      // A hidden tab's timers may fire once a minute, but its packets still arrive.
+      if (this.#resting) this.#keepAlive(nowMs);
     } catch (error) {
       this.#fail(error);
     }

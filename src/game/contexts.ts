@@ -4,7 +4,7 @@ import type { Call, RuleFault } from "./call.js";
 import { type Creation, detach, type Entity, holds, insertEntity, pathTo } from "./entities.js";
 import type { Model } from "./model.js";
 import { randomAt } from "./random.js";
-import type { Command, GameEvent, MatchSetup, Tick } from "./tick.js";
+import type { Command, GameEvent, MatchSetup, Player, State, Teleport, Tick } from "./tick.js";
 
 /**
  * A call is named by a lane (the kind of call, plus the seat) and a number (the input's for a move, else the tick's).
@@ -28,6 +28,7 @@ export class Contexts {
   readonly step;
   /** Where events go. Null while replaying, when nobody wants them. */
   events: GameEvent[] | null = null;
+  teleports: Teleport[] | null = null;
   /** Where `move`'s entities wait for `step`. */
   creations: Creation[] | null = null;
   /** The tick that `ctx.end` ends. */
@@ -54,6 +55,7 @@ export class Contexts {
       random: (): number => this.#random(),
       emit: (name: string, data?: unknown): void => this.#emit(name, data),
       create: (list: Entity[], fields: object): number => this.#create(list, fields),
+      teleport: (subject: unknown): void => this.#teleport(subject),
     });
     this.spawn = Object.seal({ ...this.plain, join: undefined as unknown });
     this.step = Object.seal({
@@ -98,6 +100,23 @@ export class Contexts {
     }
     const { seat, tick } = this.#call;
     this.events.push({ name, data: this.#checked(type.ops, data, `events.${name}`), seat, tick });
+  }
+
+  #teleport(subject: unknown): void {
+    this.#mustBeRunning("teleport");
+    const { seat, id } = (subject ?? {}) as { seat?: unknown; id?: unknown };
+    const { target, rule } = this.#call;
+    // An entity may have a field named seat, and a player one named id.
+    const isPlayer =
+      rule === "move" ? subject === target : (target as State | null)?.players.includes(subject as Player);
+    const [by, key] = isPlayer || id === undefined ? (["seat", seat] as const) : (["id", id] as const);
+    if (!Number.isSafeInteger(key) || (key as number) < 0)
+      throw new TypeError("ctx.teleport takes a player or an entity.");
+    const { teleports } = this;
+    if (teleports === null) return;
+    if (teleports.length >= MAX_EVENTS_PER_TICK)
+      throw new RangeError(`More than ${MAX_EVENTS_PER_TICK} teleports in one tick.`);
+    teleports.push({ by, key: key as number });
   }
 
   #end(outcome: unknown): void {

@@ -41,11 +41,13 @@ export class Simulator {
   #open(tick: Tick): void {
     const { contexts } = this.rules;
     clear(tick.events);
+    clear(tick.teleports);
     clear(this.#creations);
     tick.moveEventsFrom = tick.stepEventsFrom = 0;
     tick.rostered = tick.outcome = null;
     tick.ended = false;
     contexts.events = tick.events;
+    contexts.teleports = tick.teleports;
     contexts.creations = this.#creations;
     contexts.ending = tick;
   }

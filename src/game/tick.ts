@@ -26,6 +26,12 @@ export interface Command {
   readonly seat: number;
 }
 
+/** A jump of one player, by seat, or of one entity, by id. */
+export interface Teleport {
+  readonly by: "seat" | "id";
+  readonly key: number;
+}
+
 /** What fixes a match, beside its inputs. */
 export interface MatchSetup {
   /** Seeds `move`'s random numbers. Clients are told it. */
@@ -93,6 +99,7 @@ export class Tick {
   /** The events of joins and leaves come first, up to here; then those of moves. */
   moveEventsFrom = 0;
   stepEventsFrom = 0;
+  readonly teleports: Teleport[] = [];
   ended = false;
   outcome: unknown = null;
   readonly #model: Model;

@@ -74,6 +74,8 @@ interface RuleContext<Settings, Events> {
     list: readonly Entity[],
     fields: NoInfer<DeepReadonly<Omit<Entity, "id">>>,
   ) => number;
+  /** Says that a player or an entity jumped in this call, so that no client draws it anywhere in between. */
+  readonly teleport: (subject: { readonly seat: number } | { readonly id: number }) => void;
 }
 
 interface StepExtras<Events, Commands, Outcome> {

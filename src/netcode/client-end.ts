@@ -1,13 +1,22 @@
 import type { CallObserver } from "../game/call.js";
 import type { Model } from "../game/model.js";
-import { clear, type GameEvent, type Player, playerAt, type State } from "../game/tick.js";
+import { clear, type GameEvent, type Player, playerAt, type State, type Teleport } from "../game/tick.js";
 import { RoundTripEstimator } from "../kit/round-trip.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
 import { Fragments } from "./fragments.js";
 import { type Hello, type Refusal, readRefusal, readWelcome, type Welcome, writeHello } from "./handshake.js";
 import { InputCodec } from "./input-codec.js";
-import { commandMessage, readEvent, readOutcome, Topic } from "./messages.js";
-import { type Correction, Prediction } from "./prediction.js";
+import {
+  commandMessage,
+  readEvent,
+  readExplanation,
+  readOutcome,
+  readTeleport,
+  type SharedCause,
+  Topic,
+} from "./messages.js";
+import { mispredictionMessage } from "./misprediction.js";
+import { type Correction, Prediction, type PredictionListener } from "./prediction.js";
 import {
   type DropReason,
   HOLD_STEPS,
@@ -24,7 +33,7 @@ import {
   startPacket,
   type Wire,
 } from "./protocol.js";
-import { ReliableChannel } from "./reliable.js";
+import { MAX_MESSAGE_BYTES, ReliableChannel } from "./reliable.js";
 import { type Snapshot, SnapshotHistory } from "./snapshot-history.js";
 import { Steering } from "./steering.js";
 
@@ -34,14 +43,18 @@ const SENT_TIMES = 256;
 const MAX_SHARED_COMMAND_BYTES = 256;
 
 /** What a client's end tells its owner. */
-export interface ClientListener {
+export interface ClientListener extends PredictionListener {
   welcomed?(welcome: Welcome): void;
   refused?(refusal: Refusal): void;
   /** A newer state than any before. It is valid only during the call. */
   snapshot?(snapshot: Snapshot): void;
   /** A confirmed event, once and in order. `inputNumber` is that of the move that emitted it, or 0. */
   event?(event: GameEvent, inputNumber: number): void;
+  teleported?(teleport: Teleport & { readonly tick: number }): void;
+  explained?(cause: SharedCause): void;
   corrected?(correction: Correction): void;
+  /** Everything that came with a snapshot has been handed over. */
+  digested?(): void;
   /** One measure of the link, with each snapshot of a running match. */
   measured?(roundTripMs: number | null, skewMs: number): void;
   /** The match is over, and every event has been delivered. */
@@ -147,7 +160,7 @@ export class ClientEnd {
   input(input: unknown, nowMs: number): void {
     const correction = this.prediction?.predict(input);
     this.flush(nowMs);
-    if (correction !== undefined) this.#listener.corrected?.(correction);
+    if (correction !== undefined) this.#corrected(correction);
   }
 
   /** Queues a command. Throws if it does not fit its schema. */
@@ -271,8 +284,9 @@ export class ClientEnd {
       correction = this.#adopt(session, welcome, snapshot, acknowledged);
       this.#listener.snapshot?.(snapshot);
     }
-    if (correction !== undefined) this.#listener.corrected?.(correction);
+    if (correction !== undefined) this.#corrected(correction);
     for (const message of this.#messages) this.#readMessage(message);
+    if (snapshot !== undefined) this.#listener.digested?.();
     return undefined;
   }
 
@@ -305,12 +319,21 @@ export class ClientEnd {
     this.state = this.#model.state.copy(this.state, state);
     const player = welcome.seat === null ? undefined : playerAt(state, welcome.seat);
     if (player === undefined) return undefined;
-    this.prediction ??= new Prediction(this.#model, welcome, this.#observer);
+    this.prediction ??= new Prediction(this.#model, welcome, this.#listener, this.#observer);
     if (session.predicting) return this.prediction.reconcile(snapshot, player, acknowledged);
     session.predicting = true;
     const correction = this.prediction.restart(snapshot, player, welcome.firstNumber);
     // Returning to a match that is over shows its last state, and there is no prediction left to be wrong.
     return this.phase === "playing" ? correction : undefined;
+  }
+
+  #corrected(correction: Correction): void {
+    // Commands share the channel, so on a link that is not keeping up an account is left out.
+    if (this.welcome?.explains && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES) {
+      const account = mispredictionMessage(this.#model, correction.misprediction);
+      if (account !== undefined) this.channel.send(account);
+    }
+    this.#listener.corrected?.(correction);
   }
 
   #readMessage(message: Uint8Array): void {
@@ -325,6 +348,8 @@ export class ClientEnd {
     } else if (topic === Topic.outcome) {
       const outcome = readOutcome(r, this.#model);
       this.#listener.ended?.(outcome);
-    } else throw new MalformedError("a message has an unknown topic");
+    } else if (topic === Topic.teleport) this.#listener.teleported?.(readTeleport(r));
+    else if (topic === Topic.explanation) this.#listener.explained?.(readExplanation(r));
+    else throw new MalformedError("a message has an unknown topic");
   }
 }

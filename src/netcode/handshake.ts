@@ -34,6 +34,8 @@ export interface Welcome {
   readonly firstNumber: number;
   readonly moveSeed: number;
   readonly settings: unknown;
+  /** Whether the server wants the client's account of each correction. */
+  readonly explains?: boolean;
 }
 
 function netcodeHash({ game, netcode }: Model): number {
@@ -86,6 +88,7 @@ export function writeWelcome(w: BitWriter, { settings }: Model, welcome: Welcome
   w.string(welcome.token);
   w.varint(welcome.firstNumber);
   w.varint(welcome.moveSeed);
+  w.bool(welcome.explains === true);
   settings.encode(w, settings.copyVisible(settings.create(), welcome.settings), settings.create());
 }
 
@@ -95,6 +98,7 @@ export function readWelcome(r: BitReader, { settings }: Model): Welcome {
     token: r.string(MAX_TOKEN),
     firstNumber: r.varint(),
     moveSeed: r.varint(),
+    explains: r.bool(),
     settings: settings.decode(r, settings.create(), settings.create()),
   };
   if (welcome.firstNumber < 1 || welcome.firstNumber >= MAX_INPUT_NUMBER) {

@@ -1,13 +1,16 @@
 import { settleMessage } from "../game/contexts.js";
 import type { MessageType, MessageTypes, Model } from "../game/model.js";
-import type { Command, GameEvent } from "../game/tick.js";
+import type { Command, GameEvent, Teleport } from "../game/tick.js";
 import { type BitReader, BitWriter, MalformedError } from "../schema/bits.js";
 import type { ValueFault } from "../schema/compile.js";
 import { MAX_SEATS } from "../schema/t.js";
 import { MAX_MESSAGE_BYTES } from "./reliable.js";
 
 /** What a reliable message holds. */
-export const Topic = { event: 0, command: 1, outcome: 2 } as const;
+export const Topic = { event: 0, command: 1, outcome: 2, teleport: 3, misprediction: 4, explanation: 5 } as const;
+
+/** An explanation is cut to this many characters. */
+const MAX_EXPLANATION_LENGTH = 1000;
 
 const writer = /* @__PURE__ */ new BitWriter();
 
@@ -95,4 +98,36 @@ export function outcomeMessage({ outcome: ops }: Model, outcome: unknown): Uint8
 
 export function readOutcome(r: BitReader, { outcome: ops }: Model): unknown {
   return r.bool() ? ops.decode(r, ops.create(), ops.create()) : undefined;
+}
+
+/** A jump that no client is to draw the way of. It travels like an event, so it is there with the first snapshot after. */
+export function teleportMessage(tick: number, { by, key }: Teleport): Uint8Array {
+  return message(Topic.teleport, "A teleport", (w) => {
+    w.varint(tick);
+    w.bool(by === "seat");
+    w.varint(key);
+  });
+}
+
+export function readTeleport(r: BitReader): Teleport & { readonly tick: number } {
+  return { tick: r.varint(), by: r.bool() ? "seat" : "id", key: r.varint() };
+}
+
+/** The server's answer to a misprediction. `tick` is that of the snapshot that brought the correction. */
+export interface SharedCause {
+  readonly tick: number;
+  readonly cause: string;
+  readonly text: string;
+}
+
+export function explanationMessage(tick: number, cause: string, text: string): Uint8Array {
+  return message(Topic.explanation, "An explanation", (w) => {
+    w.varint(tick);
+    w.string(cause);
+    w.string(text.slice(0, MAX_EXPLANATION_LENGTH));
+  });
+}
+
+export function readExplanation(r: BitReader): SharedCause {
+  return { tick: r.varint(), cause: r.string(MAX_EXPLANATION_LENGTH), text: r.string(MAX_EXPLANATION_LENGTH) };
 }

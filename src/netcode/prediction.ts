@@ -28,16 +28,26 @@ export interface Correction {
   readonly misprediction: Misprediction;
 }
 
+/** What a client's own moves do before the server has confirmed them. */
+export interface PredictionListener {
+  /** A move emitted an event. `pass` changes with each replay, in which the same move may emit it again. */
+  foresaw?(event: GameEvent, inputNumber: number, pass: object): void;
+  /** A move declared that the player teleported. */
+  jumped?(inputNumber: number): void;
+}
+
 /** One chain of predictions, all made while looking at one snapshot. */
 class Track {
   readonly predictor: Predictor<Player, unknown>;
   tick = 0;
   /** The highest input whose move looked at the state. The others do not depend on which snapshot it is. */
   lastLooker = 0;
+  /** Stands for the present chain. */
+  pass = {};
   readonly #model: Model;
   readonly #view: WatchedView;
 
-  constructor(rules: RuleRunner) {
+  constructor(rules: RuleRunner, listener: PredictionListener) {
     const { player, input, state } = rules.model;
     this.#model = rules.model;
     const view = new WatchedView(state.create());
@@ -51,6 +61,9 @@ class Track {
         view.wasRead = false;
         const after = rules.move(before, before, next, view.facade, number, this.tick);
         if (view.wasRead) this.lastLooker = Math.max(this.lastLooker, number);
+        const { events, teleports } = rules.contexts;
+        if (events?.length) for (const event of events.splice(0)) listener.foresaw?.(event, number, this.pass);
+        if (teleports?.length && teleports.splice(0).some(({ by }) => by === "seat")) listener.jumped?.(number);
         return after;
       },
     });
@@ -73,18 +86,22 @@ export class Prediction {
   /** The newest input that the server has acknowledged. */
   acknowledged = 0;
   readonly #model: Model;
+  readonly #listener: PredictionListener;
   #shown: Track;
   #spare: Track | undefined;
   #spreading: { readonly track: Track; readonly misprediction: Misprediction | undefined } | undefined;
 
-  constructor(model: Model, welcome: Welcome, observer: CallObserver | undefined) {
+  constructor(model: Model, welcome: Welcome, listener: PredictionListener, observer: CallObserver | undefined) {
     this.#model = model;
     this.rules = new RuleRunner(
       model,
       { moveSeed: welcome.moveSeed, stepSeed: 0, settings: welcome.settings },
       observer,
     );
-    this.#shown = new Track(this.rules);
+    if (listener.foresaw !== undefined) this.rules.contexts.events = [];
+    if (listener.jumped !== undefined) this.rules.contexts.teleports = [];
+    this.#listener = listener;
+    this.#shown = new Track(this.rules, listener);
   }
 
   get predictor(): Predictor<Player, unknown> {
@@ -142,14 +159,16 @@ export class Prediction {
     }
     const misprediction = this.#compare(snapshot.tick, player, acknowledged);
     if (predictor.nextNumber - 1 - acknowledged > this.replayBudget && !predictor.isFull) {
-      this.#spare ??= new Track(this.rules);
+      this.#spare ??= new Track(this.rules, this.#listener);
       this.#spare.look(snapshot);
+      this.#spare.pass = {};
       this.#spare.predictor.reset(player, acknowledged + 1);
       this.#spreading = { track: this.#spare, misprediction };
       this.spreadReplays++;
       return undefined;
     }
     this.#shown.look(snapshot);
+    this.#shown.pass = {};
     const { seen, settled } = predictor.reconcile(player, acknowledged);
     return misprediction && { seen, settled, misprediction };
   }

@@ -5,6 +5,7 @@ import { Connection } from "./connection.js";
 import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./handshake.js";
 import { InputCodec } from "./input-codec.js";
 import { readCommand, Topic } from "./messages.js";
+import { readMisprediction } from "./misprediction.js";
 import {
   type DropReason,
   HOLD_STEPS,
@@ -164,7 +165,8 @@ export class ServerEnd {
     const { moveSeed, settings } = this.#options.match;
     const w = startPacket(this.#writer, Kind.welcome, session);
     const firstNumber = connection.inputs?.firstNumber ?? 1;
-    writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, moveSeed, settings });
+    const explains = this.#options.onMisprediction !== undefined;
+    writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, moveSeed, settings, explains });
     connection.answer = w.finish().slice();
     connection.silentTicks = 0;
     connection.send(connection.answer);
@@ -210,7 +212,7 @@ export class ServerEnd {
     member.channel.read(
       r,
       messages,
-      this.match.phase === "playing" ? MAX_COMMANDS_PER_TICK - connection.commandsThisTick : 0,
+      this.match.phase === "waiting" ? 0 : MAX_COMMANDS_PER_TICK - connection.commandsThisTick,
     );
     const queue = connection.inputs?.queue;
     const codec = this.#inputs;
@@ -236,8 +238,15 @@ export class ServerEnd {
     for (const message of messages) {
       connection.commandsThisTick++;
       r.reset(message);
-      if (r.varint() !== Topic.command || member.seat === null) return "unexpected";
-      this.match.commands.push(readCommand(r, this.#model, member.seat));
+      const topic = r.varint();
+      if (member.seat === null) return "unexpected";
+      if (topic === Topic.command) {
+        if (this.match.phase === "playing") this.match.commands.push(readCommand(r, this.#model, member.seat));
+      } else if (topic === Topic.misprediction) {
+        const claim = readMisprediction(r, this.#model);
+        if (claim.seat !== member.seat) return "unexpected";
+        this.#options.onMisprediction?.(member, claim);
+      } else return "unexpected";
     }
     return undefined;
   }

@@ -4,7 +4,8 @@ import type { Model } from "../game/model.js";
 import { Simulator } from "../game/simulator.js";
 import { type Command, clear, type GameEvent, type MatchSetup, type Move, type Tick } from "../game/tick.js";
 import type { Connection } from "./connection.js";
-import { eventMessage, outcomeMessage } from "./messages.js";
+import { eventMessage, outcomeMessage, teleportMessage } from "./messages.js";
+import type { Misprediction } from "./prediction.js";
 import type { Phase } from "./protocol.js";
 import { type Member, Roster } from "./roster.js";
 import { SeatInputs } from "./seat-inputs.js";
@@ -21,6 +22,8 @@ export interface MatchOptions {
   /** How many ticks the journal keeps. Default: the two that a match needs. */
   readonly journalTicks?: number;
   readonly observer?: CallObserver;
+  /** With this, clients send their account of each correction. It is theirs, so it may be false. */
+  readonly onMisprediction?: (member: Member, claim: Misprediction) => void;
   /** Told of each finished tick, from tick 0. */
   readonly onTick?: (tick: Tick) => void;
 }
@@ -93,6 +96,7 @@ export class ServerMatch {
   #finish(tick: Tick): void {
     const { model } = this.#options;
     this.current = tick;
+    for (const teleport of tick.teleports) this.#broadcast(teleportMessage(tick.number, teleport));
     let moveIndex = 0;
     for (let index = 0; index < tick.events.length; index++) {
       const event = tick.events[index] as GameEvent;

@@ -16,6 +16,12 @@ export class Steering {
   rate = 1;
   #drift = 0;
 
+  /** Forgets what it has learnt, after a spell in which the reports said nothing of this clock. */
+  reset(): void {
+    this.rate = 1;
+    this.#drift = 0;
+  }
+
   /** Takes one report. `sinceTicks` is how long ago the last one was made. */
   update(skewTicks: number, roundTripTicks: number, sinceTicks: number): void {
     const gain = GAIN_TIMES_DELAY / (roundTripTicks + SMOOTHING_TICKS);

@@ -1,11 +1,11 @@
 import type { Model } from "../../game/model.js";
 import type { MatchSetup, State, Tick } from "../../game/tick.js";
+import { writeMisprediction } from "../../netcode/misprediction.js";
 import type { Misprediction } from "../../netcode/prediction.js";
 import { BitWriter } from "../../schema/bits.js";
 import { ChunkType, joinChunks, makeChunk } from "./chunks.js";
 import { encodeHeader } from "./header.js";
 import { InputSide } from "./input-side.js";
-import { writeMisprediction } from "./misprediction.js";
 import { OutputSide } from "./output-side.js";
 
 /** A recorder drops its oldest ticks rather than hold more than this. */

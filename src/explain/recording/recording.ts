@@ -1,12 +1,12 @@
 import { Journal } from "../../game/journal.js";
 import type { Model } from "../../game/model.js";
 import { type MatchSetup, type Move, playerAt, type State, Tick } from "../../game/tick.js";
+import { readMisprediction } from "../../netcode/misprediction.js";
 import type { Misprediction } from "../../netcode/prediction.js";
 import { BitReader, MalformedError } from "../../schema/bits.js";
 import { type Chunk, ChunkType, corrupt, RecordingError, splitChunks } from "./chunks.js";
 import { decodeHeader, type RecordingHeader, requireSameGame } from "./header.js";
 import { InputSide } from "./input-side.js";
-import { readMisprediction } from "./misprediction.js";
 import { OutputSide } from "./output-side.js";
 
 /** Over a year at 60 ticks a second. */

@@ -1,7 +1,8 @@
-import { MAX_PENDING_INPUTS } from "../../game/check-definition.js";
-import type { Model } from "../../game/model.js";
-import type { Misprediction } from "../../netcode/prediction.js";
-import { type BitReader, type BitWriter, MalformedError } from "../../schema/bits.js";
+import { MAX_PENDING_INPUTS } from "../game/check-definition.js";
+import type { Model } from "../game/model.js";
+import { type BitReader, type BitWriter, MalformedError } from "../schema/bits.js";
+import { message, Topic } from "./messages.js";
+import type { Misprediction } from "./prediction.js";
 
 /** Writes a client's account of a wrong prediction. It depends on nothing written before it. */
 export function writeMisprediction(w: BitWriter, { input, player }: Model, claim: Misprediction): void {
@@ -38,4 +39,14 @@ export function readMisprediction(r: BitReader, { input, player, game }: Model):
     inputs.push(base);
   }
   return { seat, fromTick, toTick, firstNumber, inputs, predicted };
+}
+
+/** A client's account as a reliable message, unless it is too large for one. */
+export function mispredictionMessage(model: Model, claim: Misprediction): Uint8Array | undefined {
+  try {
+    return message(Topic.misprediction, "A correction", (w) => writeMisprediction(w, model, claim));
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
