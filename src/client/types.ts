@@ -1,0 +1,118 @@
+import type { CommandSchemas, EventOf, GameSchemas, InputOf, JoinOf, OutcomeOf, PlayerOf, Sender, SettingsOf } from "../game/types.js";
+import type { DeepReadonly } from "../schema/t.js";
+import type { View } from "./view.js";
+
+/** The keyboard and the pointer, as they were since the last input. Keys go by `KeyboardEvent.code`; buttons are "Mouse0" and on. */
+export interface Controls {
+  /** Whether any of these is down, or was since the last input. */
+  held(...codes: string[]): boolean;
+  /** Whether any of these went down since the last input. Each press is true for exactly one input. */
+  pressed(...codes: string[]): boolean;
+  /** −1, 0 or 1. */
+  axis(negative: string | readonly string[], positive: string | readonly string[]): number;
+  /** Over `element`, from 0 to 1 in each direction, with y downwards. */
+  readonly pointer: { readonly x: number; readonly y: number };
+}
+
+/** Makes one input from the controls. What it leaves out is false, the first member, or the value nearest zero. */
+export type InputSource<G extends GameSchemas> = (
+  controls: Controls,
+  self: DeepReadonly<PlayerOf<G>>,
+) => Partial<InputOf<G>>;
+
+/** Where a client stands. After "closed" nothing more happens. */
+export type ClientStatus = "waiting" | "playing" | "reconnecting" | "ended" | "closed";
+
+/** The moment at which a client learnt that a prediction was wrong. The players are valid only during the call. */
+export interface ClientCorrection<G extends GameSchemas> {
+  /** The player as it was being shown, and as it is after the replay. */
+  readonly seen: DeepReadonly<PlayerOf<G>>;
+  readonly settled: DeepReadonly<PlayerOf<G>>;
+  /** Of the snapshot that brought it. */
+  readonly tick: number;
+  readonly size: number;
+  /** Whether that size is unusual for this connection. */
+  readonly abnormal: boolean;
+  /** Whether the view jumped, and did not ease. */
+  readonly snapped: boolean;
+}
+
+/** How to join a game. */
+export interface ConnectOptions<G extends GameSchemas> {
+  readonly game: G;
+  /** The server. Default: the one that served the page. */
+  readonly url?: string;
+  /** A room's code. Without it or `create`, any free seat. */
+  readonly room?: string;
+  /** Makes a new room, with `settings` if the server lets clients choose them. */
+  readonly create?: boolean;
+  readonly settings?: Partial<SettingsOf<NoInfer<G>>>;
+  readonly join?: Partial<JoinOf<NoInfer<G>>>;
+  readonly spectator?: boolean;
+  /** For the server's `authenticate` hook. It must survive JSON. */
+  readonly auth?: unknown;
+  /** An earlier client's `token`, to take its seat in `room`. A reloaded page does this by itself. */
+  readonly token?: string;
+  /** Whether a reloaded page returns to its seat, by way of `sessionStorage`. Default: true. */
+  readonly remember?: boolean;
+  /** Default: "auto", which plays over datagrams where it can and over WebSocket where it cannot. */
+  readonly transport?: "auto" | "websocket" | "datagrams";
+  /** Asked once a tick. */
+  readonly input?: InputSource<NoInfer<G>>;
+  /** The element over which the pointer is measured, usually the canvas. Default: the window. */
+  readonly element?: { getBoundingClientRect(): { left: number; top: number; width: number; height: number } };
+  readonly smoothing?: {
+    /** How long half of a correction takes to ease away. Default: 60. With 0, every one snaps. */
+    readonly halfLifeMs?: number;
+    /** A correction of a larger size snaps. Default: 15% of the player's widest fixed-point range. */
+    readonly snapAbove?: number;
+  };
+  /** Each confirmed event, once and in order, also while the tab is hidden. */
+  readonly onEvent?: (event: EventOf<NoInfer<G>>) => void;
+  readonly onCorrection?: (correction: ClientCorrection<NoInfer<G>>) => void;
+  /** `error` says why a client closed, unless it left. */
+  readonly onStatus?: (status: ClientStatus, error: Error | undefined) => void;
+  /** For Node, which before version 22 has no WebSocket, and never a peer connection. */
+  readonly WebSocket?: unknown;
+  readonly RTCPeerConnection?: unknown;
+}
+
+/** How a client's connection is doing. The counts are totals. No data is null. */
+export interface ClientStats {
+  readonly transport: "websocket" | "datagrams" | null;
+  readonly rttMs: number | null;
+  readonly jitterMs: number | null;
+  /** How far this client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
+  readonly skewMs: number | null;
+  /** How many of its inputs were waiting on the server. */
+  readonly queueDepth: number | null;
+  /** How many of its inputs are unacknowledged. */
+  readonly pendingInputs: number;
+  /** How far behind the newest snapshot's arrival the others are drawn. */
+  readonly interpolationDelayMs: number | null;
+  readonly snapshots: { readonly sent: number; readonly received: number };
+  readonly bytes: { readonly up: number; readonly down: number };
+  readonly corrections: { readonly smoothed: number; readonly snapped: number; readonly abnormal: number };
+  /** Replays that were too slow for one frame, and were spread over several. Above 0, `move` overloads this machine. */
+  readonly spreadReplays: number;
+}
+
+/** One player's or spectator's connection to a room. */
+export interface Client<G extends GameSchemas> {
+  readonly status: ClientStatus;
+  readonly room: string;
+  /** Null for a spectator. */
+  readonly seat: number | null;
+  /** The secret of this seat. */
+  readonly token: string;
+  readonly outcome: DeepReadonly<OutcomeOf<G>> | undefined;
+  /** What to draw now. Call it once a frame, at any rate. Undefined until the match has started. */
+  view(): View<G> | undefined;
+  /** Sets these fields in the next input only, as a button on the page would. */
+  press(input: Partial<InputOf<G>>): void;
+  /** Sends a command, which `step` reads once. */
+  readonly send: Sender<CommandSchemas<G>>;
+  stats(): ClientStats;
+  /** Gives up the seat, and closes. */
+  leave(): void;
+}
