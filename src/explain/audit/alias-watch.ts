@@ -1,6 +1,6 @@
 import type { Call, RuleName } from "../../game/call.js";
 import { generalPath } from "../../schema/diff.js";
-import { pathsOf, targetPath, walkObjects } from "./places.js";
+import { leftBy, pathsOf, targetPath, walkObjects } from "./places.js";
 
 /** A call that put into the state an object which something else holds too. */
 export interface Alias {
@@ -120,13 +120,6 @@ export class AliasWatch {
   #alias(place: Place, message: string, outlivesCall: boolean): void {
     if (this.reporting) this.#report({ ...place, message, outlivesCall });
   }
-}
-
-/** What a call leaves for the state, each with its path. */
-function leftBy(call: Call): (readonly [root: unknown, path: string])[] {
-  if (call.rule === "setup") return [[call.returned, "world"]];
-  const target = [call.target, targetPath(call)] as const;
-  return call.rule === "spawn" ? [target, [call.returned, `players[${call.seat}]`]] : [target];
 }
 
 function objectsAt(root: unknown, general: string): object[] {

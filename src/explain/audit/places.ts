@@ -41,3 +41,26 @@ export function pathsOf(root: unknown, rootPath: string, wanted: object, limit: 
   search(root, rootPath);
   return paths;
 }
+
+/** What a call leaves for the state, each with its path. */
+export function leftBy(call: Call): (readonly [root: unknown, path: string])[] {
+  if (call.rule === "setup") return [[call.returned, "world"]];
+  const target = [call.target, targetPath(call)] as const;
+  return call.rule === "spawn" ? [target, [call.returned, `players[${call.seat}]`]] : [target];
+}
+
+/** Each object on the way from `root` to a field, with the key that leads on. The last key may be one that it lacks. */
+export function trailTo(root: unknown, rootPath: string, field: string): (readonly [holder: object, key: string])[] {
+  if (typeof root !== "object" || root === null || !isWithin(rootPath, field)) return [];
+  for (const [key, child] of Object.entries(root)) {
+    const path = childPath(rootPath, root, key, child);
+    if (path === field || isWithin(path, field)) return [[root, key], ...trailTo(child, path, field)];
+  }
+  const rest = field.slice(rootPath.length).replace(/^\./, "");
+  return /[.[]/.test(rest) ? [] : [[root, rest]];
+}
+
+/** Whether one path lies below another. */
+export function isWithin(outer: string, inner: string): boolean {
+  return outer === "" ? inner !== "" : inner.startsWith(`${outer}.`) || inner.startsWith(`${outer}[`);
+}

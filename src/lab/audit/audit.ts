@@ -4,7 +4,8 @@ import { RoundingWatch } from "../../explain/audit/rounding-watch.js";
 import { Twin } from "../../explain/audit/twin.js";
 import { describeValue } from "../../explain/describe.js";
 import { type Call, describeThrown, RuleError } from "../../game/call.js";
-import type { MatchSetup, Move, State, Tick } from "../../game/tick.js";
+import { RuleRunner } from "../../game/rule-runner.js";
+import type { MatchSetup, Move, Player, State, Tick } from "../../game/tick.js";
 import { generalPath } from "../../schema/diff.js";
 import type { FaultLog } from "../match/fault-log.js";
 import { Machine } from "../match/machine.js";
@@ -61,8 +62,8 @@ export class Audit {
   #tick = 0;
   #freshUntilTick = 0;
   #lifeMs = FIRST_LIFE_MS;
-  /** Once two runs have differed, more differences would say nothing new. */
-  #diverged = false;
+  /** The rules of which two runs have differed. More differences in one would say nothing new. */
+  readonly #diverged = new Set<string>();
   /** An instance whose engine computes differently, from the first use of its maths until that has changed a field. */
   #distorted: Instance | null | undefined;
 
@@ -96,7 +97,7 @@ export class Audit {
       this.#distorted = await this.#instance("distorted", -1);
       this.#distorted.machine.distortsMath = true;
     }
-    if (this.#tick < this.#freshUntilTick || this.#diverged) return;
+    if (this.#tick < this.#freshUntilTick) return;
     this.#fresh = await this.#instance("fresh");
     this.#freshUntilTick = this.#tick + this.#setup.host.model.ticksIn(this.#lifeMs);
     this.#lifeMs = Math.min(LONGEST_LIFE_MS, 2 * this.#lifeMs);
@@ -122,13 +123,45 @@ export class Audit {
     this.#shown = tick.state;
   }
 
+  /**
+   * Looks into what a client's rule threw. The server may never be sent that input, so the same call is made on an
+   * instance that has been through the server's ticks. If it returns there, the client lacks something.
+   */
+  clientThrew(client: Machine, error: unknown): void {
+    const call = client.lastCall;
+    if (this.#diverged.has("move") || !(error instanceof RuleError) || error.rule !== "move" || call === undefined)
+      return;
+    const { setup, faults } = this.#setup;
+    const { before, input, view, tick } = call;
+    const throwsOn = ({ model }: Machine): boolean => {
+      try {
+        new RuleRunner(model, setup).move(model.player.create(), before as Player, input, view as State, 1, tick);
+        return false;
+      } catch {
+        return true;
+      }
+    };
+    if (client.ambientRules.has("move") || !throwsOn(client) || throwsOn(this.#old.machine)) return;
+    this.#diverged.add("move");
+    faults.add({
+      kind: "hidden-state",
+      about: "move",
+      tick,
+      site: faults.siteOf(error.cause),
+      message: `With the same arguments, move returns on the server, and on a client threw ${describeThrown(error.cause)}`,
+    });
+  }
+
   /** Reports what can only be judged over the whole match. */
   close(): void {
+    const { host, faults } = this.#setup;
+    // A tick that ended in a throw was never watched, and its moves may be why.
+    if (this.#shown !== undefined) checkView(host.model, faults, this.#previous, this.#shown, this.#tick + 1, false);
     for (const { rule, seat, tick, field, value, push, step } of this.#rounding.found) {
       const message =
         `${rule} keeps changing ${field} by ${Number(push.toPrecision(3))}, and rounding to steps of ` +
         `${Number(step.toPrecision(3))} keeps it at ${value}.`;
-      this.#setup.faults.add({
+      faults.add({
         kind: "rounded-away",
         severity: "warning",
         tick,
@@ -150,7 +183,7 @@ export class Audit {
     }
     old.machine.name = "sampler";
     if (isSample) this.#rounding.sample(() => old.twin.rerun(this.#previous, tick));
-    if (this.#diverged) return;
+    if (this.#diverged.size > 0) return;
 
     if (this.#distorted) this.#findMathField(this.#distorted, tick);
     for (const variant of this.#variants) {
@@ -182,8 +215,8 @@ export class Audit {
     machine.name = name;
     const outcome = twin.rerun(this.#previous, tick);
     if (outcome === undefined) this.#program.probe?.agreed(name, tick.number);
-    if (outcome === undefined || this.#diverged || this.#blamedOnAmbient(outcome, machine)) return;
-    this.#diverged = true;
+    if (outcome === undefined || this.#diverged.has(outcome.rule) || this.#blamedOnAmbient(outcome, machine)) return;
+    this.#diverged.add(outcome.rule);
     const other =
       name === "fresh"
         ? "a machine that came late"

@@ -13,6 +13,7 @@ import { blankCanvas } from "./blank-canvas.js";
 
 /** Long enough for counters to count and caches to fill. */
 const EARLIER_MATCH_TICKS = 30;
+const PREDICTED_MOVES = 8;
 
 /** Gives one of the audit's instances a past: an earlier match, and a player's bot and renderer. */
 export class Veteran {
@@ -51,6 +52,12 @@ export class Veteran {
         }
         for (const { seat } of previous.players) tick.addMove(seat, number, sample(model.game.input, random));
         simulator.advance(previous, tick);
+      }
+      // A player's machine predicts moves that no `step` follows.
+      const [self] = tick.state.players;
+      for (let number = 1; self !== undefined && number <= PREDICTED_MOVES; number++) {
+        const input = sample(model.game.input, random);
+        simulator.rules.move(model.player.create(), self, input, tick.state, number, tick.number);
       }
     });
   }

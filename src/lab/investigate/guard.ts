@@ -8,17 +8,22 @@ const MAX_TURNS = 2 ** 23;
 /** For a loop whose turns are slow. Counted from the last confirmed tick. */
 export const GUARD_LIMIT_MS = 3000;
 /** The guard is asked once in this many turns, so that short loops cost nothing. */
-const TURNS_PER_CHECK = 256;
+const TURNS_PER_CHECK = 16;
 
 const LOOPS = ["WhileStatement", "DoWhileStatement", "ForStatement", "ForInStatement", "ForOfStatement"];
 
 /** The same program, in which a loop that does not end throws an `EndlessLoop` that names its line. */
 export function guarded(program: Program): Program {
   const loops: Node[] = [];
+  const enteredMs: number[] = [];
   let sinceMs: number | undefined;
   const guard = (loop: number, turns: number): void => {
-    sinceMs ??= performance.now();
-    if (turns < MAX_TURNS && performance.now() - sinceMs < GUARD_LIMIT_MS) return;
+    const nowMs = performance.now();
+    sinceMs ??= nowMs;
+    if (turns === TURNS_PER_CHECK) enteredMs[loop] = nowMs;
+    // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
+    const isLong = nowMs - (enteredMs[loop] as number) >= GUARD_LIMIT_MS / 2;
+    if (turns < MAX_TURNS && nowMs - sinceMs < (isLong ? 1 : 2) * GUARD_LIMIT_MS) return;
     sinceMs = undefined;
     throw new EndlessLoop(siteOfNode(program, loops[loop] as Node));
   };

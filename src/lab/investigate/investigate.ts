@@ -1,10 +1,10 @@
-import { Recorder } from "../../explain/recording/recorder.js";
 import type { Fault } from "../match/fault-log.js";
 import type { Program } from "../match/program.js";
 import { playOut, runMatch } from "../match/run-match.js";
 import { Stage } from "../match/stage.js";
 import { locate } from "./locate.js";
 import type { LabOrigin } from "./origin.js";
+import { record } from "./record.js";
 import { type ShrinkOptions, type Sighting, shrink } from "./shrink.js";
 
 /** A fault in the simplest match that was found to show it, with its line and a recording of that match. */
@@ -19,13 +19,9 @@ export async function investigate(program: Program, first: Sighting, options: Sh
   const fault = await locate(seen, play, program);
 
   const stage = await Stage.create(program, spec);
-  const recorder = new Recorder({ model: stage.host.model, match: stage.setup, codeHash: program.bundle.hash });
-  stage.tickListeners.push((tick) => recorder.addTick(tick));
-  stage.onExplained = (_explanation, claim) => recorder.addMisprediction(claim);
+  const recording = record(stage);
   await playOut(stage);
   const { kind, key, message, tick } = fault;
   const origin: LabOrigin = { spec, finding: { kind, key, message, tick } };
-  const { journal, current } = stage.server.end.match;
-  const unfinished = journal.newest === (current?.number ?? -1) ? undefined : journal.at(journal.newest);
-  return { spec, fault, recording: recorder.finish({ origin, unfinished }) };
+  return { spec, fault, recording: recording(origin) };
 }

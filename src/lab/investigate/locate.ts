@@ -1,15 +1,18 @@
 import type { Node } from "acorn";
+import { modelOf } from "../../game/model.js";
 import type { Fault } from "../match/fault-log.js";
 import type { Program } from "../match/program.js";
 import type { Site } from "../project/sites.js";
+import { BuildTrace } from "./build-trace.js";
 import type { Play } from "./probe.js";
-import { type Reads, ReadTrace } from "./read-trace.js";
+import { isSameRead, type Reads, ReadTrace } from "./read-trace.js";
 import { siteOfNode } from "./rewrite.js";
 import { WriteLog } from "./write-log.js";
 
 /** Each costs up to two more runs of the match. */
 const MAX_SUSPECTS = 12;
 const MAX_EXPRESSION_LENGTH = 60;
+const RETURNING_RULES = ["setup", "spawn", "idle"];
 
 /**
  * Returns the fault with the line that is to blame, where one is. `play` must play the match that showed it. The
@@ -18,20 +21,30 @@ const MAX_EXPRESSION_LENGTH = 60;
 export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
-  const log = new WriteLog(fault);
+  const log = new WriteLog(fault, modelOf(program.config.game));
   await play({ ...program, probe: log });
   const write = log.culprit();
-  const site = (write && program.sites.ofStack(write.stack)) ?? lineInRule(fault, program);
+  const exact = (write && program.sites.ofStack(write.stack)) ?? (await locateReturned(fault, play, program));
+  const site = exact ?? lineInRule(fault, program);
   if (site === null) return fault;
-  const key = write === undefined ? fault.key : `${fault.kind} ${site.site}`;
+  const key = exact === null ? fault.key : `${fault.kind} ${site.site}`;
   // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
   if (write?.hasNaN && write.stored === "scalar" && fault.field !== null) {
     return { ...fault, key, site, field: write.path, message: fault.message.replace(fault.field, () => write.path) };
   }
-  return { ...fault, key, site };
+  // Of two places that share an object, the one that was assigned is at fault.
+  return { ...fault, key, site, field: write?.from === fault.field ? write.path : fault.field };
 }
 
-/** For a value that a rule returns or creates, and so never assigns: the line of that rule which names the field. */
+/** For a value in what a rule returns: the literal or the assignment that put it there. */
+async function locateReturned(fault: Fault, play: Play, program: Program): Promise<Site | null> {
+  if (!RETURNING_RULES.includes(fault.where?.rule ?? "")) return null;
+  const trace = new BuildTrace(program, fault);
+  await play(trace.program);
+  return trace.culprit === undefined ? null : siteOfNode(program, trace.culprit);
+}
+
+/** For a value that a move creates in the world, and so never assigns: the line of that rule which names the field. */
 function lineInRule({ where, field }: Fault, { config, bundle, sites }: Program): Site | null {
   const rule: unknown = Reflect.get(config.game, where?.rule ?? "");
   if (typeof rule !== "function") return null;
@@ -87,7 +100,7 @@ function differing(onHost: Reads, onTwin: Reads): number[] {
   const found: { expression: number; time: number }[] = [];
   for (const [expression, { values, times }] of onTwin) {
     const others = onHost.get(expression)?.values ?? [];
-    const turn = values.findIndex((value, at) => at < others.length && !Object.is(value, others[at]));
+    const turn = values.findIndex((value, at) => at < others.length && !isSameRead(value, others[at]));
     if (turn !== -1) found.push({ expression, time: times[turn] as number });
   }
   return found.sort((a, b) => a.time - b.time).map(({ expression }) => expression);

@@ -1,4 +1,4 @@
-import type { AnyNode, Node } from "acorn";
+import type { AnyNode, Identifier, Node } from "acorn";
 import type { Call } from "../../game/call.js";
 import type { Program } from "../match/program.js";
 import type { Probe } from "./probe.js";
@@ -8,6 +8,13 @@ import { rewritten } from "./rewrite.js";
 const MAX_READS = 1_000_000;
 /** Stands for any object or function, since two instances never share one. */
 const AN_OBJECT = Symbol("an object");
+
+/** A collection that is walked is compared by its contents, up to this many. */
+const MAX_CONTENTS = 4096;
+/** Methods that walk their receiver, and functions of `Object` and `Array` that walk their argument. */
+const WALKS = new Set(
+  "keys values entries from forEach map flatMap filter reduce join slice concat toSorted".split(" "),
+);
 
 const READS = [
   "Identifier",
@@ -20,6 +27,20 @@ const READS = [
 
 /** What one machine read during one tick: by expression, each value in turn. In the order of first use. */
 export type Reads = Map<number, { readonly values: unknown[]; readonly times: number[] }>;
+
+/** A collection as it was when it was walked. */
+class Contents {
+  constructor(
+    readonly copy: object,
+    readonly items: readonly unknown[],
+  ) {}
+}
+
+/** Whether two machines read the same. */
+export function isSameRead(a: unknown, b: unknown): boolean {
+  if (!(a instanceof Contents && b instanceof Contents)) return Object.is(a, b);
+  return a.items.length === b.items.length && a.items.every((item, index) => Object.is(item, b.items[index]));
+}
 
 /** Values to give one machine at one expression, in place of its own. */
 export interface Substitute {
@@ -37,6 +58,8 @@ export class ReadTrace implements Probe {
   reads = new Map<string, Reads>();
   /** The audit's instances that got the host's result. */
   agreeing = new Set<string>();
+  /** The expressions whose value is walked, as by `for…of`. */
+  readonly #walked = new Set<number>();
   readonly #tick: number;
   #substitute: Substitute | undefined;
   #running: { readonly reads: Reads; readonly substitute: Substitute | undefined } | undefined;
@@ -48,8 +71,12 @@ export class ReadTrace implements Probe {
       program,
       READS,
       (node, ancestors, wrap) => {
-        if (isRead(node as AnyNode, ancestors as AnyNode[]))
-          wrap(node, `(__tickproof_read(${this.expressions.push(node) - 1},`, "))");
+        if (!isRead(node as AnyNode, ancestors as AnyNode[])) return;
+        const expression = this.expressions.push(node) - 1;
+        const parent = ancestors.at(-1) as AnyNode;
+        if (isWalked(node, parent)) this.#walked.add(expression);
+        const key = parent.type === "Property" && parent.shorthand ? `${(node as Identifier).name}:` : "";
+        wrap(node, `${key}(__tickproof_read(${expression},`, "))");
       },
       {
         read: (expression: number, value: unknown) =>
@@ -91,11 +118,33 @@ export class ReadTrace implements Probe {
     const { reads, substitute } = this.#running;
     const seen = reads.get(expression) ?? { values: [], times: [] };
     reads.set(expression, seen);
-    const turn = seen.values.push(Object(value) === value ? AN_OBJECT : value) - 1;
+    const turn = seen.values.push(this.#walked.has(expression) ? contentsOf(value) : comparable(value)) - 1;
     seen.times.push(this.#count);
     if (substitute?.expression !== expression || turn >= substitute.values.length) return value;
-    return substitute.values[turn] === AN_OBJECT ? value : substitute.values[turn];
+    const other = substitute.values[turn];
+    return other === AN_OBJECT ? value : other instanceof Contents ? other.copy : other;
   }
+}
+
+function comparable(value: unknown): unknown {
+  return Object(value) === value ? AN_OBJECT : value;
+}
+
+function contentsOf(value: unknown): unknown {
+  const kept = (copy: object, items: unknown[]): unknown =>
+    items.length > MAX_CONTENTS ? AN_OBJECT : new Contents(copy, items.map(comparable));
+  if (value instanceof Map) return kept(new Map(value), [...value].flat());
+  if (value instanceof Set) return kept(new Set(value), [...value]);
+  if (Array.isArray(value)) return value.length > MAX_CONTENTS ? AN_OBJECT : kept([...value], value);
+  const isPlain = typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain ? kept({ ...value }, Object.keys(value)) : comparable(value);
+}
+
+function isWalked(node: Node, parent: AnyNode): boolean {
+  const walks = (member: AnyNode): boolean =>
+    member.type === "MemberExpression" && member.property.type === "Identifier" && WALKS.has(member.property.name);
+  if (parent.type === "CallExpression") return parent.arguments[0] === node && walks(parent.callee);
+  return walks(parent) || ["ForOfStatement", "ForInStatement", "SpreadElement"].includes(parent.type);
 }
 
 /** Whether a node yields a value that can be passed through a function without changing what the code does. */
@@ -118,7 +167,7 @@ function isRead(node: AnyNode, ancestors: readonly AnyNode[]): boolean {
     case "UnaryExpression":
       return parent.operator !== "delete" && parent.operator !== "typeof";
     case "Property":
-      return !parent.shorthand;
+      return !parent.shorthand || ancestors.at(-2)?.type === "ObjectExpression";
     case "UpdateExpression":
     case "ArrayPattern":
     case "ObjectPattern":

@@ -7,8 +7,8 @@ import { type MatchSpec, seedAt } from "../match/spec.js";
 /** Each simpler set-up is tried with enough seeds to meet the fault about this many times, if it is as common there. */
 const EXPECTED_SIGHTINGS = 3;
 const MAX_SEEDS = 48;
-/** Seeds tried only in the hope of an earlier tick. */
-const EARLIER_SEEDS = 24;
+/** Seeds are tried in the hope of an earlier tick, until this many in a row bring none. */
+const EARLIER_SEEDS = 32;
 /** A match this short is not worth another seed. */
 const SHORT_SEC = 1;
 /** A client hears of a tick some time after it, and some faults need a while to be sure of. */
@@ -69,9 +69,13 @@ export async function shrink(program: Program, first: Sighting, { budgetMs, oneI
     }
     if (troublesOf(best.spec, program.config).length === 0) await simplify({ network: "perfect", without: [] }, 0);
   }
-  for (let turn = 0; turn < EARLIER_SEEDS && best.spec.seconds > SHORT_SEC && performance.now() < endMs; turn++) {
+  let misses = 0;
+  while (misses++ < EARLIER_SEEDS && best.spec.seconds > SHORT_SEC && performance.now() < endMs) {
     const seconds = Math.floor(90 * best.spec.seconds) / 100;
-    if (await shows({ ...best.spec, seconds, seed: seedAt(first.spec.seed, "shrink", ++drawn) })) await cut();
+    if (await shows({ ...best.spec, seconds, seed: seedAt(first.spec.seed, "shrink", ++drawn) })) {
+      await cut();
+      misses = 0;
+    }
   }
   return best;
 }

@@ -1,5 +1,8 @@
-import { childPath, targetPath, walkObjects } from "../../explain/audit/places.js";
+import { childPath, isWithin, targetPath, walkObjects } from "../../explain/audit/places.js";
 import type { Call } from "../../game/call.js";
+import { joinPath } from "../../game/contexts.js";
+import type { Model } from "../../game/model.js";
+import type { ValueFault } from "../../schema/compile.js";
 import { generalPath } from "../../schema/diff.js";
 import type { Fault } from "../match/fault-log.js";
 import type { Probe } from "./probe.js";
@@ -14,6 +17,8 @@ export interface Write {
   /** Whether it went to something that was only to be read. */
   readonly forbidden: boolean;
   readonly hasNaN: boolean;
+  /** Where the state had the object that it stored, if it did. */
+  readonly from: string | undefined;
   /** Whether it stored an object, and whether that holds any that the state did not have. */
   readonly stored: "scalar" | "known objects" | "new objects";
 }
@@ -22,11 +27,17 @@ export interface Write {
 export class WriteLog implements Probe {
   readonly writes: Write[] = [];
   readonly #fault: Fault;
+  readonly #model: Model;
+  readonly #paths = new WeakMap<object, string>();
   readonly #proxies = new WeakMap<object, object>();
   readonly #originals = new WeakMap<object, object>();
   #replaced: Pick<Call, "view" | "input" | "target"> | undefined;
+  #call: Call | undefined;
+  /** The write that took the fault's field out of its schema, if none has brought it back. */
+  #breaker: Write | undefined;
 
-  constructor(fault: Fault) {
+  constructor(fault: Fault, model: Model) {
+    this.#model = model;
     this.#fault = fault;
   }
 
@@ -35,6 +46,7 @@ export class WriteLog implements Probe {
     if (!this.#isWanted(machine, call.rule, call.tick) || (where?.seat !== null && where?.seat !== call.seat)) return;
     const { view, input, target } = call;
     this.#replaced = { view, input, target };
+    this.#call = { ...call };
     call.view = this.#standIn(view, "", true);
     call.input = this.#standIn(input, "input", true);
     call.target = this.#standIn(target, targetPath(call), false);
@@ -55,8 +67,6 @@ export class WriteLog implements Probe {
   culprit(): Write | undefined {
     const { kind, field, message } = this.#fault;
     const wanted = generalPath(field ?? "");
-    const within = (outer: string, inner: string): boolean =>
-      inner.startsWith(`${outer}.`) || inner.startsWith(`${outer}[`);
     const forbidden = this.writes.filter((write) => write.forbidden);
     const pool =
       kind === "illegal-write" && forbidden.length > 0 ? forbidden : this.writes.filter((write) => !write.forbidden);
@@ -69,12 +79,14 @@ export class WriteLog implements Probe {
     const first = kind === "not-in-schema";
     return (
       firstNaN ??
+      this.#breaker ??
+      (kind === "aliasing" ? pool.findLast(({ from, path }) => path === field || from === field) : undefined) ??
       (first ? exact : exact.toReversed()).find(({ path }) => path === field) ??
       exact.at(-1) ??
-      pool.findLast(({ path, stored }) => stored === "new objects" && within(generalPath(path), wanted)) ??
+      pool.findLast(({ path, stored }) => stored === "new objects" && isWithin(generalPath(path), wanted)) ??
       pool.findLast(
         ({ path }) =>
-          within(wanted, generalPath(path)) || within(generalPath(path), wanted) || generalPath(path) === wanted,
+          isWithin(wanted, generalPath(path)) || isWithin(generalPath(path), wanted) || generalPath(path) === wanted,
       )
     );
   }
@@ -99,7 +111,9 @@ export class WriteLog implements Probe {
           // `push` and `splice` also set the length, which says nothing new.
           const isEcho = key === "length" && Reflect.get(holder, key) === child;
           if (typeof key === "string" && !isEcho) this.#note(childPath(path, holder, key, child), child, forbidden);
-          return Reflect.set(holder, key, child);
+          const done = Reflect.set(holder, key, child);
+          if (this.#fault.kind === "bad-value" && this.writes.at(-1)?.path === this.#fault.field) this.#judge();
+          return done;
         },
         deleteProperty: (holder, key) => {
           this.#note(childPath(path, holder, String(key), Reflect.get(holder, key)), undefined, forbidden);
@@ -108,8 +122,21 @@ export class WriteLog implements Probe {
       });
       this.#proxies.set(value, proxy);
       this.#originals.set(proxy, value);
+      this.#paths.set(value, path);
     }
     return proxy as T;
+  }
+
+  /** Checks the fault's field just after a write to it. */
+  #judge(): void {
+    const call = this.#call;
+    if (call === undefined) return;
+    const faults: ValueFault[] = [];
+    const { player, state } = this.#model;
+    if (call.rule === "move") player.settle(player.create(), call.target, faults);
+    else state.settle(state.create(), call.target, faults);
+    const isBad = faults.some(({ path }) => joinPath(targetPath(call), path) === this.#fault.field);
+    this.#breaker = isBad ? (this.#breaker ?? this.writes.at(-1)) : undefined;
   }
 
   #note(path: string, value: unknown, forbidden: boolean): void {
@@ -125,6 +152,7 @@ export class WriteLog implements Probe {
       if (!Array.isArray(object) || members.some((member) => typeof member !== "object")) stored = "new objects";
       return true;
     });
-    this.writes.push({ path, stack: String(new Error().stack), forbidden, hasNaN, stored });
+    const from = this.#paths.get(value as object);
+    this.writes.push({ path, stack: String(new Error().stack), forbidden, hasNaN, stored, from });
   }
 }

@@ -37,6 +37,8 @@ export class Machine implements CallObserver {
   usedEngineMath = false;
   /** While true, its rules get distorted results from the engine's maths. */
   distortsMath = false;
+  /** The call that it ran last, with the arguments that it was given. */
+  lastCall: Call | undefined;
   /** Also told of each call. */
   watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
 
@@ -51,10 +53,12 @@ export class Machine implements CallObserver {
   static async create(program: Program, setup: MachineSetup): Promise<Machine> {
     const machine = new Machine(program, setup);
     const random = createRandom(setup.seed);
+    // An instance that checks another loads as that did, and from then on must not share its luck.
+    const isApart = (): boolean => machine.#varying || (machine.#loadCalls === null && setup.faults === undefined);
     const globals = createGlobals({
       seed: setup.seed,
       // Half a turn away, so that even a coin falls the other way.
-      random: () => (machine.#varying ? (random() + 0.5) % 1 : random()),
+      random: () => (isApart() ? (random() + 0.5) % 1 : random()),
       nowMs: () => setup.nowMs() + (machine.#varying ? CLOCK_SHIFT_MS : 0),
       onAmbient: (kind, name) => machine.#ambient(kind, name),
     });
@@ -73,7 +77,7 @@ export class Machine implements CallObserver {
   }
 
   enter(call: Call): void {
-    this.#call = call;
+    this.#call = this.lastCall = call;
     if (call.input !== null && this.#setup.faults !== undefined)
       this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);

@@ -23,6 +23,8 @@ const CORRUPTING: readonly FindingKind[] = [
 
 const isNaNFault = (fault: Fault): boolean => fault.kind === "bad-value" && fault.message.includes("NaN");
 const onClientOnly = ({ where }: Fault): boolean => where?.machine.startsWith("seat") === true && where.rule === "move";
+const isAboutRoster = ({ where, field }: Fault): boolean =>
+  where?.rule === "the server" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));
 const sameCall = (a: Fault, b: Fault): boolean =>
   a.tick === b.tick && JSON.stringify(a.where) === JSON.stringify(b.where);
 
@@ -31,6 +33,8 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   if (origin.severity !== "error") return false;
   if (DISAGREEMENTS.includes(fault.kind)) return DIVERGING.includes(origin.kind);
   if (fault.kind === "invariant") return CORRUPTING.includes(origin.kind) && origin.tick <= fault.tick;
+  // A move that reorders the players it is shown does so under the feet of the tick that is running it.
+  if (origin.key === "illegal-write move players" && isAboutRoster(fault)) return true;
   // A module's object that a rule changes through the state is hidden state, by way of the alias.
   if (fault.kind === "hidden-state") return origin.key.startsWith("aliasing module");
   if (fault.kind !== "threw" && fault.kind !== "bad-value") return false;

@@ -153,6 +153,7 @@ export class SimulatedClient {
 
   /** The others play on, which gives the audit time to find out what this machine lacked. */
   #crashed(error: unknown): void {
+    this.#stage.audit.clientThrew(this.machine, error);
     this.#stage.faults.addThrown(error, this.machine.name, "the bot", this.driver?.end.tick ?? 0);
     this.driver = null;
   }

@@ -14,6 +14,8 @@ export function machineBuiltin(name: string, globals: MachineGlobals): object | 
       });
     case "perf_hooks":
       return overlay(nodePerfHooks, { performance: globals.performance });
+    case "process":
+      return globals.process;
     case "console":
       return globals.console;
     default:

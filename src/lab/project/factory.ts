@@ -29,7 +29,7 @@ interface Host {
 
 type Compiled = (scope: object) => (host: Host, require: Host["require"], ...globals: unknown[]) => () => Promise<void>;
 
-const SHADOWED = ["Math", "Date", "performance", "crypto", "globalThis", "global", "self", "console"];
+const SHADOWED = ["Math", "Date", "performance", "process", "crypto", "globalThis", "global", "self", "console"];
 const GLOBAL_WRITE = /(?<![\w$.])(?:globalThis|global|self)\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 /** Compiles a bundle once, so that all its instances share their machine code and nothing else. */

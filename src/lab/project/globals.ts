@@ -3,6 +3,7 @@ import { createDate, createPerformance } from "./machine-clock.js";
 import { createConsole } from "./machine-console.js";
 import { createCrypto, type MachineCrypto, type NodeRandom } from "./machine-crypto.js";
 import { createMath } from "./machine-math.js";
+import { createProcess } from "./machine-process.js";
 
 /** What a call depends on besides its arguments: chance, the time, or how the engine rounds. */
 export type AmbientKind = "random" | "clock" | "math";
@@ -25,6 +26,7 @@ export interface MachineGlobals {
   readonly Math: Math;
   readonly Date: DateConstructor;
   readonly performance: Performance;
+  readonly process: NodeJS.Process;
   readonly crypto: MachineCrypto;
   /** The random functions of `node:crypto`, which draw from the same stream as `crypto`. */
   readonly nodeRandom: NodeRandom;
@@ -49,6 +51,7 @@ export function createGlobals({ seed, nowMs, onAmbient, random = createRandom(se
     Math: createMath(random, onAmbient),
     Date: createDate(() => Math.floor(wallOffsetMs + nowMs()), onAmbient),
     performance: createPerformance(() => uptimeOffsetMs + nowMs(), wallOffsetMs - uptimeOffsetMs, onAmbient),
+    process: createProcess(() => uptimeOffsetMs + nowMs(), onAmbient),
     crypto,
     console: createConsole(),
   };

@@ -2,6 +2,7 @@ import { describeExplanation } from "../../explain/describe.js";
 import type { EventOf, GameSchemas, StateOf } from "../../game/types.js";
 import { checkNetwork, type Network } from "../../transport/network.js";
 import { Findings, toFinding } from "../findings.js";
+import { record } from "../investigate/record.js";
 import { programOf } from "../match/program.js";
 import { finish } from "../match/run-match.js";
 import type { SimulatedClient } from "../match/simulated-client.js";
@@ -14,6 +15,7 @@ import { RunTally } from "../run-tally.js";
 import { UsageError } from "../usage-error.js";
 import { refuseUnknownKeys } from "../values.js";
 
+import { located } from "./located.js";
 import { ScriptedSeat } from "./seat.js";
 import type { ExplainedCorrection, Scenario, ScenarioOptions } from "./types.js";
 
@@ -53,13 +55,15 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     const plan = makePlan({ ...rest, network: name, matches: 1 }, config);
     const spec = specOf(plan, name, 0);
     const stage = await Stage.create({ ...(await programOf(bundle, factory)), config }, spec);
+    const recording = record(stage);
     const match = new ScriptedMatch(stage, bots, async () => {
       const result = finish(stage);
       const tally = new RunTally(plan, config);
       const findings = new Findings();
       tally.add(spec, result);
       findings.add(spec, result.faults);
-      const rows = findings.cases.map((one) => toFinding(one, "Run this scenario again.", null));
+      const cases = await located(findings.cases, stage, recording);
+      const rows = cases.map((one) => toFinding(one, "Run this scenario again.", null));
       return tally.toReport(rows, null, (performance.now() - startMs) / 1000);
     });
     const isIn = ({ driver }: SimulatedClient): boolean => driver?.end.wantsInput === true;
