@@ -52,6 +52,7 @@ export class ClientDriver {
   #redialMs = FIRST_REDIAL_MS;
   #sentAtMs = 0;
   #stopped = false;
+  #busy = false;
 
   constructor(options: ClientDriverOptions) {
     const { model, clock, random, listener, join, token = "", spectator = false } = options;
@@ -78,12 +79,9 @@ export class ClientDriver {
 
   /** Runs the ticks that are due. The driver's timer calls it, and so may a frame that wants them first. */
   wake(): void {
-    if (this.#stopped) return;
-    try {
-      this.#tick();
-    } catch (error) {
-      this.#fail(error);
-    }
+    // A callback may ask for the view, which asks for this.
+    if (this.#stopped || this.#busy) return;
+    this.#run(null);
     if (!this.#stopped) this.#timer.at(this.timestep.nextAtMs);
   }
 
@@ -154,7 +152,7 @@ export class ClientDriver {
       else {
         this.#link = link;
         link.onClose = () => this.reconnect();
-        link.onPacket = (packet) => this.#receive(packet);
+        link.onPacket = (packet) => this.#run(packet);
         this.#sentAtMs = clock.now();
         this.end.connect(link, ++this.#session, clock.now());
       }
@@ -168,14 +166,10 @@ export class ClientDriver {
   }
 
   #receive(packet: Uint8Array): void {
-    try {
-      const nowMs = this.#options.clock.now();
-      this.end.receive(packet, nowMs);
-      // A hidden tab's timers may fire once a minute, but its packets still arrive.
-      if (this.#resting) this.#keepAlive(nowMs);
-    } catch (error) {
-      this.#fail(error);
-    }
+    const nowMs = this.#options.clock.now();
+    this.end.receive(packet, nowMs);
+    // A hidden tab's timers may fire once a minute, but its packets still arrive.
+    if (this.#resting) this.#keepAlive(nowMs);
   }
 
   #hangUp(leave: boolean): void {
@@ -185,8 +179,17 @@ export class ClientDriver {
     this.end.disconnect(leave);
   }
 
-  #fail(error: unknown): void {
-    this.stop();
-    this.#options.onError(error);
+  /** Runs the ticks that are due, or handles a packet. What that throws stops the driver. */
+  #run(packet: Uint8Array | null): void {
+    this.#busy = true;
+    try {
+      if (packet === null) this.#tick();
+      else this.#receive(packet);
+    } catch (error) {
+      this.stop();
+      this.#options.onError(error);
+    } finally {
+      this.#busy = false;
+    }
   }
 }

@@ -87,7 +87,15 @@ export interface NetcodeHealth {
   missedTicks: number;
   missedTickPct: number | null;
   correctionsPerMin: number | null;
-  corrections: { total: number; abnormal: number; byCause: Record<Cause, number>; size: SummaryFigures };
+  /** `smoothed` and `snapped` are what a client's default smoothing makes of their sizes. */
+  corrections: {
+    total: number;
+    abnormal: number;
+    smoothed: number;
+    snapped: number;
+    byCause: Record<Cause, number>;
+    size: SummaryFigures;
+  };
   /** How far the client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
   tickSkewMs: SummaryFigures;
   inputs: InputTotals;

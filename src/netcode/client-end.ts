@@ -96,6 +96,9 @@ export class ClientEnd {
   /** The tick of `state`, or −1. */
   tick = -1;
   phase: Phase = "waiting";
+  /** How many inputs were waiting on the server, by the newest snapshot. */
+  queueDepth = 0;
+  readonly snapshots = { sent: 0, received: 0 };
   welcome: Welcome | null = null;
   prediction: Prediction | null = null;
 
@@ -258,6 +261,7 @@ export class ClientEnd {
     const heldMs = r.varint() / HOLD_STEPS;
     const acknowledged = r.varint();
     const skewTicks = r.signedVarint() / SKEW_STEPS;
+    const queueDepth = r.varint();
     if (phase === undefined || echoed > session.sentSequence) return "malformed";
     if (session.predicting && this.prediction?.predictor.predictedAt(acknowledged) === undefined) return "malformed";
     clear(this.#messages);
@@ -265,9 +269,12 @@ export class ClientEnd {
     const snapshot = r.bool() ? this.#readState(session.history, welcome.seat, nowMs) : undefined;
 
     this.channel.accept();
+    this.snapshots.sent += sequence - session.receivedSequence;
+    this.snapshots.received++;
     session.receivedSequence = sequence;
     session.heardAtMs = nowMs;
     this.phase = phase;
+    this.queueDepth = queueDepth;
     let roundTripMs: number | null = null;
     if (echoed !== session.echoedSequence && echoed > session.sentSequence - SENT_TIMES) {
       session.echoedSequence = echoed;
@@ -284,8 +291,9 @@ export class ClientEnd {
       correction = this.#adopt(session, welcome, snapshot, acknowledged);
       this.#listener.snapshot?.(snapshot);
     }
-    if (correction !== undefined) this.#corrected(correction);
     for (const message of this.#messages) this.#readMessage(message);
+    // After the messages, since a teleport among them decides how it is drawn.
+    if (correction !== undefined) this.#corrected(correction);
     if (snapshot !== undefined) this.#listener.digested?.();
     return undefined;
   }

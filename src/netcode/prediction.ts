@@ -2,7 +2,7 @@ import type { CallObserver } from "../game/call.js";
 import { MAX_PENDING_INPUTS } from "../game/check-definition.js";
 import type { Model } from "../game/model.js";
 import { RuleRunner } from "../game/rule-runner.js";
-import type { Player } from "../game/tick.js";
+import type { GameEvent, Player } from "../game/tick.js";
 import { Predictor } from "../kit/predictor.js";
 import type { Welcome } from "./handshake.js";
 import type { Snapshot } from "./snapshot-history.js";
@@ -32,6 +32,8 @@ export interface Correction {
 export interface PredictionListener {
   /** A move emitted an event. `pass` changes with each replay, in which the same move may emit it again. */
   foresaw?(event: GameEvent, inputNumber: number, pass: object): void;
+  /** The newest prediction was made again, whether or not that is a correction. */
+  replayed?(seen: Player, settled: Player): void;
   /** A move declared that the player teleported. */
   jumped?(inputNumber: number): void;
 }
@@ -117,6 +119,7 @@ export class Prediction {
     this.acknowledged = firstNumber - 1;
     this.#shown.look(snapshot);
     this.predictor.reset(player, firstNumber);
+    if (fromTick > 0) this.#listener.replayed?.(seen, player);
     if (fromTick === 0 || snapshot.tick === fromTick || ops.equalPredicted(seen, player)) return undefined;
     const misprediction = {
       seat: player.seat,
@@ -141,6 +144,7 @@ export class Prediction {
     }
     if (track.predictor.nextNumber < shown.nextNumber) return undefined;
     [this.#shown, this.#spare, this.#spreading] = [track, this.#shown, undefined];
+    this.#listener.replayed?.(shown.state, track.predictor.state);
     return misprediction && { seen: shown.state, settled: track.predictor.state, misprediction };
   }
 
@@ -170,6 +174,7 @@ export class Prediction {
     this.#shown.look(snapshot);
     this.#shown.pass = {};
     const { seen, settled } = predictor.reconcile(player, acknowledged);
+    this.#listener.replayed?.(seen, settled);
     return misprediction && { seen, settled, misprediction };
   }
 

@@ -261,6 +261,7 @@ export class ServerEnd {
     w.varint(Math.max(0, Math.round((nowMs - connection.lastReceivedAtMs) * HOLD_STEPS)));
     w.varint(queue?.acknowledged ?? 0);
     w.signedVarint(Math.round((queue?.skewTicks ?? 0) * SKEW_STEPS));
+    w.varint(queue?.depth ?? 0);
     member.channel.write(w);
     w.bool(this.match.current !== undefined);
     if (this.match.current !== undefined) this.snapshots.write(w, connection.baseTick);

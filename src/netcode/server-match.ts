@@ -97,6 +97,8 @@ export class ServerMatch {
     const { model } = this.#options;
     this.current = tick;
     for (const teleport of tick.teleports) this.#broadcast(teleportMessage(tick.number, teleport));
+    // Whoever had the seat before may still be in a client's last snapshot.
+    for (const { seat } of tick.joins) this.#broadcast(teleportMessage(tick.number, { by: "seat", key: seat }));
     let moveIndex = 0;
     for (let index = 0; index < tick.events.length; index++) {
       const event = tick.events[index] as GameEvent;

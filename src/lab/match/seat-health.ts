@@ -25,7 +25,16 @@ export function addCounts<Key extends string>(into: Record<Key, number>, from: R
 
 /** Gathers one seat's netcode health. All of it is whole numbers, so it merges exactly and in any order. */
 export class SeatHealth {
-  readonly counts = { seatedTicks: 0, ticks: 0, missedTicks: 0, corrections: 0, abnormal: 0, bytesUp: 0, bytesDown: 0 };
+  readonly counts = {
+    seatedTicks: 0,
+    ticks: 0,
+    missedTicks: 0,
+    corrections: 0,
+    abnormal: 0,
+    snapped: 0,
+    bytesUp: 0,
+    bytesDown: 0,
+  };
   readonly inputs = noInputs();
   readonly byCause = noCauses();
   readonly summaries = { rttMs: new Summary(), tickSkewMs: new Summary(), size: new Summary() };
@@ -54,6 +63,8 @@ export class SeatHealth {
       corrections: {
         total: counts.corrections,
         abnormal: counts.abnormal,
+        smoothed: counts.corrections - counts.snapped,
+        snapped: counts.snapped,
         byCause: this.byCause,
         size: summaries.size.figures(),
       },

@@ -1,10 +1,10 @@
 import { ClientDriver } from "../../client/driver.js";
-import { CorrectionGauge } from "../../explain/correction-gauge.js";
 import { createRandom, deriveSeed } from "../../game/random.js";
 import type { GameEvent } from "../../game/tick.js";
 import type { MachineClock } from "../../kit/machine-clock.js";
 import type { ClientListener } from "../../netcode/client-end.js";
 import type { Connection } from "../../netcode/connection.js";
+import { CorrectionGauge } from "../../netcode/correction-gauge.js";
 import type { Refusal } from "../../netcode/handshake.js";
 import type { Correction } from "../../netcode/prediction.js";
 import type { Snapshot } from "../../netcode/snapshot-history.js";
@@ -191,6 +191,7 @@ export class SimulatedClient {
     const { size, abnormal } = this.#gauge.measure(seen, settled);
     counts.corrections++;
     if (abnormal) counts.abnormal++;
+    if (this.#gauge.isLarge(seen, settled)) counts.snapped++;
     if (Number.isFinite(size)) summaries.size.add(size);
     const explanation = this.#stage.explain(misprediction);
     byCause[explanation.cause]++;

@@ -1,0 +1,132 @@
+// Draws a remote state a little in the past, between two snapshots. It is the wrong choice for the local player, who
+// would feel the delay, and for a game that runs the others forward on guesses.
+
+import { requireDuration, requirePositive } from "./require-number.js";
+
+/** Blends two states. `alpha` is 0 at `a` and 1 at `b`, and may pass 1. It may reuse `into`, its own earlier result. */
+export type Lerp<State> = (into: State | undefined, a: State, b: State, alpha: number) => State;
+
+/** Settings of an {@link Interpolator}. */
+export interface InterpolatorOptions<State> {
+  readonly lerp: Lerp<State>;
+  /** The time from one snapshot to the next. */
+  readonly intervalMs: number;
+  /** Default: `structuredClone`. */
+  readonly copy?: (into: State | undefined, from: State) => State;
+  /** How far past the newest snapshot things keep moving before they wait. Default 100. */
+  readonly maxExtrapolationMs?: number;
+  /** The most delay that jitter and loss may add. Default 400. */
+  readonly maxJitterMs?: number;
+}
+
+/** A state, and its time on the sender's clock. */
+export interface Timed<State> {
+  state: State;
+  timeMs: number;
+}
+
+/** The delay covers this share of the recent arrivals. The rest are bridged by extrapolation. */
+const COVERED_SHARE = 0.95;
+const WINDOW = 60;
+/** This many arrivals in a row beyond the most that jitter may add are a new delay, and no jitter. */
+const SHIFT_ARRIVALS = 3;
+/** Time runs at most this much faster or slower to reach a new delay, which the eye does not notice. */
+const MAX_SLEW = 0.1;
+const SLEW_MS = 500;
+const MAX_SNAPSHOTS = 256;
+
+/** Keeps recent snapshots, and gives the state to draw at any moment, behind a delay that adapts to their jitter. */
+export class Interpolator<State> {
+  /** After `sample`: the sender's time that was drawn, which never goes back, and the snapshots that were blended. */
+  timeMs = Number.NEGATIVE_INFINITY;
+  from: Timed<State> | undefined;
+  to: Timed<State> | undefined;
+
+  readonly #options: Required<InterpolatorOptions<State>>;
+  readonly #kept: Timed<State>[] = [];
+  readonly #spare: Timed<State>[] = [];
+  /** For each recent snapshot, how far behind its arrival the one before had to be drawn for it to be in time. */
+  #needs: number[] = [];
+  #lagMs = 0;
+  #leastLagMs = 0;
+  #sampledAtMs: number | undefined;
+  #result: State | undefined;
+
+  constructor(options: InterpolatorOptions<State>) {
+    const {
+      lerp,
+      intervalMs,
+      copy = (_, from) => structuredClone(from),
+      maxExtrapolationMs = 100,
+      maxJitterMs = 400,
+    } = options;
+    if (typeof lerp !== "function") throw new TypeError("lerp must be a function: (into, a, b, alpha) => state.");
+    this.#options = {
+      lerp,
+      copy,
+      intervalMs: requirePositive("intervalMs", intervalMs),
+      maxExtrapolationMs: requireDuration("maxExtrapolationMs", maxExtrapolationMs),
+      maxJitterMs: requireDuration("maxJitterMs", maxJitterMs),
+    };
+  }
+
+  /** How far behind the quickest snapshot's arrival it aims to draw. Null before any. */
+  get delayMs(): number | null {
+    return this.#kept.length === 0 ? null : this.#lagMs - this.#leastLagMs + this.#options.intervalMs;
+  }
+
+  /** Takes a copy of a snapshot. One that is no newer than the newest is ignored. */
+  push(state: State, timeMs: number, receivedAtMs: number): void {
+    const newest = this.#kept.at(-1);
+    if (newest !== undefined && timeMs <= newest.timeMs) return;
+    if (this.#kept.length >= MAX_SNAPSHOTS) this.#spare.push(this.#kept.shift() as Timed<State>);
+    this.#kept.push({ state: this.#options.copy(this.#spare.pop()?.state, state), timeMs });
+    this.#adapt(receivedAtMs - (newest?.timeMs ?? timeMs - this.#options.intervalMs));
+  }
+
+  /** The state to draw now, which is valid until the next call. Undefined before any snapshot. */
+  sample(nowMs: number): State | undefined {
+    const kept = this.#kept;
+    const newest = kept.at(-1);
+    if (newest === undefined) return undefined;
+    const { lerp, maxExtrapolationMs, maxJitterMs } = this.#options;
+    const elapsedMs = Math.max(0, nowMs - (this.#sampledAtMs ?? nowMs));
+    const behindMs = nowMs - this.#lagMs - (this.timeMs + elapsedMs);
+    const slew = Math.max(-MAX_SLEW, Math.min(MAX_SLEW, behindMs / SLEW_MS));
+    const easedMs =
+      this.timeMs + elapsedMs + Math.sign(slew) * Math.min(Math.abs(behindMs), Math.abs(slew) * elapsedMs);
+    const wantedMs = behindMs > maxJitterMs ? nowMs - this.#lagMs : easedMs;
+    this.timeMs = Math.max(this.timeMs, Math.min(wantedMs, newest.timeMs + maxExtrapolationMs));
+    this.#sampledAtMs = nowMs;
+
+    while (kept.length > 2 && (kept[1] as Timed<State>).timeMs <= this.timeMs)
+      this.#spare.push(kept.shift() as Timed<State>);
+    const from = kept[0] as Timed<State>;
+    const to = kept[1] ?? from;
+    const alpha = to === from ? 0 : Math.max(0, (this.timeMs - from.timeMs) / (to.timeMs - from.timeMs));
+    this.from = from;
+    this.to = to;
+    this.#result = lerp(this.#result, from.state, to.state, alpha);
+    return this.#result;
+  }
+
+  #adapt(needMs: number): void {
+    const { maxJitterMs } = this.#options;
+    this.#needs.push(needMs);
+    const recent = this.#needs.slice(-SHIFT_ARRIVALS);
+    const shifted = recent.length === SHIFT_ARRIVALS && recent.every((need) => need > this.#leastLagMs + maxJitterMs);
+    this.#needs = shifted ? recent : this.#needs.slice(-WINDOW);
+    const sorted = [...this.#needs].sort((a, b) => a - b);
+    this.#leastLagMs = sorted[0] as number;
+    this.#lagMs = Math.min(
+      sorted[Math.floor(COVERED_SHARE * (sorted.length - 1))] as number,
+      this.#leastLagMs + maxJitterMs,
+    );
+  }
+}
+
+/** Blends two angles in radians the short way round. The result is from −π to π. */
+export function lerpAngle(a: number, b: number, alpha: number): number {
+  const wrap = (angle: number): number => angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
+  return wrap(a + wrap(b - a) * alpha);
+}

@@ -1,0 +1,45 @@
+import type { Model } from "../game/model.js";
+import type { Player } from "../game/tick.js";
+import { CorrectionMonitor } from "../kit/correction-monitor.js";
+import { nodeOf, type SchemaNode } from "../schema/t.js";
+
+/** Sliding across more of the world than this looks worse than a jump. */
+const SNAP_SHARE = 0.15;
+
+/** Measures one player's corrections, and knows which are abnormal for that player's conditions. */
+export class CorrectionGauge {
+  readonly monitor: CorrectionMonitor;
+  /** Floats have no range to go by, so a player of only those always eases unless the game says otherwise. */
+  readonly snapDistance: number;
+  readonly #model: Model;
+
+  constructor(model: Model) {
+    this.#model = model;
+    this.snapDistance = SNAP_SHARE * widestRange(nodeOf(model.playerSchema)) || Number.POSITIVE_INFINITY;
+    // With a floor of 0, a spell of corrections in discrete fields alone would pin the threshold at 0 for good.
+    this.monitor = new CorrectionMonitor({ floor: model.player.precision });
+  }
+
+  sizeOf(seen: Player, settled: Player): number {
+    const { game, player } = this.#model;
+    return game.correctionSize === undefined ? player.distance(seen, settled) : game.correctionSize(seen, settled);
+  }
+
+  /** Whether a client that keeps the default smoothing would snap this correction, and not ease it. */
+  isLarge(seen: Player, settled: Player): boolean {
+    return this.#model.player.distance(seen, settled) > this.snapDistance;
+  }
+
+  measure(seen: Player, settled: Player): { size: number; abnormal: boolean } {
+    const size = this.sizeOf(seen, settled);
+    return { size, abnormal: this.monitor.record(size) };
+  }
+}
+
+/** The widest range of a predicted fixed-point number, or 0. */
+function widestRange(node: SchemaNode): number {
+  if (node.kind === "fixed") return node.max - node.min;
+  if (node.kind === "struct") return Math.max(0, ...node.fields.map((field) => widestRange(field.node)));
+  if (node.kind === "optional") return widestRange(node.inner);
+  return node.kind === "list" || node.kind === "keyed" ? widestRange(node.item) : 0;
+}
