@@ -1,7 +1,9 @@
 import { defineConfig } from "tickproof/lab";
 import { bot, PROFILES } from "./bot.js";
+import { controls } from "./controls.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
+import { renderer } from "./renderer.js";
 
 export default defineConfig({
   game,
@@ -10,4 +12,6 @@ export default defineConfig({
   join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}` }),
   mustHappen: ["hit", "parry", "massive"],
   invariants,
+  renderer,
+  controls,
 });

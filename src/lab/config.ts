@@ -1,47 +1,11 @@
+import type { InputSource } from "../client/types.js";
 import type { Renderer } from "../client/view.js";
-import type {
-  CommandSchemas,
-  EventOf,
-  EventSchemas,
-  Game,
-  GameSchemas,
-  InputOf,
-  JoinOf,
-  PlayerOf,
-  Sender,
-  SettingsOf,
-  StateOf,
-} from "../game/types.js";
+import type { Bot, BotSetup, BotView } from "../game/bot.js";
+import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../game/types.js";
 import type { DeepReadonly } from "../schema/t.js";
 import type { Network } from "../transport/network.js";
 
-/** What a bot is told when it takes a seat. */
-export interface BotSetup<Profile extends string = string> {
-  readonly seat: number;
-  /** One of the project's `profiles`, or "default" if it has none. */
-  readonly profile: Profile;
-  /** Seeded, so that a match can be repeated. */
-  readonly random: () => number;
-}
-
-/** What one client sees. Its objects are reused, so copy what you want to remember. */
-export interface BotView<G extends GameSchemas> {
-  /** The bot's own player, as predicted. */
-  readonly self: DeepReadonly<PlayerOf<G>>;
-  /** The newest snapshot. */
-  readonly state: DeepReadonly<StateOf<G>>;
-  /** The confirmed events since the last call. */
-  readonly events: readonly EventOf<G>[];
-  /** The client's own tick: one more with each call, and a jump ahead only after a long pause. */
-  readonly tick: number;
-  /** Sends a command. */
-  readonly send: Sender<CommandSchemas<G>>;
-}
-
-/** Takes a seat, and returns the function that is asked for each input. */
-export type Bot<G extends GameSchemas, Profile extends string = string> = (
-  setup: BotSetup<Profile>,
-) => (view: BotView<G>) => InputOf<G>;
+export type { Bot, BotSetup, BotView };
 
 /** Holds if it returns true or nothing. False or a thrown error breaks it, and so does a string, which says how. */
 export type Invariant<G extends GameSchemas> = (
@@ -71,6 +35,8 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   readonly invariants?: Readonly<Record<string, Invariant<NoInfer<G>>>>;
   /** Draws the game. The lab runs it now and then on a blank canvas, to check that it changes nothing. */
   readonly renderer?: Renderer<NoInfer<G>>;
+  /** Makes a person's input under `tickproof play`. Default: keys derived from the input schema. */
+  readonly controls?: InputSource<NoInfer<G>>;
   readonly budgets?: {
     /** In what share of a player's snapshots `step` may correct one field: for all, or by field. Default: 50. */
     readonly correctedSnapshotsPct?: number | Readonly<Record<string, number>>;

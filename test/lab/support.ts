@@ -7,7 +7,7 @@ type Files = Record<string, string>;
 /** The files of the duel, to hand to `writeProject` as they are or edited. */
 export function duelFiles(): Files {
   const folder = new URL("../../examples/duel/", import.meta.url);
-  const names = readdirSync(folder).filter((name) => name.endsWith(".ts"));
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
   return Object.fromEntries(names.map((name) => [name, readFileSync(new URL(name, folder), "utf8")]));
 }
 
