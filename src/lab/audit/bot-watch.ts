@@ -1,7 +1,7 @@
 import { changedField } from "../../explain/audit/changed-field.js";
 import type { Player, State } from "../../game/tick.js";
+import type { BotPlayer, Sight } from "../../netcode/bot-player.js";
 import type { ClientEnd } from "../../netcode/client-end.js";
-import type { BotPlayer, Sight } from "../bot-player.js";
 import type { FaultLog } from "../match/fault-log.js";
 import type { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";

@@ -3,8 +3,8 @@ import { Journal } from "../../game/journal.js";
 import { createRandom, deriveSeed } from "../../game/random.js";
 import { Simulator } from "../../game/simulator.js";
 import { type MatchSetup, playerAt, type State } from "../../game/tick.js";
+import { BotPlayer } from "../../netcode/bot-player.js";
 import { sample } from "../../schema/sample.js";
-import { BotPlayer } from "../bot-player.js";
 import { EndlessLoop } from "../investigate/endless-loop.js";
 import type { FaultLog } from "../match/fault-log.js";
 import type { Machine } from "../match/machine.js";
@@ -83,7 +83,8 @@ export class Veteran {
     const settings = model.settings.clone(this.#setup.settings);
     const drew = attempt(() => {
       this.#draw ??= renderer(blankCanvas() as never) as (view: unknown) => void;
-      this.#draw({ state, self: playerAt(state, seat), settings, tick, timeMs: tick * model.tickMs });
+      const nothing = { ghost: undefined, outcome: undefined, effects: [], cancelled: [] };
+      this.#draw({ ...nothing, state, self: playerAt(state, seat), settings, tick, timeMs: tick * model.tickMs });
     });
     // One that needs more of a browser than a canvas cannot be checked here.
     if (!drew) this.#draw = null;

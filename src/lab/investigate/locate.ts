@@ -29,8 +29,9 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
   if (site === null) return fault;
   const key = exact === null ? fault.key : `${fault.kind} ${site.site}`;
   // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
-  if (write?.hasNaN && write.stored === "scalar" && fault.field !== null) {
-    return { ...fault, key, site, field: write.path, message: fault.message.replace(fault.field, () => write.path) };
+  const nanPath = fault.kind === "bad-value" && fault.message.includes("NaN") ? write?.nanPath : undefined;
+  if (nanPath !== undefined && fault.field !== null) {
+    return { ...fault, key, site, field: nanPath, message: fault.message.replace(fault.field, () => nanPath) };
   }
   // Of two places that share an object, the one that was assigned is at fault.
   return { ...fault, key, site, field: write?.from === fault.field ? write.path : fault.field };

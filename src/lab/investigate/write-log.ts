@@ -1,4 +1,4 @@
-import { childPath, isWithin, targetPath, walkObjects } from "../../explain/audit/places.js";
+import { childPath, isWithin, pathsOf, targetPath, walkObjects } from "../../explain/audit/places.js";
 import type { Call } from "../../game/call.js";
 import { joinPath } from "../../game/contexts.js";
 import type { Model } from "../../game/model.js";
@@ -16,7 +16,8 @@ export interface Write {
   readonly stack: string;
   /** Whether it went to something that was only to be read. */
   readonly forbidden: boolean;
-  readonly hasNaN: boolean;
+  /** The path of the first NaN in what it stored. */
+  readonly nanPath: string | undefined;
   /** Where the state had the object that it stored, if it did. */
   readonly from: string | undefined;
   /** Whether it stored an object, and whether that holds any that the state did not have. */
@@ -72,7 +73,8 @@ export class WriteLog implements Probe {
       kind === "illegal-write" && forbidden.length > 0 ? forbidden : this.writes.filter((write) => !write.forbidden);
     if (pool === forbidden) return pool.find(({ path }) => generalPath(path) === wanted) ?? pool[0];
     // One NaN spreads to every field that is computed from it.
-    const firstNaN = kind === "bad-value" && message.includes("NaN") ? pool.find((write) => write.hasNaN) : undefined;
+    const firstNaN =
+      kind === "bad-value" && message.includes("NaN") ? pool.find((write) => write.nanPath !== undefined) : undefined;
     const exact = pool.filter(
       (write) => generalPath(write.path) === wanted && (kind === "aliasing" || write.stored !== "known objects"),
     );
@@ -141,18 +143,19 @@ export class WriteLog implements Probe {
 
   #note(path: string, value: unknown, forbidden: boolean): void {
     if (this.writes.length >= MAX_WRITES) return;
-    let hasNaN = Number.isNaN(value);
+    let nanPath = Number.isNaN(value) ? path : undefined;
     let stored: Write["stored"] = typeof value === "object" && value !== null ? "known objects" : "scalar";
     const seen = new Set<object>();
     walkObjects(value, (object) => {
       if (this.#proxies.has(object) || this.#originals.has(object) || seen.has(object)) return false;
       seen.add(object);
       const members = Object.values(object);
-      hasNaN ||= members.some(Number.isNaN);
+      const [nanKey] = Object.entries(object).find(([, member]) => Number.isNaN(member)) ?? [];
+      if (nanKey !== undefined) nanPath ??= childPath(pathsOf(value, path, object, 1)[0] ?? path, object, nanKey, NaN);
       if (!Array.isArray(object) || members.some((member) => typeof member !== "object")) stored = "new objects";
       return true;
     });
     const from = this.#paths.get(value as object);
-    this.writes.push({ path, stack: String(new Error().stack), forbidden, hasNaN, stored, from });
+    this.writes.push({ path, stack: String(new Error().stack), forbidden, nanPath, stored, from });
   }
 }

@@ -25,6 +25,9 @@ const isNaNFault = (fault: Fault): boolean => fault.kind === "bad-value" && faul
 const onClientOnly = ({ where }: Fault): boolean => where?.machine.startsWith("seat") === true && where.rule === "move";
 const isAboutRoster = ({ where, field }: Fault): boolean =>
   where?.rule === "the server" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));
+const holderOf = ({ field }: Fault): string | undefined => field?.replace(/\.[^.]*$/, "");
+const isMissingBeside = (fault: Fault, other: Fault): boolean =>
+  fault.message.endsWith("it is missing.") && holderOf(fault) === holderOf(other);
 const sameCall = (a: Fault, b: Fault): boolean =>
   a.tick === b.tick && JSON.stringify(a.where) === JSON.stringify(b.where);
 
@@ -40,6 +43,8 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   if (fault.kind !== "threw" && fault.kind !== "bad-value") return false;
   // What goes wrong in a client's move and never in the server's comes from what the client lacks.
   if (onClientOnly(fault) && DIVERGING.includes(origin.kind)) return true;
+  // A misspelt name is one property too many, and so leaves another out.
+  if (origin.kind === "not-in-schema" && sameCall(fault, origin) && isMissingBeside(fault, origin)) return true;
   if (!isNaNFault(fault) || !sameCall(fault, origin)) return false;
   return origin.kind === "not-in-schema" || (isNaNFault(origin) && originCameFirst);
 }
