@@ -1,3 +1,4 @@
+export { connect } from "./client/connect.js";
 export type { Client, ClientStatus, ConnectOptions, Controls, InputSource } from "./client/types.js";
 export type { Effect, Renderer, View } from "./client/view.js";
 export { defineGame } from "./game/define-game.js";

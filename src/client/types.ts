@@ -1,4 +1,14 @@
-import type { CommandSchemas, EventOf, GameSchemas, InputOf, JoinOf, OutcomeOf, PlayerOf, Sender, SettingsOf } from "../game/types.js";
+import type {
+  CommandSchemas,
+  EventOf,
+  GameSchemas,
+  InputOf,
+  JoinOf,
+  OutcomeOf,
+  PlayerOf,
+  Sender,
+  SettingsOf,
+} from "../game/types.js";
 import type { DeepReadonly } from "../schema/t.js";
 import type { View } from "./view.js";
 

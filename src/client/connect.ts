@@ -1,0 +1,90 @@
+import { isGame } from "../game/model.js";
+import type { GameSchemas } from "../game/types.js";
+import { didYouMean } from "../schema/nearest.js";
+import { systemClock } from "../transport/system-clock.js";
+import { GameClient, type Surroundings } from "./game-client.js";
+import { RememberedSeat } from "./remembered-seat.js";
+import { openLink, RefusedError } from "./sockets/open-link.js";
+import type { Client, ConnectOptions } from "./types.js";
+
+type Options = ConnectOptions<GameSchemas>;
+
+const OPTIONS =
+  "game url room create settings join spectator auth token remember transport input element smoothing " +
+  "onEvent onCorrection onStatus WebSocket RTCPeerConnection";
+
+/**
+ * Joins a room, and resolves once the server has given this client its seat. It rejects if the server cannot be
+ * reached, or refuses: then the error has a `reason`. After that the client reconnects by itself.
+ */
+export async function connect<G extends GameSchemas>(options: ConnectOptions<G>): Promise<Client<G>> {
+  return (await connectClient(options as unknown as Options)) as unknown as Client<G>;
+}
+
+/** `connect`, for this package's own use: with the client's insides in reach, and any of its surroundings replaced. */
+export async function connectClient(options: Options, replaced: Partial<Surroundings> = {}): Promise<GameClient> {
+  check(options);
+  const { game, url = "", room, token, spectator, remember = true } = options;
+  const page = typeof document === "undefined" ? undefined : window;
+  const memory = page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, url) : undefined;
+  const seat = token === undefined ? memory?.read() : undefined;
+  let client: GameClient | undefined;
+  if (seat !== undefined && (room ?? seat.room).trim().toUpperCase() === seat.room.toUpperCase()) {
+    client = await start({ ...options, ...seat, create: false }, replaced).catch((error) => {
+      // That seat or that room is gone, so this is a first visit after all.
+      if (error instanceof RefusedError) return undefined;
+      throw error;
+    });
+  }
+  client ??= await start(options, replaced);
+  memory?.write(client);
+  if (page !== undefined) attach(client, page, options, memory);
+  return client;
+}
+
+function check(options: Options): void {
+  if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
+  const known = OPTIONS.split(" ");
+  for (const key of Object.keys(options)) {
+    if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
+  }
+  if (options.create && options.room !== undefined)
+    throw new TypeError("connect takes either room or create, not both.");
+  if (options.token !== undefined && options.room === undefined)
+    throw new TypeError("connect needs the room of that token.");
+}
+
+function start(options: Options, replaced: Partial<Surroundings>): Promise<GameClient> {
+  const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;
+  const dial: Surroundings["dial"] = (room, done) => {
+    const where = room === undefined ? { room: options.room, create, settings } : { room };
+    const constructors = { WebSocket, RTCPeerConnection } as object;
+    openLink({ url, spectator, auth, transport, ...where, ...constructors }).then(done, done);
+  };
+  return new Promise((resolve, reject) => {
+    const client: GameClient = new GameClient(options, {
+      clock: systemClock,
+      // The client's id stands for it until it has a token, so it must not be guessable.
+      random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
+      dial,
+      ...replaced,
+      settled: (error) => (error === undefined ? resolve(client) : reject(error)),
+    });
+  });
+}
+
+/** Ties a client to its page until it is done. */
+function attach(client: GameClient, page: Window, { element }: Options, memory: RememberedSeat | undefined): void {
+  const done = new AbortController();
+  const follow = (): void => client.rest(page.document.hidden);
+  client.sampler.controls.listen(page, element, done.signal);
+  page.document.addEventListener("visibilitychange", follow, { signal: done.signal });
+  follow();
+  client.onlookers.add({
+    statusChanged(status) {
+      if (status !== "ended" && status !== "closed") return;
+      done.abort();
+      memory?.write(undefined);
+    },
+  });
+}

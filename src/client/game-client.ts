@@ -1,0 +1,264 @@
+import type { CallObserver } from "../game/call.js";
+import { type Model, modelOf } from "../game/model.js";
+import type { GameSchemas } from "../game/types.js";
+import type { Clock } from "../kit/clock.js";
+import type { ClientEnd, ClientListener } from "../netcode/client-end.js";
+import { CorrectionGauge } from "../netcode/correction-gauge.js";
+import type { SharedCause } from "../netcode/messages.js";
+import type { Correction } from "../netcode/prediction.js";
+import { TIMEOUT_MS } from "../netcode/protocol.js";
+import { type Detour, Relay } from "../transport/relay.js";
+import { ClientDriver } from "./driver.js";
+import { InputSampler } from "./input-sampler.js";
+import { Presenter } from "./presenter.js";
+import { RefusedError, type RoomLink } from "./sockets/open-link.js";
+import type { Client, ClientCorrection, ClientStats, ClientStatus, ConnectOptions } from "./types.js";
+import type { View } from "./view.js";
+
+/** A server that has taken the link and not answered the hello by then never will. */
+const WELCOME_MS = 3 * TIMEOUT_MS;
+
+/** What a client needs from its machine. `connect` gives it a browser's; the lab and the tests give their own. */
+export interface Surroundings {
+  readonly clock: Clock;
+  readonly random: () => number;
+  /** Opens a link: to the room that the options ask for at first, and to `room` after that. */
+  readonly dial: (room: string | undefined, done: (result: RoomLink | Error) => void) => void;
+  /** Called once: when the server has welcomed the client, or with the reason why it will not. */
+  readonly settled: (error?: Error) => void;
+  /** In place of the options' `input`. It must fit the schema. */
+  readonly input?: (end: ClientEnd) => unknown;
+  /** Also told what the client's end says. */
+  readonly listener?: ClientListener;
+  readonly observer?: CallObserver;
+  readonly detour?: () => Detour | null;
+}
+
+/** Something that looks on, such as the overlay. */
+export interface Onlooker {
+  corrected?(correction: ClientCorrection<GameSchemas>, fields: Correction["misprediction"]): void;
+  explained?(cause: SharedCause): void;
+  statusChanged?(status: ClientStatus): void;
+}
+
+/** The client that `connect` returns. What is not in `Client` is for this package's overlay, lab and tests. */
+export class GameClient implements Client<GameSchemas> {
+  status: ClientStatus = "waiting";
+  room = "";
+  outcome: Client<GameSchemas>["outcome"];
+  readonly model: Model;
+  readonly driver: ClientDriver;
+  readonly presenter: Presenter;
+  readonly sampler: InputSampler;
+  readonly onlookers = new Set<Onlooker>();
+  /** The newest link, which may have closed since. */
+  link: RoomLink | null = null;
+
+  readonly #options: ConnectOptions<GameSchemas>;
+  readonly #surroundings: Surroundings;
+  readonly #gauge: CorrectionGauge;
+  readonly #bytes = { up: 0, down: 0 };
+  readonly #corrections = { smoothed: 0, snapped: 0, abnormal: 0 };
+  #relay: Relay | null = null;
+  #detour: () => Detour | null;
+  #skewMs: number | null = null;
+  #welcomed = false;
+  /** When to stop dialling. */
+  #giveUpAtMs: number;
+
+  constructor(options: ConnectOptions<GameSchemas>, surroundings: Surroundings) {
+    const { clock, random, observer } = surroundings;
+    const model = modelOf(options.game);
+    this.model = model;
+    this.#options = options;
+    this.#surroundings = surroundings;
+    this.#detour = surroundings.detour ?? (() => null);
+    this.#gauge = new CorrectionGauge(model);
+    this.#giveUpAtMs = clock.now() + WELCOME_MS;
+    this.presenter = new Presenter(model, () => clock.now(), this.#gauge, options.smoothing);
+    this.sampler = new InputSampler(model, options.input);
+    this.driver = new ClientDriver({
+      ...{ model, clock, random, observer, token: options.token, spectator: options.spectator },
+      join: model.resolveJoin(options.join),
+      dial: (opened) => this.#dial(opened),
+      input: () => this.#input(),
+      listener: both(this.#listener(), surroundings.listener),
+      onDisconnect: () => this.#disconnected(),
+      onError: (error) => this.#close(error instanceof Error ? error : new Error(String(error)), true),
+    });
+  }
+
+  get seat(): number | null {
+    return this.driver.end.welcome?.seat ?? null;
+  }
+
+  get token(): string {
+    return this.driver.end.welcome?.token ?? "";
+  }
+
+  view(): View<GameSchemas> | undefined {
+    this.driver.wake();
+    return this.presenter.view(this.driver, this.outcome, this.#surroundings.clock.now()) as
+      | View<GameSchemas>
+      | undefined;
+  }
+
+  press(input: object): void {
+    this.sampler.press(input);
+  }
+
+  readonly send = (name: string, data?: unknown): void => this.driver.end.command(name, data);
+
+  stats(): ClientStats {
+    const { end, link } = this.driver;
+    const { prediction, roundTrip } = end;
+    return {
+      transport: link === null ? null : (this.link?.transport ?? null),
+      rttMs: roundTrip.smoothedMs,
+      jitterMs: roundTrip.jitterMs,
+      skewMs: prediction && this.#skewMs,
+      queueDepth: prediction && end.queueDepth,
+      pendingInputs: prediction === null ? 0 : prediction.predictor.nextNumber - 1 - prediction.acknowledged,
+      interpolationDelayMs: this.presenter.interpolator.delayMs,
+      snapshots: { ...end.snapshots },
+      bytes: { ...this.#bytes },
+      corrections: { ...this.#corrections },
+      spreadReplays: prediction?.spreadReplays ?? 0,
+    };
+  }
+
+  leave(): void {
+    this.driver.stop(true);
+    this.#close(undefined);
+  }
+
+  /** Stops or resumes playing, as when the tab is hidden or shown. */
+  rest(resting: boolean): void {
+    this.sampler.controls.latch.reset();
+    this.sampler.clear();
+    this.driver.rest(resting);
+  }
+
+  /** Sends this link's packets, and those of later ones, through what `detour` makes. */
+  divert(detour: () => Detour | null): void {
+    this.#detour = detour;
+    this.#relay?.divert(detour());
+  }
+
+  #input(): unknown {
+    const { end } = this.driver;
+    this.presenter.predictedAtMs = this.#surroundings.clock.now();
+    return this.#surroundings.input?.(end) ?? this.sampler.sample(end.self as NonNullable<ClientEnd["self"]>);
+  }
+
+  #dial(opened: (link: Relay | null) => void): void {
+    const { clock, dial } = this.#surroundings;
+    if (clock.now() > this.#giveUpAtMs) {
+      const why = this.#welcomed ? "did not come back in time" : "took the connection and never answered";
+      this.#close(new Error(`The server ${why}. Check the network, and join again.`));
+      return;
+    }
+    dial(this.room || undefined, (result) => {
+      if (result instanceof Error) {
+        const isFinal = result instanceof RefusedError && !result.retry;
+        if (isFinal || !this.#welcomed) this.#close(result);
+        opened(null);
+        return;
+      }
+      this.link = result;
+      this.room = result.room;
+      this.#relay = new Relay(result, this.#bytes);
+      this.#relay.divert(this.#detour());
+      opened(this.#relay);
+    });
+  }
+
+  #listener(): ClientListener {
+    const { presenter } = this;
+    const { effects } = presenter;
+    const { clock } = this.#surroundings;
+    return {
+      welcomed: () => {
+        this.#giveUpAtMs = Number.POSITIVE_INFINITY;
+        if (this.driver.end.phase === "waiting") this.#setStatus("waiting");
+        if (!this.#welcomed) this.#surroundings.settled();
+        this.#welcomed = true;
+      },
+      refused: ({ reason, message }) => this.status === "ended" || this.#close(new RefusedError(reason, message)),
+      snapshot: (snapshot) => presenter.snapshot(snapshot),
+      foresaw: (event, number, pass) => effects.foresee(event, number, pass),
+      replayed: (seen, settled) => presenter.replayed(seen, settled, clock.now()),
+      jumped: (number) => presenter.jumped(number),
+      teleported: (teleport) => presenter.teleported(teleport, this.seat),
+      event: (event, number) => {
+        effects.confirm(event, number, this.seat);
+        this.#options.onEvent?.(event as never);
+      },
+      corrected: (correction) => this.#corrected(correction),
+      explained: (cause) => {
+        for (const onlooker of this.onlookers) onlooker.explained?.(cause);
+      },
+      measured: (_roundTripMs, skewMs) => {
+        this.#skewMs = skewMs;
+      },
+      digested: () => {
+        const { prediction, phase } = this.driver.end;
+        effects.settle(prediction?.acknowledged ?? 0);
+        if (phase === "playing") this.#setStatus("playing");
+      },
+      ended: (outcome) => {
+        this.outcome = outcome as Client<GameSchemas>["outcome"];
+        effects.settle(Number.POSITIVE_INFINITY);
+        this.#setStatus("ended");
+      },
+    };
+  }
+
+  #corrected({ seen, settled, misprediction }: Correction): void {
+    const { snapped } = this.presenter;
+    const { size, abnormal } = this.#gauge.measure(seen, settled);
+    this.#corrections[snapped ? "snapped" : "smoothed"]++;
+    if (abnormal) this.#corrections.abnormal++;
+    const correction = { seen, settled, tick: misprediction.toTick, size, abnormal, snapped };
+    for (const onlooker of this.onlookers) onlooker.corrected?.(correction, misprediction);
+    this.#options.onCorrection?.(correction);
+  }
+
+  #disconnected(): void {
+    if (this.status === "ended") this.driver.stop();
+    if (this.status === "ended" || !this.#welcomed) return;
+    const patienceMs = this.model.netcode.graceMs + WELCOME_MS;
+    this.#giveUpAtMs = Math.min(this.#giveUpAtMs, this.#surroundings.clock.now() + patienceMs);
+    this.#setStatus("reconnecting");
+  }
+
+  /** `isOwn` is for an error in this program, which must not pass in silence if nobody listens. */
+  #close(error: Error | undefined, isOwn = false): void {
+    if (this.status === "closed") return;
+    this.driver.stop();
+    this.#setStatus("closed", error);
+    if (!this.#welcomed) this.#surroundings.settled(error ?? new Error("The client left before it had joined."));
+    else if (isOwn && this.#options.onStatus === undefined) throw error;
+  }
+
+  #setStatus(status: ClientStatus, error?: Error): void {
+    if (status === this.status || this.status === "closed") return;
+    this.status = status;
+    if (status === "playing") this.sampler.clear();
+    for (const onlooker of this.onlookers) onlooker.statusChanged?.(status);
+    if (this.#welcomed) this.#options.onStatus?.(status, error);
+  }
+}
+
+/** A listener that tells two. */
+function both(first: ClientListener, second: ClientListener | undefined): ClientListener {
+  const merged = { ...first } as Record<string, (...args: unknown[]) => void>;
+  for (const [name, also] of Object.entries(second ?? {})) {
+    const own = merged[name];
+    merged[name] = (...args) => {
+      own?.(...args);
+      also(...args);
+    };
+  }
+  return merged;
+}

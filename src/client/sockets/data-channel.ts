@@ -1,0 +1,87 @@
+import { type Candidate, CHANNEL_ID, type ClientMessage, type IceServer, PROBE } from "../../transport/door.js";
+
+/** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
+const MAX_BUFFERED_BYTES = 64 * 1024;
+
+/** What a data channel needs from its link. */
+export interface ChannelOwner {
+  say(message: ClientMessage): void;
+  deliver(packet: Uint8Array): void;
+  /** The channel is gone for good. */
+  lost(): void;
+}
+
+/** A client's unordered, unreliable channel to the server, and the signalling for it. */
+export class DataChannel {
+  readonly #peer: RTCPeerConnection;
+  readonly #channel: RTCDataChannel;
+  readonly #owner: ChannelOwner;
+  /** Signalling steps run one after another: a candidate is refused before the answer has been taken. */
+  #steps: Promise<unknown> = Promise.resolve();
+
+  constructor(Peer: typeof RTCPeerConnection, iceServers: readonly IceServer[], owner: ChannelOwner) {
+    const peer = new Peer({ iceServers: iceServers as RTCIceServer[] });
+    const channel = peer.createDataChannel("tickproof", {
+      negotiated: true,
+      id: CHANNEL_ID,
+      ordered: false,
+      maxRetransmits: 0,
+    });
+    this.#peer = peer;
+    this.#channel = channel;
+    this.#owner = owner;
+    channel.binaryType = "arraybuffer";
+    channel.onclose = () => owner.lost();
+    channel.onmessage = ({ data }) => (data === PROBE ? this.send(PROBE) : owner.deliver(new Uint8Array(data)));
+    peer.onconnectionstatechange = () => peer.connectionState === "failed" && owner.lost();
+    this.#step(async () => {
+      const offer = await peer.createOffer();
+      owner.say({ type: "offer", sdp: offer.sdp ?? "" });
+      await peer.setLocalDescription(offer);
+    });
+    // A server that can be reached directly learns this end's address from its first packet.
+    if (iceServers.length === 0) return;
+    peer.onicecandidate = ({ candidate: found }) => {
+      if (!found?.candidate || / typ host/.test(found.candidate)) return;
+      this.#step(() => owner.say({ type: "candidate", candidate: found.candidate, mid: found.sdpMid ?? "0" }));
+    };
+  }
+
+  takeAnswer(sdp: string): void {
+    this.#step(() => this.#peer.setRemoteDescription({ type: "answer", sdp }));
+  }
+
+  takeCandidate({ candidate, mid }: Candidate): void {
+    // One address that this end cannot use does not spoil the others.
+    this.#step(() => this.#peer.addIceCandidate({ candidate, sdpMid: mid }).catch(() => {}));
+  }
+
+  send(data: Uint8Array<ArrayBuffer> | string): void {
+    const channel = this.#channel;
+    if (channel.readyState !== "open" || channel.bufferedAmount > MAX_BUFFERED_BYTES) return;
+    try {
+      channel.send(data as string);
+    } catch {
+      // It closed under the call. That is one lost packet, and `onclose` follows.
+    }
+  }
+
+  /** The round trip of the pair of addresses in use, as WebRTC measures it. */
+  async roundTripMs(): Promise<number | null> {
+    let seconds: number | undefined;
+    (await this.#peer.getStats()).forEach((entry: RTCIceCandidatePairStats) => {
+      if (entry.type === "candidate-pair" && entry.nominated) seconds = entry.currentRoundTripTime ?? seconds;
+    });
+    return seconds === undefined || seconds < 0 ? null : seconds * 1000;
+  }
+
+  close(): void {
+    this.#channel.onclose = this.#channel.onmessage = this.#peer.onconnectionstatechange = null;
+    this.#channel.close();
+    this.#peer.close();
+  }
+
+  #step(run: () => unknown): void {
+    this.#steps = this.#steps.then(run).catch(() => this.#owner.lost());
+  }
+}

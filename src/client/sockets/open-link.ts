@@ -1,0 +1,52 @@
+import { DOOR_VERSION } from "../../transport/door.js";
+import { type RoomLink, SocketLink } from "./socket-link.js";
+import { socketUrl } from "./socket-url.js";
+
+export { RefusedError } from "./refused-error.js";
+export type { RoomLink } from "./socket-link.js";
+
+/** Where to connect, and how. With neither `room` nor `create`: any free seat, in a new room if there is none. */
+export interface OpenLinkOptions {
+  readonly url: string | URL;
+  readonly room?: string | undefined;
+  readonly create?: boolean | undefined;
+  /** For a room that this call creates. They count only if the server allows it. */
+  readonly settings?: object | undefined;
+  readonly spectator?: boolean | undefined;
+  /** Handed, as JSON, to the server's `authenticate`. */
+  readonly auth?: unknown;
+  /** Default: "auto", which starts on the WebSocket and moves to datagrams if it can. */
+  readonly transport?: "auto" | "websocket" | "datagrams" | undefined;
+  /** Default: the global of that name. The types are loose because Node's libraries differ from the DOM's in details. */
+  readonly WebSocket?: (new (url: string) => object) | undefined;
+  readonly RTCPeerConnection?: (new (...configuration: never[]) => object) | undefined;
+}
+
+/** Opens a link to a room. Rejects with a `RefusedError` if the server says no, and an Error if it is not reached. */
+export function openLink(options: OpenLinkOptions): Promise<RoomLink> {
+  return new Promise((resolve, reject) => {
+    const { room, create, settings, spectator, auth, transport = "auto" } = options;
+    const Socket = (options.WebSocket ?? globalThis.WebSocket) as typeof WebSocket;
+    const Peer = (options.RTCPeerConnection ?? globalThis.RTCPeerConnection) as typeof RTCPeerConnection;
+    const needsDatagrams = transport === "datagrams";
+    if (!needsDatagrams && transport !== "auto" && transport !== "websocket") {
+      throw new TypeError(`transport must be "auto", "websocket" or "datagrams", not "${transport}".`);
+    }
+    if (create && room !== undefined) throw new TypeError("Give either room or create, not both.");
+    if (!Socket) throw missing("WebSocket", "ws");
+    if (!Peer && needsDatagrams) throw missing("RTCPeerConnection", "node-datachannel/polyfill");
+    const datagrams = transport !== "websocket" && Peer !== undefined;
+    const link: RoomLink = new SocketLink({
+      url: socketUrl(options.url),
+      enter: { type: "enter", door: DOOR_VERSION, room, create, settings, spectator, auth, datagrams },
+      Socket,
+      Peer,
+      needsDatagrams,
+      settle: (error) => (error ? reject(error) : resolve(link)),
+    });
+  });
+}
+
+function missing(name: string, source: string): TypeError {
+  return new TypeError(`There is no global ${name} here, as on Node 20. Pass the option ${name}, from "${source}".`);
+}

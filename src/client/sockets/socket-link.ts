@@ -1,0 +1,194 @@
+import { Kind, kindOf } from "../../netcode/protocol.js";
+import { type ClientMessage, type Enter, parseFrame, type ServerMessage } from "../../transport/door.js";
+import type { Link } from "../../transport/link.js";
+import { DataChannel } from "./data-channel.js";
+import { Download } from "./download.js";
+import { RefusedError } from "./refused-error.js";
+
+/** How long the server may take to admit a client, and then a required data channel to open. */
+const ADMIT_MS = 10_000;
+const CHANNEL_MS = 6000;
+const SOCKET_OPEN = 1;
+
+/** A link to one room of a server. */
+export interface RoomLink extends Link {
+  /** The room's code. */
+  room: string;
+  /** Which way packets go now. It can change at any time. */
+  readonly transport: "websocket" | "datagrams";
+  /** Whether the server explains corrections and hands out recordings. */
+  sharesCauses: boolean;
+  /** The room's recording so far. */
+  requestRecording(): Promise<Uint8Array>;
+  /** WebRTC's own measure of the round trip, or null while packets go by WebSocket. */
+  transportRoundTripMs(): Promise<number | null>;
+}
+
+/** How to open a `SocketLink`. */
+export interface Opening {
+  readonly url: string;
+  readonly enter: Enter;
+  readonly Socket: typeof WebSocket;
+  readonly Peer: typeof RTCPeerConnection;
+  readonly needsDatagrams: boolean;
+  /** Called when the link is ready or has failed. Only the first call counts. */
+  readonly settle: (error?: Error) => void;
+}
+
+/** A WebSocket, and beside it a data channel that carries the packets for as long as the server says it works. */
+export class SocketLink implements RoomLink {
+  onPacket: ((packet: Uint8Array) => void) | null = null;
+  onClose: (() => void) | null = null;
+  room = "";
+  sharesCauses = false;
+  transport: RoomLink["transport"] = "websocket";
+  readonly #opening: Opening;
+  readonly #socket: WebSocket;
+  #channel: DataChannel | undefined;
+  #download: Download | undefined;
+  #deadline: ReturnType<typeof setTimeout> | undefined;
+  #ready = false;
+  #closed = false;
+
+  constructor(opening: Opening) {
+    const { url, Socket } = opening;
+    const enter = JSON.stringify(opening.enter);
+    const socket = new Socket(url);
+    // A query may hold a secret, and messages end up in logs.
+    const unreachable = (): void =>
+      this.#fail(new Error(`Cannot reach a tickproof server at ${url.split("?")[0]}. Is it running there?`));
+    this.#opening = opening;
+    this.#socket = socket;
+    this.#deadline = setTimeout(unreachable, ADMIT_MS);
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => socket.send(enter);
+    socket.onerror = socket.onclose = unreachable;
+    socket.onmessage = ({ data }) => {
+      if (typeof data !== "string") return this.#deliver(new Uint8Array(data));
+      if (!this.#closed) this.#hear(parseFrame(data) as ServerMessage | undefined);
+    };
+  }
+
+  get backlogBytes(): number {
+    return this.transport === "datagrams" ? 0 : this.#socket.bufferedAmount;
+  }
+
+  send(packet: Uint8Array): void {
+    if (this.#closed) return;
+    // A goodbye is sent once, just before the channel closes.
+    if (this.transport === "datagrams" && kindOf(packet) !== Kind.goodbye) this.#channel?.send(packet.slice());
+    else if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(packet.slice());
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    clearTimeout(this.#deadline);
+    this.#dropChannel();
+    this.#failDownload("The connection closed before the recording arrived.");
+    this.#socket.close();
+  }
+
+  requestRecording(): Promise<Uint8Array> {
+    if (this.#closed) return Promise.reject(new Error("The connection is closed."));
+    if (this.#download === undefined) this.#say({ type: "recording" });
+    this.#download ??= new Download();
+    return this.#download.done;
+  }
+
+  async transportRoundTripMs(): Promise<number | null> {
+    return (this.transport === "datagrams" ? await this.#channel?.roundTripMs().catch(() => null) : null) ?? null;
+  }
+
+  #hear(message: ServerMessage | undefined): void {
+    switch (message?.type) {
+      case "admitted":
+        this.#admitted(message);
+        break;
+      case "refused":
+        this.#fail(new RefusedError(message.reason, message.message, message.retry));
+        break;
+      case "answer":
+        this.#channel?.takeAnswer(message.sdp);
+        break;
+      case "candidate":
+        this.#channel?.takeCandidate(message);
+        break;
+      case "route":
+        this.transport = message.datagrams && this.#channel ? "datagrams" : "websocket";
+        if (this.transport === "datagrams") this.#beReady();
+        break;
+      case "recording":
+        try {
+          this.#download?.add(message.base64, message.last);
+          if (message.last) this.#download = undefined;
+        } catch {
+          this.#failDownload("The recording arrived damaged.");
+        }
+        break;
+      case "no-recording":
+        this.#failDownload(message.message);
+    }
+  }
+
+  #admitted({ room, sharesCauses, iceServers }: Extract<ServerMessage, { type: "admitted" }>): void {
+    if (this.room !== "") return;
+    this.room = room;
+    this.sharesCauses = sharesCauses;
+    if (!this.#opening.needsDatagrams) this.#beReady();
+    else {
+      clearTimeout(this.#deadline);
+      this.#deadline = setTimeout(() => this.#doWithout("no channel opened in time; UDP may be blocked"), CHANNEL_MS);
+    }
+    if (!iceServers) {
+      this.#doWithout("the server offers none");
+      return;
+    }
+    try {
+      this.#channel = new DataChannel(this.#opening.Peer, iceServers, {
+        say: (message) => this.#say(message),
+        deliver: (packet) => this.#deliver(packet),
+        lost: () => this.#doWithout("the channel failed"),
+      });
+    } catch (error) {
+      this.#doWithout(`WebRTC would not start (${error})`);
+    }
+  }
+
+  #beReady(): void {
+    clearTimeout(this.#deadline);
+    this.#ready = true;
+    this.#opening.settle();
+  }
+
+  #doWithout(cause: string): void {
+    this.#dropChannel();
+    if (!this.#ready) this.#fail(new Error(`No datagrams: ${cause}. Use transport "auto" to fall back to WebSocket.`));
+  }
+
+  #dropChannel(): void {
+    this.transport = "websocket";
+    this.#channel?.close();
+    this.#channel = undefined;
+  }
+
+  #failDownload(message: string): void {
+    this.#download?.fail(new Error(message));
+    this.#download = undefined;
+  }
+
+  #say(message: ClientMessage): void {
+    if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  #deliver(packet: Uint8Array): void {
+    if (!this.#closed) this.onPacket?.(packet);
+  }
+
+  #fail(error: Error): void {
+    if (this.#closed) return;
+    this.close();
+    this.#opening.settle(error);
+    this.onClose?.();
+  }
+}

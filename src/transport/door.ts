@@ -1,0 +1,69 @@
+// What a client and a server say to each other in a WebSocket's text frames, as JSON. Binary frames are game packets.
+
+/** Changes whenever a message does. `enter`'s `door`, and all of `refused`, never change. */
+export const DOOR_VERSION = 1;
+/** Where a server listens, unless it is told otherwise. */
+export const DEFAULT_PATH = "/tickproof";
+/** Both ends make the data channel themselves, under this id, which saves a round trip. */
+export const CHANNEL_ID = 0;
+/** The server sends this text on the data channel, and the client returns it: proof that both directions work. */
+export const PROBE = "?";
+
+/** A STUN or TURN server, as browsers take it. */
+export interface IceServer {
+  readonly urls: string | readonly string[];
+  readonly username?: string;
+  readonly credential?: string;
+}
+
+/** A client's first message. With neither `room` nor `create`, it asks for any free seat. */
+export interface Enter {
+  readonly type: "enter";
+  readonly door: number;
+  readonly room?: string | undefined;
+  readonly create?: boolean | undefined;
+  readonly settings?: unknown;
+  readonly spectator?: boolean | undefined;
+  readonly auth?: unknown;
+  /** Whether it would like a data channel. */
+  readonly datagrams?: boolean | undefined;
+}
+
+/** An address at which one end can be reached. */
+export interface Candidate {
+  readonly type: "candidate";
+  readonly candidate: string;
+  readonly mid: string;
+}
+
+/** Everything that a client says. */
+export type ClientMessage =
+  Enter | { readonly type: "offer"; readonly sdp: string } | Candidate | { readonly type: "recording" };
+
+/** Everything that a server says. */
+export type ServerMessage =
+  /** `iceServers` is null if there will be no data channel. */
+  | {
+      readonly type: "admitted";
+      readonly room: string;
+      readonly sharesCauses: boolean;
+      readonly iceServers: readonly IceServer[] | null;
+    }
+  /** The socket closes next. With `retry`, the same request may succeed later. */
+  | { readonly type: "refused"; readonly reason: string; readonly message: string; readonly retry: boolean }
+  | { readonly type: "answer"; readonly sdp: string }
+  | Candidate
+  /** Which way packets go from now on. Either end still takes them from both. */
+  | { readonly type: "route"; readonly datagrams: boolean }
+  | { readonly type: "recording"; readonly base64: string; readonly last: boolean }
+  | { readonly type: "no-recording"; readonly message: string };
+
+/** The object in a text frame, if it holds one. Its fields are not checked. */
+export function parseFrame(text: string): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
