@@ -1,0 +1,99 @@
+import type { GameClient } from "../client/game-client.js";
+import type { CorrectionLog } from "./correction-log.js";
+import { html, type Part, section, show, svg, write } from "./dom.js";
+import { type History, type Metric, WINDOW_MS } from "./history.js";
+import { PLOT, plot, type Scale, strokes } from "./plot.js";
+import { figure } from "./words.js";
+
+interface Chart extends Scale {
+  readonly metric: Metric;
+  readonly label: string;
+  readonly unit: string;
+  readonly decimals?: number;
+  readonly hint: string;
+}
+
+const CHARTS: readonly Chart[] = [
+  { metric: "rttMs", label: "Round trip", unit: "ms", least: 20, hint: "To the server and back, smoothed" },
+  { metric: "lossPct", label: "Loss", unit: "%", least: 10, hint: "Snapshots lost or overtaken in the last second" },
+  {
+    metric: "skewMs",
+    label: "Skew",
+    unit: "ms",
+    least: 20,
+    signed: true,
+    hint: "How far this client runs ahead of (+) or behind (−) the server's schedule for it",
+  },
+  { metric: "queueDepth", label: "Queue depth", unit: "inputs", least: 5, hint: "Inputs waiting on the server" },
+  { metric: "downKBps", label: "Down", unit: "kB/s", least: 1, decimals: 1, hint: "Received, without headers" },
+  { metric: "upKBps", label: "Up", unit: "kB/s", least: 1, decimals: 1, hint: "Sent, without headers" },
+];
+
+const FRAME = { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, preserveAspectRatio: "none", "aria-hidden": "true" };
+
+function chartRow(chart: Chart, history: History): Part {
+  const { metric, label, unit, decimals, signed, hint } = chart;
+  const value = html("b", { "data-metric": metric });
+  const top = html("span", "top");
+  const [area, line] = [svg("path", "area"), svg("path", "line")];
+  const zero = svg("path", { class: "zero", d: `M0,${signed ? PLOT.height / 2 : PLOT.height}H${PLOT.width}` });
+  return {
+    element: html(
+      "div",
+      { class: "chart", title: hint },
+      html("div", "", html("div", "label", label), value, html("span", "unit", ` ${unit}`)),
+      html("div", "plot", svg("svg", FRAME, zero, area, line), top),
+    ),
+    draw(nowMs) {
+      const drawn = plot(history.samples, metric, chart, nowMs);
+      line.setAttribute("d", drawn.line);
+      area.setAttribute("d", drawn.area);
+      write(top, `${signed ? "±" : ""}${drawn.top} ${unit}`);
+      write(value, figure(history.latest(metric), decimals, signed));
+    },
+  };
+}
+
+/** The charts, with a lane of corrections on the same time axis, and the figures that need no chart. */
+export function charts(client: GameClient, history: History, log: CorrectionLog): Part {
+  const rows = CHARTS.map((chart) => chartRow(chart, history));
+  const [guides, eased, snapped] = [svg("path", "guide"), svg("path", "eased"), svg("path", "snapped")];
+  const [jitter, delay] = [html("b"), html("b", { "data-metric": "interpolationDelayMs" })];
+  const overload = html(
+    "p",
+    "warning",
+    html("b", "", "Overloaded. "),
+    "Replaying inputs takes this machine more than a frame, so corrections come late. Make ",
+    html("code", "", "move"),
+    " cheaper.",
+  );
+  const element = section(
+    "Connection",
+    `last ${WINDOW_MS / 1000} s`,
+    html("div", "charts", html("div", "guides", svg("svg", FRAME, guides)), ...rows.map((row) => row.element)),
+    html(
+      "div",
+      { class: "chart lane", title: "A short mark was eased, and a tall one snapped" },
+      html("div", "label", "Corrections"),
+      html("div", "plot", svg("svg", FRAME, eased, snapped)),
+    ),
+    html("p", "facts", html("span", "", "Jitter ", jitter), html("span", "", "Interpolation delay ", delay)),
+    overload,
+  );
+  return {
+    element,
+    draw(nowMs) {
+      if (!element.open) return;
+      for (const row of rows) row.draw(nowMs);
+      const times = (isSnapped: boolean): number[] =>
+        log.marks.filter((mark) => mark.snapped === isSnapped).map((mark) => mark.atMs);
+      guides.setAttribute("d", strokes([...times(false), ...times(true)], nowMs));
+      eased.setAttribute("d", strokes(times(false), nowMs, PLOT.height / 2));
+      snapped.setAttribute("d", strokes(times(true), nowMs));
+      const { jitterMs, interpolationDelayMs } = client.stats();
+      write(jitter, `${figure(jitterMs)} ms`);
+      write(delay, `${figure(interpolationDelayMs)} ms`);
+      show(overload, history.isOverloaded(nowMs));
+    },
+  };
+}

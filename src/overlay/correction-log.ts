@@ -1,0 +1,104 @@
+import type { GameClient, Onlooker } from "../client/game-client.js";
+import type { Player } from "../game/tick.js";
+import type { Clock } from "../kit/clock.js";
+import type { SharedCause } from "../netcode/messages.js";
+import { diff } from "../schema/diff.js";
+import { SAMPLE_MS, WINDOW_MS } from "./history.js";
+
+/** The most rows that the log shows or keeps. */
+export const MAX_ROWS = 30;
+/** The most corrections that wait for a cause: over ten seconds of one in every snapshot. */
+const MAX_WAITING = 256;
+/** A cause that has not come by then was left out, by a server or a link that was not keeping up. */
+const ANSWER_MS = 10_000;
+/** A correction this long after its like is news again. */
+const REPEAT_MS = 5000;
+const MAX_MARKS = WINDOW_MS / SAMPLE_MS + 1;
+
+/** One correction. */
+export interface Entry {
+  readonly atMs: number;
+  readonly tick: number;
+  /** The player's fields that changed. */
+  readonly fields: readonly string[];
+  readonly size: number;
+  readonly snapped: boolean;
+  readonly abnormal: boolean;
+}
+
+/** A run of like corrections. It has the newest one's time, tick and sentence, and the largest one's size. */
+export interface Row extends Entry {
+  readonly count: number;
+  /** "missing" is for a cause that was awaited and never came, and "private" for one that the server keeps. */
+  readonly answer: "waiting" | "given" | "missing" | "private";
+  readonly cause: string;
+  readonly text: string;
+}
+
+/** Adds a row to a list that has the newest first. */
+function fold(rows: Row[], row: Row): void {
+  const last = rows[0];
+  const repeats =
+    last !== undefined &&
+    row.atMs - last.atMs <= REPEAT_MS &&
+    row.answer === last.answer &&
+    row.cause === last.cause &&
+    row.snapped === last.snapped &&
+    row.fields.join() === last.fields.join();
+  if (repeats) {
+    const size = Math.max(last.size, row.size);
+    rows[0] = { ...row, size, count: last.count + row.count, abnormal: last.abnormal || row.abnormal };
+  } else if (rows.unshift(row) > MAX_ROWS) rows.pop();
+}
+
+/** A client's corrections, joined to their causes as those arrive. */
+export class CorrectionLog {
+  /** When corrections fell, oldest first. Those closer together than a chart can show share a mark. */
+  readonly marks: { readonly atMs: number; snapped: boolean }[] = [];
+  readonly #settled: Row[] = [];
+  /** Oldest first, and not yet grouped, since their causes may differ. */
+  readonly #waiting: Row[] = [];
+
+  /** `awaitsCause` is whether the server shares them. */
+  add(entry: Entry, awaitsCause: boolean): void {
+    this.#waiting.push({ ...entry, count: 1, answer: awaitsCause ? "waiting" : "private", cause: "", text: "" });
+    this.#settle(this.#waiting.length - (awaitsCause ? MAX_WAITING : 0));
+    const mark = this.marks.at(-1);
+    if (mark !== undefined && entry.atMs - mark.atMs < SAMPLE_MS) mark.snapped ||= entry.snapped;
+    else if (this.marks.push({ atMs: entry.atMs, snapped: entry.snapped }) > MAX_MARKS) this.marks.shift();
+  }
+
+  explain({ tick, cause, text }: SharedCause): void {
+    const index = this.#waiting.findIndex((row) => row.tick === tick);
+    const row = this.#waiting[index];
+    if (row === undefined) return;
+    this.#waiting[index] = { ...row, answer: "given", cause, text };
+    // Answers come in order, so the corrections before this one will get none.
+    this.#settle(index + 1);
+  }
+
+  /** Newest first. */
+  rows(nowMs: number): readonly Row[] {
+    const rows = [...this.#settled];
+    for (const row of this.#waiting) fold(rows, nowMs - row.atMs > ANSWER_MS ? { ...row, answer: "missing" } : row);
+    return rows;
+  }
+
+  #settle(count: number): void {
+    for (const row of this.#waiting.splice(0, count)) {
+      fold(this.#settled, row.answer === "waiting" ? { ...row, answer: "missing" } : row);
+    }
+  }
+}
+
+/** An onlooker that writes a client's corrections, and their causes, into a log. */
+export function logCorrections(client: GameClient, log: CorrectionLog, clock: Clock): Onlooker {
+  return {
+    corrected({ seen, settled, tick, size, snapped, abnormal }) {
+      const changes = diff(client.model.playerSchema, seen as Player, settled as Player, { predictedOnly: true });
+      const fields = [...new Set(changes.map(({ keys }) => String(keys[0])))];
+      log.add({ atMs: clock.now(), tick, fields, size, snapped, abnormal }, client.link?.sharesCauses === true);
+    },
+    explained: (cause) => log.explain(cause),
+  };
+}

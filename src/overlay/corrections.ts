@@ -1,0 +1,62 @@
+import type { GameClient } from "../client/game-client.js";
+import type { CorrectionLog, Row } from "./correction-log.js";
+import { html, type Part, repeat, section, show, write } from "./dom.js";
+import { ago, brief, meaningOf } from "./words.js";
+
+const WITHOUT_CAUSE = { waiting: "asking the server…", missing: "the server gave no cause", private: "" };
+
+function item(): [Element, (shown: { row: Row; nowMs: number }) => void] {
+  const [cause, meaning, when] = [html("b", "cause"), html("span", "meaning"), html("span", "when")];
+  const [count, facts, abnormal] = [html("b", "count"), html("span"), html("b", "abnormal", "abnormal")];
+  const sentence = html("p", "sentence");
+  const head = html("div", "head", cause, meaning, when);
+  return [
+    html("li", "", head, sentence, html("div", "measures", count, facts, abnormal)),
+    ({ row, nowMs }) => {
+      const isGiven = row.answer === "given";
+      const fields = row.fields.join(", ") || "no visible change";
+      write(cause, row.cause);
+      write(meaning, row.answer === "given" ? meaningOf(row.cause) : WITHOUT_CAUSE[row.answer] || fields);
+      write(when, ago(nowMs - row.atMs));
+      write(sentence, isGiven ? row.text : row.answer === "private" ? "" : fields);
+      write(count, row.count > 1 ? `${row.count} times` : "");
+      const size = `size ${row.count > 1 ? "up to " : ""}${brief(row.size)}`;
+      write(facts, `${size} · ${row.snapped ? "snapped" : "eased"} · tick ${row.tick}`);
+      show(abnormal, row.abnormal);
+    },
+  ];
+}
+
+/** The list of corrections. Its height is fixed, so that the controls below it never move under the pointer. */
+export function corrections(client: GameClient, log: CorrectionLog): Part {
+  const totals = html("span");
+  const list = html("ol");
+  const empty = html("p", "empty");
+  const secret = html(
+    "p",
+    "note",
+    "This server keeps causes to itself. Its owner turns them on with ",
+    html("code", "", "shareCauses"),
+    " or ",
+    html("code", "", "serve --share-causes"),
+    ".",
+  );
+  const fill = repeat(list, item);
+  const box = html("div", { class: "log", role: "group", "aria-label": "Corrections, newest first" }, list, empty);
+  const element = section("Corrections", totals, secret, box);
+  return {
+    element,
+    draw(nowMs) {
+      const { smoothed, snapped } = client.stats().corrections;
+      write(totals, `${smoothed} eased · ${snapped} snapped`);
+      if (!element.open) return;
+      const rows = log.rows(nowMs);
+      fill(rows.map((row) => ({ row, nowMs })));
+      const isSpectator = client.seat === null;
+      show(secret, !isSpectator && client.link?.sharesCauses === false);
+      show(empty, rows.length === 0);
+      const none = smoothed + snapped > 0 ? "None since the overlay was added." : "No prediction has been wrong yet.";
+      write(empty, isSpectator ? "A spectator predicts nothing, so it is never corrected." : none);
+    },
+  };
+}

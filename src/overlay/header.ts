@@ -1,0 +1,49 @@
+import type { GameClient } from "../client/game-client.js";
+import { button, html, type Part, show, write } from "./dom.js";
+import type { History } from "./history.js";
+import type { Trouble } from "./trouble.js";
+import { figure } from "./words.js";
+
+const TRANSPORTS = { websocket: "WebSocket", datagrams: "WebRTC datagrams" };
+const SHORTCUT = { "aria-keyshortcuts": "`", title: "Show or hide the netcode overlay (`)" };
+
+/** The top of the panel: where the client is, and the sign that its network is being worsened. */
+export function header(client: GameClient, trouble: Trouble, close: () => void): Part {
+  const [status, where, added] = [html("span", { class: "status", role: "status" }), html("p", "where"), html("span")];
+  const sign = html("p", "worsened", html("b", "", "Network worsened"), added);
+  const hide = button("Hide", close, SHORTCUT);
+  hide.append(html("kbd", { "aria-hidden": "true" }, "`"));
+  return {
+    // The sign takes the place of a line of the same height, so that a slider does not move as it is dragged.
+    element: html("header", "", html("div", "title", html("h1", "", "tickproof"), status, hide), where, sign),
+    draw() {
+      const { transport } = client.stats();
+      const seat = client.seat === null ? "spectator" : `seat ${client.seat}`;
+      write(status, client.status);
+      status.dataset.status = client.status;
+      write(where, `Room ${client.room} · ${seat} · ${transport === null ? "no connection" : TRANSPORTS[transport]}`);
+      const { summary } = trouble;
+      sign.classList.toggle("on", summary.length > 0);
+      show(sign.firstElementChild as Element, summary.length > 0);
+      write(added, summary.join(" · ") || "Real network, nothing added");
+    },
+  };
+}
+
+/** The small tab that is always in view. It says all that matters while the panel is closed. */
+export function tab(client: GameClient, history: History, trouble: Trouble, toggle: () => void): Part {
+  const element = button("", toggle, { class: "tab", "aria-controls": "panel", ...SHORTCUT });
+  const [value, alarm] = [html("b"), html("span")];
+  element.append(html("span", "unseen", "Netcode overlay, round trip "), value, alarm);
+  return {
+    element,
+    draw(nowMs) {
+      const isWorsened = trouble.summary.length > 0;
+      const isCutOff = client.status === "reconnecting" || client.status === "closed";
+      write(value, `${figure(history.latest("rttMs"))} ms`);
+      const alarms = [isCutOff && client.status, isWorsened && "worsened", history.isOverloaded(nowMs) && "overloaded"];
+      write(alarm, alarms.filter(Boolean).join(", "));
+      element.classList.toggle("on", isWorsened);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { ClientStats } from "../client/types.js";
+
+/** How far back the charts go. */
+export const WINDOW_MS = 30_000;
+/** How often a client's figures are read, and an open panel is redrawn. */
+export const SAMPLE_MS = 250;
+/** Rates are over this long: a quarter of a second holds too few snapshots to give a share of them. */
+const RATE_MS = 1000;
+const MAX_SAMPLES = WINDOW_MS / SAMPLE_MS + 1;
+/** How long the warning stays after the last replay that had to be spread. */
+const OVERLOAD_MS = 5000;
+
+/** What is charted. */
+export type Metric = "rttMs" | "lossPct" | "skewMs" | "queueDepth" | "downKBps" | "upKBps";
+
+/** The figures of one moment. No data is null. */
+export type Sample = { readonly atMs: number } & Readonly<Record<Metric, number | null>>;
+
+/** The last half minute of a client's figures, with its totals turned into rates. */
+export class History {
+  /** Oldest first. */
+  readonly samples: Sample[] = [];
+  readonly #totals: { atMs: number; stats: ClientStats }[] = [];
+  #overloadedAtMs = Number.NEGATIVE_INFINITY;
+
+  record(stats: ClientStats, atMs: number): void {
+    const totals = this.#totals;
+    if (stats.spreadReplays > (totals.at(-1)?.stats.spreadReplays ?? stats.spreadReplays)) this.#overloadedAtMs = atMs;
+    while (totals.length > MAX_SAMPLES || atMs - (totals[1]?.atMs ?? atMs) >= RATE_MS) totals.shift();
+    const from = totals[0] ?? { atMs, stats };
+    totals.push({ atMs, stats });
+
+    const perMs = (bytes: number): number | null => (atMs > from.atMs ? bytes / (atMs - from.atMs) : null);
+    const sent = stats.snapshots.sent - from.stats.snapshots.sent;
+    const received = stats.snapshots.received - from.stats.snapshots.received;
+    // These come with snapshots, so in a silence the client's last values say nothing of the present.
+    const isHeard = stats.transport !== null && (received > 0 || atMs - from.atMs < RATE_MS);
+    this.samples.push({
+      atMs,
+      rttMs: isHeard ? stats.rttMs : null,
+      skewMs: isHeard ? stats.skewMs : null,
+      queueDepth: isHeard ? stats.queueDepth : null,
+      lossPct: sent > 0 ? (100 * (sent - received)) / sent : null,
+      downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
+      upKBps: perMs(stats.bytes.up - from.stats.bytes.up),
+    });
+    while (this.samples.length > MAX_SAMPLES || atMs - (this.samples[0] as Sample).atMs > WINDOW_MS) {
+      this.samples.shift();
+    }
+  }
+
+  latest(metric: Metric): number | null {
+    return this.samples.at(-1)?.[metric] ?? null;
+  }
+
+  /** Whether a replay has lately been too slow for one frame. */
+  isOverloaded(nowMs: number): boolean {
+    return nowMs - this.#overloadedAtMs < OVERLOAD_MS;
+  }
+}
