@@ -92,6 +92,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
 
   const timer = clock.timer(sample);
   function sample(): void {
+    trouble.follow();
     history.record(client.stats(), clock.now());
     timer.at(clock.now() + SAMPLE_MS);
     draw();

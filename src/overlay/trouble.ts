@@ -78,6 +78,11 @@ export class Trouble {
     this.choose(NETWORKS.perfect);
   }
 
+  /** Keeps up with the transport, which can change in the middle of a connection. */
+  follow(): void {
+    if (this.#isDiverted && this.#isStream !== this.isStream) this.#apply();
+  }
+
   /** Whether loss shows as delay, as it does on a WebSocket, which never drops or reorders. */
   get isStream(): boolean {
     return this.network.ordered === true || this.#client.link?.transport === "websocket";
