@@ -12,7 +12,7 @@ plant("ambient-random", {
     says: "ctx.random()",
   },
   "a rare branch of step": {
-    step: `if (ctx.tick === 131) {
+    step: `if (ctx.tick === 71) {
       world.round = Math.floor(Math.random() * 1000); // <-
     }`,
     twin: "world.round = Math.floor(ctx.random() * 1000);",

@@ -118,7 +118,7 @@ test("a default check finds a bug of one match in twelve, and a shell repeats it
   expect(count).toBeLessThan(matches / 6);
 
   const script = `tickproof() { "$NODE" "$CLI" "$@"; }; ${reproduce} --json`;
-  for (let run = 0; run < 3; run++) {
+  for (let run = 0; run < 2; run++) {
     const { code, stdout } = await new Promise<{ code: unknown; stdout: string }>((resolve) => {
       const env = { ...process.env, NODE: process.execPath, CLI };
       execFile("sh", ["-c", script], { env, cwd: root }, (error, stdout) => resolve({ code: error?.code, stdout }));

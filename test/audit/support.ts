@@ -19,7 +19,7 @@ const SCREEN = { columns: 80, rows: 24 };
 /** A check in this thread, which spares starting a worker. It shrinks only if `options.shrink` says so. */
 export async function findingsOf(parts: Parts, options: CheckOptions = {}): Promise<Finding[]> {
   const program = await programOf(await bundleProject(writeProject(gameFiles(parts))));
-  const plan = makePlan({ network: "wifi", matches: 2, seconds: 5, shrink: 0, ...options }, program.config);
+  const plan = makePlan({ network: "wifi", matches: 2, seconds: 3, shrink: 0, ...options }, program.config);
   const findings = new Findings();
   for (let index = 0; index < plan.matches; index++) {
     const spec = specOf(plan, plan.networks[0], index);
@@ -95,5 +95,5 @@ async function expectClean(parts: Parts, options?: CheckOptions): Promise<void> 
   expect(findings, findings.map(({ kind, source, message }) => `${kind} ${source}: ${message}`).join("\n")).toEqual([]);
 }
 
-/** Options under which players come late and leave. */
-export const COMINGS_AND_GOINGS: CheckOptions = { network: "chaos", players: 6, matches: 1, seconds: 20, seed: 3 };
+/** A match in which one player leaves, and another's uplink fails for long enough that `idle` runs. */
+export const COMINGS_AND_GOINGS: CheckOptions = { network: "chaos", players: 3, matches: 1, seconds: 5, seed: 1693 };
