@@ -1,6 +1,6 @@
 import type { GameClient } from "../client/game-client.js";
 import type { CorrectionLog } from "./correction-log.js";
-import { html, type Part, section, show, svg, write } from "./dom.js";
+import { html, type Part, section, svg, write } from "./dom.js";
 import { type History, type Metric, WINDOW_MS } from "./history.js";
 import { PLOT, plot, type Scale, strokes } from "./plot.js";
 import { figure } from "./words.js";
@@ -59,14 +59,6 @@ export function charts(client: GameClient, history: History, log: CorrectionLog)
   const rows = CHARTS.map((chart) => chartRow(chart, history));
   const [guides, eased, snapped] = [svg("path", "guide"), svg("path", "eased"), svg("path", "snapped")];
   const [jitter, delay] = [html("b"), html("b", { "data-metric": "interpolationDelayMs" })];
-  const overload = html(
-    "p",
-    "warning",
-    html("b", "", "Overloaded. "),
-    "Replaying inputs takes this machine more than a frame, so corrections come late. Make ",
-    html("code", "", "move"),
-    " cheaper.",
-  );
   const element = section(
     "Connection",
     `last ${WINDOW_MS / 1000} s`,
@@ -78,7 +70,6 @@ export function charts(client: GameClient, history: History, log: CorrectionLog)
       html("div", "plot", svg("svg", FRAME, eased, snapped)),
     ),
     html("p", "facts", html("span", "", "Jitter ", jitter), html("span", "", "Interpolation delay ", delay)),
-    overload,
   );
   return {
     element,
@@ -93,7 +84,6 @@ export function charts(client: GameClient, history: History, log: CorrectionLog)
       const { jitterMs, interpolationDelayMs } = client.stats();
       write(jitter, `${figure(jitterMs)} ms`);
       write(delay, `${figure(interpolationDelayMs)} ms`);
-      show(overload, history.isOverloaded(nowMs));
     },
   };
 }

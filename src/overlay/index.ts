@@ -8,10 +8,10 @@ import { CorrectionLog, logCorrections } from "./correction-log.js";
 import { corrections } from "./corrections.js";
 import { html, show } from "./dom.js";
 import { ghost } from "./ghost.js";
-import { header, tab } from "./header.js";
 import { History, SAMPLE_MS } from "./history.js";
 import { shareInput } from "./keys.js";
 import { recording } from "./recording.js";
+import { header, overload, tab } from "./status.js";
 import { STYLE } from "./style.js";
 import { Trouble } from "./trouble.js";
 import { worsen } from "./worsen.js";
@@ -58,6 +58,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
   const close = (): void => setOpen(false);
   const handle = tab(client, history, trouble, toggle);
   const top = header(client, trouble, close);
+  const foot = overload(history);
   const parts = [
     charts(client, history, log),
     corrections(client, log),
@@ -66,7 +67,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
     recording(client, removal.signal),
   ];
   const body = html("div", "body", ...parts.map((part) => part.element));
-  const panel = html("aside", { id: "panel", "aria-label": "Netcode overlay" }, top.element, body);
+  const panel = html("aside", { id: "panel", "aria-label": "Netcode overlay" }, top.element, body, foot.element);
   const host = document.createElement("tickproof-overlay");
   const root = host.attachShadow({ mode: "open" });
   // Unlike a style element, a constructed sheet is allowed by every content security policy.
@@ -79,7 +80,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
     const nowMs = clock.now();
     if (document.hidden) return;
     handle.draw(nowMs);
-    if (isOpen) for (const part of [top, ...parts]) part.draw(nowMs);
+    if (isOpen) for (const part of [top, ...parts, foot]) part.draw(nowMs);
   }
 
   function setOpen(open: boolean): void {

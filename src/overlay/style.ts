@@ -11,7 +11,7 @@ export const STYLE = `
 }
 .dock > * { pointer-events: auto; }
 aside { display: flex; flex-direction: column; width: 340px; height: 100%; background: var(--ground); border-left: 1px solid var(--rule); }
-.body { overflow: hidden auto; overscroll-behavior: contain; }
+.body { flex: 1; overflow: hidden auto; overscroll-behavior: contain; }
 .body, .log { scrollbar-width: thin; scrollbar-color: #465264 transparent; }
 .body > * { padding: 9px 14px; border-bottom: 1px solid var(--rule); }
 .body > :last-child { border: 0; }
@@ -29,7 +29,7 @@ button:hover { background: #2a3442; }
 button:disabled, button[aria-disabled=true] { opacity: .5; cursor: default; }
 button[aria-pressed=true] { border-color: var(--alarm); background: var(--alarm); color: #1a1300; font-weight: 600; }
 .tab { display: grid; min-width: 60px; margin-top: 10px; padding: 5px 9px; border-color: var(--rule); border-right: 0; border-radius: 7px 0 0 7px; background: var(--ground); }
-.tab span { font-size: 11px; }
+.tab span { font-size: 11px; white-space: pre; }
 
 .title { display: flex; align-items: center; gap: 10px; padding: 10px 14px 0; }
 .title button { margin-left: auto; padding-block: 2px; }
@@ -52,6 +52,7 @@ summary::after { content: ""; width: 6px; height: 6px; margin: 0 2px; border: so
 .note, .warning, .command { margin-top: 6px; overflow-wrap: anywhere; }
 .note:has(+ .log) { margin: 0 0 7px; }
 .warning { padding: 6px 8px; border-left: 3px solid var(--alarm); background: #2d2512; }
+.overload { margin: 0; }
 .command { display: block; padding: 7px 8px; border-radius: 5px; background: var(--well); white-space: normal; user-select: all; }
 
 .charts { position: relative; display: grid; gap: 4px; }
@@ -73,7 +74,7 @@ path { fill: none; vector-effect: non-scaling-stroke; }
 .facts { display: flex; justify-content: space-between; margin-top: 7px; }
 .facts b, .count { color: var(--text); }
 
-.log { height: clamp(132px, 100vh - 720px, 320px); overflow: hidden auto; border-radius: 5px; background: var(--well); }
+.log { height: clamp(132px, 100vh - 664px, 360px); overflow: hidden auto; border-radius: 5px; background: var(--well); }
 .empty { display: grid; place-items: center; height: 100%; padding: 16px; text-align: center; }
 li { display: grid; grid-template-columns: minmax(0, 1fr); gap: 2px; padding: 6px 8px; border-bottom: 1px solid var(--rule); }
 .head, .measures { display: flex; align-items: baseline; gap: 0 7px; }

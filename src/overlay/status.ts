@@ -10,7 +10,7 @@ const SHORTCUT = { "aria-keyshortcuts": "`", title: "Show or hide the netcode ov
 /** The top of the panel: where the client is, and the sign that its network is being worsened. */
 export function header(client: GameClient, trouble: Trouble, close: () => void): Part {
   const [status, where, added] = [html("span", { class: "status", role: "status" }), html("p", "where"), html("span")];
-  const sign = html("p", "worsened", html("b", "", "Network worsened"), added);
+  const sign = html("p", "worsened", html("b", "", "Worsened"), added);
   const hide = button("Hide", close, SHORTCUT);
   hide.append(html("kbd", { "aria-hidden": "true" }, "`"));
   return {
@@ -30,6 +30,19 @@ export function header(client: GameClient, trouble: Trouble, close: () => void):
   };
 }
 
+/** The warning of slow replays. It lies at the foot of the panel, so that its coming and going moves no control. */
+export function overload(history: History): Part {
+  const element = html(
+    "p",
+    "warning overload",
+    html("b", "", "Overloaded. "),
+    "Replays take more than a frame, so corrections come late. This machine is busy, or ",
+    html("code", "", "move"),
+    " is too slow for this round trip.",
+  );
+  return { element, draw: (nowMs) => show(element, history.isOverloaded(nowMs)) };
+}
+
 /** The small tab that is always in view. It says all that matters while the panel is closed. */
 export function tab(client: GameClient, history: History, trouble: Trouble, toggle: () => void): Part {
   const element = button("", toggle, { class: "tab", "aria-controls": "panel", ...SHORTCUT });
@@ -42,7 +55,7 @@ export function tab(client: GameClient, history: History, trouble: Trouble, togg
       const isCutOff = client.status === "reconnecting" || client.status === "closed";
       write(value, `${figure(history.latest("rttMs"))} ms`);
       const alarms = [isCutOff && client.status, isWorsened && "worsened", history.isOverloaded(nowMs) && "overloaded"];
-      write(alarm, alarms.filter(Boolean).join(", "));
+      write(alarm, alarms.filter(Boolean).join("\n"));
       element.classList.toggle("on", isWorsened);
     },
   };
