@@ -61,6 +61,11 @@ export function startPacket(w: BitWriter, kind: number, session: number): BitWri
   return w;
 }
 
+/** The kind of a packet, for a transport that treats some kinds apart. */
+export function kindOf(packet: Uint8Array): number {
+  return (packet[0] ?? 0) % 2 ** KIND_BITS;
+}
+
 /** Starts reading a packet, and returns its kind. Its session comes next. */
 export function readKind(r: BitReader, packet: Uint8Array): number {
   r.reset(packet);

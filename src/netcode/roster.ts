@@ -37,6 +37,8 @@ export class Roster {
   readonly #model: Model;
   readonly #newToken: () => string;
   readonly #maxSpectators: number;
+  /** Seats whose players were removed since the last tick. */
+  readonly #vacated: number[] = [];
 
   constructor(model: Model, newToken: () => string, maxSpectators: number) {
     this.#model = model;
@@ -78,17 +80,22 @@ export class Roster {
     return member;
   }
 
+  /** Frees a seat at once, so that a newcomer can have it on the very tick on which its player leaves. */
+  remove(member: Member): void {
+    this.members = this.members.filter((other) => other !== member);
+    if (member.spawned) this.#vacated.push(member.seat as number);
+  }
+
   /** Counts one tick of grace, and frees the seats that have none left. A running match is told through `tick`. */
   update(tick: Tick | null): void {
     for (const member of this.members) {
-      if (member.connection === null && member.graceTicks-- <= 0) {
-        this.members = this.members.filter((other) => other !== member);
-        if (member.spawned) tick?.leaves.push(member.seat as number);
-      } else if (tick !== null && !member.spawned && member.seat !== null) {
+      if (member.connection === null && member.graceTicks-- <= 0) this.remove(member);
+      else if (tick !== null && !member.spawned && member.seat !== null) {
         member.spawned = true;
         tick.joins.push({ seat: member.seat, data: member.join });
       }
     }
+    if (this.#vacated.length > 0) for (const seat of this.#vacated.splice(0)) tick?.leaves.push(seat);
   }
 }
 

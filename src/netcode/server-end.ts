@@ -157,6 +157,7 @@ export class ServerEnd {
   #greet(connection: Connection, session: number, hello: Hello | Refusal): void {
     connection.session = session;
     const member = "reason" in hello ? hello : this.#seat(connection, session, hello);
+    this.#options.onGreeted?.(connection, member);
     if (!(member instanceof Member)) {
       // The link stays until it times out, so that a refusal that is lost can be repeated.
       this.#refuse(connection, member);
@@ -186,7 +187,7 @@ export class ServerEnd {
       if (member.connection !== null) this.dismiss(member.connection, REPLACED);
     } else if (hello.token !== "") return WRONG_TOKEN;
     else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
-    else member = match.roster.admit(hello, connection.wantedSeat);
+    else member = this.#options.screen?.(connection, hello) ?? match.roster.admit(hello, connection.wantedSeat);
     if (!(member instanceof Member)) return member;
     member.session = session;
     match.attach(member, connection, fresh);

@@ -4,6 +4,7 @@ import type { Model } from "../game/model.js";
 import { Simulator } from "../game/simulator.js";
 import { type Command, clear, type GameEvent, type MatchSetup, type Move, type Tick } from "../game/tick.js";
 import type { Connection } from "./connection.js";
+import type { Hello, Refusal } from "./handshake.js";
 import { eventMessage, outcomeMessage, teleportMessage } from "./messages.js";
 import type { Misprediction } from "./prediction.js";
 import type { Phase } from "./protocol.js";
@@ -24,6 +25,10 @@ export interface MatchOptions {
   readonly observer?: CallObserver;
   /** With this, clients send their account of each correction. It is theirs, so it may be false. */
   readonly onMisprediction?: (member: Member, claim: Misprediction) => void;
+  /** Asked before a newcomer is seated, and not for one who returns. It may refuse, or free a seat. */
+  readonly screen?: (connection: Connection, hello: Hello) => Refusal | undefined;
+  /** Told how each connection's hello was answered. */
+  readonly onGreeted?: (connection: Connection, answer: Member | Refusal) => void;
   /** Told of each finished tick, from tick 0. */
   readonly onTick?: (tick: Tick) => void;
 }

@@ -1,6 +1,7 @@
 import type { Clock, Timer } from "../kit/clock.js";
 import { FixedTimestep } from "../kit/fixed-timestep.js";
 import type { Connection } from "../netcode/connection.js";
+import type { DropReason } from "../netcode/protocol.js";
 import { ServerEnd } from "../netcode/server-end.js";
 import type { MatchOptions } from "../netcode/server-match.js";
 import type { Link } from "../transport/link.js";
@@ -11,6 +12,8 @@ const MAX_WAKE_MS = 50;
 /** What a `ServerDriver` needs from its machine. */
 export interface ServerDriverOptions extends MatchOptions {
   readonly clock: Clock;
+  /** Called after each tick, also while the match waits or is over, with the time at which that tick began. */
+  readonly afterTick?: (startedAtMs: number) => void;
   /** A rule or a callback threw, and the driver has stopped ticking. */
   readonly onError: (error: unknown) => void;
 }
@@ -37,13 +40,14 @@ export class ServerDriver {
     return this.#timestep.droppedTicks + this.#shedTicks;
   }
 
-  /** Takes on a client's link. */
-  attach(link: Link, wantedSeat?: number): Connection {
+  /** Takes on a client's link. `onRead` hears of each packet: why it was dropped, if it was. */
+  attach(link: Link, wantedSeat?: number, onRead?: (dropped: DropReason | undefined) => void): Connection {
     const connection = this.end.open(link, wantedSeat);
     link.onClose = () => this.end.close(connection);
     link.onPacket = (packet) => {
       try {
-        this.end.receive(connection, packet, this.#options.clock.now());
+        const dropped = this.end.receive(connection, packet, this.#options.clock.now());
+        onRead?.(dropped);
       } catch (error) {
         this.#fail(error);
       }
@@ -65,6 +69,7 @@ export class ServerDriver {
       for (let nowMs = startMs; due > 0 && !this.#stopped && nowMs - startMs < MAX_WAKE_MS; nowMs = clock.now()) {
         due--;
         this.end.tick(nowMs);
+        this.#options.afterTick?.(nowMs);
       }
       this.#shedTicks += due;
     } catch (error) {

@@ -70,9 +70,11 @@ export class DataChannel {
   async roundTripMs(): Promise<number | null> {
     let seconds: number | undefined;
     (await this.#peer.getStats()).forEach((entry: RTCIceCandidatePairStats) => {
-      if (entry.type === "candidate-pair" && entry.nominated) seconds = entry.currentRoundTripTime ?? seconds;
+      // A figure that no response stands behind is no measurement. Node's polyfill gives one, in the wrong unit.
+      if (entry.type === "candidate-pair" && entry.nominated && entry.responsesReceived)
+        seconds = entry.currentRoundTripTime;
     });
-    return seconds === undefined || seconds < 0 ? null : seconds * 1000;
+    return seconds === undefined ? null : seconds * 1000;
   }
 
   close(): void {

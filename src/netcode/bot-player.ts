@@ -1,15 +1,23 @@
+import type { Bot, BotSetup, BotView } from "../game/bot.js";
+import { defaultBot } from "../game/default-bot.js";
 import type { Model } from "../game/model.js";
 import { createRandom, deriveSeed } from "../game/random.js";
 import type { GameEvent } from "../game/tick.js";
 import type { Game } from "../game/types.js";
-import type { ClientEnd } from "../netcode/client-end.js";
 import type { ValueFault } from "../schema/compile.js";
 import { sample } from "../schema/sample.js";
-import type { BotSetup, BotView, LoadedConfig } from "./config.js";
-import { defaultBot } from "./default-bot.js";
+import type { ClientEnd } from "./client-end.js";
 
 /** What a bot is shown of its client. */
 export type Sight = Pick<ClientEnd, "self" | "state" | "tick" | "command">;
+
+/** Where bots come from. A project's config is one. */
+export interface BotSource {
+  readonly game: Game;
+  readonly bot?: Bot<Game> | undefined;
+  readonly join?: ((setup: BotSetup) => unknown) | undefined;
+  readonly profiles?: readonly string[] | undefined;
+}
 
 const NO_EVENTS: readonly GameEvent[] = Object.freeze([]);
 
@@ -21,7 +29,7 @@ export class BotPlayer {
   /** Answers in the bot's place, and may ask it. */
   override: ((view: BotView<Game>, bot: (view: BotView<Game>) => unknown) => unknown) | undefined;
   readonly #model: Model;
-  readonly #config: LoadedConfig;
+  readonly #config: BotSource;
   #decide: ((view: BotView<Game>) => unknown) | undefined;
   #view: { self: unknown; state: unknown; events: readonly GameEvent[]; tick: number; send: unknown } | undefined;
   #events: GameEvent[] | undefined;
@@ -29,7 +37,7 @@ export class BotPlayer {
   #sight: Sight | undefined;
   readonly #send: Sight["command"] = (name, data) => this.#sight?.command(name, data);
 
-  constructor(config: LoadedConfig, model: Model, seat: number, seed: number) {
+  constructor(config: BotSource, model: Model, seat: number, seed: number) {
     const { profiles = ["default"] } = config;
     const pick = createRandom(deriveSeed(seed, `profile ${seat}`))();
     const profile = profiles[Math.floor(pick * profiles.length)] as string;

@@ -1,8 +1,8 @@
-import { modelOf } from "../game/model.js";
-import type { Game } from "../game/types.js";
 import { sample } from "../schema/sample.js";
 import { nodeOf, type StructNode, schemaOf } from "../schema/t.js";
-import type { Bot } from "./config.js";
+import type { Bot } from "./bot.js";
+import { modelOf } from "./model.js";
+import type { Game } from "./types.js";
 
 /** How long, on average, a field keeps its value, a press waits for the next, and a command for the next. */
 const HOLD_SEC = 0.5;
