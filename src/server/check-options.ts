@@ -1,0 +1,133 @@
+import { isIP, Server as NetServer } from "node:net";
+import * as v from "valibot";
+import { isGame, modelOf } from "../game/model.js";
+import { didYouMean } from "../schema/nearest.js";
+import { AddressSet } from "./addresses.js";
+import { LIMITS } from "./limits.js";
+import type { ServerOptions } from "./types.js";
+
+/** `setTimeout` takes no more, and no other limit needs to. */
+const MAX_LIMIT = 2 ** 31 - 1;
+
+/** A server cannot start as it was asked to. The message names the cause and the fix. */
+export class SetupError extends Error {
+  override readonly name = "SetupError";
+}
+
+/** Each schema's message completes "… must be". */
+const whole = (min: number, max: number) =>
+  v.custom((n) => Number.isInteger(n) && Number(n) >= min && Number(n) <= max, `a whole number from ${min} to ${max}`);
+const text = (test: (value: string) => boolean, what: string) =>
+  v.custom((value) => typeof value === "string" && test(value), what);
+const list = (item: v.GenericSchema) => v.array(item, "a list");
+const flag = v.boolean("true or false");
+const hook = v.function("a function");
+const name = text((value) => value !== "", "a string that is not empty");
+const address = text((value) => isIP(value) !== 0, "an IP address");
+const game = v.custom(isGame, "a game, as defineGame returns it");
+const iceUrl = text((value) => /^(stun|turns?):[^\s/@]+$/.test(value), 'like "stun:stun.example.com:3478"');
+
+function options(required: v.ObjectEntries, optional: Record<string, v.GenericSchema>): v.GenericSchema {
+  const entries = { ...required, ...v.partial(v.object(optional)).entries };
+  return v.strictObject(entries, ({ expected, input, path }) => {
+    if (expected !== "never") return path === undefined ? "an object" : "given";
+    return `left out: there is no such option.${didYouMean(String(input), Object.keys(entries))}`;
+  });
+}
+
+function isRange(value: string): boolean {
+  try {
+    return Boolean(new AddressSet([value]));
+  } catch {
+    return false;
+  }
+}
+
+const DATAGRAMS = options(
+  {},
+  {
+    bindAddress: address,
+    publicAddress: address,
+    portRange: v.pipe(
+      v.strictTuple([whole(1, 65_535), whole(1, 65_535)], "[first, last]"),
+      v.check(([first, last]) => Number(first) <= Number(last), "[first, last], in that order"),
+    ),
+    iceServers: list(
+      options(
+        { urls: v.lazy((urls) => (Array.isArray(urls) ? list(iceUrl) : iceUrl)) },
+        { username: name, credential: name },
+      ),
+    ),
+  },
+);
+
+const OPTIONS = options(
+  { game },
+  {
+    replayGame: game,
+    settings: v.unknown(),
+    port: whole(0, 65_535),
+    host: name,
+    server: v.instance(NetServer, "a server of node:http or node:https, such as app.listen() returns"),
+    path: text((value) => /^(\/[\w.~-]+)+$/.test(value), 'like "/tickproof"'),
+    origins: list(
+      text(
+        (value) => value === "*" || /^[a-z][a-z\d+.-]*:\/\/[^\s/A-Z*]+$/.test(value),
+        'like "https://example.com", in lower case and with no path, or "*"',
+      ),
+    ),
+    trustedProxies: list(text(isRange, 'an address, or a range like "10.0.0.0/8"')),
+    authenticate: hook,
+    allowCreate: flag,
+    allowSettings: v.union([flag, list(name)], "true, false or a list of names"),
+    bots: options(
+      { count: whole(0, MAX_LIMIT) },
+      { bot: hook, join: hook, profiles: v.pipe(list(name), v.nonEmpty("a list of one name or more")) },
+    ),
+    datagrams: v.lazy((value) => (typeof value === "boolean" ? flag : DATAGRAMS)),
+    shareCauses: flag,
+    metricsRoute: flag,
+    recordingsDir: name,
+    limits: options({}, Object.fromEntries(Object.keys(LIMITS).map((key) => [key, whole(leastOf(key), MAX_LIMIT)]))),
+    onEvent: hook,
+    onEnd: hook,
+    onCorrection: hook,
+    onError: hook,
+  },
+);
+
+function leastOf(limit: string): number {
+  // A frame must hold a packet, and a browser's offer.
+  if (limit === "frameBytes") return 2048;
+  return ["spectatorsPerRoom", "drainMs", "explainMsPerSec", "savedRecordings", "recordingsPerMin"].includes(limit)
+    ? 0
+    : 1;
+}
+
+/** Throws a `SetupError` for the first option that is wrong. */
+export function checkOptions(given: ServerOptions): void {
+  const issue = v.safeParse(OPTIONS, given, { abortEarly: true }).issues?.[0];
+  if (issue !== undefined) {
+    const path = v.getDotPath(issue);
+    const subject = path === null ? "createServer's argument" : `The option ${path}`;
+    throw new SetupError(`${subject} must be ${issue.message}${/[.?]$/.test(issue.message) ? "" : "."}`);
+  }
+  if (given.server !== undefined && (given.port !== undefined || given.host !== undefined)) {
+    throw new SetupError(
+      "Give either server, or port and host. A server that you attach to listens where you tell it.",
+    );
+  }
+  const model = modelOf(given.game);
+  if (model.netcode.mode !== "server") {
+    throw new SetupError(`This server runs games whose netcode.mode is "server", not "${model.netcode.mode}".`);
+  }
+  if (given.replayGame !== undefined && modelOf(given.replayGame).schemaHash !== model.schemaHash) {
+    throw new SetupError("replayGame has other schemas than game. Load both from the same code.");
+  }
+  const allowed = Array.isArray(given.allowSettings) ? given.allowSettings : [];
+  try {
+    model.resolveSettings(given.settings, Object.fromEntries(allowed.map((key) => [key, undefined])));
+  } catch (error) {
+    throw new SetupError((error as Error).message);
+  }
+}

@@ -1,0 +1,49 @@
+import { Explainer } from "../explain/explainer.js";
+import type { Explanation } from "../explain/explanation.js";
+import type { Journal } from "../game/journal.js";
+import { modelOf } from "../game/model.js";
+import type { MatchSetup } from "../game/tick.js";
+import type { Misprediction } from "../netcode/prediction.js";
+import { systemClock } from "../transport/system-clock.js";
+import { Allowance } from "./allowance.js";
+import type { Context } from "./context.js";
+
+/** Explains one room's corrections within a budget of time. A claim is a client's word, so it may be built to be costly. */
+export class Explanations {
+  readonly #context: Context;
+  readonly #explainer: Explainer;
+  /** By seat, so that a liar spends only its own share, and gets no new one by joining again. */
+  readonly #budgets: Allowance[] = [];
+
+  constructor(context: Context, match: MatchSetup, journal: Journal) {
+    const { replayGame, game } = context.options;
+    this.#context = context;
+    this.#explainer = new Explainer(modelOf(replayGame ?? game), match, journal);
+  }
+
+  /** Explains a claim, or counts why not. `players` is how many share the budget. */
+  explain(claim: Misprediction, players: number): Explanation | undefined {
+    const { limits, metrics, model } = this.#context;
+    if (claim.toTick - claim.fromTick > model.ticksIn(limits.explainSpanMs)) return this.#skip("span");
+    const budget = this.#budgets[claim.seat] ?? new Allowance(limits.explainMsPerSec, 1000);
+    this.#budgets[claim.seat] = budget;
+    const startMs = systemClock.now();
+    if (budget.left(startMs) <= 0) return this.#skip("budget");
+    try {
+      const explanation = this.#explainer.explain(claim);
+      metrics.corrections.inc({ cause: explanation.cause });
+      return explanation;
+    } catch {
+      // Whatever a made-up claim sets off in a replay, it must not end the room.
+      return this.#skip("failed");
+    } finally {
+      const nowMs = systemClock.now();
+      budget.charge((nowMs - startMs) * players, nowMs);
+    }
+  }
+
+  #skip(reason: string): undefined {
+    this.#context.metrics.skippedCorrections.inc({ reason });
+    return undefined;
+  }
+}

@@ -1,0 +1,225 @@
+import type { IncomingMessage } from "node:http";
+import type { WebSocket } from "ws";
+import type { Connection } from "../netcode/connection.js";
+import type { DropReason } from "../netcode/protocol.js";
+import type { Enter } from "../transport/door.js";
+import { systemClock } from "../transport/system-clock.js";
+import { addressKey } from "./addresses.js";
+import { type AddressAllowances, Allowance, MINUTE_MS } from "./allowance.js";
+import { readClientMessage } from "./client-messages.js";
+import { Conduct } from "./conduct.js";
+import type { Context } from "./context.js";
+import { DatagramPeer } from "./datagram-peer.js";
+import { GuestLink } from "./guest-link.js";
+import { DENIALS, type Denial } from "./refusals.js";
+import { LiveRoom } from "./room.js";
+import { normalRoomCode } from "./room-code.js";
+import type { Rooms } from "./rooms.js";
+import type { Arrival, DatagramOptions } from "./types.js";
+import { loadWebRtc, type WebRtc } from "./webrtc.js";
+
+/** What a guest needs of the server that it has come to. */
+export interface Lobby {
+  readonly context: Context;
+  readonly rooms: Rooms;
+  readonly recordings: AddressAllowances;
+  /** Undefined if datagrams are off. */
+  datagrams(): DatagramOptions | undefined;
+}
+
+/** Counts a refusal, and the limit behind it. */
+export function countDenial({ metrics }: Context, { reason, limit }: Denial): void {
+  metrics.refusals.inc({ reason });
+  if (limit !== undefined) metrics.limitHits.inc({ limit });
+}
+
+/** One client's connection, from the upgrade to the close: it reads all that the client sends, within the limits. */
+export class Guest {
+  readonly link: GuestLink;
+  arrival: Arrival | undefined;
+  identity: unknown;
+  connection: Connection | undefined;
+  readonly #lobby: Lobby;
+  readonly #socket: WebSocket;
+  readonly #request: IncomingMessage;
+  readonly #address: string;
+  readonly #controls: Allowance;
+  readonly #packets: Allowance;
+  readonly #conduct: Conduct;
+  readonly #helloDeadline: NodeJS.Timeout;
+  #room: LiveRoom | undefined;
+  /** Set from the admission until the client's one offer. */
+  #webRtc: WebRtc | undefined;
+  #isSendingRecording = false;
+
+  constructor(lobby: Lobby, socket: WebSocket, request: IncomingMessage, address: string) {
+    const { limits } = lobby.context;
+    this.link = new GuestLink(lobby.context, socket);
+    this.#lobby = lobby;
+    this.#socket = socket;
+    this.#request = request;
+    this.#address = address;
+    this.#controls = new Allowance(limits.controlsPerMin, MINUTE_MS);
+    this.#packets = new Allowance(limits.packetsPerSec, 1000);
+    this.#conduct = new Conduct(limits);
+    this.#helloDeadline = setTimeout(() => this.#deny(DENIALS.helloMs), limits.helloMs);
+    socket.on("message", (data: Buffer, isBinary) => {
+      // A Buffer's `slice` shares its bytes, where the netcode counts on a copy.
+      if (isBinary) this.#packet(new Uint8Array(data), "websocket");
+      else if (this.#mayControl()) this.#control(data.toString());
+    });
+    socket.on("ping", () => this.#mayControl());
+    socket.on("pong", () => this.#mayControl());
+    socket.on("error", ({ code = "" }: NodeJS.ErrnoException) => {
+      if (code.startsWith("WS_ERR")) this.#deny(code.endsWith("_LENGTH") ? DENIALS.frameBytes : DENIALS.malformed);
+    });
+    socket.on("close", () => this.#leave());
+  }
+
+  /** Its hello has been answered with a welcome. */
+  seated(): void {
+    clearTimeout(this.#helloDeadline);
+  }
+
+  /** Tells the client why, and closes. Unless it may try again, its seat is free at once. */
+  sendAway({ reason, message, retry }: Denial): void {
+    if (this.connection?.member) this.#room?.driver.end.dismiss(this.connection, { reason, message }, !retry);
+    else this.link.say({ type: "refused", reason, message, retry: retry === true });
+    this.#leave();
+  }
+
+  #deny(denial: Denial): void {
+    if (this.link.closed) return;
+    countDenial(this.#lobby.context, denial);
+    this.sendAway(denial);
+    // Nothing more of a flood is worth parsing.
+    if (denial.reason === "abuse") this.#socket.pause();
+  }
+
+  #leave(): void {
+    const { link } = this;
+    clearTimeout(this.#helloDeadline);
+    this.#room?.guests.delete(this);
+    this.#room?.seating.promised.delete(this);
+    if (link.closed) return;
+    link.close();
+    link.onClose?.();
+  }
+
+  #mayControl(): boolean {
+    if (!this.#controls.take(systemClock.now())) this.#deny(DENIALS.controlsPerMin);
+    return !this.link.closed;
+  }
+
+  #control(text: string): void {
+    const message = readClientMessage(text);
+    if ("reason" in message) this.#deny(message);
+    else if (message.type === "enter" && this.arrival === undefined) {
+      this.#enter(message).catch((error) => {
+        this.#deny(DENIALS.error);
+        this.#lobby.context.reporter.report(error);
+      });
+    } else if (message.type === "offer" && this.#webRtc !== undefined) this.#answer(this.#webRtc, message.sdp);
+    else if (message.type === "candidate" && this.#room !== undefined) this.link.peer?.takeCandidate(message);
+    else if (message.type === "recording" && this.#room !== undefined) this.#sendRecording(this.#room);
+    else this.#deny(DENIALS.malformed);
+  }
+
+  async #enter({ auth, room: code, create = false, spectator = false, settings, datagrams }: Enter): Promise<void> {
+    const { context, rooms } = this.#lobby;
+    const { authenticate, shareCauses = false } = context.options;
+    const arrival = {
+      auth,
+      request: this.#request,
+      address: this.#address,
+      room: code && normalRoomCode(code),
+      create,
+      spectator,
+    };
+    this.arrival = arrival;
+    if (authenticate !== undefined) {
+      try {
+        this.identity = await authenticate(arrival);
+      } catch {
+        // That is how libraries for tokens say no, and a stranger must not be able to fill the log.
+      }
+      if (!this.identity) return this.#deny(DENIALS.auth);
+    }
+    const offered = datagrams ? this.#lobby.datagrams() : undefined;
+    const library = offered && (await loadWebRtc());
+    if (this.link.closed) return;
+
+    // Nothing is awaited from here on, so no two clients are promised one seat.
+    const room = rooms.place(arrival, addressKey(this.#address), settings);
+    if (!(room instanceof LiveRoom)) return this.#deny(room);
+    this.#room = room;
+    room.guests.add(this);
+    if (code === undefined && !spectator) room.seating.promised.add(this);
+    if (typeof library === "object") this.#webRtc = library;
+    const iceServers = this.#webRtc ? (offered?.iceServers ?? []) : null;
+    this.link.say({ type: "admitted", room: room.code, sharesCauses: shareCauses, iceServers });
+  }
+
+  #answer(library: WebRtc, offer: string): void {
+    const { link } = this;
+    const { limits, metrics } = this.#lobby.context;
+    this.#webRtc = undefined;
+    try {
+      link.peer = new DatagramPeer(library, this.#lobby.datagrams() ?? {}, limits.frameBytes, {
+        say: (message) => link.say(message),
+        deliver: (packet) => this.#packet(packet, "datagrams"),
+        stray: () => this.#judge("malformed"),
+      });
+      link.peer.answer(offer);
+    } catch {
+      // Play goes on over the WebSocket.
+      link.peer?.close();
+      metrics.refusals.inc({ reason: "datagrams" });
+    }
+  }
+
+  #packet(packet: Uint8Array, transport: string): void {
+    const { link, arrival } = this;
+    const { metrics, internals } = this.#lobby.context;
+    const room = this.#room;
+    if (link.closed) return;
+    metrics.bytes.inc({ direction: "in", transport }, packet.length);
+    if (room === undefined || arrival === undefined) this.#judge("unexpected");
+    else if (!this.#packets.take(systemClock.now())) {
+      metrics.limitHits.inc({ limit: "packetsPerSec" });
+      this.#judge("flood");
+    } else {
+      // Not before the first packet: the netcode's timeout would run while the client waits for its data channel.
+      this.connection ??= room.driver.attach(
+        internals.wrapLink?.(link, arrival, room) ?? link,
+        internals.seatOf?.(arrival, room),
+        (dropped) => this.#judge(dropped),
+      );
+      link.onPacket?.(packet);
+    }
+  }
+
+  #judge(dropped: DropReason | undefined): void {
+    if (dropped !== undefined) this.#lobby.context.metrics.droppedPackets.inc({ reason: dropped });
+    if (!this.#conduct.tolerates(dropped, systemClock.now())) this.#deny(DENIALS.badPacketsPerMin);
+  }
+
+  #sendRecording(room: LiveRoom): void {
+    const { context, recordings } = this.#lobby;
+    const decline = (message: string, cause: Partial<Denial> = {}): void => {
+      countDenial(context, { reason: "recording", message, ...cause });
+      this.link.say({ type: "no-recording", message });
+    };
+    if (!context.options.shareCauses)
+      decline("This server keeps its recordings. Its owner can share them with shareCauses, or --share-causes.");
+    else if (!this.connection?.member) decline("Only a player or a spectator gets the room's recording.");
+    else if (this.#isSendingRecording || !recordings.of(addressKey(this.#address)).take(systemClock.now())) {
+      decline("Recordings were asked for too often. Try again in a minute.", { limit: "recordingsPerMin" });
+    } else {
+      this.#isSendingRecording = true;
+      this.link.sendRecording(room.recording(), () => {
+        this.#isSendingRecording = false;
+      });
+    }
+  }
+}

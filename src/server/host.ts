@@ -1,0 +1,164 @@
+import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { modelOf } from "../game/model.js";
+import type { Game } from "../game/types.js";
+import { DEFAULT_PATH } from "../transport/door.js";
+import { systemClock } from "../transport/system-clock.js";
+import { LOOPBACK } from "./addresses.js";
+import { AddressAllowances } from "./allowance.js";
+import { takeCensus } from "./census.js";
+import { checkOptions, SetupError } from "./check-options.js";
+import type { Context } from "./context.js";
+import { Gate } from "./gate.js";
+import type { HostInternals, RoomInternals } from "./internals.js";
+import { resolveLimits } from "./limits.js";
+import { Metrics } from "./metrics.js";
+import { listen, mount } from "./mount.js";
+import { Reporter } from "./reporter.js";
+import { LiveRoom } from "./room.js";
+import { Rooms } from "./rooms.js";
+import type { DatagramOptions, RoomOptions, Server, ServerOptions } from "./types.js";
+import { loadWebRtc } from "./webrtc.js";
+
+const DEFAULT_PORT = 8080;
+/** Sockets beyond the guests', for pages, routes and refusals. */
+const SPARE_SOCKETS = 1024;
+const ANY_ADDRESS = ["0.0.0.0", "::"];
+
+/** `createServer`, for this package's own commands: it takes internals, and its rooms show their insides. */
+export async function startHost(options: ServerOptions<Game>, internals: HostInternals = {}): Promise<Host> {
+  checkOptions(options);
+  const library = options.datagrams ? await loadWebRtc() : undefined;
+  if (typeof library === "string")
+    throw new SetupError(`Datagrams were asked for, but ${library}. Install it, or do without.`);
+  const http = options.server ?? createServer(internals.onRequest ?? ((_, response) => response.writeHead(404).end()));
+  if (options.server === undefined) await listen(http, options.port ?? DEFAULT_PORT, options.host ?? "127.0.0.1");
+  return new Host(options, internals, http);
+}
+
+/** A running server: its rooms, its gate and its routes on one HTTP server. */
+export class Host implements Server<Game> {
+  readonly #context: Context;
+  readonly #http: HttpServer;
+  readonly #path: string;
+  readonly #rooms: Rooms;
+  readonly #gate: Gate;
+  readonly #unmount: () => void;
+  #draining: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(options: ServerOptions<Game>, internals: HostInternals, http: HttpServer) {
+    const limits = resolveLimits(options.limits);
+    const metrics = new Metrics();
+    const reporter = new Reporter(options, limits, metrics);
+    const context = { options, internals, model: modelOf(options.game), limits, metrics, reporter };
+    this.#context = context;
+    this.#http = http;
+    this.#path = options.path ?? DEFAULT_PATH;
+    this.#rooms = new Rooms(context);
+    const recordings = new AddressAllowances(limits.recordingsPerMin);
+    this.#gate = new Gate({ context, rooms: this.#rooms, recordings, datagrams: () => this.#datagrams() });
+    this.#unmount = mount(http, {
+      request: (path, request, response) => this.#route(path, request, response),
+      upgrade: (path, request, socket, head) => {
+        if (path === this.#path) this.#gate.upgrade(request, socket, head);
+        return path === this.#path;
+      },
+    });
+    if (options.server !== undefined) return;
+    http.maxConnections = limits.connections + SPARE_SOCKETS;
+    // A socket that never sends its request would otherwise hold a place for good. An upgrade lifts this.
+    http.timeout = limits.helloMs;
+    http.on("error", (error) => reporter.report(error));
+  }
+
+  get port(): number {
+    return this.#requireBound().port;
+  }
+
+  get url(): string {
+    const { address, port } = this.#requireBound();
+    const host = ANY_ADDRESS.includes(address) ? "127.0.0.1" : isIPv6(address) ? `[${address}]` : address;
+    return `${"setSecureContext" in this.#http ? "https" : "http"}://${host}:${port}${this.#path}`;
+  }
+
+  get rooms(): LiveRoom[] {
+    return this.#rooms.all;
+  }
+
+  room(code: string): LiveRoom | undefined {
+    return this.#rooms.find(code);
+  }
+
+  createRoom(options: RoomOptions<Game> = {}, internals?: RoomInternals): LiveRoom {
+    const unknown = Object.keys(options).find((key) => key !== "settings" && key !== "public");
+    if (unknown !== undefined)
+      throw new TypeError(`createRoom has no option "${unknown}". It takes settings and public.`);
+    const room = this.#rooms.create(options.settings, options.public === true, internals);
+    if (room instanceof LiveRoom) return room;
+    throw new Error(
+      `Cannot make a room: ${room.limit ? "the server has all that limits.rooms allows" : "the server is shutting down"}.`,
+    );
+  }
+
+  metrics(): Promise<string> {
+    takeCensus(this.#context.metrics, this.rooms, this.#gate.guests);
+    return this.#context.metrics.registry.metrics();
+  }
+
+  drain(): Promise<void> {
+    this.#draining ??= this.#rooms.drain(systemClock.now() + this.#context.limits.drainMs).then(() => this.close());
+    return this.#draining;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    this.#rooms.draining = true;
+    this.#unmount();
+    for (const room of this.rooms) room.close();
+    await Promise.all([this.#gate.close(), this.#context.reporter.saved]);
+    if (this.#context.options.server !== undefined) return;
+    await new Promise((resolve) => this.#http.close(resolve).closeAllConnections());
+  }
+
+  get #bound(): AddressInfo | undefined {
+    const bound = this.#http.address();
+    return typeof bound === "object" && bound !== null ? bound : undefined;
+  }
+
+  #requireBound(): AddressInfo {
+    if (this.#bound === undefined) throw new Error("The HTTP server is not listening on a port, so it has no address.");
+    return this.#bound;
+  }
+
+  #datagrams(): DatagramOptions | undefined {
+    const { datagrams = true } = this.#context.options;
+    if (datagrams === false) return undefined;
+    const given = datagrams === true ? {} : datagrams;
+    const own = this.#bound?.address ?? "127.0.0.1";
+    return { ...given, bindAddress: given.bindAddress ?? (ANY_ADDRESS.includes(own) ? undefined : own) };
+  }
+
+  #route(path: string, request: IncomingMessage, response: ServerResponse): boolean {
+    const answer = (status: number, type: string, body: string): unknown =>
+      response.writeHead(status, { "content-type": type, "cache-control": "no-store" }).end(body);
+    if (path === `${this.#path}/health`) {
+      const { draining } = this.#rooms;
+      answer(draining ? 503 : 200, "application/json", JSON.stringify({ status: draining ? "draining" : "ok" }));
+    } else if (path === `${this.#path}/metrics` && this.#showsMetrics(request)) {
+      void this.metrics().then((text) => answer(200, this.#context.metrics.registry.contentType, text));
+    } else return false;
+    return true;
+  }
+
+  #showsMetrics({ headers }: IncomingMessage): boolean {
+    const { metricsRoute, server } = this.#context.options;
+    // A proxy in front of a loopback server passes on requests from anywhere.
+    const isProxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"].some((name) => name in headers);
+    return metricsRoute ?? (server === undefined && LOOPBACK.has(this.#bound?.address ?? "") && !isProxied);
+  }
+}

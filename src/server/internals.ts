@@ -1,0 +1,34 @@
+// What this package's own commands may do with a server, beyond what users can. Pass it to `startHost`.
+
+import type { RequestListener } from "node:http";
+import type { Explanation } from "../explain/explanation.js";
+import type { CallObserver } from "../game/call.js";
+import type { MatchSetup, Tick } from "../game/tick.js";
+import type { Misprediction } from "../netcode/prediction.js";
+import type { Link } from "../transport/link.js";
+import type { LiveRoom } from "./room.js";
+import type { Arrival } from "./types.js";
+
+/** How to run one room. What a listener throws ends the room. */
+export interface RoomInternals {
+  /** Default: random seeds, and the room's settings. */
+  readonly match?: MatchSetup;
+  readonly startWith?: number;
+  readonly observer?: CallObserver;
+  readonly onTick?: (tick: Tick, room: LiveRoom) => void;
+  readonly onExplained?: (explanation: Explanation, claim: Misprediction, room: LiveRoom) => void;
+}
+
+/** How to run a server. */
+export interface HostInternals {
+  /** For rooms that are not given their own, such as those that clients make. */
+  readonly rooms?: RoomInternals;
+  /** The seat that a newcomer gets if it is free. */
+  readonly seatOf?: (arrival: Arrival, room: LiveRoom) => number | undefined;
+  /** Stands between a client's sockets and its room. Called when the first packet arrives. */
+  readonly wrapLink?: (link: Link, arrival: Arrival, room: LiveRoom) => Link;
+  /** Answers the other requests to a server that listens itself. Default: 404. */
+  readonly onRequest?: RequestListener;
+  /** Goes into recordings. */
+  readonly codeHash?: string;
+}

@@ -1,0 +1,33 @@
+/** Each limit's default, and what it bounds. docs/hosting.md and `tickproof serve --help` list the same. */
+export const LIMITS = {
+  connections: [2000, "open connections in all"],
+  connectionsPerAddress: [32, "open connections from one address"],
+  connectsPerMin: [240, "new connections a minute from one address"],
+  rooms: [200, "rooms at once"],
+  createsPerMin: [30, "rooms that one address makes in a minute"],
+  guessesPerMin: [20, "unknown room codes a minute from one address"],
+  spectatorsPerRoom: [16, "spectators in one room"],
+  helloMs: [15_000, "time from connecting to being seated"],
+  frameBytes: [16_384, "one frame from a client"],
+  controlsPerMin: [120, "control frames a minute on one connection"],
+  packetsPerSec: [3000, "packets a second on one connection"],
+  badPacketsPerMin: [200, "dropped packets a minute on one connection"],
+  queuedBytes: [8_388_608, "unread bytes waiting for one client"],
+  emptyRoomMs: [60_000, "how long a room with no people lasts"],
+  endedRoomMs: [15_000, "how long a room lasts after its match"],
+  drainMs: [25_000, "how long matches may go on while draining"],
+  explainMsPerSec: [20, "time a second that a room spends on explanations"],
+  explainSpanMs: [2000, "the longest stretch of play that is explained"],
+  recordingSec: [60, "how much of a match a recording keeps"],
+  recordingsPerMin: [4, "recordings a minute handed to one address"],
+  savedRecordings: [100, "recordings of failed rooms written to disk"],
+} as const;
+
+/** The bounds on what clients can take from a server. */
+export type Limits = Record<keyof typeof LIMITS, number>;
+
+/** The defaults, with `given` over them. */
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
+  const entries = Object.entries(LIMITS).map(([name, [fallback]]) => [name, given[name as keyof Limits] ?? fallback]);
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,52 @@
+import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-client";
+
+/** One server's figures, in a registry of their own so that they never clash with the host program's. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly tickSeconds = this.#histogram(
+    "tick_seconds",
+    "What a room's tick took, with its bots.",
+    exponentialBuckets(0.000125, 2, 10),
+  );
+  readonly droppedTicks = this.#counter("dropped_ticks", "Ticks that were never run, for lack of time.");
+  readonly rooms = this.#gauge("rooms", "Rooms now.", "phase");
+  readonly players = this.#gauge("players", "People and bots in rooms now.", "kind");
+  readonly connections = this.#gauge("connections", "Connections now.", "transport");
+  readonly closedRooms = this.#counter("closed_rooms", "Rooms that were closed.", "reason");
+  readonly roundTripSeconds = this.#histogram(
+    "round_trip_seconds",
+    "Each player's round trip, once a second.",
+    exponentialBuckets(0.005, 2, 9),
+  );
+  readonly skewSeconds = this.#histogram(
+    "skew_seconds",
+    "How far off time each player's inputs come, early or late, once a second.",
+    exponentialBuckets(0.004, 2, 7),
+  );
+  readonly playerTicks = this.#counter("player_ticks", "Ticks on which a player's input was due.");
+  readonly missedTicks = this.#counter("missed_ticks", "Those on which it was not there.");
+  readonly inputs = this.#counter("inputs", "Players' inputs, and the fills that stood in for them.", "fate");
+  readonly bytes = this.#counter("bytes", "Bytes of game packets.", "direction", "transport");
+  readonly droppedPackets = this.#counter("dropped_packets", "Packets from clients that were dropped.", "reason");
+  readonly refusals = this.#counter("refusals", "Clients and requests that were turned down or sent away.", "reason");
+  readonly limitHits = this.#counter("limit_hits", "Times that a limit took effect.", "limit");
+  readonly corrections = this.#counter("corrections", "Corrections that were explained.", "cause");
+  readonly skippedCorrections = this.#counter("skipped_corrections", "Corrections that were not.", "reason");
+  readonly valueFaults = this.#counter(
+    "value_faults",
+    "Values of rules and bots that had to be brought into range or put right.",
+    "kind",
+  );
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `tickproof_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+
+  #gauge(name: string, help: string, ...labelNames: string[]): Gauge {
+    return new Gauge({ name: `tickproof_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  #histogram(name: string, help: string, buckets: number[]): Histogram {
+    return new Histogram({ name: `tickproof_${name}`, help, buckets, registers: [this.registry] });
+  }
+}

@@ -1,0 +1,71 @@
+import { type IncomingMessage, type Server, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { SetupError } from "./check-options.js";
+
+/** What to take out of an HTTP server's traffic. Each returns whether it took it. */
+export interface Claims {
+  request(path: string, request: IncomingMessage, response: ServerResponse): boolean;
+  upgrade(path: string, request: IncomingMessage, socket: Socket, head: Buffer): boolean;
+}
+
+const standIns = new WeakSet<object>();
+
+/**
+ * Lets `claims` see requests and upgrades first, and returns the way to undo that. It wraps `emit`, because every
+ * listener hears every event: the host's would answer ours with a 404, and another WebSocket server would abort them.
+ */
+export function mount(server: Server, claims: Claims): () => void {
+  const inner = server.emit;
+  let mounted = true;
+
+  function emit(this: Server, event: string, ...values: unknown[]): boolean {
+    if (mounted && (event === "request" || event === "upgrade")) {
+      const path = (values[0] as IncomingMessage).url?.split("?")[0] ?? "";
+      if (Reflect.apply(claims[event], claims, [path, ...values])) return true;
+    }
+    return Reflect.apply(inner, this, [event, ...values]);
+  }
+
+  /** Node emits upgrades only if there is a listener. Without one it serves them as requests, so this does too. */
+  function standIn(request: IncomingMessage, socket: Socket): void {
+    const listeners = server.listeners("upgrade");
+    if (listeners[0] !== standIn || !listeners.every((listener) => standIns.has(listener))) return;
+    const response = new ServerResponse(request);
+    socket.on("error", () => socket.destroy());
+    response.shouldKeepAlive = false;
+    response.assignSocket(socket);
+    response.on("finish", () => socket.destroySoon());
+    // Node has stopped parsing, so a handler would take the body for empty.
+    if (Number(request.headers["content-length"]) > 0 || request.headers["transfer-encoding"]) {
+      response.writeHead(400).end("Send this request without an Upgrade header.\n");
+    } else server.emit("request", request, response);
+  }
+
+  standIns.add(standIn);
+  server.emit = emit as Server["emit"];
+  server.on("upgrade", standIn);
+  return () => {
+    mounted = false;
+    server.off("upgrade", standIn);
+    if (server.emit === emit) server.emit = inner;
+  };
+}
+
+/** Starts listening, or throws a `SetupError` that says what to change. */
+export function listen(server: Server, port: number, host: string): Promise<void> {
+  const notHere = `"${host}" is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all of them.`;
+  const causes: Record<string, string> = {
+    EADDRINUSE: `Port ${port} on ${host} is in use. Stop the program that has it, or choose another port.`,
+    EACCES: `This user may not listen on port ${port}. Choose one from 1024 up.`,
+    EADDRNOTAVAIL: notHere,
+    ENOTFOUND: notHere,
+  };
+  return new Promise((resolve, reject) => {
+    const fail = ({ code = "", message }: NodeJS.ErrnoException): void =>
+      reject(new SetupError(causes[code] ?? `Cannot listen on ${host}, port ${port}: ${message}`));
+    server.once("error", fail).listen(port, host, () => {
+      server.off("error", fail);
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,55 @@
+import type { Refusal } from "../netcode/handshake.js";
+import type { Limits } from "./limits.js";
+
+/** Why the server will not have a client. */
+export interface Denial extends Refusal {
+  /** The same request may succeed later. */
+  readonly retry?: true;
+  /** The limit that it ran into. */
+  readonly limit?: keyof Limits;
+}
+
+const later = (limit: keyof Limits, what: string): Denial => ({
+  reason: "limit",
+  message: `${what} Try again later.`,
+  retry: true,
+  limit,
+});
+const abuse = (limit: keyof Limits, what: string): Denial => ({
+  reason: "abuse",
+  message: `This client sent ${what}.`,
+  limit,
+});
+
+/** Every refusal whose words are fixed. */
+export const DENIALS = {
+  connections: later("connections", "The server is full."),
+  connectionsPerAddress: later("connectionsPerAddress", "Too many connections are open from your address."),
+  connectsPerMin: later("connectsPerMin", "Your address has connected too often."),
+  rooms: later("rooms", "The server has as many rooms as it takes."),
+  createsPerMin: later("createsPerMin", "Your address has made too many rooms."),
+  guessesPerMin: later("guessesPerMin", "Too many wrong room codes came from your address."),
+  helloMs: later("helloMs", "It took too long to get a seat."),
+  frameBytes: abuse("frameBytes", "a frame that is too large"),
+  controlsPerMin: abuse("controlsPerMin", "too many control frames"),
+  badPacketsPerMin: abuse("badPacketsPerMin", "too many bad packets"),
+  malformed: { reason: "malformed", message: "The server did not understand this client's request." },
+  protocol: {
+    reason: "protocol",
+    message:
+      "The client and the server use different versions of tickproof. Reload the page, or build both from the same code.",
+  },
+  origin: {
+    reason: "origin",
+    message: "Pages from this origin may not connect. The server's owner can allow it with origins, or --origin.",
+  },
+  auth: { reason: "auth", message: "The server did not accept this client's credentials." },
+  spectator: { reason: "auth", message: "This client came in to watch, so it cannot take a seat." },
+  room: { reason: "room", message: "No room has that code. Check it, or ask for a new one: the room may have closed." },
+  create: { reason: "create", message: "Clients may not make rooms on this server. Join one by its code." },
+  noSeat: { reason: "full", message: "No room has a free seat. Try again later.", retry: true },
+  full: { reason: "full", message: "All seats are taken. Join another room, or watch." },
+  draining: { reason: "draining", message: "The server is shutting down. Try again shortly.", retry: true },
+  closed: { reason: "closed", message: "The room has closed." },
+  error: { reason: "error", message: "The game hit an error on the server, and this room has closed." },
+} as const satisfies Record<string, Denial>;

@@ -1,0 +1,79 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Limits } from "./limits.js";
+import type { Metrics } from "./metrics.js";
+import type { Room, ServerOptions } from "./types.js";
+
+type Options = Pick<ServerOptions, "onError" | "recordingsDir">;
+
+/** Calls the host's hooks so that nothing they do can stop the server, and tells the host what went wrong. */
+export class Reporter {
+  readonly #options: Options;
+  readonly #metrics: Metrics;
+  #savesLeft: number;
+  #saving: Promise<void> = Promise.resolve();
+
+  constructor(options: Options, limits: Limits, metrics: Metrics) {
+    this.#options = options;
+    this.#metrics = metrics;
+    this.#savesLeft = limits.savedRecordings;
+  }
+
+  /** Resolves once every recording so far is on disk. */
+  get saved(): Promise<void> {
+    return this.#saving;
+  }
+
+  /** Runs a hook. What it throws or rejects with is reported. */
+  call(room: Room, hook: () => unknown): void {
+    guarded(hook, (error) => this.report(error, { room }));
+  }
+
+  /** Saves the recording of a room that has failed, and then reports it. */
+  roomFailed(room: Room, error: unknown): void {
+    this.#saving = this.#saving.then(async () => {
+      const recordingFile = await this.#save(room).catch((cause) => {
+        this.report(new Error(`Cannot save a recording in ${this.#options.recordingsDir}: ${cause.message}`), { room });
+        return undefined;
+      });
+      this.report(error, { room, recordingFile });
+    });
+  }
+
+  report(error: unknown, context: { room?: Room; recordingFile?: string | undefined } = {}): void {
+    const { onError } = this.#options;
+    const log = (thrown: unknown): void => {
+      const where = context.room ? ` in room ${context.room.code}` : "";
+      console.error(
+        "%s",
+        `tickproof: an error${where}.${context.recordingFile ? ` Recording: ${context.recordingFile}` : ""}\n`,
+        thrown,
+      );
+    };
+    if (onError === undefined) log(error);
+    else guarded(() => onError(error, context), log);
+  }
+
+  async #save(room: Room): Promise<string | undefined> {
+    const { recordingsDir } = this.#options;
+    if (recordingsDir === undefined) return undefined;
+    if (this.#savesLeft === 0) {
+      this.#metrics.limitHits.inc({ limit: "savedRecordings" });
+      return undefined;
+    }
+    this.#savesLeft--;
+    const file = resolve(recordingsDir, `${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}-${room.code}.tpr`);
+    await mkdir(recordingsDir, { recursive: true });
+    await writeFile(file, room.recording());
+    return file;
+  }
+}
+
+function guarded(run: () => unknown, onThrow: (error: unknown) => void): void {
+  try {
+    const result = run();
+    if (result instanceof Promise) result.catch(onThrow);
+  } catch (error) {
+    onThrow(error);
+  }
+}

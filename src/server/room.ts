@@ -1,0 +1,235 @@
+import { describeExplanation } from "../explain/describe.js";
+import { Recorder } from "../explain/recording/recorder.js";
+import type { MatchSetup, Tick } from "../game/tick.js";
+import type { Connection } from "../netcode/connection.js";
+import type { Hello, Refusal } from "../netcode/handshake.js";
+import { explanationMessage } from "../netcode/messages.js";
+import type { Misprediction } from "../netcode/prediction.js";
+import { Member } from "../netcode/roster.js";
+import { systemClock } from "../transport/system-clock.js";
+import type { Context } from "./context.js";
+import { ServerDriver } from "./driver.js";
+import { Explanations } from "./explanations.js";
+import type { Guest } from "./guest.js";
+import type { RoomInternals } from "./internals.js";
+import { DENIALS } from "./refusals.js";
+import { RoomHealth } from "./room-health.js";
+import { Seating } from "./seating.js";
+import { randomSeed, randomToken } from "./secrets.js";
+import type { Room, RoomPlayer } from "./types.js";
+
+/** A claim reaches back a round trip and an outage at most, and a connection times out after 5 s. */
+const JOURNAL_MS = 8000;
+const SAMPLE_MS = 1000;
+/** How long a draining room waits for its clients to acknowledge the end. */
+const FAREWELL_MS = 1000;
+
+/** What a room is made from. */
+export interface RoomPlan extends RoomInternals {
+  readonly code: string;
+  readonly settings: unknown;
+  readonly isPublic: boolean;
+  readonly onClosed: () => void;
+}
+
+/** A match on the real clock, from its making to its closing. */
+export class LiveRoom implements Room {
+  readonly code: string;
+  readonly isPublic: boolean;
+  readonly setup: MatchSetup;
+  readonly driver: ServerDriver;
+  readonly seating: Seating;
+  /** Everyone with a socket to this room, seated or not. */
+  readonly guests = new Set<Guest>();
+  readonly #context: Context;
+  readonly #plan: RoomPlan;
+  readonly #recorder: Recorder;
+  readonly #explanations: Explanations;
+  readonly #health: RoomHealth;
+  readonly #identities = new WeakMap<Member, unknown>();
+  #recordedTick = -1;
+  #sampledAtMs = 0;
+  #visitedAtMs = systemClock.now();
+  #endedAtMs: number | undefined;
+  #drainByMs: number | undefined;
+  #closed = false;
+
+  constructor(context: Context, plan: RoomPlan) {
+    const { model, limits, internals } = context;
+    const match = plan.match ?? { moveSeed: randomSeed(), stepSeed: randomSeed(), settings: plan.settings };
+    this.code = plan.code;
+    this.isPublic = plan.isPublic;
+    this.setup = match;
+    this.#context = context;
+    this.#plan = plan;
+    this.#health = new RoomHealth(context);
+    this.#recorder = new Recorder({ model, match, codeHash: internals.codeHash, keepSec: limits.recordingSec });
+    this.driver = new ServerDriver({
+      model,
+      match,
+      clock: systemClock,
+      newToken: randomToken,
+      startWith: plan.startWith,
+      maxSpectators: limits.spectatorsPerRoom,
+      journalTicks: model.ticksIn(JOURNAL_MS),
+      observer: this.#health.observer(plan.observer),
+      screen: (connection, hello) => this.#screen(connection, hello),
+      onGreeted: (connection, answer) => this.#greeted(connection, answer),
+      onMisprediction: (member, claim) => this.#explain(member, claim),
+      onTick: (tick) => this.#finished(tick),
+      afterTick: (startedAtMs) => this.#afterTick(startedAtMs),
+      onError: (error) => this.#fail(error),
+    });
+    this.seating = new Seating(context, this.driver.end);
+    this.#explanations = new Explanations(context, match, this.driver.end.match.journal);
+  }
+
+  get phase(): Room["phase"] {
+    return this.#closed ? "closed" : this.driver.end.match.phase;
+  }
+
+  get players(): RoomPlayer[] {
+    return this.driver.end.match.roster.members.flatMap((member) => {
+      const { seat, connection } = member;
+      if (seat === null) return [];
+      return {
+        seat,
+        bot: this.seating.isBot(connection),
+        connected: connection !== null,
+        identity: this.#identities.get(member),
+      };
+    });
+  }
+
+  get spectators(): number {
+    const { roster } = this.driver.end.match;
+    return roster.members.length - roster.seated;
+  }
+
+  recording(): Uint8Array {
+    const { journal } = this.driver.end.match;
+    const unfinished = journal.newest > this.#recordedTick ? journal.at(journal.newest) : undefined;
+    return this.#recorder.finish({ origin: { room: this.code }, unfinished });
+  }
+
+  close(): void {
+    this.#close("host", DENIALS.closed);
+  }
+
+  /** Takes no more newcomers, and closes once the match is over, which it is by `deadlineMs` at the latest. */
+  drain(deadlineMs: number): void {
+    this.#drainByMs = deadlineMs;
+  }
+
+  /** Brings the metrics' counters up to date. */
+  count(): void {
+    this.#health.count(this.driver.droppedTicks);
+  }
+
+  #guestOn(connection: Connection): Guest | undefined {
+    for (const guest of this.guests) if (guest.connection === connection) return guest;
+    return undefined;
+  }
+
+  #screen(connection: Connection, hello: Hello): Refusal | undefined {
+    const guest = this.#guestOn(connection);
+    if (guest === undefined) return undefined;
+    if (this.#drainByMs !== undefined) return DENIALS.draining;
+    if (hello.spectator) return undefined;
+    // `authenticate` may have let it in only because it said that it would watch.
+    if (guest.arrival?.spectator) return DENIALS.spectator;
+    if (!this.seating.promised.has(guest) && this.seating.free <= 0) return DENIALS.full;
+    this.seating.makeSpace();
+    return undefined;
+  }
+
+  #greeted(connection: Connection, answer: Member | Refusal): void {
+    const guest = this.#guestOn(connection);
+    if (guest === undefined) return;
+    this.seating.promised.delete(guest);
+    if (answer instanceof Member) {
+      guest.seated();
+      this.#identities.set(answer, guest.identity);
+      this.#health.follow(connection);
+    } else this.#context.metrics.refusals.inc({ reason: answer.reason });
+  }
+
+  #explain(member: Member, claim: Misprediction): void {
+    if (this.seating.isBot(member.connection)) return;
+    const { options, reporter } = this.#context;
+    const explanation = this.#explanations.explain(claim, Math.max(1, this.seating.people - this.spectators));
+    if (explanation === undefined) return;
+    this.#recorder.addMisprediction(claim);
+    this.#plan.onExplained?.(explanation, claim, this);
+    if (!options.shareCauses && options.onCorrection === undefined) return;
+    const { seat, tick, cause } = explanation;
+    const text = describeExplanation(explanation);
+    if (options.shareCauses) member.channel.send(explanationMessage(tick, cause, text));
+    reporter.call(this, () => options.onCorrection?.(this, { seat, tick, cause, text }));
+  }
+
+  #finished(tick: Tick): void {
+    const { options, reporter } = this.#context;
+    this.#recorder.addTick(tick);
+    this.#recordedTick = tick.number;
+    this.#plan.onTick?.(tick, this);
+    if (options.onEvent === undefined) return;
+    for (const event of tick.events) reporter.call(this, () => options.onEvent?.(this, event));
+  }
+
+  #afterTick(startedAtMs: number): void {
+    if (this.#closed) return;
+    this.seating.tick(startedAtMs);
+    const nowMs = systemClock.now();
+    this.#context.metrics.tickSeconds.observe((nowMs - startedAtMs) / 1000);
+    if (nowMs - this.#sampledAtMs >= SAMPLE_MS) {
+      this.#sampledAtMs = nowMs;
+      if (this.phase === "playing") this.#health.sample();
+      this.count();
+    }
+    if (this.#drainByMs !== undefined && nowMs >= this.#drainByMs && this.phase === "playing")
+      this.driver.end.match.end();
+    if (this.phase === "ended") this.#noteEnd();
+    this.#reap(nowMs);
+  }
+
+  #reap(nowMs: number): void {
+    const { limits } = this.#context;
+    const { people } = this.seating;
+    const sinceEndMs = nowMs - (this.#endedAtMs ?? nowMs);
+    if (people > 0 || this.guests.size > 0) this.#visitedAtMs = nowMs;
+    if (this.#drainByMs !== undefined) {
+      const allKnow =
+        this.phase === "ended" &&
+        this.driver.end.connections.every(({ member }) => !member?.channel.unacknowledgedBytes);
+      if (people === 0 || this.phase === "waiting" || allKnow || sinceEndMs >= FAREWELL_MS)
+        this.#close("drained", DENIALS.draining);
+    } else if (sinceEndMs >= limits.endedRoomMs) this.#close("ended", DENIALS.closed);
+    else if (nowMs - this.#visitedAtMs >= limits.emptyRoomMs) this.#close("empty", DENIALS.closed);
+  }
+
+  #noteEnd(): void {
+    const { options, reporter, model } = this.#context;
+    const { current } = this.driver.end.match;
+    if (this.#endedAtMs !== undefined || current === undefined) return;
+    this.#endedAtMs = systemClock.now();
+    const outcome = current.ended && current.outcome != null ? model.outcome.clone(current.outcome) : undefined;
+    reporter.call(this, () => options.onEnd?.(this, outcome as never));
+  }
+
+  #fail(error: unknown): void {
+    this.#close("error", DENIALS.error);
+    this.#context.reporter.roomFailed(this, error);
+  }
+
+  #close(reason: string, refusal: Refusal): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.driver.stop();
+    this.count();
+    this.#context.metrics.closedRooms.inc({ reason });
+    this.#plan.onClosed();
+    for (const guest of this.guests) guest.sendAway(refusal);
+    this.#noteEnd();
+  }
+}

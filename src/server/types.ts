@@ -1,0 +1,142 @@
+import type { Server as HttpServer, IncomingMessage } from "node:http";
+import type { Server as HttpsServer } from "node:https";
+import type { Cause } from "../explain/explanation.js";
+import type { Bot, BotSetup } from "../game/bot.js";
+import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
+import type { IceServer } from "../transport/door.js";
+import type { Limits } from "./limits.js";
+
+/** A client that asks to come in. */
+export interface Arrival {
+  /** What it passed to `connect` as `auth`. It can be any JSON. */
+  readonly auth: unknown;
+  readonly request: IncomingMessage;
+  readonly address: string;
+  /** The code that it gave, if any. There may be no such room. */
+  readonly room: string | undefined;
+  readonly create: boolean;
+  readonly spectator: boolean;
+}
+
+/** Who has a seat. */
+export interface RoomPlayer<Identity = unknown> {
+  readonly seat: number;
+  readonly bot: boolean;
+  /** False while the seat is held for a player who may return. */
+  readonly connected: boolean;
+  /** What `authenticate` returned. */
+  readonly identity: Identity | undefined;
+}
+
+/** One match, and the people at it. */
+export interface Room<Identity = unknown> {
+  readonly code: string;
+  readonly phase: "waiting" | "playing" | "ended" | "closed";
+  readonly players: readonly RoomPlayer<Identity>[];
+  readonly spectators: number;
+  /** The last `limits.recordingSec` of the match, for `tickproof replay`. It still works once the room is closed. */
+  recording(): Uint8Array;
+  /** Sends everyone away, and forgets the room. */
+  close(): void;
+}
+
+/** How to make a room. */
+export interface RoomOptions<G extends GameSchemas = GameSchemas> {
+  /** Over the server's `settings`. */
+  readonly settings?: Partial<SettingsOf<G>> | undefined;
+  /** Whether clients that ask for any free seat are sent here. Default: false, so it takes the code. */
+  readonly public?: boolean | undefined;
+}
+
+/** Where the server's end of WebRTC listens. */
+export interface DatagramOptions {
+  /** Default: the address that the HTTP server is bound to. */
+  readonly bindAddress?: string | undefined;
+  /** The address to tell clients, on a machine whose public address is forwarded to a private one. */
+  readonly publicAddress?: string | undefined;
+  /** The first and last UDP port. Each connection takes one. Default: any. */
+  readonly portRange?: readonly [number, number] | undefined;
+  /** Default: none. Clients are told them, credentials included. */
+  readonly iceServers?: readonly IceServer[] | undefined;
+}
+
+/** What to serve, and how. docs/hosting.md has the details. */
+export interface ServerOptions<
+  G extends GameSchemas = GameSchemas,
+  Identity = unknown,
+  Profile extends string = string,
+> {
+  readonly game: G;
+  /** A second instance of the game's modules, for replays, so that they cannot disturb a match. Default: `game`. */
+  readonly replayGame?: NoInfer<G> | undefined;
+  /** For every room, over the game's defaults. */
+  readonly settings?: Partial<SettingsOf<NoInfer<G>>> | undefined;
+  /** Default: 8080. With 0, any free one. */
+  readonly port?: number | undefined;
+  /** Default: "127.0.0.1", which only this machine can reach. */
+  readonly host?: string | undefined;
+  /** A server of yours to attach to, instead of `port` and `host`. */
+  readonly server?: HttpServer | HttpsServer | undefined;
+  /** Default: "/tickproof". */
+  readonly path?: string | undefined;
+  /** Pages that may connect besides the server's own, such as "https://example.com", or "*" for any. */
+  readonly origins?: readonly string[] | undefined;
+  /** Addresses or ranges whose X-Forwarded-For and X-Forwarded-Host are believed. */
+  readonly trustedProxies?: readonly string[] | undefined;
+  /** Returns who a client is. A falsy result, or a throw, refuses it. */
+  readonly authenticate?:
+    | ((arrival: Arrival) => Identity | false | null | undefined | Promise<Identity | false | null | undefined>)
+    | undefined;
+  /** Whether clients may make rooms. Default: true. */
+  readonly allowCreate?: boolean | undefined;
+  /** Which settings a client that makes a room may choose: all, or those named. Default: none. */
+  readonly allowSettings?: boolean | readonly (keyof SettingsOf<NoInfer<G>> & string)[] | undefined;
+  /** Up to `count` bots fill a room's empty seats, once a person is there. */
+  readonly bots?:
+    | {
+        readonly count: number;
+        /** Default: one derived from the input schema. */
+        readonly bot?: Bot<NoInfer<G>, NoInfer<Profile>> | undefined;
+        readonly profiles?: readonly Profile[] | undefined;
+        readonly join?: ((setup: BotSetup<NoInfer<Profile>>) => JoinOf<NoInfer<G>>) | undefined;
+      }
+    | undefined;
+  /** Default: on if node-datachannel is installed. Given as true or as options, it is an error if it is not. */
+  readonly datagrams?: boolean | DatagramOptions | undefined;
+  /** Tells clients the causes of their corrections, and hands them recordings. Both reveal server-only state. */
+  readonly shareCauses?: boolean | undefined;
+  /** Whether `<path>/metrics` answers. Default: only if this server listens on loopback itself, and not through a proxy. */
+  readonly metricsRoute?: boolean | undefined;
+  /** A folder for the recordings of rooms that fail. */
+  readonly recordingsDir?: string | undefined;
+  readonly limits?: Partial<Limits> | undefined;
+  /** Each confirmed event, server-only ones too. Copy what you keep. */
+  readonly onEvent?: ((room: Room<Identity>, event: EventOf<NoInfer<G>>) => unknown) | undefined;
+  /** A match is over. There is no outcome if it was stopped from outside its rules. */
+  readonly onEnd?: ((room: Room<Identity>, outcome: OutcomeOf<NoInfer<G>> | undefined) => unknown) | undefined;
+  /** A player's prediction was corrected, for this cause. */
+  readonly onCorrection?:
+    | ((room: Room<Identity>, correction: { seat: number; tick: number; cause: Cause; text: string }) => unknown)
+    | undefined;
+  /** A rule or a bot threw, which closed `room`; or one of these hooks did, which did not. Default: it is logged. */
+  readonly onError?:
+    | ((error: unknown, context: { room?: Room<Identity>; recordingFile?: string | undefined }) => unknown)
+    | undefined;
+}
+
+/** A running server. */
+export interface Server<G extends GameSchemas = GameSchemas, Identity = unknown> {
+  /** Where clients on this machine connect. An attached server must be listening on a port. */
+  readonly url: string;
+  readonly port: number;
+  readonly rooms: readonly Room<Identity>[];
+  room(code: string): Room<Identity> | undefined;
+  /** Throws if the settings do not fit, the server has all its rooms, or it is draining. */
+  createRoom(options?: RoomOptions<G>): Room<Identity>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** Takes no new rooms or players, lets matches run for up to `limits.drainMs`, and then closes. */
+  drain(): Promise<void>;
+  /** Closes every room and connection now. A server that it was attached to goes on. */
+  close(): Promise<void>;
+}
