@@ -85,6 +85,7 @@ function groundBelow(fighter: Fighter): number {
 function respawn(fighter: Fighter, ctx: Context<Duel>): void {
   fighter.x = BODY.halfWidth + Math.floor(ctx.random() * (ARENA.width - 2 * BODY.halfWidth));
   fighter.y = RESPAWN_Y;
+  ctx.teleport(fighter);
   fighter.vx = 0;
   fighter.vy = 0;
   fighter.grounded = false;
