@@ -20,7 +20,7 @@ function item(): [Element, (shown: { row: Row; nowMs: number }) => void] {
       write(when, ago(nowMs - row.atMs));
       write(sentence, isGiven ? row.text : row.answer === "private" ? "" : fields);
       write(count, row.count > 1 ? `${row.count} times` : "");
-      const size = `size ${row.count > 1 ? "up to " : ""}${brief(row.size)}`;
+      const size = row.size === 0 ? "no distance" : `size ${row.count > 1 ? "up to " : ""}${brief(row.size)}`;
       write(facts, `${size} · ${row.snapped ? "snapped" : "eased"} · tick ${row.tick}`);
       show(abnormal, row.abnormal);
     },

@@ -28,7 +28,7 @@ button { padding: 4px 8px; border: 1px solid #3b4656; border-radius: 5px; backgr
 button:hover { background: #2a3442; }
 button:disabled, button[aria-disabled=true] { opacity: .5; cursor: default; }
 button[aria-pressed=true] { border-color: var(--alarm); background: var(--alarm); color: #1a1300; font-weight: 600; }
-.tab { display: grid; min-width: 60px; margin-top: 10px; padding: 5px 9px; border-color: var(--rule); border-right: 0; border-radius: 7px 0 0 7px; background: var(--ground); }
+.tab { display: grid; min-width: 60px; margin-top: min(140px, 30vh); padding: 5px 9px; border-color: var(--rule); border-right: 0; border-radius: 7px 0 0 7px; background: var(--ground); }
 .tab span { font-size: 11px; white-space: pre; }
 
 .title { display: flex; align-items: center; gap: 10px; padding: 10px 14px 0; }

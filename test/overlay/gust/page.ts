@@ -1,0 +1,14 @@
+import { connect } from "tickproof";
+import { overlay } from "tickproof/overlay";
+import { game } from "./game.js";
+
+const blocked: string[] = [];
+document.addEventListener("securitypolicyviolation", (event) =>
+  blocked.push(`${event.effectiveDirective} ${event.sample}`),
+);
+const client = await connect({
+  game,
+  transport: "websocket",
+  input: (controls) => ({ jump: controls.pressed("Space", "Mouse0") }),
+});
+Object.assign(window, { blocked, client, panel: overlay(client, { open: true }) });
