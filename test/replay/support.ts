@@ -25,18 +25,18 @@ export async function record(project: string, { keepSec, origin }: any = {}) {
   const spec = { mode: "server", network: "mobile", without: [], players: 3, seconds: 10, seed: 3, settings: {} };
   const stage = await Stage.create(program, spec);
   const recorder = new Recorder({
-    model: stage.host.model,
-    match: stage.setup,
+    model: stage.judge.host.model,
+    match: stage.judge.setup,
     codeHash: program.bundle.hash,
     keepSec,
   });
   const states: any[] = [];
   const explanations: any[] = [];
-  stage.tickListeners.push((tick) => {
+  stage.judge.tickListeners.push((tick) => {
     recorder.addTick(tick);
     states.push(structuredClone(tick.state));
   });
-  stage.onExplained = (explanation, claim) => {
+  stage.judge.onExplained = (explanation, claim) => {
     const { tick, seat, cause } = explanation;
     recorder.addMisprediction(claim);
     explanations.push({ tick, seat, cause, explanation: describeExplanation(explanation) });

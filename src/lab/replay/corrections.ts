@@ -2,10 +2,10 @@ import { describeExplanation } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { Recording } from "../../explain/recording/recording.js";
 import { Journal } from "../../game/journal.js";
+import { JOURNAL_MS } from "../match/judge.js";
 import { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import { noCauses } from "../match/seat-health.js";
-import { JOURNAL_MS } from "../match/stage.js";
 import type { ExplainedCorrection, ReplayReport } from "./report.js";
 
 const MAX_NEAREST = 6;

@@ -8,9 +8,9 @@ import { rerun } from "../replay/rerun.js";
 
 /** The cases of a scenario, each with its line. A test's script cannot be run again, so its recording is. */
 export async function located(cases: readonly Case[], stage: Stage, recording: () => Uint8Array): Promise<Case[]> {
-  const hostSeed = deriveSeed(stage.spec.seed, "server");
+  const hostSeed = deriveSeed(stage.judge.spec.seed, "server");
   const play: Play = async (form) => (await rerun(form, new Recording(recording()), hostSeed)).faults.all;
   const found: Case[] = [];
-  for (const one of cases) found.push({ ...one, fault: await locate(one.fault, play, stage.program) });
+  for (const one of cases) found.push({ ...one, fault: await locate(one.fault, play, stage.judge.program) });
   return mergeCases(found);
 }

@@ -55,7 +55,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     const plan = makePlan({ ...rest, network: name, matches: 1 }, config);
     const spec = specOf(plan, name, 0);
     const stage = await Stage.create({ ...(await programOf(bundle, factory)), config }, spec);
-    const recording = record(stage);
+    const recording = record(stage.judge);
     const match = new ScriptedMatch(stage, bots, async () => {
       const result = finish(stage);
       const tally = new RunTally(plan, config);
@@ -75,11 +75,11 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     this.stage = stage;
     this.#report = report;
     this.#seats = stage.clients.map((client) => new ScriptedSeat(client, bots));
-    stage.tickListeners.push((tick) => {
+    stage.judge.tickListeners.push((tick) => {
       for (const event of tick.events) this.events.push(event as EventOf<GameSchemas>);
       if (this.#until?.()) stage.stop();
     });
-    stage.onExplained = (explanation) => {
+    stage.judge.onExplained = (explanation) => {
       const { seat, tick, cause, causes, changes } = explanation;
       const fields = changes.map(({ path }) => path);
       this.corrections.push({ seat, tick, cause, causes, fields, explanation: describeExplanation(explanation) });
@@ -87,7 +87,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
   }
 
   get tick(): number {
-    return this.stage.tick;
+    return this.stage.judge.tick;
   }
 
   get state(): StateOf<GameSchemas> {
@@ -143,7 +143,9 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     this.#until = undefined;
     if (thrown !== undefined) throw thrown.error;
     if (met) return;
-    const fault = this.stage.aborted ? this.stage.faults.all.find(({ kind }) => kind === "threw") : undefined;
+    const fault = this.stage.judge.aborted
+      ? this.stage.judge.faults.all.find(({ kind }) => kind === "threw")
+      : undefined;
     throw new Error(fault ? `The match stopped: ${fault.message}` : `After ${limitMs} ms, ${failure}.`);
   }
 }

@@ -65,7 +65,7 @@ export class ScriptedSeat implements ScenarioSeat<GameSchemas> {
   }
 
   cut(direction: "up" | "down", durationMs: number): void {
-    this.#client.cut(direction, durationMs);
+    this.#client.network.cut(direction, durationMs);
   }
 
   pause(durationMs: number): void {

@@ -1,0 +1,51 @@
+import { deriveSeed } from "../../game/random.js";
+import { NETWORKS } from "../../transport/network.js";
+import { SimulatedLink, type SimulatedLinkOptions } from "../../transport/simulated-link.js";
+
+/** The network that is imposed on one client, across all of its links. */
+export class ClientNetwork {
+  /** Its newest link. */
+  link: SimulatedLink | undefined;
+  #options: SimulatedLinkOptions;
+  readonly #seat: number;
+  /** By direction, in true time. An outage outlasts a reconnect. */
+  readonly #cutUntilMs = { up: 0, down: 0 };
+  #links = 0;
+
+  /** The options' seed is the match's. */
+  constructor(seat: number, options: SimulatedLinkOptions) {
+    this.#seat = seat;
+    this.#options = options;
+  }
+
+  /** A new link, under the conditions of the moment. */
+  dial(): SimulatedLink {
+    const { clock, seed } = this.#options;
+    const link = new SimulatedLink({ ...this.#options, seed: deriveSeed(seed, `link ${this.#seat} ${this.#links++}`) });
+    for (const direction of ["up", "down"] as const) {
+      const leftMs = this.#cutUntilMs[direction] - clock.now();
+      if (leftMs > 0) link.cut(direction, leftMs);
+    }
+    this.link = link;
+    return link;
+  }
+
+  /** Changes the conditions of its link, and of those to come. */
+  set(network: SimulatedLinkOptions["network"]): void {
+    this.#options = { ...this.#options, network };
+    this.link?.setNetwork(network);
+  }
+
+  /** Loses, or on a stream holds up, everything in one direction for a while. 0 ends that. */
+  cut(direction: "up" | "down", durationMs: number): void {
+    this.#cutUntilMs[direction] = this.#options.clock.now() + durationMs;
+    this.link?.cut(direction, durationMs);
+  }
+
+  /** Makes it perfect, and ends any outage. */
+  heal(): void {
+    this.set(NETWORKS.perfect);
+    this.cut("up", 0);
+    this.cut("down", 0);
+  }
+}

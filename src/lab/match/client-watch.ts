@@ -1,0 +1,159 @@
+import { type GameEvent, playerAt, type Tick } from "../../game/tick.js";
+import type { ClientListener } from "../../netcode/client-end.js";
+import { CorrectionGauge } from "../../netcode/correction-gauge.js";
+import type { Correction } from "../../netcode/prediction.js";
+import type { SeatInputs } from "../../netcode/seat-inputs.js";
+import type { Snapshot } from "../../netcode/snapshot-history.js";
+import { ChronicWatch } from "../audit/chronic.js";
+import type { Judge } from "./judge.js";
+import type { Machine } from "./machine.js";
+import { addCounts, SeatHealth, type SeatHealthData } from "./seat-health.js";
+
+/** What one of a client's connections counted, on both sides. */
+export interface LineBooks {
+  readonly bytesUp: number;
+  readonly bytesDown: number;
+  /** How many inputs the client sent on it. */
+  readonly sent: number;
+  /** Null if the authority never gave it a seat. */
+  readonly inputs: Pick<SeatInputs, "queue" | "firstNumber"> | null;
+}
+
+/** Checks what one seat's client is told against what the authority did, and keeps its health and its books. */
+export class ClientWatch {
+  readonly seat: number;
+  readonly machine: Machine;
+  readonly health = new SeatHealth();
+  /** For the client's end. */
+  readonly listener: Required<Pick<ClientListener, "snapshot" | "event" | "corrected" | "measured" | "ended">>;
+  /** Confirmed events that it has yet to be told of. */
+  readonly owedEvents: GameEvent[] = [];
+  /** Of its newest snapshot, or −1. */
+  tick = -1;
+
+  readonly #judge: Judge;
+  readonly #gauge: CorrectionGauge;
+  readonly #chronic = new ChronicWatch();
+  #isPresent = false;
+  #sawEnd = false;
+
+  /** The judge follows it from now on. Make them in the order of their seats. */
+  constructor(judge: Judge, seat: number, machine: Machine) {
+    const { rttMs, tickSkewMs } = this.health.summaries;
+    this.#judge = judge;
+    this.seat = seat;
+    this.machine = machine;
+    this.#gauge = new CorrectionGauge(machine.model);
+    this.listener = {
+      snapshot: (snapshot) => this.#checkSnapshot(snapshot),
+      event: (event) => this.#checkEvent(event),
+      corrected: (correction) => this.#corrected(correction),
+      measured: (roundTripMs, skewMs) => {
+        if (roundTripMs !== null) rttMs.add(roundTripMs);
+        tickSkewMs.add(skewMs);
+      },
+      ended: () => {
+        this.#sawEnd = true;
+      },
+    };
+    judge.clients.push(this);
+  }
+
+  /** Each snapshot was compared with the server's state as it arrived, so having the last one is agreeing. */
+  get agrees(): boolean {
+    return !this.#isPresent || (this.#sawEnd && this.owedEvents.length === 0 && this.tick === this.#judge.tick);
+  }
+
+  /** A new client is about to connect for this seat. */
+  arrived(): void {
+    this.#isPresent = true;
+    this.owedEvents.length = 0;
+    this.tick = -1;
+  }
+
+  /** The client has stopped for good, and is owed nothing more. */
+  left(): void {
+    this.#isPresent = false;
+  }
+
+  /** The others play on, which gives the audit time to find out what this machine lacked. */
+  crashed(error: unknown): void {
+    this.#judge.audit.clientThrew(this.machine, error);
+    this.#judge.faults.addThrown(error, this.machine.name, "the bot", this.tick);
+    this.left();
+  }
+
+  /** Returns whether the player should join again as a newcomer. */
+  refused({ reason, message }: { readonly reason: string; readonly message: string }): boolean {
+    this.left();
+    // Away for longer than the game's grace period, or too late for the match.
+    if (reason !== "token" && reason !== "ended") this.#desync("handshake", `was refused by the server. ${message}`);
+    return reason === "token";
+  }
+
+  /** Notes a confirmed tick. `isTold` is whether the authority sends this seat the tick's events. */
+  confirm(tick: Tick, isTold: boolean): void {
+    if (playerAt(tick.state, this.seat) !== undefined) this.health.counts.seatedTicks++;
+    if (!isTold || !this.#isPresent) return;
+    const { events } = this.machine.model;
+    for (const event of tick.events) if (!events.of(event.name).serverOnly) this.owedEvents.push(event);
+  }
+
+  /** Adds one connection to the books. Call it once for each, at the end. */
+  book({ bytesUp, bytesDown, sent, inputs }: LineBooks): void {
+    const { counts } = this.health;
+    counts.bytesUp += bytesUp;
+    counts.bytesDown += bytesDown;
+    if (inputs === null) return;
+    const { queue, firstNumber } = inputs;
+    const { ticks, missedTicks, ...fates } = queue.ledger;
+    addCounts(this.health.inputs, { ...fates, sent, pending: firstNumber + sent - 1 - queue.acknowledged });
+    counts.ticks += ticks;
+    counts.missedTicks += missedTicks;
+  }
+
+  /** Reports what can only be judged over the whole match, and returns the seat's health. */
+  close(): SeatHealthData {
+    const { sent, applied, lost, late, evicted, pending } = this.health.inputs;
+    const accounted = applied + lost + late + evicted + pending;
+    if (accounted !== sent) this.#desync("ledger", `sent ${sent} inputs, and the ledger accounts for ${accounted}.`);
+    this.#chronic.close(this.seat, this.machine.config, this.#judge.faults);
+    return this.health.toData();
+  }
+
+  #checkSnapshot({ tick, state }: Snapshot): void {
+    this.tick = tick;
+    this.#chronic.snapshots++;
+    const difference = this.#judge.differenceFromServer(tick, state);
+    if (difference !== undefined)
+      this.#desync("snapshot", `decoded a snapshot that is not the server's state (${difference}).`);
+  }
+
+  #checkEvent(event: GameEvent): void {
+    const owed = this.owedEvents.shift();
+    const { ops } = this.machine.model.events.of(event.name);
+    const same = owed?.name === event.name && owed.tick === event.tick && owed.seat === event.seat;
+    if (!same || !ops.equal(ops.copyVisible(ops.create(), owed.data), event.data)) {
+      this.#desync(
+        "events",
+        `was told of "${event.name}" at tick ${event.tick} out of order, twice or with other data.`,
+      );
+    }
+  }
+
+  #corrected({ seen, settled, misprediction }: Correction): void {
+    const { counts, byCause, summaries } = this.health;
+    const { size, abnormal } = this.#gauge.measure(seen, settled);
+    counts.corrections++;
+    if (abnormal) counts.abnormal++;
+    if (this.#gauge.isLarge(seen, settled)) counts.snapped++;
+    if (Number.isFinite(size)) summaries.size.add(size);
+    const explanation = this.#judge.explain(misprediction);
+    byCause[explanation.cause]++;
+    this.#chronic.add(explanation);
+  }
+
+  #desync(about: string, what: string): void {
+    this.#judge.faults.add({ kind: "desync", about, tick: this.#judge.tick, message: `Seat ${this.seat} ${what}` });
+  }
+}
