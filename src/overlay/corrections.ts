@@ -1,6 +1,6 @@
 import type { GameClient } from "../client/game-client.js";
 import type { CorrectionLog, Row } from "./correction-log.js";
-import { html, type Part, repeat, section, show, write } from "./dom.js";
+import { html, type Part, prose, repeat, section, show, write } from "./dom.js";
 import { ago, brief, meaningOf } from "./words.js";
 
 const WITHOUT_CAUSE = { waiting: "asking the server…", missing: "the server gave no cause", private: "" };
@@ -35,11 +35,9 @@ export function corrections(client: GameClient, log: CorrectionLog): Part {
   const secret = html(
     "p",
     "note",
-    "This server keeps causes to itself. Its owner turns them on with ",
-    html("code", "", "shareCauses"),
-    " or ",
-    html("code", "", "serve --share-causes"),
-    ".",
+    ...prose(
+      "This server keeps causes to itself. Its owner turns them on with `shareCauses` or `serve --share-causes`.",
+    ),
   );
   const fill = repeat(list, item);
   const box = html("div", { class: "log", role: "group", "aria-label": "Corrections, newest first" }, list, empty);

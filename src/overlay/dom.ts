@@ -30,6 +30,11 @@ export function svg(tag: "svg" | "path", attributes: Attributes | string, ...chi
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** A sentence, with what stands between backquotes set as code. */
+export function prose(text: string): Child[] {
+  return text.split("`").map((piece, index) => (index % 2 === 0 ? piece : html("code", "", piece)));
+}
+
 /** A button that does one thing. */
 export function button(label: string, act: () => void, attributes: Attributes = {}): HTMLButtonElement {
   const element = html("button", { type: "button", ...attributes }, label);

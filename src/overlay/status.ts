@@ -1,5 +1,5 @@
 import type { GameClient } from "../client/game-client.js";
-import { button, html, type Part, show, write } from "./dom.js";
+import { button, html, type Part, prose, show, write } from "./dom.js";
 import type { History } from "./history.js";
 import type { Trouble } from "./trouble.js";
 import { figure } from "./words.js";
@@ -36,9 +36,7 @@ export function overload(history: History): Part {
     "p",
     "warning overload",
     html("b", "", "Overloaded. "),
-    "Replays take more than a frame, so corrections come late. This machine is busy, or ",
-    html("code", "", "move"),
-    " is too slow for this round trip.",
+    ...prose("Replays take more than a frame. This machine is busy, or `move` is too slow for this round trip."),
   );
   return { element, draw: (nowMs) => show(element, history.isOverloaded(nowMs)) };
 }
