@@ -5,7 +5,9 @@ import { Command, CommanderError } from "commander";
 import { UsageError } from "../lab/usage-error.js";
 import { addCheck } from "./check.js";
 import { claimOutput, exitWhenFlushed, printError } from "./output.js";
+import { addPlay } from "./play.js";
 import { addReplay } from "./replay.js";
+import { addServe } from "./serve.js";
 
 /** No verdict was reached. Node's own status for a crash, 1, would read as a failed check. */
 const NO_VERDICT = 2;
@@ -29,6 +31,8 @@ const program = new Command("tickproof")
   .addHelpText("after", "\nExample:\n  tickproof check my-game --network wifi,mobile");
 addCheck(program, print);
 addReplay(program, print);
+addServe(program, print);
+addPlay(program, print);
 
 await program.parseAsync().catch((error: unknown) => {
   process.exitCode = statusOf(error);

@@ -79,7 +79,7 @@ export function withHeaders(headers) {
 let seed = 0;
 
 /** A real client that walks. `tamper` may change each of its links. */
-export function player(server, { game: own = game, token, tamper, ...options } = {}) {
+export function player(server, { game: own = game, input = () => ({ dx: 1 }), token, tamper, ...options } = {}) {
   const { url } = server;
   const model = modelOf(own);
   const client = { room: options.room, links: [], events: [], causes: [], corrections: 0 };
@@ -90,7 +90,7 @@ export function player(server, { game: own = game, token, tamper, ...options } =
     join: model.resolveJoin(undefined),
     token,
     spectator: options.spectator,
-    input: () => ({ dx: 1 }),
+    input,
     dial(opened) {
       const again = client.room !== undefined && { room: client.room, create: false };
       openLink({ url, WebSocket, ...options, ...again }).then(

@@ -1,0 +1,63 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { describeThrown, RuleError } from "../../game/call.js";
+import type { Game } from "../../game/types.js";
+import { SetupError } from "../../server/check-options.js";
+import { type Host, startHost } from "../../server/host.js";
+import type { ServerOptions } from "../../server/types.js";
+import { loadProject } from "../project/load.js";
+import { Sites } from "../project/sites.js";
+import { UsageError } from "../usage-error.js";
+import { realGlobals } from "./real-globals.js";
+import { staticFiles } from "./static-files.js";
+
+/** What to serve. The rest are the server's own options. */
+export interface ServeOptions extends Omit<ServerOptions<Game>, "game" | "replayGame" | "bots" | "onError"> {
+  readonly project: string;
+  readonly bots: number;
+  readonly staticDir: string | undefined;
+  /** Told of each room that fails, in words. */
+  readonly warn: (message: string) => void;
+}
+
+/** Loads a project and serves its game. Whatever is wrong with the call is thrown as one UsageError. */
+export async function serve({ project, bots, staticDir, warn, ...options }: ServeOptions): Promise<Host> {
+  const onRequest = staticDir === undefined ? undefined : await staticFiles(staticDir);
+  if (options.recordingsDir !== undefined) await requireWritable(options.recordingsDir);
+  const { bundle, factory } = await loadProject(project);
+  const config = await factory.instantiate(realGlobals());
+  const replayer = await factory.instantiate(realGlobals());
+  const sites = new Sites(bundle);
+
+  const onError: ServerOptions<Game>["onError"] = (error, { room, recordingFile }) => {
+    const thrown = error instanceof RuleError ? error.cause : error;
+    const site = thrown instanceof Error ? sites.ofStack(String(thrown.stack))?.site : undefined;
+    const what = error instanceof RuleError ? `at tick ${error.tick}, ${error.message}` : describeThrown(error);
+    const recording = recordingFile ? `\nIts recording, for tickproof replay: ${recordingFile}` : "";
+    warn(`${room ? `Room ${room.code} has closed: ` : ""}${what}${site ? ` (${site})` : ""}${recording}`);
+  };
+  return startHost(
+    {
+      ...options,
+      game: config.game,
+      replayGame: replayer.game,
+      settings: { ...config.settings, ...options.settings },
+      bots: { count: bots, bot: config.bot, profiles: config.profiles, join: config.join },
+      recordingsDir: options.recordingsDir ?? join(bundle.root, ".tickproof", "recordings"),
+      onError,
+    },
+    { onRequest, codeHash: bundle.hash },
+  ).catch((error: unknown) => {
+    throw error instanceof SetupError ? new UsageError(error.message, { cause: error }) : error;
+  });
+}
+
+/** The first crash is too late to learn that its recording cannot be kept. */
+async function requireWritable(folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await access(folder, constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`--recordings takes a folder that can be written to. ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { get } from "node:http";
+import { expect, it } from "vitest";
+import { game } from "../fixtures/tag/game.js";
+import { runCli, tagFiles, writeProject } from "../support/project.js";
+import { input, start } from "./serve-process.js";
+import { joined, open, refusalOf, serve, until } from "./support.js";
+
+it("serves a project with its bots, drains on one signal and stops on the second", async () => {
+  const run = await start({}, ["--no-datagrams", "--bots", "2"], {
+    TICKPROOF_ROOMS: "1",
+    TICKPROOF_DRAIN_MS: "600000",
+  });
+  const client = await joined(run, { game, input });
+  expect(client.end.state.players).toHaveLength(3);
+  await expect(open(run, { create: true })).rejects.toMatchObject({ reason: "limit" });
+
+  run.child.kill("SIGTERM");
+  await until(() => run.output.includes("Draining"));
+  const { tick } = client.end;
+  await until(() => client.end.tick > tick + 10);
+  run.child.kill("SIGTERM");
+  expect(await run.exit).toEqual([0, null]);
+  expect((await until(() => client.refusal)).reason).toBe("closed");
+});
+
+it("runs the rules on the real clock, names the line that throws, and leaves a recording that replays", async () => {
+  const rules = tagFiles()["game.ts"].replace(
+    "const it =",
+    "if (ctx.tick === 20) throw new Error(String(Date.now()));\nconst it =",
+  );
+  const line = rules.split("\n").findIndex((text) => text.includes("throw")) + 1;
+  const startedAtMs = Date.now();
+  const run = await start({ "game.ts": rules }, ["--no-datagrams", "--bots", "1"]);
+  expect((await refusalOf(run, { game, input })).reason).toBe("error");
+  const [, thrownAtMs, site, file] = await until(() =>
+    /step threw Error: (\d+) \((.*)\)\n.*replay: (.*)\n/.exec(run.output),
+  );
+  expect([thrownAtMs >= startedAtMs && thrownAtMs <= Date.now(), site]).toEqual([true, `game.ts:${line}`]);
+  expect(await runCli(["replay", file, run.cwd])).toMatchObject({ status: 1, stdout: expect.stringContaining(site) });
+  run.child.kill("SIGTERM");
+  expect(await run.exit).toEqual([0, null]);
+});
+
+it("serves the page's folder, and nothing outside it or hidden in it", async () => {
+  const run = await start({ "public/index.html": "page", "public/.env": "secret" }, [
+    "--no-datagrams",
+    "--static",
+    "public",
+  ]);
+  const ask = async (path) => {
+    const [response] = await once(get({ host: "127.0.0.1", port: new URL(run.url).port, path }), "response");
+    return [response.statusCode, (await response.toArray()).join("")];
+  };
+  expect(await ask("/?room=ABC")).toEqual([200, "page"]);
+  for (const path of ["/../game.ts", "/%2e%2e/game.ts", "/..%2fgame.ts", "/.env", "/%00", "/%"]) {
+    expect((await ask(path))[0], path).toBeGreaterThanOrEqual(400);
+  }
+});
+
+it("says in one line that the port is in use", async () => {
+  const { port } = await serve();
+  const stderr = `error: Port ${port} on 127.0.0.1 is in use. Stop the program that has it, or choose another port.\n`;
+  expect(await runCli(["serve", writeProject(tagFiles()), "--port", String(port)])).toEqual({
+    status: 2,
+    stdout: "",
+    stderr,
+  });
+});
+
+it.each([
+  ["--origin", "example.com"],
+  ["--guesses-per-min", "0"],
+  ["--udp-ports", "5"],
+  ["--static", "nowhere"],
+  ["--recordings", "game.ts"],
+])("refuses %s %s in one line that names the flag", async (flag, value) => {
+  const stderr = expect.stringMatching(new RegExp(`^error: ${flag} .*\n$`));
+  const cwd = writeProject(tagFiles());
+  expect(await runCli(["serve", "--port", "0", flag, value], { cwd })).toEqual({ status: 2, stdout: "", stderr });
+});
