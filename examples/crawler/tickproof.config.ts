@@ -1,0 +1,14 @@
+import { defineConfig } from "tickproof/lab";
+import { bot } from "./bot.js";
+import { PROFILES } from "./bots/skills.js";
+import { game } from "./game.js";
+import { invariants } from "./invariants.js";
+
+export default defineConfig({
+  game,
+  bot,
+  profiles: PROFILES,
+  join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}` }),
+  mustHappen: ["kill", "enemyAttack", "damage", "lootCollected"],
+  invariants,
+});
