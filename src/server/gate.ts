@@ -46,6 +46,8 @@ export class Gate {
   /** Sends every guest away, and resolves when their sockets have closed. */
   close(): Promise<void> {
     for (const guest of this.guests) guest.sendAway(DENIALS.draining);
+    // An abuser's socket is no longer read, so its answer to the close would never be seen.
+    for (const socket of this.#sockets.clients) if (socket.isPaused) socket.terminate();
     return new Promise((resolve) => this.#sockets.close(() => resolve()));
   }
 

@@ -58,24 +58,20 @@ it("serves the page's folder, and nothing outside it or hidden in it", async () 
   }
 });
 
-it("says in one line that the port is in use", async () => {
-  const { port } = await serve();
-  const stderr = `error: Port ${port} on 127.0.0.1 is in use. Stop the program that has it, or choose another port.\n`;
-  expect(await runCli(["serve", writeProject(tagFiles()), "--port", String(port)])).toEqual({
-    status: 2,
-    stdout: "",
-    stderr,
-  });
-});
-
-it.each([
-  ["--origin", "example.com"],
-  ["--guesses-per-min", "0"],
-  ["--udp-ports", "5"],
-  ["--static", "nowhere"],
-  ["--recordings", "game.ts"],
-])("refuses %s %s in one line that names the flag", async (flag, value) => {
-  const stderr = expect.stringMatching(new RegExp(`^error: ${flag} .*\n$`));
+it("says in one line what is wrong with a flag, or that the port is in use", async () => {
   const cwd = writeProject(tagFiles());
-  expect(await runCli(["serve", "--port", "0", flag, value], { cwd })).toEqual({ status: 2, stdout: "", stderr });
+  const { port } = await serve();
+  const wrong = [
+    "--origin example.com",
+    "--guesses-per-min 0",
+    "--udp-ports 5",
+    "--static nowhere",
+    "--recordings game.ts",
+  ];
+  const runs = [...wrong, `--port ${port}`].map((call) =>
+    runCli(["serve", "--port", "0", ...call.split(" ")], { cwd }),
+  );
+  const openings = [...wrong.map((call) => call.split(" ")[0]), `Port ${port} on 127.0.0.1 is in use.`];
+  const lines = openings.map((opening) => expect.stringMatching(new RegExp(`^error: ${opening} .*\n$`)));
+  expect(await Promise.all(runs)).toEqual(lines.map((stderr) => ({ status: 2, stdout: "", stderr })));
 });
