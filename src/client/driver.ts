@@ -3,6 +3,7 @@ import type { Model } from "../game/model.js";
 import type { Clock, Timer } from "../kit/clock.js";
 import { FixedTimestep } from "../kit/fixed-timestep.js";
 import { ClientEnd, type ClientListener } from "../netcode/client-end.js";
+import type { FollowerFactory } from "../netcode/follower.js";
 import { SESSION_BITS, TIMEOUT_MS } from "../netcode/protocol.js";
 import type { Link } from "../transport/link.js";
 
@@ -30,6 +31,8 @@ export interface ClientDriverOptions {
   readonly spectator?: boolean;
   readonly listener: ClientListener;
   readonly observer?: CallObserver;
+  /** Needed in the peer modes. */
+  readonly follow?: FollowerFactory;
   /** The link is gone, and the driver is dialling again. */
   readonly onDisconnect?: () => void;
   /** A rule or a callback threw, and the driver has stopped. */
@@ -66,7 +69,7 @@ export class ClientDriver {
         listener.refused?.(refusal);
       },
     };
-    this.end = new ClientEnd(model, { clientId, token, spectator, join }, stopping, options.observer);
+    this.end = new ClientEnd(model, { clientId, token, spectator, join }, stopping, options.observer, options.follow);
     this.timestep = new FixedTimestep({ tickRate: model.game.tickRate });
     this.#timer = clock.timer(() => this.wake());
     this.#timer.at(clock.now());
@@ -111,7 +114,7 @@ export class ClientDriver {
   }
 
   #tick(): void {
-    const { clock, input, model } = this.#options;
+    const { clock, model } = this.#options;
     const { end, timestep } = this;
     const nowMs = clock.now();
     // A machine that wakes from a suspension finds old packets waiting, from a server that has long given up on it.
@@ -120,21 +123,28 @@ export class ClientDriver {
     if (this.#link === null && nowMs >= this.#dialAtMs) this.#dial();
 
     timestep.rate = end.steering.rate;
-    for (let due = timestep.due(nowMs); due > 0 && end.wantsInput && !this.#resting; due--) {
-      const next = input();
-      if (!end.wantsInput || end.prediction === null) return;
-      const { prediction } = end;
-      const calls = prediction.rules.calls;
-      this.#sentAtMs = clock.now();
-      end.input(next, this.#sentAtMs);
-      const doneMs = clock.now();
-      const costMs = Math.min(model.tickMs, (doneMs - this.#sentAtMs) / (prediction.rules.calls - calls));
-      this.moveCostMs += COST_RATE * (costMs - this.moveCostMs);
-      prediction.replayBudget = Math.floor((model.tickMs * REPLAY_SHARE) / this.moveCostMs);
+    for (let due = timestep.due(nowMs); due > 0; due--) {
+      if (end.wantsInput && !this.#resting) this.#sendInput();
+      else end.follower.pass();
       // Catching up on ticks that each take long would only fall further behind.
-      if (doneMs - nowMs > model.tickMs) break;
+      if (this.#stopped || clock.now() - nowMs > model.tickMs) break;
     }
     this.#keepAlive(nowMs);
+  }
+
+  #sendInput(): void {
+    const { clock, input, model } = this.#options;
+    const { end } = this;
+    const next = input();
+    if (!end.wantsInput) return;
+    const { prediction } = end;
+    const calls = prediction?.rules.calls ?? 0;
+    this.#sentAtMs = clock.now();
+    end.input(next, this.#sentAtMs);
+    if (prediction === null) return;
+    const costMs = Math.min(model.tickMs, (clock.now() - this.#sentAtMs) / (prediction.rules.calls - calls));
+    this.moveCostMs += COST_RATE * (costMs - this.moveCostMs);
+    prediction.replayBudget = Math.floor((model.tickMs * REPLAY_SHARE) / this.moveCostMs);
   }
 
   #keepAlive(nowMs: number): void {

@@ -118,7 +118,7 @@ export class GameClient implements Client<GameSchemas> {
       jitterMs: roundTrip.jitterMs,
       skewMs: prediction && this.#skewMs,
       queueDepth: prediction && end.queueDepth,
-      pendingInputs: prediction === null ? 0 : prediction.predictor.nextNumber - 1 - prediction.acknowledged,
+      pendingInputs: end.follower.pendingInputs,
       interpolationDelayMs: this.presenter.interpolator.delayMs,
       snapshots: { ...end.snapshots },
       bytes: { ...this.#bytes },
@@ -201,10 +201,9 @@ export class GameClient implements Client<GameSchemas> {
       measured: (_roundTripMs, skewMs) => {
         this.#skewMs = skewMs;
       },
-      digested: () => {
-        const { prediction, phase } = this.driver.end;
-        effects.settle(prediction?.acknowledged ?? 0);
-        if (phase === "playing") this.#setStatus("playing");
+      digested: (acknowledged) => {
+        effects.settle(acknowledged);
+        if (this.driver.end.phase === "playing") this.#setStatus("playing");
       },
       ended: (outcome) => {
         this.outcome = outcome as Client<GameSchemas>["outcome"];

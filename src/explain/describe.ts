@@ -1,31 +1,6 @@
+import { describeChanges, describeValue, listed } from "../schema/describe-changes.js";
 import type { Change } from "../schema/diff.js";
 import type { Explanation, Reason } from "./explanation.js";
-
-/** A sentence names this many fields, and this many reasons, and counts the rest. */
-const MAX_LISTED = 3;
-const MAX_VALUE_LENGTH = 40;
-
-/** A value as short text. */
-export function describeValue(value: unknown): string {
-  if (value === undefined) return "absent";
-  if (typeof value === "string" && /^[\w-]+$/.test(value)) return value.slice(0, MAX_VALUE_LENGTH);
-  const text = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : String(value);
-  return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH - 1)}…` : text;
-}
-
-function listed(items: readonly string[], separator: string, noun: string): string {
-  const more = items.length - MAX_LISTED;
-  const shown = items.slice(0, MAX_LISTED);
-  return (more > 0 ? [...shown, `and ${more} more ${noun}${more > 1 ? "s" : ""}`] : shown).join(separator);
-}
-
-/** Such as "x: predicted 3, was 4", for the words "predicted" and "was". */
-export function describeChanges(changes: readonly Change[], first: string, second: string): string {
-  const parts = changes.map(
-    ({ path, before, after }) => `${path}: ${first} ${describeValue(before)}, ${second} ${describeValue(after)}`,
-  );
-  return listed(parts, "; ", "field");
-}
 
 /** Such as "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
 export function describeExplanation({ changes, reasons }: Explanation): string {
@@ -67,6 +42,7 @@ function describeReasons(reasons: readonly Reason[]): string {
   if (read !== undefined) {
     return `at tick ${tick} move ${listed(read.map(describeRead), ", ", "value") || "read a newer state"}`;
   }
+  if (detail !== undefined) return detail;
   switch (cause) {
     case "input-lost":
     case "input-late":
@@ -80,6 +56,6 @@ function describeReasons(reasons: readonly Reason[]): string {
     case "resync":
       return `the client started again from a fresh baseline at tick ${tick}`;
     default:
-      return detail ?? cause;
+      return cause;
   }
 }

@@ -4,11 +4,13 @@ import type { Model } from "../game/model.js";
 import { RuleRunner } from "../game/rule-runner.js";
 import { FILL, type MatchSetup, type Player, playerAt, type State, type Tick } from "../game/tick.js";
 import type { Misprediction } from "../netcode/prediction.js";
+import { describeChanges } from "../schema/describe-changes.js";
 import { applyChange, type Change, diff } from "../schema/diff.js";
-import { describeChanges } from "./describe.js";
+import { attempt } from "./attempt.js";
 import { eventsAbout } from "./events-about.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { minimise } from "./minimise.js";
+import { PeerReasons } from "./peer-reasons.js";
 import { type Addition, type Entry, Timeline } from "./timeline.js";
 
 type MoveEntry = Extract<Entry, { kind: "move" }>;
@@ -18,6 +20,7 @@ export class Explainer {
   readonly #model: Model;
   readonly #journal: Journal;
   readonly #rules: RuleRunner;
+  readonly #peers: PeerReasons | undefined;
   /** The snapshot that the client predicted from. */
   #clientView: State;
   #patchedView: State;
@@ -29,6 +32,7 @@ export class Explainer {
     this.#model = model;
     this.#journal = journal;
     this.#rules = new RuleRunner(model, match);
+    this.#peers = model.hasPeers ? new PeerReasons(model, match, journal) : undefined;
     this.#clientView = model.state.create();
     this.#patchedView = model.state.create();
     this.#player = model.player.create();
@@ -55,6 +59,9 @@ export class Explainer {
     const start = from && playerAt(from.state, claim.seat);
     if (from === undefined || start === undefined || actual === undefined) return unexplained("the seat was empty");
 
+    const found = this.#peers?.find(claim, actual);
+    if (found !== undefined) return typeof found === "string" ? unexplained(found) : found;
+
     this.#fromTick = claim.fromTick;
     this.#clientView = model.state.copyVisible(this.#clientView, from.state);
     this.#start = model.player.copyVisible(this.#start, start);
@@ -74,7 +81,9 @@ export class Explainer {
     return needed.map((addition) => this.#reasonFor(addition, timeline)).sort((a, b) => a.tick - b.tick);
   }
 
-  #resyncTick({ seat, fromTick, toTick }: Misprediction): number | undefined {
+  #resyncTick({ seat, fromTick, toTick, inputs }: Misprediction): number | undefined {
+    // A peer plays on while its fresh state is on the way, and the guesses that it makes meanwhile can be replayed.
+    if (this.#peers !== undefined && inputs.length > 0) return undefined;
     for (let number = fromTick + 1; number <= toTick; number++) {
       if ((this.#journal.at(number) as Tick).resyncs.some((resync) => resync.seat === seat)) return number;
     }
@@ -174,14 +183,4 @@ export class Explainer {
 function choose(timeline: Timeline, kept: readonly Addition[]): void {
   for (const addition of timeline.additions) addition.on = false;
   for (const addition of kept) addition.on = true;
-}
-
-/** A mix of two sides' values is one that the game never made, so a rule may well throw on it. That is no match. */
-function attempt(test: () => boolean): boolean {
-  try {
-    return test();
-  } catch (error) {
-    if (error instanceof RuleError) return false;
-    throw error;
-  }
 }

@@ -29,9 +29,11 @@ export interface Reason {
   };
   /** What `move` read: `before` is the client's value and `after` the authority's. */
   readonly read?: readonly Change[];
+  /** Another player's input: `before` is the guess. */
+  readonly guessed?: readonly Change[];
   /** The input that was dropped. */
   readonly inputNumber?: number;
-  /** For `unexplained`, which replay failed and how. */
+  /** The reason in words, where the other fields do not give it. For `unexplained`, which replay failed and how. */
   readonly detail?: string;
 }
 

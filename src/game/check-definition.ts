@@ -1,5 +1,6 @@
 import { didYouMean } from "../schema/nearest.js";
 import { isSchema, MAX_SEATS, nodeOf } from "../schema/t.js";
+import type { Mode } from "./types.js";
 
 /** Above any display's rate. */
 export const MAX_TICK_RATE = 1000;
@@ -7,6 +8,12 @@ export const MAX_TICK_RATE = 1000;
 export const MAX_NAMES = 1024;
 /** A client stops predicting this far ahead of the server, which therefore never needs to hold more. */
 export const MAX_PENDING_INPUTS = 1024;
+export const MODES: readonly Mode[] = ["server", "lockstep", "rollback"];
+/** Each peer runs every player, and the host sends to them all. */
+export const MAX_PEERS = 8;
+/** So that a peer's guesses for all seats fit one account of a correction. */
+const MAX_ROLLBACK_TICKS = MAX_PENDING_INPUTS / MAX_PEERS;
+const MAX_INPUT_DELAY_SEC = 0.5;
 const MAX_GRACE_MS = 24 * 3_600_000;
 const MAX_NAME_LENGTH = 100;
 
@@ -57,18 +64,24 @@ function checkNamed(name: string, value: unknown): void {
   }
 }
 
-function checkNetcode(value: unknown, tickRate: number): void {
+function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): void {
   const ranges: Record<string, [min: number, max: number, whole: boolean]> = {
     inputRedundancy: [0, MAX_PENDING_INPUTS, true],
     inputQueueLimit: [1, MAX_PENDING_INPUTS, true],
     snapshotRate: [1, tickRate, false],
+    inputDelayTicks: [0, Math.ceil(tickRate * MAX_INPUT_DELAY_SEC), true],
+    maxRollbackTicks: [1, MAX_ROLLBACK_TICKS, true],
     graceMs: [0, MAX_GRACE_MS, false],
   };
   const netcode = fieldsOf("netcode", value, ["mode", ...Object.keys(ranges)]);
-  if (netcode.mode !== undefined && netcode.mode !== "server") {
-    refuse(`netcode.mode must be "server", not ${shown(netcode.mode)}.`);
+  if (netcode.mode !== undefined && !MODES.includes(netcode.mode as Mode)) {
+    refuse(`netcode.mode must be "server", "lockstep" or "rollback", not ${shown(netcode.mode)}.`);
+  }
+  if ((netcode.mode ?? "server") !== "server" && fewestSeats > MAX_PEERS) {
+    refuse(`${netcode.mode} is for at most ${MAX_PEERS} players, and seats.min is ${fewestSeats}. Use server mode.`);
   }
   for (const [key, range] of Object.entries(ranges)) {
+    if (key === "inputDelayTicks" && netcode[key] === "auto") continue;
     if (netcode[key] !== undefined) checkNumber(`netcode.${key}`, netcode[key], ...range);
   }
 }
@@ -94,5 +107,5 @@ export function checkDefinition(value: unknown): void {
     if (game[rule] === undefined && OPTIONAL_RULES.includes(rule)) continue;
     if (typeof game[rule] !== "function") refuse(`${rule} must be a function, not ${shown(game[rule])}.`);
   }
-  if (game.netcode !== undefined) checkNetcode(game.netcode, game.tickRate as number);
+  if (game.netcode !== undefined) checkNetcode(game.netcode, game.tickRate as number, seats.min as number);
 }

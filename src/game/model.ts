@@ -3,11 +3,13 @@ import { hashString } from "../schema/hash.js";
 import { didYouMean } from "../schema/nearest.js";
 import { looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
-import { checkDefinition, MAX_PENDING_INPUTS } from "./check-definition.js";
+import { checkDefinition, MAX_PEERS, MAX_PENDING_INPUTS } from "./check-definition.js";
 import type { Player, State } from "./tick.js";
-import type { Game, GameSchemas, NamedSchemas, NetcodeOptions } from "./types.js";
+import type { Game, GameSchemas, Mode, NamedSchemas, NetcodeOptions } from "./types.js";
 
 const DEFAULT_SNAPSHOT_RATE = 20;
+/** Longer guesses are so often wrong that the game feels worse than it would with the delay. */
+const DEFAULT_ROLLBACK_MS = 200;
 /** Long enough for a laptop's lid or a train's tunnel. */
 const DEFAULT_GRACE_MS = 60_000;
 
@@ -55,6 +57,10 @@ export class Model {
   readonly game: Game;
   readonly tickMs: number;
   readonly netcode: Required<NetcodeOptions>;
+  /** Whether every peer simulates: `lockstep` or `rollback`. */
+  readonly hasPeers: boolean;
+  /** The game's most seats, or the mode's if that is fewer. */
+  readonly maxSeats: number;
   readonly playerSchema: Schema<Player>;
   readonly stateSchema: Schema<State>;
   readonly input: Ops<unknown>;
@@ -74,11 +80,21 @@ export class Model {
     const nothing = t.struct({});
     this.game = game;
     this.tickMs = 1000 / game.tickRate;
+    const mode = game.netcode?.mode ?? "server";
+    const rollbackTicks =
+      game.netcode?.maxRollbackTicks ?? Math.min(MAX_PENDING_INPUTS / MAX_PEERS, this.ticksIn(DEFAULT_ROLLBACK_MS));
+    this.hasPeers = mode !== "server";
+    this.maxSeats = this.hasPeers ? Math.min(MAX_PEERS, game.seats.max) : game.seats.max;
     this.netcode = {
-      mode: game.netcode?.mode ?? "server",
+      mode,
+      inputDelayTicks: game.netcode?.inputDelayTicks ?? "auto",
+      maxRollbackTicks: mode === "rollback" ? rollbackTicks : 0,
       inputRedundancy: game.netcode?.inputRedundancy ?? MAX_PENDING_INPUTS,
       inputQueueLimit: game.netcode?.inputQueueLimit ?? MAX_PENDING_INPUTS,
-      snapshotRate: game.netcode?.snapshotRate ?? Math.min(DEFAULT_SNAPSHOT_RATE, game.tickRate),
+      // A sequencer sends each tick as it is made.
+      snapshotRate: this.hasPeers
+        ? game.tickRate
+        : (game.netcode?.snapshotRate ?? Math.min(DEFAULT_SNAPSHOT_RATE, game.tickRate)),
       graceMs: game.netcode?.graceMs ?? DEFAULT_GRACE_MS,
     };
     const player = game.player as Schema<object>;
@@ -157,6 +173,13 @@ export function modelOf(game: GameSchemas): Model {
     models.set(game, model);
   }
   return model;
+}
+
+/** The same game under another mode, or itself if that is its own. Throws if it cannot be played so. */
+export function withMode(game: Game, mode: Mode): Game {
+  return modelOf(game).netcode.mode === mode
+    ? game
+    : modelOf({ ...game, netcode: { ...game.netcode, mode } } as Game).game;
 }
 
 /** Whether `defineGame` made this value. */

@@ -99,15 +99,22 @@ export type SpawnContext<G extends GameSchemas> = Context<G> & { readonly join: 
 export type StepContext<G extends GameSchemas> = Context<G> &
   StepExtras<EventSchemas<G>, CommandSchemas<G>, OutcomeOf<G>>;
 
+/** Who simulates: the server, every peer from confirmed inputs, or every peer ahead of them. */
+export type Mode = "server" | "lockstep" | "rollback";
+
 /** How a game is networked. Both ends must agree on it, so it is part of the game. */
 export interface NetcodeOptions {
-  /** Who simulates. */
-  readonly mode?: "server";
+  /** Who simulates. Default: "server". */
+  readonly mode?: Mode;
   /** How many earlier unacknowledged inputs a packet repeats. Default: all that fit. */
   readonly inputRedundancy?: number;
   /** How many inputs of one player the server holds. Default: more than it ever lets wait. */
   readonly inputQueueLimit?: number;
-  /** Snapshots a second. Default: 20, or the tick rate if that is lower. */
+  /** Between peers, the ticks from an input to its showing. Default: "auto", which adapts to the round trip. */
+  readonly inputDelayTicks?: number | "auto";
+  /** In `rollback`, how far a peer may run ahead of the confirmed tick. Default: 200 ms of ticks. */
+  readonly maxRollbackTicks?: number;
+  /** In `server` mode, snapshots a second. Default: 20, or the tick rate if that is lower. */
   readonly snapshotRate?: number;
   /** How long a disconnected player keeps the seat. Default: 60,000. */
   readonly graceMs?: number;

@@ -75,6 +75,8 @@ export interface CorrectionPattern {
     events: string[];
     /** What `move` read where the client had another value. Only for `stale-view` and `roster`. */
     read?: string[];
+    /** The fields of another player's input that were guessed wrong. Only for `remote-input`. */
+    guessed?: string[];
   };
   /** The first of them. `explanation` reads like "action: predicted slash, was massive; step set … (parry)". */
   example: { seed: number; tick: number; seat: number; network: string; explanation: string };

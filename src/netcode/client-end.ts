@@ -1,11 +1,11 @@
 import type { CallObserver } from "../game/call.js";
 import type { Model } from "../game/model.js";
-import { clear, type GameEvent, type Player, playerAt, type State, type Teleport } from "../game/tick.js";
+import { clear, type GameEvent, type Player, type State, type Teleport } from "../game/tick.js";
 import { RoundTripEstimator } from "../kit/round-trip.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
+import type { Follower, FollowerFactory } from "./follower.js";
 import { Fragments } from "./fragments.js";
 import { type Hello, type Refusal, readRefusal, readWelcome, type Welcome, writeHello } from "./handshake.js";
-import { InputCodec } from "./input-codec.js";
 import {
   commandMessage,
   readEvent,
@@ -16,13 +16,14 @@ import {
   Topic,
 } from "./messages.js";
 import { mispredictionMessage } from "./misprediction.js";
-import { type Correction, Prediction, type PredictionListener } from "./prediction.js";
+import type { Desync } from "./peer/desync.js";
+import type { PeerTimeline } from "./peer/timeline.js";
+import type { Correction, Prediction, PredictionListener } from "./prediction.js";
 import {
   type DropReason,
   HOLD_STEPS,
   Kind,
   MAX_DOWN_BYTES,
-  MAX_INPUT_NUMBER,
   MAX_PACKET_BYTES,
   noDrops,
   PHASES,
@@ -34,7 +35,8 @@ import {
   type Wire,
 } from "./protocol.js";
 import { MAX_MESSAGE_BYTES, ReliableChannel } from "./reliable.js";
-import { type Snapshot, SnapshotHistory } from "./snapshot-history.js";
+import { SnapshotFollower } from "./snapshot-follower.js";
+import type { Snapshot } from "./snapshot-history.js";
 import { Steering } from "./steering.js";
 
 /** An echo of an older packet than this gives no round trip. Four seconds at 60 ticks. */
@@ -48,13 +50,20 @@ export interface ClientListener extends PredictionListener {
   refused?(refusal: Refusal): void;
   /** A newer state than any before. It is valid only during the call. */
   snapshot?(snapshot: Snapshot): void;
-  /** A confirmed event, once and in order. `inputNumber` is that of the move that emitted it, or 0. */
+  /** A confirmed event, once and in order. `inputNumber` is that of the move that emitted it, or 0. Between peers it is the tick. */
   event?(event: GameEvent, inputNumber: number): void;
   teleported?(teleport: Teleport & { readonly tick: number }): void;
   explained?(cause: SharedCause): void;
   corrected?(correction: Correction): void;
-  /** Everything that came with a snapshot has been handed over. */
-  digested?(): void;
+  /** All that came with a snapshot has been handed over, and so has every event of the inputs up to `acknowledged`. */
+  digested?(acknowledged: number): void;
+  /** A peer has skipped ahead to a state of the sequencer's. The events up to that tick are not delivered. */
+  rebased?(tick: number): void;
+  /** What a peer shows has changed: by running `depthTicks` again, or with 0 by a fresh state. */
+  rewound?(seen: State, settled: State, depthTicks: number): void;
+  /** A peer's confirmed state is wrong, as of its newest confirmed tick. `desynced` follows with the repair. */
+  diverged?(timeline: PeerTimeline): void;
+  desynced?(desync: Desync): void;
   /** One measure of the link, with each snapshot of a running match. */
   measured?(roundTripMs: number | null, skewMs: number): void;
   /** The match is over, and every event has been delivered. */
@@ -66,17 +75,12 @@ class Session {
   readonly fragments = new Fragments(MAX_DOWN_BYTES);
   readonly sentAtMs = new Float64Array(SENT_TIMES);
   welcome: Welcome | null = null;
-  predicting = false;
   sentSequence = 0;
   receivedSequence = 0;
   echoedSequence = 0;
-  /** No input below this is sent again, since the server has been told that none will be. */
-  oldestRepeatable = 0;
-
   constructor(
     readonly wire: Wire,
     readonly id: number,
-    readonly history: SnapshotHistory,
     public heardAtMs: number,
   ) {}
 
@@ -85,49 +89,64 @@ class Session {
   }
 }
 
-/** A client's end of `server` mode. It has no clock or socket: time and packets come in as arguments. */
+/** A client's end, in any mode. It has no clock or socket: time and packets come in as arguments. */
 export class ClientEnd {
   readonly roundTrip = new RoundTripEstimator();
   readonly steering = new Steering();
   readonly dropped = noDrops();
-  readonly channel = new ReliableChannel();
-  /** The newest snapshot, in a copy of its own: a bot that wrote to it would not spoil the next delta. */
-  state: State;
-  /** The tick of `state`, or −1. */
-  tick = -1;
+  readonly follower: Follower;
+  channel = new ReliableChannel();
   phase: Phase = "waiting";
   /** How many inputs were waiting on the server, by the newest snapshot. */
   queueDepth = 0;
   readonly snapshots = { sent: 0, received: 0 };
   welcome: Welcome | null = null;
-  prediction: Prediction | null = null;
 
   readonly #model: Model;
   readonly #listener: ClientListener;
-  readonly #observer: CallObserver | undefined;
   readonly #hello: Hello;
-  readonly #inputs: InputCodec;
-  readonly #blank: State;
   readonly #reader = new BitReader();
   readonly #messageReader = new BitReader();
   readonly #writer = new BitWriter();
   readonly #messages: Uint8Array[] = [];
   #session: Session | null = null;
 
-  constructor(model: Model, hello: Hello, listener: ClientListener, observer?: CallObserver) {
+  /** The outcome, from its message until the last tick is here too. */
+  #ending: { outcome: unknown } | undefined;
+  readonly #onCorrection = (correction: Correction): void => this.#corrected(correction);
+  readonly #readMessages = (): void => {
+    for (const message of this.#messages) this.#readMessage(message);
+  };
+
+  /** `follow` is needed for the peer modes, whose code a `server`-mode client does not carry. */
+  constructor(model: Model, hello: Hello, listener: ClientListener, observer?: CallObserver, follow?: FollowerFactory) {
+    if (model.hasPeers && follow === undefined)
+      throw new Error(`A client in ${model.netcode.mode} needs its follower.`);
     this.#model = model;
     this.#hello = hello;
     this.#listener = listener;
-    this.#observer = observer;
-    this.#inputs = new InputCodec(model.input);
-    this.#blank = model.state.create();
-    this.state = model.state.create();
+    this.follower =
+      model.hasPeers && follow
+        ? follow(this, model, listener, observer)
+        : new SnapshotFollower(this, model, listener, observer);
   }
 
-  /** The player as predicted, once there is one. After the match, as the server left it. */
+  /** What the client sees, its tick or −1, and its own player. */
+  get state(): State {
+    return this.follower.state;
+  }
+
+  get tick(): number {
+    return this.follower.tick;
+  }
+
   get self(): Player | undefined {
-    const predicted = this.prediction?.predictor.state;
-    return predicted !== undefined && this.phase === "ended" ? playerAt(this.state, predicted.seat) : predicted;
+    return this.follower.self;
+  }
+
+  /** Only in `server` mode, and once there is a player. */
+  get prediction(): Prediction | null {
+    return this.follower.prediction;
   }
 
   /** Whether the server has answered on the present link. */
@@ -137,7 +156,7 @@ export class ClientEnd {
 
   /** Whether `input` may be called. */
   get wantsInput(): boolean {
-    return this.#session?.predicting === true && this.phase === "playing" && !this.prediction?.predictor.isFull;
+    return this.isWelcome && this.phase === "playing" && this.follower.wantsInput;
   }
 
   /** When the present link last brought a good packet. */
@@ -147,7 +166,8 @@ export class ClientEnd {
 
   /** Starts on a new link, under a session one higher than the last. */
   connect(wire: Wire, session: number, nowMs: number): void {
-    this.#session = new Session(wire, session % 2 ** SESSION_BITS, new SnapshotHistory(this.#model), nowMs);
+    this.#session = new Session(wire, session % 2 ** SESSION_BITS, nowMs);
+    this.follower.connected();
     this.flush(nowMs);
   }
 
@@ -161,7 +181,7 @@ export class ClientEnd {
 
   /** Predicts one input, which must fit its schema, and sends it. Throws a `RuleError`. */
   input(input: unknown, nowMs: number): void {
-    const correction = this.prediction?.predict(input);
+    const correction = this.follower.input(input);
     this.flush(nowMs);
     if (correction !== undefined) this.#corrected(correction);
   }
@@ -170,7 +190,8 @@ export class ClientEnd {
   command(name: string, data: unknown): void {
     if (this.#hello.spectator) throw new TypeError("A spectator cannot send commands.");
     if (this.channel.isFull) throw new RangeError("A megabyte of commands is waiting for the server. Send fewer.");
-    this.channel.send(commandMessage(this.#model, name, data));
+    const command = commandMessage(this.#model, name, data);
+    if (this.follower.commanded(command)) this.channel.send(command);
   }
 
   /** Sends the hello until it is answered, and then whatever is unacknowledged. */
@@ -191,7 +212,7 @@ export class ClientEnd {
         this.#startInputs(w, session, nowMs);
         this.channel.write(w, 0);
       }
-      this.#writeInputs(w, session);
+      this.follower.writeInputs(w);
     }
     session.send(w);
   }
@@ -210,27 +231,10 @@ export class ClientEnd {
   }
 
   #startInputs(w: BitWriter, session: Session, nowMs: number): void {
-    const newest = session.history.newest;
     startPacket(w, Kind.inputs, session.id);
     w.varint(++session.sentSequence);
     session.sentAtMs[session.sentSequence % SENT_TIMES] = nowMs;
-    w.varint((newest?.tick ?? -1) + 1);
-    w.varint(Math.max(0, Math.round((nowMs - (newest?.atMs ?? nowMs)) * HOLD_STEPS)));
-  }
-
-  #writeInputs(w: BitWriter, session: Session): void {
-    const { prediction } = this;
-    if (prediction === null || !session.predicting || this.phase !== "playing") {
-      w.varint(0);
-      return;
-    }
-    const last = prediction.predictor.nextNumber - 1;
-    const oldest = Math.max(
-      prediction.acknowledged + 1,
-      last - this.#model.netcode.inputRedundancy,
-      session.oldestRepeatable,
-    );
-    session.oldestRepeatable = this.#inputs.write(w, prediction.predictor, oldest, last);
+    this.follower.writeAcknowledgement(w, nowMs);
   }
 
   #read(session: Session, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
@@ -242,17 +246,22 @@ export class ClientEnd {
       session.heardAtMs = nowMs;
       return whole === undefined ? undefined : this.#read(session, whole, nowMs, false);
     }
-    if (kind === Kind.snapshot && session.welcome !== null) return this.#readSnapshot(session, session.welcome, nowMs);
+    if (kind === Kind.snapshot && session.welcome !== null) return this.#readSnapshot(session, nowMs);
     if (kind === Kind.refusal) this.#listener.refused?.(readRefusal(r));
     else if (kind === Kind.welcome && session.welcome === null) {
-      this.welcome = session.welcome = readWelcome(r, this.#model);
+      const welcome = readWelcome(r, this.#model);
+      // Another token is another host, or a seat that was lost and given again. Its messages count from 0.
+      const isNew = this.welcome !== null && welcome.token !== this.welcome.token;
+      if (isNew) this.channel = new ReliableChannel();
+      this.welcome = session.welcome = welcome;
+      this.follower.welcomed(welcome, isNew);
       session.heardAtMs = nowMs;
       this.#listener.welcomed?.(session.welcome);
     } else return kind === Kind.welcome ? "replayed" : "unexpected";
     return undefined;
   }
 
-  #readSnapshot(session: Session, welcome: Welcome, nowMs: number): DropReason | undefined {
+  #readSnapshot(session: Session, nowMs: number): DropReason | undefined {
     const r = this.#reader;
     const sequence = r.varint();
     if (sequence <= session.receivedSequence) return "replayed";
@@ -263,10 +272,9 @@ export class ClientEnd {
     const skewTicks = r.signedVarint() / SKEW_STEPS;
     const queueDepth = r.varint();
     if (phase === undefined || echoed > session.sentSequence) return "malformed";
-    if (session.predicting && this.prediction?.predictor.predictedAt(acknowledged) === undefined) return "malformed";
     clear(this.#messages);
     this.channel.read(r, this.#messages, Number.POSITIVE_INFINITY);
-    const snapshot = r.bool() ? this.#readState(session.history, welcome.seat, nowMs) : undefined;
+    this.follower.read(r, acknowledged, nowMs);
 
     this.channel.accept();
     this.snapshots.sent += sequence - session.receivedSequence;
@@ -281,58 +289,18 @@ export class ClientEnd {
       roundTripMs = Math.max(0, nowMs - (session.sentAtMs[echoed % SENT_TIMES] as number) - heldMs);
       this.roundTrip.record(roundTripMs);
     }
-    let correction: Correction | undefined;
-    if (snapshot !== undefined) {
+    const ticks = this.follower.apply(this.#readMessages, this.#onCorrection, nowMs);
+    if (ticks > 0 && phase === "playing") {
       const { tickMs } = this.#model;
-      if (phase === "playing") {
-        this.steering.update(skewTicks, (this.roundTrip.smoothedMs ?? 0) / tickMs, snapshot.tick - this.tick);
-        this.#listener.measured?.(roundTripMs, skewTicks * tickMs);
-      }
-      correction = this.#adopt(session, welcome, snapshot, acknowledged);
-      this.#listener.snapshot?.(snapshot);
+      this.steering.update(skewTicks, (this.roundTrip.smoothedMs ?? 0) / tickMs, ticks);
+      this.#listener.measured?.(roundTripMs, skewTicks * tickMs);
     }
-    for (const message of this.#messages) this.#readMessage(message);
-    // After the messages, since a teleport among them decides how it is drawn.
-    if (correction !== undefined) this.#corrected(correction);
-    if (snapshot !== undefined) this.#listener.digested?.();
+    if (this.#ending !== undefined && this.follower.isUpToDate) {
+      const { outcome } = this.#ending;
+      this.#ending = undefined;
+      this.#listener.ended?.(outcome);
+    }
     return undefined;
-  }
-
-  /** Returns the state of a snapshot, unless the client has that tick already. */
-  #readState(history: SnapshotHistory, seat: number | null, nowMs: number): Snapshot | undefined {
-    const r = this.#reader;
-    const tick = r.varint();
-    const distance = r.varint();
-    if (tick >= MAX_INPUT_NUMBER) throw new MalformedError("a snapshot's tick is out of range");
-    if (tick === history.newest?.tick) return undefined;
-    const base = distance === 0 ? this.#blank : history.at(tick - distance + 1)?.state;
-    if (base === undefined || tick < this.tick)
-      throw new MalformedError("a snapshot has no baseline, or goes back in time");
-    r.align();
-    const snapshot = history.next();
-    snapshot.state = this.#model.state.decode(r, snapshot.state, base);
-    snapshot.tick = tick;
-    snapshot.atMs = nowMs;
-    if (seat !== null && this.prediction !== null && playerAt(snapshot.state, seat) === undefined) {
-      throw new MalformedError("a snapshot lacks this client's player");
-    }
-    history.add();
-    if (distance > 0) history.forgetBefore(tick - distance + 1);
-    return snapshot;
-  }
-
-  #adopt(session: Session, welcome: Welcome, snapshot: Snapshot, acknowledged: number): Correction | undefined {
-    const { tick, state } = snapshot;
-    this.tick = tick;
-    this.state = this.#model.state.copy(this.state, state);
-    const player = welcome.seat === null ? undefined : playerAt(state, welcome.seat);
-    if (player === undefined) return undefined;
-    this.prediction ??= new Prediction(this.#model, welcome, this.#listener, this.#observer);
-    if (session.predicting) return this.prediction.reconcile(snapshot, player, acknowledged);
-    session.predicting = true;
-    const correction = this.prediction.restart(snapshot, player, welcome.firstNumber);
-    // Returning to a match that is over shows its last state, and there is no prediction left to be wrong.
-    return this.phase === "playing" ? correction : undefined;
   }
 
   #corrected(correction: Correction): void {
@@ -354,10 +322,9 @@ export class ClientEnd {
       const event = readEvent(r, this.#model, tick);
       this.#listener.event?.(event, inputNumber);
     } else if (topic === Topic.outcome) {
-      const outcome = readOutcome(r, this.#model);
-      this.#listener.ended?.(outcome);
+      this.#ending = { outcome: readOutcome(r, this.#model) };
     } else if (topic === Topic.teleport) this.#listener.teleported?.(readTeleport(r));
     else if (topic === Topic.explanation) this.#listener.explained?.(readExplanation(r));
-    else throw new MalformedError("a message has an unknown topic");
+    else if (!this.follower.handle(topic, r)) throw new MalformedError("a message has an unknown topic");
   }
 }

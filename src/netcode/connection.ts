@@ -1,8 +1,8 @@
 import { RoundTripEstimator } from "../kit/round-trip.js";
+import type { SeatFeed } from "./authority.js";
 import { Fragments } from "./fragments.js";
 import { MAX_UP_BYTES, type Wire } from "./protocol.js";
 import type { Member } from "./roster.js";
-import type { SeatInputs } from "./seat-inputs.js";
 import { SequenceWindow } from "./sequence-window.js";
 
 /** Twice what a client sends while it has the largest command waiting. */
@@ -18,11 +18,13 @@ export class Connection {
   readonly fragments = new Fragments(MAX_UP_BYTES);
   readonly received = new SequenceWindow();
   readonly roundTrip = new RoundTripEstimator();
+  /** Who is on the link, where a signalling server vouches for that. It then stands in for a token. */
+  identity = "";
   /** Null until the hello. */
   session: number | null = null;
   member: Member | null = null;
   /** Null for a spectator. */
-  inputs: SeatInputs | null = null;
+  inputs: SeatFeed | null = null;
   /** The welcome or the refusal, to repeat for as long as the client repeats its hello. */
   answer: Uint8Array | null = null;
   closed = false;

@@ -33,6 +33,8 @@ export interface Welcome {
   readonly token: string;
   readonly firstNumber: number;
   readonly moveSeed: number;
+  /** Only between peers, who all run `step`. */
+  readonly stepSeed?: number;
   readonly settings: unknown;
   /** Whether the server wants the client's account of each correction. */
   readonly explains?: boolean;
@@ -72,7 +74,7 @@ export function readHello(r: BitReader, model: Model): Hello | Refusal {
   }
   if (r.bits(32) !== model.schemaHash) return refusal("schema", "The client's schemas differ from the server's.");
   if (r.bits(32) !== netcodeHash(model)) {
-    return refusal("netcode", "The client's tick rate, seats or netcode options differ from the server's.");
+    return refusal("netcode", "The client's tick rate, seats, mode or netcode options differ from the server's.");
   }
   return {
     clientId: r.varint(),
@@ -83,22 +85,25 @@ export function readHello(r: BitReader, model: Model): Hello | Refusal {
   };
 }
 
-export function writeWelcome(w: BitWriter, { settings }: Model, welcome: Welcome): void {
+export function writeWelcome(w: BitWriter, { settings, hasPeers }: Model, welcome: Welcome): void {
   writeSeat(w, welcome.seat);
   w.string(welcome.token);
   w.varint(welcome.firstNumber);
   w.varint(welcome.moveSeed);
   w.bool(welcome.explains === true);
-  settings.encode(w, settings.copyVisible(settings.create(), welcome.settings), settings.create());
+  if (hasPeers) w.varint(welcome.stepSeed ?? 0);
+  const known = hasPeers ? welcome.settings : settings.copyVisible(settings.create(), welcome.settings);
+  settings.encode(w, known, settings.create());
 }
 
-export function readWelcome(r: BitReader, { settings }: Model): Welcome {
+export function readWelcome(r: BitReader, { settings, hasPeers }: Model): Welcome {
   const welcome = {
     seat: readSeat(r),
     token: r.string(MAX_TOKEN),
     firstNumber: r.varint(),
     moveSeed: r.varint(),
     explains: r.bool(),
+    stepSeed: hasPeers ? r.varint() : 0,
     settings: settings.decode(r, settings.create(), settings.create()),
   };
   if (welcome.firstNumber < 1 || welcome.firstNumber >= MAX_INPUT_NUMBER) {

@@ -7,7 +7,18 @@ import { MAX_SEATS } from "../schema/t.js";
 import { MAX_MESSAGE_BYTES } from "./reliable.js";
 
 /** What a reliable message holds. */
-export const Topic = { event: 0, command: 1, outcome: 2, teleport: 3, misprediction: 4, explanation: 5 } as const;
+export const Topic = {
+  event: 0,
+  command: 1,
+  outcome: 2,
+  teleport: 3,
+  misprediction: 4,
+  explanation: 5,
+  baseline: 6,
+  repair: 7,
+  desync: 8,
+  bundle: 9,
+} as const;
 
 /** An explanation is cut to this many characters. */
 const MAX_EXPLANATION_LENGTH = 1000;

@@ -53,6 +53,11 @@ export function isEarlierSession(a: number, b: number): boolean {
   return (a - b) << (32 - SESSION_BITS) < 0;
 }
 
+/** Writes how long a packet was held before its echo. */
+export function writeHeld(w: BitWriter, heldMs: number): void {
+  w.varint(Math.max(0, Math.round(heldMs * HOLD_STEPS)));
+}
+
 /** Empties the writer and starts a packet. */
 export function startPacket(w: BitWriter, kind: number, session: number): BitWriter {
   w.reset();

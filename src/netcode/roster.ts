@@ -10,6 +10,9 @@ export class Member {
   readonly seat: number | null;
   readonly token: string;
   readonly join: unknown;
+  /** Who this is to a signalling server, or "". Every peer is told, so that a new host knows whose seat is whose. */
+  identity = "";
+  /** −1 for a player whom this host has inherited, and not yet met. */
   clientId: number;
   /** That client's newest session. */
   session = 0;
@@ -22,7 +25,7 @@ export class Member {
   /** Ticks until a disconnected member loses the seat. */
   graceTicks = 0;
 
-  constructor(seat: number | null, token: string, hello: Hello) {
+  constructor(seat: number | null, token: string, hello: Pick<Hello, "join" | "clientId">) {
     this.seat = seat;
     this.token = token;
     this.join = hello.join;
@@ -53,8 +56,22 @@ export class Roster {
     return count;
   }
 
+  /** The player in a seat. */
+  at(seat: number): Member | undefined {
+    return this.members.find((member) => member.seat === seat);
+  }
+
+  /** Seats a player who is in the match already, under an earlier host, and has yet to connect to this one. */
+  inherit(seat: number, identity: string): void {
+    const member = this.#add(new Member(seat, this.#newToken(), { join: undefined, clientId: -1 }));
+    member.identity = identity;
+    member.spawned = true;
+    member.graceTicks = Math.round(this.#model.netcode.graceMs / this.#model.tickMs);
+  }
+
   /** The member that a hello returns as, if any. */
-  returning({ token, clientId }: Hello): Member | undefined {
+  returning({ token, clientId }: Hello, identity = ""): Member | undefined {
+    if (identity !== "") return this.members.find((member) => member.identity === identity);
     // A client whose welcome was lost has no token yet, and must not be given a second seat.
     return this.members.find((member) =>
       token === "" ? member.clientId === clientId : sameSecret(member.token, token),
@@ -63,7 +80,7 @@ export class Roster {
 
   /** Seats a newcomer, in `wanted` if that is free. */
   admit(hello: Hello, wanted: number | undefined): Member | Refusal {
-    const { max } = this.#model.game.seats;
+    const max = this.#model.maxSeats;
     let seat: number | null = null;
     if (hello.spectator) {
       if (this.members.length - this.seated >= this.#maxSpectators) {
@@ -75,8 +92,12 @@ export class Roster {
       while (taken.has(seat)) seat++;
       if (seat >= max) return { reason: "full", message: `All ${max} seats are taken. Join another room, or watch.` };
     }
-    const member = new Member(seat, this.#newToken(), hello);
-    this.members = [...this.members, member].sort((a, b) => (a.seat ?? max) - (b.seat ?? max));
+    return this.#add(new Member(seat, this.#newToken(), hello));
+  }
+
+  #add(member: Member): Member {
+    const last = this.#model.maxSeats;
+    this.members = [...this.members, member].sort((a, b) => (a.seat ?? last) - (b.seat ?? last));
     return member;
   }
 

@@ -1,10 +1,11 @@
 import type { RuleRunner } from "../game/rule-runner.js";
 import { FILL, type Tick } from "../game/tick.js";
 import { InputQueue } from "../kit/input-queue.js";
+import type { SeatFeed } from "./authority.js";
 import { BANK_MS } from "./protocol.js";
 
-/** One connection's input queue, as a source of moves for its seat. It outlives the connection, to fill in. */
-export class SeatInputs {
+/** One connection's input queue in `server` mode. */
+export class SeatInputs implements SeatFeed {
   readonly queue: InputQueue<unknown>;
   readonly firstNumber: number;
   readonly #seat: number;
@@ -33,7 +34,10 @@ export class SeatInputs {
     });
   }
 
-  /** Adds this seat's moves to a tick, and what the ledger has to say. */
+  get received(): number {
+    return this.queue.acknowledged;
+  }
+
   contribute(tick: Tick): void {
     if (this.#tick === undefined) tick.resyncs.push({ seat: this.#seat, firstNumber: this.firstNumber });
     this.#tick = tick;

@@ -3,7 +3,6 @@ import { clear } from "../game/tick.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
 import { Connection } from "./connection.js";
 import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./handshake.js";
-import { InputCodec } from "./input-codec.js";
 import { readCommand, Topic } from "./messages.js";
 import { readMisprediction } from "./misprediction.js";
 import {
@@ -20,11 +19,11 @@ import {
   startPacket,
   TIMEOUT_MS,
   type Wire,
+  writeHeld,
 } from "./protocol.js";
 import { ReliableChannel } from "./reliable.js";
 import { Member } from "./roster.js";
 import { type MatchOptions, ServerMatch } from "./server-match.js";
-import { SnapshotEncoder } from "./snapshot-encoder.js";
 
 /** More wait for the next tick, unacknowledged. */
 const MAX_COMMANDS_PER_TICK = 8;
@@ -39,16 +38,14 @@ const WRONG_TOKEN: Refusal = {
   message: "That seat is no longer held, or the token is wrong. Join again without it.",
 };
 
-/** The server's end of `server` mode. It has no clock or socket: time and packets come in as arguments. */
+/** The end that orders the inputs: a server in any mode, or a peer that is the host. It has no clock or socket: time and packets come in as arguments. */
 export class ServerEnd {
   readonly match: ServerMatch;
-  readonly snapshots: SnapshotEncoder;
   readonly dropped = noDrops();
   connections: readonly Connection[] = [];
 
   readonly #options: MatchOptions;
   readonly #model: Model;
-  readonly #inputs: InputCodec;
   readonly #reader = new BitReader();
   readonly #writer = new BitWriter();
   readonly #messages: Uint8Array[] = [];
@@ -59,8 +56,6 @@ export class ServerEnd {
     this.#options = options;
     this.#model = options.model;
     this.match = new ServerMatch(options);
-    this.snapshots = new SnapshotEncoder(options.model);
-    this.#inputs = new InputCodec(options.model.input);
   }
 
   /** Takes on a new link. */
@@ -122,15 +117,10 @@ export class ServerEnd {
     if (this.#snapshotsDue < 1 - 1e-9) return;
     this.#snapshotsDue--;
 
-    const { current } = this.match;
-    if (current !== undefined) this.snapshots.take(current.number, current.state, nowMs);
-    let oldestNeeded = Number.POSITIVE_INFINITY;
+    this.match.authority.beginSending(this.connections, nowMs);
     for (const connection of this.connections) {
-      if (connection.member === null) continue;
-      oldestNeeded = Math.min(oldestNeeded, connection.baseTick);
-      this.#sendSnapshot(connection, connection.member, nowMs);
+      if (connection.member !== null) this.#sendSnapshot(connection, connection.member, nowMs);
     }
-    this.snapshots.history.forgetBefore(oldestNeeded);
   }
 
   #read(connection: Connection, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
@@ -155,6 +145,12 @@ export class ServerEnd {
   }
 
   #greet(connection: Connection, session: number, hello: Hello | Refusal): void {
+    const { authority, roster } = this.match;
+    // A new host does not know yet which seats are free. The hello will come again.
+    if (authority.isHolding && !("reason" in hello) && roster.returning(hello, connection.identity) === undefined) {
+      connection.silentTicks = 0;
+      return;
+    }
     connection.session = session;
     const member = "reason" in hello ? hello : this.#seat(connection, session, hello);
     this.#options.onGreeted?.(connection, member);
@@ -163,11 +159,11 @@ export class ServerEnd {
       this.#refuse(connection, member);
       return;
     }
-    const { moveSeed, settings } = this.#options.match;
+    const { match: setup } = this.#options;
     const w = startPacket(this.#writer, Kind.welcome, session);
     const firstNumber = connection.inputs?.firstNumber ?? 1;
     const explains = this.#options.onMisprediction !== undefined;
-    writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, moveSeed, settings, explains });
+    writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, explains, ...setup });
     connection.answer = w.finish().slice();
     connection.silentTicks = 0;
     connection.send(connection.answer);
@@ -175,21 +171,23 @@ export class ServerEnd {
 
   #seat(connection: Connection, session: number, hello: Hello): Member | Refusal {
     const { match } = this;
-    let member: Member | Refusal | undefined = match.roster.returning(hello);
+    let member: Member | Refusal | undefined = match.roster.returning(hello, connection.identity);
+    const needsToken = connection.identity === "";
     let fresh = true;
     if (member !== undefined) {
       fresh = member.clientId !== hello.clientId;
-      if (member.hasToken && hello.token === "") return WRONG_TOKEN;
+      if (needsToken && member.hasToken && hello.token === "") return WRONG_TOKEN;
       // Neither a client that missed being replaced, nor a hello held up on an abandoned link, takes the seat back.
-      if (fresh ? hello.resuming : isEarlierSession(session, member.session)) return REPLACED;
+      if (fresh ? hello.resuming && member.clientId !== -1 : isEarlierSession(session, member.session)) return REPLACED;
       member.clientId = hello.clientId;
       if (fresh) member.channel = new ReliableChannel();
       if (member.connection !== null) this.dismiss(member.connection, REPLACED);
-    } else if (hello.token !== "") return WRONG_TOKEN;
+    } else if (needsToken && hello.token !== "") return WRONG_TOKEN;
     else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
     else member = this.#options.screen?.(connection, hello) ?? match.roster.admit(hello, connection.wantedSeat);
     if (!(member instanceof Member)) return member;
     member.session = session;
+    member.identity = connection.identity;
     match.attach(member, connection, fresh);
     return member;
   }
@@ -207,7 +205,6 @@ export class ServerEnd {
     if (!connection.received.isNew(sequence)) return "replayed";
     const baseTick = r.varint() - 1;
     const heldMs = r.varint() / HOLD_STEPS;
-    if (baseTick > (this.snapshots.history.newest?.tick ?? -1)) return "malformed";
     const messages = this.#messages;
     clear(messages);
     member.channel.read(
@@ -215,11 +212,10 @@ export class ServerEnd {
       messages,
       this.match.phase === "waiting" ? 0 : MAX_COMMANDS_PER_TICK - connection.commandsThisTick,
     );
-    const queue = connection.inputs?.queue;
-    const codec = this.#inputs;
-    // Only an overtaken packet can hold inputs that were given up as lost. They are late, and their presses count.
-    codec.read(r, sequence < connection.received.newest ? 0 : (queue?.acknowledged ?? 0));
-    if (codec.count > 0 && queue === undefined) return "unexpected";
+    const { authority } = this.match;
+    const isOvertaken = sequence < connection.received.newest;
+    const reason = authority.read(r, connection, baseTick, isOvertaken);
+    if (reason !== undefined) return reason;
 
     member.channel.accept();
     member.hasToken = true;
@@ -227,19 +223,12 @@ export class ServerEnd {
     connection.lastReceivedAtMs = nowMs;
     connection.received.mark(sequence);
     connection.silentTicks = 0;
-    if (baseTick > connection.baseTick) {
-      connection.baseTick = baseTick;
-      const sentAtMs = this.snapshots.history.at(baseTick)?.atMs;
-      if (sentAtMs !== undefined) connection.roundTrip.record(Math.max(0, nowMs - sentAtMs - heldMs));
-    }
-    if (queue !== undefined && codec.count > 0 && this.match.phase === "playing") {
-      for (let age = codec.count - 1; age >= 0; age--) queue.receive(codec.newest - age, codec.inputs[age]);
-      queue.giveUpBelow(codec.newest - codec.count + 1);
-    }
+    authority.accept(connection, baseTick, heldMs, nowMs, isOvertaken);
     for (const message of messages) {
       connection.commandsThisTick++;
       r.reset(message);
       const topic = r.varint();
+      if (authority.handle(topic, r, member)) continue;
       if (member.seat === null) return "unexpected";
       if (topic === Topic.command) {
         if (this.match.phase === "playing") this.match.commands.push(readCommand(r, this.#model, member.seat));
@@ -259,13 +248,12 @@ export class ServerEnd {
     w.varint(++connection.sentSequence);
     w.bits(PHASES.indexOf(this.match.phase), 2);
     w.varint(connection.lastSequence);
-    w.varint(Math.max(0, Math.round((nowMs - connection.lastReceivedAtMs) * HOLD_STEPS)));
-    w.varint(queue?.acknowledged ?? 0);
+    writeHeld(w, nowMs - connection.lastReceivedAtMs);
+    w.varint(connection.inputs?.received ?? 0);
     w.signedVarint(Math.round((queue?.skewTicks ?? 0) * SKEW_STEPS));
     w.varint(queue?.depth ?? 0);
     member.channel.write(w);
-    w.bool(this.match.current !== undefined);
-    if (this.match.current !== undefined) this.snapshots.write(w, connection.baseTick);
+    this.match.authority.write(w, connection);
     connection.sendSnapshot(w.finish());
   }
 }

@@ -2,14 +2,19 @@ import type { CallObserver } from "../game/call.js";
 import { Journal } from "../game/journal.js";
 import type { Model } from "../game/model.js";
 import { Simulator } from "../game/simulator.js";
-import { type Command, clear, type GameEvent, type MatchSetup, type Move, type Tick } from "../game/tick.js";
+import { type Command, clear, type MatchSetup, type Tick } from "../game/tick.js";
+import type { Authority, SeatFeed } from "./authority.js";
 import type { Connection } from "./connection.js";
 import type { Hello, Refusal } from "./handshake.js";
-import { eventMessage, outcomeMessage, teleportMessage } from "./messages.js";
+import { outcomeMessage } from "./messages.js";
+import { adoptTick } from "./peer/baseline.js";
+import type { Desync } from "./peer/desync.js";
+import type { Inheritance } from "./peer/handover.js";
+import { Sequencer } from "./peer/sequencer.js";
 import type { Misprediction } from "./prediction.js";
 import type { Phase } from "./protocol.js";
 import { type Member, Roster } from "./roster.js";
-import { SeatInputs } from "./seat-inputs.js";
+import { SnapshotAuthority } from "./snapshot-authority.js";
 
 /** How to run one match. */
 export interface MatchOptions {
@@ -29,6 +34,10 @@ export interface MatchOptions {
   readonly screen?: (connection: Connection, hello: Hello) => Refusal | undefined;
   /** Told how each connection's hello was answered. */
   readonly onGreeted?: (connection: Connection, answer: Member | Refusal) => void;
+  /** For a peer that takes over as the host: the match so far. */
+  readonly inheritance?: Inheritance;
+  /** A peer says that its state differed from the sequencer's, and has been repaired. */
+  readonly onDesync?: (member: Member, desync: Desync) => void;
   /** Told of each finished tick, from tick 0. */
   readonly onTick?: (tick: Tick) => void;
 }
@@ -38,6 +47,7 @@ export class ServerMatch {
   readonly journal: Journal;
   readonly roster: Roster;
   readonly simulator: Simulator;
+  readonly authority: Authority;
   phase: Phase = "waiting";
   /** The newest finished tick. Undefined while waiting. */
   current: Tick | undefined;
@@ -45,7 +55,7 @@ export class ServerMatch {
   readonly commands: Command[] = [];
   readonly #options: MatchOptions;
   /** By seat. An entry stays after its player leaves, since a seat's input numbers are never used twice. */
-  readonly #inputs: (SeatInputs | undefined)[] = [];
+  readonly #inputs: (SeatFeed | undefined)[] = [];
   #outcome: Uint8Array | undefined;
 
   constructor(options: MatchOptions) {
@@ -54,6 +64,18 @@ export class ServerMatch {
     this.journal = new Journal(model, options.journalTicks);
     this.roster = new Roster(model, options.newToken, options.maxSpectators ?? 0);
     this.simulator = new Simulator(model, options.match, options.observer);
+    this.authority = model.hasPeers ? new Sequencer(options, this) : new SnapshotAuthority(model, this);
+    if (options.inheritance === undefined) return;
+    const { tick, identities } = options.inheritance;
+    this.current = adoptTick(model, this.journal.begin(tick.number), tick);
+    this.phase = "playing";
+    for (const { seat } of tick.state.players) this.#inherit(seat, identities.get(seat) ?? "");
+    if (tick.ended) this.end(tick.outcome);
+  }
+
+  /** The inputs of whoever has, or last had, a seat. */
+  feedOf(seat: number): SeatFeed | undefined {
+    return this.#inputs[seat];
   }
 
   /** Gives a member's new connection its own input numbers. */
@@ -62,9 +84,7 @@ export class ServerMatch {
     connection.member = member;
     if (fresh && this.#outcome !== undefined) member.channel.send(this.#outcome);
     if (member.seat === null) return;
-    const used = this.#inputs[member.seat]?.queue.acknowledged ?? 0;
-    // Starting near the tick keeps the entities that moves create roughly in the order of their making.
-    connection.inputs = new SeatInputs(this.simulator.rules, member.seat, Math.max(used, this.journal.newest) + 1);
+    connection.inputs = this.authority.feedFor(member.seat, this.#inputs[member.seat]);
     this.#inputs[member.seat] = connection.inputs;
   }
 
@@ -78,16 +98,28 @@ export class ServerMatch {
       this.phase = "playing";
       this.#finish(first);
     }
-    if (this.phase !== "playing" || this.current === undefined) return;
+    if (this.phase !== "playing" || this.current === undefined || this.authority.isHolding) return;
 
     const tick = this.journal.begin(this.current.number + 1);
     this.roster.update(tick);
     for (const { seat } of this.roster.members) if (seat !== null) this.#inputs[seat]?.contribute(tick);
-    for (const command of this.commands) if (!tick.leaves.includes(command.seat)) tick.commands.push(command);
+    for (const command of this.commands) {
+      if (!tick.leaves.includes(command.seat) && this.roster.at(command.seat) !== undefined)
+        tick.commands.push(command);
+    }
     clear(this.commands);
-    this.simulator.advance(this.current.state, tick);
-    this.#finish(tick);
-    if (tick.ended) this.end(tick.outcome);
+    this.authority.prepare(tick);
+    this.#run(this.current, tick);
+  }
+
+  /** Runs the next tick as an earlier host made it. `fill` puts it together, and returns who its joins are. */
+  replay(fill: (tick: Tick) => readonly string[]): void {
+    const previous = this.current as Tick;
+    const tick = this.journal.begin(previous.number + 1);
+    const identities = fill(tick);
+    this.roster.members = this.roster.members.filter(({ seat }) => seat === null || !tick.leaves.includes(seat));
+    for (const [index, { seat }] of tick.joins.entries()) this.#inherit(seat, identities[index] ?? "");
+    this.#run(previous, tick);
   }
 
   /** Ends the match as it stands, and tells everyone. */
@@ -95,27 +127,28 @@ export class ServerMatch {
     if (this.phase === "ended") return;
     this.phase = "ended";
     this.#outcome = outcomeMessage(this.#options.model, outcome);
-    this.#broadcast(this.#outcome);
+    this.broadcast(this.#outcome);
+  }
+
+  /** Sends a message to every member, also to those who are away. */
+  broadcast(message: Uint8Array): void {
+    for (const member of this.roster.members) member.channel.send(message);
+  }
+
+  #inherit(seat: number, identity: string): void {
+    this.roster.inherit(seat, identity);
+    this.#inputs[seat] = this.authority.feedFor(seat, undefined);
+  }
+
+  #run(previous: Tick, tick: Tick): void {
+    this.simulator.advance(previous.state, tick);
+    this.#finish(tick);
+    if (tick.ended) this.end(tick.outcome);
   }
 
   #finish(tick: Tick): void {
-    const { model } = this.#options;
     this.current = tick;
-    for (const teleport of tick.teleports) this.#broadcast(teleportMessage(tick.number, teleport));
-    // Whoever had the seat before may still be in a client's last snapshot.
-    for (const { seat } of tick.joins) this.#broadcast(teleportMessage(tick.number, { by: "seat", key: seat }));
-    let moveIndex = 0;
-    for (let index = 0; index < tick.events.length; index++) {
-      const event = tick.events[index] as GameEvent;
-      if (model.events.of(event.name).serverOnly) continue;
-      const fromMove = index >= tick.moveEventsFrom && index < tick.stepEventsFrom;
-      while (fromMove && (tick.moves[moveIndex] as Move).eventsTo <= index) moveIndex++;
-      this.#broadcast(eventMessage(model, event, fromMove ? (tick.moves[moveIndex] as Move).number : 0));
-    }
+    this.authority.publish(tick);
     this.#options.onTick?.(tick);
-  }
-
-  #broadcast(message: Uint8Array): void {
-    for (const member of this.roster.members) member.channel.send(message);
   }
 }

@@ -1,4 +1,4 @@
-import { describeValue } from "../explain/describe.js";
+import { describeValue } from "../schema/describe-changes.js";
 import { brief } from "./words.js";
 
 /** A player with a long inventory would otherwise make a table of thousands of rows, four times a second. */

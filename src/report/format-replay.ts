@@ -1,6 +1,6 @@
-import { describeValue } from "../explain/describe.js";
 import { CAUSES } from "../explain/explanation.js";
 import type { Difference, ReplayReport } from "../lab/replay/report.js";
+import { describeValue } from "../schema/describe-changes.js";
 import { showFinding } from "./findings.js";
 import { type FormatOptions, listed, Screen } from "./screen.js";
 import { counted, figure } from "./text.js";

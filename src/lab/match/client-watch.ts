@@ -1,8 +1,8 @@
 import { type GameEvent, playerAt, type Tick } from "../../game/tick.js";
+import type { SeatFeed } from "../../netcode/authority.js";
 import type { ClientListener } from "../../netcode/client-end.js";
 import { CorrectionGauge } from "../../netcode/correction-gauge.js";
 import type { Correction } from "../../netcode/prediction.js";
-import type { SeatInputs } from "../../netcode/seat-inputs.js";
 import type { Snapshot } from "../../netcode/snapshot-history.js";
 import { ChronicWatch } from "../audit/chronic.js";
 import type { Judge } from "./judge.js";
@@ -16,7 +16,7 @@ export interface LineBooks {
   /** How many inputs the client sent on it. */
   readonly sent: number;
   /** Null if the authority never gave it a seat. */
-  readonly inputs: Pick<SeatInputs, "queue" | "firstNumber"> | null;
+  readonly inputs: Pick<SeatFeed, "queue" | "firstNumber"> | null;
 }
 
 /** Checks what one seat's client is told against what the authority did, and keeps its health and its books. */

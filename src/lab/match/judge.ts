@@ -1,4 +1,4 @@
-import { describeChanges, describeExplanation } from "../../explain/describe.js";
+import { describeExplanation } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { Explanation } from "../../explain/explanation.js";
 import type { Journal } from "../../game/journal.js";
@@ -7,6 +7,7 @@ import type { MatchSetup, State, Tick } from "../../game/tick.js";
 import type { Clock } from "../../kit/clock.js";
 import type { Misprediction } from "../../netcode/prediction.js";
 import { TIMEOUT_MS } from "../../netcode/protocol.js";
+import { describeChanges } from "../../schema/describe-changes.js";
 import { diff } from "../../schema/diff.js";
 import { hashString } from "../../schema/hash.js";
 import { Audit } from "../audit/audit.js";

@@ -11,7 +11,7 @@ const paths = (changes: readonly { path: string }[]): string[] =>
   distinct(changes.map(({ path }) => generalPath(path)));
 
 function keyOf({ causes, fields, evidence }: Omit<CorrectionPattern, "example" | "count">): string {
-  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}`;
+  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}|${evidence.guessed}`;
 }
 
 /** Corrections, counted by what they have in common. The example of each is the first that was added. */
@@ -27,10 +27,12 @@ export class Patterns {
     const { cause, causes, changes, reasons, seat, tick } = explanation;
     const writes = reasons.flatMap(({ write }) => write ?? []);
     const read = paths(reasons.flatMap((reason) => reason.read ?? [])).sort();
+    const guessed = paths(reasons.flatMap((reason) => reason.guessed ?? [])).sort();
     const evidence = {
       wrote: paths(writes.map(({ change }) => change)).sort(),
       events: distinct(writes.flatMap(({ events }) => events)).sort(),
       ...(read.length > 0 && { read }),
+      ...(guessed.length > 0 && { guessed }),
     };
     const shape = { cause, causes: [...causes], fields: paths(changes), evidence };
     const known = this.#byKey.get(keyOf(shape));

@@ -1,0 +1,52 @@
+import type { Model } from "../../game/model.js";
+import { clear } from "../../game/tick.js";
+import { type BitReader, MalformedError } from "../../schema/bits.js";
+import { InputCodec } from "../input-codec.js";
+import { MAX_INPUT_NUMBER } from "../protocol.js";
+
+/** What one packet of a sequencer says, after its messages. Its byte arrays are views of that packet. */
+export class Bulletin {
+  /** The sequencer's newest tick, or −1 before the match. */
+  tick = -1;
+  /** Whether a new host is still waiting for the peers, and the last tick of the hosts before it. */
+  isGathering = false;
+  resumedTick = 0;
+  fairDelayTicks = 0;
+  targetTicks = 0;
+  /** The bundles of the ticks from `firstTick` on. */
+  firstTick = 0;
+  readonly bundles: Uint8Array[] = [];
+  /** By seat: inputs that wait on the sequencer. `count` is 0 where there are none. */
+  readonly early: InputCodec[];
+  readonly #model: Model;
+
+  constructor(model: Model) {
+    this.#model = model;
+    const seats = model.netcode.mode === "rollback" ? model.maxSeats : 0;
+    this.early = Array.from({ length: seats }, () => new InputCodec(model.input));
+  }
+
+  /** Throws a `MalformedError`. */
+  read(r: BitReader): void {
+    clear(this.bundles);
+    for (const codec of this.early) codec.count = 0;
+    this.tick = r.bool() ? r.varint() : -1;
+    if (this.tick < 0) return;
+    this.isGathering = r.bool();
+    this.resumedTick = r.varint();
+    const most = this.#model.ticksIn(1000);
+    this.fairDelayTicks = Math.min(most, r.varint());
+    this.targetTicks = Math.min(most, r.varint());
+    this.firstTick = r.varint();
+    for (let size = r.varint(); size > 0; size = r.varint()) this.bundles.push(r.bytes(size));
+    if (this.tick >= MAX_INPUT_NUMBER) throw new MalformedError("the sequencer's tick is out of range");
+    if (this.early.length === 0) return;
+    r.align();
+    for (let seat = r.varint() - 1; seat >= 0; seat = r.varint() - 1) {
+      const codec = this.early[seat];
+      if (codec === undefined) throw new MalformedError("an early input has an impossible seat");
+      codec.read(r, -1);
+      if (codec.count > codec.newest) throw new MalformedError("an early input is for a tick before the match");
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import type { Model } from "../../game/model.js";
+
+/** The least round trip is taken over this long, and so is the most that a peer has had to wait. */
+const MEMORY_MS = 1000;
+/** A delay that is no longer needed is given back a tick at a time, this far apart. */
+const SHRINK_EVERY_MS = 250;
+/** A peer stops making inputs when it is this much further ahead than it should be: the sequencer has gone quiet. */
+const MAX_EXTRA_LEAD_MS = 250;
+/** With "auto", rollback takes this share of the round trip as input delay, and all that it cannot roll back. */
+const ROLLBACK_DELAY_SHARE = 0.25;
+
+/** The extreme of a series over its last one to two spans. */
+class Recent {
+  #now = Number.NaN;
+  #before = Number.NaN;
+
+  constructor(readonly pick: (a: number, b: number) => number) {}
+
+  get value(): number {
+    return Number.isNaN(this.#before)
+      ? this.#now
+      : Number.isNaN(this.#now)
+        ? this.#before
+        : this.pick(this.#now, this.#before);
+  }
+
+  add(sample: number): void {
+    this.#now = Number.isNaN(this.#now) ? sample : this.pick(this.#now, sample);
+  }
+
+  /** Starts a new span, unless the last one had no sample. */
+  turn(): void {
+    if (!Number.isNaN(this.#now)) [this.#before, this.#now] = [this.#now, Number.NaN];
+  }
+}
+
+/** A peer's two clocks: the tick that its next input is for, and how far behind that it shows the game. */
+export class Pace {
+  /** The tick of the newest input, made or skipped. −1 until the first round trip is known. */
+  inputTick = -1;
+  readonly #model: Model;
+  readonly #leastRoundTrip = new Recent(Math.min);
+  readonly #mostWait = new Recent(Math.max);
+  /** The ticks between an input and its bundle, as adapted. */
+  #waitTicks = 0;
+  #fairTicks = 0;
+  #furthestTick = -1;
+  #ticks = 0;
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  /** Whether the next input may be made. */
+  get mayAdvance(): boolean {
+    return this.inputTick >= 0 && this.inputTick < this.#furthestTick;
+  }
+
+  /** The ticks from an input to its showing. */
+  get delayTicks(): number {
+    const { inputDelayTicks, maxRollbackTicks } = this.#model.netcode;
+    if (inputDelayTicks !== "auto") return inputDelayTicks;
+    const waitTicks = Math.max(this.#waitTicks, this.#fairTicks);
+    return Math.max(waitTicks - maxRollbackTicks, Math.floor(waitTicks * ROLLBACK_DELAY_SHARE));
+  }
+
+  /** Takes a packet's word. Returns whether the clock had to jump ahead, because its inputs would all be late. */
+  hear(
+    sequencerTick: number,
+    targetTicks: number,
+    fairTicks: number,
+    latestMs: number | null,
+    smoothedMs: number | null,
+    windowTicks: number,
+  ): boolean {
+    const model = this.#model;
+    this.#fairTicks = fairTicks;
+    if (latestMs === null || smoothedMs === null) return false;
+    this.#leastRoundTrip.add(latestMs / model.tickMs);
+    const wantedLead = Math.round(smoothedMs / model.tickMs) + targetTicks;
+    const leadLimit = Math.min(windowTicks - 1, wantedLead + model.ticksIn(MAX_EXTRA_LEAD_MS));
+    this.#furthestTick = sequencerTick + leadLimit;
+    const leastLead = Math.min(leadLimit, Math.round(this.#leastRoundTrip.value));
+    if (this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return false;
+    const lead = Math.min(leadLimit, leastLead + targetTicks);
+    if (this.inputTick < 0) this.#waitTicks = lead;
+    this.inputTick = sequencerTick + lead;
+    return true;
+  }
+
+  /** Moves on by one tick of this machine's clock. */
+  advance(confirmedTick: number): void {
+    const model = this.#model;
+    const waitTicks = ++this.inputTick - confirmedTick;
+    this.#mostWait.add(waitTicks);
+    if (waitTicks > this.#waitTicks) this.#waitTicks++;
+    if (++this.#ticks % model.ticksIn(SHRINK_EVERY_MS) === 0 && this.#waitTicks > this.#mostWait.value)
+      this.#waitTicks--;
+    if (this.#ticks % model.ticksIn(MEMORY_MS) !== 0) return;
+    this.#mostWait.turn();
+    this.#leastRoundTrip.turn();
+  }
+
+  /** Stops the clock until the next packet says where it should be. */
+  halt(): void {
+    this.#furthestTick = -1;
+  }
+}

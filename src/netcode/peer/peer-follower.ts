@@ -1,0 +1,314 @@
+import type { CallObserver } from "../../game/call.js";
+import type { Model } from "../../game/model.js";
+import { type Player, playerAt, type State, Tick } from "../../game/tick.js";
+import { BitReader, type BitWriter } from "../../schema/bits.js";
+import type { ClientEnd, ClientListener } from "../client-end.js";
+import type { Follower, FollowerFactory } from "../follower.js";
+import type { Welcome } from "../handshake.js";
+import { Topic } from "../messages.js";
+import type { Correction, Misprediction } from "../prediction.js";
+import { writeHeld } from "../protocol.js";
+import { type Baseline, BaselineReader } from "./baseline.js";
+import { Bulletin } from "./bulletin.js";
+import { BundleCodec, type BundleNotes } from "./bundle.js";
+import { Outbox } from "./outbox.js";
+import { Pace } from "./pace.js";
+import { Repairs } from "./repairs.js";
+import { Succession } from "./succession.js";
+import { PAST_MS, PeerTimeline } from "./timeline.js";
+
+/** `lockstep` and `rollback` on a peer. The one is the other with no look-ahead. */
+export class PeerFollower implements Follower {
+  readonly prediction = null;
+  readonly pace: Pace;
+  readonly succession: Succession;
+  /** Undefined until the first welcome. */
+  timeline: PeerTimeline | undefined;
+  /** The tick that is shown. */
+  tick = -1;
+  /** Totals: this seat's inputs that the sequencer held, the times that ticks were run again, and how many those were. */
+  readonly counts = { held: 0, rollbacks: 0, rolledBackTicks: 0 };
+
+  readonly #end: ClientEnd;
+  readonly #model: Model;
+  readonly #listener: ClientListener;
+  readonly #observer: CallObserver | undefined;
+  readonly #bulletin: Bulletin;
+  readonly #baselines: BaselineReader;
+  readonly #codec: BundleCodec;
+  readonly #repairs: Repairs;
+  readonly #reader = new BitReader();
+  readonly #bundle: Tick;
+  readonly #notes: BundleNotes = { heldSeats: 0, hash: 0, identities: [] };
+  readonly #snapshot: { tick: number; state: State; atMs: number };
+  #outbox: Outbox;
+  #baseline: Baseline | undefined;
+  #acknowledged = 0;
+  /** Whether the confirmed ticks are ones that the present sequencer can carry on from. */
+  #isSound = false;
+  #copy: State;
+  #isCopyStale = false;
+  /** What was on show before this packet changed it, and the first tick that it changed. */
+  #seen: State;
+  #changedTick: number | undefined;
+
+  constructor(end: ClientEnd, model: Model, listener: ClientListener, observer: CallObserver | undefined) {
+    this.#end = end;
+    this.#model = model;
+    this.#listener = listener;
+    this.#observer = observer;
+    this.pace = new Pace(model);
+    this.succession = new Succession(model, end);
+    this.#bulletin = new Bulletin(model);
+    this.#baselines = new BaselineReader(model);
+    this.#codec = new BundleCodec(model);
+    this.#repairs = new Repairs(model, end, listener);
+    this.#bundle = new Tick(model);
+    this.#outbox = new Outbox(model);
+    this.#copy = model.state.create();
+    this.#seen = model.state.create();
+    this.#snapshot = { tick: -1, state: this.#copy, atMs: 0 };
+  }
+
+  get original(): State {
+    return this.timeline === undefined || this.tick < 0 ? this.#copy : this.timeline.at(this.tick).state;
+  }
+
+  get state(): State {
+    if (this.#isCopyStale) this.#copy = this.#model.state.copy(this.#copy, this.original);
+    this.#isCopyStale = false;
+    return this.#copy;
+  }
+
+  get confirmedTick(): number {
+    return this.timeline?.confirmed ?? -1;
+  }
+
+  get self(): Player | undefined {
+    return this.#seat === null ? undefined : playerAt(this.state, this.#seat);
+  }
+
+  get wantsInput(): boolean {
+    return (
+      this.#isSound && this.pace.mayAdvance && this.#seat !== null && playerAt(this.original, this.#seat) !== undefined
+    );
+  }
+
+  get pendingInputs(): number {
+    return Math.max(0, this.#outbox.newest - this.confirmedTick);
+  }
+
+  get isUpToDate(): boolean {
+    return this.#bulletin.tick < 0 || (this.#isSound && this.confirmedTick >= this.#bulletin.tick);
+  }
+
+  get #seat(): number | null {
+    return this.#end.welcome?.seat ?? null;
+  }
+
+  connected(): void {
+    this.#outbox = new Outbox(this.#model);
+    this.pace.halt();
+    this.#repairs.askAgain();
+  }
+
+  welcomed({ moveSeed, stepSeed = 0, settings }: Welcome, isNew: boolean): void {
+    if (this.timeline === undefined || this.timeline.confirmed < 0) {
+      this.timeline = new PeerTimeline(this.#model, { moveSeed, stepSeed, settings }, this.#observer);
+      this.timeline.foresaw = this.#listener.foresaw;
+    }
+    if (isNew) this.succession.meetHost(this.confirmedTick);
+  }
+
+  commanded(message: Uint8Array): boolean {
+    return this.succession.commanded(message);
+  }
+
+  input(input: unknown): undefined {
+    this.pace.advance(this.confirmedTick);
+    this.#outbox.add(this.pace.inputTick, input);
+    this.timeline?.knownOf(this.#seat as number).set(this.pace.inputTick, input);
+    this.#show();
+    return undefined;
+  }
+
+  pass(): void {
+    if (!this.#isSound) return;
+    if (this.pace.mayAdvance) this.pace.advance(this.confirmedTick);
+    this.#show();
+  }
+
+  writeAcknowledgement(w: BitWriter, nowMs: number): void {
+    w.varint(this.#isSound ? this.confirmedTick + 1 : 0);
+    writeHeld(w, nowMs - this.#snapshot.atMs);
+  }
+
+  writeInputs(w: BitWriter): void {
+    if (this.#end.phase === "playing") this.#outbox.write(w);
+    else w.varint(0);
+  }
+
+  read(r: BitReader, acknowledged: number): void {
+    this.#bulletin.read(r);
+    this.#acknowledged = acknowledged;
+  }
+
+  handle(topic: number, r: BitReader): boolean {
+    if (topic === Topic.baseline) this.#baseline = this.#baselines.read(r) ?? this.#baseline;
+    return topic === Topic.baseline;
+  }
+
+  apply(readMessages: () => void, corrected: (correction: Correction) => void, nowMs: number): number {
+    const [bulletin, timeline] = [this.#bulletin, this.timeline as PeerTimeline];
+    const before = timeline.confirmed;
+    this.#outbox.acknowledged = Math.max(this.#outbox.acknowledged, Math.min(this.#acknowledged, this.#outbox.newest));
+    readMessages();
+    if (bulletin.tick < 0) return 0;
+    if (!this.succession.hear(bulletin, timeline.confirmed)) this.#isSound = false;
+    this.#changedTick = undefined;
+    const rebased = this.#rebase(timeline, false);
+    if (!this.#isSound) return 0;
+    const claim = this.#confirmBundles(timeline);
+    const repaired = this.#rebase(timeline, true);
+    this.#takeEarlyInputs(timeline);
+
+    const { latestMs, smoothedMs } = this.#end.roundTrip;
+    const { tick, targetTicks, fairDelayTicks, isGathering } = bulletin;
+    if (isGathering || this.#end.phase !== "playing") this.pace.halt();
+    else this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
+    const correction = this.#settle(timeline, repaired ?? rebased ?? claim);
+    if (correction !== undefined && this.#end.phase === "playing") corrected(correction);
+    this.#show();
+    if (timeline.confirmed === before && repaired === undefined) return 0;
+    const snapshot = this.#snapshot;
+    snapshot.tick = timeline.confirmed;
+    snapshot.state = timeline.at(timeline.confirmed).state;
+    snapshot.atMs = nowMs;
+    this.#listener.snapshot?.(snapshot);
+    this.#listener.digested?.(timeline.confirmed);
+    return Math.max(1, timeline.confirmed - before);
+  }
+
+  /** Takes the waiting baseline: at once if there is nothing to carry on from, or as a patch once its tick is here. */
+  #rebase(timeline: PeerTimeline, mayPatch: boolean): Misprediction | undefined {
+    const baseline = this.#baseline;
+    if (baseline === undefined) return undefined;
+    const { number } = baseline.tick;
+    const { confirmed, first } = timeline;
+    const canReach = this.#isSound && (number <= confirmed || this.#bulletin.firstTick <= confirmed + 1);
+    if (canReach && (!mayPatch || number > confirmed)) return undefined;
+    this.#baseline = undefined;
+    const canPatch = canReach && number >= first && timeline.journal.at(number) !== undefined;
+    // One that was on its way when the link broke has been overtaken by the bundles.
+    if (canReach && (!canPatch || baseline.repair === undefined)) {
+      this.#repairs.askAgain();
+      return undefined;
+    }
+    this.#changing(timeline, Math.min(number, this.tick));
+    if (baseline.repair !== undefined) this.#repairs.report(baseline.repair.evidence);
+    if (canPatch) timeline.patch(baseline.tick);
+    else {
+      timeline.restart(baseline.tick);
+      this.succession.restart(baseline);
+      this.tick = number;
+      this.#listener.rebased?.(number);
+    }
+    this.#repairs.clear();
+    this.#isSound = true;
+    const predicted = this.#seat === null || confirmed < 0 ? undefined : playerAt(this.#seen, this.#seat);
+    return (
+      predicted && {
+        seat: predicted.seat,
+        fromTick: number - 1,
+        toTick: number,
+        firstNumber: number,
+        inputs: [],
+        predicted: this.#model.player.clone(predicted),
+      }
+    );
+  }
+
+  /** Runs the packet's new bundles. Returns the account of the guesses that they overturned, if any. */
+  #confirmBundles(timeline: PeerTimeline): Misprediction | undefined {
+    const { firstTick, bundles } = this.#bulletin;
+    const [bundle, notes, seat] = [this.#bundle, this.#notes, this.#seat];
+    let claim: Misprediction | undefined;
+    for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundles.length; index++) {
+      const bytes = bundles[index] as Uint8Array;
+      this.#reader.reset(bytes);
+      this.#codec.read(this.#reader, bundle, timeline.at(timeline.confirmed), notes);
+      const wasGuessed = timeline.wasGuessed(bundle);
+      if (!wasGuessed && timeline.head >= bundle.number) {
+        this.#changing(timeline, bundle.number);
+        if (seat !== null) claim = timeline.account(seat, Math.min(timeline.head, firstTick + bundles.length - 1));
+      }
+      const tick = timeline.confirm(bundle, wasGuessed);
+      // What is on show must not fall out of the journal in a long catch-up.
+      this.tick = Math.max(this.tick, tick.number - this.#model.ticksIn(PAST_MS / 2));
+      if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.held++;
+      this.succession.confirmed(tick, bytes, notes, seat);
+      this.#repairs.check(tick, notes.hash, timeline);
+      for (const event of tick.events) this.#listener.event?.(event, tick.number);
+    }
+    return claim;
+  }
+
+  #takeEarlyInputs(timeline: PeerTimeline): void {
+    const { early } = this.#bulletin;
+    for (let seat = 0; seat < early.length; seat++) {
+      const codec = early[seat];
+      if (codec === undefined || seat === this.#seat) continue;
+      for (let age = 0; age < codec.count; age++) timeline.knownOf(seat).set(codec.newest - age, codec.inputs[age]);
+    }
+    const wrongTick = timeline.firstWrongGuess();
+    if (wrongTick === undefined) return;
+    this.#changing(timeline, wrongTick);
+    timeline.head = wrongTick - 1;
+  }
+
+  /** Notes that a tick which may be on show is about to change. */
+  #changing(timeline: PeerTimeline, tick: number): void {
+    if (this.tick < 0) return;
+    if (this.#changedTick === undefined) this.#seen = this.#model.state.copy(this.#seen, timeline.at(this.tick).state);
+    this.#changedTick = Math.min(tick, this.#changedTick ?? tick);
+  }
+
+  /** Runs the guesses again up to the tick on show. Returns the correction, if the player's confirmed past has changed. */
+  #settle(timeline: PeerTimeline, claim: Misprediction | undefined): Correction | undefined {
+    this.#isCopyStale ||= this.#changedTick !== undefined || claim !== undefined;
+    if (this.#changedTick === undefined) return undefined;
+    timeline.rewind(timeline.head);
+    timeline.guessUpTo(this.tick);
+    this.tick = Math.min(this.tick, timeline.head);
+    const isRebase = claim?.inputs.length === 0 || this.#changedTick <= timeline.first;
+    const depthTicks = isRebase ? 0 : this.tick - this.#changedTick + 1;
+    this.counts.rollbacks += Math.sign(depthTicks);
+    this.counts.rolledBackTicks += depthTicks;
+    this.#listener.rewound?.(this.#seen, this.original, depthTicks);
+    if (claim === undefined) return undefined;
+    const [seen, settled] = [playerAt(this.#seen, claim.seat), playerAt(this.original, claim.seat)];
+    const then = timeline.journal.at(claim.toTick);
+    const actual = claim.inputs.length === 0 ? settled : then && playerAt(then.state, claim.seat);
+    if (!seen || !settled || !actual || this.#model.player.equalPredicted(claim.predicted, actual)) return undefined;
+    return { seen, settled, misprediction: claim };
+  }
+
+  /** Moves what is shown on: to the input delay behind the newest input, and no further than guesses may go. */
+  #show(): void {
+    const { timeline, pace } = this;
+    if (timeline === undefined || timeline.confirmed < 0) return;
+    const { confirmed } = timeline;
+    const isOver = this.#end.phase === "ended";
+    const furthest = isOver
+      ? Math.min(this.#bulletin.tick, confirmed)
+      : confirmed + this.#model.netcode.maxRollbackTicks;
+    const wanted = isOver ? furthest : Math.max(this.tick, Math.min(pace.inputTick - pace.delayTicks, furthest));
+    timeline.guessUpTo(wanted);
+    const tick = Math.max(timeline.first, Math.min(wanted, timeline.head));
+    this.#isCopyStale ||= tick !== this.tick || isOver;
+    this.tick = tick;
+  }
+}
+
+/** What a client's end needs for the peer modes. */
+export const followPeers: FollowerFactory = (...parts) => new PeerFollower(...parts);
