@@ -8,7 +8,7 @@ import { drawShadow, drawStage } from "./draw/stage.js";
 import type { Duel } from "./schemas.js";
 
 /** What must be in sight, in the arena's pixels. The scenery fills whatever else the canvas has room for. */
-const SCENE = { width: ARENA.width + 40, aboveFloor: 500, belowFloor: 60 };
+export const SCENE = { width: ARENA.width + 40, aboveFloor: 500, belowFloor: 60 };
 
 /** Fits the arena to the canvas, whatever its size. Drawing has its origin at the left end of the floor, with y down. */
 export const renderer: Renderer<Duel> = (canvas) => {

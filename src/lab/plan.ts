@@ -1,5 +1,7 @@
 import { availableParallelism } from "node:os";
+import { MAX_PEERS, MODES } from "../game/check-definition.js";
 import { modelOf } from "../game/model.js";
+import type { Mode } from "../game/types.js";
 import { NETWORKS } from "../transport/network.js";
 import type { LoadedConfig } from "./config.js";
 import { TROUBLES } from "./match/conditions.js";
@@ -41,7 +43,6 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   }
   const { seats, tickRate } = config.game;
   const {
-    mode = "server",
     players = Math.min(Math.max(seats.min, 2), seats.max),
     matches = DEFAULTS.matches,
     seconds = DEFAULTS.seconds,
@@ -49,7 +50,13 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     shrink = DEFAULTS.shrink,
     workers = Math.min(availableParallelism(), MAX_WORKERS),
   } = options;
-  if (mode !== "server") throw new UsageError(`There is no mode ${show(mode)}: this version has only "server".`);
+  const modes = chooseModes(options.mode, config);
+  const peerMode = modes.find((mode) => mode !== "server");
+  if (peerMode !== undefined && players > MAX_PEERS) {
+    throw new UsageError(
+      `${peerMode} is for at most ${MAX_PEERS} players, not ${players}. Use fewer, or --mode server.`,
+    );
+  }
   if (typeof seconds !== "number" || !(seconds >= 1 / tickRate && seconds <= MAX_SECONDS)) {
     throw new UsageError(`--seconds must be from one tick (1/${tickRate}) to ${MAX_SECONDS}, not ${show(seconds)}.`);
   }
@@ -58,7 +65,7 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   }
   const networks = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
   return {
-    mode,
+    modes,
     networks: options.network === undefined ? networks : chooseNames("network", options.network, networks),
     without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
     shrinkSec: shrink,
@@ -72,19 +79,27 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   };
 }
 
-function wholeNumber(flag: string, value: number, min: number, max: number, why = ""): number {
+/** Returns a flag's value, or throws if it is not a whole number in this range. */
+export function wholeNumber(flag: string, value: number, min: number, max: number, why = ""): number {
   // Adding zero turns −0 into 0.
   if (Number.isInteger(value) && value >= min && value <= max) return value + 0;
   const allowed = min === max ? `${min}` : `a whole number from ${min} to ${max}`;
   throw new UsageError(`${flag} must be ${allowed}${why}, not ${show(value)}.`);
 }
 
-function chooseNames(
-  flag: "network" | "without",
-  option: string | readonly string[],
-  known: readonly string[],
-): string[] {
-  const [noun, example] = flag === "network" ? ["network", "wifi,mobile"] : ["trouble", "loss,pause"];
+/** The modes that `--mode` names, or the game's own. */
+export function chooseModes(option: CheckOptions["mode"], { game }: LoadedConfig): Mode[] {
+  return option === undefined ? [modelOf(game).netcode.mode] : (chooseNames("mode", option, MODES) as Mode[]);
+}
+
+const NOUNS = {
+  network: ["network", "wifi,mobile"],
+  without: ["trouble", "loss,pause"],
+  mode: ["mode", "server,rollback"],
+} as const;
+
+function chooseNames(flag: keyof typeof NOUNS, option: string | readonly string[], known: readonly string[]): string[] {
+  const [noun, example] = NOUNS[flag];
   const given: unknown[] = [option].flat();
   if (given.length === 0 || !given.every((entry) => typeof entry === "string")) {
     throw new UsageError(`--${flag} must name one or more of ${known.join(", ")}, not ${show(option)}.`);
@@ -97,7 +112,8 @@ function chooseNames(
   return [...new Set(names)];
 }
 
-function resolveSettings(option: CheckOptions["settings"], config: LoadedConfig): unknown {
+/** The game's defaults, then the config's settings, then those of `--settings`. */
+export function resolveSettings(option: CheckOptions["settings"], config: LoadedConfig): unknown {
   if (option !== undefined && !isRecord(option)) {
     throw new UsageError(`--settings must be an object of settings by name, not ${show(option)}.`);
   }

@@ -1,0 +1,66 @@
+import type { ClientStatus } from "../../../client/types.js";
+import type { LegendEntry } from "../status.js";
+import { byId, element, setText } from "./dom.js";
+
+const COPIED_MS = 1500;
+
+/** Opens this page again, in whichever room has a place. */
+export function joinAfresh(): void {
+  const url = new URL(location.href);
+  url.searchParams.delete("room");
+  history.replaceState(null, "", url);
+  location.reload();
+}
+
+/** Shows where the client stands, beside the title. */
+export function showStatus(status: ClientStatus, text: string): void {
+  byId("status").dataset.status = status;
+  setText(byId("status"), text);
+}
+
+/** Shows a card over the game, with a button that joins afresh if it has a label. With no title, hides it. */
+export function showNotice(title = "", text = "", button = ""): void {
+  byId("notice").hidden = title === "";
+  setText(byId("notice-title"), title);
+  setText(byId("notice-text"), text);
+  const again = byId("again");
+  setText(again, button);
+  again.hidden = button === "";
+  again.onclick = joinAfresh;
+}
+
+/** Shows a fault of the project's above the game. An empty text hides it. */
+export function showProblem(id: "problem" | "warning", text: string): void {
+  byId(id).hidden = text === "";
+  setText(byId(id), text);
+}
+
+/** Shows the room's code, and the link that leads others to it. */
+export function showRoom(room: string): void {
+  const link = byId<HTMLAnchorElement>("link");
+  const copy = byId("copy");
+  link.href = `/?${new URLSearchParams({ room })}`;
+  setText(link, link.href);
+  setText(byId("room"), room);
+  byId("share").hidden = false;
+  copy.onclick = async () => {
+    // With the focus left on the button, the space bar would press it.
+    copy.blur();
+    try {
+      await navigator.clipboard.writeText(link.href);
+      setText(copy, "Copied");
+      setTimeout(setText, COPIED_MS, copy, "Copy link");
+    } catch {
+      // Plain HTTP has no clipboard, except on localhost.
+      getSelection()?.selectAllChildren(link);
+    }
+  };
+}
+
+/** Lists the keys under the game. */
+export function showLegend(legend: readonly LegendEntry[]): void {
+  const entries = [...legend, { keys: ["`"], does: "netcode overlay" }];
+  byId("legend").replaceChildren(
+    ...entries.map(({ keys, does }) => element("li", ...keys.map((key) => element("kbd", key)), ` ${does}`)),
+  );
+}

@@ -1,0 +1,88 @@
+import { defineGame, t } from "tickproof";
+import { expect, test } from "vitest";
+import duel from "../../examples/duel/tickproof.config.js";
+import { InputSampler } from "../../src/client/input-sampler.js";
+import { modelOf } from "../../src/game/model.js";
+import { defaultControls } from "../../src/lab/play/default-controls.js";
+import { legendOf } from "../../src/lab/play/legend.js";
+import { checkConfig } from "../../src/lab/project/check-config.js";
+
+const gameWith = (fields) =>
+  defineGame({
+    name: "keys",
+    tickRate: 30,
+    seats: { min: 1, max: 2 },
+    input: t.struct(fields),
+    player: t.struct({ x: t.int(0, 1) }),
+    world: t.struct({}),
+    setup: () => ({}),
+    spawn: () => ({ x: 0 }),
+    move() {},
+    step() {},
+  });
+
+const lines = (config) => legendOf(config).map(({ keys, does }) => `${keys.join(" ")}: ${does}`);
+
+test("the legend says what a project's own controls do", () => {
+  expect(lines(duel)).toEqual([
+    "A ←: dx −1",
+    "D →: dx +1",
+    "W ↑ Space: jump",
+    "S ↓: down",
+    "J Z: light",
+    "K X: heavy",
+    "L C: guard",
+  ]);
+});
+
+test("each kind of field gets keys, or the pointer", () => {
+  const game = gameWith({
+    throttle: t.fixed(-0.5, 1, 0.25),
+    stick: t.struct({ x: t.int(-1, 1), spin: t.f32() }),
+    fire: t.press(),
+    brake: t.fixed(0, 1, 0.5),
+    buy: t.press(t.enum(["bow", "axe"])),
+    aim: t.angle(8),
+    note: t.string(4),
+  });
+  expect(lines({ game }).sort()).toEqual([
+    "1: buy bow",
+    "2: buy axe",
+    "A ←: stick.x −1",
+    "D →: stick.x +1",
+    "E: stick.spin +1",
+    "J: brake +1",
+    "Pointer: aim",
+    "Q: stick.spin −1",
+    "S ↓: throttle −0.5",
+    "Space: fire",
+    "W ↑: throttle +1",
+  ]);
+});
+
+test("fields named for a direction get that direction's keys", () => {
+  expect(lines({ game: gameWith({ left: t.bool(), up: t.bool() }) })).toEqual(["A ←: left", "W ↑: up"]);
+});
+
+test("no key serves two fields, however many there are", () => {
+  const legend = legendOf({
+    game: gameWith(Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`b${n}`, t.bool()]))),
+  });
+  expect(legend.length).toBeGreaterThan(20);
+  expect(legend.filter(({ does }) => does.includes(","))).toEqual([]);
+});
+
+test("a key that stays down presses once, and holds throughout", () => {
+  const game = gameWith({ fire: t.press(), run: t.bool() });
+  const model = modelOf(game);
+  const sampler = new InputSampler(model, defaultControls(game.input));
+  for (const code of ["Space", "KeyJ"]) sampler.controls.latch.down(code);
+  expect(sampler.sample(model.player.create())).toEqual({ fire: true, run: true });
+  expect(sampler.sample(model.player.create())).toEqual({ fire: false, run: true });
+});
+
+test("controls that need a browser have no legend, and controls that are no function are refused", () => {
+  const game = gameWith({ fire: t.press() });
+  expect(legendOf({ game, controls: () => ({ fire: window.fire }) })).toEqual([]);
+  expect(() => checkConfig({ game, controls: {} })).toThrow("It must be a function: (controls, self) => input.");
+});
