@@ -1,7 +1,5 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
-import { networkInterfaces, tmpdir } from "node:os";
+import { accessSync, constants } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
@@ -37,54 +35,11 @@ function findChromium(): string {
   throw new Error(`${where}. Install Debian's chromium, or set CHROMIUM to the path of one.`);
 }
 
-function requireLoopbackOnly(): void {
-  if (
-    Object.values(networkInterfaces())
-      .flat()
-      .every((each) => each?.internal)
-  )
-    return;
+/** The program and its flags. Throws unless loopback is the only network. */
+export function chromiumCommand(): { executablePath: string; args: string[] } {
+  const addresses = Object.values(networkInterfaces()).flat();
+  if (addresses.every((each) => each?.internal)) return { executablePath: findChromium(), args: FLAGS };
   throw new Error("Chromium would use this machine's network. Run: npm run test:system -- FILE");
-}
-
-/** Starts a headless Chromium. Throws unless loopback is the only network. */
-export function launchChromium(flags: string[] = []): Promise<Browser> {
-  requireLoopbackOnly();
-  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags], timeout: PATIENCE_MS });
-}
-
-/** A page that can really be hidden. Playwright keeps those of a browser that it launched visible, so this is another. */
-export async function openHideable(url: string): Promise<{ page: Page; hide(): Promise<void>; show(): Promise<void> }> {
-  requireLoopbackOnly();
-  const profile = mkdtempSync(join(tmpdir(), "tickproof-chromium-"));
-  const own = [
-    "--headless",
-    "--no-sandbox",
-    "--window-size=700,620",
-    "--remote-debugging-port=0",
-    `--user-data-dir=${profile}`,
-  ];
-  const child = spawn(findChromium(), [...FLAGS, ...own, "about:blank"], { stdio: ["ignore", "ignore", "pipe"] });
-  const closed = once(child, "close");
-  onTestFinished(async () => {
-    child.kill();
-    await closed;
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
-  });
-  let log = "";
-  child.stderr.on("data", (text) => {
-    log += text;
-  });
-  await eventually(() => log).toMatch(/ws:\S+\n/);
-  const [context] = (await chromium.connectOverCDP(/ws:\S+/.exec(log)[0], { noDefaults: true })).contexts();
-  const cover = await context.newPage();
-  const page = await context.newPage();
-  await page.goto(url);
-  const front = async (tab: Page, state: string) => {
-    await tab.bringToFront();
-    await eventually(() => page.evaluate(() => document.visibilityState)).toBe(state);
-  };
-  return { page, hide: () => front(cover, "hidden"), show: () => front(page, "visible") };
 }
 
 /**
@@ -94,7 +49,7 @@ export async function openHideable(url: string): Promise<{ page: Page; hide(): P
 export function useChromium(viewport = { width: 700, height: 480 }) {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchChromium();
+    browser = await chromium.launch({ ...chromiumCommand(), timeout: PATIENCE_MS });
   });
   afterAll(() => browser?.close());
 

@@ -22,7 +22,7 @@ const game = defineGame({
   setup: () => ({ text: ${JSON.stringify(text)} }),
   spawn: () => ({ stopped: false }),
   move(player, input) { player.stopped ||= input.stop; },
-  step({ players }, ctx) { if (players.some((each) => each.stopped)) ctx.end(); },
+  step({ players }, ctx) { if (players.some((each) => each.stopped)) { ctx.end(); } },
 });
 export default defineConfig({ game, invariants: { disk: () => !!readFileSync(path.join(process.cwd(), "x")) }, ${more} });`;
 
@@ -69,6 +69,15 @@ test("a save reloads the page, a broken one is shown until the next, and a match
   await eventually(() => page.innerText("#notice")).toContain("The match is over");
   await page.getByRole("button", { name: "Next match" }).click();
   await eventually(() => look(page)).toMatchObject({ status: "playing", room: expect.not.stringMatching(room) });
+
+  save(sign("doomed").replace("ctx.end()", 'throw new Error("no rule")'));
+  await eventually(() => page.innerText("#world")).toContain("doomed");
+  await page.keyboard.press("Space");
+  await eventually(() => page.innerText("#problem")).toMatch(/no rule.*tickproof\.config\.ts:12/);
+  await eventually(() => page.innerText("#notice")).toContain("Disconnected");
+
+  save(sign("read", `profiles: [typeof readFileSync(import.meta.filename)]`));
+  await eventually(() => page.innerText("#warning")).toContain("these do nothing: node:fs.readFileSync");
 
   save(sign("drawn", `renderer: () => () => { throw new Error("no ink"); }`));
   await eventually(() => page.innerText("#warning")).toContain("The renderer threw: no ink");

@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, type BuildResult, context, type Plugin } from "esbuild";
+import { type BuildFailure, type BuildOptions, type BuildResult, build, context, type Plugin } from "esbuild";
 import { describeBuildErrors } from "../project/build-errors.js";
 import { META_DEFINES, sourceFiles } from "../project/source-files.js";
 import { HOST, NAMESPACE } from "../project/virtual-modules.js";
@@ -33,15 +33,31 @@ export async function watchBrowserBundle(
   onBuilt: (result: BrowserBundle | Error) => Promise<void>,
 ): Promise<() => Promise<void>> {
   const report: Plugin = { name: "report", setup: (build) => build.onEnd((result) => onBuilt(bundleOf(result))) };
-  const options = optionsFor(project.root, project.configFile);
+  const options = optionsFor(project.root, project.configFile, "lab/play/page/main.js");
   const builder = await context({ ...options, plugins: [browserModules(), sourceFiles(project.root), report] });
   await builder.watch();
   return () => builder.dispose();
 }
 
-function optionsFor(root: string, configFile: string): BuildOptions {
+/** Bundles a project once, into a page whose `startPage` is in `entry`, a built file of this package. Throws a UsageError. */
+export async function bundleForBrowser(
+  project: { root: string; configFile: string },
+  entry: string,
+): Promise<BrowserBundle> {
+  const options = optionsFor(project.root, project.configFile, entry);
+  const plugins = [browserModules(), sourceFiles(project.root)];
+  const result = bundleOf(
+    await build({ ...options, plugins }).catch((failure: BuildFailure) =>
+      failure.errors ? failure : Promise.reject(failure),
+    ),
+  );
+  if (result instanceof Error) throw result;
+  return result;
+}
+
+function optionsFor(root: string, configFile: string, entry: string): BuildOptions {
   // The config is imported late, so that the page is there to show what it throws.
-  const contents = `import { startPage } from ${JSON.stringify(built("lab/play/page/main.js"))};
+  const contents = `import { startPage } from ${JSON.stringify(built(entry))};
 startPage(() => import(${JSON.stringify(configFile)}));`;
   return {
     stdin: { contents, resolveDir: root, sourcefile: "tickproof-page.js" },
@@ -62,7 +78,10 @@ startPage(() => import(${JSON.stringify(configFile)}));`;
   };
 }
 
-function bundleOf({ errors, outputFiles = [] }: BuildResult): BrowserBundle | Error {
+function bundleOf({
+  errors,
+  outputFiles = [],
+}: Pick<BuildResult, "errors"> & Partial<BuildResult>): BrowserBundle | Error {
   if (errors[0] !== undefined) return describeBuildErrors(errors[0], errors.length);
   const text = (suffix: string): string => outputFiles.find((file) => file.path.endsWith(suffix))?.text ?? "";
   return { code: `${text(".js")}//# sourceMappingURL=${SCRIPT_PATH}.map\n`, map: text(".js.map") };

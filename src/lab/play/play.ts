@@ -70,7 +70,11 @@ class Session {
   async take(built: BrowserBundle | Error): Promise<void> {
     const before = this.#site;
     try {
-      if (built instanceof Error) throw built;
+      if (built instanceof Error) {
+        // Where the server's build fails too, its message knows more of what a project may import.
+        await loadProject(this.#options.project);
+        throw built;
+      }
       if (built.code === before?.bundle.code) {
         // A comment has changed, or a broken edit was undone. The match can go on.
         this.#site = { bundle: built, status: { ...before.status, problem: null } };

@@ -5,10 +5,9 @@ import { startHost } from "../../server/host.js";
 import { mount } from "../../server/mount.js";
 import type { ServerOptions } from "../../server/types.js";
 import { resolveSettings, wholeNumber } from "../plan.js";
-import { createGlobals } from "../project/globals.js";
 import type { Project } from "../project/load.js";
-import { errorAt, Sites } from "../project/sites.js";
-import { show } from "../values.js";
+import { realGlobals } from "../serve/real-globals.js";
+import { roomErrorsTo } from "../serve/room-errors.js";
 import type { PlayOptions } from "./options.js";
 import { hostGuard } from "./site.js";
 
@@ -21,10 +20,7 @@ export async function prepareRooms(
   flags: PlayOptions,
   onError: (message: string) => void,
 ): Promise<OpenRooms> {
-  const instance = () =>
-    project.factory.instantiate(
-      createGlobals({ seed: 0, random: Math.random, nowMs: () => performance.now(), onAmbient() {} }),
-    );
+  const instance = () => project.factory.instantiate(realGlobals());
   const config = await instance();
   const { game, bot, join, profiles } = config;
   const { seats } = game;
@@ -37,11 +33,7 @@ export async function prepareRooms(
     settings: resolveSettings(flags.settings, config) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
-    onError: (error) => {
-      const site = new Sites(project.bundle).ofStack(String((error as Error | undefined)?.stack));
-      const message = `A room stopped on the server: ${error instanceof Error ? String(error) : show(error)}`;
-      onError(site === null ? message : errorAt(site, message).message);
-    },
+    onError: roomErrorsTo(onError, project.bundle),
   };
   checkOptions(options);
 

@@ -1,14 +1,13 @@
 import { access, constants, mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { describeThrown, RuleError } from "../../game/call.js";
 import type { Game } from "../../game/types.js";
 import { SetupError } from "../../server/check-options.js";
 import { type Host, startHost } from "../../server/host.js";
 import type { ServerOptions } from "../../server/types.js";
 import { loadProject } from "../project/load.js";
-import { Sites } from "../project/sites.js";
 import { UsageError } from "../usage-error.js";
 import { realGlobals } from "./real-globals.js";
+import { roomErrorsTo } from "./room-errors.js";
 import { staticFiles } from "./static-files.js";
 
 /** What to serve. The rest are the server's own options. */
@@ -27,15 +26,6 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
   const { bundle, factory } = await loadProject(project);
   const config = await factory.instantiate(realGlobals());
   const replayer = await factory.instantiate(realGlobals());
-  const sites = new Sites(bundle);
-
-  const onError: ServerOptions<Game>["onError"] = (error, { room, recordingFile }) => {
-    const thrown = error instanceof RuleError ? error.cause : error;
-    const site = thrown instanceof Error ? sites.ofStack(String(thrown.stack))?.site : undefined;
-    const what = error instanceof RuleError ? `at tick ${error.tick}, ${error.message}` : describeThrown(error);
-    const recording = recordingFile ? `\nIts recording, for tickproof replay: ${recordingFile}` : "";
-    warn(`${room ? `Room ${room.code} has closed: ` : ""}${what}${site ? ` (${site})` : ""}${recording}`);
-  };
   return startHost(
     {
       ...options,
@@ -44,7 +34,7 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
       settings: { ...config.settings, ...options.settings },
       bots: { count: bots, bot: config.bot, profiles: config.profiles, join: config.join },
       recordingsDir: options.recordingsDir ?? join(bundle.root, ".tickproof", "recordings"),
-      onError,
+      onError: roomErrorsTo(warn, bundle),
     },
     { onRequest, codeHash: bundle.hash },
   ).catch((error: unknown) => {

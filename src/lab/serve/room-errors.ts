@@ -1,0 +1,17 @@
+import { describeThrown, RuleError } from "../../game/call.js";
+import type { Game } from "../../game/types.js";
+import type { ServerOptions } from "../../server/types.js";
+import type { Bundle } from "../project/bundle.js";
+import { Sites } from "../project/sites.js";
+
+/** An `onError` that puts each failure into words, with its line in the project. */
+export function roomErrorsTo(warn: (message: string) => void, bundle: Bundle): ServerOptions<Game>["onError"] {
+  const sites = new Sites(bundle);
+  return (error, { room, recordingFile }) => {
+    const thrown = error instanceof RuleError ? error.cause : error;
+    const site = thrown instanceof Error ? sites.ofStack(String(thrown.stack))?.site : undefined;
+    const what = error instanceof RuleError ? `at tick ${error.tick}, ${error.message}` : describeThrown(error);
+    const recording = recordingFile ? `\nIts recording, for tickproof replay: ${recordingFile}` : "";
+    warn(`${room ? `Room ${room.code} has closed: ` : ""}${what}${site ? ` (${site})` : ""}${recording}`);
+  };
+}
