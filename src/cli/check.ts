@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { LIVE_DEFAULTS, LIVE_MODES } from "../lab/live/modes.js";
 import type { CheckOptions } from "../lab/options.js";
 import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
 import { formatReport } from "../report/format-report.js";
@@ -26,7 +27,11 @@ export function addCheck(program: Command, print: Print): void {
     .command("check")
     .description("play a game with bots over bad networks, and explain every correction")
     .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
-    .option("--mode <name>", "who simulates (default: server)")
+    .option("--mode <a,b>", "server, lockstep or rollback (default: the game's own)", repeated)
+    .option(
+      "--live [over]",
+      `play in real time: ${LIVE_MODES.join(", ")} (default: websocket, and ${LIVE_DEFAULTS.matches} matches of ${LIVE_DEFAULTS.seconds} s)`,
+    )
     .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
     .option("--without <a,b>", "troubles to leave out of those networks, such as loss or pause", repeated)
     .option(
@@ -34,11 +39,11 @@ export function addCheck(program: Command, print: Print): void {
       "in each match (default: the game's fewest, and 2 if it seats 2)",
       wholeNumber("--players"),
     )
-    .option("--matches <n>", `for each network (default: ${DEFAULTS.matches})`, wholeNumber("--matches"))
+    .option("--matches <n>", `for each mode and network (default: ${DEFAULTS.matches})`, wholeNumber("--matches"))
     .option("--seconds <s>", `a match's longest (default: ${DEFAULTS.seconds})`, decimal("--seconds"))
     .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
-    .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"))
+    .option("--workers <n>", "threads, or live matches at once (default: by the cores)", wholeNumber("--workers"))
     .option("--shrink <s>", `seconds for making findings simpler (default: ${DEFAULTS.shrink})`, decimal("--shrink"))
     .option("--out <dir>", "for the report (default: a fresh folder in .tickproof/)")
     .option("--json", "print the report as JSON, and nothing else")

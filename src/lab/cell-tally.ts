@@ -11,6 +11,7 @@ const MATCH_STARTS = "the start of a match";
 export class CellTally {
   readonly seats: readonly SeatHealth[];
   readonly #plan: Plan;
+  readonly #mode: string;
   readonly #network: string;
   readonly #config: LoadedConfig;
   readonly #events: Record<string, number>;
@@ -18,8 +19,9 @@ export class CellTally {
   #matches = 0;
   #ticks = 0;
 
-  constructor(plan: Plan, network: string, config: LoadedConfig) {
+  constructor(plan: Plan, mode: string, network: string, config: LoadedConfig) {
     this.#plan = plan;
+    this.#mode = mode;
     this.#network = network;
     this.#config = config;
     this.#events = Object.fromEntries(Object.keys(config.game.events ?? {}).map((name) => [name, 0]));
@@ -48,14 +50,16 @@ export class CellTally {
     });
     if (this.#ticks === 0) mustHappen.unshift({ event: MATCH_STARTS, matches: 0, matchesPct: null, met: false });
     return {
-      mode: this.#plan.mode,
+      mode: this.#mode,
       network: this.#network,
       players: this.#plan.players,
       matches: this.#matches,
       simulatedSec: Math.round((1000 * this.#ticks) / game.tickRate) / 1000,
       events: this.#events,
       mustHappen,
-      netcodeHealth: Object.fromEntries(this.seats.map((health, seat) => [seat, health.figures(game.tickRate)])),
+      netcodeHealth: Object.fromEntries(
+        this.seats.map((health, seat) => [seat, health.figures(game.tickRate, this.#mode !== "server")]),
+      ),
     };
   }
 }

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { conclude } from "./conclude.js";
 import { Findings } from "./findings.js";
 import { inOrder } from "./in-order.js";
-import { type MatchSpec, specOf } from "./match/spec.js";
+import { matchesOf, specAt } from "./match/spec.js";
 import type { CheckOptions } from "./options.js";
 import { prepareOut } from "./out-folder.js";
 import { makePlan } from "./plan.js";
 import { MatchPool } from "./pool.js";
 import { loadProject } from "./project/load.js";
 import type { Finding, Report } from "./report.js";
-import { RunTally } from "./run-tally.js";
+import { type Run, RunTally } from "./run-tally.js";
 
 /** Enough matches in flight that no worker waits while one slow match holds up the order. */
 const MATCHES_PER_WORKER = 16;
@@ -25,11 +25,17 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const plan = makePlan(options, config);
   const out = await prepareOut(bundle.root, options.out);
   const tally = new RunTally(plan, config);
-  const findings = new Findings();
-  const totalMatches = plan.matches * plan.networks.length;
-  const specAt = (index: number): MatchSpec =>
-    specOf(plan, plan.networks[index % plan.networks.length] as string, Math.floor(index / plan.networks.length));
+  const run = { bundle, plan, tally, out, onProgress: options.onProgress, startMs };
+  // The server and its sockets are loaded only for a run that needs them.
+  const report =
+    plan.live === null ? await simulate(run) : await (await import("./live/check-live.js")).checkLive(run, plan.live);
+  await writeFile(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+  return report;
+}
 
+async function simulate({ bundle, plan, tally, out, onProgress, startMs }: Run): Promise<Report> {
+  const findings = new Findings();
+  const totalMatches = matchesOf(plan);
   const workers = Math.min(plan.workers, totalMatches);
   const pool = new MatchPool(bundle, workers);
   let rows: Finding[];
@@ -37,12 +43,12 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     await inOrder(
       totalMatches,
       workers * MATCHES_PER_WORKER,
-      (index) => pool.play(specAt(index)),
+      (index) => pool.play(specAt(plan, index)),
       (result, index) => {
-        tally.add(specAt(index), result);
-        findings.add(specAt(index), result.faults);
+        tally.add(specAt(plan, index), result);
+        findings.add(specAt(plan, index), result.faults);
         const { matches, simulatedSec } = tally;
-        options.onProgress?.({ matches, totalMatches, simulatedSec, findings: findings.size });
+        onProgress?.({ matches, totalMatches, simulatedSec, findings: findings.size });
       },
     );
     rows = await conclude(findings.cases, pool, plan, bundle.configFile, out);
@@ -50,7 +56,5 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     await pool.close();
   }
 
-  const report = tally.toReport(rows, out, (performance.now() - startMs) / 1000);
-  await writeFile(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
-  return report;
+  return tally.toReport(rows, out, (performance.now() - startMs) / 1000);
 }

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Case, mergeCases, toFinding } from "./findings.js";
+import { matchesOf } from "./match/spec.js";
 import type { Plan } from "./options.js";
 import type { MatchPool } from "./pool.js";
 import type { Finding } from "./report.js";
@@ -17,7 +18,7 @@ export async function conclude(
   project: string,
   out: string,
 ): Promise<Finding[]> {
-  const matches = plan.matches * plan.networks.length;
+  const matches = matchesOf(plan);
   const budgetMs = 1000 * plan.shrinkSec * Math.min(MAX_SHARE, plan.workers / cases.length);
   const investigated = await Promise.all(
     cases.map(async (one) => {

@@ -48,6 +48,8 @@ export class Findings<Spec = MatchSpec> {
         this.#byKey.set(fault.key, known);
       }
       known.count++;
+      // What is a warning in one mode may be an error in another.
+      if (known.fault.severity === "warning" && fault.severity === "error") Object.assign(known, { spec, fault });
       if (known.fault.field === null && fault.field !== null) known.fault = { ...known.fault, field: fault.field };
       const kinds = faults.filter(({ origin }) => origin === fault.key).map(({ kind }) => kind);
       for (const kind of new Set(kinds)) addConsequence(known, kind, 1);

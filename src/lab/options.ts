@@ -1,15 +1,22 @@
+import type { Mode } from "../game/types.js";
+
+import type { LiveMode } from "./live/modes.js";
+
 /** What to check. Each option is the flag of the same name; docs/cli.md has the defaults and limits. */
 export interface CheckOptions {
   /** The project's folder, or its config file. Default: the working directory. */
   readonly project?: string;
-  readonly mode?: string;
+  /** "server", "lockstep" or "rollback", or several. Default: the game's own. */
+  readonly mode?: string | readonly string[];
+  /** Plays in real time over loopback sockets, with other defaults: see docs/live.md. True is "websocket". */
+  readonly live?: boolean | LiveMode;
   /** Default: the six built-in networks and the project's own. */
   readonly network?: string | readonly string[];
   /** Troubles to leave out of those networks, such as "loss" or "pause". */
   readonly without?: string | readonly string[];
   /** Default: the game's fewest, and at least two where it seats two. */
   readonly players?: number;
-  /** For each network. Default: 50. */
+  /** For each mode and network. Default: 50. */
   readonly matches?: number;
   /** A match's longest. Default: 60. */
   readonly seconds?: number;
@@ -36,7 +43,8 @@ export interface Progress {
 
 /** A checked `CheckOptions`, with every default filled in. */
 export interface Plan {
-  readonly mode: "server";
+  readonly modes: readonly Mode[];
+  readonly live: LiveMode | null;
   readonly networks: readonly string[];
   readonly without: readonly string[];
   readonly shrinkSec: number;

@@ -4,6 +4,7 @@ import { modelOf } from "../game/model.js";
 import type { Mode } from "../game/types.js";
 import { NETWORKS } from "../transport/network.js";
 import type { LoadedConfig } from "./config.js";
+import { LIVE_DEFAULTS, liveModeOf, matchesAtOnce } from "./live/modes.js";
 import { TROUBLES } from "./match/conditions.js";
 import type { CheckOptions, Plan } from "./options.js";
 import { UsageError } from "./usage-error.js";
@@ -22,6 +23,7 @@ const MAX_WORKERS = 256;
 const OPTION_NAMES = Object.keys({
   project: true,
   mode: true,
+  live: true,
   network: true,
   without: true,
   shrink: true,
@@ -42,13 +44,15 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     throw new UsageError(`onProgress must be a function, not ${show(options.onProgress)}.`);
   }
   const { seats, tickRate } = config.game;
+  const live = liveModeOf(options.live);
+  const defaults = live === null ? DEFAULTS : LIVE_DEFAULTS;
   const {
     players = Math.min(Math.max(seats.min, 2), seats.max),
-    matches = DEFAULTS.matches,
-    seconds = DEFAULTS.seconds,
+    matches = defaults.matches,
+    seconds = defaults.seconds,
     seed = DEFAULTS.seed,
-    shrink = DEFAULTS.shrink,
-    workers = Math.min(availableParallelism(), MAX_WORKERS),
+    shrink = defaults.shrink,
+    workers = live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players),
   } = options;
   const modes = chooseModes(options.mode, config);
   const peerMode = modes.find((mode) => mode !== "server");
@@ -63,9 +67,13 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   if (typeof shrink !== "number" || !(shrink >= 0 && shrink <= MAX_SECONDS)) {
     throw new UsageError(`--shrink must be from 0 to ${MAX_SECONDS} seconds, not ${show(shrink)}.`);
   }
+  if (live !== null && shrink > 0) {
+    throw new UsageError("--shrink plays a match again and again, which --live cannot. Leave out one of them.");
+  }
   const networks = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
   return {
     modes,
+    live,
     networks: options.network === undefined ? networks : chooseNames("network", options.network, networks),
     without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
     shrinkSec: shrink,

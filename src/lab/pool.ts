@@ -3,7 +3,7 @@ import { describeThrown } from "../game/call.js";
 import { GUARD_LIMIT_MS } from "./investigate/guard.js";
 import type { Investigation } from "./investigate/investigate.js";
 import type { ShrinkOptions, Sighting } from "./investigate/shrink.js";
-import type { Fault } from "./match/fault-log.js";
+import { lostMatch } from "./match/lost-match.js";
 import type { MatchResult } from "./match/run-match.js";
 import type { MatchSpec } from "./match/spec.js";
 import type { Bundle } from "./project/bundle.js";
@@ -59,16 +59,7 @@ export class MatchPool {
     const kind = death === undefined ? "hung" : "threw";
     const message =
       death ?? `Nothing returned for ${GIVE_UP_MS / 1000} s, in something other than a loop of the project's.`;
-    const fault: Fault = {
-      kind,
-      severity: "error",
-      key: `${kind} worker`,
-      message,
-      field: null,
-      site: null,
-      tick: tick + 1,
-    };
-    return { ticks: tick, digest: 0, events: {}, seats: [], patterns: [], faults: [fault] };
+    return lostMatch(kind, message, tick);
   }
 
   /** Shrinks, locates and records a fault. Where that cannot be done, the sighting comes back as it was. */

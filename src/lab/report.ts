@@ -1,5 +1,6 @@
 import type { Cause } from "../explain/explanation.js";
 import type { SummaryFigures } from "../kit/summary.js";
+import type { LiveMode } from "./live/modes.js";
 
 /** The version of the report's JSON. */
 export const REPORT_FORMAT = 1;
@@ -85,6 +86,8 @@ export interface CorrectionPattern {
 /** One seat's connection, over all matches of a cell. */
 export interface NetcodeHealth {
   rttMs: SummaryFigures;
+  /** Only under `--live browser`: the round trip that WebRTC measures, beneath the imposed network. */
+  transportRttMs?: SummaryFigures | undefined;
   /** Ticks on which the server had no input of this seat to apply. */
   missedTicks: number;
   missedTickPct: number | null;
@@ -100,6 +103,12 @@ export interface NetcodeHealth {
   };
   /** How far the client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
   tickSkewMs: SummaryFigures;
+  /** Ticks on which the sequencer held this seat's last input. Null in `server` mode. */
+  heldInputs: number | null;
+  /** From an input to its showing on the player's own machine. */
+  inputDelayMs: SummaryFigures;
+  /** How many ticks each rollback ran again. */
+  rollbackTicks: SummaryFigures;
   inputs: InputTotals;
   bytesPerSec: { up: number | null; down: number | null };
 }
@@ -122,12 +131,16 @@ export interface Cell {
 export interface Report {
   format: typeof REPORT_FORMAT;
   game: string;
+  /** What the matches were played over in real time. Null if they were simulated. */
+  live: LiveMode | null;
   verdict: "pass" | "fail" | "invalid";
   seed: number;
   matches: number;
   simulatedSec: number;
   wallSec: number;
-  /** Of all matches: the same for the same seed, at any worker count. */
+  /** Ticks that a live run's servers and clients never ran. Above 0, the machine did not keep up. */
+  droppedTicks: number;
+  /** Of all matches: the same for the same seed, at any worker count, unless they were live. */
   digest: string;
   /** The folder that holds this report. Null for a scenario's, which is not saved. */
   out: string | null;

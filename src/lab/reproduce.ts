@@ -8,8 +8,19 @@ export function shellWord(text: string): string {
 
 /** The command that plays one match again. `project` is absolute, so that it works from any folder. */
 export function reproduceCommand(project: string, plan: Plan, spec: MatchSpec): string {
-  const words = ["tickproof", "check", project, "--network", spec.network, "--players", spec.players];
-  words.push("--matches", 1, "--seconds", spec.seconds, "--seed", spec.seed, "--shrink", 0);
+  const words = [
+    "tickproof",
+    "check",
+    project,
+    "--mode",
+    spec.mode,
+    "--network",
+    spec.network,
+    "--players",
+    spec.players,
+  ];
+  words.push("--matches", 1, "--seconds", spec.seconds, "--seed", spec.seed);
+  words.push(...(plan.live === null ? ["--shrink", 0] : ["--live", plan.live]));
   if (spec.without.length > 0) words.push("--without", spec.without.join(","));
   if (plan.settingsOption !== undefined) words.push("--settings", JSON.stringify(plan.settingsOption));
   return words.map((word) => shellWord(String(word))).join(" ");

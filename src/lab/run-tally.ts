@@ -5,10 +5,22 @@ import { Patterns } from "./match/patterns.js";
 import type { MatchResult } from "./match/run-match.js";
 import { addCounts, noCauses, noInputs } from "./match/seat-health.js";
 import type { MatchSpec } from "./match/spec.js";
-import type { Plan } from "./options.js";
+import type { CheckOptions, Plan } from "./options.js";
+import type { Bundle } from "./project/bundle.js";
 import { type Finding, REPORT_FORMAT, type Report } from "./report.js";
 
 const DIGEST_LENGTH = 16;
+
+/** A check that is ready to play its matches. */
+export interface Run {
+  readonly bundle: Bundle;
+  readonly plan: Plan;
+  readonly tally: RunTally;
+  readonly out: string;
+  readonly onProgress: CheckOptions["onProgress"];
+  /** When it began, by `performance.now()`. */
+  readonly startMs: number;
+}
 
 /** Sums up a run. Matches must be added in their order. */
 export class RunTally {
@@ -23,13 +35,17 @@ export class RunTally {
   constructor(plan: Plan, config: LoadedConfig) {
     this.#plan = plan;
     this.#config = config;
-    this.#cells = new Map(plan.networks.map((network) => [network, new CellTally(plan, network, config)]));
+    this.#cells = new Map(
+      plan.modes.flatMap((mode) =>
+        plan.networks.map((network) => [`${mode} ${network}`, new CellTally(plan, mode, network, config)]),
+      ),
+    );
   }
 
   add(spec: MatchSpec, result: MatchResult): void {
     this.matches++;
     this.simulatedSec += result.ticks / this.#config.game.tickRate;
-    this.#cells.get(spec.network)?.add(result);
+    this.#cells.get(`${spec.mode} ${spec.network}`)?.add(result);
     for (const pattern of result.patterns) this.#patterns.merge(pattern);
     this.#digest.update(`${spec.seed} ${result.digest}\n`);
   }
@@ -53,11 +69,13 @@ export class RunTally {
     return {
       format: REPORT_FORMAT,
       game: this.#config.game.name,
+      live: this.#plan.live,
       verdict: failed ? "fail" : proved ? "pass" : "invalid",
       seed: this.#plan.seed,
       matches: this.matches,
       simulatedSec: Math.round(1000 * this.simulatedSec) / 1000,
       wallSec: Math.round(1000 * wallSec) / 1000,
+      droppedTicks: 0,
       digest: this.#digest.copy().digest("hex").slice(0, DIGEST_LENGTH),
       out,
       events,

@@ -65,7 +65,7 @@ export interface ClientListener extends PredictionListener {
   diverged?(timeline: PeerTimeline): void;
   desynced?(desync: Desync): void;
   /** One measure of the link, with each snapshot of a running match. */
-  measured?(roundTripMs: number | null, skewMs: number): void;
+  measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
   /** The match is over, and every event has been delivered. */
   ended?(outcome: unknown): void;
 }
@@ -293,7 +293,7 @@ export class ClientEnd {
     if (ticks > 0 && phase === "playing") {
       const { tickMs } = this.#model;
       this.steering.update(skewTicks, (this.roundTrip.smoothedMs ?? 0) / tickMs, ticks);
-      this.#listener.measured?.(roundTripMs, skewTicks * tickMs);
+      this.#listener.measured?.(roundTripMs, skewTicks * tickMs, this.follower.delayTicks * tickMs);
     }
     if (this.#ending !== undefined && this.follower.isUpToDate) {
       const { outcome } = this.#ending;

@@ -20,6 +20,8 @@ export interface Follower {
   readonly wantsInput: boolean;
   /** How many inputs have been sent and have not yet come back. */
   readonly pendingInputs: number;
+  /** The ticks from the newest input to its showing. */
+  readonly delayTicks: number;
   /** Whether it has all that the authority has sent so far. */
   readonly isUpToDate: boolean;
   /** Only in `server` mode. */

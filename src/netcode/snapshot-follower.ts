@@ -13,6 +13,7 @@ import { type Snapshot, SnapshotHistory } from "./snapshot-history.js";
 /** `server` mode on a client: it decodes snapshots, and predicts its own player ahead of them. */
 export class SnapshotFollower implements Follower {
   readonly isUpToDate = true;
+  readonly delayTicks = 0;
   state: State;
   original: State;
   tick = -1;

@@ -36,7 +36,7 @@ export function showUnmet(screen: Screen, cells: readonly Cell[]): void {
     for (const { event, matches, matchesPct, met } of cell.mustHappen) {
       if (met) continue;
       const demand = `${event} must happen ${matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`}`;
-      const place = `${figure(matches)} of ${figure(cell.matches)} on ${cell.network}`;
+      const place = `${figure(matches)} of ${figure(cell.matches)} on ${cell.network}${cell.mode === "server" ? "" : ` in ${cell.mode}`}`;
       placesByDemand.set(demand, [...(placesByDemand.get(demand) ?? []), place]);
     }
   }

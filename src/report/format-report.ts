@@ -2,11 +2,16 @@ import { join } from "node:path";
 import type { InputTotals, Report } from "../lab/report.js";
 import { showCorrections } from "./corrections.js";
 import { showFinding, showUnmet } from "./findings.js";
-import { showHealth } from "./health.js";
+import { showDroppedTicks, showHealth } from "./health.js";
 import { type FormatOptions, listed, Screen } from "./screen.js";
 import { counted, duration, figure } from "./text.js";
 
 const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;
+const LIVE_WORDS = {
+  websocket: "over WebSocket",
+  datagrams: "over WebRTC",
+  browser: "in Chromium over WebRTC",
+} as const;
 const CONFIDENCE_PCT = 95;
 const MAX_EVENTS_SHOWN = 16;
 
@@ -23,6 +28,7 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
   screen.wrap(listed(eventsOf(report.events)), { label: "Events  ", labelStyle: "bold" });
   screen.wrap(ledgerOf(report.inputs), { label: "Inputs  ", labelStyle: "bold" });
   showHealth(screen, report.cells);
+  showDroppedTicks(screen, report.droppedTicks);
   screen.blank();
   // The verdict comes again, since findings can push the first line off the screen.
   screen.wrap(conclusionOf(report), verdict);
@@ -33,12 +39,16 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
 
 function scopeOf({ game, matches, cells, seed }: Report): string {
   const players = [...new Set(cells.map((cell) => counted(cell.players, "player")))].join(" or ");
-  const networks = cells.length === 1 ? cells[0]?.network : counted(cells.length, "network");
+  const names = new Set(cells.map((cell) => cell.network));
+  const modes = [...new Set(cells.map((cell) => cell.mode))].join(", ");
+  const where = names.size === 1 ? cells[0]?.network : counted(names.size, "network");
+  const networks = modes === "server" || modes === "" ? where : `${where} in ${modes}`;
   return `${game}: ${counted(matches, "match", "matches")} of ${players} on ${networks}, seed ${seed}`;
 }
 
-function speedOf({ simulatedSec, wallSec }: Report): string {
+function speedOf({ simulatedSec, wallSec, live }: Report): string {
   const time = `${duration(simulatedSec)} of play in ${duration(wallSec)}`;
+  if (live !== null) return `${time}, live ${LIVE_WORDS[live]}`;
   const speed = simulatedSec / wallSec;
   return Number.isFinite(speed) ? `${time}, ${figure(speed, speed < 10 ? 1 : 0)} times real time` : time;
 }

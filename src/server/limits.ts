@@ -17,7 +17,7 @@ export const LIMITS = {
   endedRoomMs: [15_000, "how long a room lasts after its match"],
   drainMs: [25_000, "how long matches may go on while draining"],
   explainMsPerSec: [20, "time a second that a room spends on explanations"],
-  explainSpanMs: [2000, "the longest stretch of play that is explained"],
+  explainSpanMs: [4000, "the longest stretch of play that is explained"],
   recordingSec: [60, "how much of a match a recording keeps"],
   recordingsPerMin: [4, "recordings a minute handed to one address"],
   savedRecordings: [100, "recordings of failed rooms written to disk"],

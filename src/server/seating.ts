@@ -28,7 +28,7 @@ export class Seating {
   }
 
   get #empty(): number {
-    return this.#context.model.game.seats.max - this.#end.match.roster.seated;
+    return this.#context.model.maxSeats - this.#end.match.roster.seated;
   }
 
   isBot(connection: Connection | null): boolean {

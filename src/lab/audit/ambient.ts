@@ -19,7 +19,12 @@ const RECIPES: Readonly<Record<string, string>> = {
 };
 
 /** What to say of an ambient call. `what` opens the message, as in "move uses Math.random". */
-export function ambientFault(kind: AmbientKind, name: string, what: string): Omit<FaultDetails, "tick"> {
+export function ambientFault(
+  kind: AmbientKind,
+  name: string,
+  what: string,
+  hasPeers: boolean,
+): Omit<FaultDetails, "tick"> {
   if (kind === "random") return { kind: "ambient-random", message: `${what}, which differs on every machine.` };
   if (kind === "clock")
     return { kind: "ambient-clock", message: `${what}, which differs on every machine and in every replay.` };
@@ -29,5 +34,5 @@ export function ambientFault(kind: AmbientKind, name: string, what: string): Omi
     : `Use ${RECIPES[short]} in place of ${name}(x), with the exact functions from "tickproof".`;
   // In `server` mode a last bit that differs is one more correction. Between peers it would be a desync.
   const message = `${what}${short === "pow" ? " (or **)" : ""}, whose last bits differ between engines.`;
-  return { kind: "engine-math", severity: "warning", message, fix };
+  return { kind: "engine-math", severity: hasPeers ? "error" : "warning", message, fix };
 }

@@ -192,7 +192,12 @@ export class Audit {
       const { kind, name, site } = variant.place;
       const what = `The result of ${outcome.rule} depends on a value that a module took from ${name} as it loaded`;
       const field = outcome instanceof RuleError ? null : outcome.field;
-      this.#setup.faults.add({ ...ambientFault(kind, name, what), site, field, tick: tick.number });
+      this.#setup.faults.add({
+        ...ambientFault(kind, name, what, this.#setup.host.model.hasPeers),
+        site,
+        field,
+        tick: tick.number,
+      });
       this.#variants = this.#variants.filter((other) => other !== variant);
     }
   }

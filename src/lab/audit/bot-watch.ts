@@ -1,5 +1,5 @@
 import { changedField } from "../../explain/audit/changed-field.js";
-import type { Player, State } from "../../game/tick.js";
+import type { Player } from "../../game/tick.js";
 import type { BotPlayer, Sight } from "../../netcode/bot-player.js";
 import type { ClientEnd, ClientListener } from "../../netcode/client-end.js";
 import type { FaultLog } from "../match/fault-log.js";
@@ -8,8 +8,6 @@ import type { Program } from "../match/program.js";
 
 /** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
 export class BotWatch {
-  /** The newest snapshot as it was decoded. The bot is shown a copy. */
-  #snapshot: State | undefined;
   readonly #program: Pick<Program, "probe">;
   readonly #machine: Pick<Machine, "name" | "model">;
   readonly #faults: Pick<FaultLog, "add">;
@@ -26,14 +24,10 @@ export class BotWatch {
     this.#self = machine.model.player.create();
   }
 
-  /** `listener`, which also keeps this watch and the bot up to date. */
+  /** `listener`, which also tells the bot of each event. */
   listening(bot: BotPlayer, listener: ClientListener): ClientListener {
     return {
       ...listener,
-      snapshot: (snapshot) => {
-        this.#snapshot = snapshot.state;
-        listener.snapshot?.(snapshot);
-      },
       event: (event, inputNumber) => {
         listener.event?.(event, inputNumber);
         bot.hear(event);
@@ -48,7 +42,7 @@ export class BotWatch {
     const input = bot.input(this.#program.probe === undefined ? end : this.#probed(end, self));
     const inSelf = changedField(model.playerSchema, model.player, "", this.#self, self);
     if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
-    const inState = changedField(model.stateSchema, model.state, "", this.#snapshot ?? end.state, end.state);
+    const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
     if (inState !== undefined) this.#wrote(inState, end.tick);
     for (const { kind, path, message } of bot.faults) {
       const field = path === "" ? "input" : `input.${path}`;

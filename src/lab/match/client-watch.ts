@@ -2,6 +2,7 @@ import { type GameEvent, playerAt, type Tick } from "../../game/tick.js";
 import type { SeatFeed } from "../../netcode/authority.js";
 import type { ClientListener } from "../../netcode/client-end.js";
 import { CorrectionGauge } from "../../netcode/correction-gauge.js";
+import type { Desync } from "../../netcode/peer/desync.js";
 import type { Correction } from "../../netcode/prediction.js";
 import type { Snapshot } from "../../netcode/snapshot-history.js";
 import { ChronicWatch } from "../audit/chronic.js";
@@ -25,7 +26,12 @@ export class ClientWatch {
   readonly machine: Machine;
   readonly health = new SeatHealth();
   /** For the client's end. */
-  readonly listener: Required<Pick<ClientListener, "snapshot" | "event" | "corrected" | "measured" | "ended">>;
+  readonly listener: Required<
+    Pick<
+      ClientListener,
+      "snapshot" | "event" | "corrected" | "measured" | "ended" | "rebased" | "rewound" | "diverged" | "desynced"
+    >
+  >;
   /** Confirmed events that it has yet to be told of. */
   readonly owedEvents: GameEvent[] = [];
   /** Of its newest snapshot, or −1. */
@@ -36,10 +42,12 @@ export class ClientWatch {
   readonly #chronic = new ChronicWatch();
   #isPresent = false;
   #sawEnd = false;
+  /** Set from the tick at which a peer finds its own state wrong, until its repair. */
+  #wrongTick: number | undefined;
 
   /** The judge follows it from now on. Make them in the order of their seats. */
   constructor(judge: Judge, seat: number, machine: Machine) {
-    const { rttMs, tickSkewMs } = this.health.summaries;
+    const { rttMs, tickSkewMs, inputDelayMs, rollbackTicks } = this.health.summaries;
     this.#judge = judge;
     this.seat = seat;
     this.machine = machine;
@@ -48,10 +56,17 @@ export class ClientWatch {
       snapshot: (snapshot) => this.#checkSnapshot(snapshot),
       event: (event) => this.#checkEvent(event),
       corrected: (correction) => this.#corrected(correction),
-      measured: (roundTripMs, skewMs) => {
+      measured: (roundTripMs, skewMs, delayMs) => {
         if (roundTripMs !== null) rttMs.add(roundTripMs);
         tickSkewMs.add(skewMs);
+        inputDelayMs.add(delayMs);
       },
+      rebased: (tick) => this.#forgetEvents(tick),
+      rewound: (_seen, _settled, depthTicks) => depthTicks > 0 && rollbackTicks.add(depthTicks),
+      diverged: ({ confirmed }) => {
+        this.#wrongTick ??= confirmed;
+      },
+      desynced: (desync) => this.#repaired(desync),
       ended: () => {
         this.#sawEnd = true;
       },
@@ -95,8 +110,8 @@ export class ClientWatch {
   confirm(tick: Tick, isTold: boolean): void {
     if (playerAt(tick.state, this.seat) !== undefined) this.health.counts.seatedTicks++;
     if (!isTold || !this.#isPresent) return;
-    const { events } = this.machine.model;
-    for (const event of tick.events) if (!events.of(event.name).serverOnly) this.owedEvents.push(event);
+    const { events, hasPeers } = this.machine.model;
+    for (const event of tick.events) if (hasPeers || !events.of(event.name).serverOnly) this.owedEvents.push(event);
   }
 
   /** Adds one connection to the books. Call it once for each, at the end. */
@@ -117,6 +132,8 @@ export class ClientWatch {
     const { sent, applied, lost, late, evicted, pending } = this.health.inputs;
     const accounted = applied + lost + late + evicted + pending;
     if (accounted !== sent) this.#desync("ledger", `sent ${sent} inputs, and the ledger accounts for ${accounted}.`);
+    if (this.#wrongTick !== undefined)
+      this.#repaired({ tick: this.#wrongTick, field: null, text: "it was never repaired" });
     this.#chronic.close(this.seat, this.machine.config, this.#judge.faults);
     return this.health.toData();
   }
@@ -124,21 +141,42 @@ export class ClientWatch {
   #checkSnapshot({ tick, state }: Snapshot): void {
     this.tick = tick;
     this.#chronic.snapshots++;
+    if (this.#wrongTick !== undefined) {
+      this.#forgetEvents(tick);
+      return;
+    }
     const difference = this.#judge.differenceFromServer(tick, state);
     if (difference !== undefined)
       this.#desync("snapshot", `decoded a snapshot that is not the server's state (${difference}).`);
   }
 
   #checkEvent(event: GameEvent): void {
+    if (this.#wrongTick !== undefined) {
+      this.#forgetEvents(event.tick);
+      return;
+    }
     const owed = this.owedEvents.shift();
     const { ops } = this.machine.model.events.of(event.name);
     const same = owed?.name === event.name && owed.tick === event.tick && owed.seat === event.seat;
-    if (!same || !ops.equal(ops.copyVisible(ops.create(), owed.data), event.data)) {
+    if (
+      !same ||
+      !ops.equal(this.machine.model.hasPeers ? owed.data : ops.copyVisible(ops.create(), owed.data), event.data)
+    ) {
       this.#desync(
         "events",
         `was told of "${event.name}" at tick ${event.tick} out of order, twice or with other data.`,
       );
     }
+  }
+
+  #forgetEvents(upToTick: number): void {
+    while ((this.owedEvents[0]?.tick ?? Number.POSITIVE_INFINITY) <= upToTick) this.owedEvents.shift();
+  }
+
+  #repaired({ tick, field, text }: Desync): void {
+    this.#wrongTick = undefined;
+    const message = `Seat ${this.seat}'s confirmed state differs from the sequencer's (${text}).`;
+    this.#judge.faults.add({ kind: "desync", about: "snapshot", tick, field, message });
   }
 
   #corrected({ seen, settled, misprediction }: Correction): void {

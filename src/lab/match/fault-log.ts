@@ -42,6 +42,17 @@ export interface Fault {
 export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "where"> &
   Partial<Pick<Fault, "severity" | "field" | "site">> & { readonly about?: string };
 
+/** Stands for an error that was thrown in another program, such as a page, and whose line has been worked out. */
+export class LocatedError extends Error {
+  readonly site: Site | null;
+
+  constructor(name: string, message: string, site: Site | null) {
+    super(message);
+    this.name = name;
+    this.site = site;
+  }
+}
+
 /** The distinct faults of one match, in the order in which they first showed. */
 export class FaultLog {
   readonly sites: Sites;
@@ -78,7 +89,7 @@ export class FaultLog {
 
   /** The line of the project that threw, if the stack has one. */
   siteOf(thrown: unknown): Site | null {
-    if (thrown instanceof EndlessLoop) return thrown.site;
+    if (thrown instanceof EndlessLoop || thrown instanceof LocatedError) return thrown.site;
     return thrown instanceof Error ? this.sites.ofStack(String(thrown.stack)) : null;
   }
 
@@ -103,7 +114,7 @@ export class FaultLog {
     };
     if (thrown instanceof EndlessLoop)
       this.add({ ...common, kind: "hung", message: `${rule} never returns: ${thrown.message}` });
-    else if (thrown instanceof TypeError && FROZEN.test(thrown.message)) {
+    else if (thrown instanceof Error && thrown.name === "TypeError" && FROZEN.test(thrown.message)) {
       const message = `${rule} writes to something read-only, such as the settings or derived data. ${thrown.message}.`;
       this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
     } else this.add({ ...common, kind: "threw", message: `${rule} threw ${describeThrown(thrown)}` });

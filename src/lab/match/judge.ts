@@ -16,7 +16,7 @@ import type { ClientWatch } from "./client-watch.js";
 import { type Fault, FaultLog } from "./fault-log.js";
 import { Machine } from "./machine.js";
 import { Patterns } from "./patterns.js";
-import type { Program } from "./program.js";
+import { inMode, type Program } from "./program.js";
 import { Referee } from "./referee.js";
 import type { SeatHealthData } from "./seat-health.js";
 import type { MatchSpec } from "./spec.js";
@@ -25,6 +25,8 @@ import type { MatchSpec } from "./spec.js";
 export const JOURNAL_MS = TIMEOUT_MS + 3000;
 /** Time for a dead link to time out, for the longest wait before a redial, and for a pause on top. */
 export const AGREEMENT_DEADLINE_MS = TIMEOUT_MS + 10_000;
+
+type Watch = Pick<Clock, "now">;
 
 /** What one match showed. Plain data, so that it can cross from a worker. */
 export interface MatchResult {
@@ -69,7 +71,8 @@ export class Judge {
   #confirmed = -1;
 
   /** `hostClock` is the authority's, and `clock` the true time. */
-  static async create(program: Program, spec: MatchSpec, hostClock: Clock, clock: Clock): Promise<Judge> {
+  static async create(given: Program, spec: MatchSpec, hostClock: Watch, clock: Watch): Promise<Judge> {
+    const program = inMode(given, spec.mode);
     const judge = new Judge(program, spec);
     const { setup, faults } = judge;
     const host = await judge.machine("server", hostClock);
@@ -111,7 +114,7 @@ export class Judge {
   }
 
   /** A new instance of the project, whose rules' faults are this match's. */
-  machine(name: string, clock: Clock): Promise<Machine> {
+  machine(name: string, clock: Watch): Promise<Machine> {
     const seed = deriveSeed(this.spec.seed, name);
     return Machine.create(this.program, { name, seed, nowMs: () => clock.now(), faults: this.faults });
   }
@@ -152,7 +155,7 @@ export class Judge {
     const { model } = this.host;
     const actual = this.#authority.journal.at(tick)?.state;
     if (actual === undefined || model.state.equal(state, actual)) return undefined;
-    this.#visible = model.state.copyVisible(this.#visible, actual);
+    this.#visible = (model.hasPeers ? model.state.copy : model.state.copyVisible)(this.#visible, actual);
     const changes = diff(model.stateSchema, state, this.#visible);
     return changes.length === 0 ? undefined : describeChanges(changes, "the client has", "the server");
   }

@@ -115,7 +115,8 @@ export class Machine implements CallObserver {
     if (kind === "math") this.usedEngineMath = true;
     else this.ambientRules.add(call.rule);
     const site = this.#setup.faults?.sampleSite(name);
-    if (site !== undefined) this.#add(call, { ...ambientFault(kind, name, `${call.rule} uses ${name}`), site });
+    if (site !== undefined)
+      this.#add(call, { ...ambientFault(kind, name, `${call.rule} uses ${name}`, this.model.hasPeers), site });
     return this.distortsMath ? DISTORTION : undefined;
   }
 

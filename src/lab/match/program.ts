@@ -1,3 +1,5 @@
+import { modelOf, withMode } from "../../game/model.js";
+import type { Mode } from "../../game/types.js";
 import { type LoadCalls, traceLoad } from "../audit/load-calls.js";
 import type { LoadedConfig } from "../config.js";
 import type { Probe } from "../investigate/probe.js";
@@ -26,4 +28,12 @@ export async function programOf(bundle: Bundle, factory = compileBundle(bundle))
   const sites = new Sites(bundle);
   const { config, loadCalls } = await traceLoad(factory, sites);
   return { bundle, factory, sites, config, loadCalls, sorts: /\b(sort|toSorted)\b/.test(bundle.code) };
+}
+
+/** The same program, with its game under a mode that need not be its own. */
+export function inMode(program: Program, mode: Mode): Program {
+  const changed = (config: LoadedConfig): LoadedConfig => ({ ...config, game: withMode(config.game, mode) });
+  if (modelOf(program.config.game).netcode.mode === mode) return program;
+  const instantiate: Factory["instantiate"] = async (globals) => changed(await program.factory.instantiate(globals));
+  return { ...program, config: changed(program.config), factory: { instantiate } };
 }

@@ -37,11 +37,17 @@ export class SeatHealth {
   };
   readonly inputs = noInputs();
   readonly byCause = noCauses();
-  readonly summaries = { rttMs: new Summary(), tickSkewMs: new Summary(), size: new Summary() };
+  readonly summaries = {
+    rttMs: new Summary(),
+    tickSkewMs: new Summary(),
+    inputDelayMs: new Summary(),
+    rollbackTicks: new Summary(),
+    size: new Summary(),
+  };
 
   toData(): SeatHealthData {
-    const { rttMs, tickSkewMs, size } = this.summaries;
-    const summaries = { rttMs: rttMs.toData(), tickSkewMs: tickSkewMs.toData(), size: size.toData() };
+    const entries = Object.entries(this.summaries).map(([name, summary]) => [name, summary.toData()]);
+    const summaries = Object.fromEntries(entries) as SeatHealthData["summaries"];
     return { counts: this.counts, inputs: this.inputs, byCause: this.byCause, summaries };
   }
 
@@ -49,10 +55,11 @@ export class SeatHealth {
     addCounts(this.counts, data.counts);
     addCounts(this.inputs, data.inputs);
     addCounts(this.byCause, data.byCause);
-    for (const name of ["rttMs", "tickSkewMs", "size"] as const) this.summaries[name].merge(data.summaries[name]);
+    for (const [name, summary] of Object.entries(this.summaries))
+      summary.merge(data.summaries[name as keyof typeof data.summaries]);
   }
 
-  figures(tickRate: number): NetcodeHealth {
+  figures(tickRate: number, hasPeers: boolean): NetcodeHealth {
     const { counts, summaries } = this;
     const seatedSec = counts.seatedTicks / tickRate;
     return {
@@ -69,6 +76,9 @@ export class SeatHealth {
         size: summaries.size.figures(),
       },
       tickSkewMs: summaries.tickSkewMs.figures(),
+      heldInputs: hasPeers ? this.inputs.filled : null,
+      inputDelayMs: summaries.inputDelayMs.figures(),
+      rollbackTicks: summaries.rollbackTicks.figures(),
       inputs: this.inputs,
       bytesPerSec: { up: ratio(counts.bytesUp, seatedSec), down: ratio(counts.bytesDown, seatedSec) },
     };

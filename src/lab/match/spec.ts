@@ -1,9 +1,10 @@
 import { deriveSeed } from "../../game/random.js";
+import type { Mode } from "../../game/types.js";
 import type { Plan } from "../options.js";
 
 /** Everything that decides one match. Plain data, so that it can cross to a worker. */
 export interface MatchSpec {
-  readonly mode: string;
+  readonly mode: Mode;
   readonly network: string;
   /** The troubles of that network which are left out. */
   readonly without: readonly string[];
@@ -19,7 +20,20 @@ export function seedAt(runSeed: number, series: string, index: number): number {
 }
 
 /** One match of a run. */
-export function specOf(plan: Plan, network: string, index: number): MatchSpec {
-  const { mode, without, players, seconds, settings } = plan;
+export function specOf(plan: Plan, network: string, index: number, mode = plan.modes[0] as Mode): MatchSpec {
+  const { without, players, seconds, settings } = plan;
   return { mode, network, without, players, seconds, seed: seedAt(plan.seed, network, index), settings };
+}
+
+/** How many matches a run has. */
+export function matchesOf({ modes, networks, matches }: Plan): number {
+  return modes.length * networks.length * matches;
+}
+
+/** A run's matches in turn: one of each cell, and then the next. Every mode gets the same seeds. */
+export function specAt(plan: Plan, turn: number): MatchSpec {
+  const { modes, networks } = plan;
+  const cell = turn % (modes.length * networks.length);
+  const index = Math.floor(turn / (modes.length * networks.length));
+  return specOf(plan, networks[cell % networks.length] as string, index, modes[Math.floor(cell / networks.length)]);
 }

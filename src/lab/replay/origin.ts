@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { corrupt, RecordingError } from "../../explain/recording/chunks.js";
+import { MODES } from "../../game/check-definition.js";
 import type { LoadedConfig } from "../config.js";
 import { FIXES } from "../fixes.js";
 import type { LabOrigin } from "../investigate/origin.js";
@@ -20,7 +21,7 @@ const ORIGIN = v.object({
   ),
   spec: v.optional(
     v.object({
-      mode: v.string(),
+      mode: v.picklist(MODES),
       network: v.string(),
       without: v.optional(v.array(v.string()), []),
       players: v.number(),

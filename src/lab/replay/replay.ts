@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { RecordingError } from "../../explain/recording/chunks.js";
 import { Recorder } from "../../explain/recording/recorder.js";
 import { Recording } from "../../explain/recording/recording.js";
-import { type Model, modelOf } from "../../game/model.js";
+import { MODES } from "../../game/check-definition.js";
+import { type Model, modelOf, withMode } from "../../game/model.js";
 import { deriveSeed } from "../../game/random.js";
 import type { Tick } from "../../game/tick.js";
 import { type Case, Findings, mergeCases, toFinding } from "../findings.js";
@@ -10,7 +11,7 @@ import { guarded } from "../investigate/guard.js";
 import { locate } from "../investigate/locate.js";
 import type { Play } from "../investigate/probe.js";
 import type { Fault } from "../match/fault-log.js";
-import { type Program, programOf } from "../match/program.js";
+import { inMode, type Program, programOf } from "../match/program.js";
 import { runMatch } from "../match/run-match.js";
 import { isInspected } from "../project/debug-map.js";
 import { loadProject } from "../project/load.js";
@@ -50,8 +51,11 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const startMs = performance.now();
   const recording = await openRecording(file);
   const { bundle, factory, config } = await loadProject(options.project ?? ".");
-  const model = modelOf(config.game);
   const { header, cutShort } = recording;
+  const mode = MODES.find((known) => known === header.mode);
+  if (mode === undefined)
+    throw new RecordingError(`is of a mode that this version lacks, ${show(header.mode)}. Update tickproof.`);
+  const model = modelOf(withMode(config.game, mode));
   const setup = recording.setup(model);
   const { spec, finding } = readOrigin(header.origin, config, setup.settings);
   const { firstTick, lastTick, unfinished } = extentOf(recording, model);
@@ -60,7 +64,7 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     throw new UsageError(`--tick must be a recorded tick, from ${firstTick} to ${lastTick}, not ${show(asked)}.`);
   }
 
-  const plain = await programOf(bundle, factory);
+  const plain = inMode(await programOf(bundle, factory), mode);
   // A guard would take a stop at a breakpoint for a loop that does not end.
   const program = isInspected() && finding?.kind !== "hung" ? plain : guarded(plain);
   const hostSeed = deriveSeed(spec?.seed ?? 0, "server");

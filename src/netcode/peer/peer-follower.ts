@@ -11,6 +11,7 @@ import { writeHeld } from "../protocol.js";
 import { type Baseline, BaselineReader } from "./baseline.js";
 import { Bulletin } from "./bulletin.js";
 import { BundleCodec, type BundleNotes } from "./bundle.js";
+import { PeerCorrections } from "./corrections.js";
 import { Outbox } from "./outbox.js";
 import { Pace } from "./pace.js";
 import { Repairs } from "./repairs.js";
@@ -37,6 +38,7 @@ export class PeerFollower implements Follower {
   readonly #baselines: BaselineReader;
   readonly #codec: BundleCodec;
   readonly #repairs: Repairs;
+  readonly #corrections: PeerCorrections;
   readonly #reader = new BitReader();
   readonly #bundle: Tick;
   readonly #notes: BundleNotes = { heldSeats: 0, hash: 0, identities: [] };
@@ -51,6 +53,7 @@ export class PeerFollower implements Follower {
   /** What was on show before this packet changed it, and the first tick that it changed. */
   #seen: State;
   #changedTick: number | undefined;
+  #claim: Misprediction | undefined;
 
   constructor(end: ClientEnd, model: Model, listener: ClientListener, observer: CallObserver | undefined) {
     this.#end = end;
@@ -63,6 +66,7 @@ export class PeerFollower implements Follower {
     this.#baselines = new BaselineReader(model);
     this.#codec = new BundleCodec(model);
     this.#repairs = new Repairs(model, end, listener);
+    this.#corrections = new PeerCorrections(model);
     this.#bundle = new Tick(model);
     this.#outbox = new Outbox(model);
     this.#copy = model.state.create();
@@ -96,6 +100,10 @@ export class PeerFollower implements Follower {
 
   get pendingInputs(): number {
     return Math.max(0, this.#outbox.newest - this.confirmedTick);
+  }
+
+  get delayTicks(): number {
+    return Math.max(0, this.pace.inputTick - this.tick);
   }
 
   get isUpToDate(): boolean {
@@ -166,20 +174,21 @@ export class PeerFollower implements Follower {
     if (bulletin.tick < 0) return 0;
     if (!this.succession.hear(bulletin, timeline.confirmed)) this.#isSound = false;
     this.#changedTick = undefined;
-    const rebased = this.#rebase(timeline, false);
+    this.#claim = undefined;
+    this.#rebase(timeline, false);
     if (!this.#isSound) return 0;
-    const claim = this.#confirmBundles(timeline);
-    const repaired = this.#rebase(timeline, true);
+    this.#confirmBundles(timeline);
+    const isRepaired = this.#rebase(timeline, true);
     this.#takeEarlyInputs(timeline);
 
     const { latestMs, smoothedMs } = this.#end.roundTrip;
     const { tick, targetTicks, fairDelayTicks, isGathering } = bulletin;
     if (isGathering || this.#end.phase !== "playing") this.pace.halt();
     else this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
-    const correction = this.#settle(timeline, repaired ?? rebased ?? claim);
-    if (correction !== undefined && this.#end.phase === "playing") corrected(correction);
+    if (this.#changedTick !== undefined) this.#settle(timeline, this.#changedTick, corrected);
+    this.#corrections.prove(timeline, corrected);
     this.#show();
-    if (timeline.confirmed === before && repaired === undefined) return 0;
+    if (timeline.confirmed === before && !isRepaired) return 0;
     const snapshot = this.#snapshot;
     snapshot.tick = timeline.confirmed;
     snapshot.state = timeline.at(timeline.confirmed).state;
@@ -190,58 +199,54 @@ export class PeerFollower implements Follower {
   }
 
   /** Takes the waiting baseline: at once if there is nothing to carry on from, or as a patch once its tick is here. */
-  #rebase(timeline: PeerTimeline, mayPatch: boolean): Misprediction | undefined {
+  #rebase(timeline: PeerTimeline, mayPatch: boolean): boolean {
     const baseline = this.#baseline;
-    if (baseline === undefined) return undefined;
+    if (baseline === undefined) return false;
     const { number } = baseline.tick;
     const { confirmed, first } = timeline;
     const canReach = this.#isSound && (number <= confirmed || this.#bulletin.firstTick <= confirmed + 1);
-    if (canReach && (!mayPatch || number > confirmed)) return undefined;
+    if (canReach && (!mayPatch || number > confirmed)) return false;
     this.#baseline = undefined;
     const canPatch = canReach && number >= first && timeline.journal.at(number) !== undefined;
     // One that was on its way when the link broke has been overtaken by the bundles.
     if (canReach && (!canPatch || baseline.repair === undefined)) {
       this.#repairs.askAgain();
-      return undefined;
+      return false;
     }
-    this.#changing(timeline, Math.min(number, this.tick));
+    this.#changing(timeline, 0);
     if (baseline.repair !== undefined) this.#repairs.report(baseline.repair.evidence);
     if (canPatch) timeline.patch(baseline.tick);
     else {
       timeline.restart(baseline.tick);
       this.succession.restart(baseline);
-      this.tick = number;
       this.#listener.rebased?.(number);
     }
+    this.tick = canPatch ? Math.max(this.tick, number) : number;
     this.#repairs.clear();
     this.#isSound = true;
+    this.#isCopyStale = true;
+    this.#corrections.forget();
     const predicted = this.#seat === null || confirmed < 0 ? undefined : playerAt(this.#seen, this.#seat);
-    return (
-      predicted && {
-        seat: predicted.seat,
-        fromTick: number - 1,
-        toTick: number,
-        firstNumber: number,
-        inputs: [],
-        predicted: this.#model.player.clone(predicted),
-      }
-    );
+    const ticks = { fromTick: number - 1, toTick: number, firstNumber: number };
+    this.#claim = predicted && {
+      ...ticks,
+      seat: predicted.seat,
+      inputs: [],
+      predicted: this.#model.player.clone(predicted),
+    };
+    return true;
   }
 
-  /** Runs the packet's new bundles. Returns the account of the guesses that they overturned, if any. */
-  #confirmBundles(timeline: PeerTimeline): Misprediction | undefined {
+  /** Runs the packet's new bundles. */
+  #confirmBundles(timeline: PeerTimeline): void {
     const { firstTick, bundles } = this.#bulletin;
     const [bundle, notes, seat] = [this.#bundle, this.#notes, this.#seat];
-    let claim: Misprediction | undefined;
     for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundles.length; index++) {
       const bytes = bundles[index] as Uint8Array;
       this.#reader.reset(bytes);
       this.#codec.read(this.#reader, bundle, timeline.at(timeline.confirmed), notes);
       const wasGuessed = timeline.wasGuessed(bundle);
-      if (!wasGuessed && timeline.head >= bundle.number) {
-        this.#changing(timeline, bundle.number);
-        if (seat !== null) claim = timeline.account(seat, Math.min(timeline.head, firstTick + bundles.length - 1));
-      }
+      if (!wasGuessed && timeline.head >= bundle.number) this.#changing(timeline, bundle.number);
       const tick = timeline.confirm(bundle, wasGuessed);
       // What is on show must not fall out of the journal in a long catch-up.
       this.tick = Math.max(this.tick, tick.number - this.#model.ticksIn(PAST_MS / 2));
@@ -250,7 +255,6 @@ export class PeerFollower implements Follower {
       this.#repairs.check(tick, notes.hash, timeline);
       for (const event of tick.events) this.#listener.event?.(event, tick.number);
     }
-    return claim;
   }
 
   #takeEarlyInputs(timeline: PeerTimeline): void {
@@ -269,28 +273,29 @@ export class PeerFollower implements Follower {
   /** Notes that a tick which may be on show is about to change. */
   #changing(timeline: PeerTimeline, tick: number): void {
     if (this.tick < 0) return;
-    if (this.#changedTick === undefined) this.#seen = this.#model.state.copy(this.#seen, timeline.at(this.tick).state);
+    if (this.#changedTick === undefined) {
+      this.#seen = this.#model.state.copy(this.#seen, timeline.at(this.tick).state);
+      if (this.#seat !== null && timeline.head > timeline.confirmed)
+        this.#claim = timeline.account(this.#seat, timeline.head);
+    }
     this.#changedTick = Math.min(tick, this.#changedTick ?? tick);
   }
 
-  /** Runs the guesses again up to the tick on show. Returns the correction, if the player's confirmed past has changed. */
-  #settle(timeline: PeerTimeline, claim: Misprediction | undefined): Correction | undefined {
-    this.#isCopyStale ||= this.#changedTick !== undefined || claim !== undefined;
-    if (this.#changedTick === undefined) return undefined;
+  /** Runs the guesses again up to the tick on show, and says what that changed. */
+  #settle(timeline: PeerTimeline, changedTick: number, corrected: (correction: Correction) => void): void {
     timeline.rewind(timeline.head);
     timeline.guessUpTo(this.tick);
     this.tick = Math.min(this.tick, timeline.head);
-    const isRebase = claim?.inputs.length === 0 || this.#changedTick <= timeline.first;
-    const depthTicks = isRebase ? 0 : this.tick - this.#changedTick + 1;
+    this.#isCopyStale = true;
+    const isRebase = changedTick <= timeline.first;
+    const depthTicks = isRebase ? 0 : this.tick - changedTick + 1;
     this.counts.rollbacks += Math.sign(depthTicks);
     this.counts.rolledBackTicks += depthTicks;
     this.#listener.rewound?.(this.#seen, this.original, depthTicks);
-    if (claim === undefined) return undefined;
-    const [seen, settled] = [playerAt(this.#seen, claim.seat), playerAt(this.original, claim.seat)];
-    const then = timeline.journal.at(claim.toTick);
-    const actual = claim.inputs.length === 0 ? settled : then && playerAt(then.state, claim.seat);
-    if (!seen || !settled || !actual || this.#model.player.equalPredicted(claim.predicted, actual)) return undefined;
-    return { seen, settled, misprediction: claim };
+    const correction = this.#claim && this.#corrections.of(this.#claim, this.#seen, this.original);
+    if (correction === undefined || this.#end.phase !== "playing") return;
+    if (isRebase) corrected(correction);
+    else this.#corrections.wait(correction);
   }
 
   /** Moves what is shown on: to the input delay behind the newest input, and no further than guesses may go. */
