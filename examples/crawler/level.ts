@@ -36,7 +36,7 @@ export interface Level {
 
 const MAX_TRIES = 40;
 const QUIET_RANGE = 9;
-const KINDS: readonly EnemyKind[] = ["ghoul", "ghoul", "hound", "hound", "warlock", "warlock"];
+const KINDS: readonly EnemyKind[] = ["ghoul", "ghoul", "ghoul", "hound", "hound", "warlock", "warlock"];
 const SUPPLIES: readonly LootKind[] = ["bullets", "shells", "medkit", "bullets", "cells", "gold", "bullets", "medkit"];
 const HOARD: readonly LootKind[] = ["medkit", "gold", "cells", "shells"];
 

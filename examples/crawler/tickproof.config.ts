@@ -1,8 +1,10 @@
 import { defineConfig } from "tickproof/lab";
 import { bot } from "./bot.js";
 import { PROFILES } from "./bots/skills.js";
+import { controls } from "./controls.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
+import { renderer } from "./renderer.js";
 
 export default defineConfig({
   game,
@@ -11,4 +13,6 @@ export default defineConfig({
   join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}` }),
   mustHappen: ["kill", "enemyAttack", "damage", "lootCollected"],
   invariants,
+  renderer,
+  controls,
 });

@@ -47,9 +47,9 @@ export const AMMO_OF = { pistol: "bullets", shotgun: "shells", rail: "cells" } a
 
 /** How much ammunition a player begins with, finds in a box, and can carry. */
 export const POUCH = {
-  bullets: { start: 48, box: 16, max: 120 },
-  shells: { start: 6, box: 4, max: 24 },
-  cells: { start: 2, box: 2, max: 12 },
+  bullets: { start: 40, box: 9, max: 120 },
+  shells: { start: 4, box: 3, max: 24 },
+  cells: { start: 2, box: 1, max: 12 },
 } as const;
 
 /** Health from each source. */
@@ -59,20 +59,20 @@ export const HEALING = { medkit: 25, revive: 30, stairs: 20 } as const;
 export const BESTIARY = {
   ghoul: { hp: 48, speed: 0.058, reach: 1, windupTicks: 14, recoverTicks: 30, damage: 13, ranged: false },
   hound: { hp: 24, speed: 0.1, reach: 0.8, windupTicks: 8, recoverTicks: 28, damage: 7, ranged: false },
-  warlock: { hp: 34, speed: 0.04, reach: 7, windupTicks: 22, recoverTicks: 55, damage: 10, ranged: true },
+  warlock: { hp: 34, speed: 0.04, reach: 7, windupTicks: 22, recoverTicks: 65, damage: 7, ranged: true },
 } as const satisfies Record<EnemyKind, object>;
 
 /** Factors on an elite. A ranged one also casts three bolts in a fan. */
 export const ELITE = { hp: 2.5, damage: 1.4 } as const;
 
 /** The share that enemies gain for each player after the first. */
-export const PER_ALLY = { hp: 0.7, damage: 0.3 } as const;
+export const PER_ALLY = { hp: 0.75, damage: 0.2 } as const;
 
 /** Factors on enemies, the share of a level's sleepers that are there, and the chance that a kill drops loot. */
 export const DIFFICULTY = {
   easy: { hp: 0.85, damage: 0.6, crowd: 0.75, dropChance: 0.6 },
   normal: { hp: 1, damage: 1, crowd: 0.9, dropChance: 0.5 },
-  hard: { hp: 1.15, damage: 1.4, crowd: 1, dropChance: 0.45 },
+  hard: { hp: 1.15, damage: 1.6, crowd: 1, dropChance: 0.45 },
 } as const;
 
 /** What is done by standing within `range` and holding the use key for `ticks`. */

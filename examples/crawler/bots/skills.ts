@@ -25,13 +25,13 @@ export interface Skill {
 /** Each profile's skill. */
 export const SKILLS: Readonly<Record<Profile, Skill>> = {
   casual: {
-    reactionTicks: 20,
+    reactionTicks: 18,
     aimError: 0.2,
     thrifty: false,
     healBelowHp: 95,
     keepAway: 1.6,
     wary: false,
-    dodgeChance: 0.2,
+    dodgeChance: 0.3,
     mineChance: 0.5,
     secretChance: 0.25,
   },
