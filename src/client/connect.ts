@@ -1,4 +1,4 @@
-import { isGame } from "../game/model.js";
+import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { didYouMean } from "../schema/nearest.js";
 import { systemClock } from "../transport/system-clock.js";
@@ -11,7 +11,7 @@ type Options = ConnectOptions<GameSchemas>;
 
 const OPTIONS =
   "game url room create settings join spectator auth token remember transport input element smoothing " +
-  "onEvent onCorrection onStatus WebSocket RTCPeerConnection";
+  "onEvent onCorrection onDesync onStatus WebSocket RTCPeerConnection";
 
 /**
  * Joins a room, and resolves once the server has given this client its seat. It rejects if the server cannot be
@@ -54,7 +54,9 @@ function check(options: Options): void {
     throw new TypeError("connect needs the room of that token.");
 }
 
-function start(options: Options, replaced: Partial<Surroundings>): Promise<GameClient> {
+async function start(options: Options, replaced: Partial<Surroundings>): Promise<GameClient> {
+  // Loaded on demand, so that a bundler can keep the peers' code out of a `server`-mode game's way.
+  const mode = modelOf(options.game).hasPeers ? (await import("./peer/support.js")).PEER_SUPPORT : undefined;
   const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;
   const dial: Surroundings["dial"] = (room, done) => {
     const where = room === undefined ? { room: options.room, create, settings } : { room };
@@ -67,6 +69,7 @@ function start(options: Options, replaced: Partial<Surroundings>): Promise<GameC
       // The client's id stands for it until it has a token, so it must not be guessable.
       random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
       dial,
+      mode,
       ...replaced,
       settled: (error) => (error === undefined ? resolve(client) : reject(error)),
     });

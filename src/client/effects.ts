@@ -42,9 +42,9 @@ export class Effects {
     this.#sameInputs = model.ticksIn(SAME_EFFECT_MS);
   }
 
-  /** This client's own move emitted an event, for the first time or in a replay. */
+  /** This client ran a rule ahead of the authority, which emitted an event, for the first time or in a replay. */
   foresee(event: GameEvent, inputNumber: number, pass: object): void {
-    if (this.#model.events.of(event.name).serverOnly) return;
+    if (!this.#model.hasPeers && this.#model.events.of(event.name).serverOnly) return;
     const known = this.#nearest(event, inputNumber, pass);
     if (known !== undefined) {
       known.inputNumber = inputNumber;
@@ -57,7 +57,7 @@ export class Effects {
 
   /** The server confirmed an event. */
   confirm(event: GameEvent, inputNumber: number, ownSeat: number | null): void {
-    const known = event.seat === ownSeat && inputNumber > 0 ? this.#nearest(event, inputNumber, undefined) : undefined;
+    const known = inputNumber > 0 ? this.#nearest(event, inputNumber, undefined) : undefined;
     if (known !== undefined) {
       this.#predictions = this.#predictions.filter((other) => other !== known);
       return;
@@ -90,13 +90,18 @@ export class Effects {
     for (const prediction of this.#predictions) prediction.started ||= into.effects.includes(prediction.effect);
   }
 
-  /** The prediction of the same name that is nearest in time, among those that this pass has not emitted already. */
-  #nearest({ name }: GameEvent, inputNumber: number, pass: object | undefined): Prediction | undefined {
+  /** The prediction of the same name and seat that is nearest in time, among those that this pass has not emitted already. */
+  #nearest({ name, seat }: GameEvent, inputNumber: number, pass: object | undefined): Prediction | undefined {
     let best: Prediction | undefined;
     let bestGap = this.#sameInputs + 1;
     for (const prediction of this.#predictions) {
       const gap = Math.abs(prediction.inputNumber - inputNumber);
-      if (prediction.effect.name === name && prediction.pass !== pass && gap < bestGap)
+      if (
+        prediction.effect.name === name &&
+        prediction.effect.seat === seat &&
+        prediction.pass !== pass &&
+        gap < bestGap
+      )
         [best, bestGap] = [prediction, gap];
     }
     return best;

@@ -10,6 +10,7 @@ import { TIMEOUT_MS } from "../netcode/protocol.js";
 import { type Detour, Relay } from "../transport/relay.js";
 import { ClientDriver } from "./driver.js";
 import { InputSampler } from "./input-sampler.js";
+import type { ModeSupport, Presentation } from "./presentation.js";
 import { Presenter } from "./presenter.js";
 import { RefusedError, type RoomLink } from "./sockets/open-link.js";
 import type { Client, ClientCorrection, ClientStats, ClientStatus, ConnectOptions } from "./types.js";
@@ -23,7 +24,7 @@ export interface Surroundings {
   readonly clock: Clock;
   readonly random: () => number;
   /** Opens a link: to the room that the options ask for at first, and to `room` after that. */
-  readonly dial: (room: string | undefined, done: (result: RoomLink | Error) => void) => void;
+  readonly dial: (room: string | undefined, done: (result: RoomLink | Error) => void, end: ClientEnd) => void;
   /** Called once: when the server has welcomed the client, or with the reason why it will not. */
   readonly settled: (error?: Error) => void;
   /** In place of the options' `input`. It must fit the schema. */
@@ -31,6 +32,11 @@ export interface Surroundings {
   /** Also told what the client's end says. */
   readonly listener?: ClientListener;
   readonly observer?: CallObserver;
+  /** Needed for `lockstep` and `rollback`. */
+  readonly mode?: ModeSupport;
+  /** Between peers with no server: the secret that stands in for the seat's token, and what to do on closing. */
+  readonly token?: string;
+  readonly closed?: () => void;
   readonly detour?: () => Detour | null;
 }
 
@@ -48,7 +54,7 @@ export class GameClient implements Client<GameSchemas> {
   outcome: Client<GameSchemas>["outcome"];
   readonly model: Model;
   readonly driver: ClientDriver;
-  readonly presenter: Presenter;
+  readonly presenter: Presentation;
   readonly sampler: InputSampler;
   readonly onlookers = new Set<Onlooker>();
   /** The newest link, which may have closed since. */
@@ -67,7 +73,7 @@ export class GameClient implements Client<GameSchemas> {
   #giveUpAtMs: number;
 
   constructor(options: ConnectOptions<GameSchemas>, surroundings: Surroundings) {
-    const { clock, random, observer } = surroundings;
+    const { clock, random, observer, mode } = surroundings;
     const model = modelOf(options.game);
     this.model = model;
     this.#options = options;
@@ -75,14 +81,24 @@ export class GameClient implements Client<GameSchemas> {
     this.#detour = surroundings.detour ?? (() => null);
     this.#gauge = new CorrectionGauge(model);
     this.#giveUpAtMs = clock.now() + WELCOME_MS;
-    this.presenter = new Presenter(model, () => clock.now(), this.#gauge, options.smoothing);
+    const { smoothing = {}, onDesync } = options;
+    const setup = {
+      model,
+      nowMs: () => clock.now(),
+      end: () => this.driver.end,
+      gauge: this.#gauge,
+      smoothing,
+      onDesync,
+    };
+    this.presenter = mode?.present(setup) ?? new Presenter(setup);
     this.sampler = new InputSampler(model, options.input);
     this.driver = new ClientDriver({
       ...{ model, clock, random, observer, token: options.token, spectator: options.spectator },
       join: model.resolveJoin(options.join),
       dial: (opened) => this.#dial(opened),
       input: () => this.#input(),
-      listener: both(this.#listener(), surroundings.listener),
+      listener: both(both(this.presenter.listener, this.#listener()), surroundings.listener),
+      follow: mode?.follow,
       onDisconnect: () => this.#disconnected(),
       onError: (error) => this.#close(error instanceof Error ? error : new Error(String(error)), true),
     });
@@ -93,7 +109,7 @@ export class GameClient implements Client<GameSchemas> {
   }
 
   get token(): string {
-    return this.driver.end.welcome?.token ?? "";
+    return this.#surroundings.token ?? this.driver.end.welcome?.token ?? "";
   }
 
   view(): View<GameSchemas> | undefined {
@@ -111,15 +127,18 @@ export class GameClient implements Client<GameSchemas> {
 
   stats(): ClientStats {
     const { end, link } = this.driver;
-    const { prediction, roundTrip } = end;
+    const { prediction, roundTrip, follower } = end;
     return {
       transport: link === null ? null : (this.link?.transport ?? null),
       rttMs: roundTrip.smoothedMs,
       jitterMs: roundTrip.jitterMs,
-      skewMs: prediction && this.#skewMs,
-      queueDepth: prediction && end.queueDepth,
+      skewMs: this.seat === null ? null : this.#skewMs,
+      queueDepth: end.self === undefined ? null : end.queueDepth,
       pendingInputs: end.follower.pendingInputs,
-      interpolationDelayMs: this.presenter.interpolator.delayMs,
+      interpolationDelayMs: this.presenter.delayMs,
+      inputDelayMs: follower.delayTicks * this.model.tickMs,
+      ...follower.counts,
+      repairs: { ...this.presenter.repairs },
       snapshots: { ...end.snapshots },
       bytes: { ...this.#bytes },
       corrections: { ...this.#corrections },
@@ -147,7 +166,7 @@ export class GameClient implements Client<GameSchemas> {
 
   #input(): unknown {
     const { end } = this.driver;
-    this.presenter.predictedAtMs = this.#surroundings.clock.now();
+    this.presenter.inputTaken();
     return this.#surroundings.input?.(end) ?? this.sampler.sample(end.self as NonNullable<ClientEnd["self"]>);
   }
 
@@ -158,25 +177,26 @@ export class GameClient implements Client<GameSchemas> {
       this.#close(new Error(`The server ${why}. Check the network, and join again.`));
       return;
     }
-    dial(this.room || undefined, (result) => {
-      if (result instanceof Error) {
-        const isFinal = result instanceof RefusedError && !result.retry;
-        if (isFinal || !this.#welcomed) this.#close(result);
-        opened(null);
-        return;
-      }
-      this.link = result;
-      this.room = result.room;
-      this.#relay = new Relay(result, this.#bytes);
-      this.#relay.divert(this.#detour());
-      opened(this.#relay);
-    });
+    dial(
+      this.room || undefined,
+      (result) => {
+        if (result instanceof Error) {
+          const isFinal = result instanceof RefusedError && !result.retry;
+          if (isFinal || !this.#welcomed) this.#close(result);
+          opened(null);
+          return;
+        }
+        this.link = result;
+        this.room = result.room;
+        this.#relay = new Relay(result, this.#bytes);
+        this.#relay.divert(this.#detour());
+        opened(this.#relay);
+      },
+      this.driver.end,
+    );
   }
 
   #listener(): ClientListener {
-    const { presenter } = this;
-    const { effects } = presenter;
-    const { clock } = this.#surroundings;
     return {
       welcomed: () => {
         this.#giveUpAtMs = Number.POSITIVE_INFINITY;
@@ -185,15 +205,7 @@ export class GameClient implements Client<GameSchemas> {
         this.#welcomed = true;
       },
       refused: ({ reason, message }) => this.status === "ended" || this.#close(new RefusedError(reason, message)),
-      snapshot: (snapshot) => presenter.snapshot(snapshot),
-      foresaw: (event, number, pass) => effects.foresee(event, number, pass),
-      replayed: (seen, settled) => presenter.replayed(seen, settled, clock.now()),
-      jumped: (number) => presenter.jumped(number),
-      teleported: (teleport) => presenter.teleported(teleport, this.seat),
-      event: (event, number) => {
-        effects.confirm(event, number, this.seat);
-        this.#options.onEvent?.(event as never);
-      },
+      event: (event) => this.#options.onEvent?.(event as never),
       corrected: (correction) => this.#corrected(correction),
       explained: (cause) => {
         for (const onlooker of this.onlookers) onlooker.explained?.(cause);
@@ -201,20 +213,18 @@ export class GameClient implements Client<GameSchemas> {
       measured: (_roundTripMs, skewMs) => {
         this.#skewMs = skewMs;
       },
-      digested: (acknowledged) => {
-        effects.settle(acknowledged);
+      digested: () => {
         if (this.driver.end.phase === "playing") this.#setStatus("playing");
       },
       ended: (outcome) => {
         this.outcome = outcome as Client<GameSchemas>["outcome"];
-        effects.settle(Number.POSITIVE_INFINITY);
         this.#setStatus("ended");
       },
     };
   }
 
   #corrected({ seen, settled, misprediction }: Correction): void {
-    const { snapped } = this.presenter;
+    const snapped = this.presenter.wasSnapped(seen, settled);
     const { size, abnormal } = this.#gauge.measure(seen, settled);
     this.#corrections[snapped ? "snapped" : "smoothed"]++;
     if (abnormal) this.#corrections.abnormal++;
@@ -224,7 +234,10 @@ export class GameClient implements Client<GameSchemas> {
   }
 
   #disconnected(): void {
-    if (this.status === "ended") this.driver.stop();
+    if (this.status === "ended") {
+      this.driver.stop();
+      this.#surroundings.closed?.();
+    }
     if (this.status === "ended" || !this.#welcomed) return;
     const patienceMs = this.model.netcode.graceMs + WELCOME_MS;
     this.#giveUpAtMs = Math.min(this.#giveUpAtMs, this.#surroundings.clock.now() + patienceMs);
@@ -235,6 +248,7 @@ export class GameClient implements Client<GameSchemas> {
   #close(error: Error | undefined, isOwn = false): void {
     if (this.status === "closed") return;
     this.driver.stop();
+    this.#surroundings.closed?.();
     this.#setStatus("closed", error);
     if (!this.#welcomed) this.#surroundings.settled(error ?? new Error("The client left before it had joined."));
     else if (isOwn && this.#options.onStatus === undefined) throw error;

@@ -1,108 +1,103 @@
 import type { Model } from "../game/model.js";
-import { type Player, playerAt, type State, type Teleport } from "../game/tick.js";
-import { Interpolator, type Lerp, type Timed } from "../kit/interpolator.js";
-import { Smoother } from "../kit/smoother.js";
-import type { CorrectionGauge } from "../netcode/correction-gauge.js";
-import type { Snapshot } from "../netcode/snapshot-history.js";
-import type { Ops } from "../schema/compile.js";
+import { type Player, playerAt, type State } from "../game/tick.js";
+import { Interpolator, type Timed } from "../kit/interpolator.js";
+import type { Smoother } from "../kit/smoother.js";
+import type { ClientListener } from "../netcode/client-end.js";
 import type { ClientDriver } from "./driver.js";
-import { type AnyEffect, Effects } from "./effects.js";
+import { Effects } from "./effects.js";
+import {
+  type AnyView,
+  blankView,
+  JUST_AFTER,
+  lerpOf,
+  type Presentation,
+  type PresentationSetup,
+  playerSmoother,
+} from "./presentation.js";
 import { Teleports } from "./teleports.js";
 
-/** Keeps a blend short of its second state, at which discrete fields would switch to the older one's. */
-const JUST_AFTER = 1e-9;
-
-/** A `View` of a game whose types are not known. */
-export interface AnyView {
-  state: State;
-  self: Player | undefined;
-  ghost: Player | undefined;
-  effects: readonly AnyEffect[];
-  cancelled: readonly AnyEffect[];
-  settings: unknown;
-  outcome: unknown;
-  tick: number;
-  timeMs: number;
-}
-
-function lerpOf<T>(ops: Ops<T>): Lerp<T> {
-  return (into, a, b, alpha) => ops.lerp(into ?? ops.create(), a, b, alpha);
-}
-
-/** Makes what is drawn from what a client knows. Nothing here is ever read by a rule. */
-export class Presenter {
-  readonly effects: Effects;
-  readonly interpolator: Interpolator<State>;
-  /** Whether the last replay's difference was snapped. */
-  snapped = false;
+/** Makes what is drawn in `server` mode: the others between two snapshots, and the own player as predicted. */
+export class Presenter implements Presentation {
+  readonly listener: ClientListener;
+  readonly repairs = { smoothed: 0, snapped: 0 };
   showsGhost = false;
-  /** When the newest input was predicted. */
-  predictedAtMs = Number.NEGATIVE_INFINITY;
 
   readonly #model: Model;
+  readonly #nowMs: () => number;
+  readonly #effects: Effects;
+  readonly #interpolator: Interpolator<State>;
   readonly #smoother: Smoother<Player>;
   readonly #teleports: Teleports;
   readonly #view: AnyView;
   #between: Player;
   #ghost: Player;
+  /** Whether the last replay's difference was snapped. */
+  #snapped = false;
+  /** When the newest input was predicted. */
+  #predictedAtMs = Number.NEGATIVE_INFINITY;
   /** The newest input whose move teleported the player. */
   #jumpedInput = 0;
 
-  constructor(
-    model: Model,
-    nowMs: () => number,
-    gauge: CorrectionGauge,
-    smoothing: { halfLifeMs?: number; snapAbove?: number } = {},
-  ) {
+  constructor(setup: PresentationSetup) {
+    const { model, nowMs } = setup;
     const { player, state } = model;
+    const effects = new Effects(model, nowMs);
+    const ownSeat = (): number | null => setup.end().welcome?.seat ?? null;
     this.#model = model;
-    this.effects = new Effects(model, nowMs);
+    this.#nowMs = nowMs;
+    this.#effects = effects;
     this.#teleports = new Teleports(model);
-    this.interpolator = new Interpolator({
+    this.#interpolator = new Interpolator({
       lerp: lerpOf(state),
       copy: (into, from) => state.copy(into ?? state.create(), from),
       intervalMs: 1000 / model.netcode.snapshotRate,
     });
-    this.#smoother = new Smoother({
-      lerp: lerpOf(player),
-      halfLifeMs: smoothing.halfLifeMs,
-      snapAbove: smoothing.snapAbove ?? gauge.snapDistance,
-      distance: smoothing.snapAbove === undefined ? player.distance : (a, b) => gauge.sizeOf(a, b),
-    });
+    this.#smoother = playerSmoother(setup);
     this.#between = player.create();
     this.#ghost = player.create();
-    const nothing = { self: undefined, ghost: undefined, settings: undefined, outcome: undefined };
-    this.#view = { ...nothing, state: state.create(), effects: [], cancelled: [], tick: 0, timeMs: 0 };
+    this.#view = blankView(model);
+    this.listener = {
+      snapshot: (snapshot) => this.#interpolator.push(snapshot.state, snapshot.tick * model.tickMs, snapshot.atMs),
+      foresaw: (event, number, pass) => effects.foresee(event, number, pass),
+      event: (event, number) => effects.confirm(event, number, ownSeat()),
+      digested: (acknowledged) => effects.settle(acknowledged),
+      ended: () => effects.settle(Number.POSITIVE_INFINITY),
+      replayed: (seen, settled) => {
+        this.#snapped = !player.equal(seen, settled) && this.#smoother.correct(seen, settled, nowMs());
+      },
+      jumped: (number) => {
+        this.#jumpedInput = Math.max(this.#jumpedInput, number);
+      },
+      teleported: (teleport) => {
+        this.#teleports.add(teleport);
+        if (teleport.by !== "seat" || teleport.key !== ownSeat()) return;
+        this.#smoother.reset();
+        this.#snapped = true;
+      },
+    };
   }
 
-  snapshot({ state, tick, atMs }: Snapshot): void {
-    this.interpolator.push(state, tick * this.#model.tickMs, atMs);
+  get delayMs(): number | null {
+    return this.#interpolator.delayMs;
   }
 
-  replayed(seen: Player, settled: Player, nowMs: number): void {
-    this.snapped = !this.#model.player.equal(seen, settled) && this.#smoother.correct(seen, settled, nowMs);
+  inputTaken(): void {
+    this.#predictedAtMs = this.#nowMs();
   }
 
-  jumped(inputNumber: number): void {
-    this.#jumpedInput = Math.max(this.#jumpedInput, inputNumber);
-  }
-
-  teleported(teleport: Teleport & { readonly tick: number }, ownSeat: number | null): void {
-    this.#teleports.add(teleport);
-    if (teleport.by !== "seat" || teleport.key !== ownSeat) return;
-    this.#smoother.reset();
-    this.snapped = true;
+  wasSnapped(): boolean {
+    return this.#snapped;
   }
 
   view(driver: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined {
     const { end } = driver;
     const model = this.#model;
     const view = this.#view;
-    let state = this.interpolator.sample(nowMs);
+    let state = this.#interpolator.sample(nowMs);
     if (state === undefined) return undefined;
-    const [from, to] = [this.interpolator.from, this.interpolator.to] as [Timed<State>, Timed<State>];
+    const [from, to] = [this.#interpolator.from, this.#interpolator.to] as [Timed<State>, Timed<State>];
     const tickOf = ({ timeMs }: Timed<State>): number => Math.round(timeMs / model.tickMs);
-    view.tick = Math.max(tickOf(from), this.interpolator.timeMs / model.tickMs);
+    view.tick = Math.max(tickOf(from), this.#interpolator.timeMs / model.tickMs);
     this.#teleports.apply(state, view.tick, from.state, tickOf(from), to.state, tickOf(to));
     if (end.phase === "ended" && view.tick >= end.tick) {
       // Nothing moves on after the last tick.
@@ -116,7 +111,7 @@ export class Presenter {
     view.settings ??= model.settings.clone(end.welcome?.settings);
     view.outcome = outcome;
     view.timeMs = nowMs;
-    this.effects.take(view.tick, view);
+    this.#effects.take(view.tick, view);
     return view;
   }
 
@@ -125,7 +120,7 @@ export class Presenter {
     const predictor = end.prediction?.predictor;
     const number = (predictor?.nextNumber ?? 0) - 1;
     const before = predictor?.predictedAt(number - 1);
-    const isTicking = end.wantsInput && nowMs - this.predictedAtMs < 2 * this.#model.tickMs;
+    const isTicking = end.wantsInput && nowMs - this.#predictedAtMs < 2 * this.#model.tickMs;
     if (before === undefined || !isTicking || number === this.#jumpedInput) return newest;
     this.#between = this.#model.player.lerp(
       this.#between,

@@ -11,11 +11,11 @@ type Timed = Teleport & { readonly tick: number };
 
 /** The teleports that the drawn time has not yet left behind. */
 export class Teleports {
-  readonly #node: SchemaNode;
+  readonly #model: Model;
   #kept: Timed[] = [];
 
   constructor(model: Model) {
-    this.#node = nodeOf(model.stateSchema);
+    this.#model = model;
   }
 
   add(teleport: Timed): void {
@@ -30,12 +30,16 @@ export class Teleports {
     // Latest first, so that of two jumps the earlier decides.
     for (let index = this.#kept.length - 1; index >= 0; index--) {
       const teleport = this.#kept[index] as Timed;
-      if (teleport.tick <= toTick) overwrite(this.#node, drawn, drawnTick < teleport.tick ? from : to, teleport);
+      if (teleport.tick <= toTick) placeAsIn(this.#model, drawn, drawnTick < teleport.tick ? from : to, teleport);
     }
   }
 }
 
 /** Makes the player or entity in `drawn` what it is in `source`, wherever in the state it lies. */
+export function placeAsIn(model: Model, drawn: State, source: State, teleport: Teleport): void {
+  overwrite(nodeOf(model.stateSchema), drawn, source, teleport);
+}
+
 function overwrite(node: SchemaNode, drawn: unknown, source: unknown, teleport: Teleport): void {
   if (typeof drawn !== "object" || typeof source !== "object" || drawn === null || source === null) return;
   if ("inner" in node) node.inner !== null && overwrite(node.inner, drawn, source, teleport);

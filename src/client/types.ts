@@ -80,6 +80,13 @@ export interface ConnectOptions<G extends GameSchemas> {
   /** Each confirmed event, once and in order, also while the tab is hidden. */
   readonly onEvent?: (event: EventOf<NoInfer<G>>) => void;
   readonly onCorrection?: (correction: ClientCorrection<NoInfer<G>>) => void;
+  /** Between peers: this one's confirmed state was wrong, and has been repaired. Save `recording` as a .tpr file. */
+  readonly onDesync?: (desync: {
+    readonly tick: number;
+    readonly field: string | null;
+    readonly text: string;
+    readonly recording: Uint8Array;
+  }) => void;
   /** `error` says why a client closed, unless it left. */
   readonly onStatus?: (status: ClientStatus, error: Error | undefined) => void;
   /** For Node, which before version 22 has no WebSocket, and never a peer connection. */
@@ -100,6 +107,14 @@ export interface ClientStats {
   readonly pendingInputs: number;
   /** How far behind the newest snapshot's arrival the others are drawn. */
   readonly interpolationDelayMs: number | null;
+  /** Between peers: the time from an input to its showing, and how many of this seat's inputs the sequencer held. */
+  readonly inputDelayMs: number;
+  readonly heldInputs: number;
+  /** How often ticks were run again, and how many in all. */
+  readonly rollbacks: number;
+  readonly rolledBackTicks: number;
+  /** Desyncs, by how their repair was drawn. */
+  readonly repairs: { readonly smoothed: number; readonly snapped: number };
   readonly snapshots: { readonly sent: number; readonly received: number };
   readonly bytes: { readonly up: number; readonly down: number };
   readonly corrections: { readonly smoothed: number; readonly snapped: number; readonly abnormal: number };

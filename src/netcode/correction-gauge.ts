@@ -1,7 +1,7 @@
 import type { Model } from "../game/model.js";
 import type { Player } from "../game/tick.js";
 import { CorrectionMonitor } from "../kit/correction-monitor.js";
-import { nodeOf, type SchemaNode } from "../schema/t.js";
+import { nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
 
 /** Sliding across more of the world than this looks worse than a jump. */
 const SNAP_SHARE = 0.15;
@@ -9,13 +9,12 @@ const SNAP_SHARE = 0.15;
 /** Measures one player's corrections, and knows which are abnormal for that player's conditions. */
 export class CorrectionGauge {
   readonly monitor: CorrectionMonitor;
-  /** Floats have no range to go by, so a player of only those always eases unless the game says otherwise. */
   readonly snapDistance: number;
   readonly #model: Model;
 
   constructor(model: Model) {
     this.#model = model;
-    this.snapDistance = SNAP_SHARE * widestRange(nodeOf(model.playerSchema)) || Number.POSITIVE_INFINITY;
+    this.snapDistance = snapDistanceOf(model.playerSchema);
     // With a floor of 0, a spell of corrections in discrete fields alone would pin the threshold at 0 for good.
     this.monitor = new CorrectionMonitor({ floor: model.player.precision });
   }
@@ -34,6 +33,11 @@ export class CorrectionGauge {
     const size = this.sizeOf(seen, settled);
     return { size, abnormal: this.monitor.record(size) };
   }
+}
+
+/** How large an error snaps by default. Floats have no range to go by, so a value of only those always eases. */
+export function snapDistanceOf(schema: Schema): number {
+  return SNAP_SHARE * widestRange(nodeOf(schema)) || Number.POSITIVE_INFINITY;
 }
 
 /** The widest range of a predicted fixed-point number, or 0. */

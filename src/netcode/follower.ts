@@ -24,6 +24,8 @@ export interface Follower {
   readonly delayTicks: number;
   /** Whether it has all that the authority has sent so far. */
   readonly isUpToDate: boolean;
+  /** Between peers: this seat's inputs that the sequencer held, the rollbacks, and the ticks that those ran again. */
+  readonly counts: { readonly heldInputs: number; readonly rollbacks: number; readonly rolledBackTicks: number };
   /** Only in `server` mode. */
   readonly prediction: Prediction | null;
 

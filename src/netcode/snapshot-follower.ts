@@ -14,6 +14,7 @@ import { type Snapshot, SnapshotHistory } from "./snapshot-history.js";
 export class SnapshotFollower implements Follower {
   readonly isUpToDate = true;
   readonly delayTicks = 0;
+  readonly counts = { heldInputs: 0, rollbacks: 0, rolledBackTicks: 0 };
   state: State;
   original: State;
   tick = -1;

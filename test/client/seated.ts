@@ -1,6 +1,7 @@
 // The client that `connect` returns, on the virtual clock and a simulated link.
 
 import { GameClient } from "../../src/client/game-client.js";
+import { PEER_SUPPORT } from "../../src/client/peer/support.js";
 import { createRandom, type Network, SimulatedLink } from "../../src/index.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
 import type { Room } from "../support/wired.js";
@@ -21,6 +22,7 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
     {
       clock,
       random: createRandom(seed),
+      mode: room.model.hasPeers ? PEER_SUPPORT : undefined,
       settled: (error) => error && errors.push(error),
       dial(_room, done) {
         if (!state.reachable) return done(new Error("unreachable"));

@@ -23,7 +23,7 @@ import { MachineClock } from "../../src/kit/machine-clock.js";
 import type { Connection } from "../../src/netcode/connection.js";
 import type { Refusal } from "../../src/netcode/handshake.js";
 import type { SeatInputs } from "../../src/netcode/seat-inputs.js";
-import { ServerDriver } from "../../src/server/driver.js";
+import { ServerDriver } from "../../src/transport/server-driver.js";
 import type { PacketFilter } from "../../src/transport/simulated-link.js";
 
 const count = t.int(0, 2 ** 24);

@@ -1,8 +1,8 @@
 import { createRandom, deriveSeed } from "../../game/random.js";
 import { MachineClock } from "../../kit/machine-clock.js";
 import { VirtualClock } from "../../kit/virtual-clock.js";
-import { ServerDriver } from "../../server/driver.js";
 import type { Network } from "../../transport/network.js";
+import { ServerDriver } from "../../transport/server-driver.js";
 import { type Conditions, conditionsOf, type Incident } from "./conditions.js";
 import { JOURNAL_MS, Judge } from "./judge.js";
 import type { Program } from "./program.js";

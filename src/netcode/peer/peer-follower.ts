@@ -27,8 +27,7 @@ export class PeerFollower implements Follower {
   timeline: PeerTimeline | undefined;
   /** The tick that is shown. */
   tick = -1;
-  /** Totals: this seat's inputs that the sequencer held, the times that ticks were run again, and how many those were. */
-  readonly counts = { held: 0, rollbacks: 0, rolledBackTicks: 0 };
+  readonly counts = { heldInputs: 0, rollbacks: 0, rolledBackTicks: 0 };
 
   readonly #end: ClientEnd;
   readonly #model: Model;
@@ -250,7 +249,7 @@ export class PeerFollower implements Follower {
       const tick = timeline.confirm(bundle, wasGuessed);
       // What is on show must not fall out of the journal in a long catch-up.
       this.tick = Math.max(this.tick, tick.number - this.#model.ticksIn(PAST_MS / 2));
-      if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.held++;
+      if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.heldInputs++;
       this.succession.confirmed(tick, bytes, notes, seat);
       this.#repairs.check(tick, notes.hash, timeline);
       for (const event of tick.events) this.#listener.event?.(event, tick.number);

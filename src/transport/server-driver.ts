@@ -4,7 +4,7 @@ import type { Connection } from "../netcode/connection.js";
 import type { DropReason } from "../netcode/protocol.js";
 import { ServerEnd } from "../netcode/server-end.js";
 import type { MatchOptions } from "../netcode/server-match.js";
-import type { Link } from "../transport/link.js";
+import type { Link } from "./link.js";
 
 /** One wake runs ticks for at most this long, so that a slow room cannot starve the sockets and the other rooms. */
 const MAX_WAKE_MS = 50;
