@@ -1,44 +1,15 @@
-import { accessSync, constants } from "node:fs";
 import { networkInterfaces } from "node:os";
-import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-
-const FLAGS = [
-  // With these two and the microphone permission, WebRTC has a loopback candidate.
-  "--allow-loopback-in-peer-connection",
-  "--disable-features=WebRtcHideLocalIpsWithMdns",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-  "--disable-quic",
-  "--disable-gpu",
-  "--no-first-run",
-];
+import { CHROMIUM_FLAGS, findChromium } from "../../src/lab/live/chromium.js";
 
 /** This only ends a wait that would never end: no test measures speed. */
 const PATIENCE_MS = 60_000;
 
-function findChromium(): string {
-  const { CHROMIUM, PATH = "" } = process.env;
-  const onPath = PATH.split(delimiter).flatMap((folder) => [
-    join(folder, "chromium"),
-    join(folder, "chromium-browser"),
-  ]);
-  for (const path of CHROMIUM ? [CHROMIUM] : onPath) {
-    try {
-      accessSync(path, constants.X_OK);
-      return path;
-    } catch {}
-  }
-  const where = CHROMIUM ? `CHROMIUM is ${CHROMIUM}, which is no program` : "There is no chromium on PATH";
-  throw new Error(`${where}. Install Debian's chromium, or set CHROMIUM to the path of one.`);
-}
-
 /** The program and its flags. Throws unless loopback is the only network. */
 export function chromiumCommand(): { executablePath: string; args: string[] } {
   const addresses = Object.values(networkInterfaces()).flat();
-  if (addresses.every((each) => each?.internal)) return { executablePath: findChromium(), args: FLAGS };
+  if (addresses.every((each) => each?.internal)) return { executablePath: findChromium(), args: CHROMIUM_FLAGS };
   throw new Error("Chromium would use this machine's network. Run: npm run test:system -- FILE");
 }
 

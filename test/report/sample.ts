@@ -45,6 +45,8 @@ export const finding = {
 /** A passing report, with the fields that the terminal's view reads. */
 export const report = (changes = {}): any => ({
   game: "duel",
+  live: null,
+  droppedTicks: 0,
   verdict: "pass",
   seed: 1,
   matches: 300,

@@ -1,0 +1,111 @@
+import { writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Summary } from "../../kit/summary.js";
+import { type Case, Findings, mergeCases, toFinding } from "../findings.js";
+import { inOrder } from "../in-order.js";
+import { lostMatch } from "../match/lost-match.js";
+import { type MatchSpec, matchesOf, specAt } from "../match/spec.js";
+import { bundleForBrowser } from "../play/browser-bundle.js";
+import type { Bundle } from "../project/bundle.js";
+import type { Finding, Report } from "../report.js";
+import { reproduceCommand, shellWord } from "../reproduce.js";
+import type { Run } from "../run-tally.js";
+import { findChromium } from "./chromium.js";
+import type { Examination } from "./examine.js";
+import type { LiveResult } from "./live-match.js";
+import type { LiveMode } from "./modes.js";
+import { LostJob, Processes } from "./processes.js";
+
+/** A match, and its recording if it has one. */
+type Played = MatchSpec & { readonly recording: Uint8Array | null };
+
+/** Plays a check's matches in real time, each in a process of its own, and returns the report. */
+export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
+  const { bundle, plan, tally } = run;
+  const page = mode === "browser" ? await pageOf(bundle) : null;
+  const totalMatches = matchesOf(plan);
+  const findings = new Findings<Played>();
+  const transportRtts = new Map<string, Summary>();
+  const transportRttOf = (cell: { mode: string; network: string }, seat: number): Summary => {
+    const key = `${cell.mode} ${cell.network} ${seat}`;
+    const summary = transportRtts.get(key) ?? new Summary();
+    transportRtts.set(key, summary);
+    return summary;
+  };
+  let droppedTicks = 0;
+
+  const processes = new Processes();
+  const play = async (spec: MatchSpec): Promise<LiveResult> => {
+    const result = await processes.run<LiveResult>({ kind: "play", bundle, mode, spec, page });
+    if (!(result instanceof LostJob)) return result;
+    return {
+      ...lostMatch(result.kind, result.message, result.tick),
+      droppedTicks: 0,
+      transportRttMs: [],
+      recording: null,
+    };
+  };
+  const take = (result: LiveResult, index: number): void => {
+    const spec = specAt(plan, index);
+    tally.add(spec, result);
+    findings.add({ ...spec, recording: result.recording }, result.faults);
+    droppedTicks += result.droppedTicks;
+    for (const [seat, data] of result.transportRttMs.entries()) transportRttOf(spec, seat).merge(data);
+    run.onProgress?.({
+      matches: tally.matches,
+      totalMatches,
+      simulatedSec: tally.simulatedSec,
+      findings: findings.size,
+    });
+  };
+  let rows: Finding[];
+  try {
+    await inOrder(totalMatches, plan.workers, (index) => play(specAt(plan, index)), take);
+    // Only now, since it takes all the time that it can get, and a match that was running would go short.
+    rows = await conclude(findings.cases, processes, run);
+  } finally {
+    await processes.close();
+  }
+
+  const report = { ...tally.toReport(rows, run.out, (performance.now() - run.startMs) / 1000), droppedTicks };
+  for (const cell of page === null ? [] : report.cells) {
+    for (const [seat, health] of Object.entries(cell.netcodeHealth))
+      health.transportRttMs = transportRttOf(cell, Number(seat)).figures();
+  }
+  return report;
+}
+
+async function pageOf(bundle: Bundle): Promise<Bundle> {
+  findChromium();
+  return { ...bundle, ...(await bundleForBrowser(bundle, "lab/live/page/main.js")) };
+}
+
+/** Turns a run's cases into findings: finds the line of each, and saves its recording. */
+async function conclude(cases: readonly Case<Played>[], processes: Processes, run: Run): Promise<Finding[]> {
+  const { bundle, plan, out } = run;
+  const examined: (Case & { recording: Uint8Array | null; replays: boolean })[] = [];
+  const examine = async (one: Case<Played>): Promise<(typeof examined)[number]> => {
+    const { recording, ...spec } = one.spec;
+    const sighting = recording && { spec, fault: one.fault, recording };
+    const result = sighting && (await processes.run<Examination>({ kind: "examine", bundle, sighting }));
+    return { ...one, ...(result === null || result instanceof LostJob ? { spec, recording, replays: false } : result) };
+  };
+  await inOrder(
+    cases.length,
+    Math.min(plan.workers, availableParallelism()),
+    (index) => examine(cases[index] as Case<Played>),
+    (one) => examined.push(one),
+  );
+  return Promise.all(
+    mergeCases(examined).map(async (one, index) => {
+      const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
+      if (one.recording !== null) await writeFile(path, one.recording);
+      // A replay shows it every time. Playing the seed again only brings about the same conditions.
+      const reproduce = one.replays
+        ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
+        : reproduceCommand(bundle.configFile, plan, one.spec);
+      return toFinding(one, reproduce, one.recording && path);
+    }),
+  );
+}

@@ -1,0 +1,209 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Tick } from "../../game/tick.js";
+import { Summary, type SummaryData } from "../../kit/summary.js";
+import type { Guest } from "../../server/guest.js";
+import { type Host, startHost } from "../../server/host.js";
+import type { LiveRoom } from "../../server/room.js";
+import type { Arrival } from "../../server/types.js";
+import { record } from "../investigate/record.js";
+import { ClientWatch } from "../match/client-watch.js";
+import { type Conditions, conditionsOf } from "../match/conditions.js";
+import { AGREEMENT_DEADLINE_MS, Judge, type MatchResult } from "../match/judge.js";
+import { Machine } from "../match/machine.js";
+import type { Program } from "../match/program.js";
+import type { MatchSpec } from "../match/spec.js";
+import { UsageError } from "../usage-error.js";
+import { LOOPBACK, type Players } from "./players.js";
+import type { Departure, Seat, SeatOwner, Ticket } from "./seat.js";
+
+/** A client that has not been welcomed by then has given up, and the match will never start. */
+const START_DEADLINE_MS = 20_000;
+const POLL_MS = 20;
+/** How often the audit gets the chance to load a fresh instance. */
+const REFRESH_MS = 1000;
+/** All the bots come from one address, and the room must outlast the wait for them to agree. */
+const LIMITS = { connectionsPerAddress: 1024, connectsPerMin: 100_000, endedRoomMs: 4 * AGREEMENT_DEADLINE_MS };
+
+/** What a live match showed. */
+export interface LiveResult extends MatchResult {
+  /** The ticks that the server and the clients never ran, because this machine was too busy. */
+  readonly droppedTicks: number;
+  /** By seat. */
+  readonly transportRttMs: readonly SummaryData[];
+  /** Null if there was no fault. */
+  readonly recording: Uint8Array | null;
+}
+
+/** One seat, as the match sees it. */
+interface Place {
+  readonly watch: ClientWatch;
+  readonly transportRttMs: Summary;
+  /** The server's side of each of its connections, by line. */
+  readonly guests: (Guest | undefined)[];
+  seat?: Seat;
+}
+
+/** Plays one match in real time, against a production server of its own. */
+export async function playLive(program: Program, spec: MatchSpec, players: Players): Promise<LiveResult> {
+  let startMs: number | undefined;
+  // As in the lab, every instance loads at time 0, which the audit's instances count on.
+  const clock = { now: () => (startMs === undefined ? 0 : performance.now() - startMs) };
+  const judge = await Judge.create(program, spec, clock, clock);
+  for (let seat = 0; seat < spec.players; seat++)
+    new ClientWatch(judge, seat, await judge.machine(`seat ${seat}`, clock));
+  const match = new LiveMatch(judge, conditionsOf(spec, program.config));
+  const host = await match.serve(players);
+  try {
+    await match.seat(players, host.url);
+    startMs = performance.now();
+    return await match.play(host);
+  } finally {
+    await host.close();
+  }
+}
+
+class LiveMatch {
+  readonly #judge: Judge;
+  readonly #conditions: Conditions;
+  readonly #places: Place[];
+  readonly #timers: NodeJS.Timeout[] = [];
+  #room: LiveRoom | undefined;
+  /** Why no verdict can be reached. */
+  #failure: Error | undefined;
+
+  constructor(judge: Judge, conditions: Conditions) {
+    this.#judge = judge;
+    this.#conditions = conditions;
+    this.#places = judge.clients.map((watch) => ({ watch, transportRttMs: new Summary(), guests: [] }));
+  }
+
+  async serve({ transport, onRequest }: Players): Promise<Host> {
+    const { program, host } = this.#judge;
+    // The server explains what it has time for, as in production. The judge explains everything, on another instance.
+    const replayer = await Machine.create(program, { name: "server's explainer", seed: 0, nowMs: () => 0 });
+    return startHost(
+      {
+        ...{ game: host.config.game, replayGame: replayer.config.game, host: LOOPBACK, port: 0, limits: LIMITS },
+        datagrams: transport === "datagrams" && { bindAddress: LOOPBACK, iceServers: [] },
+        allowCreate: false,
+        onError: (error) => this.#judge.abort(error, "the server"),
+      },
+      { seatOf: (arrival, room) => this.#seatOf(arrival, room), ...(onRequest && { onRequest }) },
+    );
+  }
+
+  async seat(players: Players, url: string): Promise<void> {
+    const { network, seats } = this.#conditions;
+    const { mode, seed } = this.#judge.spec;
+    for (const [seat, { clockRate }] of seats.entries()) {
+      const place = this.#places[seat] as Place;
+      const plan = { url, transport: players.transport, mode, seat, seed, network, clockRate };
+      place.seat = await players.open(plan, this.#ownerOf(place), place.watch.machine);
+    }
+  }
+
+  async play(host: Host): Promise<LiveResult> {
+    const judge = this.#judge;
+    const recording = record(judge);
+    const room = this.#openRoom(host);
+    const { match } = room.driver.end;
+    this.#schedule();
+    const startByMs = performance.now() + START_DEADLINE_MS;
+    await this.#wait(() => match.phase === "ended" || (judge.tick === 0 && performance.now() > startByMs));
+    const serverDrops = room.driver.droppedTicks;
+
+    match.end();
+    for (const timer of this.#timers) clearTimeout(timer);
+    for (const { seat } of this.#places) seat?.heal();
+    const agreeByMs = performance.now() + AGREEMENT_DEADLINE_MS;
+    await this.#wait(() => judge.lagging === undefined || performance.now() > agreeByMs);
+    const clientDrops = await Promise.all(this.#places.map((place) => this.#closeBooks(place)));
+    const result = judge.close();
+    return {
+      ...result,
+      droppedTicks: clientDrops.reduce((sum, drops) => sum + drops, serverDrops),
+      transportRttMs: this.#places.map((place) => place.transportRttMs.toData()),
+      recording: result.faults.length === 0 ? null : recording(),
+    };
+  }
+
+  #openRoom(host: Host): LiveRoom {
+    const judge = this.#judge;
+    const startWith = this.#conditions.seats.filter(({ joinAtMs }) => joinAtMs === 0).length;
+    const onTick = (tick: Tick, room: LiveRoom): void => {
+      judge.confirm(tick);
+      if (!tick.ended && tick.number >= judge.lastTick) room.driver.end.match.end();
+    };
+    this.#room = host.createRoom({}, { match: judge.setup, observer: judge.host, startWith, onTick });
+    const { journal, roster } = this.#room.driver.end.match;
+    judge.follow({ journal, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
+    return this.#room;
+  }
+
+  #schedule(): void {
+    const { seats, incidents } = this.#conditions;
+    for (const [seat, { joinAtMs }] of seats.entries())
+      this.#timers.push(setTimeout(() => this.#join(this.#places[seat] as Place), joinAtMs));
+    for (const incident of incidents) {
+      // The server runs on the real clock, which cannot be paused.
+      if (incident.seat === null) continue;
+      const seat = this.#places[incident.seat]?.seat;
+      // One that leaves before the start would keep the others waiting for ever.
+      const befall = (): unknown => (incident.kind !== "leave" || this.#judge.tick > 0) && seat?.befall(incident);
+      this.#timers.push(setTimeout(befall, incident.atMs));
+    }
+  }
+
+  /** Lets time pass until `isDone`, or until something throws. */
+  async #wait(isDone: () => boolean): Promise<void> {
+    let refreshedAtMs = performance.now();
+    while (this.#failure === undefined && !this.#judge.aborted && !isDone()) {
+      await sleep(POLL_MS);
+      if (performance.now() - refreshedAtMs < REFRESH_MS) continue;
+      refreshedAtMs = performance.now();
+      await this.#judge.audit.refresh();
+    }
+    if (this.#failure !== undefined) throw this.#failure;
+  }
+
+  #join({ watch, seat }: Place): void {
+    watch.arrived();
+    seat?.join((this.#room as LiveRoom).code);
+  }
+
+  #seatOf(arrival: Arrival, room: LiveRoom): number {
+    const { seat, line } = arrival.auth as Ticket;
+    (this.#places[seat] as Place).guests[line] = [...room.guests].find((guest) => guest.arrival === arrival);
+    return seat;
+  }
+
+  #ownerOf(place: Place): SeatOwner {
+    const { watch } = place;
+    return {
+      listener: watch.listener,
+      observer: watch.machine,
+      faults: this.#judge.faults,
+      departed: (departure) => this.#departed(place, departure),
+      threw: (error, who) => (who === "join" ? this.#judge.abort(error, who) : watch.crashed(error)),
+      transportMeasured: (roundTripMs) => place.transportRttMs.add(roundTripMs),
+    };
+  }
+
+  #departed(place: Place, departure: Departure): void {
+    const { watch } = place;
+    watch.left();
+    // A room in which a rule has thrown sends everyone away.
+    if (this.#judge.aborted) return;
+    if (departure.why === "refused" && watch.refused(departure)) this.#join(place);
+    if (departure.why === "unreachable")
+      this.#failure ??= new UsageError(`Seat ${watch.seat} could not connect over ${LOOPBACK}. ${departure.message}`);
+  }
+
+  /** Returns how many ticks the seat dropped. */
+  async #closeBooks({ seat, watch, guests }: Place): Promise<number> {
+    const { lines, droppedTicks } = await (seat as Seat).finish();
+    for (const [index, line] of lines.entries())
+      watch.book({ ...line, inputs: guests[index]?.connection?.inputs ?? null });
+    return droppedTicks;
+  }
+}

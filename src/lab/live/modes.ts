@@ -1,0 +1,33 @@
+import { availableParallelism } from "node:os";
+import { UsageError } from "../usage-error.js";
+import { show } from "../values.js";
+
+/** What a live check can play over. */
+export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
+
+/** One of them. */
+export type LiveMode = (typeof LIVE_MODES)[number];
+
+/** What a live check does unless it is told otherwise. It takes as long as it plays, so it plays little. */
+export const LIVE_DEFAULTS = { matches: 2, seconds: 30, shrink: 0 } as const;
+
+/** How many clients one core runs in real time with room to spare. A page costs as much as several sockets. */
+const CLIENTS_PER_CORE = { websocket: 6, datagrams: 6, browser: 2 } as const;
+/** Each match is a process, or a browser, with memory of its own. */
+const MAX_AT_ONCE = { websocket: 12, datagrams: 12, browser: 4 } as const;
+
+/** Checks the `live` option. Null is a check in simulated time. */
+export function liveModeOf(option: unknown): LiveMode | null {
+  if (option === undefined || option === false) return null;
+  const mode = option === true ? "websocket" : LIVE_MODES.find((name) => name === option);
+  if (mode !== undefined) return mode;
+  throw new UsageError(
+    `--live must be one of ${LIVE_MODES.join(", ")}, not ${show(option)}. If that is the project, put it before --live.`,
+  );
+}
+
+/** How many matches this machine can be expected to keep up with at once. */
+export function matchesAtOnce(mode: LiveMode, players: number): number {
+  const affordable = Math.floor((availableParallelism() * CLIENTS_PER_CORE[mode]) / Math.max(2, players));
+  return Math.max(1, Math.min(MAX_AT_ONCE[mode], affordable));
+}

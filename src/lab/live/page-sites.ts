@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type Call, RuleError } from "../../game/call.js";
+import { LocatedError } from "../match/fault-log.js";
+import { type Bundle, scriptName } from "../project/bundle.js";
+import { type Site, Sites } from "../project/sites.js";
+import type { Thrown } from "./page/reports.js";
+
+/** This package's built code, which a page's bundle holds beside the project's. */
+const OWN_CODE = fileURLToPath(new URL("../../../dist/", import.meta.url));
+
+/** Maps places in a page's script back to the project's files. */
+export class PageSites {
+  readonly #bundle: Bundle;
+  readonly #sites: Sites;
+
+  constructor(bundle: Bundle) {
+    this.#bundle = bundle;
+    this.#sites = new Sites(bundle);
+  }
+
+  /** Where the page asks for its script. */
+  get path(): string {
+    return `/${scriptName(this.#bundle)}`;
+  }
+
+  /** The innermost of a debugger's frames that is the project's. Lines and columns count from 0. */
+  ofFrames(frames: readonly { lineNumber: number; columnNumber?: number }[]): Site | null {
+    return this.#first(
+      frames.map(({ lineNumber, columnNumber = 0 }) => this.#sites.ofPosition(lineNumber + 1, columnNumber)),
+    );
+  }
+
+  /** The innermost frame of a stack that is the project's. */
+  ofStack(stack: string): Site | null {
+    return this.#first(stack.split("\n").map((line) => this.#sites.ofStack(line)));
+  }
+
+  /** What was thrown in a page, as an error of this process that knows its line. */
+  revive({ name, message, stack, rule }: Thrown): Error {
+    const error = new LocatedError(name, message, this.ofStack(stack));
+    return rule === null ? error : new RuleError(rule as Call, error);
+  }
+
+  #first(sites: readonly (Site | null)[]): Site | null {
+    return (
+      sites.find((found) => found !== null && !resolve(this.#bundle.root, found.site).startsWith(OWN_CODE)) ?? null
+    );
+  }
+}

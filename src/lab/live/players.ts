@@ -1,0 +1,51 @@
+import type { RequestListener } from "node:http";
+import { WebSocket } from "ws";
+import { loadWebRtc } from "../../server/webrtc.js";
+import type { Machine } from "../match/machine.js";
+import { UsageError } from "../usage-error.js";
+import { BotSeat, type Sockets } from "./bot-seat.js";
+import type { LiveMode } from "./modes.js";
+import type { Seat, SeatOwner, SeatPlan } from "./seat.js";
+
+/** The only address that a live check binds to or talks to. */
+export const LOOPBACK = "127.0.0.1";
+
+/** Where a match's bots run. */
+export interface Players {
+  readonly transport: SeatPlan["transport"];
+  /** What the match's server must answer for them, besides its own routes. */
+  readonly onRequest?: RequestListener;
+  /** `machine` is the seat's instance of the project in this process. */
+  open(plan: SeatPlan, owner: SeatOwner, machine: Machine): Promise<Seat>;
+  close(): Promise<void>;
+}
+
+/** Throws unless this machine can carry what a mode needs. */
+export async function requireTransport(mode: LiveMode): Promise<void> {
+  const library = mode === "websocket" ? undefined : await loadWebRtc();
+  if (typeof library !== "string") return;
+  throw new UsageError(`--live ${mode} needs WebRTC, but ${library}. Install it, or use --live websocket.`);
+}
+
+/** Bots in this process, on Node's sockets. */
+export async function nodePlayers(transport: SeatPlan["transport"]): Promise<Players> {
+  const sockets: Sockets = {
+    WebSocket,
+    RTCPeerConnection: transport === "datagrams" ? await loopbackPeer() : undefined,
+  };
+  return {
+    transport,
+    open: async (plan, owner, machine) => new BotSeat(machine.config, plan, owner, sockets),
+    close: async () => {},
+  };
+}
+
+async function loopbackPeer(): Promise<unknown> {
+  const { RTCPeerConnection } = await import("node-datachannel/polyfill");
+  return class extends RTCPeerConnection {
+    constructor() {
+      // The polyfill hands what it does not know to the library.
+      super({ iceServers: [], bindAddress: LOOPBACK } as RTCConfiguration);
+    }
+  };
+}

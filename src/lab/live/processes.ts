@@ -1,0 +1,148 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { GUARD_LIMIT_MS } from "../investigate/guard.js";
+import type { MatchSpec } from "../match/spec.js";
+import type { Bundle } from "../project/bundle.js";
+import { UsageError } from "../usage-error.js";
+import type { LiveSighting } from "./examine.js";
+import type { LiveMode } from "./modes.js";
+
+/** Node cannot run TypeScript, so this names the built file, from src/ and dist/ alike. */
+const CHILD = new URL("../../../dist/lab/live/child.js", import.meta.url);
+
+/** What no guard ends, such as a regular expression that backtracks for ever, is given up on after this long. */
+const GIVE_UP_MS = 2 * GUARD_LIMIT_MS + 4000;
+/** Before its first sign of life a process is still loading, which many do at once. */
+const LOAD_MS = 60_000;
+const WATCH_MS = 250;
+/** How long a process that is asked to end has to take its browser along. */
+const PARTING_MS = 2000;
+/** A rule that fills the memory ends its own process, and not the machine. */
+const HEAP_MB = 2048;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** What a process is to do. `page` is the script of the bots' pages, if they have any. */
+export type Job = { readonly bundle: Bundle } & (
+  | { readonly kind: "play"; readonly mode: LiveMode; readonly spec: MatchSpec; readonly page: Bundle | null }
+  | { readonly kind: "examine"; readonly sighting: LiveSighting }
+);
+
+/** What it says: that it is alive, and then how the job went. */
+export type Answer = { tick: number } | { result: unknown } | { error: string; isUsage: boolean };
+
+/** A job whose process stopped answering, or died. */
+export class LostJob {
+  constructor(
+    readonly kind: "hung" | "threw",
+    readonly message: string,
+    /** The last that it confirmed. */
+    readonly tick: number,
+  ) {}
+}
+
+/** Runs each job in a process of its own, under a watchdog. However this process ends, none of them is left. */
+export class Processes {
+  /** Their temporary folder, so that a browser's profile goes even if its process had to be killed. */
+  readonly #folder = mkdtempSync(join(tmpdir(), "tickproof-"));
+  readonly #running = new Map<ChildProcess, Promise<void>>();
+  #closing: Promise<void> | undefined;
+  #signal: NodeJS.Signals | undefined;
+
+  constructor() {
+    for (const signal of SIGNALS) process.on(signal, this.#interrupt);
+    process.on("exit", this.#sweep);
+  }
+
+  /** Rejects if the job reached no verdict, or was interrupted. */
+  async run<Result>(job: Job): Promise<Result | LostJob> {
+    this.#requireOpen();
+    const child = fork(CHILD, {
+      execArgv: [`--max-old-space-size=${HEAP_MB}`],
+      env: { ...process.env, TMPDIR: this.#folder },
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    this.#running.set(
+      child,
+      new Promise((resolve) => child.once("exit", () => resolve()).once("error", () => resolve())),
+    );
+    try {
+      const outcome = await outcomeOf<Result>(child, job);
+      this.#requireOpen();
+      return outcome;
+    } finally {
+      await this.#end(child);
+    }
+  }
+
+  /** Ends what is still running, and resolves when it is gone. */
+  close(): Promise<void> {
+    this.#closing ??= Promise.all([...this.#running.keys()].map((child) => this.#end(child))).then(() => {
+      this.#sweep();
+      for (const signal of SIGNALS) process.off(signal, this.#interrupt);
+      process.off("exit", this.#sweep);
+      // Listening kept the signal from ending this process. Unless someone else listens, it does so now.
+      if (this.#signal !== undefined && process.listenerCount(this.#signal) === 0)
+        process.kill(process.pid, this.#signal);
+    });
+    return this.#closing;
+  }
+
+  #requireOpen(): void {
+    if (this.#closing !== undefined) throw new Error(`The live check was stopped by ${this.#signal ?? "an error"}.`);
+  }
+
+  async #end(child: ChildProcess): Promise<void> {
+    child.kill("SIGTERM");
+    const force = setTimeout(() => child.kill("SIGKILL"), PARTING_MS);
+    await this.#running.get(child);
+    clearTimeout(force);
+    this.#running.delete(child);
+  }
+
+  readonly #interrupt = (signal: NodeJS.Signals): void => {
+    this.#signal ??= signal;
+    void this.close();
+  };
+
+  readonly #sweep = (): void => {
+    for (const child of this.#running.keys()) child.kill("SIGKILL");
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+}
+
+function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | LostJob> {
+  let watchdog: NodeJS.Timeout;
+  return new Promise<Result | LostJob>((resolve, reject) => {
+    let tick = 0;
+    let leftMs = LOAD_MS;
+    // Counted in the watchdog's own turns, so that a machine that sleeps wakes to no false alarm.
+    watchdog = setInterval(() => {
+      leftMs -= WATCH_MS;
+      if (leftMs > 0) return;
+      const message = `Nothing returned for ${GIVE_UP_MS / 1000} s, in something other than a loop of the project's.`;
+      resolve(new LostJob("hung", message, tick));
+    }, WATCH_MS);
+    child.on("message", (answer: Answer) => {
+      leftMs = GIVE_UP_MS;
+      if ("tick" in answer) tick = answer.tick;
+      else if ("result" in answer) resolve(answer.result as Result);
+      else reject(answer.isUsage ? new UsageError(answer.error) : new Error(`A live match failed. ${answer.error}`));
+    });
+    child.on("error", reject);
+    child.on("exit", (status, signal) => {
+      const how = signal ?? `status ${status}`;
+      resolve(
+        new LostJob(
+          "threw",
+          `The match's process ended with ${how}, as after process.exit() or with no memory left.`,
+          tick,
+        ),
+      );
+    });
+    // A process that has died already is reported above.
+    child.send(job, () => {});
+  }).finally(() => clearInterval(watchdog));
+}

@@ -1,0 +1,150 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { check, replay } from "tickproof/lab";
+import { beforeAll, describe, test } from "vitest";
+import { formatReport } from "../../src/report/format-report.js";
+import { duelFiles } from "../lab/support.js";
+import { CLI } from "../support/project.js";
+import { processesWith, requireLoopbackOnly, walkerFiles } from "./support.js";
+
+beforeAll(requireLoopbackOnly);
+
+/** `writeProject`, for tests that run side by side. */
+function projectOf(files, { onTestFinished }) {
+  const root = mkdtempSync(join(tmpdir(), "tp-live-"));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  for (const [name, text] of Object.entries<string>(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+  return root;
+}
+
+/** The duel without its `mustHappen`, which a few seconds of play that cannot be repeated may miss. */
+function briefDuel() {
+  const files = duelFiles();
+  const config = files["tickproof.config.ts"].replace(
+    /mustHappen: .*/,
+    'mustHappen: ["enter"], networks: { fixed: { rttMs: 100 } },',
+  );
+  return { ...files, "tickproof.config.ts": config };
+}
+
+const ONE = { network: "wifi", matches: 1, seconds: 3 };
+const healthOf = (report) => Object.values<never>(report.cells[0].netcodeHealth) as (typeof report)[];
+
+describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
+  test.for(["websocket", "datagrams"] as const)(
+    "the duel passes over %s, with the lab's round trip",
+    async (live, context) => {
+      const { expect } = context;
+      const options = { project: projectOf(briefDuel(), context), network: "fixed", matches: 1, seconds: 6 };
+      const report = await check({ ...options, live });
+      const lab = await check(options);
+      expect(report).toMatchObject({ verdict: "pass", live, findings: [], simulatedSec: 6 });
+      expect(lab.live).toBeNull();
+      expect(report.corrections.total).toBeGreaterThan(0);
+      expect(report.inputs.applied).toBeGreaterThan(0);
+      for (const [seat, { rttMs }] of healthOf(report).entries()) {
+        // A busy machine adds to some round trips, but not to the quickest.
+        const excessMs = rttMs.min - healthOf(lab)[seat].rttMs.min;
+        expect(excessMs).toBeGreaterThan(-2);
+        expect(excessMs).toBeLessThan(10);
+      }
+    },
+  );
+
+  test("hidden state fails with its line, and its recording shows it again", async (context) => {
+    const project = projectOf(walkerFiles({ step: "world.wind = steps % 2;" }), context);
+    const { verdict, findings } = await check({ project, live: true, ...ONE });
+    const found = { kind: "hidden-state", source: "world.wind = steps % 2;", site: findings[0].site };
+    context.expect({ verdict, findings }).toMatchObject({ verdict: "fail", findings: [found] });
+    context.expect(findings[0].reproduce).toContain(`tickproof replay ${findings[0].recording} `);
+    const again = await replay(findings[0].recording as string, { project });
+    context.expect(again).toMatchObject({ verdict: "fail", savedFor: { showsNow: true }, findings: [found] });
+  });
+
+  test("a rule that never returns ends its match, and is named by its line", async (context) => {
+    const step = "while (world.clock > 30) world.wind = 0;";
+    const report = await check({ project: projectOf(walkerFiles({ step }), context), live: true, ...ONE });
+    context
+      .expect(report.findings)
+      .toMatchObject([{ kind: "hung", source: step, tick: 31, recording: context.expect.any(String) }]);
+  });
+
+  test("a rule that no guard can stop does not hang the check", async (context) => {
+    const step = 'if (world.clock > 30) /^(a+)+$/.test("a".repeat(64) + "b");';
+    const report = await check({ project: projectOf(walkerFiles({ step }), context), live: true, ...ONE });
+    context.expect(report).toMatchObject({ verdict: "fail", findings: [{ kind: "hung" }] });
+    context.expect(report.findings[0].reproduce).toMatch(/^tickproof check .* --seed 1 --live websocket$/);
+  });
+
+  test("a machine that stalls is said not to have kept up", async (context) => {
+    const bot =
+      "if (self.x > 20 && !globalThis.stalled) globalThis.stalled = Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);";
+    const report = await check({ project: projectOf(walkerFiles({ bot }), context), live: true, ...ONE, players: 1 });
+    context.expect(report.droppedTicks).toBeGreaterThan(0);
+    context.expect(formatReport(report)).toContain("did not keep up");
+  });
+});
+
+describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
+  test("the duel passes, and gives both round trips", async (context) => {
+    const { expect } = context;
+    const report = await check({
+      project: projectOf(briefDuel(), context),
+      live: "browser",
+      network: "fixed",
+      matches: 1,
+      seconds: 5,
+    });
+    expect(report).toMatchObject({ verdict: "pass", live: "browser", findings: [] });
+    expect(report.corrections.total).toBeGreaterThan(0);
+    for (const { rttMs, transportRttMs } of healthOf(report)) {
+      expect(rttMs.min).toBeGreaterThan(98);
+      expect(transportRttMs.samples).toBeGreaterThan(0);
+    }
+    expect(formatReport(report)).toMatch(/ WebRTC\n.* rtt ms\n/);
+  });
+
+  test("a bot that throws only in a page is named by its line, and so is one that hangs there", async (context) => {
+    const inPage = 'typeof document === "object" && self.x > 20';
+    const [throws, hangs] = [
+      `if (${inPage} && self.seat === 0) document.missing();`,
+      `while (${inPage}) document.title;`,
+    ];
+    const project = projectOf(walkerFiles({ bot: `${throws}\n${hangs}` }), context);
+    const { findings } = await check({ project, live: "browser", ...ONE });
+    context.expect(findings).toMatchObject([
+      { kind: "threw", source: throws, reproduce: context.expect.stringMatching(/--live browser$/) },
+      { kind: "hung", source: hangs },
+    ]);
+  });
+
+  test("Ctrl-C leaves no process and no profile behind", async (context) => {
+    const { expect } = context;
+    const TMPDIR = projectOf({}, context);
+    const args = [
+      CLI,
+      "check",
+      projectOf(walkerFiles(), context),
+      "--live",
+      "browser",
+      "--players",
+      "1",
+      "--workers",
+      "1",
+    ];
+    const command = spawn(process.execPath, args, { env: { ...process.env, TMPDIR }, stdio: "ignore" });
+    context.onTestFinished(() => void command.kill());
+    const patience = { timeout: 60_000, interval: 250 };
+    await expect.poll(() => processesWith(`--user-data-dir=${TMPDIR}`).length, patience).toBeGreaterThan(2);
+    command.kill("SIGINT");
+    expect(await once(command, "exit")).toEqual([null, "SIGINT"]);
+    await expect.poll(() => processesWith(TMPDIR), patience).toEqual([]);
+    expect(readdirSync(TMPDIR)).toEqual([]);
+  });
+});
