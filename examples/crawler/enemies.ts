@@ -8,9 +8,11 @@ import {
   middleX,
   middleY,
   type Point,
+  RADIUS,
   sees,
   slide,
   snap,
+  type Tiles,
 } from "./grid.js";
 import { hurt } from "./health.js";
 import { fieldTo, type Level, type Sleeper } from "./level.js";
@@ -88,22 +90,32 @@ export function act(state: State, level: Level, enemy: Enemy, ctx: Step): void {
 }
 
 function steer({ world }: State, { tiles, seed, depth }: Level, enemy: Enemy, target: Point): void {
-  const apart = distance(enemy, target);
-  let ux = (target.x - enemy.x) / apart;
-  let uy = (target.y - enemy.y) / apart;
-  if (!sees(tiles, enemy, target, apart) || !fits(tiles, enemy.x + ux / 2, enemy.y + uy / 2)) {
+  head(enemy, target.x - enemy.x, target.y - enemy.y);
+  if (!hasClearRun(tiles, enemy, distance(enemy, target))) {
     const next = nextCell(fieldTo(seed, depth, cellAt(target.x, target.y), false), cellAt(enemy.x, enemy.y));
-    ux = middleX(next) - enemy.x;
-    uy = middleY(next) - enemy.y;
+    head(enemy, middleX(next) - enemy.x, middleY(next) - enemy.y);
   }
+  const { speed } = BESTIARY[enemy.kind];
   for (const other of world.enemies) {
-    if (distance(enemy, other) >= ELBOW_ROOM) continue;
-    ux += enemy.x - other.x;
-    uy += enemy.y - other.y;
+    if (other === enemy || distance(enemy, other) >= ELBOW_ROOM) continue;
+    head(enemy, enemy.vx / speed + enemy.x - other.x, enemy.vy / speed + enemy.y - other.y);
   }
-  const scale = BESTIARY[enemy.kind].speed / (length(ux, uy) || 1);
-  enemy.vx = snap(ux * scale);
-  enemy.vy = snap(uy * scale);
+}
+
+/** Sets off at full speed in a direction. */
+function head(enemy: Enemy, x: number, y: number): void {
+  const scale = BESTIARY[enemy.kind].speed / (length(x, y) || 1);
+  enemy.vx = snap(x * scale);
+  enemy.vy = snap(y * scale);
+}
+
+/** Seeing a target is not enough to walk straight at it: a shoulder would catch on a corner that the eye passes. */
+function hasClearRun(tiles: Tiles, { kind, x, y, vx, vy }: Enemy, apart: number): boolean {
+  const { speed } = BESTIARY[kind];
+  for (let ticks = 1; ticks * speed < apart - RADIUS; ticks += THINK_TICKS) {
+    if (!fits(tiles, x + vx * ticks, y + vy * ticks)) return false;
+  }
+  return true;
 }
 
 function strike({ world, players }: State, level: Level, enemy: Enemy, ctx: Step): void {

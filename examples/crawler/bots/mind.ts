@@ -5,8 +5,8 @@ import type { Input, SeenState } from "../schemas.js";
 import { Foresight } from "./foresight.js";
 import type { Skill } from "./skills.js";
 
-/** Near enough to the middle of a tile to clear the walls beside it, and wider than one step. */
-const SLACK = 0.15;
+/** Near enough to the middle of a tile to clear the walls beside it, even if an input is repeated or skipped. */
+const SLACK = 0.08;
 
 /** What the parts of one bot share: its skill, its input, where it is about to be, and what it has noticed. */
 export class Mind {

@@ -76,6 +76,9 @@ function drawWall(pen: Pen, { tiles }: Chart, x: number, y: number, stone: Stone
   if (!touches) return;
   block(pen, stone(17), x, y, 1.02, 1.02);
   block(pen, stone(20 + 2 * noise(cellAt(x, y))), x + 0.04, y + 0.04, 0.92, 0.92);
+  if (!isSolid(tiles, x - 1, y)) block(pen, INK.night, x - 0.07, y, 0.08, 1);
+  if (!isSolid(tiles, x + 1, y)) block(pen, INK.night, x + 1, y, 0.08, 1);
+  if (!isSolid(tiles, x, y - 1)) block(pen, INK.night, x, y - 0.07, 1, 0.08);
   if (isSolid(tiles, x, y + 1)) return;
   block(pen, stone(6), x, y + 0.34, 1.02, 0.68);
   for (let row = 0; row < 3; row++) {
