@@ -31,9 +31,11 @@ const BOLT = { speed: 0.15, radius: 0.4, fan: 0.25 };
 /** Wakes the sleepers that see a player within `range`, as far as the state has room for them. */
 export function rouse({ world, players }: State, level: Level, hero: Hero, range: number, ctx: Step): void {
   for (let index = 0; index < level.sleepers.length && world.enemies.length < MAX.enemies; index++) {
+    if (!hasFlag(world.asleep, index)) continue;
     const sleeper = level.sleepers[index] as Sleeper;
-    if (!hasFlag(world.asleep, index) || !sees(level.tiles, hero, sleeper, range)) continue;
     const { kind, elite, x, y } = sleeper;
+    if (Math.abs(x - hero.x) > range || Math.abs(y - hero.y) > range) continue;
+    if (!sees(level.tiles, hero, sleeper, range)) continue;
     const toughness = DIFFICULTY[ctx.settings.difficulty].hp * (1 + PER_ALLY.hp * (players.length - 1));
     const hp = Math.round(BESTIARY[kind].hp * toughness * (elite ? ELITE.hp : 1));
     world.asleep ^= 1 << index;

@@ -93,13 +93,13 @@ function build(seed: number, depth: number): Level {
       const cell = cellAt(at.x, at.y);
       if (tiles[cell] !== TILE.floor || taken.has(cell) || distance(at, start) < clear) continue;
       taken.add(cell);
-      list.push({ ...at, ...thing });
+      list.push({ x: at.x, y: at.y, ...thing });
       return;
     }
   }
   const roomFor = (index: number): Box => others[index % others.length] as Box;
 
-  const sleepers: Sleeper[] = [{ ...exit, kind: depth % 2 === 1 ? "ghoul" : "warlock", elite: true }];
+  const sleepers: Sleeper[] = [{ x: exit.x, y: exit.y, kind: depth % 2 === 1 ? "ghoul" : "warlock", elite: true }];
   for (let index = 1; index < Math.min(MAX.sleepers, 22 + 2 * depth); index++) {
     place(sleepers, roomFor(index), QUIET_RANGE, { kind: pick(KINDS), elite: random() < 0.04 * depth });
   }

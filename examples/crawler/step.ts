@@ -10,7 +10,7 @@ import { resolveShot } from "./shots.js";
 import { hasUsed, springTraps } from "./traps.js";
 import { USE } from "./tuning.js";
 
-/** Each player is looked for once in so many ticks, in turn. */
+/** The players meet what is round them in turn, one on each tick. Nobody walks a third of a tile between turns. */
 const LOOK_TICKS = 4;
 const WAKE_RANGE = 6.5;
 
@@ -26,11 +26,7 @@ export function step(state: State, ctx: Step): void {
 
   for (const hero of players) {
     if (hero.hurtTicks > 0) hero.hurtTicks--;
-    if (hero.hp === 0) continue;
-    if (world.ticks % LOOK_TICKS === hero.seat) explore(state, level, hero, ctx);
-    collect(state, level, hero, ctx);
-    for (const friend of players) if (friend.hp === 0 && hasUsed(hero, friend, USE.revive)) heal(friend, "revive", ctx);
-    springTraps(state, level, hero, ctx);
+    if (hero.hp > 0 && world.ticks % LOOK_TICKS === hero.seat) explore(state, level, hero, ctx);
   }
   for (const enemy of world.enemies) if (!heroAt(players, enemy.target)?.hp) pickTarget(enemy, players);
 
@@ -46,8 +42,10 @@ export function step(state: State, ctx: Step): void {
 }
 
 function explore(state: State, level: Level, hero: Hero, ctx: Step): void {
-  const { world } = state;
+  const { world, players } = state;
   rouse(state, level, hero, WAKE_RANGE, ctx);
+  collect(state, level, hero, ctx);
+  for (const friend of players) if (friend.hp === 0 && hasUsed(hero, friend, USE.revive)) heal(friend, "revive", ctx);
   for (let index = 0; index < level.rooms.length; index++) {
     if (isInside(hero, level.rooms[index] as Box)) world.explored |= 1 << index;
   }
@@ -56,4 +54,5 @@ function explore(state: State, level: Level, hero: Hero, ctx: Step): void {
     world.found |= 1 << index;
     ctx.emit("secretFound", { by: hero.seat, x: hero.x, y: hero.y });
   }
+  springTraps(state, level, hero, ctx);
 }

@@ -9,6 +9,9 @@ import { SEEDS } from "../../examples/crawler/schemas.js";
 import { ARMS, BESTIARY, HEALING, MAX, MINE, POUCH, SPIKES, USE } from "../../examples/crawler/tuning.js";
 import { Table } from "../support/table.js";
 
+/** Within this, each player has had a turn to meet loot, traps and friends. */
+const TURN_TICKS = 4;
+
 /** A party in the middle of the first room, where nothing else is. Only the warden is left, asleep and far away. */
 class Party extends Table {
   constructor(seats = 1, settings = {}, seed = 1) {
@@ -138,7 +141,7 @@ describe("the dungeon", () => {
     expect([careless.said("mineTriggered").length, careless.hero.hp]).toEqual([1, 100 - MINE.damage]);
     careful
       .put(0, { x: mine.x + 1, y: mine.y })
-      .hold(USE.disarm.ticks, { use: true })
+      .hold(USE.disarm.ticks + TURN_TICKS, { use: true })
       .put(0, mine)
       .hold(5);
     expect([careful.said("mineDisarmed"), careful.said("mineTriggered")]).toEqual([[{ by: 0, ...mine }], []]);
@@ -156,10 +159,10 @@ describe("the dungeon", () => {
   test("ammunition goes to the whole party, and a medkit waits for someone who is hurt", () => {
     const party = new Party(2);
     party.state.world.drops.push(...["shells", "medkit"].map((kind, id) => ({ id, kind, ...party.level.start })));
-    party.hold(1);
+    party.hold(TURN_TICKS);
     expect(party.state.players.map(({ shells }) => shells - POUCH.shells.start)).toEqual([3, 3]);
     party.state.players[1].hp = 90;
-    expect(party.hold(1).said("healing")).toEqual([{ who: 1, source: "medkit", amount: 10, hp: 100 }]);
+    expect(party.hold(TURN_TICKS).said("healing")).toEqual([{ who: 1, source: "medkit", amount: 10, hp: 100 }]);
   });
 
   test("a secret is found once, by walking into its false wall", () => {
@@ -175,7 +178,7 @@ describe("the dungeon", () => {
   test("a friend revives a fallen player, and the match is lost when nobody stands", () => {
     const party = new Party(2);
     party.state.players[1].hp = 0;
-    expect(party.hold(USE.revive.ticks, { use: true }).state.players[1].hp).toBe(HEALING.revive);
+    expect(party.hold(USE.revive.ticks + TURN_TICKS, { use: true }).state.players[1].hp).toBe(HEALING.revive);
     for (const hero of party.state.players) hero.hp = 0;
     expect(party.hold(1).outcome).toEqual({ result: "wiped", depth: 1, gold: 0 });
   });
