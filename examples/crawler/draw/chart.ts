@@ -1,5 +1,19 @@
+import { cos, sin } from "tickproof";
 import { fill } from "../dig.js";
-import { type Box, cellAt, HEIGHT, hasFlag, isSolid, type Point, rayLength, sees, TILE, WIDTH } from "../grid.js";
+import {
+  type Box,
+  cellAt,
+  HEIGHT,
+  hasFlag,
+  isSolid,
+  middleX,
+  middleY,
+  type Point,
+  rayLength,
+  sees,
+  TILE,
+  WIDTH,
+} from "../grid.js";
 import type { Level } from "../level.js";
 import type { SeenState } from "../schemas.js";
 import { noise, TURN } from "./ink.js";
@@ -8,9 +22,8 @@ import { noise, TURN } from "./ink.js";
 export const SIGHT = 12;
 /** How far a torch shines. */
 export const TORCH_RANGE = 5.5;
-const RAYS = 360;
-/** Light goes this far into a wall, which is drawn over it, so that no corner is left dark. */
-const SOAK = 0.25;
+const RAYS = 240;
+const FAN = Array.from({ length: RAYS }, (_, ray) => ({ ux: cos((TURN * ray) / RAYS), uy: sin((TURN * ray) / RAYS) }));
 
 /** A light, and the outline of what it reaches as x, y, x, y and so on. */
 export interface Lamp extends Point {
@@ -25,6 +38,7 @@ export class Chart {
   readonly torches: Lamp[] = [];
   /** One for each player. */
   lanterns: Lamp[] = [];
+  readonly #surveyed = new Set<number>();
 
   constructor(level: Level) {
     this.level = level;
@@ -44,15 +58,7 @@ export class Chart {
     for (const [index, room] of this.level.rooms.entries())
       if (hasFlag(world.explored, index)) fill(this.seen, room, 1);
     this.lanterns = players.map((hero) => this.#lampAt(hero, SIGHT));
-    for (const lantern of this.lanterns) {
-      for (let y = Math.max(0, Math.floor(lantern.y) - SIGHT); y < Math.min(HEIGHT, lantern.y + SIGHT); y++) {
-        for (let x = Math.max(0, Math.floor(lantern.x) - SIGHT); x < Math.min(WIDTH, lantern.x + SIGHT); x++) {
-          const cell = cellAt(x, y);
-          if (this.seen[cell] === 1 || this.tiles[cell] === TILE.wall) continue;
-          if (sees(this.tiles, lantern, { x: x + 0.5, y: y + 0.5 }, SIGHT)) this.seen[cell] = 1;
-        }
-      }
-    }
+    for (const lantern of this.lanterns) this.#survey(lantern);
   }
 
   /** Whether any player sees a place now. */
@@ -72,13 +78,34 @@ export class Chart {
     }
   }
 
-  #lampAt(at: Point, range: number): Lamp {
-    const outline: number[] = [];
-    for (let ray = 0; ray < RAYS; ray++) {
-      const [ux, uy] = [Math.cos((TURN * ray) / RAYS), Math.sin((TURN * ray) / RAYS)];
-      const gone = rayLength(this.tiles, at, ux, uy, range);
-      outline.push(at.x + ux * (gone + SOAK), at.y + uy * (gone + SOAK));
+  /** Adds what is seen from a place to the map, once for each tile that is stood on. */
+  #survey(from: Point): void {
+    const here = cellAt(from.x, from.y);
+    if (this.#surveyed.has(here)) return;
+    this.#surveyed.add(here);
+    for (let cell = 0; cell < this.seen.length; cell++) {
+      if (this.seen[cell] === 1 || this.tiles[cell] === TILE.wall) continue;
+      if (sees(this.tiles, from, { x: middleX(cell), y: middleY(cell) }, SIGHT)) this.seen[cell] = 1;
     }
-    return { x: at.x, y: at.y, outline };
   }
+
+  #lampAt({ x, y }: Point, range: number): Lamp {
+    const lamp = { x, y, outline: [] as number[] };
+    const { outline } = lamp;
+    for (const { ux, uy } of FAN) {
+      const gone = rayLength(this.tiles, lamp, ux, uy, range);
+      const endX = x + ux * gone;
+      const endY = y + uy * gone;
+      // Along a straight wall, only the two ends are kept.
+      if (isLevelWith(outline, 2, endX) || isLevelWith(outline, 1, endY)) outline.length -= 2;
+      outline.push(endX, endY);
+    }
+    return lamp;
+  }
+}
+
+/** Whether an outline's last two points both have this x (2 from their end) or this y (1 from it). */
+function isLevelWith(outline: readonly number[], back: number, value: number): boolean {
+  const last = outline.length - back;
+  return last >= 2 && ((outline[last] as number) - value) ** 2 + ((outline[last - 2] as number) - value) ** 2 < 1e-9;
 }

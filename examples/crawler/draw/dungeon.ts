@@ -1,4 +1,4 @@
-import { type Box, cellAt, distance, hasFlag, isSolid, type Point, TILE } from "../grid.js";
+import { type Box, cellAt, distance, hasFlag, isInside, isSolid, type Point, TILE, WIDTH } from "../grid.js";
 import type { SeenState } from "../schemas.js";
 import { SPIKES, spikesAreUp } from "../tuning.js";
 import { type Chart, type Lamp, SIGHT, TORCH_RANGE } from "./chart.js";
@@ -8,13 +8,18 @@ import { block, dot, halo, INK, noise, type Pen, shape, stroke } from "./ink.js"
 const STONE = ["228 16%", "150 13%", "350 16%"];
 /** How many times brighter red, green and blue are right beside a light. */
 const GAIN = { lantern: [3.5, 3.2, 2.7], torch: [3.2, 2, 1] };
+const SHADES_PER_PCT = 2;
+const SHADES = STONE.map((hue) =>
+  Array.from({ length: 50 * SHADES_PER_PCT }, (_, shade) => `hsl(${hue} ${shade / SHADES_PER_PCT}%)`),
+);
+const AROUND = [-WIDTH, 0, WIDTH].flatMap((row) => [row - 1, row, row + 1]);
 const SPIKE_WARNING_TICKS = 24;
 
 /** Draws the floors and walls that are `inView`, and lights them. */
 export function drawDungeon(pen: Pen, chart: Chart, { world }: SeenState, inView: Box, timeMs: number): void {
   const { tiles, level, lanterns } = chart;
-  const stone = (lightness: number): string =>
-    `hsl(${STONE[(level.depth - 1) % STONE.length]} ${lightness.toFixed(1)}%)`;
+  const shades = SHADES[(level.depth - 1) % SHADES.length] ?? [];
+  const stone = (lightness: number): string => shades[(lightness * SHADES_PER_PCT) | 0] ?? INK.night;
   const eachTile = (walls: boolean, draw: (x: number, y: number) => void): void => {
     for (let y = inView.top; y < inView.bottom; y++) {
       for (let x = inView.left; x < inView.right; x++) if (isSolid(tiles, x, y) === walls) draw(x, y);
@@ -28,13 +33,22 @@ export function drawDungeon(pen: Pen, chart: Chart, { world }: SeenState, inView
   // Lanterns that are close together share their brightness, or a party would stand in a white glare.
   const nearness = (at: Point): number =>
     lanterns.reduce((sum, lantern) => sum + Math.max(0, 1 - distance(at, lantern) / SIGHT), 0);
-  const torches = chart.torches.filter((torch) => chart.isKnown(torch));
+  const reach = {
+    left: inView.left - TORCH_RANGE,
+    top: inView.top - TORCH_RANGE,
+    right: inView.right + TORCH_RANGE,
+    bottom: inView.bottom + 1,
+  };
+  const torches = chart.torches.filter((torch) => chart.isKnown(torch) && isInside(torch, reach));
   pen.globalCompositeOperation = "color-dodge";
   for (const lantern of lanterns) light(pen, lantern, GAIN.lantern, 1 / nearness(lantern), SIGHT);
   for (const torch of torches) light(pen, torch, GAIN.torch, 1 + 0.06 * Math.sin(timeMs / 110 + torch.x), TORCH_RANGE);
   pen.globalCompositeOperation = "source-over";
 
   eachTile(true, (x, y) => {
+    // Rock that touches no floor stays black.
+    const cell = y * WIDTH + x;
+    if (!AROUND.some((step) => (tiles[cell + step] ?? TILE.wall) !== TILE.wall)) return;
     const lit = 0.7 + 1.1 * Math.min(1, nearness({ x: x + 0.5, y: y + 0.5 })) ** 2;
     drawWall(pen, chart, x, y, (lightness) => stone(lightness * lit));
   });
@@ -69,11 +83,8 @@ function drawFloor(pen: Pen, { tiles }: Chart, x: number, y: number, stone: Ston
   if (isSolid(tiles, x - 1, y)) block(pen, "#00000040", x, y, 0.14, 1);
 }
 
-/** Only rock that touches a floor is drawn. Seen a little from the south, a wall above a floor shows its bricks. */
+/** Seen a little from the south, a wall above a floor shows its bricks. */
 function drawWall(pen: Pen, { tiles }: Chart, x: number, y: number, stone: Stone): void {
-  let touches = false;
-  for (let near = 0; near < 9; near++) touches ||= !isSolid(tiles, x - 1 + (near % 3), y - 1 + Math.floor(near / 3));
-  if (!touches) return;
   block(pen, stone(17), x, y, 1.02, 1.02);
   block(pen, stone(20 + 2 * noise(cellAt(x, y))), x + 0.04, y + 0.04, 0.92, 0.92);
   if (!isSolid(tiles, x - 1, y)) block(pen, INK.night, x - 0.07, y, 0.08, 1);

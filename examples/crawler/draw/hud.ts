@@ -88,8 +88,12 @@ function drawMap(pen: Pen, chart: Chart, { world, players }: SeenState, x: numbe
   pen.save();
   pen.transform(MAP_SCALE, 0, 0, MAP_SCALE, x, y);
   pen.beginPath();
-  for (const [cell, seen] of chart.seen.entries()) {
-    if (seen === 1 && chart.tiles[cell] !== TILE.wall) pen.rect(middleX(cell) - 0.5, middleY(cell) - 0.5, 1, 1);
+  for (let cell = 0, run = 0; cell < chart.seen.length; cell++) {
+    if (chart.seen[cell] === 1 && chart.tiles[cell] !== TILE.wall) run++;
+    else if (run > 0) {
+      pen.rect(middleX(cell) - 0.5 - run, middleY(cell) - 0.5, run, 1);
+      run = 0;
+    }
   }
   pen.fillStyle = "#524c6b";
   pen.fill();
