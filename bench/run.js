@@ -8,6 +8,7 @@ import { check } from "tickproof/lab";
 /** Odd, so that the median is a run that happened. */
 const RUNS = 5;
 const DUEL = fileURLToPath(new URL("../examples/duel", import.meta.url));
+const CRAWLER = fileURLToPath(new URL("../examples/crawler", import.meta.url));
 
 /** Each `measure` returns one figure, in its row's unit. */
 const ROWS = [
@@ -16,9 +17,14 @@ const ROWS = [
     unit: "times real time",
     measure: () => timesRealTime({ project: DUEL, network: "wifi", players: 2, matches: 100 }),
   },
+  {
+    name: "Crawler, 4 players, lockstep, wifi, 40 matches, start-up included",
+    unit: "times real time",
+    measure: () => timesRealTime({ project: CRAWLER, mode: "lockstep", network: "wifi", players: 4, matches: 40 }),
+  },
 ];
 
-/** Times a whole check on one worker, with every correction explained. */
+/** Times a whole check on one worker, with the audit on and every correction explained. */
 async function timesRealTime(options) {
   const out = await mkdtemp(join(tmpdir(), "tickproof-bench-"));
   try {

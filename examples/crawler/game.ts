@@ -11,6 +11,7 @@ export const game = defineGame({
   name: "crawler",
   tickRate: 60,
   seats: { min: 1, max: 4 },
+  netcode: { mode: "lockstep" },
   ...schemas,
   defaultSettings: { difficulty: "normal", levels: 3, enemyDamagePct: 100 },
 

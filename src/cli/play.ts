@@ -27,6 +27,7 @@ export function addPlay(program: Command, print: Print): void {
       wholeNumber("--players"),
     )
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
+    .option("--mode <name>", "server, lockstep or rollback (default: the game's own)")
     .option("--watch", "let the bots play, and look on")
     .addHelpText("after", AFTER_HELP)
     .action(async (project: string, flags: Omit<PlayOptions, "project">) => {

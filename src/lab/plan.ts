@@ -97,7 +97,11 @@ export function wholeNumber(flag: string, value: number, min: number, max: numbe
 
 /** The modes that `--mode` names, or the game's own. */
 export function chooseModes(option: CheckOptions["mode"], { game }: LoadedConfig): Mode[] {
-  return option === undefined ? [modelOf(game).netcode.mode] : (chooseNames("mode", option, MODES) as Mode[]);
+  if (option === undefined) return [modelOf(game).netcode.mode];
+  const modes = chooseNames("mode", option, MODES) as Mode[];
+  const peerMode = modes.find((mode) => mode !== "server");
+  if (peerMode === undefined || game.seats.min <= MAX_PEERS) return modes;
+  throw new UsageError(`${peerMode} is for at most ${MAX_PEERS} players, and the game needs ${game.seats.min}.`);
 }
 
 const NOUNS = {

@@ -92,6 +92,7 @@ const OPTIONS = options(
     onEvent: hook,
     onEnd: hook,
     onCorrection: hook,
+    onDesync: hook,
     onError: hook,
   },
 );
@@ -118,9 +119,6 @@ export function checkOptions(given: ServerOptions): void {
     );
   }
   const model = modelOf(given.game);
-  if (model.netcode.mode !== "server") {
-    throw new SetupError(`This server runs games whose netcode.mode is "server", not "${model.netcode.mode}".`);
-  }
   if (given.replayGame !== undefined && modelOf(given.replayGame).schemaHash !== model.schemaHash) {
     throw new SetupError("replayGame has other schemas than game. Load both from the same code.");
   }

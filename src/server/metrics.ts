@@ -32,6 +32,7 @@ export class Metrics {
   readonly limitHits = this.#counter("limit_hits", "Times that a limit took effect.", "limit");
   readonly corrections = this.#counter("corrections", "Corrections that were explained.", "cause");
   readonly skippedCorrections = this.#counter("skipped_corrections", "Corrections that were not.", "reason");
+  readonly desyncs = this.#counter("desyncs", "Times that a peer said that its state differed, and was repaired.");
   readonly valueFaults = this.#counter(
     "value_faults",
     "Values of rules and bots that had to be brought into range or put right.",

@@ -48,6 +48,7 @@ export class LiveRoom implements Room {
   readonly #health: RoomHealth;
   readonly #identities = new WeakMap<Member, unknown>();
   #recordedTick = -1;
+  #desyncs = 0;
   #sampledAtMs = 0;
   #visitedAtMs = systemClock.now();
   #endedAtMs: number | undefined;
@@ -76,6 +77,7 @@ export class LiveRoom implements Room {
       screen: (connection, hello) => this.#screen(connection, hello),
       onGreeted: (connection, answer) => this.#greeted(connection, answer),
       onMisprediction: (member, claim) => this.#explain(member, claim),
+      onDesync: ({ seat }, desync) => context.reporter.desynced(this, { ...desync, seat }, this.#desyncs++ === 0),
       onTick: (tick) => this.#finished(tick),
       afterTick: (startedAtMs) => this.#afterTick(startedAtMs),
       onError: (error) => this.#fail(error),

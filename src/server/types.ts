@@ -3,6 +3,7 @@ import type { Server as HttpsServer } from "node:https";
 import type { Cause } from "../explain/explanation.js";
 import type { Bot, BotSetup } from "../game/bot.js";
 import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
+import type { Desync } from "../netcode/peer/desync.js";
 import type { IceServer } from "../transport/door.js";
 import type { Limits } from "./limits.js";
 
@@ -107,7 +108,7 @@ export interface ServerOptions<
   readonly shareCauses?: boolean | undefined;
   /** Whether `<path>/metrics` answers. Default: only if this server listens on loopback itself, and not through a proxy. */
   readonly metricsRoute?: boolean | undefined;
-  /** A folder for the recordings of rooms that fail. */
+  /** A folder for the recordings of rooms that fail, or in which a peer desyncs. */
   readonly recordingsDir?: string | undefined;
   readonly limits?: Partial<Limits> | undefined;
   /** Each confirmed event, server-only ones too. Copy what you keep. */
@@ -117,6 +118,13 @@ export interface ServerOptions<
   /** A player's prediction was corrected, for this cause. */
   readonly onCorrection?:
     | ((room: Room<Identity>, correction: { seat: number; tick: number; cause: Cause; text: string }) => unknown)
+    | undefined;
+  /**
+   * In `lockstep` or `rollback`, a peer says that its state differed from the server's, and has been repaired. A room's
+   * first is recorded. The words are the peer's own. Default: that first one is logged.
+   */
+  readonly onDesync?:
+    | ((room: Room<Identity>, desync: Desync & { seat: number | null; recordingFile: string | undefined }) => unknown)
     | undefined;
   /** A rule or a bot threw, which closed `room`; or one of these hooks did, which did not. Default: it is logged. */
   readonly onError?:

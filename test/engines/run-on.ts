@@ -21,6 +21,18 @@ export const ENGINES = {
  * Arguments and result travel as JSON. The shells have the language alone: no Node or browser API.
  */
 export async function runOn(engine, moduleUrl, exportName, ...args) {
+  const folder = await mkdtemp(join(tmpdir(), "tickproof-engine-"));
+  try {
+    const script = join(folder, "script.js");
+    await writeFile(script, await scriptFor(moduleUrl, exportName, ...args));
+    return JSON.parse(await outputOf(engine, script));
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** A script that makes that call, and prints the result as JSON. */
+export async function scriptFor(moduleUrl, exportName, ...args) {
   const contents = `
     import { ${exportName} as run } from ${JSON.stringify(fileURLToPath(moduleUrl))};
     (globalThis.print ?? console.log)(JSON.stringify(run(...${JSON.stringify(args)})));`;
@@ -32,14 +44,7 @@ export async function runOn(engine, moduleUrl, exportName, ...args) {
     target: "es2022",
     write: false,
   });
-  const folder = await mkdtemp(join(tmpdir(), "tickproof-engine-"));
-  try {
-    const script = join(folder, "script.js");
-    await writeFile(script, outputFiles[0].contents);
-    return JSON.parse(await outputOf(engine, script));
-  } finally {
-    await rm(folder, { recursive: true });
-  }
+  return outputFiles[0].text;
 }
 
 async function outputOf({ name, command, debianPackage }, script) {

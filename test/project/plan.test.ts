@@ -11,7 +11,7 @@ const config = { game, settings: { b: 2, c: 2 }, networks: { lan: { rttMs: 1 } }
 test("by default two players meet on every network", () => {
   const networks = ["perfect", "broadband", "wifi", "mobile", "websocket", "chaos", "lan"];
   expect(makePlan({}, config)).toMatchObject({
-    mode: "server",
+    modes: ["server"],
     networks,
     players: 2,
     matches: 50,
@@ -46,7 +46,7 @@ test.each([
   [{ network: "wifi," }, "empty name"],
   [{ network: [] }, "one or more"],
   [{ networks: "wifi" }, 'Did you mean "network"?'],
-  [{ mode: "rollback" }, 'only "server"'],
+  [{ mode: "peer" }, 'no mode "peer"'],
   [{ settings: { a: 10 } }, "settings.a"],
   [{ settings: [] }, "must be an object"],
 ])("%j is refused", (options, message) => {

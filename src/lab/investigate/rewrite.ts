@@ -1,6 +1,6 @@
 import { type Node, parse } from "acorn";
 import { ancestor } from "acorn-walk";
-import type { Program } from "../match/program.js";
+import { type Program, withFactory } from "../match/program.js";
 import { compileBundle, type Hooks } from "../project/factory.js";
 import type { Site } from "../project/sites.js";
 import { HOST } from "../project/virtual-modules.js";
@@ -34,7 +34,7 @@ export function rewritten(program: Program, types: readonly string[], visitor: V
     from = at;
   }
   pieces.push(code.slice(from));
-  return { ...program, factory: compileBundle({ ...program.bundle, code: pieces.join("") }, hooks) };
+  return withFactory(program, compileBundle({ ...program.bundle, code: pieces.join("") }, hooks));
 }
 
 /** The line of the project on which a node of its bundle starts. */

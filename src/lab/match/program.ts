@@ -32,8 +32,19 @@ export async function programOf(bundle: Bundle, factory = compileBundle(bundle))
 
 /** The same program, with its game under a mode that need not be its own. */
 export function inMode(program: Program, mode: Mode): Program {
-  const changed = (config: LoadedConfig): LoadedConfig => ({ ...config, game: withMode(config.game, mode) });
   if (modelOf(program.config.game).netcode.mode === mode) return program;
-  const instantiate: Factory["instantiate"] = async (globals) => changed(await program.factory.instantiate(globals));
-  return { ...program, config: changed(program.config), factory: { instantiate } };
+  return withFactory({ ...program, config: configIn(program.config, mode) }, program.factory);
+}
+
+/** The same program, from other code. Its instances keep the program's mode. */
+export function withFactory(program: Program, factory: Factory): Program {
+  const { mode } = modelOf(program.config.game).netcode;
+  return {
+    ...program,
+    factory: { instantiate: async (globals) => configIn(await factory.instantiate(globals), mode) },
+  };
+}
+
+function configIn(config: LoadedConfig, mode: Mode): LoadedConfig {
+  return { ...config, game: withMode(config.game, mode) };
 }

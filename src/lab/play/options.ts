@@ -7,6 +7,8 @@ export interface PlayOptions {
   readonly players?: number;
   readonly settings?: Readonly<Record<string, unknown>>;
   readonly watch?: boolean;
+  /** Default: the game's own. */
+  readonly mode?: string;
 }
 
 /** What a running `play` has to tell. */

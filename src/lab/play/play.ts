@@ -10,7 +10,7 @@ import { UsageError } from "../usage-error.js";
 import { type BrowserBundle, watchBrowserBundle } from "./browser-bundle.js";
 import { legendOf } from "./legend.js";
 import type { PlayListener, PlayOptions } from "./options.js";
-import { prepareRooms } from "./rooms.js";
+import { modeOf, prepareRooms } from "./rooms.js";
 import { hostGuard, respond, type Site } from "./site.js";
 
 const MAX_PORT = 65_535;
@@ -103,7 +103,16 @@ class Session {
     void this.#closeRooms?.();
     this.#closeRooms = await openRooms(this.#http);
     const watch = this.#options.watch === true;
-    this.#site = { bundle, status: { build: randomUUID(), problem: null, watch, legend: legendOf(project.config) } };
+    this.#site = {
+      bundle,
+      status: {
+        build: randomUUID(),
+        problem: null,
+        watch,
+        mode: modeOf(project, this.#options),
+        legend: legendOf(project.config),
+      },
+    };
     return project.config.game.name;
   }
 

@@ -1,18 +1,29 @@
 import type { Server as HttpServer } from "node:http";
-import type { Game } from "../../game/types.js";
+import { modelOf, withMode } from "../../game/model.js";
+import type { Game, Mode } from "../../game/types.js";
 import { checkOptions } from "../../server/check-options.js";
 import { startHost } from "../../server/host.js";
 import { mount } from "../../server/mount.js";
+import { describeDesync } from "../../server/reporter.js";
 import type { ServerOptions } from "../../server/types.js";
-import { resolveSettings, wholeNumber } from "../plan.js";
+import { chooseModes, resolveSettings, wholeNumber } from "../plan.js";
 import type { Project } from "../project/load.js";
 import { realGlobals } from "../serve/real-globals.js";
 import { roomErrorsTo } from "../serve/room-errors.js";
+import { UsageError } from "../usage-error.js";
 import type { PlayOptions } from "./options.js";
 import { hostGuard } from "./site.js";
 
 /** Opens a build's rooms on an HTTP server, and returns what closes them. */
 export type OpenRooms = (http: HttpServer) => Promise<() => Promise<void>>;
+
+/** The mode that `--mode` names, or the game's own. */
+export function modeOf({ config }: Project, flags: PlayOptions): Mode {
+  const [mode, ...more] = chooseModes(flags.mode, config);
+  if (mode === undefined || more.length > 0)
+    throw new UsageError("play takes one --mode: server, lockstep or rollback.");
+  return mode;
+}
 
 /** Does all that can fail, so that the rooms of the last build are closed only if these can take their place. */
 export async function prepareRooms(
@@ -22,17 +33,20 @@ export async function prepareRooms(
 ): Promise<OpenRooms> {
   const instance = () => project.factory.instantiate(realGlobals());
   const config = await instance();
-  const { game, bot, join, profiles } = config;
-  const { seats } = game;
+  const { bot, join, profiles } = config;
+  const mode = modeOf(project, flags);
+  const game = withMode(config.game, mode);
+  const seats = { min: game.seats.min, max: modelOf(game).maxSeats };
   const { watch = false, players = Math.min(Math.max(seats.min, 2), seats.max) } = flags;
   wholeNumber("--players", players, watch ? seats.min : 1, seats.max, " (the game's seats)");
 
   const options: ServerOptions<Game> = {
     game,
-    replayGame: (await instance()).game,
+    replayGame: withMode((await instance()).game, mode),
     settings: resolveSettings(flags.settings, config) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
+    onDesync: (room, desync) => onError(describeDesync(room, desync)),
     onError: roomErrorsTo(onError, project.bundle),
   };
   checkOptions(options);

@@ -1,3 +1,5 @@
+import type { Mode } from "../../game/types.js";
+
 /** Where a page asks how things stand. */
 export const STATUS_PATH = "/status.json";
 
@@ -15,5 +17,6 @@ export interface PlayStatus {
   readonly problem: string | null;
   /** Whether pages spectate. */
   readonly watch: boolean;
+  readonly mode: Mode;
   readonly legend: readonly LegendEntry[];
 }

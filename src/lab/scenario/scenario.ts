@@ -43,7 +43,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
   static async start(options: ScenarioOptions): Promise<ScriptedMatch> {
     refuseUnknownKeys(
       options,
-      ["project", "network", "players", "seed", "settings", "bots"],
+      ["project", "mode", "network", "players", "seed", "settings", "bots"],
       "A scenario has no option",
     );
     const { project = ".", network = "perfect", bots = false, ...rest } = options;

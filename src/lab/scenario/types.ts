@@ -1,5 +1,5 @@
 import type { Cause } from "../../explain/explanation.js";
-import type { EventOf, GameSchemas, InputOf, PlayerOf, StateOf } from "../../game/types.js";
+import type { EventOf, GameSchemas, InputOf, Mode, PlayerOf, StateOf } from "../../game/types.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/network.js";
 import type { PacketFilter } from "../../transport/simulated-link.js";
@@ -10,6 +10,8 @@ import type { Report } from "../report.js";
 export interface ScenarioOptions {
   /** The project's folder, or its config file. Default: the working directory. */
   readonly project?: string;
+  /** Default: the game's own. */
+  readonly mode?: Mode;
   /** A name that `--network` takes, or a network. Default: "perfect". */
   readonly network?: string | Network;
   readonly players?: number;

@@ -1,5 +1,6 @@
 import { connect } from "../../../client/connect.js";
 import type { Client, ClientStatus, ConnectOptions } from "../../../client/types.js";
+import { withMode } from "../../../game/model.js";
 import type { Game } from "../../../game/types.js";
 import { overlay } from "../../../overlay/index.js";
 import { nodeOf } from "../../../schema/node.js";
@@ -41,12 +42,12 @@ export async function startPage(load: () => Promise<{ default: LoadedConfig }>):
   }
 }
 
-async function join({ game, controls }: LoadedConfig, { watch }: PlayStatus): Promise<Client<Game>> {
+async function join({ game, controls }: LoadedConfig, { watch, mode }: PlayStatus): Promise<Client<Game>> {
   const query = new URLSearchParams(location.search);
   const room = query.get("room") || undefined;
   let client: Client<Game> | undefined;
   client = await connect({
-    game,
+    game: withMode(game, mode),
     room,
     spectator: watch || !["0", "false", null].includes(query.get("spectate")),
     transport: (query.get("transport") ?? "auto") as ConnectOptions<Game>["transport"],
