@@ -39,6 +39,6 @@ export interface Authority {
   read(r: BitReader, connection: Connection, baseTick: number, isOvertaken: boolean): DropReason | undefined;
   /** Takes what `read` has just read. */
   accept(connection: Connection, baseTick: number, heldMs: number, nowMs: number, isOvertaken: boolean): void;
-  /** Handles a message of the mode's own. Returns false for a topic that it does not know. */
+  /** Handles a message of the mode's own. Returns false for a topic that it does not know, or a message out of turn. */
   handle(topic: number, r: BitReader, member: Member): boolean;
 }

@@ -252,7 +252,10 @@ export class ClientEnd {
       const welcome = readWelcome(r, this.#model);
       // Another token is another host, or a seat that was lost and given again. Its messages count from 0.
       const isNew = this.welcome !== null && welcome.token !== this.welcome.token;
-      if (isNew) this.channel = new ReliableChannel();
+      if (isNew) {
+        this.channel = new ReliableChannel();
+        this.#ending = undefined;
+      }
       this.welcome = session.welcome = welcome;
       this.follower.welcomed(welcome, isNew);
       session.heardAtMs = nowMs;

@@ -40,7 +40,8 @@ export interface Welcome {
   readonly explains?: boolean;
 }
 
-function netcodeHash({ game, netcode }: Model): number {
+/** Differs between two builds whose tick rate, seats, mode or netcode options do. */
+export function netcodeHash({ game, netcode }: Model): number {
   return hashString(JSON.stringify([game.tickRate, game.seats.min, netcode]));
 }
 

@@ -17,7 +17,7 @@ export const Topic = {
   baseline: 6,
   repair: 7,
   desync: 8,
-  bundle: 9,
+  bundles: 9,
 } as const;
 
 /** An explanation is cut to this many characters. */

@@ -28,6 +28,11 @@ export class ReliableChannel {
     return this.#outgoingBytes + MAX_MESSAGE_BYTES > MAX_QUEUED_BYTES;
   }
 
+  /** How many messages it has ever been given. */
+  get sent(): number {
+    return this.#firstOutgoing + this.#outgoing.length;
+  }
+
   /** How many messages are not yet acknowledged. */
   get unacknowledged(): number {
     return this.#outgoing.length;

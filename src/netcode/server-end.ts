@@ -224,21 +224,35 @@ export class ServerEnd {
     connection.received.mark(sequence);
     connection.silentTicks = 0;
     authority.accept(connection, baseTick, heldMs, nowMs, isOvertaken);
+    // Every message has been acknowledged, so a bad one must not cost those behind it.
+    let dropped: DropReason | undefined;
     for (const message of messages) {
       connection.commandsThisTick++;
       r.reset(message);
-      const topic = r.varint();
-      if (authority.handle(topic, r, member)) continue;
-      if (member.seat === null) return "unexpected";
-      if (topic === Topic.command) {
-        if (this.match.phase === "playing") this.match.commands.push(readCommand(r, this.#model, member.seat));
-      } else if (topic === Topic.misprediction) {
-        const claim = readMisprediction(r, this.#model);
-        if (claim.seat !== member.seat) return "unexpected";
-        this.#options.onMisprediction?.(member, claim);
-      } else return "unexpected";
+      try {
+        if (connection.member !== member || !this.#readMessage(r, member)) dropped = "unexpected";
+      } catch (error) {
+        if (!(error instanceof MalformedError)) throw error;
+        dropped = "malformed";
+      }
     }
-    return undefined;
+    return dropped;
+  }
+
+  /** Returns false for a message that this member may not send. */
+  #readMessage(r: BitReader, member: Member): boolean {
+    const { authority, phase, commands } = this.match;
+    const topic = r.varint();
+    if (authority.handle(topic, r, member)) return true;
+    if (member.seat === null) return false;
+    if (topic === Topic.command && !authority.isHolding) {
+      if (phase === "playing") commands.push(readCommand(r, this.#model, member.seat));
+      return true;
+    }
+    if (topic !== Topic.misprediction) return false;
+    const claim = readMisprediction(r, this.#model);
+    if (claim.seat === member.seat) this.#options.onMisprediction?.(member, claim);
+    return claim.seat === member.seat;
   }
 
   #sendSnapshot(connection: Connection, member: Member, nowMs: number): void {

@@ -66,10 +66,10 @@ export class ServerMatch {
     this.simulator = new Simulator(model, options.match, options.observer);
     this.authority = model.hasPeers ? new Sequencer(options, this) : new SnapshotAuthority(model, this);
     if (options.inheritance === undefined) return;
-    const { tick, identities } = options.inheritance;
+    const { tick, log } = options.inheritance;
     this.current = adoptTick(model, this.journal.begin(tick.number), tick);
     this.phase = "playing";
-    for (const { seat } of tick.state.players) this.#inherit(seat, identities.get(seat) ?? "");
+    for (const { seat } of tick.state.players) this.#inherit(seat, log.seats.get(seat)?.identity ?? "");
     if (tick.ended) this.end(tick.outcome);
   }
 
@@ -113,10 +113,17 @@ export class ServerMatch {
   }
 
   /** Runs the next tick as an earlier host made it. `fill` puts it together, and returns who its joins are. */
-  replay(fill: (tick: Tick) => readonly string[]): void {
+  replay(fill: (tick: Tick, previous: Tick) => readonly string[]): void {
     const previous = this.current as Tick;
     const tick = this.journal.begin(previous.number + 1);
-    const identities = fill(tick);
+    const identities = fill(tick, previous);
+    for (const seat of tick.leaves) {
+      // It came back to a seat that it had lost. It will dial again, and be a newcomer.
+      const connection = this.roster.at(seat)?.connection;
+      if (connection == null) continue;
+      connection.member = connection.inputs = null;
+      connection.wire.close();
+    }
     this.roster.members = this.roster.members.filter(({ seat }) => seat === null || !tick.leaves.includes(seat));
     for (const [index, { seat }] of tick.joins.entries()) this.#inherit(seat, identities[index] ?? "");
     this.#run(previous, tick);

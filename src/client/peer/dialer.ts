@@ -4,8 +4,10 @@ import type { Clock } from "../../kit/clock.js";
 import type { ClientEnd } from "../../netcode/client-end.js";
 import type { PeerFollower } from "../../netcode/peer/peer-follower.js";
 import type { RoomLink } from "../sockets/open-link.js";
-import { PeerHost } from "./host.js";
+import { type HostOptions, PeerHost } from "./host.js";
 import type { Hosting, Rendezvous } from "./rendezvous.js";
+
+const LAST_TIMERS_MS = 50;
 
 /** What a `PeerDialer` needs. */
 export interface DialerOptions {
@@ -18,6 +20,8 @@ export interface DialerOptions {
   /** For a match that this peer starts. */
   readonly settings: unknown;
   readonly shareCauses: boolean;
+  /** Told, while this peer is the host, of each desync that a peer reports. */
+  readonly onDesync?: HostOptions["onDesync"];
 }
 
 /** Finds a peer its link: to the room's host, or to a sequencer of its own if it has to be the host. */
@@ -37,7 +41,7 @@ export class PeerDialer {
       return;
     }
     // Only a peer that has the match can carry it on. Before the match there is nothing to carry.
-    const canHost = end.follower.confirmedTick >= 0 || (end.welcome !== null && end.phase === "waiting");
+    const canHost = end.follower.confirmedTick >= 0 || (end.snapshots.received > 0 && end.phase === "waiting");
     rendezvous.find(canHost, (result) => {
       if (result instanceof Error) done(result);
       else if ("link" in result) done(result.link);
@@ -57,7 +61,7 @@ export class PeerDialer {
   }
 
   #startHost(end: ClientEnd, hosting: Hosting, formerHost: string): PeerHost {
-    const { model, random, shareCauses, rendezvous } = this.#options;
+    const { model, random, shareCauses, onDesync, rendezvous } = this.#options;
     const { timeline, succession } = end.follower as PeerFollower;
     const seed = (): number => Math.floor(random() * 2 ** 26) * 2 ** 26 + Math.floor(random() * 2 ** 26);
     const { moveSeed = seed(), stepSeed = seed(), settings = this.#options.settings } = end.welcome ?? {};
@@ -67,10 +71,11 @@ export class PeerDialer {
     const clock = this.#options.hostClock();
     const onClosed = (): void => {
       this.host = undefined;
-      clock.close?.();
+      // This peer's own link hears of its closing by that clock.
+      clock.timer(() => clock.close?.()).at(clock.now() + LAST_TIMERS_MS);
       if (this.#closed) rendezvous.close();
     };
     const newToken = (): string => `${seed().toString(36)}${seed().toString(36)}`;
-    return new PeerHost({ model, clock, hosting, match, inheritance, newToken, shareCauses, onClosed });
+    return new PeerHost({ model, clock, hosting, match, inheritance, newToken, shareCauses, onDesync, onClosed });
   }
 }

@@ -9,6 +9,7 @@ import { explanationMessage } from "../../netcode/messages.js";
 import type { Inheritance } from "../../netcode/peer/handover.js";
 import type { Misprediction } from "../../netcode/prediction.js";
 import type { Member } from "../../netcode/roster.js";
+import type { MatchOptions } from "../../netcode/server-match.js";
 import type { Link } from "../../transport/link.js";
 import { ServerDriver } from "../../transport/server-driver.js";
 import { SimulatedLink } from "../../transport/simulated-link.js";
@@ -22,6 +23,13 @@ const RECORDED_SEC = 30;
 const MAX_SPECTATORS = 8;
 /** Links that have not yet said hello count too. */
 const MAX_LINKS = 32;
+/** As on a server. */
+const MAX_BAD_PACKETS_PER_MIN = 200;
+const MINUTE_MS = 60_000;
+const ABUSE = {
+  reason: "badPacketsPerMin",
+  message: "The host closed this connection, which sent too many bad packets.",
+};
 /** Time for the bundle of the host's own leave, or for the last of a match, to reach the guests through a lost packet or two. */
 const FAREWELL_MS = 500;
 /** The host is playing too, so explaining may take this share of its time. */
@@ -36,6 +44,7 @@ export interface HostOptions {
   readonly inheritance: Inheritance | undefined;
   readonly newToken: () => string;
   readonly shareCauses: boolean;
+  readonly onDesync?: MatchOptions["onDesync"];
   /** It has stopped, for whatever reason. */
   readonly onClosed: () => void;
 }
@@ -51,11 +60,11 @@ export class PeerHost {
   #closed = false;
 
   constructor(options: HostOptions) {
-    const { model, clock, hosting, match, inheritance, newToken, shareCauses } = options;
+    const { model, clock, hosting, match, inheritance, newToken, shareCauses, onDesync } = options;
     this.#options = options;
     this.#recorder = new Recorder({ model, match, keepSec: RECORDED_SEC });
     this.driver = new ServerDriver({
-      ...{ model, clock, match, inheritance, newToken },
+      ...{ model, clock, match, inheritance, newToken, onDesync },
       maxSpectators: MAX_SPECTATORS,
       journalTicks: model.ticksIn(JOURNAL_MS),
       onTick: (tick) => this.#recorder.addTick(tick),
@@ -98,8 +107,20 @@ export class PeerHost {
   }
 
   #admit(link: Link, identity: string): void {
-    if (this.#closed || this.driver.end.connections.length >= MAX_LINKS) link.close();
-    else this.driver.attach(link).identity = identity;
+    const { driver } = this;
+    if (this.#closed || driver.end.connections.length >= MAX_LINKS) {
+      link.close();
+      return;
+    }
+    let [badPackets, sinceMs] = [0, Number.NEGATIVE_INFINITY];
+    const connection = driver.attach(link, undefined, (dropped) => {
+      // A network makes copies of its own accord, and too many of them are dropped as a flood.
+      if (dropped === undefined || dropped === "replayed") return;
+      const nowMs = this.#options.clock.now();
+      if (nowMs - sinceMs > MINUTE_MS) [badPackets, sinceMs] = [0, nowMs];
+      if (++badPackets > MAX_BAD_PACKETS_PER_MIN) driver.end.dismiss(connection, ABUSE);
+    });
+    connection.identity = identity;
   }
 
   #describe(): void {

@@ -1,33 +1,35 @@
 import type { Model } from "../../game/model.js";
-import { type Move, type State, Tick } from "../../game/tick.js";
+import { type State, Tick } from "../../game/tick.js";
 import { BitReader, BitWriter, MalformedError } from "../../schema/bits.js";
 import { message, Topic } from "../messages.js";
 import { MAX_INPUT_NUMBER } from "../protocol.js";
-import { MAX_IDENTITY_LENGTH } from "./bundle.js";
+import { inputOf, MAX_IDENTITY_LENGTH } from "./bundle.js";
+import { LINEAGE_BITS, type LogStart, type SeatRecord } from "./bundle-log.js";
 
 const PIECE_BYTES = 4096;
 /** Half of what a peer's messages may hold, so that none of it is ever given up on. */
 export const MAX_BASELINE_BYTES = 512 * 1024;
 
 /** A tick from which a peer can follow the bundles. */
-export interface Baseline {
+export interface Baseline extends LogStart {
   /** With its state, and with the inputs that the next bundle is coded against. */
   readonly tick: Tick;
-  /** By seat. */
-  readonly identities: ReadonlyMap<number, string>;
   /** For a repair: the sequencer's state at the tick that the peer got wrong, if it still had it. */
   readonly repair: { readonly evidence: State | undefined } | undefined;
 }
 
 /** A baseline as reliable messages. Throws if the state is too large. */
-export function baselineMessages(model: Model, { tick, identities, repair }: Baseline): Uint8Array[] {
+export function baselineMessages(model: Model, { tick, lineage, seats, repair }: Baseline): Uint8Array[] {
   const w = new BitWriter();
   w.varint(tick.number);
+  w.bits(lineage, LINEAGE_BITS);
   model.state.encode(w, tick.state, model.state.create());
   for (const { seat } of tick.state.players) {
-    const move = tick.moves.slice(0, tick.moveCount).find((one: Move) => one.seat === seat);
-    w.string(identities.get(seat) ?? "");
-    model.input.encode(w, move?.input ?? model.input.create(), model.input.create());
+    const { identity, joinTick, commands } = seats.get(seat) as SeatRecord;
+    w.string(identity);
+    w.varint(joinTick);
+    w.varint(commands);
+    model.input.encode(w, inputOf(tick, seat) ?? model.input.create(), model.input.create());
   }
   w.bool(repair !== undefined);
   w.bool(repair?.evidence !== undefined);
@@ -77,16 +79,17 @@ export class BaselineReader {
     r.reset(bytes);
     const tick = new Tick(this.#model).begin(r.varint());
     if (tick.number >= MAX_INPUT_NUMBER) throw new MalformedError("a state's tick is out of range");
+    const lineage = r.bits(LINEAGE_BITS);
     tick.state = state.decode(r, tick.state, state.create());
-    const identities = new Map<number, string>();
+    const seats = new Map<number, SeatRecord>();
     for (const { seat } of tick.state.players) {
       if (seat >= maxSeats) throw new MalformedError("a state has an impossible seat");
-      identities.set(seat, r.string(MAX_IDENTITY_LENGTH));
+      seats.set(seat, { identity: r.string(MAX_IDENTITY_LENGTH), joinTick: r.varint(), commands: r.varint() });
       tick.addMove(seat, tick.number, input.decode(r, input.create(), input.create()));
     }
     const [isRepair, hasEvidence] = [r.bool(), r.bool()];
     const evidence = hasEvidence ? state.decode(r, state.create(), tick.state) : undefined;
-    return { tick, identities, repair: isRepair ? { evidence } : undefined };
+    return { tick, lineage, seats, repair: isRepair ? { evidence } : undefined };
   }
 }
 

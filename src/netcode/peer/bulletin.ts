@@ -3,6 +3,7 @@ import { clear } from "../../game/tick.js";
 import { type BitReader, MalformedError } from "../../schema/bits.js";
 import { InputCodec } from "../input-codec.js";
 import { MAX_INPUT_NUMBER } from "../protocol.js";
+import { LINEAGE_BITS } from "./bundle-log.js";
 
 /** What one packet of a sequencer says, after its messages. Its byte arrays are views of that packet. */
 export class Bulletin {
@@ -11,10 +12,14 @@ export class Bulletin {
   /** Whether a new host is still waiting for the peers, and the last tick of the hosts before it. */
   isGathering = false;
   resumedTick = 0;
+  /** One bit for each seat whose player has no link. */
+  awaySeats = 0;
   fairDelayTicks = 0;
   targetTicks = 0;
   /** The bundles of the ticks from `firstTick` on. */
   firstTick = 0;
+  /** Of the tick before those, if the sequencer still has it. */
+  lineage: number | undefined;
   readonly bundles: Uint8Array[] = [];
   /** By seat: inputs that wait on the sequencer. `count` is 0 where there are none. */
   readonly early: InputCodec[];
@@ -34,10 +39,12 @@ export class Bulletin {
     if (this.tick < 0) return;
     this.isGathering = r.bool();
     this.resumedTick = r.varint();
+    this.awaySeats = r.bool() ? r.bits(this.#model.maxSeats) : 0;
     const most = this.#model.ticksIn(1000);
     this.fairDelayTicks = Math.min(most, r.varint());
     this.targetTicks = Math.min(most, r.varint());
     this.firstTick = r.varint();
+    this.lineage = r.bool() ? r.bits(LINEAGE_BITS) : undefined;
     for (let size = r.varint(); size > 0; size = r.varint()) this.bundles.push(r.bytes(size));
     if (this.tick >= MAX_INPUT_NUMBER) throw new MalformedError("the sequencer's tick is out of range");
     if (this.early.length === 0) return;

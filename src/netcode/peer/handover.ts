@@ -1,22 +1,19 @@
 import type { Model } from "../../game/model.js";
 import type { Tick } from "../../game/tick.js";
 import type { Member } from "../roster.js";
-import type { BundleLog } from "./bundle-log.js";
+import { type BundleLog, KEPT_MS } from "./bundle-log.js";
 
 /** Time for the others to notice too, to ask who the new host is, and to connect. */
 const GATHER_MS = 8000;
-/** No peer can be further ahead of another than this, so a peer can make up no more ticks than this. */
-const MAX_AHEAD_MS = 4000;
 
 /** What a peer brings to the sequencer that it starts, when the host has gone. */
 export interface Inheritance {
-  /** Its newest confirmed tick. */
+  /** Its newest confirmed tick, and its log up to that. */
   readonly tick: Tick;
   readonly log: BundleLog;
-  /** By seat. */
-  readonly identities: ReadonlyMap<number, string>;
-  /** The identity of the host that has gone, who is not waited for. */
+  /** The identity of the host that has gone, and one bit for each seat that had no link to it. Neither is waited for. */
   readonly formerHost: string;
+  readonly awaySeats: number;
 }
 
 /**
@@ -24,23 +21,30 @@ export interface Inheritance {
  * any peer has confirmed must stand. So it takes the ticks that they have and it lacks, before it makes any.
  */
 export class Handover {
-  /** The newest tick that a peer may supply. */
-  readonly lastTick: number;
-  readonly #formerHost: string;
+  readonly #inheritance: Inheritance;
+  /** No peer keeps more bundles than this, so none can make up more. */
+  readonly #lastTick: number;
   #turnsLeft: number;
 
-  constructor(model: Model, { tick, formerHost }: Inheritance) {
-    this.lastTick = tick.number + model.ticksIn(MAX_AHEAD_MS);
-    this.#formerHost = formerHost;
+  constructor(model: Model, inheritance: Inheritance) {
+    this.#inheritance = inheritance;
+    this.#lastTick = inheritance.tick.number + model.ticksIn(KEPT_MS);
     this.#turnsLeft = model.ticksIn(GATHER_MS);
+  }
+
+  /** Whether a member may supply a tick. What the former host ran while it was cut off, nobody else played. */
+  takes({ identity }: Member, tick: number): boolean {
+    return identity !== this.#inheritance.formerHost && tick <= this.#lastTick;
   }
 
   /** Counts one turn. Returns whether every player is back and has nothing more to give, or the time is up. */
   isOver(members: readonly Member[], currentTick: number): boolean {
-    const isSettled = ({ seat, identity, connection }: Member): boolean =>
-      seat === null ||
-      identity === this.#formerHost ||
-      (connection !== null && connection.lastSequence > 0 && connection.baseTick <= currentTick);
+    const isSettled = (member: Member): boolean => {
+      const { seat, connection } = member;
+      if (seat === null || !this.takes(member, currentTick + 1)) return true;
+      if (connection === null) return (this.#inheritance.awaySeats & (1 << seat)) !== 0;
+      return connection.lastSequence > 0 && connection.baseTick <= currentTick;
+    };
     return --this.#turnsLeft <= 0 || members.every(isSettled);
   }
 }

@@ -22,11 +22,34 @@ export class Outbox {
   }
 
   add(tick: number, input: unknown): void {
-    // After a jump, what went before is long late.
-    if (tick !== this.newest + 1) this.#oldestRepeatable = tick;
+    if (tick !== this.newest + 1) this.#jumpTo(tick);
     this.ring.set(tick, input);
     this.newest = tick;
     this.#sent++;
+  }
+
+  /** Sends again, to a new host, the inputs for ticks that the old one never made. */
+  carryOver(made: InputRing, firstTick: number, lastTick: number): void {
+    for (let tick = Math.max(firstTick, lastTick - made.windowTicks); tick <= lastTick; tick++) {
+      const input = made.inputAt(tick);
+      if (input !== undefined) this.add(tick, input);
+    }
+  }
+
+  /** What went before a jump is long late, and is given up on unless it has a press, which can still act. */
+  #jumpTo(tick: number): void {
+    const { ring } = this;
+    const ops = this.#model.input;
+    let held: unknown;
+    let hasPress = false;
+    const oldest = Math.max(this.acknowledged + 1, this.#oldestRepeatable, tick - ring.windowTicks, 1);
+    for (let number = oldest; number <= this.newest && tick > this.newest; number++) {
+      held = ops.clearPresses(ops.clone(ring.inputAt(number)));
+      hasPress ||= !ops.equal(held, ring.inputAt(number));
+    }
+    // A packet's inputs are for consecutive ticks, so the gap is filled as the sequencer would fill it.
+    if (hasPress) while (this.newest + 1 < tick) this.add(this.newest + 1, held);
+    else this.#oldestRepeatable = tick;
   }
 
   write(w: BitWriter): void {

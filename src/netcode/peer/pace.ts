@@ -64,7 +64,7 @@ export class Pace {
     return Math.max(waitTicks - maxRollbackTicks, Math.floor(waitTicks * ROLLBACK_DELAY_SHARE));
   }
 
-  /** Takes a packet's word. Returns whether the clock had to jump ahead, because its inputs would all be late. */
+  /** Takes a packet's word. The clock jumps ahead if its inputs would all be late. */
   hear(
     sequencerTick: number,
     targetTicks: number,
@@ -72,20 +72,21 @@ export class Pace {
     latestMs: number | null,
     smoothedMs: number | null,
     windowTicks: number,
-  ): boolean {
+  ): void {
     const model = this.#model;
     this.#fairTicks = fairTicks;
-    if (latestMs === null || smoothedMs === null) return false;
+    if (latestMs === null || smoothedMs === null) return;
     this.#leastRoundTrip.add(latestMs / model.tickMs);
     const wantedLead = Math.round(smoothedMs / model.tickMs) + targetTicks;
     const leadLimit = Math.min(windowTicks - 1, wantedLead + model.ticksIn(MAX_EXTRA_LEAD_MS));
     this.#furthestTick = sequencerTick + leadLimit;
     const leastLead = Math.min(leadLimit, Math.round(this.#leastRoundTrip.value));
-    if (this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return false;
+    // No input so far ahead would be taken.
+    if (this.inputTick > sequencerTick + windowTicks) this.restart();
+    if (this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return;
     const lead = Math.min(leadLimit, leastLead + targetTicks);
     if (this.inputTick < 0) this.#waitTicks = lead;
     this.inputTick = sequencerTick + lead;
-    return true;
   }
 
   /** Moves on by one tick of this machine's clock. */
@@ -99,6 +100,11 @@ export class Pace {
     if (this.#ticks % model.ticksIn(MEMORY_MS) !== 0) return;
     this.#mostWait.turn();
     this.#leastRoundTrip.turn();
+  }
+
+  /** Forgets where the clock was, as when the match goes on from an earlier tick. */
+  restart(): void {
+    this.inputTick = -1;
   }
 
   /** Stops the clock until the next packet says where it should be. */

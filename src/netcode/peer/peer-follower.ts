@@ -6,15 +6,15 @@ import type { ClientEnd, ClientListener } from "../client-end.js";
 import type { Follower, FollowerFactory } from "../follower.js";
 import type { Welcome } from "../handshake.js";
 import { Topic } from "../messages.js";
-import type { Correction, Misprediction } from "../prediction.js";
+import type { Correction } from "../prediction.js";
 import { writeHeld } from "../protocol.js";
 import { type Baseline, BaselineReader } from "./baseline.js";
 import { Bulletin } from "./bulletin.js";
 import { BundleCodec, type BundleNotes } from "./bundle.js";
-import { PeerCorrections } from "./corrections.js";
 import { Outbox } from "./outbox.js";
 import { Pace } from "./pace.js";
 import { Repairs } from "./repairs.js";
+import { Rewinds } from "./rewinds.js";
 import { Succession } from "./succession.js";
 import { PAST_MS, PeerTimeline } from "./timeline.js";
 
@@ -27,7 +27,7 @@ export class PeerFollower implements Follower {
   timeline: PeerTimeline | undefined;
   /** The tick that is shown. */
   tick = -1;
-  readonly counts = { heldInputs: 0, rollbacks: 0, rolledBackTicks: 0 };
+  readonly counts: Rewinds["counts"];
 
   readonly #end: ClientEnd;
   readonly #model: Model;
@@ -37,7 +37,7 @@ export class PeerFollower implements Follower {
   readonly #baselines: BaselineReader;
   readonly #codec: BundleCodec;
   readonly #repairs: Repairs;
-  readonly #corrections: PeerCorrections;
+  readonly #rewinds: Rewinds;
   readonly #reader = new BitReader();
   readonly #bundle: Tick;
   readonly #notes: BundleNotes = { heldSeats: 0, hash: 0, identities: [] };
@@ -49,10 +49,9 @@ export class PeerFollower implements Follower {
   #isSound = false;
   #copy: State;
   #isCopyStale = false;
-  /** What was on show before this packet changed it, and the first tick that it changed. */
-  #seen: State;
-  #changedTick: number | undefined;
-  #claim: Misprediction | undefined;
+  #seeds = "";
+  /** Set from meeting a new host until play goes on: the newest tick that it had from the old one. */
+  #broughtTick: number | undefined;
 
   constructor(end: ClientEnd, model: Model, listener: ClientListener, observer: CallObserver | undefined) {
     this.#end = end;
@@ -65,11 +64,11 @@ export class PeerFollower implements Follower {
     this.#baselines = new BaselineReader(model);
     this.#codec = new BundleCodec(model);
     this.#repairs = new Repairs(model, end, listener);
-    this.#corrections = new PeerCorrections(model);
+    this.#rewinds = new Rewinds(model, listener);
+    this.counts = this.#rewinds.counts;
     this.#bundle = new Tick(model);
     this.#outbox = new Outbox(model);
     this.#copy = model.state.create();
-    this.#seen = model.state.create();
     this.#snapshot = { tick: -1, state: this.#copy, atMs: 0 };
   }
 
@@ -120,15 +119,23 @@ export class PeerFollower implements Follower {
   }
 
   welcomed({ moveSeed, stepSeed = 0, settings }: Welcome, isNew: boolean): void {
-    if (this.timeline === undefined || this.timeline.confirmed < 0) {
+    const seeds = `${moveSeed} ${stepSeed}`;
+    if (this.confirmedTick < 0 || seeds !== this.#seeds) {
       this.timeline = new PeerTimeline(this.#model, { moveSeed, stepSeed, settings }, this.#observer);
       this.timeline.foresaw = this.#listener.foresaw;
+      this.tick = -1;
+      this.#isSound = false;
     }
-    if (isNew) this.succession.meetHost(this.confirmedTick);
+    this.#seeds = seeds;
+    if (!isNew) return;
+    this.succession.meetHost();
+    this.#broughtTick = this.confirmedTick;
+    // Its tick may never count.
+    this.#baseline = undefined;
   }
 
   commanded(message: Uint8Array): boolean {
-    return this.succession.commanded(message);
+    return this.succession.commands.add(message);
   }
 
   input(input: unknown): undefined {
@@ -171,23 +178,26 @@ export class PeerFollower implements Follower {
     this.#outbox.acknowledged = Math.max(this.#outbox.acknowledged, Math.min(this.#acknowledged, this.#outbox.newest));
     readMessages();
     if (bulletin.tick < 0) return 0;
-    if (!this.succession.hear(bulletin, timeline.confirmed)) this.#isSound = false;
-    this.#changedTick = undefined;
-    this.#claim = undefined;
-    this.#rebase(timeline, false);
+    const isRestarted = this.#rebase(timeline, false);
+    const kinship = this.#isSound ? this.succession.hear(bulletin) : "other";
+    this.#isSound = kinship !== "other";
+    let isRepaired = false;
+    try {
+      if (kinship === "same") {
+        this.#confirmBundles(timeline);
+        isRepaired = this.#rebase(timeline, true);
+        this.#takeEarlyInputs(timeline);
+        this.#keepPace(timeline);
+        this.succession.releaseCommands(this.#seat);
+      }
+    } finally {
+      // A bad bundle may follow good ones, which stand.
+      if (this.#rewinds.isPending) this.#settle(timeline, corrected);
+    }
     if (!this.#isSound) return 0;
-    this.#confirmBundles(timeline);
-    const isRepaired = this.#rebase(timeline, true);
-    this.#takeEarlyInputs(timeline);
-
-    const { latestMs, smoothedMs } = this.#end.roundTrip;
-    const { tick, targetTicks, fairDelayTicks, isGathering } = bulletin;
-    if (isGathering || this.#end.phase !== "playing") this.pace.halt();
-    else this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
-    if (this.#changedTick !== undefined) this.#settle(timeline, this.#changedTick, corrected);
-    this.#corrections.prove(timeline, corrected);
+    this.#rewinds.corrections.prove(timeline, corrected);
     this.#show();
-    if (timeline.confirmed === before && !isRepaired) return 0;
+    if (timeline.confirmed === before && !isRepaired && !isRestarted) return 0;
     const snapshot = this.#snapshot;
     snapshot.tick = timeline.confirmed;
     snapshot.state = timeline.at(timeline.confirmed).state;
@@ -195,6 +205,19 @@ export class PeerFollower implements Follower {
     this.#listener.snapshot?.(snapshot);
     this.#listener.digested?.(timeline.confirmed);
     return Math.max(1, timeline.confirmed - before);
+  }
+
+  #keepPace(timeline: PeerTimeline): void {
+    const { latestMs, smoothedMs } = this.#end.roundTrip;
+    const { tick, targetTicks, fairDelayTicks, isGathering, resumedTick } = this.#bulletin;
+    if (isGathering || this.#end.phase !== "playing") {
+      this.pace.halt();
+      return;
+    }
+    if (this.#broughtTick !== undefined && this.#broughtTick <= resumedTick && this.#seat !== null)
+      this.#outbox.carryOver(timeline.knownOf(this.#seat), resumedTick + 1, this.pace.inputTick);
+    this.#broughtTick = undefined;
+    this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
   }
 
   /** Takes the waiting baseline: at once if there is nothing to carry on from, or as a patch once its tick is here. */
@@ -212,10 +235,11 @@ export class PeerFollower implements Follower {
       this.#repairs.askAgain();
       return false;
     }
-    this.#changing(timeline, 0);
-    if (baseline.repair !== undefined) this.#repairs.report(baseline.repair.evidence);
+    this.#rewinds.changing(timeline, this.tick, this.#seat, number);
+    this.#repairs.report(baseline.repair?.evidence);
     if (canPatch) timeline.patch(baseline.tick);
     else {
+      if (!this.#isSound) this.pace.restart();
       timeline.restart(baseline.tick);
       this.succession.restart(baseline);
       this.#listener.rebased?.(number);
@@ -224,15 +248,7 @@ export class PeerFollower implements Follower {
     this.#repairs.clear();
     this.#isSound = true;
     this.#isCopyStale = true;
-    this.#corrections.forget();
-    const predicted = this.#seat === null || confirmed < 0 ? undefined : playerAt(this.#seen, this.#seat);
-    const ticks = { fromTick: number - 1, toTick: number, firstNumber: number };
-    this.#claim = predicted && {
-      ...ticks,
-      seat: predicted.seat,
-      inputs: [],
-      predicted: this.#model.player.clone(predicted),
-    };
+    this.#rewinds.rebased(this.#seat, number);
     return true;
   }
 
@@ -245,12 +261,13 @@ export class PeerFollower implements Follower {
       this.#reader.reset(bytes);
       this.#codec.read(this.#reader, bundle, timeline.at(timeline.confirmed), notes);
       const wasGuessed = timeline.wasGuessed(bundle);
-      if (!wasGuessed && timeline.head >= bundle.number) this.#changing(timeline, bundle.number);
+      if (!wasGuessed && timeline.head >= bundle.number)
+        this.#rewinds.changing(timeline, this.tick, seat, bundle.number);
       const tick = timeline.confirm(bundle, wasGuessed);
       // What is on show must not fall out of the journal in a long catch-up.
       this.tick = Math.max(this.tick, tick.number - this.#model.ticksIn(PAST_MS / 2));
       if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.heldInputs++;
-      this.succession.confirmed(tick, bytes, notes, seat);
+      this.succession.confirmed(tick, bytes, notes.identities);
       this.#repairs.check(tick, notes.hash, timeline);
       for (const event of tick.events) this.#listener.event?.(event, tick.number);
     }
@@ -265,36 +282,17 @@ export class PeerFollower implements Follower {
     }
     const wrongTick = timeline.firstWrongGuess();
     if (wrongTick === undefined) return;
-    this.#changing(timeline, wrongTick);
+    this.#rewinds.changing(timeline, this.tick, this.#seat, wrongTick);
     timeline.head = wrongTick - 1;
   }
 
-  /** Notes that a tick which may be on show is about to change. */
-  #changing(timeline: PeerTimeline, tick: number): void {
-    if (this.tick < 0) return;
-    if (this.#changedTick === undefined) {
-      this.#seen = this.#model.state.copy(this.#seen, timeline.at(this.tick).state);
-      if (this.#seat !== null && timeline.head > timeline.confirmed)
-        this.#claim = timeline.account(this.#seat, timeline.head);
-    }
-    this.#changedTick = Math.min(tick, this.#changedTick ?? tick);
-  }
-
   /** Runs the guesses again up to the tick on show, and says what that changed. */
-  #settle(timeline: PeerTimeline, changedTick: number, corrected: (correction: Correction) => void): void {
+  #settle(timeline: PeerTimeline, corrected: (correction: Correction) => void): void {
     timeline.rewind(timeline.head);
     timeline.guessUpTo(this.tick);
     this.tick = Math.min(this.tick, timeline.head);
     this.#isCopyStale = true;
-    const isRebase = changedTick <= timeline.first;
-    const depthTicks = isRebase ? 0 : this.tick - changedTick + 1;
-    this.counts.rollbacks += Math.sign(depthTicks);
-    this.counts.rolledBackTicks += depthTicks;
-    this.#listener.rewound?.(this.#seen, this.original, depthTicks);
-    const correction = this.#claim && this.#corrections.of(this.#claim, this.#seen, this.original);
-    if (correction === undefined || this.#end.phase !== "playing") return;
-    if (isRebase) corrected(correction);
-    else this.#corrections.wait(correction);
+    this.#rewinds.tell(this.original, this.tick, this.#end.phase === "playing" ? corrected : undefined);
   }
 
   /** Moves what is shown on: to the input delay behind the newest input, and no further than guesses may go. */

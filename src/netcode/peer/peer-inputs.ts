@@ -43,11 +43,13 @@ export class PeerInputs implements SeatFeed {
   #meanMargin = MIN_CUSHION_TICKS;
   #jitter = 0;
 
-  constructor(rules: RuleRunner, seat: number) {
+  /** `last` is the input to hold until the first comes. */
+  constructor(rules: RuleRunner, seat: number, last: unknown) {
     this.#rules = rules;
     this.#seat = seat;
     this.ring = new InputRing(rules.model);
     this.#held = rules.model.input.create();
+    if (last !== undefined) this.#hold(0, last);
   }
 
   get queue(): this {

@@ -5,21 +5,27 @@ import { message, Topic } from "../messages.js";
 import { MAX_MESSAGE_BYTES } from "../reliable.js";
 import { adoptTick, type Baseline } from "./baseline.js";
 import type { Bulletin } from "./bulletin.js";
-import type { BundleNotes } from "./bundle.js";
 import { BundleLog } from "./bundle-log.js";
 import type { Inheritance } from "./handover.js";
+import { KeptCommands } from "./kept-commands.js";
+
+/** Of one message of offered bundles, leaving room for its header. */
+const OFFER_BYTES = MAX_MESSAGE_BYTES - 16;
+const LENGTH_BYTES = 3;
+
+/** Whether a peer's confirmed ticks are the sequencer's own, as far as one packet shows. */
+export type Kinship = "same" | "other" | "unknown";
 
 /** A peer's part in a change of host: what it keeps in case it becomes one, and what it owes a new one. */
 export class Succession {
+  readonly commands = new KeptCommands();
   readonly #model: Model;
   readonly #end: ClientEnd;
   readonly #log: BundleLog;
-  #identities = new Map<number, string>();
-  /** This peer's commands that no bundle has brought back yet, oldest first. */
-  #commands: Uint8Array[] = [];
-  /** Set from meeting a new host until play goes on: the newest tick that it had from the old one. */
-  #broughtTick: number | undefined;
-  #offeredTick = 0;
+  #awaySeats = 0;
+  #hasOffered = false;
+  /** The first tick that the present host named in play. Any command of this peer's that an earlier one ran is in by then. */
+  #metAtTick: number | undefined;
 
   constructor(model: Model, end: ClientEnd) {
     this.#model = model;
@@ -29,63 +35,63 @@ export class Succession {
 
   /** What a sequencer of this peer's own would carry on from. */
   bequeath(confirmed: Tick, formerHost: string): Inheritance {
-    const log = new BundleLog(this.#model);
-    log.restart(this.#log.floor);
-    for (let tick = this.#log.floor + 1; tick <= this.#log.newest; tick++) log.add(this.#log.at(tick) as Uint8Array);
     const tick = adoptTick(this.#model, new Tick(this.#model), confirmed);
-    return { tick, log, identities: new Map(this.#identities), formerHost };
+    return { tick, log: this.#log.clone(), formerHost, awaySeats: this.#awaySeats };
   }
 
-  /** Returns whether the command may be sent now. During a change of host it waits, so as to keep its place in line. */
-  commanded(command: Uint8Array): boolean {
-    this.#commands.push(command);
-    return this.#broughtTick === undefined;
+  restart(baseline: Baseline): void {
+    this.#log.restart(baseline.tick.number, baseline);
+    this.commands.settle(this.#log.seats);
   }
 
-  restart({ tick, identities }: Baseline): void {
-    this.#log.restart(tick.number);
-    this.#identities = new Map(identities);
-    // They may be in the ticks that were skipped. Losing one is better than running it twice.
-    this.#commands = [];
+  confirmed(tick: Tick, bytes: Uint8Array, identities: readonly string[]): void {
+    this.#log.add(bytes, tick, identities);
+    if (tick.commands.length + tick.leaves.length > 0) this.commands.settle(this.#log.seats);
   }
 
-  confirmed(tick: Tick, bytes: Uint8Array, notes: BundleNotes, ownSeat: number | null): void {
-    this.#log.add(bytes);
-    for (const seat of tick.leaves) this.#identities.delete(seat);
-    if (tick.joins.length > 0)
-      for (const [index, { seat }] of tick.joins.entries()) this.#identities.set(seat, notes.identities[index] ?? "");
-    for (const { seat } of tick.commands) if (seat === ownSeat) this.#commands.shift();
+  meetHost(): void {
+    this.commands.hold();
+    this.#hasOffered = false;
+    this.#metAtTick = undefined;
   }
 
-  meetHost(confirmedTick: number): void {
-    this.#broughtTick = confirmedTick;
-    this.#offeredTick = 0;
+  /** Compares this peer's ticks with the sequencer's, and offers a new host those that it lacks. */
+  hear({ tick, isGathering, firstTick, lineage, awaySeats }: Bulletin): Kinship {
+    const log = this.#log;
+    if (!isGathering) this.#awaySeats = awaySeats;
+    if (log.newest > tick && (!isGathering || log.floor > tick)) return "other";
+    const own = log.lineageAt(firstTick - 1);
+    if (own === undefined || lineage === undefined) return "unknown";
+    if (own !== lineage) return "other";
+    if (!isGathering) this.#metAtTick ??= tick;
+    else if (log.newest > tick && !this.#hasOffered) return this.#offer(tick + 1) ? "same" : "other";
+    return "same";
   }
 
-  /** Takes a packet's word. Returns false if this peer has ticks that the new host went on without. */
-  hear({ tick, isGathering, resumedTick }: Bulletin, confirmedTick: number): boolean {
-    const broughtTick = this.#broughtTick;
-    if (broughtTick === undefined) return true;
-    if (isGathering) {
-      for (let number = Math.max(tick, this.#offeredTick) + 1; number <= broughtTick; number++) this.#offer(number);
-      return true;
+  /** Sends the commands that wait, once it is known which have run. */
+  releaseCommands(seat: number | null): void {
+    if (!this.commands.isHeld || seat === null || this.#log.newest < (this.#metAtTick ?? Infinity)) return;
+    const record = this.#log.seats.get(seat);
+    if (record !== undefined) this.commands.release(this.#end.channel, seat, record);
+  }
+
+  /** Returns false at a bundle that is too large for a message. */
+  #offer(firstTick: number): boolean {
+    this.#hasOffered = true;
+    for (let next = firstTick; next <= this.#log.newest; ) {
+      const first = next;
+      const offer = message(Topic.bundles, "An offer of bundles", (w) => {
+        w.varint(first);
+        for (let bytes = this.#log.at(next); bytes !== undefined; bytes = this.#log.at(++next)) {
+          if (w.byteLength + LENGTH_BYTES + bytes.length > OFFER_BYTES) break;
+          w.varint(bytes.length);
+          w.bytes(bytes);
+        }
+        w.varint(0);
+      });
+      if (next === first) return false;
+      this.#end.channel.send(offer);
     }
-    // Only with all of the old host's ticks in hand is it known which commands it ran.
-    if (confirmedTick >= 0 && confirmedTick < resumedTick) return true;
-    this.#broughtTick = undefined;
-    for (const command of this.#commands) this.#end.channel.send(command);
-    return broughtTick <= resumedTick;
-  }
-
-  #offer(number: number): void {
-    const bytes = this.#log.at(number);
-    this.#offeredTick = number;
-    if (bytes === undefined || bytes.length > MAX_MESSAGE_BYTES - 16) return;
-    this.#end.channel.send(
-      message(Topic.bundle, "A bundle", (w) => {
-        w.varint(number);
-        w.bytes(bytes);
-      }),
-    );
+    return true;
   }
 }

@@ -48,6 +48,7 @@ export class PeerTimeline {
   restart(from: Tick): void {
     adoptTick(this.#model, this.journal.begin(from.number), from);
     this.first = this.confirmed = this.head = from.number;
+    for (const ring of this.#known) ring?.clear();
   }
 
   /** Puts the sequencer's state in the place of a confirmed tick's, and runs the confirmed ticks after it again. */
