@@ -8,6 +8,7 @@ import { claimOutput, exitWhenFlushed, printError } from "./output.js";
 import { addPlay } from "./play.js";
 import { addReplay } from "./replay.js";
 import { addServe } from "./serve.js";
+import { addSignal } from "./signal.js";
 
 /** No verdict was reached. Node's own status for a crash, 1, would read as a failed check. */
 const NO_VERDICT = 2;
@@ -32,6 +33,7 @@ const program = new Command("tickproof")
 addCheck(program, print);
 addReplay(program, print);
 addServe(program, print);
+addSignal(program, print);
 addPlay(program, print);
 
 await program.parseAsync().catch((error: unknown) => {

@@ -1,11 +1,12 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { UsageError } from "../lab/usage-error.js";
 import { isRecord, show } from "../lab/values.js";
 import type { Host } from "../server/host.js";
 import { LIMITS, type Limits } from "../server/limits.js";
 import { loadWebRtc } from "../server/webrtc.js";
 import { type Print, printError } from "./output.js";
-import { json, repeated, wholeNumber } from "./parse.js";
+import { json } from "./parse.js";
+import { addPlaceFlags, addSignalLimits, inFlags, numeric, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
 
 const AFTER_HELP = `
 SIGTERM or Ctrl+C lets the running matches finish. A second one stops at once.
@@ -13,25 +14,10 @@ SIGTERM or Ctrl+C lets the running matches finish. A second one stops at once.
 Example:
   tickproof serve my-game --host 0.0.0.0 --port 8080 --static my-game/public --bots 1`;
 
-/** The flag behind each of the server's options that it may find fault with, besides the limits. */
-const FLAG_OF: Record<string, string> = {
-  origins: "--origin",
-  trustedProxies: "--trust-proxy",
-  "bots.count": "--bots",
-  "datagrams.portRange": "--udp-ports",
-  "datagrams.bindAddress": "--udp-host",
-  "datagrams.publicAddress": "--public-address",
-  "datagrams.iceServers": "--ice-servers",
-};
-
-interface Flags extends Partial<Limits> {
-  port: number;
-  host: string;
+interface Flags extends PlaceFlags, Partial<Limits> {
   bots: number;
   settings?: unknown;
   allowSettings?: boolean;
-  origin?: string[];
-  trustProxy?: string[];
   static?: string;
   shareCauses?: boolean;
   recordings?: string;
@@ -40,7 +26,7 @@ interface Flags extends Partial<Limits> {
   udpHost?: string;
   udpPorts?: [number, number];
   publicAddress?: string;
-  iceServers?: [];
+  signalling: boolean;
 }
 
 /** Adds `tickproof serve`. */
@@ -48,19 +34,12 @@ export function addServe(program: Command, print: Print): void {
   const command = program
     .command("serve")
     .description("host the game's rooms for real players")
-    .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
-    .addOption(numeric("port", "the port; 0 takes a free one", 8080))
-    .addOption(
-      new Option("--host <address>", "where to listen; 0.0.0.0 is everywhere")
-        .default("127.0.0.1")
-        .env("TICKPROOF_HOST"),
-    )
+    .argument("[project]", "a folder with tickproof.config.ts, or that file", ".");
+  addPlaceFlags(command)
     .addOption(numeric("bots", "the most bots in a room's empty seats", 0))
     .option("--settings <json>", "settings, over the config's and the game's", json("--settings"))
     .option("--allow-settings", "let a client that makes a room choose its settings")
     .option("--static <dir>", "also serve this folder: the game's page")
-    .option("--origin <url>", "another origin whose pages may connect, or *; may be repeated", repeated)
-    .option("--trust-proxy <range>", "an address or range whose X-Forwarded-For counts; may be repeated", repeated)
     .option("--share-causes", "give clients causes and recordings, which reveal server-only state")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
     .option("--metrics", "answer /tickproof/metrics to anyone (default: only on loopback)")
@@ -69,16 +48,13 @@ export function addServe(program: Command, print: Print): void {
     .option("--udp-host <address>", "where datagrams listen (default: as --host)")
     .option("--udp-ports <first-last>", "their ports, one for each connection (default: any)", portRange)
     .option("--public-address <address>", "the address to tell clients, if it is forwarded to this machine")
-    .addOption(
-      new Option("--ice-servers <json>", "STUN and TURN servers (default: none)")
-        .argParser(json("--ice-servers"))
-        .env("TICKPROOF_ICE_SERVERS"),
-    )
+    .option("--no-signalling", "do not bring together peers who play a lockstep or rollback game by themselves")
     .addHelpText("after", AFTER_HELP)
     .action((project: string, flags: Flags) => run(project, flags, print));
   for (const [name, [fallback, meaning]] of Object.entries(LIMITS)) {
     command.addOption(numeric(name, meaning, fallback).helpGroup("Limits:"));
   }
+  addSignalLimits(command);
 }
 
 async function run(project: string, flags: Flags, print: Print): Promise<void> {
@@ -104,6 +80,7 @@ async function run(project: string, flags: Flags, print: Print): Promise<void> {
     metricsRoute: flags.metrics,
     datagrams: flags.datagrams && (asksForDatagrams ? datagrams : undefined),
     limits: Object.fromEntries(Object.keys(LIMITS).map((name) => [name, flags[name as keyof Limits]])),
+    signalling: flags.signalling && { iceServers, limits: signalLimitsIn(flags) },
     warn: printError,
   }).catch((error: unknown) => {
     throw error instanceof UsageError ? new UsageError(inFlags(error.message)) : error;
@@ -113,6 +90,7 @@ async function run(project: string, flags: Flags, print: Print): Promise<void> {
   print(
     `Serving on ${server.url}, over WebSocket ${typeof library === "string" ? `only: ${library}` : "and datagrams"}.\n`,
   );
+  if (server.signals) print("Peers can also meet there, and play browser to browser.\n");
   if (flags.static !== undefined) print(`The page is at ${new URL("/", server.url)}\n`);
   await stopped;
 }
@@ -129,30 +107,8 @@ function untilStopped(server: Host, drainMs: number, print: Print): Promise<void
   });
 }
 
-function flagOf(name: string): string {
-  return `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
-}
-
-/** A flag for a whole number, which the environment can also set. */
-function numeric(name: string, meaning: string, fallback: number): Option {
-  const flag = flagOf(name);
-  const variable = `TICKPROOF_${flag.slice(2).replaceAll("-", "_").toUpperCase()}`;
-  const parse = wholeNumber(process.env[variable] === undefined ? flag : `${flag}, or ${variable},`);
-  return new Option(`${flag} <n>`, meaning).argParser(parse).default(fallback).env(variable);
-}
-
 function portRange(text: string): [number, number] {
   const [, first, last] = /^(\d+)-(\d+)$/.exec(text) ?? [];
   if (last === undefined) throw new UsageError(`--udp-ports takes a range such as 50000-50999, not ${show(text)}.`);
   return [Number(first), Number(last)];
-}
-
-/** A message about one of the server's options, as one about the flag that set it. */
-function inFlags(message: string): string {
-  return message.replace(/^The option (\S+)/, (_, path: string) => {
-    const known = Object.entries(FLAG_OF).find(([option]) => path.startsWith(option));
-    if (known === undefined) return flagOf(path.replace("limits.", ""));
-    const inside = path.slice(known[0].length).replace(/^\.\d+\.?/, "");
-    return inside === "" ? known[1] : `In ${known[1]}, ${inside}`;
-  });
 }

@@ -10,7 +10,7 @@ import type { Client, ConnectOptions } from "./types.js";
 type Options = ConnectOptions<GameSchemas>;
 
 const OPTIONS =
-  "game url room create settings join spectator auth token remember transport input element smoothing " +
+  "game url peerToPeer listed shareCauses room create settings join spectator auth token remember transport input element smoothing " +
   "onEvent onCorrection onDesync onStatus WebSocket RTCPeerConnection";
 
 /**
@@ -21,22 +21,30 @@ export async function connect<G extends GameSchemas>(options: ConnectOptions<G>)
   return (await connectClient(options as unknown as Options)) as unknown as Client<G>;
 }
 
-/** `connect`, for this package's own use: with the client's insides in reach, and any of its surroundings replaced. */
-export async function connectClient(options: Options, replaced: Partial<Surroundings> = {}): Promise<GameClient> {
+/**
+ * `connect`, for this package's own use: with the client's insides in reach, and any of its surroundings replaced.
+ * `bindAddress` is the one address on which a peer in Node listens.
+ */
+export async function connectClient(
+  options: Options,
+  replaced: Partial<Surroundings> = {},
+  bindAddress?: string,
+): Promise<GameClient> {
   check(options);
   const { game, url = "", room, token, spectator, remember = true } = options;
   const page = typeof document === "undefined" ? undefined : window;
-  const memory = page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, url) : undefined;
+  const place = options.peerToPeer ? `peers of ${url}` : url;
+  const memory = page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, place) : undefined;
   const seat = token === undefined ? memory?.read() : undefined;
   let client: GameClient | undefined;
   if (seat !== undefined && (room ?? seat.room).trim().toUpperCase() === seat.room.toUpperCase()) {
-    client = await start({ ...options, ...seat, create: false }, replaced).catch((error) => {
+    client = await start({ ...options, ...seat, create: false }, replaced, bindAddress).catch((error) => {
       // That seat or that room is gone, so this is a first visit after all.
       if (error instanceof RefusedError) return undefined;
       throw error;
     });
   }
-  client ??= await start(options, replaced);
+  client ??= await start(options, replaced, bindAddress);
   memory?.write(client);
   if (page !== undefined) attach(client, page, options, memory);
   return client;
@@ -52,9 +60,28 @@ function check(options: Options): void {
     throw new TypeError("connect takes either room or create, not both.");
   if (options.token !== undefined && options.room === undefined)
     throw new TypeError("connect needs the room of that token.");
+  if (options.peerToPeer) checkPeers(options);
+  else if (options.listed || options.shareCauses)
+    throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
 }
 
-async function start(options: Options, replaced: Partial<Surroundings>): Promise<GameClient> {
+function checkPeers({ game, listed, create, auth, transport }: Options): void {
+  if (!modelOf(game).hasPeers) {
+    throw new TypeError(
+      'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
+    );
+  }
+  if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
+  if (auth !== undefined) throw new TypeError("With peerToPeer no server checks auth. Leave out one of the two.");
+  if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
+}
+
+/** A client's id stands for it until it has a token, so it must not be guessable. */
+function random(): number {
+  return (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32;
+}
+
+async function start(options: Options, replaced: Partial<Surroundings>, bindAddress?: string): Promise<GameClient> {
   // Loaded on demand, so that a bundler can keep the peers' code out of a `server`-mode game's way.
   const mode = modelOf(options.game).hasPeers ? (await import("./peer/support.js")).PEER_SUPPORT : undefined;
   const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;
@@ -63,13 +90,16 @@ async function start(options: Options, replaced: Partial<Surroundings>): Promise
     const constructors = { WebSocket, RTCPeerConnection } as object;
     openLink({ url, spectator, auth, transport, ...where, ...constructors }).then(done, done);
   };
+  const peers = options.peerToPeer
+    ? await (await import("./peer/signalling/peer-to-peer.js")).meetPeers(options, random, bindAddress)
+    : undefined;
   return new Promise((resolve, reject) => {
     const client: GameClient = new GameClient(options, {
       clock: systemClock,
-      // The client's id stands for it until it has a token, so it must not be guessable.
-      random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
+      random,
       dial,
       mode,
+      ...peers,
       ...replaced,
       settled: (error) => (error === undefined ? resolve(client) : reject(error)),
     });

@@ -37,6 +37,7 @@ export interface Surroundings {
   /** Between peers with no server: the secret that stands in for the seat's token, and what to do on closing. */
   readonly token?: string;
   readonly closed?: () => void;
+  readonly isHost?: () => boolean;
   readonly detour?: () => Detour | null;
 }
 
@@ -110,6 +111,10 @@ export class GameClient implements Client<GameSchemas> {
 
   get token(): string {
     return this.#surroundings.token ?? this.driver.end.welcome?.token ?? "";
+  }
+
+  get isHost(): boolean {
+    return this.status !== "closed" && this.#surroundings.isHost?.() === true;
   }
 
   view(): View<GameSchemas> | undefined {

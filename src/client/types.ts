@@ -50,8 +50,14 @@ export interface ClientCorrection<G extends GameSchemas> {
 /** How to join a game. */
 export interface ConnectOptions<G extends GameSchemas> {
   readonly game: G;
-  /** The server. Default: the one that served the page. */
+  /** The server, or with `peerToPeer` the signalling server. Default: the one that served the page. */
   readonly url?: string;
+  /** For a `lockstep` or `rollback` game: play browser to browser, with one player as the host. */
+  readonly peerToPeer?: boolean;
+  /** With `peerToPeer` and `create`: shows the room in the public lobby. Default: false, so it takes the code. */
+  readonly listed?: boolean;
+  /** With `peerToPeer`: whenever this peer is the host, it tells every peer the causes of its corrections. */
+  readonly shareCauses?: boolean;
   /** A room's code. Without it or `create`, any free seat. */
   readonly room?: string;
   /** Makes a new room, with `settings` if the server lets clients choose them. */
@@ -130,6 +136,8 @@ export interface Client<G extends GameSchemas> {
   readonly seat: number | null;
   /** The secret of this seat. */
   readonly token: string;
+  /** Whether this peer orders everyone's inputs. Only with `peerToPeer`, where it can change during a match. */
+  readonly isHost: boolean;
   readonly outcome: DeepReadonly<OutcomeOf<G>> | undefined;
   /** What to draw now. Call it once a frame, at any rate. Undefined until the match has started. */
   view(): View<G> | undefined;

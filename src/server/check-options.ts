@@ -4,6 +4,8 @@ import { isGame, modelOf } from "../game/model.js";
 import { didYouMean } from "../schema/nearest.js";
 import { AddressSet } from "./addresses.js";
 import { LIMITS } from "./limits.js";
+import { SIGNAL_LIMITS } from "./signalling/limits.js";
+import type { SignalServerOptions } from "./signalling/types.js";
 import type { ServerOptions } from "./types.js";
 
 /** `setTimeout` takes no more, and no other limit needs to. */
@@ -43,6 +45,31 @@ function isRange(value: string): boolean {
   }
 }
 
+const iceServers = list(
+  options(
+    { urls: v.lazy((urls) => (Array.isArray(urls) ? list(iceUrl) : iceUrl)) },
+    { username: name, credential: name },
+  ),
+);
+const limitsOf = (table: object) =>
+  options({}, Object.fromEntries(Object.keys(table).map((key) => [key, whole(leastOf(key), MAX_LIMIT)])));
+
+/** Where a server listens, and for whom. */
+const PLACE = {
+  port: whole(0, 65_535),
+  host: name,
+  server: v.instance(NetServer, "a server of node:http or node:https, such as app.listen() returns"),
+  path: text((value) => /^(\/[\w.~-]+)+$/.test(value), 'like "/tickproof"'),
+  origins: list(
+    text(
+      (value) => value === "*" || /^[a-z][a-z\d+.-]*:\/\/[^\s/A-Z*]+$/.test(value),
+      'like "https://example.com", in lower case and with no path, or "*"',
+    ),
+  ),
+  trustedProxies: list(text(isRange, 'an address, or a range like "10.0.0.0/8"')),
+};
+const SIGNALLING = { iceServers, limits: limitsOf(SIGNAL_LIMITS) };
+
 const DATAGRAMS = options(
   {},
   {
@@ -52,12 +79,7 @@ const DATAGRAMS = options(
       v.strictTuple([whole(1, 65_535), whole(1, 65_535)], "[first, last]"),
       v.check(([first, last]) => Number(first) <= Number(last), "[first, last], in that order"),
     ),
-    iceServers: list(
-      options(
-        { urls: v.lazy((urls) => (Array.isArray(urls) ? list(iceUrl) : iceUrl)) },
-        { username: name, credential: name },
-      ),
-    ),
+    iceServers,
   },
 );
 
@@ -66,17 +88,7 @@ const OPTIONS = options(
   {
     replayGame: game,
     settings: v.unknown(),
-    port: whole(0, 65_535),
-    host: name,
-    server: v.instance(NetServer, "a server of node:http or node:https, such as app.listen() returns"),
-    path: text((value) => /^(\/[\w.~-]+)+$/.test(value), 'like "/tickproof"'),
-    origins: list(
-      text(
-        (value) => value === "*" || /^[a-z][a-z\d+.-]*:\/\/[^\s/A-Z*]+$/.test(value),
-        'like "https://example.com", in lower case and with no path, or "*"',
-      ),
-    ),
-    trustedProxies: list(text(isRange, 'an address, or a range like "10.0.0.0/8"')),
+    ...PLACE,
     authenticate: hook,
     allowCreate: flag,
     allowSettings: v.union([flag, list(name)], "true, false or a list of names"),
@@ -85,10 +97,11 @@ const OPTIONS = options(
       { bot: hook, join: hook, profiles: v.pipe(list(name), v.nonEmpty("a list of one name or more")) },
     ),
     datagrams: v.lazy((value) => (typeof value === "boolean" ? flag : DATAGRAMS)),
+    signalling: v.lazy((value) => (typeof value === "boolean" ? flag : options({}, SIGNALLING))),
     shareCauses: flag,
     metricsRoute: flag,
     recordingsDir: name,
-    limits: options({}, Object.fromEntries(Object.keys(LIMITS).map((key) => [key, whole(leastOf(key), MAX_LIMIT)]))),
+    limits: limitsOf(LIMITS),
     onEvent: hook,
     onEnd: hook,
     onCorrection: hook,
@@ -99,18 +112,21 @@ const OPTIONS = options(
 
 function leastOf(limit: string): number {
   // A frame must hold a packet, and a browser's offer.
-  if (limit === "frameBytes") return 2048;
+  if (limit === "frameBytes" || limit === "bodyBytes") return 2048;
   return ["spectatorsPerRoom", "drainMs", "explainMsPerSec", "savedRecordings", "recordingsPerMin"].includes(limit)
     ? 0
     : 1;
 }
 
-/** Throws a `SetupError` for the first option that is wrong. */
-export function checkOptions(given: ServerOptions): void {
-  const issue = v.safeParse(OPTIONS, given, { abortEarly: true }).issues?.[0];
+function checkAgainst(
+  schema: v.GenericSchema,
+  given: Pick<ServerOptions, "server" | "port" | "host">,
+  caller: string,
+): void {
+  const issue = v.safeParse(schema, given, { abortEarly: true }).issues?.[0];
   if (issue !== undefined) {
     const path = v.getDotPath(issue);
-    const subject = path === null ? "createServer's argument" : `The option ${path}`;
+    const subject = path === null ? `${caller}'s argument` : `The option ${path}`;
     throw new SetupError(`${subject} must be ${issue.message}${/[.?]$/.test(issue.message) ? "" : "."}`);
   }
   if (given.server !== undefined && (given.port !== undefined || given.host !== undefined)) {
@@ -118,6 +134,16 @@ export function checkOptions(given: ServerOptions): void {
       "Give either server, or port and host. A server that you attach to listens where you tell it.",
     );
   }
+}
+
+/** Throws a `SetupError` for the first of a signalling server's options that is wrong. */
+export function checkSignalOptions(given: SignalServerOptions): void {
+  checkAgainst(options({}, { ...PLACE, ...SIGNALLING }), given, "createSignalServer");
+}
+
+/** Throws a `SetupError` for the first option that is wrong. */
+export function checkOptions(given: ServerOptions): void {
+  checkAgainst(OPTIONS, given, "createServer");
   const model = modelOf(given.game);
   if (given.replayGame !== undefined && modelOf(given.replayGame).schemaHash !== model.schemaHash) {
     throw new SetupError("replayGame has other schemas than game. Load both from the same code.");

@@ -1,5 +1,4 @@
 import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
 import { modelOf } from "../game/model.js";
 import type { Game } from "../game/types.js";
 import { DEFAULT_PATH } from "../transport/door.js";
@@ -11,19 +10,18 @@ import { checkOptions, SetupError } from "./check-options.js";
 import type { Context } from "./context.js";
 import { Gate } from "./gate.js";
 import type { HostInternals, RoomInternals } from "./internals.js";
-import { resolveLimits } from "./limits.js";
+import { LIMITS, withDefaults } from "./limits.js";
 import { Metrics } from "./metrics.js";
-import { listen, mount } from "./mount.js";
+import { ANY_ADDRESS, boundTo, DEFAULT_PORT, listen, localUrl, mount, requireBound } from "./mount.js";
 import { Reporter } from "./reporter.js";
 import { LiveRoom } from "./room.js";
 import { Rooms } from "./rooms.js";
+import { SignalRoutes } from "./signalling/routes.js";
 import type { DatagramOptions, RoomOptions, Server, ServerOptions } from "./types.js";
 import { loadWebRtc } from "./webrtc.js";
 
-const DEFAULT_PORT = 8080;
 /** Sockets beyond the guests', for pages, routes and refusals. */
 const SPARE_SOCKETS = 1024;
-const ANY_ADDRESS = ["0.0.0.0", "::"];
 
 /** `createServer`, for this package's own commands: it takes internals, and its rooms show their insides. */
 export async function startHost(options: ServerOptions<Game>, internals: HostInternals = {}): Promise<Host> {
@@ -43,12 +41,13 @@ export class Host implements Server<Game> {
   readonly #path: string;
   readonly #rooms: Rooms;
   readonly #gate: Gate;
+  readonly #signalling: SignalRoutes | undefined;
   readonly #unmount: () => void;
   #draining: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(options: ServerOptions<Game>, internals: HostInternals, http: HttpServer) {
-    const limits = resolveLimits(options.limits);
+    const limits = withDefaults(LIMITS, options.limits);
     const metrics = new Metrics();
     const reporter = new Reporter(options, limits, metrics);
     const context = { options, internals, model: modelOf(options.game), limits, metrics, reporter };
@@ -58,6 +57,9 @@ export class Host implements Server<Game> {
     this.#rooms = new Rooms(context);
     const recordings = new AddressAllowances(limits.recordingsPerMin);
     this.#gate = new Gate({ context, rooms: this.#rooms, recordings, datagrams: () => this.#datagrams() });
+    const { signalling = context.model.hasPeers, path, origins, trustedProxies } = options;
+    const signalOptions = { ...(typeof signalling === "object" && signalling), path, origins, trustedProxies };
+    this.#signalling = signalling ? new SignalRoutes(signalOptions, systemClock) : undefined;
     this.#unmount = mount(http, {
       request: (path, request, response) => this.#route(path, request, response),
       upgrade: (path, request, socket, head) => {
@@ -73,13 +75,16 @@ export class Host implements Server<Game> {
   }
 
   get port(): number {
-    return this.#requireBound().port;
+    return requireBound(this.#http).port;
   }
 
   get url(): string {
-    const { address, port } = this.#requireBound();
-    const host = ANY_ADDRESS.includes(address) ? "127.0.0.1" : isIPv6(address) ? `[${address}]` : address;
-    return `${"setSecureContext" in this.#http ? "https" : "http"}://${host}:${port}${this.#path}`;
+    return localUrl(this.#http, this.#path);
+  }
+
+  /** Whether peers can meet here. */
+  get signals(): boolean {
+    return this.#signalling !== undefined;
   }
 
   get rooms(): LiveRoom[] {
@@ -107,6 +112,7 @@ export class Host implements Server<Game> {
   }
 
   drain(): Promise<void> {
+    this.#signalling?.switchboard.drain();
     this.#draining ??= this.#rooms.drain(systemClock.now() + this.#context.limits.drainMs).then(() => this.close());
     return this.#draining;
   }
@@ -119,27 +125,18 @@ export class Host implements Server<Game> {
   async #close(): Promise<void> {
     this.#rooms.draining = true;
     this.#unmount();
+    this.#signalling?.close();
     for (const room of this.rooms) room.close();
     await Promise.all([this.#gate.close(), this.#context.reporter.saved]);
     if (this.#context.options.server !== undefined) return;
     await new Promise((resolve) => this.#http.close(resolve).closeAllConnections());
   }
 
-  get #bound(): AddressInfo | undefined {
-    const bound = this.#http.address();
-    return typeof bound === "object" && bound !== null ? bound : undefined;
-  }
-
-  #requireBound(): AddressInfo {
-    if (this.#bound === undefined) throw new Error("The HTTP server is not listening on a port, so it has no address.");
-    return this.#bound;
-  }
-
   #datagrams(): DatagramOptions | undefined {
     const { datagrams = true } = this.#context.options;
     if (datagrams === false) return undefined;
     const given = datagrams === true ? {} : datagrams;
-    const own = this.#bound?.address ?? "127.0.0.1";
+    const own = boundTo(this.#http)?.address ?? "127.0.0.1";
     return { ...given, bindAddress: given.bindAddress ?? (ANY_ADDRESS.includes(own) ? undefined : own) };
   }
 
@@ -151,7 +148,7 @@ export class Host implements Server<Game> {
       answer(draining ? 503 : 200, "application/json", JSON.stringify({ status: draining ? "draining" : "ok" }));
     } else if (path === `${this.#path}/metrics` && this.#showsMetrics(request)) {
       void this.metrics().then((text) => answer(200, this.#context.metrics.registry.contentType, text));
-    } else return false;
+    } else return this.#signalling?.take(path, request, response) ?? false;
     return true;
   }
 
@@ -159,6 +156,6 @@ export class Host implements Server<Game> {
     const { metricsRoute, server } = this.#context.options;
     // A proxy in front of a loopback server passes on requests from anywhere.
     const isProxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"].some((name) => name in headers);
-    return metricsRoute ?? (server === undefined && LOOPBACK.has(this.#bound?.address ?? "") && !isProxied);
+    return metricsRoute ?? (server === undefined && LOOPBACK.has(boundTo(this.#http)?.address ?? "") && !isProxied);
   }
 }

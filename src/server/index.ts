@@ -1,7 +1,10 @@
 import type { Game, GameSchemas } from "../game/types.js";
 import { startHost } from "./host.js";
+import { startSignalServer } from "./signalling/standalone.js";
+import type { SignalServer, SignalServerOptions } from "./signalling/types.js";
 import type { Server, ServerOptions } from "./types.js";
 
+export type { SignalServer, SignalServerOptions } from "./signalling/types.js";
 export type { Room, Server, ServerOptions } from "./types.js";
 
 /** Serves rooms of a game over WebSocket and WebRTC. Rejects if an option is wrong or the port cannot be had. */
@@ -11,4 +14,9 @@ export async function createServer<
   const Profile extends string = "default",
 >(options: ServerOptions<G, Identity, Profile>): Promise<Server<G, Identity>> {
   return (await startHost(options as unknown as ServerOptions<Game>)) as unknown as Server<G, Identity>;
+}
+
+/** Brings together the peers of any game, who then play browser to browser. Rejects as `createServer` does. */
+export function createSignalServer(options: SignalServerOptions = {}): Promise<SignalServer> {
+  return startSignalServer(options);
 }

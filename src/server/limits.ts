@@ -26,8 +26,11 @@ export const LIMITS = {
 /** The bounds on what clients can take from a server. */
 export type Limits = Record<keyof typeof LIMITS, number>;
 
-/** The defaults, with `given` over them. */
-export function resolveLimits(given: Partial<Limits> = {}): Limits {
-  const entries = Object.entries(LIMITS).map(([name, [fallback]]) => [name, given[name as keyof Limits] ?? fallback]);
+/** A table's defaults, with `given` over them. */
+export function withDefaults<Name extends string>(
+  table: Record<Name, readonly [number, string]>,
+  given: Partial<Record<Name, number>> = {},
+): Record<Name, number> {
+  const entries = (Object.keys(table) as Name[]).map((name) => [name, given[name] ?? table[name][0]]);
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,5 @@
 import { type IncomingMessage, type Server, ServerResponse } from "node:http";
-import type { Socket } from "node:net";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { SetupError } from "./check-options.js";
 
 /** What to take out of an HTTP server's traffic. Each returns whether it took it. */
@@ -7,6 +7,11 @@ export interface Claims {
   request(path: string, request: IncomingMessage, response: ServerResponse): boolean;
   upgrade(path: string, request: IncomingMessage, socket: Socket, head: Buffer): boolean;
 }
+
+/** Where a server listens, unless it is told otherwise. */
+export const DEFAULT_PORT = 8080;
+/** The addresses that stand for all of a machine's. */
+export const ANY_ADDRESS = ["0.0.0.0", "::"];
 
 const standIns = new WeakSet<object>();
 
@@ -68,4 +73,24 @@ export function listen(server: Server, port: number, host: string): Promise<void
       resolve();
     });
   });
+}
+
+/** The address and port on which a server listens, if it does. */
+export function boundTo(server: Server): AddressInfo | undefined {
+  const bound = server.address();
+  return typeof bound === "object" && bound !== null ? bound : undefined;
+}
+
+/** The same, or an error. */
+export function requireBound(server: Server): AddressInfo {
+  const bound = boundTo(server);
+  if (bound === undefined) throw new Error("The HTTP server is not listening on a port, so it has no address.");
+  return bound;
+}
+
+/** Where clients on this machine reach one of a server's paths. */
+export function localUrl(server: Server, path: string): string {
+  const { address, port } = requireBound(server);
+  const host = ANY_ADDRESS.includes(address) ? "127.0.0.1" : isIPv6(address) ? `[${address}]` : address;
+  return `${"setSecureContext" in server ? "https" : "http"}://${host}:${port}${path}`;
 }

@@ -6,6 +6,7 @@ import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../gam
 import type { Desync } from "../netcode/peer/desync.js";
 import type { IceServer } from "../transport/door.js";
 import type { Limits } from "./limits.js";
+import type { SignallingOptions } from "./signalling/types.js";
 
 /** A client that asks to come in. */
 export interface Arrival {
@@ -104,6 +105,8 @@ export interface ServerOptions<
     | undefined;
   /** Default: on if node-datachannel is installed. Given as true or as options, it is an error if it is not. */
   readonly datagrams?: boolean | DatagramOptions | undefined;
+  /** Also brings together peers who play without this server. Default: on for a `lockstep` or `rollback` game. */
+  readonly signalling?: boolean | SignallingOptions | undefined;
   /** Tells clients the causes of their corrections, and hands them recordings. Both reveal server-only state. */
   readonly shareCauses?: boolean | undefined;
   /** Whether `<path>/metrics` answers. Default: only if this server listens on loopback itself, and not through a proxy. */

@@ -21,16 +21,10 @@ export class DataChannel {
 
   constructor(Peer: typeof RTCPeerConnection, iceServers: readonly IceServer[], owner: ChannelOwner) {
     const peer = new Peer({ iceServers: iceServers as RTCIceServer[] });
-    const channel = peer.createDataChannel("tickproof", {
-      negotiated: true,
-      id: CHANNEL_ID,
-      ordered: false,
-      maxRetransmits: 0,
-    });
+    const channel = openChannel(peer);
     this.#peer = peer;
     this.#channel = channel;
     this.#owner = owner;
-    channel.binaryType = "arraybuffer";
     channel.onclose = () => owner.lost();
     channel.onmessage = ({ data }) => (data === PROBE ? this.send(PROBE) : owner.deliver(new Uint8Array(data)));
     peer.onconnectionstatechange = () => peer.connectionState === "failed" && owner.lost();
@@ -57,24 +51,11 @@ export class DataChannel {
   }
 
   send(data: Uint8Array<ArrayBuffer> | string): void {
-    const channel = this.#channel;
-    if (channel.readyState !== "open" || channel.bufferedAmount > MAX_BUFFERED_BYTES) return;
-    try {
-      channel.send(data as string);
-    } catch {
-      // It closed under the call. That is one lost packet, and `onclose` follows.
-    }
+    sendOn(this.#channel, data);
   }
 
-  /** The round trip of the pair of addresses in use, as WebRTC measures it. */
-  async roundTripMs(): Promise<number | null> {
-    let seconds: number | undefined;
-    (await this.#peer.getStats()).forEach((entry: RTCIceCandidatePairStats) => {
-      // A figure that no response stands behind is no measurement. Node's polyfill gives one, in the wrong unit.
-      if (entry.type === "candidate-pair" && entry.nominated && entry.responsesReceived)
-        seconds = entry.currentRoundTripTime;
-    });
-    return seconds === undefined ? null : seconds * 1000;
+  roundTripMs(): Promise<number | null> {
+    return roundTripOf(this.#peer);
   }
 
   close(): void {
@@ -86,4 +67,37 @@ export class DataChannel {
   #step(run: () => unknown): void {
     this.#steps = this.#steps.then(run).catch(() => this.#owner.lost());
   }
+}
+
+/** Makes this end of a connection's one channel, which is unordered and unreliable. */
+export function openChannel(peer: RTCPeerConnection): RTCDataChannel {
+  const channel = peer.createDataChannel("tickproof", {
+    negotiated: true,
+    id: CHANNEL_ID,
+    ordered: false,
+    maxRetransmits: 0,
+  });
+  channel.binaryType = "arraybuffer";
+  return channel;
+}
+
+/** Sends, unless the channel is closed or congested. */
+export function sendOn(channel: RTCDataChannel, data: Uint8Array<ArrayBuffer> | string): void {
+  if (channel.readyState !== "open" || channel.bufferedAmount > MAX_BUFFERED_BYTES) return;
+  try {
+    channel.send(data as string);
+  } catch {
+    // It closed under the call. That is one lost packet, and `onclose` follows.
+  }
+}
+
+/** The round trip of the pair of addresses in use, as WebRTC measures it. */
+export async function roundTripOf(peer: RTCPeerConnection): Promise<number | null> {
+  let seconds: number | undefined;
+  (await peer.getStats()).forEach((entry: RTCIceCandidatePairStats) => {
+    // A figure that no response stands behind is no measurement. Node's polyfill gives one, in the wrong unit.
+    if (entry.type === "candidate-pair" && entry.nominated && entry.responsesReceived)
+      seconds = entry.currentRoundTripTime;
+  });
+  return seconds === undefined ? null : seconds * 1000;
 }

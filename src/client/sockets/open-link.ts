@@ -47,6 +47,7 @@ export function openLink(options: OpenLinkOptions): Promise<RoomLink> {
   });
 }
 
-function missing(name: string, source: string): TypeError {
+/** The error for a global that this runtime lacks. */
+export function missing(name: string, source: string): TypeError {
   return new TypeError(`There is no global ${name} here, as on Node 20. Pass the option ${name}, from "${source}".`);
 }

@@ -1,5 +1,6 @@
 import { access, constants, mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { modelOf } from "../../game/model.js";
 import type { Game } from "../../game/types.js";
 import { SetupError } from "../../server/check-options.js";
 import { type Host, startHost } from "../../server/host.js";
@@ -29,6 +30,7 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
   return startHost(
     {
       ...options,
+      signalling: modelOf(config.game).hasPeers && options.signalling,
       game: config.game,
       replayGame: replayer.game,
       settings: { ...config.settings, ...options.settings },

@@ -1,0 +1,73 @@
+import { randomBytes } from "node:crypto";
+import { randomToken } from "../secrets.js";
+import { Mailbox } from "./mailbox.js";
+
+/** A member that was seen this lately may be on its way in, or back, and keeps its place. */
+const KEPT_MS = 30_000;
+/** Time enough to connect. Until then a newcomer counts as seated, so that a crowd is spread over several rooms. */
+const EXPECTED_MS = 10_000;
+const IDENTITY_BYTES = 9;
+
+/** One peer that has been let into a room. */
+export class Member {
+  readonly identity = randomBytes(IDENTITY_BYTES).toString("base64url");
+  readonly token = randomToken();
+  /** From its last time as host. It is kept once it is void, so that its holder can be told. */
+  hostToken: string | undefined;
+  /** Whether the host last said that it has a link to this member. */
+  isLinked = false;
+  seenAtMs: number;
+  readonly mailbox: Mailbox;
+
+  constructor(nowMs: number, mailBytes: number) {
+    this.seenAtMs = nowMs;
+    this.mailbox = new Mailbox(mailBytes);
+  }
+}
+
+/** Who belongs to a room. A guest that is playing says nothing to the server, so its host speaks for it. */
+export class Members {
+  readonly byIdentity = new Map<string, Member>();
+  #players = 0;
+  /** When each player came that the host has not yet counted. */
+  #expected: number[] = [];
+
+  /** How many seats the host says are taken. */
+  get players(): number {
+    return this.#players;
+  }
+
+  /** The same, with those who are about to be. */
+  taken(nowMs: number): number {
+    this.#expected = this.#expected.filter((atMs) => nowMs - atMs < EXPECTED_MS);
+    return this.#players + this.#expected.length;
+  }
+
+  add(member: Member, isPlayer: boolean): void {
+    this.byIdentity.set(member.identity, member);
+    this.taken(member.seenAtMs);
+    if (isPlayer) this.#expected.push(member.seenAtMs);
+  }
+
+  /** Takes the host's word. */
+  describe(players: number, guests: readonly string[], nowMs: number): void {
+    this.#expected.splice(0, Math.max(0, players - this.#players));
+    this.#players = players;
+    for (const member of this.byIdentity.values()) {
+      if (member.isLinked) member.seenAtMs = nowMs;
+      member.isLinked = guests.includes(member.identity);
+    }
+  }
+
+  /** The member that has been away longest, if any has been away long enough to be forgotten. */
+  stalest(host: Member, nowMs: number): Member | undefined {
+    return [...this.byIdentity.values()]
+      .filter((member) => member !== host && !member.isLinked && nowMs - member.seenAtMs >= KEPT_MS)
+      .sort((a, b) => a.seenAtMs - b.seenAtMs)[0];
+  }
+
+  /** Whether anyone but this member may have the match. */
+  hasHeirBesides(asking: Member): boolean {
+    return [...this.byIdentity.values()].some((member) => member !== asking && member.isLinked);
+  }
+}

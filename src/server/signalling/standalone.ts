@@ -1,0 +1,53 @@
+import { createServer } from "node:http";
+import type { Clock } from "../../kit/clock.js";
+import { DEFAULT_PATH } from "../../transport/door.js";
+import { systemClock } from "../../transport/system-clock.js";
+import { checkSignalOptions } from "../check-options.js";
+import { DEFAULT_PORT, listen, localUrl, mount, requireBound } from "../mount.js";
+import { SignalRoutes } from "./routes.js";
+import type { SignalServer, SignalServerOptions } from "./types.js";
+
+/** Some eight for each room that the default limit allows, though only hosts keep one open. */
+const MAX_SOCKETS = 4096;
+/** A socket that never sends its request would otherwise hold a place for good. */
+const IDLE_SOCKET_MS = 15_000;
+
+/** `createSignalServer`, on any clock. */
+export async function startSignalServer(
+  options: SignalServerOptions,
+  clock: Clock = systemClock,
+): Promise<SignalServer> {
+  checkSignalOptions(options);
+  const { server: given, path: base = DEFAULT_PATH } = options;
+  const http = given ?? createServer((_, response) => response.writeHead(404).end());
+  if (given === undefined) {
+    http.maxConnections = MAX_SOCKETS;
+    http.timeout = IDLE_SOCKET_MS;
+    await listen(http, options.port ?? DEFAULT_PORT, options.host ?? "127.0.0.1");
+    // Such as running out of file descriptors, which passes.
+    http.on("error", (error) => console.error(error));
+  }
+  const routes = new SignalRoutes(options, clock);
+  const unmount = mount(http, {
+    upgrade: () => false,
+    request(path, request, response) {
+      if (path !== `${base}/health`) return routes.take(path, request, response);
+      response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
+      response.end('{"status":"ok"}');
+      return true;
+    },
+  });
+  return {
+    get url() {
+      return localUrl(http, base);
+    },
+    get port() {
+      return requireBound(http).port;
+    },
+    async close() {
+      unmount();
+      routes.close();
+      if (given === undefined) await new Promise((resolve) => http.close(resolve).closeAllConnections());
+    },
+  };
+}

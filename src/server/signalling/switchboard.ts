@@ -1,0 +1,150 @@
+import type { Clock } from "../../kit/clock.js";
+import type { IceServer } from "../../transport/door.js";
+import type { Fingerprint, ListedRoom, Membership, Routes } from "../../transport/signalling.js";
+import { AddressAllowances, MINUTE_MS } from "../allowance.js";
+import { newRoomCode, normalRoomCode } from "../room-code.js";
+import type { Caller } from "./held-requests.js";
+import type { Rate, SignalLimits } from "./limits.js";
+import type { Member } from "./members.js";
+import { mismatch, REFUSED, Refused, tooMany } from "./refusals.js";
+import { type Request, rateOf, readRequest } from "./requests.js";
+import { type Registry, type RoomSetup, SignalRoom } from "./room.js";
+
+/** The most rooms in one answer of the lobby. */
+const MAX_LISTED = 100;
+
+/** A signalling server without its HTTP: it counts requests, and takes each to its room. */
+export class Switchboard {
+  readonly #registry: Registry;
+  readonly #iceServers: readonly IceServer[];
+  readonly #allowances = new Map<Rate, AddressAllowances>();
+  #draining = false;
+
+  constructor(clock: Clock, limits: SignalLimits, iceServers: readonly IceServer[]) {
+    this.#registry = { clock, limits, rooms: new Map(), tokens: new Map() };
+    this.#iceServers = iceServers;
+  }
+
+  /** Answers `caller`, now or later. */
+  handle(route: keyof Routes, body: string, address: string, caller: Caller): void {
+    const excess = this.#count(rateOf(route), address);
+    const request = readRequest(route, body);
+    if (excess !== undefined && "hostToken" in request) {
+      const room = this.#registry.tokens.get(request.hostToken)?.room;
+      if (room?.honours(request.hostToken)) room.excuseHost((excess.retryAfterSec as number) * 1000);
+    }
+    const reply = excess ?? (request instanceof Refused ? request : this.#serve(request, address, caller));
+    if (reply !== undefined) caller.reply(reply);
+  }
+
+  /** Makes no more rooms. */
+  drain(): void {
+    this.#draining = true;
+  }
+
+  close(): void {
+    for (const room of this.#registry.rooms.values()) room.close(REFUSED.draining);
+  }
+
+  #count(rate: Rate, address: string): Refused | undefined {
+    const { clock, limits } = this.#registry;
+    const table = this.#allowances.get(rate) ?? new AddressAllowances(limits[rate]);
+    this.#allowances.set(rate, table);
+    const allowance = table.of(address);
+    if (allowance.take(clock.now())) return undefined;
+    const waitMs = ((1 - allowance.left(clock.now())) * MINUTE_MS) / limits[rate];
+    return tooMany(rate, Math.max(1, Math.ceil(waitMs / 1000)));
+  }
+
+  /** Returns nothing for a request that is held. */
+  #serve(request: Request, address: string, caller: Caller): object | undefined {
+    if ("hostToken" in request) return this.#serveHost(request, caller);
+    if ("token" in request) return this.#serveMember(request, caller);
+    switch (request.route) {
+      case "lobby":
+        return { rooms: this.#listed(request.game).slice(0, MAX_LISTED).map(listing) };
+      case "create":
+        return this.#create(request, true);
+      case "match": {
+        const { game, seats, spectator } = request;
+        return (
+          this.#anyRoom(game, !spectator) ??
+          this.#count("createsPerMin", address) ??
+          this.#create({ game, seats, listed: true }, !spectator)
+        );
+      }
+      case "join": {
+        const room = this.#registry.rooms.get(normalRoomCode(request.room));
+        if (room === undefined) return REFUSED.room;
+        const member = mismatch(room.setup.game, request.game) ?? room.admit(!request.spectator);
+        return member instanceof Refused ? member : this.#membership(room, member);
+      }
+    }
+  }
+
+  #serveMember(request: Extract<Request, { token: string }>, caller: Caller): object | undefined {
+    const { room, member } = this.#registry.tokens.get(request.token) ?? {};
+    if (room === undefined || member?.token !== request.token) return REFUSED.token;
+    member.seenAtMs = this.#registry.clock.now();
+    if (request.route === "rejoin") {
+      if (normalRoomCode(request.room) !== room.code) return REFUSED.token;
+      return mismatch(room.setup.game, request.game) ?? this.#membership(room, member);
+    }
+    if (request.route === "guest/send") return room.sendToHost(member, request.term, request.signal);
+    if (request.route === "guest/find") room.find(member, request.canHost, caller);
+    else room.pollAsGuest(member, request.term, request.after, caller);
+    return undefined;
+  }
+
+  #serveHost(request: Extract<Request, { hostToken: string }>, caller: Caller): object | undefined {
+    const { room, member } = this.#registry.tokens.get(request.hostToken) ?? {};
+    if (room === undefined || member?.hostToken !== request.hostToken) return REFUSED.token;
+    if (!room.honours(request.hostToken)) return REFUSED.deposed;
+    switch (request.route) {
+      case "host/poll":
+        room.pollAsHost(request.hostToken, request.after, caller);
+        return undefined;
+      case "host/send":
+        return room.sendToGuest(request.to, request.signal);
+      case "host/describe":
+        room.isOpen = request.isOpen;
+        room.members.describe(request.players, request.guests, this.#registry.clock.now());
+        return {};
+      case "host/resign":
+        room.resign();
+        return {};
+    }
+  }
+
+  #create({ game, seats, listed }: RoomSetup, isPlayer: boolean): Membership | Refused {
+    const { rooms, limits } = this.#registry;
+    if (this.#draining) return REFUSED.draining;
+    if (rooms.size >= limits.rooms) return REFUSED.rooms;
+    const room = new SignalRoom(this.#registry, newRoomCode(rooms), { game, seats, listed }, isPlayer);
+    return { ...this.#membership(room, room.host), hostToken: room.host.hostToken };
+  }
+
+  #anyRoom(game: Fingerprint, isPlayer: boolean): Membership | undefined {
+    for (const room of this.#listed(game)) {
+      if (isPlayer && room.members.taken(this.#registry.clock.now()) >= room.setup.seats) continue;
+      const member = room.admit(isPlayer);
+      if (!(member instanceof Refused)) return this.#membership(room, member);
+    }
+    return undefined;
+  }
+
+  /** Open rooms first, and the fullest of those. */
+  #listed(game: Fingerprint): SignalRoom[] {
+    return [...this.#registry.rooms.values()]
+      .filter(({ setup, hasHost }) => setup.listed && hasHost && mismatch(setup.game, game) === undefined)
+      .sort((a, b) => Number(b.isOpen) - Number(a.isOpen) || b.members.players - a.members.players);
+  }
+
+  #membership({ code }: SignalRoom, { identity, token }: Member): Membership {
+    return { room: code, identity, token, iceServers: this.#iceServers };
+  }
+}
+
+function listing({ code, members, setup, isOpen }: SignalRoom): ListedRoom {
+  return { room: code, players: members.players, seats: setup.seats, isOpen };
+}
