@@ -93,7 +93,7 @@ function build(seed: number, depth: number): Level {
       const cell = cellAt(at.x, at.y);
       if (tiles[cell] !== TILE.floor || taken.has(cell) || distance(at, start) < clear) continue;
       taken.add(cell);
-      list.push({ x: at.x, y: at.y, ...thing });
+      list.push(Object.assign(at, thing));
       return;
     }
   }

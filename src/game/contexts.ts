@@ -1,7 +1,7 @@
 import type { Ops, ValueFault } from "../schema/compile.js";
 import { MAX_SEATS } from "../schema/t.js";
 import type { Call, RuleFault } from "./call.js";
-import { type Creation, detach, type Entity, holds, insertEntity, pathTo } from "./entities.js";
+import { type Creation, type Entity, holds, insertEntity, makeEntity, pathTo } from "./entities.js";
 import type { Model } from "./model.js";
 import { randomAt } from "./random.js";
 import type { Command, GameEvent, MatchSetup, Player, State, Teleport, Tick } from "./tick.js";
@@ -49,22 +49,18 @@ export class Contexts {
     this.#match = match;
     this.#call = call;
     this.#fault = fault;
-    this.plain = Object.freeze({
-      dt: 1 / model.game.tickRate,
-      settings: deepFreeze(model.settings.clone(match.settings)),
-      random: (): number => this.#random(),
-      emit: (name: string, data?: unknown): void => this.#emit(name, data),
-      create: (list: Entity[], fields: object): number => this.#create(list, fields),
-      teleport: (subject: unknown): void => this.#teleport(subject),
-    });
-    this.spawn = Object.seal({ ...this.plain, join: undefined as unknown });
-    this.step = Object.seal({
-      ...this.plain,
-      tick: 0,
-      events: [] as GameEvent[],
-      commands: [] as Command[],
-      end: (outcome?: unknown): void => this.#end(outcome),
-    });
+    const dt = 1 / model.game.tickRate;
+    const settings = deepFreeze(model.settings.clone(match.settings));
+    const random = (): number => this.#random();
+    const emit = (name: string, data?: unknown): void => this.#emit(name, data);
+    const create = (list: Entity[], fields: object): number => this.#create(list, fields);
+    const teleport = (subject: unknown): void => this.#teleport(subject);
+    const end = (outcome?: unknown): void => this.#end(outcome);
+    // Written out, since a spread would give each machine's a shape of its own, and slow every rule that reads it.
+    this.plain = Object.freeze({ dt, settings, random, emit, create, teleport });
+    this.spawn = Object.seal({ dt, settings, random, emit, create, teleport, join: undefined as unknown });
+    const [events, commands]: [GameEvent[], Command[]] = [[], []];
+    this.step = Object.seal({ dt, settings, random, emit, create, teleport, tick: 0, events, commands, end });
   }
 
   /** Names the call that is about to run. */
@@ -139,7 +135,7 @@ export class Contexts {
     const limit = this.#lane === Lane.step ? (LANES - Lane.step) * MAX_CREATIONS : MAX_CREATIONS;
     if (this.#created >= limit) throw new RangeError(`One call may create at most ${limit} entities.`);
     const id = (this.#number * LANES + this.#lane) * MAX_CREATIONS + this.#created++;
-    const entity = { ...detach(fields), id };
+    const entity = makeEntity(this.#model.entityShapes, fields, id);
     const { view, seat } = this.#call;
     const path = view === null ? undefined : pathTo(view.world, list);
     if (path !== undefined) this.creations?.push({ seat: seat ?? 0, path, entity });

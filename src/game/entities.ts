@@ -1,3 +1,6 @@
+import { compile } from "../schema/compile.js";
+import { type SchemaNode, schemaOf } from "../schema/t.js";
+
 /** An item of a `t.entities` list. */
 export interface Entity {
   readonly id: number;
@@ -9,6 +12,39 @@ export interface Creation {
   /** The keys that lead from the world to the list. */
   readonly path: readonly string[];
   readonly entity: Entity;
+}
+
+/** One kind of entity: its fields without the id, and what makes a blank one. */
+export interface EntityShape {
+  readonly names: readonly string[];
+  readonly create: () => unknown;
+}
+
+/** Every kind of entity that a schema holds. */
+export function entityShapesOf(node: SchemaNode): EntityShape[] {
+  if (node.kind === "struct") return node.fields.flatMap((field) => entityShapesOf(field.node));
+  if ("inner" in node) return node.inner === null ? [] : entityShapesOf(node.inner);
+  if (node.kind !== "list" && node.kind !== "keyed") return [];
+  const inside = entityShapesOf(node.item);
+  if (node.kind === "list" || node.key !== "id") return inside;
+  const names = node.item.fields.map(({ name }) => name).filter((name) => name !== "id");
+  return [{ names, create: compile(schemaOf(node.item)).create }, ...inside];
+}
+
+/**
+ * A new entity, which shares no object with `fields`. Where those fit a kind it has the very shape of the others in
+ * its list: one object of another would slow all code that walks the list, for good.
+ */
+export function makeEntity(shapes: readonly EntityShape[], fields: object, id: number): Entity {
+  const given = Object.keys(fields ?? {});
+  const shape = shapes.find(
+    ({ names }) => names.length === given.length && names.every((name) => given.includes(name)),
+  );
+  if (shape === undefined) return { ...detach(fields), id };
+  const entity = shape.create() as Record<string, unknown> & { id: number };
+  for (const name of given) entity[name] = detach((fields as Record<string, unknown>)[name]);
+  entity.id = id;
+  return entity;
 }
 
 /** Adds an entity where its id belongs. */
@@ -45,7 +81,7 @@ export function placeCreation(world: unknown, { path, entity }: Creation): void 
 const MAX_COPY_DEPTH = 64;
 
 /** A copy of plain data that shares no object with it. */
-export function detach<T>(value: T, depth = 0): T {
+function detach<T>(value: T, depth = 0): T {
   if (typeof value !== "object" || value === null) return value;
   if (depth > MAX_COPY_DEPTH) throw new TypeError("ctx.create was given fields that contain themselves.");
   if (Array.isArray(value)) return value.map((item) => detach(item, depth + 1)) as T;

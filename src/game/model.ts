@@ -4,6 +4,7 @@ import { didYouMean } from "../schema/nearest.js";
 import { looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
 import { checkDefinition, MAX_PEERS, MAX_PENDING_INPUTS } from "./check-definition.js";
+import { type EntityShape, entityShapesOf } from "./entities.js";
 import type { Player, State } from "./tick.js";
 import type { Game, GameSchemas, Mode, NamedSchemas, NetcodeOptions } from "./types.js";
 
@@ -73,6 +74,7 @@ export class Model {
   readonly events: MessageTypes;
   readonly commands: MessageTypes;
   #schemaHash: number | undefined;
+  #entityShapes: readonly EntityShape[] | undefined;
   #spawned: Ops<Player> | undefined;
 
   constructor(game: Game) {
@@ -123,6 +125,11 @@ export class Model {
   get spawned(): Ops<Player> {
     this.#spawned ??= compileWith(this.playerSchema, looping);
     return this.#spawned;
+  }
+
+  get entityShapes(): readonly EntityShape[] {
+    this.#entityShapes ??= entityShapesOf(nodeOf(this.stateSchema));
+    return this.#entityShapes;
   }
 
   /** A duration in whole ticks, at least one. */

@@ -87,8 +87,8 @@ export class Simulator {
     clear(events);
     clear(commands);
     for (let index = tick.moveEventsFrom; index < tick.stepEventsFrom; index++) {
-      const event = tick.events[index] as GameEvent;
-      events.push({ ...event, data: model.events.of(event.name).ops.clone(event.data) });
+      const { name, data, seat } = tick.events[index] as GameEvent;
+      events.push({ name, data: model.events.of(name).ops.clone(data), seat, tick: tick.number });
     }
     for (const command of tick.commands) {
       commands.push({ ...command, data: model.commands.of(command.name).ops.clone(command.data) });

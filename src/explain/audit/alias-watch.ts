@@ -1,4 +1,5 @@
 import type { Call, RuleName } from "../../game/call.js";
+import type { Model } from "../../game/model.js";
 import { generalPath } from "../../schema/diff.js";
 import { leftBy, pathsOf, targetPath, walkObjects } from "./places.js";
 
@@ -22,6 +23,8 @@ type Place = Pick<Alias, "rule" | "seat" | "tick" | "field">;
 export class AliasWatch {
   /** While false it only learns which objects belong to modules. */
   reporting = true;
+  /** Then a move has nowhere to leave an object. */
+  readonly #hasFlatPlayers: boolean;
   readonly #report: (alias: Alias) => void;
   /** The objects that the running call was lent. */
   readonly #lent = new Set<object>();
@@ -33,11 +36,13 @@ export class AliasWatch {
   /** The running call's lent objects at those places, with their contents. */
   #watched: { object: object; contents: string; place: Place }[] = [];
 
-  constructor(report: (alias: Alias) => void) {
+  constructor(model: Model, report: (alias: Alias) => void) {
     this.#report = report;
+    this.#hasFlatPlayers = model.player.flat;
   }
 
   enter(call: Call): void {
+    if (this.#hasFlatPlayers && call.rule === "move") return;
     this.#lent.clear();
     walkObjects(call.target, (object) => Boolean(this.#lent.add(object)));
     if (this.#constants.size === 0) return;
@@ -53,6 +58,7 @@ export class AliasWatch {
   }
 
   exit(call: Call): void {
+    if (this.#hasFlatPlayers && call.rule === "move") return;
     const left = leftBy(call);
     const at = (object: object, limit: number): string[] =>
       left.flatMap(([root, path]) => pathsOf(root, path, object, limit));

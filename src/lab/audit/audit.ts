@@ -4,7 +4,7 @@ import { RoundingWatch } from "../../explain/audit/rounding-watch.js";
 import { Twin } from "../../explain/audit/twin.js";
 import { type Call, describeThrown, RuleError } from "../../game/call.js";
 import { RuleRunner } from "../../game/rule-runner.js";
-import type { MatchSetup, Move, Player, State, Tick } from "../../game/tick.js";
+import type { MatchSetup, Player, State, Tick } from "../../game/tick.js";
 import { describeValue } from "../../schema/describe-changes.js";
 import { generalPath } from "../../schema/diff.js";
 import type { FaultLog } from "../match/fault-log.js";
@@ -12,15 +12,17 @@ import { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import { ambientFault } from "./ambient.js";
 import type { LoadPlace } from "./load-calls.js";
+import { Novelty } from "./novelty.js";
 import { Veteran } from "./veteran.js";
 import { checkUnpredicted, checkView } from "./write-rules.js";
 
 /** The fresh instance is replaced after this long, then after twice as long each time, up to the longest. */
 const FIRST_LIFE_MS = 2000;
 const LONGEST_LIFE_MS = 16_000;
-/** How often the dearer checks take a sample, and how many samples apart the bot and the renderer are run. */
+/** How often the dearer checks take a sample. */
 const SAMPLE_MS = 140;
-const SAMPLES_PER_FRAME = 8;
+/** A frame costs as much as hundreds of ticks, so the bot and the renderer are run ever further apart, up to this. */
+const LONGEST_FRAME_GAP_MS = 10_000;
 /** After loading, the audit's clocks are this far from the host's, so that a rule that reads one gives itself away. */
 const CLOCK_APART_MS = 7_654_321;
 
@@ -57,10 +59,10 @@ export class Audit {
   /** The tick before, as it was when it ended, and the object that the host's moves have since been shown. */
   #previous: State;
   #shown: State | undefined;
-  /** By seat. */
-  readonly #lastInputs: unknown[] = [];
+  readonly #novelty: Novelty;
   #tick = 0;
   #freshUntilTick = 0;
+  #nextFrameTick = 1;
   #lifeMs = FIRST_LIFE_MS;
   /** The rules of which two runs have differed. More differences in one would say nothing new. */
   readonly #diverged = new Set<string>();
@@ -85,8 +87,10 @@ export class Audit {
     const { model } = setup.host;
     this.#program = program;
     this.#setup = setup;
+    this.#novelty = new Novelty(model);
     this.#rounding = new RoundingWatch(model);
-    this.#aliases = model.player.flat && model.world.flat ? undefined : new AliasWatch((alias) => this.#aliased(alias));
+    this.#aliases =
+      model.player.flat && model.world.flat ? undefined : new AliasWatch(model, (alias) => this.#aliased(alias));
     this.#sampleTicks = model.ticksIn(SAMPLE_MS);
     this.#previous = model.state.create();
   }
@@ -117,8 +121,11 @@ export class Audit {
       checkUnpredicted(model, faults, this.#previous, tick);
       this.#rerun(tick, isSample);
     }
-    if (tick.number % (this.#sampleTicks * SAMPLES_PER_FRAME) === 1)
+    if (tick.number >= this.#nextFrameTick) {
       this.#veteran.showAsClient(tick.state, tick.number);
+      this.#nextFrameTick =
+        tick.number + Math.min(model.ticksIn(LONGEST_FRAME_GAP_MS), Math.max(this.#sampleTicks, tick.number));
+    }
     this.#previous = model.state.copy(this.#previous, tick.state);
     this.#shown = tick.state;
   }
@@ -177,7 +184,7 @@ export class Audit {
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1) this.#compare(this.#fresh, "fresh", tick);
     // Running a tick twice shows at once whatever a call leaves behind for the next.
-    if (isSample || tick.number <= 1 || this.#isEventful(tick)) {
+    if (this.#novelty.isNovel(tick) || isSample || tick.number <= 1) {
       this.#compare(old, "veteran", tick);
       this.#compare(old, "veteran again", tick);
     }
@@ -200,20 +207,6 @@ export class Audit {
       });
       this.#variants = this.#variants.filter((other) => other !== variant);
     }
-  }
-
-  /** Whether a tick has an event, a command, a join, a leave or a change of input: that is where rare branches run. */
-  #isEventful(tick: Tick): boolean {
-    const { input: ops } = this.#setup.host.model;
-    let eventful = tick.events.length > 0 || tick.commands.length > 0 || tick.rostered !== null;
-    for (let index = 0; index < tick.moveCount; index++) {
-      const { seat, input } = tick.moves[index] as Move;
-      const last = this.#lastInputs[seat];
-      if (last !== undefined && ops.equal(last, input)) continue;
-      this.#lastInputs[seat] = ops.copy(last ?? ops.create(), input);
-      eventful = true;
-    }
-    return eventful;
   }
 
   #compare({ machine, twin }: Instance, name: string, tick: Tick): void {

@@ -26,11 +26,20 @@ const SORTS = [Array.prototype, Object.getPrototypeOf(Int8Array.prototype)].flat
   }),
 );
 
+let isInstalled = false;
+
+function install(watching: boolean): void {
+  isInstalled = watching;
+  for (const { holder, name, real, watched } of SORTS) holder[name] = watching ? watched : real;
+}
+
 /**
- * Checks the comparator of every sort until it is called with nothing. Arrays share one prototype in all of a thread's
- * instances, so the real methods are put back as soon as the rule returns.
+ * Checks the comparator of every sort until it is called with nothing. Arrays share one prototype with all else in
+ * the thread, so the real methods are put back before any other task runs.
  */
 export function watchSorts(tell?: (problem: string) => void): void {
   report = tell;
-  for (const { holder, name, real, watched } of SORTS) holder[name] = tell === undefined ? real : watched;
+  if (isInstalled || tell === undefined) return;
+  install(true);
+  queueMicrotask(() => install(false));
 }
