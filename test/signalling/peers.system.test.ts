@@ -1,30 +1,18 @@
 import { RTCPeerConnection } from "node-datachannel/polyfill";
-import { defineGame, listRooms, t } from "tickproof";
+import { listRooms } from "tickproof";
 import { createServer, createSignalServer } from "tickproof/server";
-import { expect, onTestFinished, test } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { connectClient } from "../../src/client/connect.js";
 import { enterRoom } from "../../src/client/peer/signalling/enter-room.js";
 import { modelOf } from "../../src/game/model.js";
 import { eventually } from "../browser/chromium.js";
+import { walkers } from "./support.js";
 
-const game = defineGame({
-  name: "walkers",
-  tickRate: 20,
-  seats: { min: 1, max: 8 },
-  netcode: { mode: "lockstep" },
-  input: t.struct({ go: t.bool() }),
-  player: t.struct({ x: t.int(0, 999) }),
-  world: t.struct({}),
-  setup: () => ({}),
-  step() {},
-  spawn: () => ({ x: 0 }),
-  move(player, { go }) {
-    if (go) player.x = (player.x + 1) % 1000;
-  },
-});
+const game = walkers();
+afterEach(() => vi.unstubAllGlobals());
 
-async function signalServer() {
-  const server = await createSignalServer({ port: 0 });
+async function signalServer(options = {}) {
+  const server = await createSignalServer({ port: 0, ...options });
   onTestFinished(() => server.close());
   return server;
 }
@@ -34,6 +22,13 @@ async function join(url: string, options = {}) {
   const client = await connectClient(all, {}, "127.0.0.1");
   onTestFinished(() => client.leave());
   return client;
+}
+
+/** Enters a room with no client, and finds its host. */
+async function enter(url: string, where: object) {
+  const peer = await enterRoom({ model: modelOf(game), url, RTCPeerConnection, bindAddress: "127.0.0.1", ...where });
+  onTestFinished(() => peer.close());
+  return [peer, await new Promise((resolve) => peer.find(true, resolve))];
 }
 
 const tickOf = (client) => client.driver.end.follower.confirmedTick;
@@ -51,16 +46,16 @@ test("eight players behind one address join at once and change host twice, withi
   const { url } = await signalServer();
   const statuses = new Set();
   const realFetch = fetch;
-  globalThis.fetch = (...args) => realFetch(...args).then((response) => statuses.add(response.status) && response);
-  onTestFinished(() => {
-    globalThis.fetch = realFetch;
-  });
+  vi.stubGlobal("fetch", (...args) => realFetch(...args).then((response) => statuses.add(response.status) && response));
   const first = await join(url, { create: true, listed: true });
   const { room } = first;
   let clients = [first, ...(await Promise.all(Array.from({ length: 7 }, () => join(url, { room }))))];
   await expectPlayingOn(clients);
   await eventually(() => listRooms({ game, url })).toEqual([{ room, players: 8, seats: 8, isOpen: false }]);
-  await expect(join(url, { room })).rejects.toMatchObject({ reason: "full", message: /All seats are taken/ });
+  await expect(join(url, { room })).rejects.toMatchObject({
+    reason: "full",
+    message: expect.stringContaining("All seats are taken"),
+  });
 
   for (let change = 0; change < 2; change++) {
     clients.find((client) => client.isHost).leave();
@@ -98,22 +93,33 @@ test("a match goes on when its signalling server has stopped", async () => {
 
 test("a host with no seat is told who each guest is, and that its link has died", async () => {
   const { url } = await signalServer();
-  const enter = async (where) => {
-    const peer = await enterRoom({ model: modelOf(game), url, RTCPeerConnection, bindAddress: "127.0.0.1", ...where });
-    onTestFinished(() => peer.close());
-    return [peer, await new Promise((resolve) => peer.find(false, resolve))];
-  };
-  const [host, { hosting, formerHost }] = await enter({ create: true });
+  const [host, { hosting, formerHost }] = await enter(url, { create: true });
   const arrival = new Promise((resolve) => {
     hosting.onGuest = (...args) => resolve(args);
   });
-  const [guest, { link }] = await enter({ room: host.room });
+  const [guest, { link }] = await enter(url, { room: host.room });
   const [hostsEnd, identity] = await arrival;
   expect([formerHost, identity]).toEqual(["", guest.identity]);
   await new Promise((resolve) => {
     hostsEnd.onClose = resolve;
     link.close();
   });
+});
+
+test("a host that is cut off from signalling is replaced, and learns so when it is back", async () => {
+  const { url } = await signalServer({ limits: { hostSilenceMs: 300 } });
+  const realFetch = fetch;
+  vi.stubGlobal("fetch", (to, init) =>
+    to.includes("/host/") ? Promise.reject(new Error("down")) : realFetch(to, init),
+  );
+  const [host, { hosting }] = await enter(url, { create: true });
+  const deposed = new Promise((resolve) => {
+    hosting.onDeposed = resolve;
+  });
+  const [, heir] = await enter(url, { room: host.room });
+  expect(heir.hosting).toBeDefined();
+  vi.unstubAllGlobals();
+  await deposed;
 });
 
 test("a guest whose connection fails is told about TURN", async () => {
