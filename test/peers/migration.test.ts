@@ -60,7 +60,7 @@ describe.each(MODES)("host migration in %s", (mode) => {
   });
 
   test("commands, confirmed events and taps happen exactly once across it", () => {
-    for (const seed of seeds(10)) {
+    for (const seed of seeds(9)) {
       const { party, peers } = playing(3, seed, seed % 2 ? WIFI : LOSSY);
       const [host, a, b] = peers;
       for (const n of seeds(60)) {

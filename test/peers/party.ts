@@ -245,5 +245,13 @@ export function restless(seed: number, everyTicks = 4) {
   };
 }
 
+/** Draws frames for a while, and returns what `take` makes of each. */
+export function film<T>(peer: Peer, durationMs: number, take: (view: any) => T, frameMs = 7): T[] {
+  return seeds(Math.ceil(durationMs / frameMs)).map(() => {
+    peer.party.run(frameMs);
+    return take(peer.client.view());
+  });
+}
+
 export const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -19,6 +19,12 @@ import {
 } from "../presentation.js";
 import { placeAsIn } from "../teleports.js";
 
+/** When the delay shrinks, or late ticks come in a bunch, what is drawn makes that up by running this much faster. */
+const LEAST_CATCH_UP = 0.07;
+const CATCH_UP_PER_TICK = 0.05;
+/** Further behind than this, it jumps. */
+const MAX_BEHIND_MS = 100;
+
 /** Makes what is drawn from a peer's own ticks: between the last two, with what a rollback changed eased away. */
 export class PeerPresenter implements Presentation {
   readonly listener: ClientListener;
@@ -34,9 +40,12 @@ export class PeerPresenter implements Presentation {
   readonly #players: Smoother<Player>[] = [];
   readonly #world: Smoother<unknown>;
   readonly #ghost: Player;
+  /** The follower's tick at the last frame, and when that tick began. */
   #tick = -1;
-  /** When that tick began to be shown. */
   #shownAtMs = 0;
+  /** The last frame's tick, with a fraction, and its time. */
+  #drawnTick = -1;
+  #drawnAtMs = 0;
   #isRepairing = false;
   #recording: Uint8Array | undefined;
 
@@ -82,14 +91,15 @@ export class PeerPresenter implements Presentation {
   view({ end, timestep }: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined {
     const model = this.#model;
     const view = this.#view;
-    const { timeline, tick } = this.#follower;
-    if (timeline === undefined || tick < 0) return undefined;
-    if (tick !== this.#tick) this.#shownAtMs = nowMs - timestep.alpha(nowMs) * model.tickMs;
-    const alpha = Math.max(JUST_AFTER, Math.min(1, (nowMs - this.#shownAtMs) / model.tickMs));
+    const { timeline } = this.#follower;
+    if (timeline === undefined || this.#follower.tick < 0) return undefined;
+    const lastTick = Math.ceil(this.#drawnTick);
+    const drawnTick = Math.max(timeline.first, this.#moveOn(timestep, nowMs));
+    const tick = Math.ceil(drawnTick);
+    const alpha = Math.max(JUST_AFTER, drawnTick - tick + 1);
     const current = timeline.at(tick);
     const before = (tick > timeline.first && timeline.journal.at(tick - 1)) || current;
-    this.#forgetJumped(timeline, Math.max(this.#tick, tick - model.ticksIn(250)) + 1, tick);
-    this.#tick = tick;
+    this.#forgetJumped(timeline, Math.max(lastTick, tick - model.ticksIn(250)) + 1, tick);
 
     const state = model.state.lerp(view.state, current.state, before.state, 1 - alpha);
     for (const teleport of jumpsOf(current)) placeAsIn(model, state, current.state, teleport);
@@ -103,10 +113,26 @@ export class PeerPresenter implements Presentation {
     view.ghost = actual && model.player.copy(this.#ghost, actual);
     view.settings ??= model.settings.clone(end.welcome?.settings);
     view.outcome = outcome;
-    view.tick = before === current ? tick : tick - 1 + alpha;
+    view.tick = drawnTick;
     view.timeMs = nowMs;
     this.#effects.take(tick, view);
     return view;
+  }
+
+  /** The tick to draw, with a fraction: within the follower's tick, unless that has just skipped ahead. */
+  #moveOn(timestep: ClientDriver["timestep"], nowMs: number): number {
+    const { tickMs } = this.#model;
+    const { tick } = this.#follower;
+    if (tick !== this.#tick) this.#shownAtMs = nowMs - timestep.alpha(nowMs) * tickMs;
+    const dueTick = tick - 1 + Math.min(1, (nowMs - this.#shownAtMs) / tickMs);
+    const passedTicks = ((nowMs - this.#drawnAtMs) / tickMs) * timestep.rate;
+    const behindTicks = dueTick - this.#drawnTick - passedTicks;
+    const madeUpTicks = passedTicks * Math.max(LEAST_CATCH_UP, behindTicks * CATCH_UP_PER_TICK);
+    const isEased = this.#tick >= 0 && behindTicks <= Math.max(1.5, MAX_BEHIND_MS / tickMs);
+    this.#drawnTick = dueTick - (isEased ? Math.max(0, behindTicks - madeUpTicks) : 0);
+    this.#drawnAtMs = nowMs;
+    this.#tick = tick;
+    return this.#drawnTick;
   }
 
   #rewound(seen: State, settled: State, depthTicks: number): void {

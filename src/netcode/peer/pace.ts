@@ -56,6 +56,11 @@ export class Pace {
     return this.inputTick >= 0 && this.inputTick < this.#furthestTick;
   }
 
+  /** The delay at which nothing has to be guessed. */
+  get waitTicks(): number {
+    return this.#waitTicks;
+  }
+
   /** The ticks from an input to its showing. */
   get delayTicks(): number {
     const { inputDelayTicks, maxRollbackTicks } = this.#model.netcode;

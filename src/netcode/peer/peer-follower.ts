@@ -301,10 +301,11 @@ export class PeerFollower implements Follower {
     if (timeline === undefined || timeline.confirmed < 0) return;
     const { confirmed } = timeline;
     const isOver = this.#end.phase === "ended";
-    const furthest = isOver
-      ? Math.min(this.#bulletin.tick, confirmed)
-      : confirmed + this.#model.netcode.maxRollbackTicks;
-    const wanted = isOver ? furthest : Math.max(this.tick, Math.min(pace.inputTick - pace.delayTicks, furthest));
+    // A spectator has no input to see sooner, and so no reason to guess.
+    const isWatching = this.#seat === null;
+    const furthest = isOver || isWatching ? confirmed : confirmed + this.#model.netcode.maxRollbackTicks;
+    const dueTick = pace.inputTick - (isWatching ? pace.waitTicks : pace.delayTicks);
+    const wanted = isOver ? furthest : Math.max(this.tick, Math.min(dueTick, furthest));
     timeline.guessUpTo(wanted);
     const tick = Math.max(timeline.first, Math.min(wanted, timeline.head));
     this.#isCopyStale ||= tick !== this.tick || isOver;
