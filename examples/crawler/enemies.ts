@@ -4,6 +4,7 @@ import {
   fits,
   hasFlag,
   isSolid,
+  isWithin,
   length,
   middleX,
   middleY,
@@ -151,7 +152,7 @@ export function flyBolts({ world, players }: State, level: Level, ctx: Step): vo
     bolt.y += bolt.vy;
     let spent = isSolid(level.tiles, bolt.x, bolt.y);
     for (const hero of players) {
-      if (spent || hero.hp === 0 || distance(hero, bolt) > BOLT.radius) continue;
+      if (spent || hero.hp === 0 || !isWithin(bolt.x - hero.x, bolt.y - hero.y, BOLT.radius)) continue;
       hurt(hero, "bolt", bolt.damage, ctx);
       spent = true;
     }

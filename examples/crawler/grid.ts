@@ -43,6 +43,9 @@ export const length = (x: number, y: number): number => Math.sqrt(x * x + y * y)
 /** How far apart two places are, walls or not. */
 export const distance = (a: Point, b: Point): number => length(a.x - b.x, a.y - b.y);
 
+/** Whether a vector is no longer than `range`. Loops use it, since `distance` meets too many kinds of place to be quick. */
+export const isWithin = (x: number, y: number, range: number): boolean => x * x + y * y <= range * range;
+
 /** Whether a place is in a box. */
 export function isInside({ x, y }: Point, box: Box): boolean {
   return x >= box.left && x < box.right && y >= box.top && y < box.bottom;

@@ -1,4 +1,4 @@
-import { distance, hasFlag, type Point } from "./grid.js";
+import { hasFlag, isWithin, type Point } from "./grid.js";
 import { heal } from "./health.js";
 import type { Cache, Level } from "./level.js";
 import type { Enemy, Hero, SeenHero, State, Step } from "./schemas.js";
@@ -27,19 +27,21 @@ export function rollDrop({ world }: State, { x, y, elite }: Enemy, ctx: Step): L
 export function collect(state: State, level: Level, hero: Hero, ctx: Step): void {
   const { world } = state;
   for (let index = 0; index < level.loot.length; index++) {
-    if (hasFlag(world.unopened, index) && take(state, hero, level.loot[index] as Cache, ctx))
-      world.unopened ^= 1 << index;
+    const cache = level.loot[index] as Cache;
+    if (!hasFlag(world.unopened, index) || !isWithin(cache.x - hero.x, cache.y - hero.y, PICKUP_RANGE)) continue;
+    if (take(state, hero, cache, ctx)) world.unopened ^= 1 << index;
   }
   for (let index = world.drops.length - 1; index >= 0; index--) {
     const drop = world.drops[index];
-    if (drop !== undefined && take(state, hero, drop, ctx)) world.drops.splice(index, 1);
+    if (drop === undefined || !isWithin(drop.x - hero.x, drop.y - hero.y, PICKUP_RANGE)) continue;
+    if (take(state, hero, drop, ctx)) world.drops.splice(index, 1);
   }
 }
 
 /** Ammunition and gold go to the whole party, so that nobody races a friend for them. */
 function take({ world, players }: State, hero: Hero, loot: Point & { readonly kind: LootKind }, ctx: Step): boolean {
   const { kind, x, y } = loot;
-  if (distance(hero, loot) > PICKUP_RANGE || !canTake(hero, kind)) return false;
+  if (!canTake(hero, kind)) return false;
   ctx.emit("lootCollected", { by: hero.seat, kind, x, y });
   if (kind === "gold") world.gold++;
   else if (kind === "medkit") heal(hero, "medkit", ctx);

@@ -47,7 +47,7 @@ function explore(state: State, level: Level, hero: Hero, ctx: Step): void {
   collect(state, level, hero, ctx);
   for (const friend of players) if (friend.hp === 0 && hasUsed(hero, friend, USE.revive)) heal(friend, "revive", ctx);
   for (let index = 0; index < level.rooms.length; index++) {
-    if (isInside(hero, level.rooms[index] as Box)) world.explored |= 1 << index;
+    if (!hasFlag(world.explored, index) && isInside(hero, level.rooms[index] as Box)) world.explored |= 1 << index;
   }
   for (let index = 0; index < level.secrets.length; index++) {
     if (hasFlag(world.found, index) || !isInside(hero, (level.secrets[index] as Secret).door)) continue;

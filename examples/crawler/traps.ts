@@ -1,4 +1,4 @@
-import { cellAt, distance, hasFlag, type Point, sees, TILE } from "./grid.js";
+import { cellAt, distance, hasFlag, isWithin, type Point, sees, TILE } from "./grid.js";
 import { hurt } from "./health.js";
 import type { Level } from "./level.js";
 import type { Hero, SeenHero, State, Step } from "./schemas.js";
@@ -16,7 +16,7 @@ export function springTraps(state: State, level: Level, hero: Hero, ctx: Step): 
   for (let index = 0; index < level.mines.length; index++) {
     if (!hasFlag(world.armed, index)) continue;
     const mine = level.mines[index] as Point;
-    const triggered = distance(hero, mine) <= MINE.trigger;
+    const triggered = isWithin(mine.x - hero.x, mine.y - hero.y, MINE.trigger);
     if (!triggered && !hasUsed(hero, mine, USE.disarm)) continue;
     world.armed ^= 1 << index;
     ctx.emit(triggered ? "mineTriggered" : "mineDisarmed", { by: hero.seat, x: mine.x, y: mine.y });

@@ -17,6 +17,7 @@ export class Foresight {
   y = 0;
   /** How many inputs are still under way. */
   delayTicks = 0;
+  readonly #body = { x: 0.5, y: 0.5 };
   readonly #dx = new Int8Array(MEMORY_TICKS);
   readonly #dy = new Int8Array(MEMORY_TICKS);
   readonly #aims = new Int16Array(MEMORY_TICKS);
@@ -29,11 +30,14 @@ export class Foresight {
     for (let change = 0; change < MEMORY_TICKS; change++) {
       if (this.#adopt(this.delayTicks + change, seen) || this.#adopt(this.delayTicks - change, seen)) break;
     }
-    this.x = self.x;
-    this.y = self.y;
-    for (let input = this.#given - this.delayTicks; input < this.#given; input++) {
-      walk(tiles, this, this.#dx[input % MEMORY_TICKS] ?? 0, this.#dy[input % MEMORY_TICKS] ?? 0);
+    const [body, dx, dy, given] = [this.#body, this.#dx, this.#dy, this.#given];
+    body.x = self.x;
+    body.y = self.y;
+    for (let input = given - this.delayTicks; input < given; input++) {
+      walk(tiles, body, dx[input % MEMORY_TICKS] ?? 0, dy[input % MEMORY_TICKS] ?? 0);
     }
+    this.x = body.x;
+    this.y = body.y;
   }
 
   /** Notes an input that is about to be given, and rounds its aim as the schema would. */

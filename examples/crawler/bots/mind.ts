@@ -1,4 +1,4 @@
-import { cellAt, distance, hasFlag, middleX, middleY, type Point } from "../grid.js";
+import { cellAt, hasFlag, isWithin, middleX, middleY, type Point } from "../grid.js";
 import { fieldTo, type Level } from "../level.js";
 import { type Field, nextCell } from "../routes.js";
 import type { Input, SeenState } from "../schemas.js";
@@ -37,8 +37,10 @@ export class Mind {
   /** Whether it knows of an armed mine within `range` of a place. */
   fearsMine({ world }: SeenState, level: Level, place: Point, range: number): boolean {
     const feared = world.armed & this.#mines;
+    const { x, y } = place;
     for (let index = 0; index < level.mines.length; index++) {
-      if (hasFlag(feared, index) && distance(place, level.mines[index] as Point) <= range) return true;
+      const mine = level.mines[index] as Point;
+      if (hasFlag(feared, index) && isWithin(mine.x - x, mine.y - y, range)) return true;
     }
     return false;
   }

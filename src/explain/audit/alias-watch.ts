@@ -1,6 +1,8 @@
 import type { Call, RuleName } from "../../game/call.js";
 import type { Model } from "../../game/model.js";
 import { generalPath } from "../../schema/diff.js";
+import { nodeOf } from "../../schema/t.js";
+import { isThinnedFrom, type LineUp, lineUpOf } from "./line-up.js";
 import { leftBy, pathsOf, targetPath, walkObjects } from "./places.js";
 
 /** A call that put into the state an object which something else holds too. */
@@ -27,7 +29,8 @@ export class AliasWatch {
   readonly #hasFlatPlayers: boolean;
   readonly #report: (alias: Alias) => void;
   /** The objects that the running call was lent. */
-  readonly #lent = new Set<object>();
+  #lent: object[] = [];
+  readonly #lineUps: { readonly player: LineUp; readonly state: LineUp };
   readonly #seen = new Set<object>();
   /** Objects that earlier calls brought in, with their contents once they have been met twice. */
   readonly #brought = new WeakMap<object, string | null>();
@@ -38,13 +41,16 @@ export class AliasWatch {
 
   constructor(model: Model, report: (alias: Alias) => void) {
     this.#report = report;
+    this.#lineUps = {
+      player: lineUpOf(nodeOf(model.playerSchema)) as LineUp,
+      state: lineUpOf(nodeOf(model.stateSchema)) as LineUp,
+    };
     this.#hasFlatPlayers = model.player.flat;
   }
 
   enter(call: Call): void {
     if (this.#hasFlatPlayers && call.rule === "move") return;
-    this.#lent.clear();
-    walkObjects(call.target, (object) => Boolean(this.#lent.add(object)));
+    this.#lent = this.#objectsOf(call);
     if (this.#constants.size === 0) return;
     this.#watched = [];
     for (const place of this.#constants.values()) {
@@ -59,6 +65,25 @@ export class AliasWatch {
 
   exit(call: Call): void {
     if (this.#hasFlatPlayers && call.rule === "move") return;
+    if (call.returned != null || !isThinnedFrom(this.#lent, this.#objectsOf(call))) this.#checkObjects(call);
+    for (const { object, contents, place } of this.#watched) {
+      if (contentsOf(object) === contents) continue;
+      this.#alias(
+        place,
+        `${place.rule} stores a module's object in ${place.field}, and ${call.rule} later changes it there.`,
+        true,
+      );
+    }
+  }
+
+  #objectsOf({ rule, target }: Call): object[] {
+    const objects: object[] = [];
+    this.#lineUps[rule === "move" ? "player" : "state"](target, objects);
+    return objects;
+  }
+
+  #checkObjects(call: Call): void {
+    const lent = new Set(this.#lent);
     const left = leftBy(call);
     const at = (object: object, limit: number): string[] =>
       left.flatMap(([root, path]) => pathsOf(root, path, object, limit));
@@ -76,19 +101,11 @@ export class AliasWatch {
           return false;
         }
         seen.add(object);
-        if (!this.#lent.has(object)) foreign.push(object);
+        if (!lent.has(object)) foreign.push(object);
         return true;
       });
     }
     if (foreign.length > 0) this.#checkForeign(call, foreign, (object) => here(at(object, 1)[0]));
-    for (const { object, contents, place } of this.#watched) {
-      if (contentsOf(object) === contents) continue;
-      this.#alias(
-        place,
-        `${place.rule} stores a module's object in ${place.field}, and ${call.rule} later changes it there.`,
-        true,
-      );
-    }
   }
 
   #checkForeign(call: Call, foreign: readonly object[], placeOf: (object: object) => Place): void {

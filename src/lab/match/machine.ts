@@ -44,6 +44,8 @@ export class Machine implements CallObserver {
 
   readonly #program: Program;
   readonly #setup: MachineSetup;
+  /** Every input that a client runs is run by the authority too, so once is enough. */
+  readonly #watchesInput: boolean;
   #call: Call | null = null;
   /** The input as the running move was given it. */
   #input: unknown;
@@ -74,12 +76,12 @@ export class Machine implements CallObserver {
     this.name = setup.name;
     this.#program = program;
     this.#setup = setup;
+    this.#watchesInput = setup.faults !== undefined && !setup.name.startsWith("seat");
   }
 
   enter(call: Call): void {
     this.#call = this.lastCall = call;
-    if (call.input !== null && this.#setup.faults !== undefined)
-      this.#input = this.model.input.copy(this.#input, call.input);
+    if (call.input !== null && this.#watchesInput) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
     this.watcher?.enter(call);
     this.#program.probe?.enter(this.name, call);
@@ -90,7 +92,7 @@ export class Machine implements CallObserver {
     this.#call = null;
     if (this.#program.sorts) watchSorts();
     this.watcher?.exit(call);
-    if (call.input === null || this.#setup.faults === undefined) return;
+    if (call.input === null || !this.#watchesInput) return;
     const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
     if (field !== undefined)
       this.#add(call, { kind: "illegal-write", field, message: `${call.rule} changed ${field}.` });
