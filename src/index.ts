@@ -5,6 +5,7 @@ export type { Effect, Renderer, View } from "./client/view.js";
 export { defineGame } from "./game/define-game.js";
 export { derived } from "./game/derived.js";
 export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "./game/exact/index.js";
+export { defineMetrics, type Metrics } from "./game/metrics/define.js";
 export { createRandom } from "./game/random.js";
 export type {
   CommandOf,
