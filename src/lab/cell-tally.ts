@@ -1,6 +1,8 @@
 import type { LoadedConfig } from "./config.js";
+import { AnomalyTally } from "./detectors/anomalies.js";
 import type { MatchResult } from "./match/run-match.js";
 import { addCounts, SeatHealth } from "./match/seat-health.js";
+import type { MatchSpec } from "./match/spec.js";
 import type { Plan } from "./options.js";
 import type { Cell } from "./report.js";
 
@@ -10,6 +12,8 @@ const MATCH_STARTS = "the start of a match";
 /** Sums up the matches of one cell. */
 export class CellTally {
   readonly seats: readonly SeatHealth[];
+  isolation: Cell["isolation"] = null;
+  readonly #anomalies = new AnomalyTally();
   readonly #plan: Plan;
   readonly #mode: string;
   readonly #network: string;
@@ -28,7 +32,8 @@ export class CellTally {
     this.seats = Array.from({ length: plan.players }, () => new SeatHealth());
   }
 
-  add({ ticks, events, seats }: MatchResult): void {
+  add({ ticks, events, seats, anomalies }: MatchResult, spec: MatchSpec): void {
+    this.#anomalies.add(anomalies, spec.seed);
     this.#matches++;
     this.#ticks += ticks;
     addCounts(this.#events, events);
@@ -60,6 +65,8 @@ export class CellTally {
       netcodeHealth: Object.fromEntries(
         this.seats.map((health, seat) => [seat, health.figures(game.tickRate, this.#mode !== "server")]),
       ),
+      anomalies: this.#anomalies.toAnomalies(),
+      isolation: this.isolation,
     };
   }
 }

@@ -1,6 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { conclude } from "./conclude.js";
+import type { LoadedConfig } from "./config.js";
+import { measureIsolation } from "./detectors/isolation.js";
 import { Findings } from "./findings.js";
 import { inOrder } from "./in-order.js";
 import { matchesOf, specAt } from "./match/spec.js";
@@ -28,12 +30,14 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const run = { bundle, plan, tally, out, onProgress: options.onProgress, startMs };
   // The server and its sockets are loaded only for a run that needs them.
   const report =
-    plan.live === null ? await simulate(run) : await (await import("./live/check-live.js")).checkLive(run, plan.live);
+    plan.live === null
+      ? await simulate(run, config)
+      : await (await import("./live/check-live.js")).checkLive(run, plan.live);
   await writeFile(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
   return report;
 }
 
-async function simulate({ bundle, plan, tally, out, onProgress, startMs }: Run): Promise<Report> {
+async function simulate({ bundle, plan, tally, out, onProgress, startMs }: Run, config: LoadedConfig): Promise<Report> {
   const findings = new Findings();
   const totalMatches = matchesOf(plan);
   const workers = Math.min(plan.workers, totalMatches);
@@ -50,6 +54,12 @@ async function simulate({ bundle, plan, tally, out, onProgress, startMs }: Run):
         const { matches, simulatedSec } = tally;
         onProgress?.({ matches, totalMatches, simulatedSec, findings: findings.size });
       },
+    );
+    // One match with no shrinking is a reproduce command, which is to show its fault and be quick.
+    const cells = plan.matches === 1 && plan.shrinkSec === 0 ? 0 : totalMatches / plan.matches;
+    const firsts = Array.from({ length: cells }, (_, index) => specAt(plan, index));
+    await Promise.all(
+      firsts.map(async (spec) => tally.isolate(spec, await measureIsolation((one) => pool.play(one), spec, config))),
     );
     rows = await conclude(findings.cases, pool, plan, bundle.configFile, out);
   } finally {

@@ -1,5 +1,7 @@
 import type { Cause } from "../explain/explanation.js";
 import type { SummaryFigures } from "../kit/summary.js";
+import type { Anomalies } from "./detectors/anomalies.js";
+import type { Isolation } from "./detectors/isolation.js";
 import type { LiveMode } from "./live/modes.js";
 
 /** The version of the report's JSON. */
@@ -125,6 +127,10 @@ export interface Cell {
   mustHappen: { event: string; matches: number; matchesPct: number | null; met: boolean }[];
   /** By seat. */
   netcodeHealth: Record<string, NetcodeHealth>;
+  /** By detector. They never change the verdict. */
+  anomalies: Anomalies;
+  /** Null where the scenario was not played, as below three players. */
+  isolation: Isolation | null;
 }
 
 /** The result of a check: the one source of the terminal's view and of `--json`. */

@@ -7,7 +7,7 @@ import { addCounts, noCauses, noInputs } from "./match/seat-health.js";
 import type { MatchSpec } from "./match/spec.js";
 import type { CheckOptions, Plan } from "./options.js";
 import type { Bundle } from "./project/bundle.js";
-import { type Finding, REPORT_FORMAT, type Report } from "./report.js";
+import { type Cell, type Finding, REPORT_FORMAT, type Report } from "./report.js";
 
 const DIGEST_LENGTH = 16;
 
@@ -45,9 +45,15 @@ export class RunTally {
   add(spec: MatchSpec, result: MatchResult): void {
     this.matches++;
     this.simulatedSec += result.ticks / this.#config.game.tickRate;
-    this.#cells.get(`${spec.mode} ${spec.network}`)?.add(result);
+    this.#cells.get(`${spec.mode} ${spec.network}`)?.add(result, spec);
     for (const pattern of result.patterns) this.#patterns.merge(pattern);
     this.#digest.update(`${spec.seed} ${result.digest}\n`);
+  }
+
+  /** Gives the cell of a match its disconnect isolation. */
+  isolate(spec: MatchSpec, isolation: Cell["isolation"]): void {
+    const cell = this.#cells.get(`${spec.mode} ${spec.network}`);
+    if (cell !== undefined) cell.isolation = isolation;
   }
 
   toReport(findings: Finding[], out: string | null, wallSec: number): Report {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { InputTotals, Report } from "../lab/report.js";
+import { showAnomalies } from "./anomalies.js";
 import { showCorrections } from "./corrections.js";
 import { showFinding, showUnmet } from "./findings.js";
 import { showDroppedTicks, showHealth } from "./health.js";
@@ -29,6 +30,10 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
   screen.wrap(ledgerOf(report.inputs), { label: "Inputs  ", labelStyle: "bold" });
   showHealth(screen, report.cells);
   showDroppedTicks(screen, report.droppedTicks);
+  showAnomalies(
+    screen,
+    report.cells.map((cell) => ({ ...cell, label: `${cell.mode} on ${cell.network}` })),
+  );
   screen.blank();
   // The verdict comes again, since findings can push the first line off the screen.
   screen.wrap(conclusionOf(report), verdict);

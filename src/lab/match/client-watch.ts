@@ -36,6 +36,8 @@ export class ClientWatch {
   readonly owedEvents: GameEvent[] = [];
   /** Of its newest snapshot, or −1. */
   tick = -1;
+  /** Told whenever it learns of a newer confirmed tick. */
+  onTick: (() => void) | undefined;
 
   readonly #judge: Judge;
   readonly #gauge: CorrectionGauge;
@@ -59,6 +61,7 @@ export class ClientWatch {
       measured: (roundTripMs, skewMs, delayMs) => {
         if (roundTripMs !== null) rttMs.add(roundTripMs);
         tickSkewMs.add(skewMs);
+        judge.anomalies.skew(seat, skewMs);
         inputDelayMs.add(delayMs);
       },
       rebased: (tick) => this.#forgetEvents(tick),
@@ -139,6 +142,7 @@ export class ClientWatch {
   }
 
   #checkSnapshot({ tick, state }: Snapshot): void {
+    if (tick > this.tick) this.onTick?.();
     this.tick = tick;
     this.#chronic.snapshots++;
     if (this.#wrongTick !== undefined) {

@@ -11,6 +11,9 @@ import { describeChanges } from "../../schema/describe-changes.js";
 import { diff } from "../../schema/diff.js";
 import { hashString } from "../../schema/hash.js";
 import { Audit } from "../audit/audit.js";
+import type { MatchAnomalies } from "../detectors/anomalies.js";
+import { AnomalyWatch } from "../detectors/anomaly-watch.js";
+import type { Bystanders } from "../detectors/isolation.js";
 import type { CorrectionPattern } from "../report.js";
 import type { ClientWatch } from "./client-watch.js";
 import { type Fault, FaultLog } from "./fault-log.js";
@@ -36,6 +39,9 @@ export interface MatchResult {
   readonly seats: readonly SeatHealthData[];
   readonly patterns: readonly CorrectionPattern[];
   readonly faults: readonly Fault[];
+  readonly anomalies: MatchAnomalies;
+  /** Only from a match of the disconnect scenario. */
+  readonly bystanders?: Bystanders;
 }
 
 /** What a judge is given of the authority's match, once that exists. */
@@ -54,6 +60,9 @@ export class Judge {
   /** The machine that is to run the authority. */
   host!: Machine;
   audit!: Audit;
+  anomalies!: AnomalyWatch;
+  /** While false, only the listeners are told of a tick. */
+  checksTicks = true;
   /** By seat. */
   readonly clients: ClientWatch[] = [];
   /** Whether something threw, after which the match cannot go on. */
@@ -80,6 +89,9 @@ export class Judge {
     judge.audit = await Audit.create(program, { host, hostSeed: deriveSeed(spec.seed, "server"), setup, faults });
     judge.#replayer = await judge.machine("explainer", clock);
     judge.#referee = new Referee(judge.#replayer, faults);
+    judge.anomalies = new AnomalyWatch(judge.#replayer.model, judge.#replayer.config.detectors, (error, who) =>
+      faults.addThrown(error, "server", who, judge.tick),
+    );
     judge.#visible = host.model.state.create();
     return judge;
   }
@@ -129,11 +141,16 @@ export class Judge {
   confirm(tick: Tick): void {
     this.#confirmed = tick.number;
     this.program.heartbeat?.(tick.number);
+    if (this.checksTicks) this.#check(tick);
+    for (const listener of this.tickListeners) listener(tick);
+  }
+
+  #check(tick: Tick): void {
     this.audit.watch(tick);
+    this.anomalies.watch(tick);
     this.#referee.watch(tick);
     for (const client of this.clients)
       client.confirm(tick, tick.events.length > 0 && this.#authority.isSeated(client.seat));
-    for (const listener of this.tickListeners) listener(tick);
   }
 
   /** Explains a correction, counts it, and makes a fault of it if nothing explains it. */
@@ -184,6 +201,7 @@ export class Judge {
       seats,
       patterns: this.#patterns.all,
       faults: this.faults.all,
+      anomalies: this.anomalies.close(),
     };
   }
 }

@@ -1,3 +1,4 @@
+import { playIsolation } from "../detectors/isolation-match.js";
 import { AGREEMENT_DEADLINE_MS, type MatchResult } from "./judge.js";
 import type { Program } from "./program.js";
 import type { MatchSpec } from "./spec.js";
@@ -11,7 +12,8 @@ const AGREEMENT_SLICE_MS = 100;
 
 /** Plays one match to its end. */
 export async function runMatch(program: Program, spec: MatchSpec): Promise<MatchResult> {
-  return playOut(await Stage.create(program, spec));
+  const stage = await Stage.create(program, spec);
+  return spec.isolation === undefined ? playOut(stage) : playIsolation(stage, START_DEADLINE_MS);
 }
 
 /** Plays a match that has been built to its end. */
