@@ -1,5 +1,6 @@
 import { isIP, Server as NetServer } from "node:net";
 import * as v from "valibot";
+import { isMetrics } from "../game/metrics/define.js";
 import { isGame, modelOf } from "../game/model.js";
 import { didYouMean } from "../schema/nearest.js";
 import { AddressSet } from "./addresses.js";
@@ -99,6 +100,7 @@ const OPTIONS = options(
     datagrams: v.lazy((value) => (typeof value === "boolean" ? flag : DATAGRAMS)),
     signalling: v.lazy((value) => (typeof value === "boolean" ? flag : options({}, SIGNALLING))),
     shareCauses: flag,
+    metrics: v.custom(isMetrics, "what defineMetrics returns"),
     metricsRoute: flag,
     recordingsDir: name,
     limits: limitsOf(LIMITS),
@@ -147,6 +149,9 @@ export function checkOptions(given: ServerOptions): void {
   const model = modelOf(given.game);
   if (given.replayGame !== undefined && modelOf(given.replayGame).schemaHash !== model.schemaHash) {
     throw new SetupError("replayGame has other schemas than game. Load both from the same code.");
+  }
+  if (given.metrics !== undefined && modelOf(given.metrics.game).schemaHash !== model.schemaHash) {
+    throw new SetupError("metrics were defined for another game. Pass defineMetrics the game that you serve.");
   }
   const allowed = Array.isArray(given.allowSettings) ? given.allowSettings : [];
   try {

@@ -14,9 +14,10 @@ import type { Guest } from "./guest.js";
 import type { RoomInternals } from "./internals.js";
 import { DENIALS } from "./refusals.js";
 import { RoomHealth } from "./room-health.js";
+import { RoomMeter } from "./room-metrics.js";
 import { Seating } from "./seating.js";
 import { randomSeed, randomToken } from "./secrets.js";
-import type { Room, RoomPlayer } from "./types.js";
+import type { Room, RoomMetrics, RoomPlayer } from "./types.js";
 
 /** A claim reaches back a round trip and an outage at most, and a connection times out after 5 s. */
 const JOURNAL_MS = 8000;
@@ -46,6 +47,7 @@ export class LiveRoom implements Room {
   readonly #recorder: Recorder;
   readonly #explanations: Explanations;
   readonly #health: RoomHealth;
+  readonly #meter: RoomMeter;
   readonly #identities = new WeakMap<Member, unknown>();
   #recordedTick = -1;
   #desyncs = 0;
@@ -64,6 +66,9 @@ export class LiveRoom implements Room {
     this.#context = context;
     this.#plan = plan;
     this.#health = new RoomHealth(context);
+    this.#meter = new RoomMeter(model, context.options.metrics, (error) =>
+      context.reporter.report(error, { room: this }),
+    );
     this.#recorder = new Recorder({ model, match, codeHash: internals.codeHash, keepSec: limits.recordingSec });
     this.driver = new ServerDriver({
       model,
@@ -112,6 +117,10 @@ export class LiveRoom implements Room {
     const { journal } = this.driver.end.match;
     const unfinished = journal.newest > this.#recordedTick ? journal.at(journal.newest) : undefined;
     return this.#recorder.finish({ origin: { room: this.code }, unfinished });
+  }
+
+  metrics(): RoomMetrics {
+    return this.#meter.values();
   }
 
   close(): void {
@@ -174,6 +183,7 @@ export class LiveRoom implements Room {
     const { options, reporter } = this.#context;
     this.#recorder.addTick(tick);
     this.#recordedTick = tick.number;
+    this.#meter.watch(tick);
     this.#plan.onTick?.(tick, this);
     if (options.onEvent === undefined) return;
     for (const event of tick.events) reporter.call(this, () => options.onEvent?.(this, event));

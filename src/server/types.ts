@@ -2,6 +2,7 @@ import type { Server as HttpServer, IncomingMessage } from "node:http";
 import type { Server as HttpsServer } from "node:https";
 import type { Cause } from "../explain/explanation.js";
 import type { Bot, BotSetup } from "../game/bot.js";
+import type { Metrics } from "../game/metrics/define.js";
 import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
 import type { Desync } from "../netcode/peer/desync.js";
 import type { IceServer } from "../transport/door.js";
@@ -30,6 +31,13 @@ export interface RoomPlayer<Identity = unknown> {
   readonly identity: Identity | undefined;
 }
 
+/** The game's metrics, under "category.name" and "category.name[key]". Null is no data. */
+export interface RoomMetrics {
+  readonly team: Record<string, number | null>;
+  /** By seat, for every seat that has played. */
+  readonly players: Record<number, Record<string, number | null>>;
+}
+
 /** One match, and the people at it. */
 export interface Room<Identity = unknown> {
   readonly code: string;
@@ -38,6 +46,8 @@ export interface Room<Identity = unknown> {
   readonly spectators: number;
   /** The last `limits.recordingSec` of the match, for `tickproof replay`. It still works once the room is closed. */
   recording(): Uint8Array;
+  /** The option `metrics` over the match so far, also once the room is closed. Empty without it, or if one threw. */
+  metrics(): RoomMetrics;
   /** Sends everyone away, and forgets the room. */
   close(): void;
 }
@@ -109,6 +119,8 @@ export interface ServerOptions<
   readonly signalling?: boolean | SignallingOptions | undefined;
   /** Tells clients the causes of their corrections, and hands them recordings. Both reveal server-only state. */
   readonly shareCauses?: boolean | undefined;
+  /** What `defineMetrics` returns, for `room.metrics()`. */
+  readonly metrics?: Metrics<NoInfer<G>> | undefined;
   /** Whether `<path>/metrics` answers. Default: only if this server listens on loopback itself, and not through a proxy. */
   readonly metricsRoute?: boolean | undefined;
   /** A folder for the recordings of rooms that fail, or in which a peer desyncs. */
@@ -129,7 +141,7 @@ export interface ServerOptions<
   readonly onDesync?:
     | ((room: Room<Identity>, desync: Desync & { seat: number | null; recordingFile: string | undefined }) => unknown)
     | undefined;
-  /** A rule or a bot threw, which closed `room`; or one of these hooks did, which did not. Default: it is logged. */
+  /** A rule or a bot threw, which closed `room`; or a metric or one of these hooks did, which did not. Default: it is logged. */
   readonly onError?:
     | ((error: unknown, context: { room?: Room<Identity>; recordingFile?: string | undefined }) => unknown)
     | undefined;

@@ -12,6 +12,7 @@ export function roomErrorsTo(warn: (message: string) => void, bundle: Bundle): S
     const site = thrown instanceof Error ? sites.ofStack(String(thrown.stack))?.site : undefined;
     const what = error instanceof RuleError ? `at tick ${error.tick}, ${error.message}` : describeThrown(error);
     const recording = recordingFile ? `\nIts recording, for tickproof replay: ${recordingFile}` : "";
-    warn(`${room ? `Room ${room.code} has closed: ` : ""}${what}${site ? ` (${site})` : ""}${recording}`);
+    const where = room ? (room.phase === "closed" ? `Room ${room.code} has closed: ` : `In room ${room.code}: `) : "";
+    warn(`${where}${what}${site ? ` (${site})` : ""}${recording}`);
   };
 }

@@ -12,7 +12,8 @@ import { roomErrorsTo } from "./room-errors.js";
 import { staticFiles } from "./static-files.js";
 
 /** What to serve. The rest are the server's own options. */
-export interface ServeOptions extends Omit<ServerOptions<Game>, "game" | "replayGame" | "bots" | "onError"> {
+export interface ServeOptions
+  extends Omit<ServerOptions<Game>, "game" | "replayGame" | "bots" | "metrics" | "onError"> {
   readonly project: string;
   readonly bots: number;
   readonly staticDir: string | undefined;
@@ -33,6 +34,7 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
       signalling: modelOf(config.game).hasPeers && options.signalling,
       game: config.game,
       replayGame: replayer.game,
+      metrics: config.metrics,
       settings: { ...config.settings, ...options.settings },
       bots: { count: bots, bot: config.bot, profiles: config.profiles, join: config.join },
       recordingsDir: options.recordingsDir ?? join(bundle.root, ".tickproof", "recordings"),
