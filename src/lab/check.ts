@@ -12,6 +12,7 @@ import { makePlan } from "./plan.js";
 import { MatchPool } from "./pool.js";
 import { loadProject } from "./project/load.js";
 import type { Finding, Report } from "./report.js";
+import { reproduceCommand } from "./reproduce.js";
 import { type Run, RunTally } from "./run-tally.js";
 
 /** Enough matches in flight that no worker waits while one slow match holds up the order. */
@@ -61,7 +62,7 @@ async function simulate({ bundle, plan, tally, out, onProgress, startMs }: Run, 
     await Promise.all(
       firsts.map(async (spec) => tally.isolate(spec, await measureIsolation((one) => pool.play(one), spec, config))),
     );
-    rows = await conclude(findings.cases, pool, plan, bundle.configFile, out);
+    rows = await conclude(findings.cases, pool, plan, (spec) => reproduceCommand(bundle.configFile, plan, spec), out);
   } finally {
     await pool.close();
   }

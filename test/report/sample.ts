@@ -15,6 +15,8 @@ export const cell = (network, rttMs) => ({
   matches: 50,
   mustHappen: [],
   netcodeHealth: { 0: seat(rttMs), 1: seat(rttMs + 2) },
+  anomalies: { stall: null, frozenDrain: null, heldKey: null, oscillation: null, rotation: null, skewGrowth: null },
+  isolation: null,
 });
 
 export const pattern = (count, fields, wrote, events, explanation) => ({

@@ -1,6 +1,8 @@
 import type { Model } from "../../game/model.js";
 import { FILL, type Move, type Player, playerAt, type State, type Tick } from "../../game/tick.js";
 import type { Game } from "../../game/types.js";
+import { PeerInputs } from "../../netcode/peer/peer-inputs.js";
+import type { ServerMatch } from "../../netcode/server-match.js";
 import { isRecord, show } from "../values.js";
 import { byDetector, DETECTORS, type DetectorName, type MatchAnomalies } from "./anomalies.js";
 import { DEFAULT_THRESHOLDS, type Detectors, type Thresholds } from "./config.js";
@@ -61,7 +63,8 @@ export class AnomalyWatch {
     this.#state = model.state.create();
   }
 
-  watch(tick: Tick): void {
+  /** `feeds` tells a peer's held input from a fresh one, which the tick does not. */
+  watch(tick: Tick, feeds: Pick<ServerMatch, "feedOf">): void {
     this.#tick = tick.number;
     if (tick.number > 0) this.#playedTicks += tick.state.players.length;
     const { position, heading, asksToTurn } = this.#readers;
@@ -70,7 +73,11 @@ export class AnomalyWatch {
     for (const { seat } of tick.joins) this.#trails[seat] = undefined;
     for (const { by, key } of tick.teleports) if (by === "seat") this.#trails[key] = undefined;
     try {
-      for (let index = 0; index < tick.moveCount; index++) this.#watchMove(tick.moves[index] as Move, turns);
+      for (let index = 0; index < tick.moveCount; index++) {
+        const move = tick.moves[index] as Move;
+        const feed = feeds.feedOf(move.seat);
+        this.#watchMove(move, move.number !== FILL && !(feed instanceof PeerInputs && feed.wasHeld), turns);
+      }
       if (turns) for (const player of tick.state.players) this.#remember(this.#trailOf(player.seat), player);
       if (position !== undefined && tick.number % this.#sampleTicks === 0) this.#sample(tick.state);
     } catch (error) {
@@ -126,15 +133,15 @@ export class AnomalyWatch {
     return trail.before;
   }
 
-  #watchMove({ seat, number, input, after }: Move, turns: boolean): void {
+  #watchMove({ seat, input, after }: Move, isOwn: boolean, turns: boolean): void {
     const trail = this.#trailOf(seat);
-    if (number !== FILL) {
+    if (isOwn) {
       trail.ownMoves++;
       trail.input = this.#model.input.copy(trail.input, input);
     }
     const { before } = trail;
     if (!turns || before === undefined) return;
-    if (number === FILL) {
+    if (!isOwn) {
       this.#remember(trail, after);
       return;
     }

@@ -55,9 +55,9 @@ export class ClientWatch {
     this.machine = machine;
     this.#gauge = new CorrectionGauge(machine.model);
     this.listener = {
-      snapshot: (snapshot) => this.#checkSnapshot(snapshot),
-      event: (event) => this.#checkEvent(event),
-      corrected: (correction) => this.#corrected(correction),
+      snapshot: (snapshot) => judge.checksTicks && this.#checkSnapshot(snapshot),
+      event: (event) => judge.checksTicks && this.#checkEvent(event),
+      corrected: (correction) => judge.checksTicks && this.#corrected(correction),
       measured: (roundTripMs, skewMs, delayMs) => {
         if (roundTripMs !== null) rttMs.add(roundTripMs);
         tickSkewMs.add(skewMs);

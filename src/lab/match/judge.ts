@@ -7,6 +7,7 @@ import type { MatchSetup, State, Tick } from "../../game/tick.js";
 import type { Clock } from "../../kit/clock.js";
 import type { Misprediction } from "../../netcode/prediction.js";
 import { TIMEOUT_MS } from "../../netcode/protocol.js";
+import type { ServerMatch } from "../../netcode/server-match.js";
 import { describeChanges } from "../../schema/describe-changes.js";
 import { diff } from "../../schema/diff.js";
 import { hashString } from "../../schema/hash.js";
@@ -49,6 +50,7 @@ export interface Authority {
   readonly journal: Journal;
   /** Whether a seat's player is to be told of the events that happen now. */
   isSeated(seat: number): boolean;
+  readonly feeds: Pick<ServerMatch, "feedOf">;
 }
 
 /** Checks one match, whatever clock and links it runs on: its confirmed ticks, its corrections, and how it ends. */
@@ -61,7 +63,7 @@ export class Judge {
   host!: Machine;
   audit!: Audit;
   anomalies!: AnomalyWatch;
-  /** While false, only the listeners are told of a tick. */
+  /** While false, nothing is checked, and only the listeners are told of a tick. */
   checksTicks = true;
   /** By seat. */
   readonly clients: ClientWatch[] = [];
@@ -147,7 +149,7 @@ export class Judge {
 
   #check(tick: Tick): void {
     this.audit.watch(tick);
-    this.anomalies.watch(tick);
+    this.anomalies.watch(tick, this.#authority.feeds);
     this.#referee.watch(tick);
     for (const client of this.clients)
       client.confirm(tick, tick.events.length > 0 && this.#authority.isSeated(client.seat));

@@ -65,7 +65,11 @@ export class Stage {
       onError: (error) => this.abort(error, "the server"),
     });
     const { journal, roster } = this.server.end.match;
-    judge.follow({ journal, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
+    judge.follow({
+      journal,
+      feeds: this.server.end.match,
+      isSeated: (seat) => roster.members.some((member) => member.seat === seat),
+    });
   }
 
   /** Lets time pass, until `stop` is called or something throws. */
