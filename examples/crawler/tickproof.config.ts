@@ -4,6 +4,9 @@ import { PROFILES } from "./bots/skills.js";
 import { controls } from "./controls.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
+import { detectors } from "./detectors.js";
+import { metrics } from "./metrics.js";
+import { DIFFICULTIES } from "./tuning.js";
 import { renderer } from "./renderer.js";
 
 export default defineConfig({
@@ -15,4 +18,15 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+
+  metrics,
+  detectors,
+  matrix: { settings: { difficulty: DIFFICULTIES }, players: [2, 3, 4], qualifying: 2 },
+  // A party that dies on the first level says nothing of the game's economy or pacing.
+  qualifies: ({ events }) => events.levelEnd > 0 || "cleared no level",
+  guards: {
+    "danger.damageTakenPerMin": { maxRisePct: 15, maxFallPct: 15 },
+    "weapons.accuracyPct": { maxRisePct: 10, maxFallPct: 10 },
+  },
+  budgets: { metrics: { "anomalies.stallPerMin": { max: 0.2 }, "anomalies.heldKeyPerMin": { max: 0.2 } } },
 });

@@ -3,6 +3,8 @@ import { bot, PROFILES } from "./bot.js";
 import { controls } from "./controls.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
+import { detectors } from "./detectors.js";
+import { metrics } from "./metrics.js";
 import { renderer } from "./renderer.js";
 
 export default defineConfig({
@@ -14,4 +16,10 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+
+  metrics,
+  detectors,
+  matrix: { networks: ["broadband", "mobile"], seconds: 120, qualifying: 20 },
+  lineups: { "casual+pro": ["casual", "pro"] },
+  budgets: { metrics: { "results.winPct": { profile: "pro", min: 50 } } },
 });

@@ -39,6 +39,7 @@ export function addCheck(program: Command, print: Print): void {
       "in each match (default: the game's fewest, and 2 if it seats 2)",
       wholeNumber("--players"),
     )
+    .option("--profiles <a,b>", "a profile for each seat (default: each draws one)")
     .option("--matches <n>", `for each mode and network (default: ${DEFAULTS.matches})`, wholeNumber("--matches"))
     .option("--seconds <s>", `a match's longest (default: ${DEFAULTS.seconds})`, decimal("--seconds"))
     .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import { Command, CommanderError } from "commander";
 import { UsageError } from "../lab/usage-error.js";
+import { addBalance, addCompare } from "./balance.js";
 import { addCheck } from "./check.js";
 import { claimOutput, exitWhenFlushed, printError } from "./output.js";
 import { addPlay } from "./play.js";
@@ -32,6 +33,8 @@ const program = new Command("tickproof")
   .addHelpText("after", "\nExample:\n  tickproof check my-game --network wifi,mobile");
 addCheck(program, print);
 addReplay(program, print);
+addBalance(program, print);
+addCompare(program, print);
 addServe(program, print);
 addSignal(program, print);
 addPlay(program, print);

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Case, mergeCases, toFinding } from "./findings.js";
-import { matchesOf } from "./match/spec.js";
+import { type MatchSpec, matchesOf } from "./match/spec.js";
 import type { Plan } from "./options.js";
 import type { MatchPool } from "./pool.js";
 import type { Finding } from "./report.js";
@@ -15,7 +15,7 @@ export async function conclude(
   cases: readonly Case[],
   pool: MatchPool,
   plan: Plan,
-  project: string,
+  reproduce: (spec: MatchSpec) => string,
   out: string,
 ): Promise<Finding[]> {
   const matches = matchesOf(plan);
@@ -30,7 +30,7 @@ export async function conclude(
   for (const [index, one] of mergeCases(investigated).entries()) {
     const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
     if (one.recording !== null) await writeFile(path, one.recording);
-    findings.push(toFinding(one, reproduceCommand(project, plan, one.spec), one.recording === null ? null : path));
+    findings.push(toFinding(one, reproduce(one.spec), one.recording === null ? null : path));
   }
   return findings;
 }

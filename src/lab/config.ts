@@ -3,6 +3,9 @@ import type { Renderer } from "../client/view.js";
 import type { Bot, BotSetup, BotView } from "../game/bot.js";
 import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../game/types.js";
 import type { DeepReadonly } from "../schema/t.js";
+import type { Metrics } from "../game/metrics/define.js";
+import type { Budget, Guard, Matrix, Qualifies } from "./balance/config.js";
+import type { Detectors } from "./detectors/config.js";
 import type { Network } from "../transport/network.js";
 
 export type { Bot, BotSetup, BotView };
@@ -37,7 +40,20 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   readonly renderer?: Renderer<NoInfer<G>>;
   /** Makes a person's input under `tickproof play`. Default: keys derived from the input schema. */
   readonly controls?: InputSource<NoInfer<G>>;
+  /** What `balance` measures: what `defineMetrics` returns. */
+  readonly metrics?: Metrics<NoInfer<G>>;
+  /** How the detectors read a player. */
+  readonly detectors?: Detectors<NoInfer<G>>;
+  readonly matrix?: Matrix<NoInfer<G>>;
+  /** Line-ups of your own, beside those that `balance` makes: by name, a profile for each seat. */
+  readonly lineups?: Readonly<Record<string, readonly NoInfer<Profile>[]>>;
+  /** Which matches the project's metrics come from. Default: all that do not crash. */
+  readonly qualifies?: Qualifies<NoInfer<G>>;
+  /** By metric: how far it may move from a baseline. */
+  readonly guards?: Readonly<Record<string, Guard>>;
   readonly budgets?: {
+    /** By metric: the bounds that `balance` holds its value to. */
+    readonly metrics?: Readonly<Record<string, Budget | readonly Budget[]>>;
     /** In what share of a player's snapshots `step` may correct one field: for all, or by field. Default: 50. */
     readonly correctedSnapshotsPct?: number | Readonly<Record<string, number>>;
   };

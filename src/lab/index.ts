@@ -1,4 +1,9 @@
 export type { Cause } from "../explain/explanation.js";
+export { balance } from "./balance/balance.js";
+export { compare } from "./balance/compare.js";
+export type { BalanceOptions } from "./balance/plan.js";
+export type { BalanceReport, Comparison } from "./balance/report.js";
+export type { Detectors } from "./detectors/config.js";
 export { check } from "./check.js";
 export { type Bot, type BotView, type Config, defineConfig, type Invariant } from "./config.js";
 export type { CheckOptions } from "./options.js";

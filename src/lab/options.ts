@@ -16,6 +16,8 @@ export interface CheckOptions {
   readonly without?: string | readonly string[];
   /** Default: the game's fewest, and at least two where it seats two. */
   readonly players?: number;
+  /** A profile for each seat, which also says how many there are. Default: each seat draws one. */
+  readonly profiles?: string | readonly string[];
   /** For each mode and network. Default: 50. */
   readonly matches?: number;
   /** A match's longest. Default: 60. */
@@ -49,6 +51,7 @@ export interface Plan {
   readonly without: readonly string[];
   readonly shrinkSec: number;
   readonly players: number;
+  readonly profiles: readonly string[] | undefined;
   readonly matches: number;
   readonly seconds: number;
   readonly seed: number;

@@ -11,9 +11,9 @@ const MAX_RUN_MS = 7 * 24 * 3_600_000;
 /** The start time, the process id and a random suffix. Nothing with another name is ever removed. */
 const RUN_NAME = /^\d{8}-\d{6}-\d{3}-(\d+)-\w{6}$/;
 
-/** Makes the folder for a run's report and recordings, and returns its absolute path. */
-export async function prepareOut(root: string, out: string | undefined): Promise<string> {
-  if (out !== undefined) return prepareGiven(out);
+/** Makes the folder for a run's report and recordings, and returns its absolute path. The run also writes `otherFiles`. */
+export async function prepareOut(root: string, out: string | undefined, otherFiles: readonly string[] = []): Promise<string> {
+  if (out !== undefined) return prepareGiven(out, otherFiles);
   try {
     return await freshRun(root)
       .catch(() => freshRun(process.cwd()))
@@ -52,7 +52,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-async function prepareGiven(out: string): Promise<string> {
+async function prepareGiven(out: string, otherFiles: readonly string[]): Promise<string> {
   if (typeof out !== "string" || out === "") throw new UsageError(`--out must name a folder, not ${show(out)}.`);
   const folder = resolve(out);
   const report = join(folder, "report.json");
@@ -61,7 +61,12 @@ async function prepareGiven(out: string): Promise<string> {
     if (!(await stat(folder)).isDirectory()) throw new UsageError(`--out ${folder} is a file. Name a folder.`);
     // Permission bits do not tell of a read-only mount, so write something.
     await rmdir(await mkdtemp(join(folder, ".probe-")));
-    if (!existsSync(report)) return folder;
+    if (!existsSync(report)) {
+      // With no report beside it, such a file is someone else's.
+      const foreign = otherFiles.map((name) => join(folder, name)).find((path) => existsSync(path));
+      if (foreign === undefined) return folder;
+      throw new UsageError(`--out would overwrite ${foreign}, which is not tickproof's. Name another folder.`);
+    }
     if (!(await isOurReport(report))) {
       throw new UsageError(`--out would overwrite ${report}, which is not a tickproof report. Name another folder.`);
     }

@@ -3,6 +3,7 @@ import { MAX_PEERS, MODES } from "../game/check-definition.js";
 import { modelOf } from "../game/model.js";
 import type { Mode } from "../game/types.js";
 import { NETWORKS } from "../transport/network.js";
+import { requireProfile } from "./balance/config.js";
 import type { LoadedConfig } from "./config.js";
 import { LIVE_DEFAULTS, liveModeOf, matchesAtOnce } from "./live/modes.js";
 import { TROUBLES } from "./match/conditions.js";
@@ -28,6 +29,7 @@ const OPTION_NAMES = Object.keys({
   without: true,
   shrink: true,
   players: true,
+  profiles: true,
   matches: true,
   seconds: true,
   seed: true,
@@ -46,8 +48,9 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   const { seats, tickRate } = config.game;
   const live = liveModeOf(options.live);
   const defaults = live === null ? DEFAULTS : LIVE_DEFAULTS;
+  const profiles = chooseProfiles(options, config);
   const {
-    players = Math.min(Math.max(seats.min, 2), seats.max),
+    players = profiles?.length ?? Math.min(Math.max(seats.min, 2), seats.max),
     matches = defaults.matches,
     seconds = defaults.seconds,
     seed = DEFAULTS.seed,
@@ -78,6 +81,7 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
     shrinkSec: shrink,
     players: wholeNumber("--players", players, seats.min, seats.max, " (the game's seats)"),
+    profiles,
     matches: wholeNumber("--matches", matches, 1, MAX_MATCHES),
     seconds,
     seed: wholeNumber("--seed", seed, 0, Number.MAX_SAFE_INTEGER),
@@ -102,6 +106,14 @@ export function chooseModes(option: CheckOptions["mode"], { game }: LoadedConfig
   const peerMode = modes.find((mode) => mode !== "server");
   if (peerMode === undefined || game.seats.min <= MAX_PEERS) return modes;
   throw new UsageError(`${peerMode} is for at most ${MAX_PEERS} players, and the game needs ${game.seats.min}.`);
+}
+
+function chooseProfiles({ profiles: option, players }: CheckOptions, config: LoadedConfig): string[] | undefined {
+  if (option === undefined) return undefined;
+  const profiles = typeof option === "string" ? option.split(",").map((name) => name.trim()) : [...option];
+  for (const profile of profiles) requireProfile(config, profile, "--profiles: ");
+  if (players === undefined || players === profiles.length) return profiles;
+  throw new UsageError(`--profiles names ${profiles.length} seats, and --players is ${players}. Leave out --players.`);
 }
 
 const NOUNS = {

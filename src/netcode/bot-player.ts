@@ -37,10 +37,10 @@ export class BotPlayer {
   #sight: Sight | undefined;
   readonly #send: Sight["command"] = (name, data) => this.#sight?.command(name, data);
 
-  constructor(config: BotSource, model: Model, seat: number, seed: number) {
+  constructor(config: BotSource, model: Model, seat: number, seed: number, chosen?: string) {
     const { profiles = ["default"] } = config;
     const pick = createRandom(deriveSeed(seed, `profile ${seat}`))();
-    const profile = profiles[Math.floor(pick * profiles.length)] as string;
+    const profile = chosen ?? (profiles[Math.floor(pick * profiles.length)] as string);
     this.setup = { seat, profile, random: createRandom(deriveSeed(seed, `bot ${seat}`)) };
     this.#model = model;
     this.#config = config;

@@ -61,7 +61,7 @@ export async function shrink(program: Program, first: Sighting, { budgetMs, oneI
 
   await cut();
   for (let players = seats.min; players < best.spec.players; players += players < 4 ? 1 : players >> 1) {
-    await simplify({ players }, seeds);
+    await simplify({ players, ...(best.spec.profiles && { profiles: best.spec.profiles.slice(0, players) }) }, seeds);
   }
   if (best.spec.network !== "perfect" && !(await simplify({ network: "perfect", without: [] }, seeds))) {
     for (const trouble of troublesOf(best.spec, program.config)) {

@@ -49,7 +49,7 @@ export class BotSeat implements Seat {
     this.#plan = plan;
     this.#owner = owner;
     this.#sockets = sockets;
-    this.#bot = new BotPlayer(config, model, seat, seed);
+    this.#bot = new BotPlayer(config, model, seat, seed, plan.profile);
     this.#botWatch = new BotWatch({}, { name: `seat ${seat}`, model }, owner.faults);
     this.#clock = new MachineClock(systemClock, { rate: plan.clockRate });
     this.#network = new ClientNetwork(seat, { clock: systemClock, network, seed, clientClock: this.#clock });

@@ -97,7 +97,7 @@ class LiveMatch {
     const { mode, seed } = this.#judge.spec;
     for (const [seat, { clockRate }] of seats.entries()) {
       const place = this.#places[seat] as Place;
-      const plan = { url, transport: players.transport, mode, seat, seed, network, clockRate };
+      const plan = { url, transport: players.transport, mode, seat, seed, network, clockRate, profile: this.#judge.spec.profiles?.[seat] };
       place.seat = await players.open(plan, this.#ownerOf(place), place.watch.machine);
     }
   }
@@ -136,7 +136,8 @@ class LiveMatch {
     };
     this.#room = host.createRoom({}, { match: judge.setup, observer: judge.host, startWith, onTick });
     const { journal, roster } = this.#room.driver.end.match;
-    judge.follow({ journal, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
+    const feeds = this.#room.driver.end.match;
+    judge.follow({ journal, feeds, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
     return this.#room;
   }
 

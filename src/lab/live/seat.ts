@@ -15,6 +15,8 @@ export interface SeatPlan {
   readonly seed: number;
   readonly network: Network;
   readonly clockRate: number;
+  /** Default: one that the seed draws. */
+  readonly profile?: string | undefined;
 }
 
 /** What a client gives as `auth`, so that the server knows whose connection it is, and which of them. */

@@ -46,7 +46,7 @@ export class SimulatedClient {
     this.machine = machine;
     this.clock = clock;
     this.network = new ClientNetwork(seat, { clock: stage.clock, network, seed, clientClock: clock, serverClock });
-    this.bot = new BotPlayer(machine.config, machine.model, seat, seed);
+    this.bot = new BotPlayer(machine.config, machine.model, seat, seed, judge.spec.profiles?.[seat]);
     this.#watch = new ClientWatch(judge, seat, machine);
     this.#botWatch = new BotWatch(judge.program, machine, judge.faults);
     this.#random = createRandom(deriveSeed(seed, `client ${seat}`));

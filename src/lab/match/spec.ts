@@ -9,9 +9,13 @@ export interface MatchSpec {
   /** The troubles of that network which are left out. */
   readonly without: readonly string[];
   readonly players: number;
+  /** By seat. A match that has them is also measured. Without, each seat draws its own. */
+  readonly profiles?: readonly string[] | undefined;
   readonly seconds: number;
   readonly seed: number;
   readonly settings: unknown;
+  /** Makes it one of the two matches of the disconnect scenario, which sets its own length. */
+  readonly isolation?: "vanish" | "control";
 }
 
 /** The first match of a series has the run's own seed, so that `--seed N --matches 1` plays any match again. */
@@ -21,8 +25,8 @@ export function seedAt(runSeed: number, series: string, index: number): number {
 
 /** One match of a run. */
 export function specOf(plan: Plan, network: string, index: number, mode = plan.modes[0] as Mode): MatchSpec {
-  const { without, players, seconds, settings } = plan;
-  return { mode, network, without, players, seconds, seed: seedAt(plan.seed, network, index), settings };
+  const { without, players, profiles, seconds, settings } = plan;
+  return { mode, network, without, players, ...(profiles && { profiles }), seconds, seed: seedAt(plan.seed, network, index), settings };
 }
 
 /** How many matches a run has. */

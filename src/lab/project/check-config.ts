@@ -3,6 +3,9 @@ import { isGame, modelOf } from "../../game/model.js";
 import { didYouMean } from "../../schema/nearest.js";
 import { checkNetwork } from "../../transport/network.js";
 import type { LoadedConfig } from "../config.js";
+import { isMetrics } from "../../game/metrics/define.js";
+import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "../balance/config.js";
+import { checkDetectors } from "../detectors/config.js";
 import { BUILT_IN_NETWORKS } from "../plan.js";
 import { UsageError } from "../usage-error.js";
 import { isRecord, refuseUnknownKeys, show } from "../values.js";
@@ -44,11 +47,15 @@ const KEYS = {
     v.pipe(
       record,
       v.object({
+        metrics: METRIC_BUDGETS,
         correctedSnapshotsPct: v.optional(v.lazy((given) => (isRecord(given) ? v.record(v.string(), pct) : pct))),
       }),
     ),
   ),
   networks: v.optional(record),
+  metrics: v.optional(v.custom(isMetrics, "what defineMetrics(game, …) returns")),
+  detectors: v.optional(record),
+  ...BALANCE_KEYS,
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
 const EXAMPLE = "export default defineConfig({ game })";
@@ -72,10 +79,12 @@ export function checkConfig(config: unknown): asserts config is LoadedConfig {
     );
   }
   checkAgainstGame(config as unknown as LoadedConfig);
+  checkBalanceConfig(config as unknown as LoadedConfig);
+  if (config.detectors !== undefined) checkDetectors(config.detectors);
 }
 
 function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budgets = {} }: LoadedConfig): void {
-  refuseUnknownKeys(budgets, ["correctedSnapshotsPct"], "budgets has no key");
+  refuseUnknownKeys(budgets, ["correctedSnapshotsPct", "metrics"], "budgets has no key");
   if (isRecord(budgets.correctedSnapshotsPct)) {
     const fields = Object.keys(modelOf(game).player.create());
     refuseUnknownKeys(budgets.correctedSnapshotsPct, fields, "budgets.correctedSnapshotsPct: the player has no field");

@@ -25,6 +25,7 @@ const ORIGIN = v.object({
       network: v.string(),
       without: v.optional(v.array(v.string()), []),
       players: v.number(),
+      profiles: v.optional(v.array(v.string())),
       seconds: v.number(),
       seed: v.number(),
     }),

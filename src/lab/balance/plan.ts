@@ -1,0 +1,161 @@
+import { deriveSeed } from "../../game/random.js";
+import type { LoadedConfig } from "../config.js";
+import type { CheckOptions, Plan } from "../options.js";
+import { chooseModes, DEFAULTS, makePlan, wholeNumber } from "../plan.js";
+import { UsageError } from "../usage-error.js";
+import { isRecord, refuseUnknownKeys, show, unknownName } from "../values.js";
+import { profilesOf, requireProfile } from "./config.js";
+import { type Lineup, lineupsOf } from "./lineups.js";
+import type { CellSetup, Setup } from "./report.js";
+
+type Names = string | readonly string[];
+
+/** What to run. Each option is the flag of the same name; docs/balance.md has the defaults and limits. */
+export interface BalanceOptions
+  extends Pick<CheckOptions, "project" | "mode" | "live" | "network" | "seconds" | "seed" | "workers" | "out" | "onProgress"> {
+  /** Only these line-ups. */
+  readonly lineup?: Names;
+  /** Only the line-ups that have one of these profiles. */
+  readonly profile?: Names;
+  /** In place of the matrix's player counts. */
+  readonly players?: number | readonly number[];
+  /** Over the config's. One that the matrix varies is held at this value, or at these. */
+  readonly settings?: Readonly<Record<string, unknown>>;
+  /** Plays exactly this many matches of each cell. */
+  readonly matches?: number;
+  /** Plays each cell until this many qualify. */
+  readonly qualifying?: number;
+  /** The cap on that. Default: five times as many. */
+  readonly attempts?: number;
+  /** A quick preset, for use before a merge. */
+  readonly scan?: boolean;
+  /** An earlier report, or its folder, to compare with. */
+  readonly baseline?: string;
+}
+
+/** One cell, with the check that plays its matches. */
+export interface PlannedCell extends CellSetup {
+  readonly plan: Plan;
+}
+
+export interface BalancePlan {
+  readonly setup: Setup;
+  readonly cells: readonly PlannedCell[];
+  readonly seed: number;
+  readonly workers: number;
+}
+
+export const BALANCE_DEFAULTS = { network: "broadband", seconds: 300, qualifying: 10, attemptsEach: 5 } as const;
+/** Enough short matches to tell a large change from chance, shared among the scan's cells. */
+export const SCAN = { matches: 54, seconds: 40 } as const;
+const LIVE_MATCHES = 2;
+const MAX_CELLS = 1000;
+/** Each is kept in memory and in the report, so that runs can be paired. */
+const MAX_ATTEMPTS = 10_000;
+
+const OPTION_NAMES = Object.keys({
+  ...{ project: 1, mode: 1, live: 1, network: 1, seconds: 1, seed: 1, workers: 1, out: 1, onProgress: 1, lineup: 1 },
+  ...{ profile: 1, players: 1, settings: 1, matches: 1, qualifying: 1, attempts: 1, scan: 1, baseline: 1 },
+} satisfies Record<keyof BalanceOptions, number>);
+
+const namesIn = (option: Names): string[] => [option].flat().flatMap((entry) => String(entry).split(",").map((name) => name.trim()));
+
+/** Checks the options against the project, and lists the cells. */
+export function planBalance(options: BalanceOptions, config: LoadedConfig): BalancePlan {
+  refuseUnknownKeys(options, OPTION_NAMES, "balance has no option");
+  const { matrix = {} } = config;
+  const { scan = false, live, workers, onProgress } = options;
+  const seed = wholeNumber("--seed", options.seed ?? DEFAULTS.seed, 0, Number.MAX_SAFE_INTEGER);
+  const longest = matrix.seconds ?? BALANCE_DEFAULTS.seconds;
+  const seconds = options.seconds ?? (scan ? Math.min(SCAN.seconds, longest) : longest);
+  const allNetworks = matrix.networks ?? [BALANCE_DEFAULTS.network];
+  const networks = makePlan({ network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) }, config).networks;
+  const modes = chooseModes(options.mode, config);
+  const lineups = chooseLineups(options, config);
+  const { fixed, combinations } = chooseSettings(options.settings, config);
+  const count = modes.length * networks.length * lineups.length * combinations.length;
+  if (count > MAX_CELLS) throw tooMany();
+  if (live && count > 1) throw new UsageError(`--live plays one cell, and this matrix has ${count}. Choose one with --lineup, --settings and --network.`);
+
+  const sampling = chooseSampling(options, config, count);
+  const cells = modes.flatMap((mode) =>
+    networks.flatMap((network) =>
+      combinations.flatMap((settings) =>
+        lineups.map(({ name: lineup, profiles }): PlannedCell => {
+          const varied = Object.entries(settings).map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`);
+          const name = [lineup, ...varied, network, mode].join(" ");
+          // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
+          const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
+          const plan = makePlan({ ...own, seconds, matches: sampling.attempts, shrink: 0, live, workers, onProgress }, config);
+          return { name, lineup, profiles, settings, network, mode, plan };
+        }),
+      ),
+    ),
+  );
+  const { plan } = cells[0] as PlannedCell;
+  const setup = { game: config.game.name, seconds, ...sampling, scan, live: plan.live, cells: cells.map(({ name }) => name) };
+  return { setup, cells, seed, workers: plan.workers };
+}
+
+function tooMany(): UsageError {
+  return new UsageError(`The matrix has more than ${MAX_CELLS} cells. Vary fewer settings, or filter it with flags.`);
+}
+
+function chooseLineups(options: BalanceOptions, config: LoadedConfig): Lineup[] {
+  const { seats } = config.game;
+  const given = options.players ?? config.matrix?.players ?? Math.min(Math.max(seats.min, 2), seats.max);
+  const where = options.players === undefined ? "matrix.players" : "--players";
+  const sizes = [...new Set([given].flat())].map((size) => wholeNumber(where, size, seats.min, seats.max, " (the game's seats)"));
+  const own = Object.entries(config.lineups ?? {}).map(([name, profiles]) => ({ name, profiles }));
+  const all = [...sizes.flatMap((size) => lineupsOf(profilesOf(config), size)), ...own];
+  let lineups = [...new Map(all.map((lineup) => [lineup.name, lineup])).values()];
+  if (options.players !== undefined) lineups = lineups.filter(({ profiles }) => sizes.includes(profiles.length));
+  if (options.lineup !== undefined) {
+    const [wanted, known] = [namesIn(options.lineup), lineups.map(({ name }) => name)];
+    for (const name of wanted) if (!known.includes(name)) throw unknownName("There is no line-up", name, known);
+    lineups = lineups.filter(({ name }) => wanted.includes(name));
+  } else if (options.scan) {
+    lineups = lineupsOf(profilesOf(config), Math.min(...sizes)).filter(({ profiles }) => new Set(profiles).size === 1);
+  }
+  if (options.profile === undefined) return lineups;
+  const wanted = namesIn(options.profile);
+  for (const profile of wanted) requireProfile(config, profile, "--profile: ");
+  lineups = lineups.filter(({ profiles }) => profiles.some((profile) => wanted.includes(profile)));
+  if (lineups.length > 0) return lineups;
+  throw new UsageError(`None of the chosen line-ups has ${wanted.join(" or ")}. Leave out --lineup or --profile.`);
+}
+
+type Settings = Readonly<Record<string, unknown>>;
+
+function chooseSettings(option: Settings = {}, config: LoadedConfig): { fixed: Settings; combinations: Settings[] } {
+  if (!isRecord(option)) throw new UsageError(`--settings must be an object of settings by name, not ${show(option)}.`);
+  const axes = (config.matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[]>>;
+  let combinations: Settings[] = [{}];
+  for (const [name, all] of Object.entries(axes)) {
+    const given = option[name];
+    // A setting that is a list itself has lists as its values, and is given as one of them.
+    const values = given === undefined ? all : Array.isArray(given) && !Array.isArray(all[0]) ? given : [given];
+    const distinct = [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+    if (distinct.length === 0) throw new UsageError(`--settings gives ${name} no value. Give one, or a list of several.`);
+    if (combinations.length * distinct.length > MAX_CELLS) throw tooMany();
+    combinations = combinations.flatMap((others) => distinct.map((value) => ({ ...others, [name]: value })));
+  }
+  return { fixed: Object.fromEntries(Object.entries(option).filter(([name]) => !Object.hasOwn(axes, name))), combinations };
+}
+
+function chooseSampling(options: BalanceOptions, config: LoadedConfig, cells: number): Pick<Setup, "attempts" | "qualifying"> {
+  const most = Math.floor(MAX_ATTEMPTS / cells);
+  const why = ` (a run keeps ${MAX_ATTEMPTS} matches, and this one has ${cells} ${cells === 1 ? "cell" : "cells"})`;
+  const preset = options.scan ? Math.max(2, Math.ceil(SCAN.matches / cells)) : options.live ? LIVE_MATCHES : undefined;
+  const matches = options.matches ?? preset;
+  if (matches !== undefined) {
+    if (options.qualifying === undefined && options.attempts === undefined) {
+      return { attempts: wholeNumber("--matches", matches, 1, most, why), qualifying: null };
+    }
+    throw new UsageError("--matches, --scan and --live play a fixed count, so they take no --qualifying or --attempts.");
+  }
+  const flag = options.qualifying === undefined ? "matrix.qualifying" : "--qualifying";
+  const qualifying = wholeNumber(flag, options.qualifying ?? config.matrix?.qualifying ?? BALANCE_DEFAULTS.qualifying, 1, most, why);
+  const attempts = options.attempts ?? Math.min(most, BALANCE_DEFAULTS.attemptsEach * qualifying);
+  return { qualifying, attempts: wholeNumber("--attempts", attempts, qualifying, most, why) };
+}

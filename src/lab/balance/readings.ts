@@ -1,0 +1,61 @@
+import type { Sample } from "../../game/metrics/collector.js";
+import type { MetricInfo } from "../../game/metrics/define.js";
+import { isBuiltIn } from "./built-in.js";
+import type { Categories, Estimate, MatchRow } from "./report.js";
+import { estimate, total } from "./statistics.js";
+
+const NO_DATA: Sample = [0, 0];
+
+/** A metric, or one key of it. */
+export interface Reading {
+  /** "category.name", or "category.name[key]". */
+  readonly path: string;
+  readonly info: MetricInfo;
+}
+
+/** Every metric in the order of its declaration, each followed by the keys that any of these matches has. */
+export function readingsOf(metrics: readonly MetricInfo[], rows: readonly MatchRow[]): Reading[] {
+  const paths = new Set<string>();
+  for (const { team, players } of rows) {
+    for (const values of [team, ...players.map((player) => player.values)]) for (const path in values) paths.add(path);
+  }
+  const keyed = [...paths].filter((path) => path.endsWith("]")).sort();
+  return metrics.flatMap((info) => [info.name, ...keyed.filter((path) => path.startsWith(`${info.name}[`))].map((path) => ({ path, info })));
+}
+
+/** The reading of a path, whether or not a match has it. */
+export function readingAt(metrics: readonly MetricInfo[], path: string): Reading | undefined {
+  const info = metrics.find(({ name }) => path === name || path.startsWith(`${name}[`));
+  return info && { path, info };
+}
+
+/** A reading among one player's values, or the team's. */
+export function sampleIn(values: Readonly<Record<string, Sample>>, { path, info }: Reading): Sample {
+  return values[path] ?? (info.absentKey === "zero" ? [0, values[info.name]?.[1] ?? 0] : NO_DATA);
+}
+
+/**
+ * A reading in one match, over its players or those of one profile. A team's metric is a profile's only where the whole
+ * team has it. A match that did not qualify has nothing but the built-in metrics.
+ */
+export function sampleOf(row: MatchRow, reading: Reading, profile?: string): Sample {
+  if (row.failure !== null && !isBuiltIn(reading.path)) return NO_DATA;
+  const players = row.players.filter((player) => profile === undefined || player.profile === profile);
+  if (reading.info.scope === "player") return total(players.map(({ values }) => sampleIn(values, reading)));
+  return players.length === row.players.length ? sampleIn(row.team, reading) : NO_DATA;
+}
+
+export function estimateOf(rows: readonly MatchRow[], reading: Reading, profile?: string): Estimate {
+  return estimate(rows.map((row) => sampleOf(row, reading, profile)), reading.info.name.endsWith("Pct") || reading.info.unit === "%");
+}
+
+/** Every reading, by category. `of` gives one's figures. */
+export function byCategory(readings: readonly Reading[], of: (reading: Reading) => Categories[string][string]): Categories {
+  const categories = new Map<string, [string, Categories[string][string]][]>();
+  for (const reading of readings) {
+    const dot = reading.path.indexOf(".");
+    const category = reading.path.slice(0, dot);
+    categories.set(category, [...(categories.get(category) ?? []), [reading.path.slice(dot + 1), of(reading)]]);
+  }
+  return Object.fromEntries([...categories].map(([name, entries]) => [name, Object.fromEntries(entries)]));
+}

@@ -1,0 +1,147 @@
+import type { Sample } from "../../game/metrics/collector.js";
+import type { MetricInfo } from "../../game/metrics/define.js";
+import type { Cell, Finding } from "../report.js";
+import type { Budget, Guard } from "./config.js";
+
+/** The version of the JSON of a balance report, and of a comparison. */
+export const BALANCE_FORMAT = 1;
+
+/** A figure with its 95% interval. No data is null, and so is the interval of a single match. */
+export interface Estimate {
+  value: number | null;
+  low: number | null;
+  high: number | null;
+  /** How many matches it comes from. */
+  matches: number;
+}
+
+/** What two runs must have in common to be compared. The seed, and the settings that are not varied, may differ. */
+export interface Setup {
+  game: string;
+  seconds: number;
+  /** For each cell: the cap on attempts, and how many must qualify. With null, all the attempts are played. */
+  attempts: number;
+  qualifying: number | null;
+  scan: boolean;
+  live: string | null;
+  /** Their names. */
+  cells: string[];
+}
+
+/** One combination of conditions. */
+export interface CellSetup {
+  name: string;
+  lineup: string;
+  /** By seat. */
+  profiles: readonly string[];
+  /** The settings that the matrix varies. */
+  settings: Readonly<Record<string, unknown>>;
+  network: string;
+  mode: string;
+}
+
+/** By category, and then by the metric's name, with `[key]` for one of its keys. */
+export type Categories = Record<string, Record<string, Estimate & { byProfile?: Record<string, Estimate> }>>;
+
+export interface BalanceCell extends CellSetup, Pick<Cell, "netcodeHealth" | "anomalies" | "isolation"> {
+  /** Every setting of its matches. */
+  allSettings: Readonly<Record<string, unknown>>;
+  attempts: number;
+  qualified: number;
+  /** Why the others did not, with counts. */
+  failures: Record<string, number>;
+  /** Whether it ran out of attempts before enough had qualified. */
+  capped: boolean;
+  categories: Categories;
+}
+
+/** One match. A value is `sum / weight`; adding the pairs of several and then dividing gives their pooled figure. */
+export interface MatchRow {
+  /** The index of its cell. */
+  cell: number;
+  seed: number;
+  seconds: number;
+  /** Null if it qualified. */
+  failure: string | null;
+  team: Record<string, Sample>;
+  /** By seat. */
+  players: { profile: string; values: Record<string, Sample> }[];
+}
+
+/** One declared budget, and how it fared. */
+export interface BudgetResult extends Budget {
+  metric: string;
+  estimate: Estimate;
+  /** Null if this run has no data on it. */
+  broken: boolean | null;
+}
+
+/** What `compare` needs of a report. */
+export interface Measured {
+  seed: number;
+  setup: Setup;
+  metrics: MetricInfo[];
+  guards: Record<string, Guard>;
+  budgets: BudgetResult[];
+  cells: Pick<BalanceCell, "name" | "allSettings">[];
+  matches: MatchRow[];
+}
+
+/** The result of `balance`. */
+export interface BalanceReport extends Measured {
+  format: typeof BALANCE_FORMAT;
+  kind: "balance";
+  /** "invalid" if nothing failed and no match qualified. */
+  verdict: "pass" | "fail" | "invalid";
+  attempts: number;
+  qualified: number;
+  simulatedSec: number;
+  wallSec: number;
+  digest: string;
+  out: string;
+  /** The metrics that no match fed. */
+  unfed: string[];
+  /** Over the whole matrix: for each profile, and for each value of each setting that it varies. */
+  margins: { by: string; value: string; categories: Categories }[];
+  findings: Finding[];
+  cells: BalanceCell[];
+  /** With a baseline. */
+  comparison: Comparison | null;
+}
+
+/** How one metric differs between two runs, over all of their pairs of matches. */
+export interface Movement {
+  metric: string;
+  before: number;
+  after: number;
+  /** `after − before`, with its own 95% interval. */
+  change: Estimate;
+  /** Null where `before` is 0. */
+  changePct: number | null;
+  /** The chance that, with nothing changed, any metric at all would differ as clearly as this. */
+  p: number;
+  moved: boolean;
+}
+
+/** The result of `compare`. */
+export interface Comparison {
+  format: typeof BALANCE_FORMAT;
+  kind: "comparison";
+  verdict: "pass" | "fail";
+  game: string;
+  /** How many pairs of matches there were, and how many of those had the same seed. */
+  pairs: number;
+  sameSeed: number;
+  /** Whether there were enough for any change to count as sure. */
+  canTell: boolean;
+  /** The settings that differ, as "name: before → after". */
+  changedSettings: string[];
+  /** The surest first. */
+  movements: Movement[];
+  /** Metrics that have data in only one of the runs. */
+  onlyBefore: string[];
+  onlyAfter: string[];
+  /** The later run's. `broken` is null where there is nothing to compare. */
+  guards: (Guard & { metric: string; broken: boolean | null })[];
+  budgets: BudgetResult[];
+}

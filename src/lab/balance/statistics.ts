@@ -1,0 +1,90 @@
+import type { Sample } from "../../game/metrics/collector.js";
+import { createRandom } from "../../game/random.js";
+import type { Estimate } from "./report.js";
+
+const Z = 1.959964;
+/** Student's t at 97.5%, for the few degrees of freedom at which the series below is not yet close. */
+const SMALL_T = [12.7062, 4.3027, 3.1824, 2.7764];
+/** Enough to place a chance of a few per cent to a tenth of itself. */
+const FLIPS = 3999;
+/** More pairs than this are flipped in as many blocks, which is as exact and bounds the work. */
+const MAX_BLOCKS = 256;
+
+/** How many standard errors a 95% interval reaches each way. */
+export function studentT(degrees: number): number {
+  const terms = [Z, (Z ** 3 + Z) / 4, (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / 96, (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / 384];
+  return SMALL_T[degrees - 1] ?? terms.reduce((sum, term, power) => sum + term / degrees ** power, 0);
+}
+
+export function total(samples: readonly Sample[]): Sample {
+  return samples.reduce<Sample>((all, [sum, weight]) => [all[0] + sum, all[1] + weight], [0, 0]);
+}
+
+/** The half-width of the 95% interval of a sum of independent terms, from their spread. Null for fewer than two. */
+export function reachOfSum(terms: readonly number[]): number | null {
+  const count = terms.length;
+  if (count < 2) return null;
+  const mean = terms.reduce((sum, term) => sum + term, 0) / count;
+  const squares = terms.reduce((sum, term) => sum + (term - mean) ** 2, 0);
+  return studentT(count - 1) * Math.sqrt((squares * count) / (count - 1));
+}
+
+/** Six figures are more than any interval supports, and keep the report short. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(6));
+}
+
+/** The pooled value of one sample from each match. Players of a match are not independent, so the match is the unit. */
+export function estimate(all: readonly Sample[], isPct: boolean): Estimate {
+  const samples = all.filter(([, weight]) => weight > 0);
+  const [sum, weight] = total(all);
+  const matches = samples.length;
+  if (matches === 0) return { value: null, low: null, high: null, matches };
+  const value = sum / weight;
+  const values = samples.map(([part, whole]) => part / whole);
+  if (isPct && values.every((one) => one === 0 || one === 100)) return { value: rounded(value), ...wilson(value / 100, matches), matches };
+  const reach = reachOfSum(all.filter(([part, whole]) => part !== 0 || whole !== 0).map(([part, whole]) => (part - value * whole) / weight));
+  if (reach === null) return { value: rounded(value), low: null, high: null, matches };
+  const floor = values.every((one) => one >= 0) ? 0 : Number.NEGATIVE_INFINITY;
+  const ceiling = isPct && values.every((one) => one <= 100) ? 100 : Number.POSITIVE_INFINITY;
+  return { value: rounded(value), low: rounded(Math.max(floor, value - reach)), high: rounded(Math.min(ceiling, value + reach)), matches };
+}
+
+/** For a yes or no of each match, where two out of two must not read as certain. */
+function wilson(share: number, count: number): { low: number; high: number } {
+  const scale = 1 + Z ** 2 / count;
+  const middle = (share + Z ** 2 / (2 * count)) / scale;
+  const reach = (Z * Math.sqrt((share * (1 - share)) / count + Z ** 2 / (4 * count ** 2))) / scale;
+  return { low: share === 0 ? 0 : rounded(100 * (middle - reach)), high: share === 1 ? 100 : rounded(100 * (middle + reach)) };
+}
+
+/**
+ * For each metric, the chance that some metric would differ as clearly if nothing had changed. `differences` has a
+ * row for each metric, with an entry for each pair of matches.
+ *
+ * If nothing changed, either match of a pair could have been the later one. So the signs of whole pairs are flipped at
+ * random, and each metric is held against the largest score of all (Westfall and Young's maximum). That assumes nothing
+ * of the distributions, and charges less for metrics that move together than counting them would.
+ */
+export function adjustedChances(differences: readonly (readonly number[])[]): number[] {
+  const blocks = Math.min(MAX_BLOCKS, differences[0]?.length ?? 0);
+  const rows = differences.map((row) => {
+    const sums = new Float64Array(blocks);
+    for (const [pair, difference] of row.entries()) sums[pair % blocks] = (sums[pair % blocks] as number) + difference;
+    const size = Math.hypot(...sums);
+    return sums.map((sum) => (size === 0 ? 0 : sum / size));
+  });
+  const signs = new Float64Array(blocks).fill(1);
+  const scoreOf = (row: Float64Array): number => {
+    let sum = 0;
+    for (let block = 0; block < blocks; block++) sum += (row[block] as number) * (signs[block] as number);
+    return Math.abs(sum);
+  };
+  const scores = rows.map(scoreOf);
+  const random = createRandom(1);
+  const largest = Array.from({ length: FLIPS }, () => {
+    for (let block = 0; block < blocks; block++) signs[block] = random() < 0.5 ? -1 : 1;
+    return rows.reduce((most, row) => Math.max(most, scoreOf(row)), 0);
+  });
+  return scores.map((score) => (1 + largest.filter((most) => most >= score - 1e-9).length) / (1 + FLIPS));
+}

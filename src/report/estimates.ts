@@ -1,0 +1,37 @@
+import type { BudgetResult, Estimate } from "../lab/balance/report.js";
+import type { Screen } from "./screen.js";
+import { figure, NO_DATA } from "./text.js";
+
+/** How many decimals give a number of this size about three figures. */
+function decimalsFor(size: number): number {
+  return size === 0 ? 0 : Math.max(0, Math.min(3, 2 - Math.floor(Math.log10(Math.abs(size)))));
+}
+
+/** A number to about three figures. */
+export function amount(value: number | null): string {
+  return figure(value, decimalsFor(value ?? 0));
+}
+
+/** Such as "41.2 ±3.5", with the longer side of its interval. */
+export function withInterval({ value, low, high }: Estimate): string {
+  if (value === null) return NO_DATA;
+  if (low === null || high === null) return amount(value);
+  const reach = Math.max(value - low, high - value);
+  const decimals = decimalsFor(Math.max(Math.abs(value), reach));
+  return `${figure(value, decimals)} ±${figure(reach, decimals)}`;
+}
+
+/** The mark of a budget or a guard. */
+export function markOf(broken: boolean | null): { label: string; labelStyle: "red" | "green" | "yellow" } {
+  if (broken === null) return { label: "  no data  ", labelStyle: "yellow" };
+  return broken ? { label: "  BROKEN   ", labelStyle: "red" } : { label: "  ok       ", labelStyle: "green" };
+}
+
+export function showBudgets(screen: Screen, budgets: readonly BudgetResult[]): void {
+  if (budgets.length > 0) screen.section("Budgets", "");
+  for (const { metric, min, max, profile, settings = {}, estimate, broken } of budgets) {
+    const scope = [profile ?? [], Object.entries(settings).map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)].flat();
+    const bounds = min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `from ${min} to ${max}`;
+    screen.wrap(`${metric}${scope.length > 0 ? ` (${scope.join(", ")})` : ""} is ${withInterval(estimate)}, and may be ${bounds}`, markOf(broken));
+  }
+}
