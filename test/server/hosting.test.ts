@@ -135,7 +135,8 @@ describe("metrics", () => {
   });
 
   it("are all in the manual, as is each limit with its default", async () => {
-    const manual = readFileSync(new URL("../../docs/hosting.md", import.meta.url), "utf8");
+    // The formatter pads a table's cells.
+    const manual = readFileSync(new URL("../../docs/hosting.md", import.meta.url), "utf8").replace(/ +/g, " ");
     for (const [, name] of (await (await serve()).metrics()).matchAll(/^# TYPE tickproof_(\w+)/gm)) {
       expect(manual).toContain(`\`${name}\``);
     }
