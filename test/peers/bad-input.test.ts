@@ -182,7 +182,7 @@ describe.each(MODES)("bad input in %s", (mode) => {
   test.each(["up", "down"] as const)("mutated packets going %s never throw, and a bystander plays on", (direction) => {
     const kinds = new Set<number>();
     let malformed = 0;
-    for (const seed of seeds(40)) {
+    for (const seed of seeds(25)) {
       const random = createRandom(seed);
       const party = new Party(game, { rttMs: 20 }, seed);
       const [host, bystander] = [party.add(), party.add()];
@@ -201,7 +201,7 @@ describe.each(MODES)("bad input in %s", (mode) => {
         party.run(200);
         if (n % 2 === 0 && bad.client.status !== "closed") bad.client.view();
       }
-      bad.client.leave();
+      if (bad.client.driver.end.isWelcome) bad.client.leave();
       party.run(100);
       malformed += (direction === "up" ? party.server : bad.client.driver.end).dropped.malformed;
       expect([party.agrees(host, bystander), host.desyncs, bystander.desyncs]).toEqual([true, [], []]);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Recording } from "../../src/explain/recording/recording.js";
 import { walker } from "../support/wired.js";
 import { LOSSY, MODES, Party, type Peer, restless, seeds } from "./party.js";
 
@@ -144,6 +145,22 @@ describe.each(MODES)("host migration in %s", (mode) => {
       expectPlay(party, host, a, b);
       expect([host.client.seat, host.dialer.host, a.heard("left"), a.baselines.length]).toEqual([0, undefined, [], 1]);
     }
+  });
+
+  test("a key stays held across it, and the new host has a recording that opens", async () => {
+    const { party, peers } = playing(2, 1, { rttMs: 80 });
+    const [host, a] = peers;
+    a.held = { run: true };
+    party.run(500);
+    const [{ tick }, { x }] = [party, party.player(a)];
+    host.crash(true);
+    party.untilHost(2, a);
+    party.run(1000);
+    expect(party.player(a).x - x).toBe(party.tick - tick);
+    const recording = new Recording(await a.client.link.requestRecording());
+    const ticks = Array.from(recording.entries(a.client.model), (entry) => "tick" in entry && entry.tick.number);
+    expect(ticks.filter(Boolean).length).toBeGreaterThan(60);
+    expect(ticks).toContain(party.tick);
   });
 
   test("a room that is still waiting gets a new host, and starts when it fills", () => {

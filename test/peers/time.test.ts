@@ -50,7 +50,9 @@ describe.each(MODES)("time in %s", (mode) => {
     expect(party.agrees(host, sleeper)).toBe(true);
   });
 
-  test("at 59.94 against 60 Hz, queue, guesses, delay and skew are level after an hour", () => {
+  // Both keep time by the same code, and only rollback has guesses to keep level.
+  const minutes = mode === "rollback" ? 60 : 10;
+  test(`at 59.94 against 60 Hz, queue, guesses, delay and skew stay level for ${minutes} minutes`, () => {
     const party = new Party(game, { rttMs: 120 });
     const [host, guest] = party.seat({}, { clockRate: 0.999 });
     const measure = () => {
@@ -67,12 +69,12 @@ describe.each(MODES)("time in %s", (mode) => {
     party.run(30_000);
     const { heldInputs } = guest.client.stats();
     const first = sample(party, 20_000, measure);
-    for (const _ of seeds(6)) {
+    for (const _ of seeds(minutes / 10)) {
       party.run(580_000);
       const later = sample(party, 20_000, measure);
       for (const [index, value] of later.entries()) expect(Math.abs(value - first[index]!)).toBeLessThan(1);
     }
-    expect(party.tick).toBeGreaterThan(216_000);
+    expect(party.tick).toBeGreaterThan(minutes * 3600);
     expect([guest.client.stats().heldInputs, guest.baselines.length]).toEqual([heldInputs, 1]);
   });
 

@@ -46,6 +46,8 @@ export class Pace {
   #fairTicks = 0;
   #furthestTick = -1;
   #ticks = 0;
+  /** Set from a jump to the next tick: after a pause, packets come in a bunch, and only the last tells the time. */
+  #isJumping = false;
 
   constructor(model: Model) {
     this.#model = model;
@@ -88,16 +90,18 @@ export class Pace {
     const leastLead = Math.min(leadLimit, Math.round(this.#leastRoundTrip.value));
     // No input so far ahead would be taken.
     if (this.inputTick > sequencerTick + windowTicks) this.restart();
-    if (this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return;
+    if (!this.#isJumping && this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return;
     const lead = Math.min(leadLimit, leastLead + targetTicks);
     if (this.inputTick < 0) this.#waitTicks = lead;
-    this.inputTick = sequencerTick + lead;
+    this.inputTick = Math.max(this.inputTick, sequencerTick + lead);
+    this.#isJumping = true;
   }
 
   /** Moves on by one tick of this machine's clock. */
   advance(confirmedTick: number): void {
     const model = this.#model;
     const waitTicks = ++this.inputTick - confirmedTick;
+    this.#isJumping = false;
     this.#mostWait.add(waitTicks);
     if (waitTicks > this.#waitTicks) this.#waitTicks++;
     if (++this.#ticks % model.ticksIn(SHRINK_EVERY_MS) === 0 && this.#waitTicks > this.#mostWait.value)
