@@ -30,7 +30,7 @@ export function addCheck(program: Command, print: Print): void {
     .option("--mode <a,b>", "server, lockstep or rollback (default: the game's own)", repeated)
     .option(
       "--live [over]",
-      `play in real time: ${LIVE_MODES.join(", ")} (default: websocket, and ${LIVE_DEFAULTS.matches} matches of ${LIVE_DEFAULTS.seconds} s)`,
+      `play in real time: ${LIVE_MODES.join(", ")} (default: websocket, or datagrams between peers, and ${LIVE_DEFAULTS.matches} matches of ${LIVE_DEFAULTS.seconds} s)`,
     )
     .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
     .option("--without <a,b>", "troubles to leave out of those networks, such as loss or pause", repeated)

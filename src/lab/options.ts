@@ -8,7 +8,7 @@ export interface CheckOptions {
   readonly project?: string;
   /** "server", "lockstep" or "rollback", or several. Default: the game's own. */
   readonly mode?: string | readonly string[];
-  /** Plays in real time over loopback sockets, with other defaults: see docs/live.md. True is "websocket". */
+  /** Plays in real time over loopback sockets, with other defaults. docs/live.md says what true chooses. */
   readonly live?: boolean | LiveMode;
   /** Default: the six built-in networks and the project's own. */
   readonly network?: string | readonly string[];

@@ -44,7 +44,9 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     throw new UsageError(`onProgress must be a function, not ${show(options.onProgress)}.`);
   }
   const { seats, tickRate } = config.game;
-  const live = liveModeOf(options.live);
+  const modes = chooseModes(options.mode, config);
+  const peerMode = modes.find((mode) => mode !== "server");
+  const live = liveModeOf(options.live, peerMode !== undefined);
   const defaults = live === null ? DEFAULTS : LIVE_DEFAULTS;
   const {
     players = Math.min(Math.max(seats.min, 2), seats.max),
@@ -54,8 +56,6 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     shrink = defaults.shrink,
     workers = live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players),
   } = options;
-  const modes = chooseModes(options.mode, config);
-  const peerMode = modes.find((mode) => mode !== "server");
   if (peerMode !== undefined && players > MAX_PEERS) {
     throw new UsageError(
       `${peerMode} is for at most ${MAX_PEERS} players, not ${players}. Use fewer, or --mode server.`,

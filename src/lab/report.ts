@@ -140,6 +140,8 @@ export interface Report {
   wallSec: number;
   /** Ticks that a live run's servers and clients never ran. Above 0, the machine did not keep up. */
   droppedTicks: number;
+  /** Only in a live run: the WebRTC links between peers that its signalling servers brought about. */
+  signalledLinks?: number;
   /** Of all matches: the same for the same seed, at any worker count, unless they were live. */
   digest: string;
   /** The folder that holds this report. Null for a scenario's, which is not saved. */

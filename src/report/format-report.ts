@@ -46,9 +46,9 @@ function scopeOf({ game, matches, cells, seed }: Report): string {
   return `${game}: ${counted(matches, "match", "matches")} of ${players} on ${networks}, seed ${seed}`;
 }
 
-function speedOf({ simulatedSec, wallSec, live }: Report): string {
+function speedOf({ simulatedSec, wallSec, live, signalledLinks }: Report): string {
   const time = `${duration(simulatedSec)} of play in ${duration(wallSec)}`;
-  if (live !== null) return `${time}, live ${LIVE_WORDS[live]}`;
+  if (live !== null) return `${time}, live ${LIVE_WORDS[live]}${signalledLinks ? ", peer to peer" : ""}`;
   const speed = simulatedSec / wallSec;
   return Number.isFinite(speed) ? `${time}, ${figure(speed, speed < 10 ? 1 : 0)} times real time` : time;
 }

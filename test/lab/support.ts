@@ -6,7 +6,12 @@ type Files = Record<string, string>;
 
 /** The files of the duel, to hand to `writeProject` as they are or edited. */
 export function duelFiles(): Files {
-  const folder = new URL("../../examples/duel/", import.meta.url);
+  return exampleFiles("duel");
+}
+
+/** The source of one of the examples. */
+export function exampleFiles(example: string): Files {
+  const folder = new URL(`../../examples/${example}/`, import.meta.url);
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
   return Object.fromEntries(names.map((name) => [name, readFileSync(new URL(name, folder), "utf8")]));
 }

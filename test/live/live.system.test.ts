@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { check, replay } from "tickproof/lab";
 import { beforeAll, describe, test } from "vitest";
 import { formatReport } from "../../src/report/format-report.js";
-import { duelFiles } from "../lab/support.js";
+import { duelFiles, exampleFiles } from "../lab/support.js";
 import { CLI } from "../support/project.js";
 import { processesWith, requireLoopbackOnly, walkerFiles } from "./support.js";
 
@@ -33,6 +33,28 @@ function briefDuel() {
   return { ...files, "tickproof.config.ts": config };
 }
 
+/** The same for the crawler. */
+function briefCrawler() {
+  const files = exampleFiles("crawler");
+  return {
+    ...files,
+    "tickproof.config.ts": files["tickproof.config.ts"].replace(/mustHappen: .*/, 'mustHappen: ["enter"],'),
+  };
+}
+
+function expectPeersPassed(expect, report, { live, mode, players }) {
+  expect(report).toMatchObject({ verdict: "pass", live, findings: [], cells: [{ mode }] });
+  expect(report.signalledLinks).toBeGreaterThanOrEqual(players);
+  expect(formatReport(report)).toMatch(/peer\s+to\s+peer/);
+  expect(healthOf(report)).toHaveLength(players);
+  for (const { inputs, heldInputs, inputDelayMs, tickSkewMs } of healthOf(report)) {
+    expect(inputs.applied).toBeGreaterThan(0);
+    expect(heldInputs).toBeGreaterThanOrEqual(0);
+    expect(inputDelayMs.samples).toBeGreaterThan(0);
+    expect(tickSkewMs.samples).toBeGreaterThan(0);
+  }
+}
+
 const ONE = { network: "wifi", matches: 1, seconds: 3 };
 const healthOf = (report) => Object.values<never>(report.cells[0].netcodeHealth) as (typeof report)[];
 
@@ -56,6 +78,35 @@ describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
       }
     },
   );
+
+  test("the crawler passes in lockstep, between peers that met through signalling", async (context) => {
+    const { expect } = context;
+    const report = await check({ project: projectOf(briefCrawler(), context), live: true, ...ONE, players: 3 });
+    expectPeersPassed(expect, report, { live: "datagrams", mode: "lockstep", players: 3 });
+    for (const { inputDelayMs } of healthOf(report)) expect(inputDelayMs.min).toBeGreaterThan(0);
+  });
+
+  test("over a WebSocket a server is the sequencer, and nothing is signalled", async (context) => {
+    const report = await check({
+      project: projectOf(walkerFiles(), context),
+      live: "websocket",
+      mode: "lockstep",
+      ...ONE,
+    });
+    context.expect(report).toMatchObject({ verdict: "pass", live: "websocket", signalledLinks: 0 });
+    context.expect(report.inputs.applied).toBeGreaterThan(0);
+  });
+
+  test("between peers, a rule that throws is named by its line", async (context) => {
+    const step = 'if (world.clock > 30) throw new Error("gale");';
+    const report = await check({
+      project: projectOf(walkerFiles({ step }), context),
+      live: "datagrams",
+      mode: "lockstep",
+      ...ONE,
+    });
+    context.expect(report.findings).toMatchObject([{ kind: "threw", source: step }]);
+  });
 
   test("hidden state fails with its line, and its recording shows it again", async (context) => {
     const project = projectOf(walkerFiles({ step: "world.wind = steps % 2;" }), context);
@@ -108,6 +159,14 @@ describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
       expect(transportRttMs.samples).toBeGreaterThan(0);
     }
     expect(formatReport(report)).toMatch(/ WebRTC\n.* rtt ms\n/);
+  });
+
+  test("the duel passes in rollback, between pages that met their host through signalling", async (context) => {
+    const { expect } = context;
+    const project = projectOf(briefDuel(), context);
+    const report = await check({ project, live: "browser", mode: "rollback", ...ONE, network: "fixed", seconds: 5 });
+    expectPeersPassed(expect, report, { live: "browser", mode: "rollback", players: 2 });
+    for (const { rollbackTicks } of healthOf(report)) expect(rollbackTicks.max).toBeGreaterThan(0);
   });
 
   test("a bot that throws only in a page is named by its line, and so is one that hangs there", async (context) => {

@@ -25,6 +25,11 @@ test("a live check plays few short matches, and explicit options win", () => {
   expect(makePlan(explicit, config)).toMatchObject(explicit);
 });
 
+test("with no name, a live check that has a peer mode goes over WebRTC", () => {
+  expect(makePlan({ live: true, mode: "server,rollback" }, config).live).toBe("datagrams");
+  expect(makePlan({ live: "websocket", mode: "rollback" }, config).live).toBe("websocket");
+});
+
 test("fewer matches run at once when each costs more, and never none", () => {
   const atOnce = (options) => makePlan(options, config).workers;
   expect(atOnce({ live: "browser" })).toBeLessThan(atOnce({ live: true }));

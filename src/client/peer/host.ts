@@ -5,6 +5,7 @@ import { describeThrown } from "../../game/call.js";
 import type { Model } from "../../game/model.js";
 import type { MatchSetup } from "../../game/tick.js";
 import type { Clock } from "../../kit/clock.js";
+import type { Connection } from "../../netcode/connection.js";
 import { explanationMessage } from "../../netcode/messages.js";
 import type { Inheritance } from "../../netcode/peer/handover.js";
 import type { Misprediction } from "../../netcode/prediction.js";
@@ -35,6 +36,14 @@ const FAREWELL_MS = 500;
 /** The host is playing too, so explaining may take this share of its time. */
 const EXPLAINING_SHARE = 0.05;
 
+/** What a live check, which judges a host, sets and is told. */
+export interface Supervisor extends Pick<MatchOptions, "observer" | "startWith" | "journalTicks" | "onTick"> {
+  /** The seat that a guest is given, if it is free. */
+  seatOf(identity: string): number | undefined;
+  admitted(connection: Connection): void;
+  onError(error: unknown): void;
+}
+
 /** What a peer needs to be the host. */
 export interface HostOptions {
   readonly model: Model;
@@ -45,6 +54,7 @@ export interface HostOptions {
   readonly newToken: () => string;
   readonly shareCauses: boolean;
   readonly onDesync?: MatchOptions["onDesync"];
+  readonly supervisor?: Supervisor;
   /** It has stopped, for whatever reason. */
   readonly onClosed: () => void;
 }
@@ -60,14 +70,19 @@ export class PeerHost {
   #closed = false;
 
   constructor(options: HostOptions) {
-    const { model, clock, hosting, match, inheritance, newToken, shareCauses, onDesync } = options;
+    const { model, clock, hosting, match, inheritance, newToken, shareCauses, onDesync, supervisor } = options;
     this.#options = options;
     this.#recorder = new Recorder({ model, match, keepSec: RECORDED_SEC });
     this.driver = new ServerDriver({
       ...{ model, clock, match, inheritance, newToken, onDesync },
       maxSpectators: MAX_SPECTATORS,
-      journalTicks: model.ticksIn(JOURNAL_MS),
-      onTick: (tick) => this.#recorder.addTick(tick),
+      observer: supervisor?.observer,
+      startWith: supervisor?.startWith,
+      journalTicks: supervisor?.journalTicks ?? model.ticksIn(JOURNAL_MS),
+      onTick: (tick) => {
+        this.#recorder.addTick(tick);
+        supervisor?.onTick?.(tick);
+      },
       afterTick: () => this.#describe(),
       onMisprediction: shareCauses ? (member, claim) => this.#explain(member, claim) : undefined,
       onError: (error) => this.#fail(error),
@@ -108,12 +123,13 @@ export class PeerHost {
 
   #admit(link: Link, identity: string): void {
     const { driver } = this;
+    const { supervisor } = this.#options;
     if (this.#closed || driver.end.connections.length >= MAX_LINKS) {
       link.close();
       return;
     }
     let [badPackets, sinceMs] = [0, Number.NEGATIVE_INFINITY];
-    const connection = driver.attach(link, undefined, (dropped) => {
+    const connection = driver.attach(link, supervisor?.seatOf(identity), (dropped) => {
       // A network makes copies of its own accord, and too many of them are dropped as a flood.
       if (dropped === undefined || dropped === "replayed") return;
       const nowMs = this.#options.clock.now();
@@ -121,6 +137,7 @@ export class PeerHost {
       if (++badPackets > MAX_BAD_PACKETS_PER_MIN) driver.end.dismiss(connection, ABUSE);
     });
     connection.identity = identity;
+    supervisor?.admitted(connection);
   }
 
   #describe(): void {
@@ -144,6 +161,7 @@ export class PeerHost {
 
   /** Every peer runs the same rules, so another host would only meet the same error. */
   #fail(error: unknown): void {
+    this.#options.supervisor?.onError(error);
     const { end } = this.driver;
     const refusal = { reason: "error", message: `The match stopped on its host: ${describeThrown(error)}` };
     for (const connection of end.connections) end.dismiss(connection, refusal);

@@ -14,7 +14,7 @@ import { systemClock } from "../../transport/system-clock.js";
 import { BotWatch } from "../audit/bot-watch.js";
 import { ClientNetwork } from "../match/client-network.js";
 import type { Incident } from "../match/conditions.js";
-import type { Seat, SeatBooks, SeatOwner, SeatPlan, Ticket } from "./seat.js";
+import type { Invitation, Seat, SeatBooks, SeatOwner, SeatPlan, Ticket } from "./seat.js";
 
 /** WebRTC measures anew about this often at first, and less often later. */
 const TRANSPORT_SAMPLE_MS = 1000;
@@ -69,7 +69,7 @@ export class BotSeat implements Seat {
     };
   }
 
-  join(room: string): void {
+  join({ room, token }: Invitation): void {
     let join: unknown;
     try {
       join = this.#bot.join();
@@ -80,10 +80,11 @@ export class BotSeat implements Seat {
     const { url, transport, seat } = this.#plan;
     const linesBefore = this.#lines.length;
     const closed = (error: Error): void => this.#closed(error, this.#lines.length > linesBefore);
+    // It is written out at each dial, when the line that is about to open is known.
+    const auth = { toJSON: (): Ticket => ({ seat, line: this.#lines.length }) };
     const options: ConnectOptions<GameSchemas> = {
       ...{ ...this.#sockets, game: this.#config.game, url, room, transport, join: join as never, remember: false },
-      // It is written out at each dial, when the line that is about to open is known.
-      auth: { toJSON: (): Ticket => ({ seat, line: this.#lines.length }) },
+      ...(token === undefined ? { auth } : { peerToPeer: true, token }),
       onStatus: (_status, error) => error && closed(error),
     };
     connectClient(options, {

@@ -34,6 +34,7 @@ export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
     return summary;
   };
   let droppedTicks = 0;
+  let signalledLinks = 0;
 
   const processes = new Processes();
   const play = async (spec: MatchSpec): Promise<LiveResult> => {
@@ -42,6 +43,7 @@ export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
     return {
       ...lostMatch(result.kind, result.message, result.tick),
       droppedTicks: 0,
+      signalledLinks: 0,
       transportRttMs: [],
       recording: null,
     };
@@ -51,6 +53,7 @@ export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
     tally.add(spec, result);
     findings.add({ ...spec, recording: result.recording }, result.faults);
     droppedTicks += result.droppedTicks;
+    signalledLinks += result.signalledLinks;
     for (const [seat, data] of result.transportRttMs.entries()) transportRttOf(spec, seat).merge(data);
     run.onProgress?.({
       matches: tally.matches,
@@ -68,7 +71,8 @@ export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
     await processes.close();
   }
 
-  const report = { ...tally.toReport(rows, run.out, (performance.now() - run.startMs) / 1000), droppedTicks };
+  const wallSec = (performance.now() - run.startMs) / 1000;
+  const report = { ...tally.toReport(rows, run.out, wallSec), droppedTicks, signalledLinks };
   for (const cell of page === null ? [] : report.cells) {
     for (const [seat, health] of Object.entries(cell.netcodeHealth))
       health.transportRttMs = transportRttOf(cell, Number(seat)).figures();

@@ -1,33 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { RefusedError } from "../../client/sockets/open-link.js";
 import type { Tick } from "../../game/tick.js";
 import { Summary, type SummaryData } from "../../kit/summary.js";
-import type { Guest } from "../../server/guest.js";
-import { type Host, startHost } from "../../server/host.js";
-import type { LiveRoom } from "../../server/room.js";
-import type { Arrival } from "../../server/types.js";
+import type { ServerDriver } from "../../transport/server-driver.js";
 import { record } from "../investigate/record.js";
 import { ClientWatch } from "../match/client-watch.js";
 import { type Conditions, conditionsOf } from "../match/conditions.js";
 import { AGREEMENT_DEADLINE_MS, Judge, type MatchResult } from "../match/judge.js";
-import { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import type { MatchSpec } from "../match/spec.js";
 import { UsageError } from "../usage-error.js";
+import { peerVenue } from "./peer-venue.js";
 import { LOOPBACK, type Players } from "./players.js";
-import type { Departure, Seat, SeatOwner, Ticket } from "./seat.js";
+import type { Departure, Seat, SeatOwner } from "./seat.js";
+import { serverVenue } from "./server-venue.js";
+import type { Venue } from "./venue.js";
 
 /** A client that has not been welcomed by then has given up, and the match will never start. */
 const START_DEADLINE_MS = 20_000;
 const POLL_MS = 20;
 /** How often the audit gets the chance to load a fresh instance. */
 const REFRESH_MS = 1000;
-/** All the bots come from one address, and the room must outlast the wait for them to agree. */
-const LIMITS = { connectionsPerAddress: 1024, connectsPerMin: 100_000, endedRoomMs: 4 * AGREEMENT_DEADLINE_MS };
 
 /** What a live match showed. */
 export interface LiveResult extends MatchResult {
   /** The ticks that the server and the clients never ran, because this machine was too busy. */
   readonly droppedTicks: number;
+  readonly signalledLinks: number;
   /** By seat. */
   readonly transportRttMs: readonly SummaryData[];
   /** Null if there was no fault. */
@@ -38,12 +37,10 @@ export interface LiveResult extends MatchResult {
 interface Place {
   readonly watch: ClientWatch;
   readonly transportRttMs: Summary;
-  /** The server's side of each of its connections, by line. */
-  readonly guests: (Guest | undefined)[];
   seat?: Seat;
 }
 
-/** Plays one match in real time, against a production server of its own. */
+/** Plays one match in real time, with a production server of its own or, between peers, a signalling server. */
 export async function playLive(program: Program, spec: MatchSpec, players: Players): Promise<LiveResult> {
   let startMs: number | undefined;
   // As in the lab, every instance loads at time 0, which the audit's instances count on.
@@ -51,14 +48,15 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
   const judge = await Judge.create(program, spec, clock, clock);
   for (let seat = 0; seat < spec.players; seat++)
     new ClientWatch(judge, seat, await judge.machine(`seat ${seat}`, clock));
-  const match = new LiveMatch(judge, conditionsOf(spec, program.config));
-  const host = await match.serve(players);
+  const isPeerToPeer = judge.host.model.hasPeers && players.transport === "datagrams";
+  const venue = await (isPeerToPeer ? peerVenue : serverVenue)(judge, players);
   try {
-    await match.seat(players, host.url);
+    const match = new LiveMatch(judge, conditionsOf(spec, program.config), venue);
+    await match.seat(players);
     startMs = performance.now();
-    return await match.play(host);
+    return await match.play();
   } finally {
-    await host.close();
+    await venue.close();
   }
 }
 
@@ -67,32 +65,19 @@ class LiveMatch {
   readonly #conditions: Conditions;
   readonly #places: Place[];
   readonly #timers: NodeJS.Timeout[] = [];
-  #room: LiveRoom | undefined;
+  readonly #venue: Venue;
   /** Why no verdict can be reached. */
   #failure: Error | undefined;
 
-  constructor(judge: Judge, conditions: Conditions) {
+  constructor(judge: Judge, conditions: Conditions, venue: Venue) {
+    this.#venue = venue;
     this.#judge = judge;
     this.#conditions = conditions;
-    this.#places = judge.clients.map((watch) => ({ watch, transportRttMs: new Summary(), guests: [] }));
+    this.#places = judge.clients.map((watch) => ({ watch, transportRttMs: new Summary() }));
   }
 
-  async serve({ transport, onRequest }: Players): Promise<Host> {
-    const { program, host } = this.#judge;
-    // The server explains what it has time for, as in production. The judge explains everything, on another instance.
-    const replayer = await Machine.create(program, { name: "server's explainer", seed: 0, nowMs: () => 0 });
-    return startHost(
-      {
-        ...{ game: host.config.game, replayGame: replayer.config.game, host: LOOPBACK, port: 0, limits: LIMITS },
-        datagrams: transport === "datagrams" && { bindAddress: LOOPBACK, iceServers: [] },
-        allowCreate: false,
-        onError: (error) => this.#judge.abort(error, "the server"),
-      },
-      { seatOf: (arrival, room) => this.#seatOf(arrival, room), ...(onRequest && { onRequest }) },
-    );
-  }
-
-  async seat(players: Players, url: string): Promise<void> {
+  async seat(players: Players): Promise<void> {
+    const { url } = this.#venue;
     const { network, seats } = this.#conditions;
     const { mode, seed } = this.#judge.spec;
     for (const [seat, { clockRate }] of seats.entries()) {
@@ -102,15 +87,15 @@ class LiveMatch {
     }
   }
 
-  async play(host: Host): Promise<LiveResult> {
+  async play(): Promise<LiveResult> {
     const judge = this.#judge;
     const recording = record(judge);
-    const room = this.#openRoom(host);
-    const { match } = room.driver.end;
+    const driver = await this.#openRoom();
+    const { match } = driver.end;
     this.#schedule();
     const startByMs = performance.now() + START_DEADLINE_MS;
     await this.#wait(() => match.phase === "ended" || (judge.tick === 0 && performance.now() > startByMs));
-    const serverDrops = room.driver.droppedTicks;
+    const serverDrops = driver.droppedTicks;
 
     match.end();
     for (const timer of this.#timers) clearTimeout(timer);
@@ -122,22 +107,23 @@ class LiveMatch {
     return {
       ...result,
       droppedTicks: clientDrops.reduce((sum, drops) => sum + drops, serverDrops),
+      signalledLinks: this.#venue.signalledLinks,
       transportRttMs: this.#places.map((place) => place.transportRttMs.toData()),
       recording: result.faults.length === 0 ? null : recording(),
     };
   }
 
-  #openRoom(host: Host): LiveRoom {
+  async #openRoom(): Promise<ServerDriver> {
     const judge = this.#judge;
     const startWith = this.#conditions.seats.filter(({ joinAtMs }) => joinAtMs === 0).length;
-    const onTick = (tick: Tick, room: LiveRoom): void => {
+    const onTick = (tick: Tick): void => {
       judge.confirm(tick);
-      if (!tick.ended && tick.number >= judge.lastTick) room.driver.end.match.end();
+      if (!tick.ended && tick.number >= judge.lastTick) driver.end.match.end();
     };
-    this.#room = host.createRoom({}, { match: judge.setup, observer: judge.host, startWith, onTick });
-    const { journal, roster } = this.#room.driver.end.match;
+    const driver = await this.#venue.openRoom({ startWith, onTick });
+    const { journal, roster } = driver.end.match;
     judge.follow({ journal, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
-    return this.#room;
+    return driver;
   }
 
   #schedule(): void {
@@ -166,15 +152,17 @@ class LiveMatch {
     if (this.#failure !== undefined) throw this.#failure;
   }
 
-  #join({ watch, seat }: Place): void {
+  #join(place: Place): void {
+    const { watch, seat } = place;
     watch.arrived();
-    seat?.join((this.#room as LiveRoom).code);
-  }
-
-  #seatOf(arrival: Arrival, room: LiveRoom): number {
-    const { seat, line } = arrival.auth as Ticket;
-    (this.#places[seat] as Place).guests[line] = [...room.guests].find((guest) => guest.arrival === arrival);
-    return seat;
+    this.#venue.invite(watch.seat).then(
+      (invitation) => seat?.join(invitation),
+      (error: Error) => {
+        const { message } = error;
+        if (error instanceof RefusedError) this.#departed(place, { why: "refused", reason: error.reason, message });
+        else this.#departed(place, { why: "unreachable", message });
+      },
+    );
   }
 
   #ownerOf(place: Place): SeatOwner {
@@ -200,10 +188,10 @@ class LiveMatch {
   }
 
   /** Returns how many ticks the seat dropped. */
-  async #closeBooks({ seat, watch, guests }: Place): Promise<number> {
+  async #closeBooks({ seat, watch }: Place): Promise<number> {
     const { lines, droppedTicks } = await (seat as Seat).finish();
     for (const [index, line] of lines.entries())
-      watch.book({ ...line, inputs: guests[index]?.connection?.inputs ?? null });
+      watch.book({ ...line, inputs: this.#venue.connectionOf(watch.seat, index)?.inputs ?? null });
     return droppedTicks;
   }
 }

@@ -7,7 +7,7 @@ import { errorAt, type Site } from "../project/sites.js";
 import type { PageControl } from "./page/main.js";
 import { type Batch, CONTROL, Packer, type PageReport, REPORT, type Thrown } from "./page/reports.js";
 import type { PageSites } from "./page-sites.js";
-import type { Seat, SeatBooks, SeatOwner, SeatPlan } from "./seat.js";
+import type { Invitation, Seat, SeatBooks, SeatOwner, SeatPlan } from "./seat.js";
 
 /** A page that says nothing for this long has hung. It is less than the wait for agreement, so that this is said first. */
 const SILENCE_MS = 8000;
@@ -67,9 +67,9 @@ export class PageSeat implements Seat {
     throw errorAt(site, `In a browser, loading it threw ${thrown.name}: ${thrown.message}`);
   }
 
-  join(room: string): void {
+  join(invitation: Invitation): void {
     if (this.#isOver) this.#owner.departed({ why: "left" });
-    else void this.#ask("join", room);
+    else void this.#ask("join", invitation);
   }
 
   befall(incident: Incident): void {

@@ -10,6 +10,9 @@ import type { Seat, SeatOwner, SeatPlan } from "./seat.js";
 /** The only address that a live check binds to or talks to. */
 export const LOOPBACK = "127.0.0.1";
 
+/** Where the address is among the words of an ICE candidate. */
+const CANDIDATE_ADDRESS_WORD = 4;
+
 /** Where a match's bots run. */
 export interface Players {
   readonly transport: SeatPlan["transport"];
@@ -40,12 +43,18 @@ export async function nodePlayers(transport: SeatPlan["transport"]): Promise<Pla
   };
 }
 
-async function loopbackPeer(): Promise<unknown> {
+/** An `RTCPeerConnection` that listens on loopback alone, and tries no other address. */
+export async function loopbackPeer(): Promise<unknown> {
   const { RTCPeerConnection } = await import("node-datachannel/polyfill");
   return class extends RTCPeerConnection {
     constructor() {
       // The polyfill hands what it does not know to the library.
       super({ iceServers: [], bindAddress: LOOPBACK } as RTCConfiguration);
+    }
+
+    /** A page offers every address of its machine. */
+    override async addIceCandidate(found?: RTCIceCandidateInit | null): Promise<void> {
+      if (found?.candidate?.split(" ")[CANDIDATE_ADDRESS_WORD] === LOOPBACK) await super.addIceCandidate(found);
     }
   };
 }

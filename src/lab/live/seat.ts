@@ -17,6 +17,12 @@ export interface SeatPlan {
   readonly clockRate: number;
 }
 
+/** Where a new client is to go. With a `token`, it is that member of a room of peers on a signalling server. */
+export interface Invitation {
+  readonly room: string;
+  readonly token?: string;
+}
+
 /** What a client gives as `auth`, so that the server knows whose connection it is, and which of them. */
 export interface Ticket {
   readonly seat: number;
@@ -33,7 +39,7 @@ export interface SeatBooks {
 /** A bot and its client, wherever they run. */
 export interface Seat {
   /** Connects as a new player. */
-  join(room: string): void;
+  join(invitation: Invitation): void;
   befall(incident: Incident): void;
   /** Makes its network perfect. */
   heal(): void;

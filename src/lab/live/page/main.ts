@@ -38,7 +38,7 @@ export function startPage(load: () => Promise<{ default: BotSource }>): void {
       batching = setInterval(send, BATCH_MS, false);
       return null;
     },
-    join: (room) => seat.join(room),
+    join: (invitation) => seat.join(invitation),
     befall: (incident) => seat.befall(incident),
     heal: () => seat.heal(),
     async finish() {
