@@ -1,4 +1,5 @@
 import type { GameClient } from "../client/game-client.js";
+import type { Mode } from "../game/types.js";
 import type { CorrectionLog } from "./correction-log.js";
 import { html, type Part, section, svg, write } from "./dom.js";
 import { type History, type Metric, WINDOW_MS } from "./history.js";
@@ -11,20 +12,60 @@ interface Chart extends Scale {
   readonly unit: string;
   readonly decimals?: number;
   readonly hint: string;
+  /** Default: every mode. */
+  readonly modes?: readonly Mode[];
 }
 
 const CHARTS: readonly Chart[] = [
-  { metric: "rttMs", label: "Round trip", unit: "ms", least: 20, hint: "To the server and back, smoothed" },
-  { metric: "lossPct", label: "Loss", unit: "%", least: 10, hint: "Snapshots lost or overtaken in the last second" },
+  { metric: "rttMs", label: "Round trip", unit: "ms", least: 20, hint: "To the server or host and back, smoothed" },
+  {
+    metric: "lossPct",
+    label: "Loss",
+    unit: "%",
+    least: 10,
+    hint: "Incoming packets lost or overtaken in the last second",
+  },
   {
     metric: "skewMs",
     label: "Skew",
     unit: "ms",
     least: 20,
     signed: true,
-    hint: "How far this client runs ahead of (+) or behind (−) the server's schedule for it",
+    hint: "How far this client runs ahead of (+) or behind (−) the schedule that it is steered to",
   },
-  { metric: "queueDepth", label: "Queue depth", unit: "inputs", least: 5, hint: "Inputs waiting on the server" },
+  {
+    metric: "queueDepth",
+    label: "Queue depth",
+    unit: "inputs",
+    least: 5,
+    hint: "Inputs waiting on the server",
+    modes: ["server"],
+  },
+  {
+    metric: "inputDelayMs",
+    label: "Input delay",
+    unit: "ms",
+    least: 100,
+    hint: "From an input to its showing",
+    modes: ["lockstep", "rollback"],
+  },
+  {
+    metric: "heldPerSec",
+    label: "Held inputs",
+    unit: "a second",
+    least: 5,
+    hint: "Ticks that went on without this player's input, which was late or lost",
+    modes: ["lockstep", "rollback"],
+  },
+  {
+    metric: "rollbackTicks",
+    label: "Rollback",
+    unit: "ticks",
+    least: 5,
+    decimals: 1,
+    hint: "The mean depth of the last second's rollbacks",
+    modes: ["rollback"],
+  },
   { metric: "downKBps", label: "Down", unit: "kB/s", least: 1, decimals: 1, hint: "Received, without headers" },
   { metric: "upKBps", label: "Up", unit: "kB/s", least: 1, decimals: 1, hint: "Sent, without headers" },
 ];
@@ -56,9 +97,12 @@ function chartRow(chart: Chart, history: History): Part {
 
 /** The charts, with a lane of corrections on the same time axis, and the figures that need no chart. */
 export function charts(client: GameClient, history: History, log: CorrectionLog): Part {
-  const rows = CHARTS.map((chart) => chartRow(chart, history));
+  const { hasPeers, netcode } = client.model;
+  const rows = CHARTS.filter(({ modes }) => modes?.includes(netcode.mode) ?? true).map((chart) =>
+    chartRow(chart, history),
+  );
   const [guides, eased, snapped] = [svg("path", "guide"), svg("path", "eased"), svg("path", "snapped")];
-  const [jitter, delay] = [html("b"), html("b", { "data-metric": "interpolationDelayMs" })];
+  const [jitter, fact] = [html("b"), html("b", { "data-metric": hasPeers ? "repairs" : "interpolationDelayMs" })];
   const element = section(
     "Connection",
     `last ${WINDOW_MS / 1000} s`,
@@ -69,7 +113,12 @@ export function charts(client: GameClient, history: History, log: CorrectionLog)
       html("div", "label", "Corrections"),
       html("div", "plot", svg("svg", FRAME, eased, snapped)),
     ),
-    html("p", "facts", html("span", "", "Jitter ", jitter), html("span", "", "Interpolation delay ", delay)),
+    html(
+      "p",
+      "facts",
+      html("span", "", "Jitter ", jitter),
+      html("span", "", hasPeers ? "Repairs " : "Interpolation delay ", fact),
+    ),
   );
   return {
     element,
@@ -81,9 +130,12 @@ export function charts(client: GameClient, history: History, log: CorrectionLog)
       guides.setAttribute("d", strokes([...times(false), ...times(true)], nowMs));
       eased.setAttribute("d", strokes(times(false), nowMs, PLOT.height / 2));
       snapped.setAttribute("d", strokes(times(true), nowMs));
-      const { jitterMs, interpolationDelayMs } = client.stats();
+      const { jitterMs, interpolationDelayMs, repairs } = client.stats();
       write(jitter, `${figure(jitterMs)} ms`);
-      write(delay, `${figure(interpolationDelayMs)} ms`);
+      write(
+        fact,
+        hasPeers ? `${repairs.smoothed} eased · ${repairs.snapped} snapped` : `${figure(interpolationDelayMs)} ms`,
+      );
     },
   };
 }

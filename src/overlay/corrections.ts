@@ -5,6 +5,10 @@ import { ago, brief, meaningOf } from "./words.js";
 
 const WITHOUT_CAUSE = { waiting: "asking the server…", missing: "the server gave no cause", private: "" };
 
+const SERVER_SECRET =
+  "This server keeps causes to itself. Its owner turns them on with `shareCauses` or `serve --share-causes`.";
+const HOST_SECRET = "The server or host keeps causes to itself. Whoever runs it turns them on with `shareCauses`.";
+
 function item(): [Element, (shown: { row: Row; nowMs: number }) => void] {
   const [cause, meaning, when] = [html("b", "cause"), html("span", "meaning"), html("span", "when")];
   const [count, facts, abnormal] = [html("b", "count"), html("span"), html("b", "abnormal", "abnormal")];
@@ -32,13 +36,8 @@ export function corrections(client: GameClient, log: CorrectionLog): Part {
   const totals = html("span");
   const list = html("ol");
   const empty = html("p", "empty");
-  const secret = html(
-    "p",
-    "note",
-    ...prose(
-      "This server keeps causes to itself. Its owner turns them on with `shareCauses` or `serve --share-causes`.",
-    ),
-  );
+  const secret = html("p", "note", ...prose(client.model.hasPeers ? HOST_SECRET : SERVER_SECRET));
+  const isLockstep = client.model.netcode.mode === "lockstep";
   const fill = repeat(list, item);
   const box = html("div", { class: "log", role: "group", "aria-label": "Corrections, newest first" }, list, empty);
   const element = section("Corrections", totals, secret, box);
@@ -51,10 +50,11 @@ export function corrections(client: GameClient, log: CorrectionLog): Part {
       const rows = log.rows(nowMs);
       fill(rows.map((row) => ({ row, nowMs })));
       const isSpectator = client.seat === null;
-      show(secret, !isSpectator && client.link?.sharesCauses === false);
+      show(secret, !isSpectator && !isLockstep && client.link?.sharesCauses === false);
       show(empty, rows.length === 0);
       const none = smoothed + snapped > 0 ? "None since the overlay was added." : "No prediction has been wrong yet.";
-      write(empty, isSpectator ? "A spectator predicts nothing, so it is never corrected." : none);
+      const who = isSpectator ? "A spectator" : "Lockstep";
+      write(empty, isSpectator || isLockstep ? `${who} predicts nothing, so it is never corrected.` : none);
     },
   };
 }

@@ -11,7 +11,16 @@ const MAX_SAMPLES = WINDOW_MS / SAMPLE_MS + 1;
 const OVERLOAD_MS = 5000;
 
 /** What is charted. */
-export type Metric = "rttMs" | "lossPct" | "skewMs" | "queueDepth" | "downKBps" | "upKBps";
+export type Metric =
+  | "rttMs"
+  | "lossPct"
+  | "skewMs"
+  | "queueDepth"
+  | "inputDelayMs"
+  | "heldPerSec"
+  | "rollbackTicks"
+  | "downKBps"
+  | "upKBps";
 
 /** The figures of one moment. No data is null. */
 export type Sample = { readonly atMs: number } & Readonly<Record<Metric, number | null>>;
@@ -30,9 +39,10 @@ export class History {
     const from = totals[0] ?? { atMs, stats };
     totals.push({ atMs, stats });
 
-    const perMs = (bytes: number): number | null => (atMs > from.atMs ? bytes / (atMs - from.atMs) : null);
+    const perMs = (amount: number): number | null => (atMs > from.atMs ? amount / (atMs - from.atMs) : null);
     const sent = stats.snapshots.sent - from.stats.snapshots.sent;
     const received = stats.snapshots.received - from.stats.snapshots.received;
+    const rollbacks = stats.rollbacks - from.stats.rollbacks;
     // These come with snapshots, so in a silence the client's last values say nothing of the present.
     const isHeard = stats.transport !== null && (received > 0 || atMs - from.atMs < RATE_MS);
     this.samples.push({
@@ -40,6 +50,9 @@ export class History {
       rttMs: isHeard ? stats.rttMs : null,
       skewMs: isHeard ? stats.skewMs : null,
       queueDepth: isHeard ? stats.queueDepth : null,
+      inputDelayMs: isHeard ? stats.inputDelayMs : null,
+      heldPerSec: isHeard ? perMs(1000 * (stats.heldInputs - from.stats.heldInputs)) : null,
+      rollbackTicks: isHeard ? (stats.rolledBackTicks - from.stats.rolledBackTicks) / Math.max(1, rollbacks) : null,
       lossPct: sent > 0 ? (100 * (sent - received)) / sent : null,
       downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
       upKBps: perMs(stats.bytes.up - from.stats.bytes.up),

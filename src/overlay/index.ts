@@ -63,7 +63,8 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
     charts(client, history, log),
     corrections(client, log),
     worsen(client, trouble),
-    ghost(client),
+    // Lockstep draws only confirmed ticks, so its ghost would be the player itself.
+    ...(client.model.netcode.mode === "lockstep" ? [] : [ghost(client)]),
     recording(client, removal.signal),
   ];
   const body = html("div", "body", ...parts.map((part) => part.element));

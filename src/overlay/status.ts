@@ -18,7 +18,7 @@ export function header(client: GameClient, trouble: Trouble, close: () => void):
     element: html("header", "", html("div", "title", html("h1", "", "tickproof"), status, hide), where, sign),
     draw() {
       const { transport } = client.stats();
-      const seat = client.seat === null ? "spectator" : `seat ${client.seat}`;
+      const seat = client.seat === null ? "spectator" : `seat ${client.seat}${client.isHost ? ", host" : ""}`;
       write(status, client.status);
       status.dataset.status = client.status;
       write(where, `Room ${client.room} · ${seat} · ${transport === null ? "no connection" : TRANSPORTS[transport]}`);

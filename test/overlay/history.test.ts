@@ -20,6 +20,17 @@ test.each([SAMPLE_MS, 1000, 60_000])("totals become the same rates when they are
   expect(history.samples.at(-1)).toMatchObject({ rttMs: 80, lossPct: 25, downKBps: 3, upKBps: 1 });
 });
 
+test("a peer's totals become held inputs a second, and the mean depth of its rollbacks", () => {
+  const peer = (atMs) =>
+    steady(atMs, {
+      inputDelayMs: 50,
+      heldInputs: atMs / 500,
+      rollbacks: atMs / 250,
+      rolledBackTicks: (3 * atMs) / 250,
+    });
+  expect(recorded(5000, peer).samples.at(-1)).toMatchObject({ inputDelayMs: 50, heldPerSec: 2, rollbackTicks: 3 });
+});
+
 test("what a client had counted before the overlay came is neither a rate nor an overload", () => {
   const history = new History();
   history.record(steady(90_000, { spreadReplays: 7 }), 90_000);
