@@ -1,7 +1,7 @@
 import type { Bot } from "tickproof/lab";
-import { Errands } from "./bots/errands.js";
-import { Fight } from "./bots/fight.js";
-import { Mind } from "./bots/mind.js";
+import { createErrands } from "./bots/errands.js";
+import { createFight } from "./bots/fight.js";
+import { createMind } from "./bots/mind.js";
 import { type Profile, SKILLS } from "./bots/skills.js";
 import { levelAt } from "./level.js";
 import type { Crawler } from "./schemas.js";
@@ -12,10 +12,10 @@ const GLANCE = { everyTicks: 20, radians: 0.3 };
 
 /** Fights what it sees, and otherwise revives, loots, explores and makes for the stairs. */
 export const bot: Bot<Crawler, Profile> = ({ profile, random }) => {
-  const mind = new Mind(SKILLS[profile], random);
-  const { input, me } = mind;
-  const fight = new Fight(mind);
-  const errands = new Errands(mind);
+  const mind = createMind(SKILLS[profile], random);
+  const { input, foresight } = mind;
+  const fight = createFight(mind);
+  const errands = createErrands(mind);
   let depth = 0;
   let glanceAt = 0;
 
@@ -27,7 +27,7 @@ export const bot: Bot<Crawler, Profile> = ({ profile, random }) => {
       fight.reset();
       errands.reset();
     }
-    me.look(level.tiles, self);
+    foresight.look(level.tiles, self);
     input.dx = input.dy = 0;
     input.fire = input.use = false;
     input.draw = null;
@@ -41,11 +41,11 @@ export const bot: Bot<Crawler, Profile> = ({ profile, random }) => {
         input.aim = Math.atan2(input.dy, input.dx) + (random() - 0.5) * GLANCE.radians;
       }
     }
-    if (!fight.isEvading(tick) && mind.fearsMine(state, level, me, DISARM_RANGE)) {
+    if (!fight.isEvading(tick) && mind.fearsMine(state, level, foresight.me, DISARM_RANGE)) {
       input.dx = input.dy = 0;
       input.use = true;
     }
-    me.remember(input);
+    foresight.remember(input);
     return input;
   };
 };

@@ -2,7 +2,6 @@ import {
   cellAt,
   distance,
   fits,
-  hasFlag,
   isSolid,
   isWithin,
   length,
@@ -17,9 +16,10 @@ import {
 } from "./grid.js";
 import { hurt } from "./health.js";
 import { fieldTo, type Level, type Sleeper } from "./level.js";
+import { firstFlag, flagsAt } from "./nearby.js";
 import { nextCell } from "./routes.js";
 import { type Enemy, type Hero, heroAt, type State, type Step } from "./schemas.js";
-import { BESTIARY, DIFFICULTY, ELITE, MAX, PER_ALLY } from "./tuning.js";
+import { BESTIARY, DIFFICULTY, ELITE, MAX, PER_ALLY, WAKE_RANGE } from "./tuning.js";
 
 const THINK_TICKS = 6;
 /** An enemy keeps its target until another player is this much nearer. */
@@ -31,8 +31,9 @@ const BOLT = { speed: 0.15, radius: 0.4, fan: 0.25 };
 
 /** Wakes the sleepers that see a player within `range`, as far as the state has room for them. */
 export function rouse({ world, players }: State, level: Level, hero: Hero, range: number, ctx: Step): void {
-  for (let index = 0; index < level.sleepers.length && world.enemies.length < MAX.enemies; index++) {
-    if (!hasFlag(world.asleep, index)) continue;
+  let flags = range > WAKE_RANGE ? world.asleep : world.asleep & flagsAt(level.reach.sleepers, hero.x, hero.y);
+  for (; flags !== 0 && world.enemies.length < MAX.enemies; flags &= flags - 1) {
+    const index = firstFlag(flags);
     const sleeper = level.sleepers[index] as Sleeper;
     const { kind, elite, x, y } = sleeper;
     if (Math.abs(x - hero.x) > range || Math.abs(y - hero.y) > range) continue;

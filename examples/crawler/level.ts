@@ -1,8 +1,9 @@
 import { createRandom, derived } from "tickproof";
 import { box, digRooms, digSecret, fill, isAll, middleOf, type Roll, type Secret } from "./dig.js";
 import { type Box, cellAt, distance, HEIGHT, isInside, type Point, TILE, type Tiles, WIDTH } from "./grid.js";
+import { type Reach, reachOfBoxes, reachOfPoints } from "./nearby.js";
 import { type Field, flood, routeLength, stepsAt } from "./routes.js";
-import { type EnemyKind, type LootKind, MAX } from "./tuning.js";
+import { type EnemyKind, type LootKind, MAX, MINE, PICKUP_RANGE, USE, WAKE_RANGE } from "./tuning.js";
 
 /** An enemy that has not yet seen anyone. */
 export interface Sleeper extends Point {
@@ -29,6 +30,8 @@ export interface Level {
   readonly loot: readonly Cache[];
   readonly mines: readonly Point[];
   readonly secrets: readonly Secret[];
+  /** Where a player may be near enough to each thing to meet it. */
+  readonly reach: Readonly<Record<"rooms" | "sleepers" | "loot" | "mines" | "secrets", Reach>>;
   readonly floorTiles: number;
   /** The shortest walk from the start to the exit. */
   readonly routeTiles: number;
@@ -116,5 +119,12 @@ function build(seed: number, depth: number): Level {
   let floorTiles = 0;
   for (let cell = 0; cell < tiles.length; cell++) if (tiles[cell] !== TILE.wall) floorTiles++;
   const routeTiles = Math.round(routeLength(flood(tiles, cellAt(exit.x, exit.y), false), start.x, start.y));
-  return { seed, depth, tiles, rooms, start, exit, sleepers, loot, mines, secrets, floorTiles, routeTiles };
+  const reach = {
+    rooms: reachOfBoxes(rooms),
+    sleepers: reachOfPoints(sleepers, WAKE_RANGE),
+    loot: reachOfPoints(loot, PICKUP_RANGE),
+    mines: reachOfPoints(mines, Math.max(MINE.trigger, USE.disarm.range)),
+    secrets: reachOfBoxes(secrets.map(({ door }) => door)),
+  };
+  return { seed, depth, tiles, rooms, start, exit, sleepers, loot, mines, secrets, reach, floorTiles, routeTiles };
 }

@@ -1,10 +1,10 @@
-import { hasFlag, isWithin, type Point } from "./grid.js";
+import { isWithin, type Point } from "./grid.js";
 import { heal } from "./health.js";
 import type { Cache, Level } from "./level.js";
+import { firstFlag, flagsAt } from "./nearby.js";
 import type { Enemy, Hero, SeenHero, State, Step } from "./schemas.js";
-import { DIFFICULTY, HERO, type LootKind, MAX, POUCH } from "./tuning.js";
+import { DIFFICULTY, HERO, type LootKind, MAX, PICKUP_RANGE, POUCH } from "./tuning.js";
 
-const PICKUP_RANGE = 0.7;
 const DROPS: readonly LootKind[] = ["bullets", "bullets", "bullets", "shells", "shells", "cells", "medkit", "gold"];
 
 /** Whether a player would pick this up. What is of no use stays where it is. */
@@ -26,9 +26,10 @@ export function rollDrop({ world }: State, { x, y, elite }: Enemy, ctx: Step): L
 /** Picks up what a player stands on. */
 export function collect(state: State, level: Level, hero: Hero, ctx: Step): void {
   const { world } = state;
-  for (let index = 0; index < level.loot.length; index++) {
+  for (let flags = world.unopened & flagsAt(level.reach.loot, hero.x, hero.y); flags !== 0; flags &= flags - 1) {
+    const index = firstFlag(flags);
     const cache = level.loot[index] as Cache;
-    if (!hasFlag(world.unopened, index) || !isWithin(cache.x - hero.x, cache.y - hero.y, PICKUP_RANGE)) continue;
+    if (!isWithin(cache.x - hero.x, cache.y - hero.y, PICKUP_RANGE)) continue;
     if (take(state, hero, cache, ctx)) world.unopened ^= 1 << index;
   }
   for (let index = world.drops.length - 1; index >= 0; index--) {

@@ -6,20 +6,29 @@ export type Field = ArrayLike<number>;
 /** A field's value where there is no way. */
 export const UNREACHED = 0xffff;
 
-const SIDES = [1, -1, WIDTH, -WIDTH];
-const queue = new Uint16Array(WIDTH * HEIGHT);
+const scratch = { queue: new Uint16Array(WIDTH * HEIGHT), tiles: new Uint8Array(WIDTH * HEIGHT) };
 
 /** Measures the way to `goal` from everywhere. A `wary` way keeps off spikes. */
 export function flood(tiles: Tiles, goal: number, wary: boolean): Field {
   const field = new Uint16Array(WIDTH * HEIGHT).fill(UNREACHED);
+  // Each cell that is reached is walled up in a copy of the tiles, so one look tells whether to enter it.
+  const { queue, tiles: left } = scratch;
+  const { wall } = TILE;
+  const shunned = wary ? TILE.spikes : wall;
+  const row = WIDTH;
+  left.set(tiles);
+  left[goal] = wall;
   field[goal] = 0;
   queue[0] = goal;
   for (let head = 0, tail = 1; head < tail; head++) {
     const cell = queue[head] as number;
-    for (let side = 0; side < SIDES.length; side++) {
-      const next = cell + (SIDES[side] as number);
-      if (field[next] !== UNREACHED || tiles[next] === TILE.wall || (wary && tiles[next] === TILE.spikes)) continue;
-      field[next] = (field[cell] as number) + 1;
+    const steps = (field[cell] as number) + 1;
+    for (let side = 0; side < 4; side++) {
+      const next = cell + (side < 2 ? 1 : row) * (1 - 2 * (side & 1));
+      const tile = left[next];
+      if (tile === wall || tile === shunned) continue;
+      left[next] = wall;
+      field[next] = steps;
       queue[tail++] = next;
     }
   }

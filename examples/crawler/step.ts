@@ -1,18 +1,16 @@
 import { announce, descend } from "./descent.js";
-import type { Secret } from "./dig.js";
 import { act, flyBolts, pickTarget, rouse } from "./enemies.js";
-import { type Box, hasFlag, isInside } from "./grid.js";
 import { heal } from "./health.js";
 import { type Level, levelAt } from "./level.js";
 import { collect } from "./loot.js";
+import { firstFlag, flagsAt } from "./nearby.js";
 import { type Hero, heroAt, type State, type Step } from "./schemas.js";
 import { resolveShot } from "./shots.js";
 import { hasUsed, springTraps } from "./traps.js";
-import { USE } from "./tuning.js";
+import { USE, WAKE_RANGE } from "./tuning.js";
 
 /** The players meet what is round them in turn, one on each tick. Nobody walks a third of a tile between turns. */
 const LOOK_TICKS = 4;
-const WAKE_RANGE = 6.5;
 
 /** All that players do to the dungeon, and it to them. */
 export function step(state: State, ctx: Step): void {
@@ -46,12 +44,9 @@ function explore(state: State, level: Level, hero: Hero, ctx: Step): void {
   rouse(state, level, hero, WAKE_RANGE, ctx);
   collect(state, level, hero, ctx);
   for (const friend of players) if (friend.hp === 0 && hasUsed(hero, friend, USE.revive)) heal(friend, "revive", ctx);
-  for (let index = 0; index < level.rooms.length; index++) {
-    if (!hasFlag(world.explored, index) && isInside(hero, level.rooms[index] as Box)) world.explored |= 1 << index;
-  }
-  for (let index = 0; index < level.secrets.length; index++) {
-    if (hasFlag(world.found, index) || !isInside(hero, (level.secrets[index] as Secret).door)) continue;
-    world.found |= 1 << index;
+  world.explored |= flagsAt(level.reach.rooms, hero.x, hero.y);
+  for (let flags = ~world.found & flagsAt(level.reach.secrets, hero.x, hero.y); flags !== 0; flags &= flags - 1) {
+    world.found |= 1 << firstFlag(flags);
     ctx.emit("secretFound", { by: hero.seat, x: hero.x, y: hero.y });
   }
   springTraps(state, level, hero, ctx);

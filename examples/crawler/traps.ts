@@ -1,6 +1,7 @@
-import { cellAt, distance, hasFlag, isWithin, type Point, sees, TILE } from "./grid.js";
+import { cellAt, distance, isWithin, type Point, sees, TILE } from "./grid.js";
 import { hurt } from "./health.js";
 import type { Level } from "./level.js";
+import { firstFlag, flagsAt } from "./nearby.js";
 import type { Hero, SeenHero, State, Step } from "./schemas.js";
 import { wound } from "./shots.js";
 import { MINE, SPIKES, spikesAreUp, USE } from "./tuning.js";
@@ -13,8 +14,8 @@ export function hasUsed(hero: SeenHero, place: Point, use: (typeof USE)[keyof ty
 /** What spikes and mines do to a living player, and that player to mines. */
 export function springTraps(state: State, level: Level, hero: Hero, ctx: Step): void {
   const { world } = state;
-  for (let index = 0; index < level.mines.length; index++) {
-    if (!hasFlag(world.armed, index)) continue;
+  for (let flags = world.armed & flagsAt(level.reach.mines, hero.x, hero.y); flags !== 0; flags &= flags - 1) {
+    const index = firstFlag(flags);
     const mine = level.mines[index] as Point;
     const triggered = isWithin(mine.x - hero.x, mine.y - hero.y, MINE.trigger);
     if (!triggered && !hasUsed(hero, mine, USE.disarm)) continue;

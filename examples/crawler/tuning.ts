@@ -90,3 +90,7 @@ export const SPIKES = { periodTicks: 150, upTicks: 60, damage: 8 } as const;
 
 /** Whether the spikes are up, so many ticks into a level. */
 export const spikesAreUp = (ticks: number): boolean => ticks % SPIKES.periodTicks < SPIKES.upTicks;
+
+/** How near a player must come to wake a sleeper that sees them, and to pick something up. */
+export const WAKE_RANGE = 6.5;
+export const PICKUP_RANGE = 0.7;

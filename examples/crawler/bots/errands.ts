@@ -15,60 +15,56 @@ const ARRIVED = 0.4;
 const IGNORE_TICKS = 120;
 
 /** What a bot does between fights: revive, loot, explore and leave. */
-export class Errands {
-  readonly #mind: Mind;
-  readonly #place = { x: 0, y: 0 };
-  /** Until which tick each cell is not worth a visit. */
-  readonly #visited = new Map<number, number>();
-  #needsUse = false;
-  #planAt = 0;
-
-  constructor(mind: Mind) {
-    this.#mind = mind;
-  }
-
-  /** Makes it plan afresh when it is next run. */
-  interrupt(): void {
-    this.#planAt = 0;
-  }
-
-  /** Forgets the last level. */
-  reset(): void {
-    this.#visited.clear();
-    this.interrupt();
-  }
-
+export interface Errands {
   /** Sets the keys for one tick. */
-  run(state: SeenState, level: Level, self: SeenHero, tick: number): void {
-    const { me, input } = this.#mind;
-    const place = this.#place;
-    if (!this.#needsUse && distance(me, place) < ARRIVED) {
-      this.#visited.set(cellAt(place.x, place.y), tick + IGNORE_TICKS);
-      this.interrupt();
-    }
-    if (tick >= this.#planAt) this.#plan(state, level, self, tick);
-    input.use = this.#needsUse && distance(me, place) < USE.stairs.range - ARRIVED;
-    if (!input.use) this.#mind.goTo(level, place);
+  run(state: SeenState, level: Level, self: SeenHero, tick: number): void;
+  /** Makes it plan afresh when it is next run. */
+  interrupt(): void;
+  /** Forgets the last level. */
+  reset(): void;
+}
+
+/** The errand-running part of a bot. */
+export function createErrands(mind: Mind): Errands {
+  const { input, skill } = mind;
+  const { me } = mind.foresight;
+  const place = { x: 0, y: 0 };
+  /** Until which tick each cell is not worth a visit. */
+  const visited = new Map<number, number>();
+  let needsUse = false;
+  let planAt = 0;
+
+  function interrupt(): void {
+    planAt = 0;
   }
 
-  #plan({ world, players }: SeenState, level: Level, self: SeenHero, tick: number): void {
-    const { me, secrets, skill } = this.#mind;
+  function reset(): void {
+    visited.clear();
+    interrupt();
+  }
+
+  function run(state: SeenState, level: Level, self: SeenHero, tick: number): void {
+    if (!needsUse && distance(me, place) < ARRIVED) {
+      visited.set(cellAt(place.x, place.y), tick + IGNORE_TICKS);
+      interrupt();
+    }
+    if (tick >= planAt) plan(state, level, self, tick);
+    input.use = needsUse && distance(me, place) < USE.stairs.range - ARRIVED;
+    if (!input.use) mind.goTo(level, place);
+  }
+
+  function plan({ world, players }: SeenState, level: Level, self: SeenHero, tick: number): void {
     const fromMe = fieldTo(level.seed, level.depth, cellAt(me.x, me.y), false);
-    const current = cellAt(this.#place.x, this.#place.y);
+    const current = cellAt(place.x, place.y);
     let best = Number.NEGATIVE_INFINITY;
-    const consider = (
-      { x, y }: Point,
-      appeal: number,
-      needsUse: boolean,
-      maxSteps = Number.POSITIVE_INFINITY,
-    ): void => {
+    const consider = ({ x, y }: Point, appeal: number, isUsed: boolean, maxSteps = Number.POSITIVE_INFINITY): void => {
       const cell = cellAt(x, y);
       const steps = stepsAt(fromMe, cell) - (cell === current ? APPEAL.current : 0);
-      if (steps > maxSteps || appeal - steps <= best || (!needsUse && tick < (this.#visited.get(cell) ?? 0))) return;
+      if (steps > maxSteps || appeal - steps <= best || (!isUsed && tick < (visited.get(cell) ?? 0))) return;
       best = appeal - steps;
-      this.#place.x = x;
-      this.#place.y = y;
-      this.#needsUse = needsUse;
+      place.x = x;
+      place.y = y;
+      needsUse = isUsed;
     };
     const considerLoot = (loot: Point & { readonly kind: LootKind }, maxSteps: number): void => {
       const { kind } = loot;
@@ -87,7 +83,7 @@ export class Errands {
     for (const [index, loot] of level.loot.entries()) {
       if (!hasFlag(world.unopened, index)) continue;
       if (loot.secret < 0) considerLoot(loot, LOOT_STEPS.usual);
-      else if (hasFlag(secrets | world.found, loot.secret)) considerLoot(loot, LOOT_STEPS.secret);
+      else if (hasFlag(mind.secrets() | world.found, loot.secret)) considerLoot(loot, LOOT_STEPS.secret);
     }
     for (const [index, room] of level.rooms.entries()) {
       if (!hasFlag(world.explored, index)) consider(middleOf(room), APPEAL.room, false);
@@ -95,6 +91,8 @@ export class Errands {
     // While the exit is shut, the way on is the warden: it sleeps on the exit, until it wakes.
     const warden = world.enemies.find((enemy) => enemy.warden);
     consider(warden ?? level.exit, warden === undefined ? APPEAL.exit : APPEAL.room, warden === undefined);
-    this.#planAt = tick + PLAN_TICKS;
+    planAt = tick + PLAN_TICKS;
   }
+
+  return { run, interrupt, reset };
 }

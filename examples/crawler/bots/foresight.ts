@@ -12,47 +12,69 @@ const notchOf = (aim: number): number => Math.round(aim / NOTCH) & (DIRECTIONS -
  * Where a bot will be once the inputs that it has given take effect. Under an input delay it sees its own player late,
  * and would overshoot every turn. A player's aim is that of the last input applied, which tells how many are to come.
  */
-export class Foresight {
-  x = 0;
-  y = 0;
+export interface Foresight {
+  readonly me: { readonly x: number; readonly y: number };
   /** How many inputs are still under way. */
-  delayTicks = 0;
-  readonly #body = { x: 0.5, y: 0.5 };
-  readonly #dx = new Int8Array(MEMORY_TICKS);
-  readonly #dy = new Int8Array(MEMORY_TICKS);
-  readonly #aims = new Int16Array(MEMORY_TICKS);
-  #given = MEMORY_TICKS;
+  delayTicks(): number;
+  /** Brings `me` and the delay up to date. */
+  look(tiles: Tiles, self: SeenHero): void;
+  /** Notes an input that is about to be given, and rounds its aim as the schema would. */
+  remember(input: Input): void;
+}
 
-  /** Brings `x`, `y` and `delayTicks` up to date. */
-  look(tiles: Tiles, self: SeenHero): void {
+/** A bot's foresight, before its first input. */
+export function createForesight(): Foresight {
+  const me = { x: 0.5, y: 0.5 };
+  const dx = new Int8Array(MEMORY_TICKS);
+  const dy = new Int8Array(MEMORY_TICKS);
+  const aims = new Int16Array(MEMORY_TICKS);
+  /** Where it expects to be before each input from `first` up to `last`, which is where `me` is. */
+  const trail = { xs: new Float64Array(MEMORY_TICKS), ys: new Float64Array(MEMORY_TICKS), first: 0, last: 0 };
+  let trailTiles: Tiles | undefined;
+  let given = MEMORY_TICKS;
+  let delayTicks = 0;
+
+  function adopt(ticks: number, seen: number): boolean {
+    if (ticks < 0 || ticks >= MEMORY_TICKS || aims[(given - 1 - ticks) % MEMORY_TICKS] !== seen) return false;
+    delayTicks = ticks;
+    return true;
+  }
+
+  function extendTrail(input: number): void {
+    trail.last = input;
+    trail.xs[input % MEMORY_TICKS] = me.x;
+    trail.ys[input % MEMORY_TICKS] = me.y;
+  }
+
+  function look(tiles: Tiles, self: SeenHero): void {
     // Many inputs have the same aim, so of the delays that fit, the one nearest to the last is taken.
     const seen = notchOf(self.aim);
     for (let change = 0; change < MEMORY_TICKS; change++) {
-      if (this.#adopt(this.delayTicks + change, seen) || this.#adopt(this.delayTicks - change, seen)) break;
+      if (adopt(delayTicks + change, seen) || adopt(delayTicks - change, seen)) break;
     }
-    const [body, dx, dy, given] = [this.#body, this.#dx, this.#dy, this.#given];
-    body.x = self.x;
-    body.y = self.y;
-    for (let input = given - this.delayTicks; input < given; input++) {
-      walk(tiles, body, dx[input % MEMORY_TICKS] ?? 0, dy[input % MEMORY_TICKS] ?? 0);
+    // While its player is where it expected, the rest of the trail holds, and only the newest input is left to walk.
+    const next = given - delayTicks;
+    const isKept = tiles === trailTiles && next >= trail.first && next <= trail.last;
+    if (!isKept || trail.xs[next % MEMORY_TICKS] !== self.x || trail.ys[next % MEMORY_TICKS] !== self.y) {
+      trailTiles = tiles;
+      me.x = self.x;
+      me.y = self.y;
+      extendTrail(next);
     }
-    this.x = body.x;
-    this.y = body.y;
+    trail.first = next;
+    for (let input = trail.last; input < given; input++) {
+      walk(tiles, me, dx[input % MEMORY_TICKS] ?? 0, dy[input % MEMORY_TICKS] ?? 0);
+      extendTrail(input + 1);
+    }
   }
 
-  /** Notes an input that is about to be given, and rounds its aim as the schema would. */
-  remember(input: Input): void {
-    const slot = this.#given++ % MEMORY_TICKS;
+  function remember(input: Input): void {
+    const slot = given++ % MEMORY_TICKS;
     input.aim = Math.round(input.aim / NOTCH) * NOTCH;
-    this.#dx[slot] = input.dx;
-    this.#dy[slot] = input.dy;
-    this.#aims[slot] = notchOf(input.aim);
+    dx[slot] = input.dx;
+    dy[slot] = input.dy;
+    aims[slot] = notchOf(input.aim);
   }
 
-  #adopt(delayTicks: number, seen: number): boolean {
-    if (delayTicks < 0 || delayTicks >= MEMORY_TICKS) return false;
-    if (this.#aims[(this.#given - 1 - delayTicks) % MEMORY_TICKS] !== seen) return false;
-    this.delayTicks = delayTicks;
-    return true;
-  }
+  return { me, delayTicks: () => delayTicks, look, remember };
 }
