@@ -62,9 +62,9 @@ export interface Move {
   eventsTo: number;
 }
 
-/** Empties a list without the cost of writing the length of one that is already empty. */
+/** Empties a list without writing its length, which is slow and gives up the room that it will soon need again. */
 export function clear(list: unknown[]): void {
-  if (list.length !== 0) list.length = 0;
+  while (list.length > 0) list.pop();
 }
 
 /** The player in a seat. */

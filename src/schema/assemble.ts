@@ -62,7 +62,8 @@ export function assemble(node: SchemaNode, backEnd: BackEnd): Part {
             ? { name: key, node: { ...field.node, kind: "id" }, part: keyPart(maxKey) }
             : { ...field, part: assemble(field.node, backEnd) },
       );
-      return keyedPart({ item: structPart(members, backEnd), key, keyOf: backEnd.getter(key), maxKey, maxLength });
+      const item = structPart(members, backEnd);
+      return keyedPart({ item, key, keyOf: backEnd.getter(key), maxKey, maxLength }, backEnd.keyed?.(item, key));
     }
   }
 }

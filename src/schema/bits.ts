@@ -71,6 +71,12 @@ export class BitWriter {
 
   /** Writes an integer from 0 to 2^53 - 1, at 8 bits for each 7 of its own. */
   varint(value: number): void {
+    if ((value & 127) === value) this.word(value & 127, 8);
+    else if ((value & 0x3fff) === value) this.word((value & 127) | 128 | ((value >> 7) << 8), 16);
+    else this.longVarint(value);
+  }
+
+  private longVarint(value: number): void {
     if (!Number.isSafeInteger(value) || value < 0) {
       throw new RangeError(`varint takes an integer from 0 to 2^53 - 1, not ${value}.`);
     }
@@ -151,7 +157,8 @@ export class BitWriter {
 
 /** Reads what a `BitWriter` wrote. Every method throws `MalformedError` rather than read past the end. */
 export class BitReader {
-  private source: Uint8Array = new Uint8Array(0);
+  /** What `reset` was last given. */
+  source: Uint8Array = new Uint8Array(0);
   private position = 0;
   private end = 0;
 
@@ -175,11 +182,10 @@ export class BitReader {
   /** Reads `count` bits, from 0 to 32, as an unsigned integer. */
   bits(count: number): number {
     const position = this.position;
-    if (count > WORD_BITS || position + 32 > this.end) return this.bitsByByte(count);
+    if (count > WORD_BITS || position + count > this.end) return this.bitsByByte(count);
     const source = this.source;
-    const at = position >> 3;
-    const low = (source[at] as number) | ((source[at + 1] as number) << 8);
-    const word = low | ((source[at + 2] as number) << 16) | ((source[at + 3] as number) << 24);
+    let word = 0;
+    for (let at = (position + count - 1) >> 3; at >= position >> 3; at--) word = (word << 8) | (source[at] as number);
     this.position = position + count;
     return (word >> (position & 7)) & ((1 << count) - 1);
   }
@@ -194,8 +200,13 @@ export class BitReader {
 
   /** Reads an integer from 0 to 2^53 - 1. */
   varint(): number {
-    let value = 0;
-    for (let i = 0, weight = 1; i < MAX_VARINT_BYTES; i++, weight *= 128) {
+    const first = this.bits(8);
+    return first < 128 ? first : this.longVarint(first & 127);
+  }
+
+  private longVarint(lowest: number): number {
+    let value = lowest;
+    for (let i = 1, weight = 128; i < MAX_VARINT_BYTES; i++, weight *= 128) {
       const group = this.bits(8);
       value += (group & 127) * weight;
       if (value > Number.MAX_SAFE_INTEGER) break;
@@ -235,11 +246,17 @@ export class BitReader {
 
   /** Aligns, then reads `length` bytes as a view of the source. */
   bytes(length: number): Uint8Array {
+    const at = this.skipBytes(length);
+    return this.source.subarray(at, at + length);
+  }
+
+  /** Aligns, then passes over `length` bytes. Returns where they start in `source`. */
+  skipBytes(length: number): number {
     this.align();
     this.need(length * 8);
     const at = this.position >> 3;
     this.position += length * 8;
-    return this.source.subarray(at, at + length);
+    return at;
   }
 
   private need(bits: number): void {

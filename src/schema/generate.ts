@@ -1,12 +1,26 @@
 import { mismatch, prefixPaths } from "./faults.js";
-import { stir } from "./hash.js";
+import { stir, stirSource } from "./hash.js";
 import { readChange, readIndex, writeIndex } from "./index-code.js";
 import { inlineNumber } from "./inline-numbers.js";
+import type { SchemaNode } from "./node.js";
 import { floatView, notFinite } from "./numbers.js";
 import { always, hold, keep, same, take, zero } from "./part.js";
 import { type BackEnd, isInherited, isRecord, type Member, type StructOps, strayFinder } from "./struct.js";
 
 type Op = keyof StructOps;
+
+/** Up to this many members, comparing with each in turn is quicker than looking one up. */
+const MAX_COMPARED_MEMBERS = 8;
+
+/** The next hash as source text, for the kinds of field that need no call. */
+function hashSource(node: SchemaNode, value: string): string | undefined {
+  if (node.kind === "unpredicted" || node.kind === "serverOnly") return hashSource(node.inner, value);
+  if (node.kind === "bool") return stirSource(`${value} ? 1 : 0`);
+  if (node.kind === "id") return `(h = ${stirSource(value)}, ${stirSource(`${value} / ${2 ** 32}`)})`;
+  if (node.kind !== "enum" || node.members.length > MAX_COMPARED_MEMBERS) return inlineNumber(node)?.hash(value);
+  const tests = node.members.map((member, index) => `${value} === ${JSON.stringify(member)} ? ${index} : `);
+  return stirSource(`${tests.join("")}0`);
+}
 
 /** Each operation's statements for one field. `constants` gathers the child functions that they call. */
 function fieldSource({ name, node, part }: Member, index: number, constants: Set<string>): Record<Op, string> {
@@ -37,7 +51,7 @@ function fieldSource({ name, node, part }: Member, index: number, constants: Set
     equal: compare("equal"),
     equalPredicted: compare("equalPredicted"),
     equalUnpredicted: compare("equalUnpredicted"),
-    hash: `h = ${number ? number.hash(a) : call("hash", `${a}, h`)};`,
+    hash: `h = ${hashSource(node, a) ?? call("hash", `${a}, h`)};`,
     // What `into` holds is settled already, so a scalar that equals it needs no check.
     settle: `x = ${isInherited(name) ? `Object.hasOwn(raw, ${quoted}) ? ${raw} : undefined` : raw};
       ${part.copy === take ? `if (x !== ${into})` : ""}
@@ -69,7 +83,7 @@ function structSource(members: readonly Member[]): string {
       copyVisible(into, a) { ${each("copyVisible")} return into; },
       equalPredicted(a, b) { ${each("equalPredicted")} return true; },
       equalUnpredicted(a, b) { ${each("equalUnpredicted")} return true; },
-      hash(a, h) { ${each("hash")} return h; },
+      hash(a, h) { let x; ${each("hash")} return h; },
       settle(into, raw, faults) {
         if (!isRecord(raw)) { mismatch(faults, "an object", raw); return copy(into, create()); }
         let x, k, n;
@@ -96,6 +110,43 @@ function structSource(members: readonly Member[]): string {
     };`;
 }
 
+/** Each list has its own copy of these loops, in which the item's operations are constants and can be inlined. */
+function keyedSource(key: "id" | "seat"): string {
+  return `const { create, clone, copy, equal, hash, settle } = item;
+    return {
+      clone(a) {
+        const list = [];
+        for (let i = 0; i < a.length; i++) list.push(clone(a[i]));
+        return list;
+      },
+      copy(into, a) {
+        for (let i = 0; i < a.length; i++) if (i < into.length) copy(into[i], a[i]); else into.push(clone(a[i]));
+        while (into.length > a.length) into.pop();
+        return into;
+      },
+      equal(a, b) {
+        if (a.length !== b.length) return false;
+        for (let i = 0; i < a.length; i++) if (!equal(a[i], b[i])) return false;
+        return true;
+      },
+      hash(a, h) {
+        h = stir(h, a.length);
+        for (let i = 0; i < a.length; i++) h = hash(a[i], h);
+        return h;
+      },
+      settleSound(into, raw, length, faults) {
+        for (let i = 0; i < length; i++) {
+          if (i === into.length) into.push(create());
+          settle(into[i], raw[i], faults);
+          if (faults.length === 0 && (i === 0 || into[i].${key} > into[i - 1].${key})) continue;
+          faults.length = 0;
+          return i;
+        }
+        return length;
+      },
+    };`;
+}
+
 let evaluations = 0;
 
 function evaluate<T>(source: string, scope: Record<string, unknown>): T {
@@ -114,7 +165,6 @@ export const generating: BackEnd = {
       isRecord,
       mismatch,
       prefixPaths,
-      stir,
       writeIndex,
       readIndex,
       readChange,
@@ -122,6 +172,7 @@ export const generating: BackEnd = {
       notFinite,
     }),
   getter: (key) => evaluate(`return (item) => item.${key};`, {}),
+  keyed: (item, key) => evaluate(keyedSource(key), { item, stir }),
 };
 
 let allowed: boolean | undefined;

@@ -7,6 +7,12 @@ export function stir(h: number, word: number): number {
   return x ^ (x >>> 16);
 }
 
+/** `stir(h, word)` as source text, for code that is too long to have its calls inlined. It uses the variable `x`. */
+export function stirSource(word: string): string {
+  return `(x = (Math.imul(h, 0x2c1b3c6d) + 0x6d2b79f5) ^ (${word}), x = Math.imul(x ^ (x >>> 16), 0x7feb352d),
+    x = Math.imul(x ^ (x >>> 15), 0x846ca68b), x ^ (x >>> 16))`;
+}
+
 /** Folds a 32-bit integer into a hash. The result is unsigned, the same on every engine, and not cryptographic. */
 export function mix(h: number, int32: number): number {
   return stir(h, int32) >>> 0;

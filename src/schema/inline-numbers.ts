@@ -4,6 +4,7 @@
  */
 import { bitsFor } from "./bits.js";
 import { angleGrid, TIE } from "./grid.js";
+import { stirSource } from "./hash.js";
 import { sizeBitsFor } from "./index-code.js";
 import type { Grid, SchemaNode } from "./node.js";
 import { MAX_F32 } from "./numbers.js";
@@ -27,7 +28,7 @@ function indexed(
 ): Omit<InlineNumber, "fits" | "settled"> {
   const widths = `${bitsFor(last)}, ${sizeBitsFor(bitsFor(last))}`;
   return {
-    hash: (value) => `stir(h, ${indexOf(value)})`,
+    hash: (value) => stirSource(indexOf(value)),
     encodeChange: (value, base) => `writeIndex(w, ${indexOf(value)}, ${indexOf(base)}, ${widths});`,
     decodeChange: (base) => valueAt(`(readChange(r, ${indexOf(base)}, ${widths}, ${last | 0}) >>> 0)`),
   };
@@ -59,7 +60,7 @@ function f64(): InlineNumber {
   return {
     fits: "x - x === 0",
     settled: "x + 0",
-    hash: (value) => `stir(stir(h, ${f64Word(value, 0)}), floatView.getInt32(4))`,
+    hash: (value) => `(h = ${stirSource(f64Word(value, 0))}, ${stirSource("floatView.getInt32(4)")})`,
     encodeChange: (value, base) => `w.bool(true); ${write(value, base, 0)} ${write(value, base, 4)}`,
     decodeChange: (base) =>
       `(k = ${read(base, 0)}, floatView.setInt32(4, ${read(base, 4)}), floatView.setInt32(0, k), ${finite("floatView.getFloat64(0)")})`,

@@ -5,7 +5,7 @@ import { listPart, truncate, usableLength } from "./list.js";
 import { type Part, simplified } from "./part.js";
 import { keySegment } from "./path.js";
 import { isKey } from "./scalars.js";
-import { isRecord } from "./struct.js";
+import { isRecord, type KeyedWalks } from "./struct.js";
 
 /** Insertion allocates nothing and suits a few late arrivals. Past this many moves an item, the engine's sort takes over. */
 const MAX_MOVES_PER_ITEM = 8;
@@ -35,14 +35,15 @@ function sortNatively(list: unknown[], keyOf: KeyedLayout["keyOf"]): void {
   list.sort((a, b) => keyOf(a) - keyOf(b));
 }
 
-function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<unknown[]>["settle"] {
+function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout, walks?: KeyedWalks): Part<unknown[]>["settle"] {
   const { create, settle } = item;
   return (into, raw, faults) => {
     const length = usableLength(raw, maxLength, faults);
-    let count = 0;
-    let previous = -1;
+    let count = walks && faults.length === 0 ? walks.settleSound(into, raw as unknown[], length, faults) : 0;
+    if (count === length) return truncate(into, count);
+    let previous = count === 0 ? -1 : keyOf(into[count - 1]);
     let ordered = true;
-    for (let i = 0; i < length; i++) {
+    for (let i = count; i < length; i++) {
       const rawItem = (raw as unknown[])[i];
       const rawKey: unknown = isRecord(rawItem) ? keyOf(rawItem) : undefined;
       if (!isKey(rawKey, maxKey)) {
@@ -73,10 +74,10 @@ function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<un
 }
 
 /** `t.entities` and `seated`. Being ordered, they copy, compare and hash as plain lists do. */
-export function keyedPart(layout: KeyedLayout): Part<unknown[]> {
+export function keyedPart(layout: KeyedLayout, walks?: KeyedWalks): Part<unknown[]> {
   const { item, keyOf } = layout;
   const { create, copy, lerp, distanceSquared, equalUnpredicted } = item;
-  const list = listPart(item, layout.maxLength);
+  const list = listPart(item, layout.maxLength, walks);
   const seek = (items: unknown[], from: number, key: number): number => {
     let at = from;
     while (at < items.length && keyOf(items[at]) < key) at++;
@@ -85,7 +86,7 @@ export function keyedPart(layout: KeyedLayout): Part<unknown[]> {
   const part: Part<unknown[]> = {
     ...list,
     ...keyedCodec(layout, list),
-    settle: settling(layout),
+    settle: settling(layout, walks),
     equalUnpredicted(a, b) {
       if (a.length !== b.length) return false;
       for (let i = 0; i < a.length; i++) if (keyOf(a[i]) !== keyOf(b[i]) || !equalUnpredicted(a[i], b[i])) return false;

@@ -3,10 +3,11 @@ import { mismatch, prefixPaths, report, type ValueFault } from "./faults.js";
 import { stir } from "./hash.js";
 import { maxIndexBits, readIndex, sizeBitsFor, writeIndex } from "./index-code.js";
 import { keep, type Part, simplified } from "./part.js";
+import type { KeyedWalks } from "./struct.js";
 
-/** Shortens a list. Writing `length` is slow even when it does not change. */
+/** Shortens a list. Writing `length` is slow, and gives up the room that the list will soon need again. */
 export function truncate(list: unknown[], length: number): unknown[] {
-  if (list.length > length) list.length = length;
+  while (list.length > length) list.pop();
   return list;
 }
 
@@ -22,8 +23,8 @@ export function usableLength(raw: unknown, maxLength: number, faults: ValueFault
   return maxLength;
 }
 
-/** `t.list`. */
-export function listPart(item: Part, maxLength: number): Part<unknown[]> {
+/** `t.list`. `walks` take the place of its own. */
+export function listPart(item: Part, maxLength: number, walks?: KeyedWalks): Part<unknown[]> {
   const { create, clone, hash, settle, encode, decode, lerp, distanceSquared } = item;
   const blank = create();
   const width = bitsFor(maxLength);
@@ -41,8 +42,8 @@ export function listPart(item: Part, maxLength: number): Part<unknown[]> {
     }
     return truncate(into, value.length);
   };
-  const equal = comparing(item.equal);
-  const copy = copying(item.copy);
+  const equal = walks?.equal ?? comparing(item.equal);
+  const copy = walks?.copy ?? copying(item.copy);
   const part: Part<unknown[]> = {
     maxBits: 1 + maxIndexBits(width) + maxLength * item.maxBits,
     precision: item.precision,
@@ -101,5 +102,5 @@ export function listPart(item: Part, maxLength: number): Part<unknown[]> {
       return sum;
     },
   };
-  return simplified(part, [item]);
+  return simplified(walks ? { ...part, clone: walks.clone, hash: walks.hash } : part, [item]);
 }

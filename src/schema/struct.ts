@@ -15,10 +15,17 @@ export interface Member extends Field {
 /** The operations of a struct, which a back end supplies. */
 export type StructOps = Omit<Part<Fields>, "maxBits" | "precision">;
 
+/** The walks over a keyed list that every tick makes. They give the same results as those that all lists share. */
+export interface KeyedWalks extends Pick<Part<unknown[]>, "clone" | "copy" | "equal" | "hash"> {
+  /** Settles items for as long as they have no fault and their keys rise, and returns how many. `faults` is empty. */
+  settleSound(into: unknown[], raw: unknown[], length: number, faults: ValueFault[]): number;
+}
+
 /** One way to build the operations that touch fields by name. All back ends give the same results. */
 export interface BackEnd {
   struct(members: readonly Member[]): StructOps;
   getter(key: "id" | "seat"): (item: unknown) => number;
+  keyed?(item: Part, key: "id" | "seat"): KeyedWalks;
 }
 
 /** Whether a value can be read as a struct. */

@@ -1,10 +1,8 @@
 import type { Call, RuleName } from "../../game/call.js";
-import { joinPath } from "../../game/contexts.js";
 import type { Model } from "../../game/model.js";
 import { generalPath } from "../../schema/diff.js";
-import { keySegment } from "../../schema/path.js";
-import { nodeOf, type SchemaNode } from "../../schema/t.js";
-import { targetPath } from "./places.js";
+import { nodeOf } from "../../schema/t.js";
+import { SteppedNumbers, type Visit } from "./stepped-numbers.js";
 
 /** A value must sit still under a push for this many samples running. A speed that passes through zero does not. */
 const STUCK_SAMPLES = 4;
@@ -28,21 +26,27 @@ export interface Stuck {
   readonly step: number;
 }
 
-type Fields = Record<string, unknown>;
-type Visit = (holder: Fields, key: string, before: number, step: number, path: () => string) => void;
+/** A value that is put in a stuck one's place, and what the rule then adds to it. */
+interface Probe {
+  readonly stuck: Stuck;
+  readonly value: number;
+  push?: number;
+}
 
 /** Finds values that rounding holds still, from samples of calls. */
 export class RoundingWatch {
-  readonly #model: Model;
+  readonly #inPlayer: SteppedNumbers;
+  readonly #inState: SteppedNumbers;
   #stuck: Map<string, Stuck & { samples: number }> | undefined;
   #earlier = new Map<string, Stuck & { samples: number }>();
   /** By rule, general path and direction. */
   readonly #pushes = new Map<string, { all: number; undone: number; confirmed?: Stuck }>();
   readonly #decaying = new Map<string, Stuck>();
-  #probe: { readonly stuck: Stuck; readonly value: number; push?: number } | undefined;
+  #probe: Probe | undefined;
 
   constructor(model: Model) {
-    this.#model = model;
+    this.#inPlayer = new SteppedNumbers(nodeOf(model.playerSchema), "players[*]");
+    this.#inState = new SteppedNumbers(nodeOf(model.stateSchema), "");
   }
 
   /** What it has found so far. */
@@ -64,54 +68,59 @@ export class RoundingWatch {
   }
 
   enter(call: Call): void {
-    const probe = this.#probe;
-    if (probe?.stuck.rule !== call.rule) return;
-    this.#visit(call, (holder, key, _before, _step, path) => {
+    if (this.#probe?.stuck.rule === call.rule) this.#plant(call, this.#probe);
+  }
+
+  exit(call: Call): void {
+    if (this.#probe?.stuck.rule === call.rule) this.#measure(call, this.#probe);
+    if (this.#stuck !== undefined && (call.rule === "move" || call.rule === "step")) this.#tally(call, this.#stuck);
+  }
+
+  #plant(call: Call, probe: Probe): void {
+    this.#visit(call, (holder, key, _before, _kind, path) => {
       if (path() === probe.stuck.field) holder[key] = probe.value;
     });
   }
 
-  exit(call: Call): void {
-    const [probe, stuck] = [this.#probe, this.#stuck];
-    if (probe?.stuck.rule === call.rule) {
-      this.#visit(call, (holder, key, _before, _step, path) => {
-        if (path() === probe.stuck.field) probe.push ??= (holder[key] as number) - probe.value;
-      });
-    }
-    if (stuck === undefined || (call.rule !== "move" && call.rule !== "step")) return;
-    this.#visit(call, (holder, key, value, step, path) => {
+  #measure(call: Call, probe: Probe): void {
+    this.#visit(call, (holder, key, _before, _kind, path) => {
+      if (path() === probe.stuck.field) probe.push ??= (holder[key] as number) - probe.value;
+    });
+  }
+
+  #tally(call: Call, stuck: Map<string, Stuck & { samples: number }>): void {
+    this.#visit(call, (holder, key, value, { step, general }, path) => {
       const push = (holder[key] as number) - value;
       if (!(Math.abs(push) > step * NOISE)) return;
       const { rule, seat, tick } = call;
-      const field = path();
-      const pushes = this.#pushesOf({ rule, field, push });
+      const pushes = this.#pushesOf(rule, general, push);
       pushes.all++;
       if (Math.abs(push) >= step / 2) return;
       pushes.undone++;
+      const field = path();
       const earlier = this.#earlier.get(rule + field);
       const samples = earlier?.value === value ? earlier.samples + 1 : 1;
       stuck.set(rule + field, { rule, seat, tick, field, value, push, step, samples });
     });
   }
 
-  #pushesOf({ rule, field, push }: Pick<Stuck, "rule" | "field" | "push">): {
-    all: number;
-    undone: number;
-    confirmed?: Stuck;
-  } {
-    const key = `${rule} ${generalPath(field)} ${push > 0}`;
-    const pushes = this.#pushes.get(key) ?? { all: 0, undone: 0 };
-    this.#pushes.set(key, pushes);
+  #pushesOf(rule: RuleName, general: string, push: number): { all: number; undone: number; confirmed?: Stuck } {
+    const key = `${rule} ${general} ${push > 0}`;
+    let pushes = this.#pushes.get(key);
+    if (pushes === undefined) {
+      pushes = { all: 0, undone: 0 };
+      this.#pushes.set(key, pushes);
+    }
     return pushes;
   }
 
   /** Runs the tick again from where the value would have got to, had nothing been rounded. */
   #confirm(stuck: Stuck, run: () => void): void {
-    const pushes = this.#pushesOf(stuck);
     const general = generalPath(stuck.field);
+    const pushes = this.#pushesOf(stuck.rule, general, stuck.push);
     if (this.#decaying.has(general)) return;
     const offset = Math.sign(stuck.push) * PROBE_STEPS * stuck.step;
-    const probe: { stuck: Stuck; value: number; push?: number } = { stuck, value: stuck.value + offset };
+    const probe: Probe = { stuck, value: stuck.value + offset };
     this.#probe = probe;
     run();
     this.#probe = undefined;
@@ -123,46 +132,6 @@ export class RoundingWatch {
   }
 
   #visit(call: Call, visit: Visit): void {
-    const schema = call.rule === "move" ? this.#model.playerSchema : this.#model.stateSchema;
-    visitInside(nodeOf(schema), call.before, call.target, () => targetPath(call), visit, this.#probe !== undefined);
-  }
-}
-
-function bare(node: SchemaNode): SchemaNode {
-  return "inner" in node && node.inner !== null ? bare(node.inner) : node;
-}
-
-/** Visits each fixed-point number and angle that both a settled value and a rule's raw one have: `all`, or those that differ. */
-function visitInside(
-  node: SchemaNode,
-  before: unknown,
-  raw: unknown,
-  path: () => string,
-  visit: Visit,
-  all: boolean,
-): void {
-  if (typeof before !== "object" || typeof raw !== "object" || before === null || raw === null) return;
-  const member = (wrapped: SchemaNode, key: string, was: unknown, segment: () => string): void => {
-    const child = bare(wrapped);
-    const at = (): string => joinPath(path(), segment());
-    if (child.kind !== "fixed" && child.kind !== "angle") {
-      if (typeof was === "object") visitInside(child, was, (raw as Fields)[key], at, visit, all);
-    } else if (typeof was === "number" && typeof (raw as Fields)[key] === "number") {
-      visit(raw as Fields, key, was, child.kind === "fixed" ? child.step : (2 * Math.PI) / 2 ** child.bits, at);
-    }
-  };
-  if (node.kind === "struct") {
-    for (const { name, node: field } of node.fields) {
-      const was = (before as Fields)[name];
-      if (all || was !== (raw as Fields)[name]) member(field, name, was, () => name);
-    }
-  } else if (node.kind === "list") {
-    for (const [index, was] of (before as unknown[]).entries())
-      member(node.item, String(index), was, () => `[${index}]`);
-  } else if (node.kind === "keyed" && Array.isArray(raw)) {
-    const byKey = new Map((before as Fields[]).map((item) => [item[node.key], item]));
-    for (const [index, item] of raw.entries()) {
-      member(node.item, String(index), byKey.get(item?.[node.key]), () => keySegment(node.key, item[node.key]));
-    }
+    (call.rule === "move" ? this.#inPlayer : this.#inState).walk(call, visit, this.#probe !== undefined);
   }
 }
