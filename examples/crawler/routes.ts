@@ -11,25 +11,25 @@ const scratch = { queue: new Uint16Array(WIDTH * HEIGHT), tiles: new Uint8Array(
 /** Measures the way to `goal` from everywhere. A `wary` way keeps off spikes. */
 export function flood(tiles: Tiles, goal: number, wary: boolean): Field {
   const field = new Uint16Array(WIDTH * HEIGHT).fill(UNREACHED);
-  // Each cell that is reached is walled up in a copy of the tiles, so one look tells whether to enter it.
   const { queue, tiles: left } = scratch;
+  const passable = (1 << TILE.floor) | (1 << TILE.falseWall) | (wary ? 0 : 1 << TILE.spikes);
   const { wall } = TILE;
-  const shunned = wary ? TILE.spikes : wall;
   const row = WIDTH;
   left.set(tiles);
   left[goal] = wall;
-  field[goal] = 0;
   queue[0] = goal;
-  for (let head = 0, tail = 1; head < tail; head++) {
-    const cell = queue[head] as number;
-    const steps = (field[cell] as number) + 1;
-    for (let side = 0; side < 4; side++) {
-      const next = cell + (side < 2 ? 1 : row) * (1 - 2 * (side & 1));
-      const tile = left[next];
-      if (tile === wall || tile === shunned) continue;
-      left[next] = wall;
-      field[next] = steps;
-      queue[tail++] = next;
+  for (let steps = 0, head = 0, tail = 1; head < tail; steps++) {
+    for (const end = tail; head < end; head++) {
+      const cell = queue[head] as number;
+      field[cell] = steps;
+      // A neighbour stays in the queue only if it is passable, and is then walled up in the copy of the tiles.
+      // A test in place of the sum would be a branch that the processor cannot foresee.
+      for (let side = 0; side < 4; side++) {
+        const next = cell + (side < 2 ? 1 : row) * (side & 1 ? -1 : 1);
+        queue[tail] = next;
+        tail += (passable >> (left[next] ?? wall)) & 1;
+        left[next] = wall;
+      }
     }
   }
   return field;

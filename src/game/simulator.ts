@@ -90,6 +90,7 @@ export class Simulator {
       const { name, data, seat } = tick.events[index] as GameEvent;
       events.push({ name, data: model.events.of(name).ops.clone(data), seat, tick: tick.number });
     }
+    if (tick.commands.length === 0) return;
     for (const command of tick.commands) {
       commands.push({ ...command, data: model.commands.of(command.name).ops.clone(command.data) });
     }

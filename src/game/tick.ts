@@ -140,9 +140,9 @@ export class Tick {
   /** Takes what went into another tick, so as to run it again. */
   repeat(other: Tick): this {
     this.begin(other.number);
-    for (const seat of other.leaves) this.leaves.push(seat);
-    for (const join of other.joins) this.joins.push(join);
-    for (const command of other.commands) this.commands.push(command);
+    if (other.leaves.length > 0) this.leaves.push(...other.leaves);
+    if (other.joins.length > 0) this.joins.push(...other.joins);
+    if (other.commands.length > 0) this.commands.push(...other.commands);
     for (let index = 0; index < other.moveCount; index++) {
       const move = other.moves[index] as Move;
       this.addMove(move.seat, move.number, move.input, move.carried);

@@ -28,6 +28,7 @@ function fieldSource({ name, node, part }: Member, index: number, constants: Set
   const quoted = JSON.stringify(name);
   const [into, a, b, raw] = [`into[${quoted}]`, `a[${quoted}]`, `b[${quoted}]`, `raw[${quoted}]`];
   const number = inlineNumber(node);
+  const isBool = node.kind === "bool";
   const call = (op: Op, args: string): string => {
     constants.add(`const ${op}${index} = members[${index}].part.${op};`);
     return `${op}${index}(${args})`;
@@ -55,13 +56,16 @@ function fieldSource({ name, node, part }: Member, index: number, constants: Set
     // What `into` holds is settled already, so a scalar that equals it needs no check.
     settle: `x = ${isInherited(name) ? `Object.hasOwn(raw, ${quoted}) ? ${raw} : undefined` : raw};
       ${part.copy === take ? `if (x !== ${into})` : ""}
-      ${number ? `if (typeof x === "number" && ${number.fits}) ${into} = ${number.settled}; else` : ""} ${settleByCall}`,
+      ${number ? `if (typeof x === "number" && ${number.fits}) ${into} = ${number.settled}; else` : ""}
+      ${isBool ? `if (typeof x === "boolean") ${into} = x; else` : ""} ${settleByCall}`,
     encode: number
       ? `if (${a} === ${b}) w.bool(false); else { ${number.encodeChange(a, b)} }`
-      : `${call("encode", `w, ${a}, ${b}`)};`,
+      : isBool
+        ? `w.bool(${a} !== ${b});`
+        : `${call("encode", `w, ${a}, ${b}`)};`,
     decode: number
       ? `if (r.bool()) ${into} = ${number.decodeChange(b)}; else ${into} = ${b};`
-      : `${into} = ${call("decode", `r, ${into}, ${b}`)};`,
+      : `${into} = ${isBool ? `r.bool() !== ${b}` : call("decode", `r, ${into}, ${b}`)};`,
     clearPresses: part.clearPresses === keep ? "" : `${into} = ${call("clearPresses", into)};`,
     carryPresses: update("carryPresses"),
     lerp: `${into} = ${part.lerp === hold ? `alpha >= 1 ? ${b} : ${a}` : call("lerp", `${into}, ${a}, ${b}, alpha`)};`,
@@ -134,15 +138,18 @@ function keyedSource(key: "id" | "seat"): string {
         for (let i = 0; i < a.length; i++) h = hash(a[i], h);
         return h;
       },
-      settleSound(into, raw, length, faults) {
+      settling: (thorough, maxLength) => (into, raw, faults) => {
+        const length = Array.isArray(raw) ? raw.length : -1;
+        if (length < 0 || length > maxLength || faults.length > 0) return thorough(into, raw, faults);
         for (let i = 0; i < length; i++) {
           if (i === into.length) into.push(create());
           settle(into[i], raw[i], faults);
           if (faults.length === 0 && (i === 0 || into[i].${key} > into[i - 1].${key})) continue;
           faults.length = 0;
-          return i;
+          return thorough(into, raw, faults);
         }
-        return length;
+        while (into.length > length) into.pop();
+        return into;
       },
     };`;
 }

@@ -35,15 +35,14 @@ function sortNatively(list: unknown[], keyOf: KeyedLayout["keyOf"]): void {
   list.sort((a, b) => keyOf(a) - keyOf(b));
 }
 
-function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout, walks?: KeyedWalks): Part<unknown[]>["settle"] {
+function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<unknown[]>["settle"] {
   const { create, settle } = item;
   return (into, raw, faults) => {
     const length = usableLength(raw, maxLength, faults);
-    let count = walks && faults.length === 0 ? walks.settleSound(into, raw as unknown[], length, faults) : 0;
-    if (count === length) return truncate(into, count);
-    let previous = count === 0 ? -1 : keyOf(into[count - 1]);
+    let count = 0;
+    let previous = -1;
     let ordered = true;
-    for (let i = count; i < length; i++) {
+    for (let i = 0; i < length; i++) {
       const rawItem = (raw as unknown[])[i];
       const rawKey: unknown = isRecord(rawItem) ? keyOf(rawItem) : undefined;
       if (!isKey(rawKey, maxKey)) {
@@ -86,7 +85,7 @@ export function keyedPart(layout: KeyedLayout, walks?: KeyedWalks): Part<unknown
   const part: Part<unknown[]> = {
     ...list,
     ...keyedCodec(layout, list),
-    settle: settling(layout, walks),
+    settle: walks?.settling(settling(layout), layout.maxLength) ?? settling(layout),
     equalUnpredicted(a, b) {
       if (a.length !== b.length) return false;
       for (let i = 0; i < a.length; i++) if (keyOf(a[i]) !== keyOf(b[i]) || !equalUnpredicted(a[i], b[i])) return false;

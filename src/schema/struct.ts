@@ -17,8 +17,8 @@ export type StructOps = Omit<Part<Fields>, "maxBits" | "precision">;
 
 /** The walks over a keyed list that every tick makes. They give the same results as those that all lists share. */
 export interface KeyedWalks extends Pick<Part<unknown[]>, "clone" | "copy" | "equal" | "hash"> {
-  /** Settles items for as long as they have no fault and their keys rise, and returns how many. `faults` is empty. */
-  settleSound(into: unknown[], raw: unknown[], length: number, faults: ValueFault[]): number;
+  /** Makes a `settle` for lists that have no fault and are in order. It hands any other to `thorough`. */
+  settling(thorough: Part<unknown[]>["settle"], maxLength: number): Part<unknown[]>["settle"];
 }
 
 /** One way to build the operations that touch fields by name. All back ends give the same results. */

@@ -3,6 +3,7 @@ import { createRandom } from "../../src/index.js";
 import { InputCodec } from "../../src/netcode/input-codec.js";
 import { message, Topic } from "../../src/netcode/messages.js";
 import { BundleCodec } from "../../src/netcode/peer/bundle.js";
+import { BundleLog } from "../../src/netcode/peer/bundle-log.js";
 import { desyncMessage } from "../../src/netcode/peer/desync.js";
 import { Kind, kindOf } from "../../src/netcode/protocol.js";
 import { BitWriter } from "../../src/schema/bits.js";
@@ -151,11 +152,15 @@ describe.each(MODES)("bad input in %s", (mode) => {
     const write = authority.write.bind(authority);
     authority.write = (w, connection) => {
       // Each bundle is cut out for bytes that claim an impossible roster.
+      const honest = BundleLog.prototype.write;
       if (connection === bad.connection)
-        w.bytes = (bytes) =>
-          BitWriter.prototype.bytes.call(w, bytes.length > 1 && bytes.length < 4 ? bytes.map(() => 255) : bytes);
+        BundleLog.prototype.write = function (into, tick) {
+          const bytes = this.at(tick)!;
+          into.varint(bytes.length);
+          into.bytes(bytes.length > 1 && bytes.length < 4 ? bytes.map(() => 255) : bytes);
+        };
       write(w, connection);
-      delete (w as any).bytes;
+      BundleLog.prototype.write = honest;
     };
     party.run(300);
     expect(bad.client.driver.end.dropped.malformed).toBeGreaterThan(10);

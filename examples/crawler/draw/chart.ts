@@ -6,6 +6,7 @@ import {
   HEIGHT,
   hasFlag,
   isSolid,
+  isWithin,
   middleX,
   middleY,
   type Point,
@@ -42,7 +43,7 @@ export class Chart {
 
   constructor(level: Level) {
     this.level = level;
-    this.tiles = Uint8Array.from(level.tiles);
+    this.tiles = new Uint8Array(level.tiles);
     this.#conceal(0);
     for (const { left, right, top } of level.rooms) {
       for (const x of [left + 1.5, right - 1.5]) {
@@ -83,22 +84,28 @@ export class Chart {
     const here = cellAt(from.x, from.y);
     if (this.#surveyed.has(here)) return;
     this.#surveyed.add(here);
-    for (let cell = 0; cell < this.seen.length; cell++) {
-      if (this.seen[cell] === 1 || this.tiles[cell] === TILE.wall) continue;
-      if (sees(this.tiles, from, { x: middleX(cell), y: middleY(cell) }, SIGHT)) this.seen[cell] = 1;
+    const { seen, tiles } = this;
+    const { x, y } = from;
+    for (let cell = 0; cell < seen.length; cell++) {
+      if (seen[cell] === 1 || tiles[cell] === TILE.wall || !isWithin(middleX(cell) - x, middleY(cell) - y, SIGHT))
+        continue;
+      if (sees(tiles, from, { x: middleX(cell), y: middleY(cell) }, SIGHT)) seen[cell] = 1;
     }
   }
 
   #lampAt({ x, y }: Point, range: number): Lamp {
     const lamp = { x, y, outline: [] as number[] };
     const { outline } = lamp;
+    const { tiles } = this;
     for (const { ux, uy } of FAN) {
-      const gone = rayLength(this.tiles, lamp, ux, uy, range);
+      const gone = rayLength(tiles, lamp, ux, uy, range);
       const endX = x + ux * gone;
       const endY = y + uy * gone;
       // Along a straight wall, only the two ends are kept.
-      if (isLevelWith(outline, 2, endX) || isLevelWith(outline, 1, endY)) outline.length -= 2;
-      outline.push(endX, endY);
+      if (isLevelWith(outline, 2, endX) || isLevelWith(outline, 1, endY)) {
+        outline[outline.length - 2] = endX;
+        outline[outline.length - 1] = endY;
+      } else outline.push(endX, endY);
     }
     return lamp;
   }

@@ -83,8 +83,18 @@ export class Veteran {
     const settings = model.settings.clone(this.#setup.settings);
     const drew = attempt(() => {
       this.#draw ??= renderer(blankCanvas() as never) as (view: unknown) => void;
-      const nothing = { ghost: undefined, outcome: undefined, effects: [], cancelled: [] };
-      this.#draw({ ...nothing, state, self: playerAt(state, seat), settings, tick, timeMs: tick * model.tickMs });
+      const [self, timeMs] = [playerAt(state, seat), tick * model.tickMs];
+      this.#draw({
+        ghost: undefined,
+        outcome: undefined,
+        effects: [],
+        cancelled: [],
+        state,
+        self,
+        settings,
+        tick,
+        timeMs,
+      });
     });
     // One that needs more of a browser than a canvas cannot be checked here.
     if (!drew) this.#draw = null;

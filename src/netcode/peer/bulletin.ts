@@ -1,5 +1,4 @@
 import type { Model } from "../../game/model.js";
-import { clear } from "../../game/tick.js";
 import { type BitReader, MalformedError } from "../../schema/bits.js";
 import { InputCodec } from "../input-codec.js";
 import { MAX_INPUT_NUMBER } from "../protocol.js";
@@ -20,10 +19,13 @@ export class Bulletin {
   firstTick = 0;
   /** Of the tick before those, if the sequencer still has it. */
   lineage: number | undefined;
-  readonly bundles: Uint8Array[] = [];
+  bundleCount = 0;
   /** By seat: inputs that wait on the sequencer. `count` is 0 where there are none. */
   readonly early: InputCodec[];
   readonly #model: Model;
+  #packet: Uint8Array = new Uint8Array(0);
+  /** Where each bundle starts and ends in the packet. Most are repeats, which nobody looks at. */
+  readonly #bounds: number[] = [];
 
   constructor(model: Model) {
     this.#model = model;
@@ -31,9 +33,15 @@ export class Bulletin {
     this.early = Array.from({ length: seats }, () => new InputCodec(model.input));
   }
 
+  /** The bundle of tick `firstTick + index`. */
+  bundleAt(index: number): Uint8Array {
+    return this.#packet.subarray(this.#bounds[2 * index], this.#bounds[2 * index + 1]);
+  }
+
   /** Throws a `MalformedError`. */
   read(r: BitReader): void {
-    clear(this.bundles);
+    this.bundleCount = 0;
+    this.#packet = r.source;
     for (const codec of this.early) codec.count = 0;
     this.tick = r.bool() ? r.varint() : -1;
     if (this.tick < 0) return;
@@ -45,7 +53,12 @@ export class Bulletin {
     this.targetTicks = Math.min(most, r.varint());
     this.firstTick = r.varint();
     this.lineage = r.bool() ? r.bits(LINEAGE_BITS) : undefined;
-    for (let size = r.varint(); size > 0; size = r.varint()) this.bundles.push(r.bytes(size));
+    for (let size = r.varint(); size > 0; size = r.varint()) {
+      const start = r.skipBytes(size);
+      const at = 2 * this.bundleCount++;
+      this.#bounds[at] = start;
+      this.#bounds[at + 1] = start + size;
+    }
     if (this.tick >= MAX_INPUT_NUMBER) throw new MalformedError("the sequencer's tick is out of range");
     if (this.early.length === 0) return;
     r.align();

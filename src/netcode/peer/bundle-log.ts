@@ -1,10 +1,13 @@
 import type { Model } from "../../game/model.js";
 import type { Tick } from "../../game/tick.js";
+import type { BitWriter } from "../../schema/bits.js";
 
 /** A peer that has missed more than this starts again from a whole state, and not from a burst of ticks. */
 export const KEPT_MS = 8000;
 /** Two histories that this misses, one time in 65,536, still differ in their states' hashes. */
 export const LINEAGE_BITS = 16;
+/** Room for a usual bundle: a byte for its size, then its bytes. A larger one is kept apart, and has size 0 here. */
+const SLOT_BYTES = 32;
 
 /** What the bundles so far say of the player in a seat. */
 export interface SeatRecord {
@@ -29,7 +32,9 @@ export class BundleLog {
   /** As of the newest tick. */
   seats = new Map<number, SeatRecord>();
   readonly #model: Model;
-  #bytes: (Uint8Array | undefined)[];
+  #bytes: Uint8Array;
+  /** By slot. */
+  #large = new Map<number, Uint8Array>();
   #lineages: Uint16Array;
   readonly #atMs: Float64Array;
 
@@ -37,7 +42,7 @@ export class BundleLog {
     // One more, for the lineage of `floor`.
     const slots = model.ticksIn(KEPT_MS) + 1;
     this.#model = model;
-    this.#bytes = new Array(slots).fill(undefined);
+    this.#bytes = new Uint8Array(slots * SLOT_BYTES);
     this.#lineages = new Uint16Array(slots);
     this.#atMs = new Float64Array(slots).fill(Number.NaN);
   }
@@ -45,7 +50,7 @@ export class BundleLog {
   /** Empties it. The next bundle is for the tick after this one. */
   restart(tick: number, start?: LogStart): void {
     this.floor = this.newest = tick;
-    this.#lineages[tick % this.#bytes.length] = start?.lineage ?? 0;
+    this.#lineages[tick % this.#atMs.length] = start?.lineage ?? 0;
     this.seats = new Map(start?.seats);
   }
 
@@ -54,36 +59,53 @@ export class BundleLog {
     let lineage = this.lineageAt(this.newest) as number;
     for (let index = 0; index < bytes.length; index++)
       lineage = Math.imul(lineage + 1, 0x9e3779b1) ^ (bytes[index] as number);
-    const slot = ++this.newest % this.#bytes.length;
-    const old = this.#bytes[slot];
-    if (old?.length === bytes.length) old.set(bytes);
-    else this.#bytes[slot] = new Uint8Array(bytes);
+    const slot = ++this.newest % this.#atMs.length;
+    this.#keep(slot, bytes);
     this.#lineages[slot] = lineage ^ (lineage >>> LINEAGE_BITS);
     this.#atMs[slot] = Number.NaN;
-    this.floor = Math.max(this.floor, this.newest - this.#bytes.length + 1);
+    this.floor = Math.max(this.floor, this.newest - this.#atMs.length + 1);
     if (tick.leaves.length + tick.joins.length + tick.commands.length > 0) this.#record(tick, identities);
   }
 
   at(tick: number): Uint8Array | undefined {
-    return tick > this.floor && tick <= this.newest ? this.#bytes[tick % this.#bytes.length] : undefined;
+    if (!this.has(tick)) return undefined;
+    const slot = tick % this.#atMs.length;
+    const start = slot * SLOT_BYTES + 1;
+    return this.#large.get(slot) ?? this.#bytes.subarray(start, start + (this.#bytes[start - 1] as number));
+  }
+
+  has(tick: number): boolean {
+    return tick > this.floor && tick <= this.newest;
+  }
+
+  /** Writes a bundle that it has: its size, then its bytes. */
+  write(w: BitWriter, tick: number): void {
+    const bytes = this.#bytes;
+    const slot = tick % this.#atMs.length;
+    const size = bytes[slot * SLOT_BYTES] as number;
+    const large = size === 0 ? this.#large.get(slot) : undefined;
+    w.varint(large?.length ?? size);
+    w.align();
+    if (large !== undefined) w.bytes(large);
+    for (let at = slot * SLOT_BYTES + 1, end = at + size; at < end; at++) w.bits(bytes[at] as number, 8);
   }
 
   /** A checksum of every bundle up to a tick. It tells ticks that counted from ones that a lost host made. */
   lineageAt(tick: number): number | undefined {
     return tick >= 0 && tick >= this.floor && tick <= this.newest
-      ? this.#lineages[tick % this.#bytes.length]
+      ? this.#lineages[tick % this.#atMs.length]
       : undefined;
   }
 
   /** Notes when the newest bundle was first sent. */
   stamp(nowMs: number): void {
-    const slot = this.newest % this.#bytes.length;
+    const slot = this.newest % this.#atMs.length;
     if (Number.isNaN(this.#atMs[slot])) this.#atMs[slot] = nowMs;
   }
 
   /** When a bundle was first sent, or NaN. */
   sentAtMs(tick: number): number {
-    return this.at(tick) === undefined ? Number.NaN : (this.#atMs[tick % this.#bytes.length] as number);
+    return this.has(tick) ? (this.#atMs[tick % this.#atMs.length] as number) : Number.NaN;
   }
 
   clone(): BundleLog {
@@ -91,9 +113,20 @@ export class BundleLog {
     log.floor = this.floor;
     log.newest = this.newest;
     log.seats = new Map(this.seats);
-    log.#bytes = this.#bytes.map((bytes) => bytes?.slice());
+    log.#bytes = this.#bytes.slice();
+    log.#large = new Map(this.#large);
     log.#lineages = this.#lineages.slice();
     return log;
+  }
+
+  #keep(slot: number, bytes: Uint8Array): void {
+    const kept = this.#bytes;
+    const start = slot * SLOT_BYTES;
+    const size = bytes.length < SLOT_BYTES ? bytes.length : 0;
+    if (size < bytes.length) this.#large.set(slot, new Uint8Array(bytes));
+    else if (kept[start] === 0) this.#large.delete(slot);
+    kept[start] = size;
+    for (let index = 0; index < size; index++) kept[start + 1 + index] = bytes[index] as number;
   }
 
   #record({ number, leaves, joins, commands }: Tick, identities: readonly string[]): void {

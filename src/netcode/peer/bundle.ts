@@ -78,7 +78,7 @@ export class BundleCodec {
     notes.heldSeats = 0;
     if (r.bool()) this.#readLists(r, tick, previous.state, notes);
     for (const { seat } of previous.state.players) {
-      if (tick.leaves.includes(seat)) continue;
+      if (tick.leaves.length > 0 && tick.leaves.includes(seat)) continue;
       if (r.bool()) notes.heldSeats |= 1 << seat;
       this.#scratch = this.#model.input.decode(r, this.#scratch, inputOf(previous, seat) ?? this.#blank);
       tick.addMove(seat, tick.number, this.#scratch);

@@ -173,7 +173,8 @@ export class PeerFollower implements Follower {
   }
 
   apply(readMessages: () => void, corrected: (correction: Correction) => void, nowMs: number): number {
-    const [bulletin, timeline] = [this.#bulletin, this.timeline as PeerTimeline];
+    const bulletin = this.#bulletin;
+    const timeline = this.timeline as PeerTimeline;
     const before = timeline.confirmed;
     this.#outbox.acknowledged = Math.max(this.#outbox.acknowledged, Math.min(this.#acknowledged, this.#outbox.newest));
     readMessages();
@@ -254,10 +255,12 @@ export class PeerFollower implements Follower {
 
   /** Runs the packet's new bundles. */
   #confirmBundles(timeline: PeerTimeline): void {
-    const { firstTick, bundles } = this.#bulletin;
-    const [bundle, notes, seat] = [this.#bundle, this.#notes, this.#seat];
-    for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundles.length; index++) {
-      const bytes = bundles[index] as Uint8Array;
+    const { firstTick, bundleCount } = this.#bulletin;
+    const bundle = this.#bundle;
+    const notes = this.#notes;
+    const seat = this.#seat;
+    for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundleCount; index++) {
+      const bytes = this.#bulletin.bundleAt(index);
       this.#reader.reset(bytes);
       this.#codec.read(this.#reader, bundle, timeline.at(timeline.confirmed), notes);
       const wasGuessed = timeline.wasGuessed(bundle);

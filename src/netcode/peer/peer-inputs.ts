@@ -72,7 +72,7 @@ export class PeerInputs implements SeatFeed {
 
   /** The input that waits for a tick. */
   waitingFor(tick: number): unknown {
-    return this.#evicted.has(tick) ? undefined : this.ring.inputAt(tick);
+    return this.#evicted.size > 0 && this.#evicted.has(tick) ? undefined : this.ring.inputAt(tick);
   }
 
   /** Takes a packet's inputs. `sent` is how many the client has sent in all, and `doneTick` the sequencer's newest. */
@@ -112,7 +112,7 @@ export class PeerInputs implements SeatFeed {
     // No peer knows of a player before the bundle of the join, so the first move is in the next.
     if (tick.joins.length > 0 && tick.joins.some(({ seat }) => seat === this.#seat)) return;
     const input = this.waitingFor(number);
-    this.#evicted.delete(number);
+    if (input === undefined) this.#evicted.delete(number);
     this.wasHeld = input === undefined;
     if (input !== undefined) {
       this.depth--;

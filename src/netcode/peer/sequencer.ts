@@ -128,14 +128,7 @@ export class Sequencer implements Authority {
     w.bool(lineage !== undefined);
     if (lineage !== undefined) w.bits(lineage, LINEAGE_BITS);
     const limitBytes = w.byteLength + BUNDLE_BYTES;
-    for (
-      let tick = first, bytes = this.#log.at(tick);
-      bytes !== undefined && w.byteLength < limitBytes;
-      bytes = this.#log.at(++tick)
-    ) {
-      w.varint(bytes.length);
-      w.bytes(bytes);
-    }
+    for (let tick = first; this.#log.has(tick) && w.byteLength < limitBytes; tick++) this.#log.write(w, tick);
     w.varint(0);
     if (this.#model.netcode.mode === "rollback") w.bytes(this.#early.finish());
   }
