@@ -14,6 +14,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: [...configDefaults.exclude, "**/*.system.test.ts"],
+    maxWorkers: "100%",
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -19,7 +19,7 @@ test("only step is told the tick, and only spawn the join", () => {
   table({ ...rules, move: note("move"), step: note("step"), leave: note("leave") })
     .tick()
     .run((tick) => tick.leaves.push(0));
-  const all = ["create", "dt", "emit", "random", "settings"];
+  const all = ["create", "dt", "emit", "random", "settings", "teleport"];
   const step = [...all, "commands", "end", "events", "tick"].sort();
   expect(keys).toEqual({ setup: all, move: all, leave: all, spawn: [...all, "join"].sort(), step });
 });
