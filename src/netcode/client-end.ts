@@ -35,6 +35,7 @@ import {
   type Wire,
 } from "./protocol.js";
 import { MAX_MESSAGE_BYTES, ReliableChannel } from "./reliable.js";
+import { SequenceWindow } from "./sequence-window.js";
 import { SnapshotFollower } from "./snapshot-follower.js";
 import type { Snapshot } from "./snapshot-history.js";
 import { Steering } from "./steering.js";
@@ -76,7 +77,7 @@ class Session {
   readonly sentAtMs = new Float64Array(SENT_TIMES);
   welcome: Welcome | null = null;
   sentSequence = 0;
-  receivedSequence = 0;
+  readonly received = new SequenceWindow();
   echoedSequence = 0;
   constructor(
     readonly wire: Wire,
@@ -267,7 +268,15 @@ export class ClientEnd {
   #readSnapshot(session: Session, nowMs: number): DropReason | undefined {
     const r = this.#reader;
     const sequence = r.varint();
-    if (sequence <= session.receivedSequence) return "replayed";
+    const { received } = session;
+    if (sequence <= received.newest) {
+      // One that was overtaken is of no use, but it was not lost.
+      if (received.isNew(sequence)) {
+        received.mark(sequence);
+        this.snapshots.received++;
+      }
+      return "replayed";
+    }
     const phase = PHASES[r.bits(2)];
     const echoed = r.varint();
     const heldMs = r.varint() / HOLD_STEPS;
@@ -280,9 +289,9 @@ export class ClientEnd {
     this.follower.read(r, acknowledged, nowMs);
 
     this.channel.accept();
-    this.snapshots.sent += sequence - session.receivedSequence;
+    this.snapshots.sent += sequence - received.newest;
     this.snapshots.received++;
-    session.receivedSequence = sequence;
+    received.mark(sequence);
     session.heardAtMs = nowMs;
     this.phase = phase;
     this.queueDepth = queueDepth;

@@ -53,7 +53,7 @@ export class History {
       inputDelayMs: isHeard ? stats.inputDelayMs : null,
       heldPerSec: isHeard ? perMs(1000 * (stats.heldInputs - from.stats.heldInputs)) : null,
       rollbackTicks: isHeard ? (stats.rolledBackTicks - from.stats.rolledBackTicks) / Math.max(1, rollbacks) : null,
-      lossPct: sent > 0 ? (100 * (sent - received)) / sent : null,
+      lossPct: sent > 0 ? (100 * Math.max(0, sent - received)) / sent : null,
       downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
       upKBps: perMs(stats.bytes.up - from.stats.bytes.up),
     });

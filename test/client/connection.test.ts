@@ -131,3 +131,12 @@ it("a detour adds its delay and its loss to the figures, and can be taken away",
   room.run(5000);
   expect(client.stats().rttMs).toBeCloseTo(40, 0);
 });
+
+it("a snapshot that is overtaken or doubled changes no figure of loss", () => {
+  const room = new Room(walker(), { network: { rttMs: 200, jitterMs: 90, duplicatePct: 10 } });
+  const { client } = seat(room);
+  room.run(20_000);
+  const { snapshots } = client.stats();
+  expect(snapshots.received / snapshots.sent).toBeGreaterThan(0.99);
+  expect(snapshots.received).toBeLessThanOrEqual(snapshots.sent);
+});

@@ -112,4 +112,18 @@ describe.each(MODES)("inputs in %s", (mode) => {
     expect(missedIn(5 * 380)).toBeGreaterThan(5);
     expect(missedIn(5000)).toBe(0);
   });
+
+  test.each([900, 1100, 1400])("the state on show is the shown tick's while catching up on %i ms", (outageMs) => {
+    const party = new Party(game, { rttMs: 400 });
+    const [host, guest] = party.seat({}, {});
+    host.held = restless(2);
+    guest.held = restless(1);
+    guest.isOffline = true;
+    party.run(outageMs);
+    guest.isOffline = false;
+    for (let step = 0; step < 2000; step++) {
+      party.run(1);
+      expect(guest.follower.state).toEqual(guest.follower.original);
+    }
+  });
 });

@@ -268,7 +268,9 @@ export class PeerFollower implements Follower {
         this.#rewinds.changing(timeline, this.tick, seat, bundle.number);
       const tick = timeline.confirm(bundle, wasGuessed);
       // What is on show must not fall out of the journal in a long catch-up.
-      this.tick = Math.max(this.tick, tick.number - this.#model.ticksIn(PAST_MS / 2));
+      const oldestShown = tick.number - this.#model.ticksIn(PAST_MS / 2);
+      this.#isCopyStale ||= oldestShown > this.tick;
+      this.tick = Math.max(this.tick, oldestShown);
       if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.heldInputs++;
       this.succession.confirmed(tick, bytes, notes.identities);
       this.#repairs.check(tick, notes.hash, timeline);
