@@ -6,21 +6,30 @@ export type Field = ArrayLike<number>;
 /** A field's value where there is no way. */
 export const UNREACHED = 0xffff;
 
-const SIDES = [1, -1, WIDTH, -WIDTH];
-const queue = new Uint16Array(WIDTH * HEIGHT);
+const scratch = { queue: new Uint16Array(WIDTH * HEIGHT), tiles: new Uint8Array(WIDTH * HEIGHT) };
 
 /** Measures the way to `goal` from everywhere. A `wary` way keeps off spikes. */
 export function flood(tiles: Tiles, goal: number, wary: boolean): Field {
   const field = new Uint16Array(WIDTH * HEIGHT).fill(UNREACHED);
-  field[goal] = 0;
+  const { queue, tiles: left } = scratch;
+  const passable = (1 << TILE.floor) | (1 << TILE.falseWall) | (wary ? 0 : 1 << TILE.spikes);
+  const { wall } = TILE;
+  const row = WIDTH;
+  left.set(tiles);
+  left[goal] = wall;
   queue[0] = goal;
-  for (let head = 0, tail = 1; head < tail; head++) {
-    const cell = queue[head] as number;
-    for (let side = 0; side < SIDES.length; side++) {
-      const next = cell + (SIDES[side] as number);
-      if (field[next] !== UNREACHED || tiles[next] === TILE.wall || (wary && tiles[next] === TILE.spikes)) continue;
-      field[next] = (field[cell] as number) + 1;
-      queue[tail++] = next;
+  for (let steps = 0, head = 0, tail = 1; head < tail; steps++) {
+    for (const end = tail; head < end; head++) {
+      const cell = queue[head] as number;
+      field[cell] = steps;
+      // A neighbour stays in the queue only if it is passable, and is then walled up in the copy of the tiles.
+      // A test in place of the sum would be a branch that the processor cannot foresee.
+      for (let side = 0; side < 4; side++) {
+        const next = cell + (side < 2 ? 1 : row) * (side & 1 ? -1 : 1);
+        queue[tail] = next;
+        tail += (passable >> (left[next] ?? wall)) & 1;
+        left[next] = wall;
+      }
     }
   }
   return field;

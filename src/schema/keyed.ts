@@ -5,7 +5,7 @@ import { listPart, truncate, usableLength } from "./list.js";
 import { type Part, simplified } from "./part.js";
 import { keySegment } from "./path.js";
 import { isKey } from "./scalars.js";
-import { isRecord } from "./struct.js";
+import { isRecord, type KeyedWalks } from "./struct.js";
 
 /** Insertion allocates nothing and suits a few late arrivals. Past this many moves an item, the engine's sort takes over. */
 const MAX_MOVES_PER_ITEM = 8;
@@ -73,10 +73,10 @@ function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<un
 }
 
 /** `t.entities` and `seated`. Being ordered, they copy, compare and hash as plain lists do. */
-export function keyedPart(layout: KeyedLayout): Part<unknown[]> {
+export function keyedPart(layout: KeyedLayout, walks?: KeyedWalks): Part<unknown[]> {
   const { item, keyOf } = layout;
   const { create, copy, lerp, distanceSquared, equalUnpredicted } = item;
-  const list = listPart(item, layout.maxLength);
+  const list = listPart(item, layout.maxLength, walks);
   const seek = (items: unknown[], from: number, key: number): number => {
     let at = from;
     while (at < items.length && keyOf(items[at]) < key) at++;
@@ -85,7 +85,7 @@ export function keyedPart(layout: KeyedLayout): Part<unknown[]> {
   const part: Part<unknown[]> = {
     ...list,
     ...keyedCodec(layout, list),
-    settle: settling(layout),
+    settle: walks?.settling(settling(layout), layout.maxLength) ?? settling(layout),
     equalUnpredicted(a, b) {
       if (a.length !== b.length) return false;
       for (let i = 0; i < a.length; i++) if (keyOf(a[i]) !== keyOf(b[i]) || !equalUnpredicted(a[i], b[i])) return false;

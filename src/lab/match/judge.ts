@@ -19,6 +19,7 @@ import type { CorrectionPattern } from "../report.js";
 import type { ClientWatch } from "./client-watch.js";
 import { type Fault, FaultLog } from "./fault-log.js";
 import { Machine } from "./machine.js";
+import { type Measurement, Measurer } from "./measure.js";
 import { Patterns } from "./patterns.js";
 import { inMode, type Program } from "./program.js";
 import { Referee } from "./referee.js";
@@ -43,6 +44,8 @@ export interface MatchResult {
   readonly anomalies: MatchAnomalies;
   /** Only from a match of the disconnect scenario. */
   readonly bystanders?: Bystanders;
+  /** Only from a match with a line-up. */
+  readonly measurement?: Measurement;
 }
 
 /** What a judge is given of the authority's match, once that exists. */
@@ -76,6 +79,7 @@ export class Judge {
   readonly #patterns = new Patterns();
   #replayer!: Machine;
   #referee!: Referee;
+  #measurer: Measurer | undefined;
   #authority!: Authority;
   #explainer!: Explainer;
   #visible!: State;
@@ -94,6 +98,7 @@ export class Judge {
     judge.anomalies = new AnomalyWatch(judge.#replayer.model, judge.#replayer.config.detectors, (error, who) =>
       faults.addThrown(error, "server", who, judge.tick),
     );
+    if (spec.profiles !== undefined) judge.#measurer = new Measurer(judge, judge.#replayer);
     judge.#visible = host.model.state.create();
     return judge;
   }
@@ -151,6 +156,7 @@ export class Judge {
     this.audit.watch(tick);
     this.anomalies.watch(tick, this.#authority.feeds);
     this.#referee.watch(tick);
+    this.#measurer?.watch(tick);
     for (const client of this.clients)
       client.confirm(tick, tick.events.length > 0 && this.#authority.isSeated(client.seat));
   }
@@ -195,6 +201,7 @@ export class Judge {
       this.faults.add({ kind: "desync", about: "deadline", tick, message });
     }
     this.audit.close();
+    const measurement = this.#measurer?.close(this.#referee.events);
     const seats = this.clients.map((client) => client.close());
     return {
       ticks: tick,
@@ -204,6 +211,7 @@ export class Judge {
       patterns: this.#patterns.all,
       faults: this.faults.all,
       anomalies: this.anomalies.close(),
+      ...(measurement && { measurement }),
     };
   }
 }
