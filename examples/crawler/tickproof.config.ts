@@ -2,12 +2,12 @@ import { defineConfig } from "tickproof/lab";
 import { bot } from "./bot.js";
 import { PROFILES } from "./bots/skills.js";
 import { controls } from "./controls.js";
+import { detectors } from "./detectors.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
-import { detectors } from "./detectors.js";
 import { metrics } from "./metrics.js";
-import { DIFFICULTIES } from "./tuning.js";
 import { renderer } from "./renderer.js";
+import { DIFFICULTIES } from "./tuning.js";
 
 export default defineConfig({
   game,

@@ -1,9 +1,9 @@
 import { defineConfig } from "tickproof/lab";
 import { bot, PROFILES } from "./bot.js";
 import { controls } from "./controls.js";
+import { detectors } from "./detectors.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
-import { detectors } from "./detectors.js";
 import { metrics } from "./metrics.js";
 import { renderer } from "./renderer.js";
 

@@ -26,7 +26,11 @@ Example:
   tickproof compare before after`;
 
 const inParts = (text: string): string[] => text.split(",").map((part) => part.trim());
-const terminal = (): Parameters<typeof formatComparison>[1] => ({ color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() });
+const terminal = (): Parameters<typeof formatComparison>[1] => ({
+  color: wantsColor(),
+  columns: process.stdout.columns,
+  launcher: findLauncher(),
+});
 
 /** Adds `tickproof balance`. */
 export function addBalance(program: Command, print: Print): void {
@@ -38,7 +42,9 @@ export function addBalance(program: Command, print: Print): void {
     .option("--baseline <path>", "an earlier report, or its folder, to compare with")
     .option("--lineup <a,b>", "only these line-ups, such as 2xpro or casual+gamer", repeated)
     .option("--profile <a,b>", "only the line-ups that have one of these profiles", repeated)
-    .option("--players <a,b>", "in place of the matrix's player counts", (text) => inParts(text).map(wholeNumber("--players")))
+    .option("--players <a,b>", "in place of the matrix's player counts", (text) =>
+      inParts(text).map(wholeNumber("--players")),
+    )
     .option("--settings <json>", "over the config's; also narrows what the matrix varies", json("--settings"))
     .option("--network <a,b>", "in place of the matrix's networks", repeated)
     .option("--mode <a,b>", "server, lockstep or rollback (default: the game's own)", repeated)
@@ -53,13 +59,20 @@ export function addBalance(program: Command, print: Print): void {
     .option("--out <dir>", "for report.json and matches.csv (default: a fresh folder in .tickproof/)")
     .option("--json", "print the report as JSON, and nothing else")
     .addHelpText("after", BALANCE_HELP)
-    .action(async (project: string, { json: asJson, metric, ...options }: BalanceOptions & { json?: boolean; metric?: string[] }) => {
-      // Help and a mistyped flag need not wait for the bundler and the workers to load.
-      const { runBalance } = await import("../lab/balance/balance.js");
-      const report = await withProgress((onProgress) => runBalance({ ...options, project, onProgress }, metric ?? []));
-      process.exitCode = STATUS[report.verdict];
-      print(asJson ? `${JSON.stringify(report)}\n` : formatBalance(report, metric, terminal()));
-    });
+    .action(
+      async (
+        project: string,
+        { json: asJson, metric, ...options }: BalanceOptions & { json?: boolean; metric?: string[] },
+      ) => {
+        // Help and a mistyped flag need not wait for the bundler and the workers to load.
+        const { runBalance } = await import("../lab/balance/balance.js");
+        const report = await withProgress((onProgress) =>
+          runBalance({ ...options, project, onProgress }, metric ?? []),
+        );
+        process.exitCode = STATUS[report.verdict];
+        print(asJson ? `${JSON.stringify(report)}\n` : formatBalance(report, metric, terminal()));
+      },
+    );
 }
 
 /** Adds `tickproof compare`. */

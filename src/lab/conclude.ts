@@ -5,7 +5,6 @@ import { type MatchSpec, matchesOf } from "./match/spec.js";
 import type { Plan } from "./options.js";
 import type { MatchPool } from "./pool.js";
 import type { Finding } from "./report.js";
-import { reproduceCommand } from "./reproduce.js";
 
 /** Shrinking's time is shared among the findings, and one alone takes at most this part of it. */
 const MAX_SHARE = 0.25;

@@ -1,12 +1,12 @@
 import type { InputSource } from "../client/types.js";
 import type { Renderer } from "../client/view.js";
 import type { Bot, BotSetup, BotView } from "../game/bot.js";
+import type { Metrics } from "../game/metrics/define.js";
 import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../game/types.js";
 import type { DeepReadonly } from "../schema/t.js";
-import type { Metrics } from "../game/metrics/define.js";
+import type { Network } from "../transport/network.js";
 import type { Budget, Guard, Matrix, Qualifies } from "./balance/config.js";
 import type { Detectors } from "./detectors/config.js";
-import type { Network } from "../transport/network.js";
 
 export type { Bot, BotSetup, BotView };
 

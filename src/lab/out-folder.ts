@@ -12,7 +12,11 @@ const MAX_RUN_MS = 7 * 24 * 3_600_000;
 const RUN_NAME = /^\d{8}-\d{6}-\d{3}-(\d+)-\w{6}$/;
 
 /** Makes the folder for a run's report and recordings, and returns its absolute path. The run also writes `otherFiles`. */
-export async function prepareOut(root: string, out: string | undefined, otherFiles: readonly string[] = []): Promise<string> {
+export async function prepareOut(
+  root: string,
+  out: string | undefined,
+  otherFiles: readonly string[] = [],
+): Promise<string> {
   if (out !== undefined) return prepareGiven(out, otherFiles);
   try {
     return await freshRun(root)

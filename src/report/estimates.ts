@@ -30,8 +30,17 @@ export function markOf(broken: boolean | null): { label: string; labelStyle: "re
 export function showBudgets(screen: Screen, budgets: readonly BudgetResult[]): void {
   if (budgets.length > 0) screen.section("Budgets", "");
   for (const { metric, min, max, profile, settings = {}, estimate, broken } of budgets) {
-    const scope = [profile ?? [], Object.entries(settings).map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)].flat();
-    const bounds = min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `from ${min} to ${max}`;
-    screen.wrap(`${metric}${scope.length > 0 ? ` (${scope.join(", ")})` : ""} is ${withInterval(estimate)}, and may be ${bounds}`, markOf(broken));
+    const scope = [
+      profile ?? [],
+      Object.entries(settings).map(
+        ([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`,
+      ),
+    ].flat();
+    const bounds =
+      min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `from ${min} to ${max}`;
+    screen.wrap(
+      `${metric}${scope.length > 0 ? ` (${scope.join(", ")})` : ""} is ${withInterval(estimate)}, and may be ${bounds}`,
+      markOf(broken),
+    );
   }
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { BalanceCell, BalanceReport, Categories } from "../lab/balance/report.js";
 import { showAnomalies } from "./anomalies.js";
-import { amount, showBudgets, withInterval } from "./estimates.js";
+import { showBudgets, withInterval } from "./estimates.js";
 import { showFinding } from "./findings.js";
 import { gateOf, showComparison } from "./format-comparison.js";
 import { type FormatOptions, listed, Screen } from "./screen.js";
@@ -24,44 +24,71 @@ function shown(categories: Categories, path: string): string {
 }
 
 /** A balance report as a terminal shows it. `chosen` are the metrics to give for each cell. */
-export function formatBalance(report: BalanceReport, chosen: readonly string[] | undefined, options: FormatOptions = {}): string {
+export function formatBalance(
+  report: BalanceReport,
+  chosen: readonly string[] | undefined,
+  options: FormatOptions = {},
+): string {
   const screen = new Screen(options);
   const { setup, cells, comparison } = report;
   const verdict = { label: `${report.verdict.toUpperCase()}  `, labelStyle: VERDICT_STYLES[report.verdict] };
   const count = `${figure(report.qualified)} of ${counted(report.attempts, "match", "matches")} qualified`;
-  screen.wrap(`${setup.game}${setup.scan ? ", a scan" : ""}: ${counted(cells.length, "cell")}, ${count}, seed ${report.seed}`, verdict);
+  screen.wrap(
+    `${setup.game}${setup.scan ? ", a scan" : ""}: ${counted(cells.length, "cell")}, ${count}, seed ${report.seed}`,
+    verdict,
+  );
   const time = `${duration(report.simulatedSec)} of play in ${duration(report.wallSec)}${setup.live === null ? "" : ", live"}`;
   screen.wrap(`${time}; ± is a 95% interval`, { label: " ".repeat(verdict.label.length), style: "dim" });
   for (const finding of report.findings) showFinding(screen, finding, report.attempts);
 
   const gated = [...new Set([...Object.keys(report.guards), ...report.budgets.map(({ metric }) => metric)])];
   const own = report.metrics.map(({ name }) => name).filter((name) => !name.startsWith("anomalies."));
-  const headline = chosen ?? [...new Set([...gated, ...own])].filter((name) => !name.startsWith("anomalies.")).slice(0, CELL_COLUMNS);
+  const headline =
+    chosen ?? [...new Set([...gated, ...own])].filter((name) => !name.startsWith("anomalies.")).slice(0, CELL_COLUMNS);
   // With a baseline, what moved is the news, and the levels are in the files.
   if (comparison === null) showMargins(screen, report, own, chosen ?? [...new Set([...headline, ...gated])]);
   if (comparison === null || chosen !== undefined) showCells(screen, cells, headline);
   showSampling(screen, report);
   const labelOf = labeller(cells);
-  showAnomalies(screen, cells.map((cell) => ({ ...cell, label: labelOf(cell) })));
+  showAnomalies(
+    screen,
+    cells.map((cell) => ({ ...cell, label: labelOf(cell) })),
+  );
   if (comparison !== null) showComparison(screen, comparison);
   showBudgets(screen, report.budgets);
 
   screen.blank();
   const errors = report.findings.filter(({ severity }) => severity === "error").length;
   const gate = gateOf([...(comparison?.guards ?? []), ...report.budgets]);
-  screen.wrap(report.verdict === "invalid" ? "No match qualified, so nothing was measured." : `${errors > 0 ? `${counted(errors, "error")}. ` : ""}${gate}`, verdict);
-  for (const [label, file] of [["Report: ", "report.json"], ["Rows:   ", "matches.csv"]] as const) {
+  screen.wrap(
+    report.verdict === "invalid"
+      ? "No match qualified, so nothing was measured."
+      : `${errors > 0 ? `${counted(errors, "error")}. ` : ""}${gate}`,
+    verdict,
+  );
+  for (const [label, file] of [
+    ["Report: ", "report.json"],
+    ["Rows:   ", "matches.csv"],
+  ] as const) {
     screen.line(join(report.out, file), { label, labelStyle: "dim", style: "dim" });
   }
   return screen.toString();
 }
 
 /** Every metric by profile, and the chosen few by each setting. */
-function showMargins(screen: Screen, { margins, metrics }: BalanceReport, all: readonly string[], few: readonly string[]): void {
+function showMargins(
+  screen: Screen,
+  { margins, metrics }: BalanceReport,
+  all: readonly string[],
+  few: readonly string[],
+): void {
   for (const by of new Set(margins.map((margin) => margin.by))) {
     const groups = margins.filter((margin) => margin.by === by);
     const isProfile = groups[0] === margins[0];
-    screen.section(`By ${by}`, isProfile ? "over all cells; * is the team's, from teams of one profile" : "over all cells");
+    screen.section(
+      `By ${by}`,
+      isProfile ? "over all cells; * is the team's, from teams of one profile" : "over all cells",
+    );
     for (let first = 0; first < groups.length; first += COLUMNS) {
       const some = groups.slice(first, first + COLUMNS);
       const rows = (isProfile ? all : few).map((path) => {
@@ -76,7 +103,9 @@ function showMargins(screen: Screen, { margins, metrics }: BalanceReport, all: r
 /** Names a cell by what sets it apart from the others. */
 function labeller(cells: readonly BalanceCell[]): (cell: BalanceCell) => string {
   const partsOf = ({ settings, network, mode }: BalanceCell): string[] =>
-    [...Object.values(settings), network, mode].map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+    [...Object.values(settings), network, mode].map((value) =>
+      typeof value === "string" ? value : JSON.stringify(value),
+    );
   const varies = (index: number): boolean => new Set(cells.map((cell) => partsOf(cell)[index])).size > 1;
   return (cell) => [cell.lineup, ...partsOf(cell).filter((_, index) => varies(index))].join(", ");
 }
@@ -84,20 +113,39 @@ function labeller(cells: readonly BalanceCell[]): (cell: BalanceCell) => string 
 function showCells(screen: Screen, cells: readonly BalanceCell[], paths: readonly string[]): void {
   const labelOf = labeller(cells);
   const halves = paths.map((path) => [path.slice(0, path.indexOf(".") + 1), path.slice(path.indexOf(".") + 1)]);
-  const headings = [0, 1].map((line) => ["", line === 0 ? "" : "qualified", ...halves.map((half) => half[line] as string)]);
+  const headings = [0, 1].map((line) => [
+    "",
+    line === 0 ? "" : "qualified",
+    ...halves.map((half) => half[line] as string),
+  ]);
   screen.section("By cell", "--metric chooses the columns");
-  screen.table(headings, cells.map((cell) => [labelOf(cell), `${cell.qualified} of ${cell.attempts}`, ...paths.map((path) => shown(cell.categories, path))]));
+  screen.table(
+    headings,
+    cells.map((cell) => [
+      labelOf(cell),
+      `${cell.qualified} of ${cell.attempts}`,
+      ...paths.map((path) => shown(cell.categories, path)),
+    ]),
+  );
 }
 
 function showSampling(screen: Screen, { cells, unfed, setup }: BalanceReport): void {
   const reasons = new Map<string, number>();
-  for (const { failures } of cells) for (const [reason, count] of Object.entries(failures)) reasons.set(reason, (reasons.get(reason) ?? 0) + count);
+  for (const { failures } of cells)
+    for (const [reason, count] of Object.entries(failures)) reasons.set(reason, (reasons.get(reason) ?? 0) + count);
   const phrases = [...reasons].sort((a, b) => b[1] - a[1]).map(([reason, count]) => `${figure(count)}× ${reason}`);
   const labelOf = labeller(cells);
-  const capped = cells.filter((cell) => cell.capped).map((cell) => `${labelOf(cell)} (${cell.qualified} of ${setup.qualifying})`);
+  const capped = cells
+    .filter((cell) => cell.capped)
+    .map((cell) => `${labelOf(cell)} (${cell.qualified} of ${setup.qualifying})`);
   if (phrases.length + unfed.length > 0) screen.blank();
   const more = phrases.length > MAX_REASONS_SHOWN ? [`and ${phrases.length - MAX_REASONS_SHOWN} more reasons`] : [];
-  if (phrases.length > 0) screen.wrap(listed([...phrases.slice(0, MAX_REASONS_SHOWN), ...more]), { label: "Did not qualify  ", labelStyle: "bold" });
-  if (capped.length > 0) screen.wrap(listed(capped), { label: `Ended at the cap of ${setup.attempts}  `, labelStyle: "yellow" });
+  if (phrases.length > 0)
+    screen.wrap(listed([...phrases.slice(0, MAX_REASONS_SHOWN), ...more]), {
+      label: "Did not qualify  ",
+      labelStyle: "bold",
+    });
+  if (capped.length > 0)
+    screen.wrap(listed(capped), { label: `Ended at the cap of ${setup.attempts}  `, labelStyle: "yellow" });
   if (unfed.length > 0) screen.wrap(listed(unfed), { label: "Never fed  ", labelStyle: "yellow" });
 }

@@ -5,12 +5,16 @@ import { counted, figure } from "./text.js";
 
 const MAX_MOVEMENTS_SHOWN = 20;
 
-const percent = ({ changePct }: Movement): string => (changePct === null ? "from 0" : `${changePct > 0 ? "+" : ""}${figure(changePct)}%`);
+const percent = ({ changePct }: Movement): string =>
+  changePct === null ? "from 0" : `${changePct > 0 ? "+" : ""}${figure(changePct)}%`;
 
 /** A comparison as a terminal shows it. */
 export function formatComparison(comparison: Comparison, options: FormatOptions = {}): string {
   const screen = new Screen(options);
-  const verdict = { label: `${comparison.verdict.toUpperCase()}  `, labelStyle: comparison.verdict === "pass" ? "green" : "red" } as const;
+  const verdict = {
+    label: `${comparison.verdict.toUpperCase()}  `,
+    labelStyle: comparison.verdict === "pass" ? "green" : "red",
+  } as const;
   screen.wrap(`${comparison.game}: the second run against the first`, verdict);
   showComparison(screen, comparison);
   showBudgets(screen, comparison.budgets);
@@ -31,20 +35,38 @@ export function showComparison(screen: Screen, comparison: Comparison): void {
   const { pairs, sameSeed, movements, changedSettings } = comparison;
   const moved = movements.filter((movement) => movement.moved);
   const seeds = sameSeed === pairs ? "paired by seed" : `${figure(sameSeed)} with the same seed`;
-  screen.section("Moved", `${moved.length} of ${counted(movements.length, "metric")}, over ${counted(pairs, "pair")}, ${seeds}`);
-  const note = (label: string, phrases: readonly string[]): void => (phrases.length > 0 ? screen.wrap(listed(phrases), { label: `  ${label}: ` }) : undefined);
+  screen.section(
+    "Moved",
+    `${moved.length} of ${counted(movements.length, "metric")}, over ${counted(pairs, "pair")}, ${seeds}`,
+  );
+  const note = (label: string, phrases: readonly string[]): void =>
+    phrases.length > 0 ? screen.wrap(listed(phrases), { label: `  ${label}: ` }) : undefined;
   note("Settings that differ", changedSettings);
-  if (!comparison.canTell) screen.wrap("That is too few pairs to be sure of any change. Play more matches.", { label: "  ", style: "yellow" });
-  const rows = moved.slice(0, MAX_MOVEMENTS_SHOWN).map((one) => [one.metric, amount(one.before), amount(one.after), withInterval(one.change), percent(one), one.p < 0.001 ? "<0.001" : figure(one.p, 3)]);
+  if (!comparison.canTell)
+    screen.wrap("That is too few pairs to be sure of any change. Play more matches.", { label: "  ", style: "yellow" });
+  const rows = moved
+    .slice(0, MAX_MOVEMENTS_SHOWN)
+    .map((one) => [
+      one.metric,
+      amount(one.before),
+      amount(one.after),
+      withInterval(one.change),
+      percent(one),
+      one.p < 0.001 ? "<0.001" : figure(one.p, 3),
+    ]);
   if (rows.length > 0) screen.table([["metric", "before", "after", "change", "", "p"]], rows);
-  if (moved.length > rows.length) screen.wrap(`and ${figure(moved.length - rows.length)} more, in the JSON`, { label: "  ", style: "dim" });
+  if (moved.length > rows.length)
+    screen.wrap(`and ${figure(moved.length - rows.length)} more, in the JSON`, { label: "  ", style: "dim" });
   note("Only in the first", comparison.onlyBefore);
   note("Only in the second", comparison.onlyAfter);
 
   if (comparison.guards.length > 0) screen.section("Guards", "broken by a change that is both sure and too large");
   for (const { metric, maxRisePct, maxFallPct, broken } of comparison.guards) {
     const movement = movements.find((one) => one.metric === metric);
-    const limits = [maxRisePct === undefined ? [] : `rise ${maxRisePct}%`, maxFallPct === undefined ? [] : `fall ${maxFallPct}%`].flat();
+    const limits = [
+      maxRisePct === undefined ? [] : `rise ${maxRisePct}%`,
+      maxFallPct === undefined ? [] : `fall ${maxFallPct}%`,
+    ].flat();
     const how = movement === undefined ? "" : ` ${percent(movement)}${movement.moved ? "" : ", within chance"};`;
     screen.wrap(`${metric}${how} may ${limits.join(" or ")}`, markOf(broken));
   }

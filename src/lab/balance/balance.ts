@@ -52,7 +52,10 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   const measured = { seed, setup, metrics, guards: { ...config.guards }, budgets, cells, matches };
   const comparison = baseline === undefined ? null : compareRuns(baseline, measured);
   const qualified = matches.filter(({ failure }) => failure === null).length;
-  const failed = findings.some(({ severity }) => severity === "error") || budgets.some(({ broken }) => broken) || comparison?.verdict === "fail";
+  const failed =
+    findings.some(({ severity }) => severity === "error") ||
+    budgets.some(({ broken }) => broken) ||
+    comparison?.verdict === "fail";
   const report: BalanceReport = {
     format: BALANCE_FORMAT,
     kind: "balance",
@@ -61,7 +64,10 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     qualified,
     simulatedSec: Math.round(1000 * matches.reduce((sum, { seconds }) => sum + seconds, 0)) / 1000,
     wallSec: Math.round(performance.now() - startMs) / 1000,
-    digest: createHash("sha256").update(JSON.stringify(runs.map(({ digests }) => digests))).digest("hex").slice(0, DIGEST_LENGTH),
+    digest: createHash("sha256")
+      .update(JSON.stringify(runs.map(({ digests }) => digests)))
+      .digest("hex")
+      .slice(0, DIGEST_LENGTH),
     out,
     unfed: declared.map(({ name }) => name).filter((name) => !runs.some(({ fed }) => fed.has(name))),
     findings,

@@ -5,7 +5,12 @@ import { DETECTORS } from "../detectors/anomalies.js";
 import type { MatchResult } from "../match/judge.js";
 import type { SeatHealthData } from "../match/seat-health.js";
 
-const info = (name: string, scope: MetricInfo["scope"], unit: string): MetricInfo => ({ name, scope, unit, absentKey: "none" });
+const info = (name: string, scope: MetricInfo["scope"], unit: string): MetricInfo => ({
+  name,
+  scope,
+  unit,
+  absentKey: "none",
+});
 
 /** What every project has. Unlike its own metrics, these come from every match, whether or not it qualified. */
 export const BUILT_IN_METRICS: readonly MetricInfo[] = [

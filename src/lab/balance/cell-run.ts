@@ -1,5 +1,5 @@
-import type { LoadedConfig } from "../config.js";
 import { CellTally } from "../cell-tally.js";
+import type { LoadedConfig } from "../config.js";
 import type { Fault } from "../match/fault-log.js";
 import type { MatchResult } from "../match/judge.js";
 import { type MatchSpec, specAt } from "../match/spec.js";
@@ -61,7 +61,14 @@ export class CellRun {
       return { profile, values: { ...metrics?.players[seat], ...(health && seatSamples(health, this.#tickRate)) } };
     });
     const team = { ...metrics?.team, ...teamSamples(result, failure === null) };
-    this.rows.push({ cell: this.#index, seed: spec.seed, seconds: result.ticks / this.#tickRate, failure, team, players });
+    this.rows.push({
+      cell: this.#index,
+      seed: spec.seed,
+      seconds: result.ticks / this.#tickRate,
+      failure,
+      team,
+      players,
+    });
   }
 
   #failureOf({ faults, ticks, measurement }: MatchResult): string | null {

@@ -23,17 +23,30 @@ export async function compare(before: string, after: string): Promise<Comparison
 /** Throws a UsageError that names the first difference, unless two runs can be compared. */
 export function requireAlike(before: Setup, after: Setup): void {
   const refuse = (difference: string): UsageError =>
-    new UsageError(`The two runs are of unlike set-ups: ${difference}. Run both with the same flags and the same matrix.`);
+    new UsageError(
+      `The two runs are of unlike set-ups: ${difference}. Run both with the same flags and the same matrix.`,
+    );
   const words = { game: "the game", scan: "--scan", live: "--live", seconds: "--seconds", qualifying: "--qualifying" };
   const attempts = before.qualifying === null ? "--matches" : "--attempts";
-  const some = (names: string[]): string => `${names.slice(0, MAX_NAMED).map((name) => `"${name}"`).join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`;
+  const some = (names: string[]): string =>
+    `${names
+      .slice(0, MAX_NAMED)
+      .map((name) => `"${name}"`)
+      .join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`;
   const differ = (key: keyof Setup, word: string): void => {
-    if (before[key] !== after[key]) throw refuse(`${word} was ${before[key] ?? "not given"} in the first, and ${after[key] ?? "not given"} in the second`);
+    if (before[key] !== after[key])
+      throw refuse(
+        `${word} was ${before[key] ?? "not given"} in the first, and ${after[key] ?? "not given"} in the second`,
+      );
   };
   for (const [key, word] of Object.entries(words)) differ(key as keyof Setup, word);
-  for (const [which, has, lacks] of [["first", before, after], ["second", after, before]] as const) {
+  for (const [which, has, lacks] of [
+    ["first", before, after],
+    ["second", after, before],
+  ] as const) {
     const extra = has.cells.filter((name) => !lacks.cells.includes(name));
-    if (extra.length > 0) throw refuse(`only the ${which} has the ${extra.length === 1 ? "cell" : "cells"} ${some(extra)}`);
+    if (extra.length > 0)
+      throw refuse(`only the ${which} has the ${extra.length === 1 ? "cell" : "cells"} ${some(extra)}`);
   }
   differ("attempts", attempts);
 }
@@ -44,12 +57,18 @@ export function compareRuns(before: Measured, after: Measured): Comparison {
   const everyPair = pairsOf(before, after, () => true);
   const qualifiedPairs = pairsOf(before, after, (row) => row.failure === null);
   const known = new Set(after.metrics.map(({ name }) => name));
-  const readings = readingsOf([...after.metrics, ...before.metrics.filter(({ name }) => !known.has(name))], [...before.matches, ...after.matches]);
+  const readings = readingsOf(
+    [...after.metrics, ...before.metrics.filter(({ name }) => !known.has(name))],
+    [...before.matches, ...after.matches],
+  );
 
   const [onlyBefore, onlyAfter]: [string[], string[]] = [[], []];
   const measured = readings.flatMap((reading) => {
     const pairs = isBuiltIn(reading.path) ? everyPair : qualifiedPairs;
-    const samples = [0, 1].map((side) => pairs.map((pair) => sampleOf(pair[side] as MatchRow, reading))) as [Sample[], Sample[]];
+    const samples = [0, 1].map((side) => pairs.map((pair) => sampleOf(pair[side] as MatchRow, reading))) as [
+      Sample[],
+      Sample[],
+    ];
     const [had, has] = samples.map((side) => total(side)[1] > 0);
     if (had !== has && reading.path === reading.info.name) (had ? onlyBefore : onlyAfter).push(reading.path);
     return had && has ? [measure(reading, pairs, samples, everyPair)] : [];
@@ -80,7 +99,8 @@ export function compareRuns(before: Measured, after: Measured): Comparison {
 
 /** Within each cell, matches of one seed go together, and then what is left in its order. */
 function pairsOf(before: Measured, after: Measured, counts: (row: MatchRow) => boolean): Pair[] {
-  const rowsOf = ({ cells, matches }: Measured, name: string): MatchRow[] => matches.filter((row) => cells[row.cell]?.name === name && counts(row));
+  const rowsOf = ({ cells, matches }: Measured, name: string): MatchRow[] =>
+    matches.filter((row) => cells[row.cell]?.name === name && counts(row));
   return after.setup.cells.flatMap((name) => {
     const earlier = new Map(rowsOf(before, name).map((row) => [row.seed, row]));
     const later = rowsOf(after, name);
@@ -113,7 +133,10 @@ function measure(
     return off(b, after) / weightAfter - off(a, before) / weightBefore;
   });
   const [change, reach] = [after - before, reachOfSum(errors)];
-  const interval = { low: reach === null ? null : rounded(change - reach), high: reach === null ? null : rounded(change + reach) };
+  const interval = {
+    low: reach === null ? null : rounded(change - reach),
+    high: reach === null ? null : rounded(change + reach),
+  };
   const movement = {
     ...{ metric: path, before: rounded(before), after: rounded(after) },
     change: { value: rounded(change), ...interval, matches: pairs.length },

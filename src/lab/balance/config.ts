@@ -47,12 +47,17 @@ export interface Guard {
 }
 
 const bound = v.optional(v.pipe(v.number("a number"), v.finite("a number")));
-const share = v.optional(v.pipe(v.number("a number from 0"), v.finite("a number from 0"), v.minValue(0, "a number from 0")));
+const share = v.optional(
+  v.pipe(v.number("a number from 0"), v.finite("a number from 0"), v.minValue(0, "a number from 0")),
+);
 const record = v.custom<Record<string, unknown>>(isRecord, "an object of values by name");
 const listOf = <Item extends v.GenericSchema>(item: Item, what: string): v.GenericSchema =>
   v.pipe(v.array(item, `a list of ${what}`), v.nonEmpty(`a list of one or more ${what}`));
 
-export const BUDGET = v.object({ min: bound, max: bound, profile: v.optional(v.string("a name")), settings: v.optional(record) }, "{ min, max }");
+export const BUDGET = v.object(
+  { min: bound, max: bound, profile: v.optional(v.string("a name")), settings: v.optional(record) },
+  "{ min, max }",
+);
 export const GUARD = v.object({ maxRisePct: share, maxFallPct: share }, "{ maxRisePct, maxFallPct }");
 const MATRIX = v.object({
   settings: v.optional(v.pipe(record, v.record(v.string(), listOf(v.unknown(), "values")))),
@@ -70,7 +75,13 @@ export const BALANCE_KEYS = {
   guards: v.optional(v.pipe(record, v.record(v.string(), GUARD))),
 };
 export const METRIC_BUDGETS = v.optional(
-  v.pipe(record, v.record(v.string(), v.lazy((given) => (Array.isArray(given) ? v.array(BUDGET) : BUDGET)))),
+  v.pipe(
+    record,
+    v.record(
+      v.string(),
+      v.lazy((given) => (Array.isArray(given) ? v.array(BUDGET) : BUDGET)),
+    ),
+  ),
 );
 
 /** A project's profiles, weakest first. */
@@ -80,7 +91,8 @@ export function profilesOf(config: LoadedConfig): readonly string[] {
 
 /** Throws unless a name is one of the project's profiles. `where` opens the message. */
 export function requireProfile(config: LoadedConfig, profile: string, where: string): void {
-  if (!profilesOf(config).includes(profile)) throw unknownName(`${where}there is no profile`, profile, profilesOf(config));
+  if (!profilesOf(config).includes(profile))
+    throw unknownName(`${where}there is no profile`, profile, profilesOf(config));
 }
 
 /** Throws unless a name, with or without a key, is one of `known`. */
@@ -115,20 +127,24 @@ export function checkBalanceConfig(config: LoadedConfig): void {
     }
     for (const profile of profiles) requireProfile(config, profile, `lineups.${name}: `);
     if (profiles.length < game.seats.min || profiles.length > game.seats.max) {
-      throw new UsageError(`lineups.${name} has ${profiles.length} players, and the game seats ${game.seats.min} to ${game.seats.max}.`);
+      throw new UsageError(
+        `lineups.${name} has ${profiles.length} players, and the game seats ${game.seats.min} to ${game.seats.max}.`,
+      );
     }
   }
   for (const [name, guard] of Object.entries(guards)) {
     requireMetric(name, known, "guards: ");
     refuseUnknownKeys(guard, Object.keys(GUARD.entries), `The guard of ${name} has no key`);
-    if (guard.maxRisePct === undefined && guard.maxFallPct === undefined) throw new UsageError(`The guard of ${name} needs maxRisePct or maxFallPct.`);
+    if (guard.maxRisePct === undefined && guard.maxFallPct === undefined)
+      throw new UsageError(`The guard of ${name} needs maxRisePct or maxFallPct.`);
   }
   for (const [name, given] of Object.entries(budgets?.metrics ?? {})) {
     requireMetric(name, known, "budgets.metrics: ");
     for (const budget of [given].flat()) {
       const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile, settings } = budget;
       refuseUnknownKeys(budget, Object.keys(BUDGET.entries), `The budget of ${name} has no key`);
-      if (min > max || (budget.min ?? budget.max) === undefined) throw new UsageError(`The budget of ${name} needs a min, a max, or both in that order.`);
+      if (min > max || (budget.min ?? budget.max) === undefined)
+        throw new UsageError(`The budget of ${name} needs a min, a max, or both in that order.`);
       if (profile !== undefined) requireProfile(config, profile, `The budget of ${name}: `);
       if (settings !== undefined) checkSettings(settings, `The budget of ${name}`);
     }

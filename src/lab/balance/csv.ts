@@ -14,17 +14,46 @@ function field(value: string | number | boolean | null): string {
 export function csvOf({ metrics, cells, matches }: Pick<BalanceReport, "metrics" | "cells" | "matches">): string {
   const readings = readingsOf(metrics, matches);
   const settings = Object.keys(cells[0]?.settings ?? {});
-  const head = ["lineup", ...settings.map((name) => `settings.${name}`), "network", "mode", "seed", "seconds", "qualified", "failure", "seat", "profile"];
+  const head = [
+    "lineup",
+    ...settings.map((name) => `settings.${name}`),
+    "network",
+    "mode",
+    "seed",
+    "seconds",
+    "qualified",
+    "failure",
+    "seat",
+    "profile",
+  ];
   const lines = [[...head, ...readings.map(({ path }) => path)].map(field).join()];
   for (const { cell: index, seed, seconds, failure, team, players } of matches) {
     const cell = cells[index] as BalanceReport["cells"][number];
-    const varied = settings.map((name) => cell.settings[name]).map((value) => (typeof value === "object" ? JSON.stringify(value) : (value as string)));
+    const varied = settings
+      .map((name) => cell.settings[name])
+      .map((value) => (typeof value === "object" ? JSON.stringify(value) : (value as string)));
     for (const [seat, { profile, values }] of players.entries()) {
       const figures = readings.map((reading) => {
         const [sum, weight] = sampleIn(reading.info.scope === "team" ? team : values, reading);
         return weight === 0 ? null : rounded(sum / weight);
       });
-      lines.push([cell.lineup, ...varied, cell.network, cell.mode, seed, rounded(seconds), failure === null, failure, seat, profile, ...figures].map(field).join());
+      lines.push(
+        [
+          cell.lineup,
+          ...varied,
+          cell.network,
+          cell.mode,
+          seed,
+          rounded(seconds),
+          failure === null,
+          failure,
+          seat,
+          profile,
+          ...figures,
+        ]
+          .map(field)
+          .join(),
+      );
     }
   }
   // Without the mark, Excel reads the file in its own code page.

@@ -12,7 +12,10 @@ type Names = string | readonly string[];
 
 /** What to run. Each option is the flag of the same name; docs/balance.md has the defaults and limits. */
 export interface BalanceOptions
-  extends Pick<CheckOptions, "project" | "mode" | "live" | "network" | "seconds" | "seed" | "workers" | "out" | "onProgress"> {
+  extends Pick<
+    CheckOptions,
+    "project" | "mode" | "live" | "network" | "seconds" | "seed" | "workers" | "out" | "onProgress"
+  > {
   /** Only these line-ups. */
   readonly lineup?: Names;
   /** Only the line-ups that have one of these profiles. */
@@ -58,7 +61,12 @@ const OPTION_NAMES = Object.keys({
   ...{ profile: 1, players: 1, settings: 1, matches: 1, qualifying: 1, attempts: 1, scan: 1, baseline: 1 },
 } satisfies Record<keyof BalanceOptions, number>);
 
-const namesIn = (option: Names): string[] => [option].flat().flatMap((entry) => String(entry).split(",").map((name) => name.trim()));
+const namesIn = (option: Names): string[] =>
+  [option].flat().flatMap((entry) =>
+    String(entry)
+      .split(",")
+      .map((name) => name.trim()),
+  );
 
 /** Checks the options against the project, and lists the cells. */
 export function planBalance(options: BalanceOptions, config: LoadedConfig): BalancePlan {
@@ -69,31 +77,49 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
   const longest = matrix.seconds ?? BALANCE_DEFAULTS.seconds;
   const seconds = options.seconds ?? (scan ? Math.min(SCAN.seconds, longest) : longest);
   const allNetworks = matrix.networks ?? [BALANCE_DEFAULTS.network];
-  const networks = makePlan({ network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) }, config).networks;
+  const networks = makePlan(
+    { network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) },
+    config,
+  ).networks;
   const modes = chooseModes(options.mode, config);
   const lineups = chooseLineups(options, config);
   const { fixed, combinations } = chooseSettings(options.settings, config);
   const count = modes.length * networks.length * lineups.length * combinations.length;
   if (count > MAX_CELLS) throw tooMany();
-  if (live && count > 1) throw new UsageError(`--live plays one cell, and this matrix has ${count}. Choose one with --lineup, --settings and --network.`);
+  if (live && count > 1)
+    throw new UsageError(
+      `--live plays one cell, and this matrix has ${count}. Choose one with --lineup, --settings and --network.`,
+    );
 
   const sampling = chooseSampling(options, config, count);
   const cells = modes.flatMap((mode) =>
     networks.flatMap((network) =>
       combinations.flatMap((settings) =>
         lineups.map(({ name: lineup, profiles }): PlannedCell => {
-          const varied = Object.entries(settings).map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`);
+          const varied = Object.entries(settings).map(
+            ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
+          );
           const name = [lineup, ...varied, network, mode].join(" ");
           // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
           const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
-          const plan = makePlan({ ...own, seconds, matches: sampling.attempts, shrink: 0, live, workers, onProgress }, config);
+          const plan = makePlan(
+            { ...own, seconds, matches: sampling.attempts, shrink: 0, live, workers, onProgress },
+            config,
+          );
           return { name, lineup, profiles, settings, network, mode, plan };
         }),
       ),
     ),
   );
   const { plan } = cells[0] as PlannedCell;
-  const setup = { game: config.game.name, seconds, ...sampling, scan, live: plan.live, cells: cells.map(({ name }) => name) };
+  const setup = {
+    game: config.game.name,
+    seconds,
+    ...sampling,
+    scan,
+    live: plan.live,
+    cells: cells.map(({ name }) => name),
+  };
   return { setup, cells, seed, workers: plan.workers };
 }
 
@@ -105,7 +131,9 @@ function chooseLineups(options: BalanceOptions, config: LoadedConfig): Lineup[] 
   const { seats } = config.game;
   const given = options.players ?? config.matrix?.players ?? Math.min(Math.max(seats.min, 2), seats.max);
   const where = options.players === undefined ? "matrix.players" : "--players";
-  const sizes = [...new Set([given].flat())].map((size) => wholeNumber(where, size, seats.min, seats.max, " (the game's seats)"));
+  const sizes = [...new Set([given].flat())].map((size) =>
+    wholeNumber(where, size, seats.min, seats.max, " (the game's seats)"),
+  );
   const own = Object.entries(config.lineups ?? {}).map(([name, profiles]) => ({ name, profiles }));
   const all = [...sizes.flatMap((size) => lineupsOf(profilesOf(config), size)), ...own];
   let lineups = [...new Map(all.map((lineup) => [lineup.name, lineup])).values()];
@@ -136,14 +164,22 @@ function chooseSettings(option: Settings = {}, config: LoadedConfig): { fixed: S
     // A setting that is a list itself has lists as its values, and is given as one of them.
     const values = given === undefined ? all : Array.isArray(given) && !Array.isArray(all[0]) ? given : [given];
     const distinct = [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
-    if (distinct.length === 0) throw new UsageError(`--settings gives ${name} no value. Give one, or a list of several.`);
+    if (distinct.length === 0)
+      throw new UsageError(`--settings gives ${name} no value. Give one, or a list of several.`);
     if (combinations.length * distinct.length > MAX_CELLS) throw tooMany();
     combinations = combinations.flatMap((others) => distinct.map((value) => ({ ...others, [name]: value })));
   }
-  return { fixed: Object.fromEntries(Object.entries(option).filter(([name]) => !Object.hasOwn(axes, name))), combinations };
+  return {
+    fixed: Object.fromEntries(Object.entries(option).filter(([name]) => !Object.hasOwn(axes, name))),
+    combinations,
+  };
 }
 
-function chooseSampling(options: BalanceOptions, config: LoadedConfig, cells: number): Pick<Setup, "attempts" | "qualifying"> {
+function chooseSampling(
+  options: BalanceOptions,
+  config: LoadedConfig,
+  cells: number,
+): Pick<Setup, "attempts" | "qualifying"> {
   const most = Math.floor(MAX_ATTEMPTS / cells);
   const why = ` (a run keeps ${MAX_ATTEMPTS} matches, and this one has ${cells} ${cells === 1 ? "cell" : "cells"})`;
   const preset = options.scan ? Math.max(2, Math.ceil(SCAN.matches / cells)) : options.live ? LIVE_MATCHES : undefined;
@@ -152,10 +188,18 @@ function chooseSampling(options: BalanceOptions, config: LoadedConfig, cells: nu
     if (options.qualifying === undefined && options.attempts === undefined) {
       return { attempts: wholeNumber("--matches", matches, 1, most, why), qualifying: null };
     }
-    throw new UsageError("--matches, --scan and --live play a fixed count, so they take no --qualifying or --attempts.");
+    throw new UsageError(
+      "--matches, --scan and --live play a fixed count, so they take no --qualifying or --attempts.",
+    );
   }
   const flag = options.qualifying === undefined ? "matrix.qualifying" : "--qualifying";
-  const qualifying = wholeNumber(flag, options.qualifying ?? config.matrix?.qualifying ?? BALANCE_DEFAULTS.qualifying, 1, most, why);
+  const qualifying = wholeNumber(
+    flag,
+    options.qualifying ?? config.matrix?.qualifying ?? BALANCE_DEFAULTS.qualifying,
+    1,
+    most,
+    why,
+  );
   const attempts = options.attempts ?? Math.min(most, BALANCE_DEFAULTS.attemptsEach * qualifying);
   return { qualifying, attempts: wholeNumber("--attempts", attempts, qualifying, most, why) };
 }

@@ -3,13 +3,13 @@ import { measureIsolation } from "../detectors/isolation.js";
 import { Findings } from "../findings.js";
 import type { MatchResult } from "../match/judge.js";
 import { type MatchSpec, specAt } from "../match/spec.js";
-import type { BalanceOptions, BalancePlan } from "./plan.js";
 import { MatchPool } from "../pool.js";
 import type { Project } from "../project/load.js";
 import type { Cell, Finding } from "../report.js";
 import { reproduceCommand } from "../reproduce.js";
 import { RunTally } from "../run-tally.js";
 import type { CellRun } from "./cell-run.js";
+import type { BalanceOptions, BalancePlan } from "./plan.js";
 
 /** What playing a matrix needs. */
 export interface Job {
@@ -44,15 +44,24 @@ export async function playSimulated({ project, plan, runs, out, onProgress }: Jo
     await Promise.all(runs.map((run) => run.play(play, progress)));
     // How a leaver bears on the others depends on the link and on how many there are, and not on their skill.
     const isFirstOfItsKind = ({ cell }: CellRun, index: number): boolean =>
-      index === runs.findIndex(({ cell: other }) => other.mode === cell.mode && other.network === cell.network && other.profiles.length === cell.profiles.length);
+      index ===
+      runs.findIndex(
+        ({ cell: other }) =>
+          other.mode === cell.mode && other.network === cell.network && other.profiles.length === cell.profiles.length,
+      );
     const isolations = await Promise.all(
-      runs.map((run, index) => (isFirstOfItsKind(run, index) ? measureIsolation(play, specAt(run.cell.plan, 0), config) : null)),
+      runs.map((run, index) =>
+        isFirstOfItsKind(run, index) ? measureIsolation(play, specAt(run.cell.plan, 0), config) : null,
+      ),
     );
 
     const findings = new Findings();
-    const plans = new Map(runs.flatMap(({ cell, faults }) => faults.map(({ spec }) => [spec.seed, cell.plan] as const)));
+    const plans = new Map(
+      runs.flatMap(({ cell, faults }) => faults.map(({ spec }) => [spec.seed, cell.plan] as const)),
+    );
     for (const run of runs) for (const { spec, faults } of run.faults) findings.add(spec, faults);
-    const reproduce = (spec: MatchSpec): string => reproduceCommand(bundle.configFile, plans.get(spec.seed) ?? firstPlan, spec);
+    const reproduce = (spec: MatchSpec): string =>
+      reproduceCommand(bundle.configFile, plans.get(spec.seed) ?? firstPlan, spec);
     const firstPlan = (runs[0] as CellRun).cell.plan;
     return { findings: await conclude(findings.cases, pool, firstPlan, reproduce, out), isolations };
   } finally {
@@ -72,7 +81,15 @@ export async function playLive({ project, runs, out, onProgress }: Job): Promise
   })(plan, project.config);
   // The server and its sockets are loaded only for a run that needs them.
   const { checkLive } = await import("../live/check-live.js");
-  const job = { bundle: project.bundle, config: project.config, plan, tally, out, onProgress, startMs: performance.now() };
+  const job = {
+    bundle: project.bundle,
+    config: project.config,
+    plan,
+    tally,
+    out,
+    onProgress,
+    startMs: performance.now(),
+  };
   const { findings } = await checkLive(job, plan.live as NonNullable<typeof plan.live>);
   return { findings, isolations: [null] };
 }

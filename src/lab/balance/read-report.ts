@@ -21,7 +21,12 @@ const MEASURED = v.object({
     ...{ scan: v.boolean(), live: v.nullable(v.string()), cells: v.array(v.string()) },
   }),
   metrics: v.array(
-    v.object({ name: v.string(), scope: v.picklist(["player", "team"]), unit: v.nullable(v.string()), absentKey: v.picklist(["zero", "none"]) }),
+    v.object({
+      name: v.string(),
+      scope: v.picklist(["player", "team"]),
+      unit: v.nullable(v.string()),
+      absentKey: v.picklist(["zero", "none"]),
+    }),
   ),
   guards: v.record(v.string(), GUARD),
   budgets: v.array(v.object({ ...BUDGET.entries, metric: v.string(), estimate, broken: v.nullable(v.boolean()) })),
@@ -36,7 +41,8 @@ const MEASURED = v.object({
 
 /** Reads a saved balance report, from its file or its folder. Whatever is wrong with it is thrown as one UsageError. */
 export async function readReport(given: string): Promise<Measured> {
-  if (typeof given !== "string" || given === "") throw new UsageError(`Give a balance report or its folder, not ${show(given)}.`);
+  if (typeof given !== "string" || given === "")
+    throw new UsageError(`Give a balance report or its folder, not ${show(given)}.`);
   let path = resolve(given);
   const refuse = (problem: string): UsageError => new UsageError(`${path} ${problem}`);
   const MAKE = "Make one with: tickproof balance --out DIR";
@@ -44,7 +50,8 @@ export async function readReport(given: string): Promise<Measured> {
   try {
     if ((await stat(path)).isDirectory()) path = join(path, "report.json");
     const file = await stat(path);
-    if (!file.isFile() || file.size > MAX_BYTES) throw refuse(`is not a file of at most ${MAX_BYTES / 2 ** 20} MB. ${MAKE}`);
+    if (!file.isFile() || file.size > MAX_BYTES)
+      throw refuse(`is not a file of at most ${MAX_BYTES / 2 ** 20} MB. ${MAKE}`);
     report = JSON.parse(textOf(await readFile(path)));
   } catch (error) {
     if (error instanceof UsageError) throw error;
@@ -63,6 +70,7 @@ export async function readReport(given: string): Promise<Measured> {
 
 /** PowerShell saves redirected output as UTF-16. Each decoder drops its own byte-order mark. */
 function textOf(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
   return new TextDecoder(encoding).decode(bytes);
 }

@@ -20,7 +20,9 @@ export function readingsOf(metrics: readonly MetricInfo[], rows: readonly MatchR
     for (const values of [team, ...players.map((player) => player.values)]) for (const path in values) paths.add(path);
   }
   const keyed = [...paths].filter((path) => path.endsWith("]")).sort();
-  return metrics.flatMap((info) => [info.name, ...keyed.filter((path) => path.startsWith(`${info.name}[`))].map((path) => ({ path, info })));
+  return metrics.flatMap((info) =>
+    [info.name, ...keyed.filter((path) => path.startsWith(`${info.name}[`))].map((path) => ({ path, info })),
+  );
 }
 
 /** The reading of a path, whether or not a match has it. */
@@ -46,11 +48,17 @@ export function sampleOf(row: MatchRow, reading: Reading, profile?: string): Sam
 }
 
 export function estimateOf(rows: readonly MatchRow[], reading: Reading, profile?: string): Estimate {
-  return estimate(rows.map((row) => sampleOf(row, reading, profile)), reading.info.name.endsWith("Pct") || reading.info.unit === "%");
+  return estimate(
+    rows.map((row) => sampleOf(row, reading, profile)),
+    reading.info.name.endsWith("Pct") || reading.info.unit === "%",
+  );
 }
 
 /** Every reading, by category. `of` gives one's figures. */
-export function byCategory(readings: readonly Reading[], of: (reading: Reading) => Categories[string][string]): Categories {
+export function byCategory(
+  readings: readonly Reading[],
+  of: (reading: Reading) => Categories[string][string],
+): Categories {
   const categories = new Map<string, [string, Categories[string][string]][]>();
   for (const reading of readings) {
     const dot = reading.path.indexOf(".");

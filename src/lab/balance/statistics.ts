@@ -12,7 +12,12 @@ const MAX_BLOCKS = 256;
 
 /** How many standard errors a 95% interval reaches each way. */
 export function studentT(degrees: number): number {
-  const terms = [Z, (Z ** 3 + Z) / 4, (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / 96, (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / 384];
+  const terms = [
+    Z,
+    (Z ** 3 + Z) / 4,
+    (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / 96,
+    (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / 384,
+  ];
   return SMALL_T[degrees - 1] ?? terms.reduce((sum, term, power) => sum + term / degrees ** power, 0);
 }
 
@@ -42,12 +47,20 @@ export function estimate(all: readonly Sample[], isPct: boolean): Estimate {
   if (matches === 0) return { value: null, low: null, high: null, matches };
   const value = sum / weight;
   const values = samples.map(([part, whole]) => part / whole);
-  if (isPct && values.every((one) => one === 0 || one === 100)) return { value: rounded(value), ...wilson(value / 100, matches), matches };
-  const reach = reachOfSum(all.filter(([part, whole]) => part !== 0 || whole !== 0).map(([part, whole]) => (part - value * whole) / weight));
+  if (isPct && values.every((one) => one === 0 || one === 100))
+    return { value: rounded(value), ...wilson(value / 100, matches), matches };
+  const reach = reachOfSum(
+    all.filter(([part, whole]) => part !== 0 || whole !== 0).map(([part, whole]) => (part - value * whole) / weight),
+  );
   if (reach === null) return { value: rounded(value), low: null, high: null, matches };
   const floor = values.every((one) => one >= 0) ? 0 : Number.NEGATIVE_INFINITY;
   const ceiling = isPct && values.every((one) => one <= 100) ? 100 : Number.POSITIVE_INFINITY;
-  return { value: rounded(value), low: rounded(Math.max(floor, value - reach)), high: rounded(Math.min(ceiling, value + reach)), matches };
+  return {
+    value: rounded(value),
+    low: rounded(Math.max(floor, value - reach)),
+    high: rounded(Math.min(ceiling, value + reach)),
+    matches,
+  };
 }
 
 /** For a yes or no of each match, where two out of two must not read as certain. */
@@ -55,7 +68,10 @@ function wilson(share: number, count: number): { low: number; high: number } {
   const scale = 1 + Z ** 2 / count;
   const middle = (share + Z ** 2 / (2 * count)) / scale;
   const reach = (Z * Math.sqrt((share * (1 - share)) / count + Z ** 2 / (4 * count ** 2))) / scale;
-  return { low: share === 0 ? 0 : rounded(100 * (middle - reach)), high: share === 1 ? 100 : rounded(100 * (middle + reach)) };
+  return {
+    low: share === 0 ? 0 : rounded(100 * (middle - reach)),
+    high: share === 1 ? 100 : rounded(100 * (middle + reach)),
+  };
 }
 
 /**

@@ -9,7 +9,12 @@ import { byCategory, estimateOf, type Reading, readingAt } from "./readings.js";
 import type { BalanceCell, BalanceReport, BudgetResult, MatchRow, Setup } from "./report.js";
 
 /** One cell of the report. */
-export function summariseCell(run: CellRun, readings: readonly Reading[], setup: Setup, isolation: Cell["isolation"]): BalanceCell {
+export function summariseCell(
+  run: CellRun,
+  readings: readonly Reading[],
+  setup: Setup,
+  isolation: Cell["isolation"],
+): BalanceCell {
   const { plan, ...cell } = run.cell;
   const { rows, qualified } = run;
   const { netcodeHealth, anomalies } = run.tally.toCell();
@@ -19,7 +24,10 @@ export function summariseCell(run: CellRun, readings: readonly Reading[], setup:
   const categories = byCategory(readings, (reading) => {
     const whole = estimateOf(rows, reading);
     if (profiles.length === 1 || reading.info.scope === "team") return whole;
-    return { ...whole, byProfile: Object.fromEntries(profiles.map((profile) => [profile, estimateOf(rows, reading, profile)])) };
+    return {
+      ...whole,
+      byProfile: Object.fromEntries(profiles.map((profile) => [profile, estimateOf(rows, reading, profile)])),
+    };
   });
   return {
     ...cell,
@@ -33,9 +41,18 @@ export function summariseCell(run: CellRun, readings: readonly Reading[], setup:
 }
 
 /** The figures for each profile, and for each value of each setting that varies. */
-export function marginsOf(cells: readonly BalanceCell[], rows: readonly MatchRow[], readings: readonly Reading[], config: LoadedConfig): BalanceReport["margins"] {
+export function marginsOf(
+  cells: readonly BalanceCell[],
+  rows: readonly MatchRow[],
+  readings: readonly Reading[],
+  config: LoadedConfig,
+): BalanceReport["margins"] {
   const played = profilesOf(config).filter((profile) => cells.some(({ profiles }) => profiles.includes(profile)));
-  const margins = played.map((value) => ({ by: "profile", value, categories: byCategory(readings, (reading) => estimateOf(rows, reading, value)) }));
+  const margins = played.map((value) => ({
+    by: "profile",
+    value,
+    categories: byCategory(readings, (reading) => estimateOf(rows, reading, value)),
+  }));
   const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
   for (const by of Object.keys(cells[0]?.settings ?? {})) {
     const values = [...new Set(cells.map(({ settings }) => shown(settings[by])))];
@@ -48,14 +65,24 @@ export function marginsOf(cells: readonly BalanceCell[], rows: readonly MatchRow
 }
 
 /** Holds a run against the project's budgets. */
-export function judgeBudgets(cells: readonly BalanceCell[], rows: readonly MatchRow[], metrics: readonly MetricInfo[], config: LoadedConfig): BudgetResult[] {
+export function judgeBudgets(
+  cells: readonly BalanceCell[],
+  rows: readonly MatchRow[],
+  metrics: readonly MetricInfo[],
+  config: LoadedConfig,
+): BudgetResult[] {
   return Object.entries(config.budgets?.metrics ?? {}).flatMap(([metric, given]) =>
     [given].flat().map((budget) => {
       const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile, settings = {} } = budget;
       const applies = ({ cell }: MatchRow): boolean =>
         Object.entries(settings).every(([name, value]) => isDeepStrictEqual(cells[cell]?.allSettings[name], value));
       const estimate = estimateOf(rows.filter(applies), readingAt(metrics, metric) as Reading, profile);
-      return { metric, ...budget, estimate, broken: estimate.value === null ? null : estimate.value < min || estimate.value > max };
+      return {
+        metric,
+        ...budget,
+        estimate,
+        broken: estimate.value === null ? null : estimate.value < min || estimate.value > max,
+      };
     }),
   );
 }

@@ -82,7 +82,16 @@ class LiveMatch {
     const { mode, seed } = this.#judge.spec;
     for (const [seat, { clockRate }] of seats.entries()) {
       const place = this.#places[seat] as Place;
-      const plan = { url, transport: players.transport, mode, seat, seed, network, clockRate, profile: this.#judge.spec.profiles?.[seat] };
+      const plan = {
+        url,
+        transport: players.transport,
+        mode,
+        seat,
+        seed,
+        network,
+        clockRate,
+        profile: this.#judge.spec.profiles?.[seat],
+      };
       place.seat = await players.open(plan, this.#ownerOf(place), place.watch.machine);
     }
   }
@@ -122,7 +131,11 @@ class LiveMatch {
     };
     const driver = await this.#venue.openRoom({ startWith, onTick });
     const { journal, roster } = driver.end.match;
-    judge.follow({ journal, feeds: driver.end.match, isSeated: (seat) => roster.members.some((member) => member.seat === seat) });
+    judge.follow({
+      journal,
+      feeds: driver.end.match,
+      isSeated: (seat) => roster.members.some((member) => member.seat === seat),
+    });
     return driver;
   }
 

@@ -57,8 +57,14 @@ export class Measurer {
     if (config.qualifies === undefined || last === undefined || this.#judge.aborted) return null;
     const events = Object.fromEntries(model.events.all.map(({ name }) => [name, counts.get(name) ?? 0]));
     const outcome = last.ended ? (last.outcome as never) : undefined;
-    const verdict = config.qualifies({ outcome, state: model.state.clone(last.state), events, seconds: last.number / model.game.tickRate });
-    if (typeof verdict !== "boolean" && typeof verdict !== "string") throw new TypeError("qualifies must return true, false or a reason.");
+    const verdict = config.qualifies({
+      outcome,
+      state: model.state.clone(last.state),
+      events,
+      seconds: last.number / model.game.tickRate,
+    });
+    if (typeof verdict !== "boolean" && typeof verdict !== "string")
+      throw new TypeError("qualifies must return true, false or a reason.");
     return verdict === true ? null : (verdict || "did not qualify").slice(0, MAX_REASON_LENGTH);
   }
 

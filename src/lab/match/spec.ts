@@ -26,7 +26,16 @@ export function seedAt(runSeed: number, series: string, index: number): number {
 /** One match of a run. */
 export function specOf(plan: Plan, network: string, index: number, mode = plan.modes[0] as Mode): MatchSpec {
   const { without, players, profiles, seconds, settings } = plan;
-  return { mode, network, without, players, ...(profiles && { profiles }), seconds, seed: seedAt(plan.seed, network, index), settings };
+  return {
+    mode,
+    network,
+    without,
+    players,
+    ...(profiles && { profiles }),
+    seconds,
+    seed: seedAt(plan.seed, network, index),
+    settings,
+  };
 }
 
 /** How many matches a run has. */

@@ -1,10 +1,10 @@
 import * as v from "valibot";
+import { isMetrics } from "../../game/metrics/define.js";
 import { isGame, modelOf } from "../../game/model.js";
 import { didYouMean } from "../../schema/nearest.js";
 import { checkNetwork } from "../../transport/network.js";
-import type { LoadedConfig } from "../config.js";
-import { isMetrics } from "../../game/metrics/define.js";
 import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "../balance/config.js";
+import type { LoadedConfig } from "../config.js";
 import { checkDetectors } from "../detectors/config.js";
 import { BUILT_IN_NETWORKS } from "../plan.js";
 import { UsageError } from "../usage-error.js";
