@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { check } from "tickproof/lab";
+import { balance, check } from "tickproof/lab";
 
 /** Odd, so that the median is a run that happened. */
 const RUNS = 5;
@@ -22,18 +22,35 @@ const ROWS = [
     unit: "times real time",
     measure: () => timesRealTime({ project: CRAWLER, mode: "lockstep", network: "wifi", players: 4, matches: 40 }),
   },
+  {
+    name: "Balance, the crawler's scan, two workers",
+    unit: "seconds",
+    measure: () => secondsOf({ project: CRAWLER, scan: true }),
+  },
+  {
+    name: "Balance, the crawler's 39 cells at two qualifying matches, two workers",
+    unit: "seconds",
+    measure: () => secondsOf({ project: CRAWLER, qualifying: 2 }),
+  },
 ];
 
 /** Times a whole check on one worker, with the audit on and every correction explained. */
 async function timesRealTime(options) {
+  const { report, wallSec } = await timed(check, { ...options, workers: 1 });
+  return report.simulatedSec / wallSec;
+}
+
+async function secondsOf(options) {
+  return (await timed(balance, { ...options, workers: 2 })).wallSec;
+}
+
+async function timed(run, options) {
   const out = await mkdtemp(join(tmpdir(), "tickproof-bench-"));
   try {
     const startMs = performance.now();
-    const report = await check({ ...options, workers: 1, out });
-    const wallSec = (performance.now() - startMs) / 1000;
-    if (report.verdict !== "pass")
-      throw new Error(`The check's verdict is ${report.verdict}, so its speed means nothing.`);
-    return report.simulatedSec / wallSec;
+    const report = await run({ ...options, out });
+    if (report.verdict !== "pass") throw new Error(`The verdict is ${report.verdict}, so the speed means nothing.`);
+    return { report, wallSec: (performance.now() - startMs) / 1000 };
   } finally {
     await rm(out, { recursive: true, force: true });
   }
@@ -47,9 +64,7 @@ if (chosen.length === 0) {
 }
 
 const shown = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
-console.log(
-  `Node ${process.versions.node} on ${cpus()[0]?.model ?? process.arch}. Median of ${RUNS} runs, one worker.\n`,
-);
+console.log(`Node ${process.versions.node} on ${cpus()[0]?.model ?? process.arch}. Median of ${RUNS} runs.\n`);
 console.log("| Benchmark | Median | Range | Unit |\n| --- | ---: | ---: | --- |");
 for (const { name, unit, measure } of chosen) {
   const figures = [];

@@ -1,0 +1,16 @@
+import { balance } from "tickproof/lab";
+import { expect, test } from "vitest";
+import { edit, exampleFiles } from "../lab/support.js";
+import { writeProject } from "../support/project.js";
+
+test("doubling the enemies' damage fails the crawler's gate, and names the metric", async () => {
+  const options = { scan: true, lineup: "2xcasual", settings: { difficulty: "easy" }, matches: 16, workers: 1 };
+  const files = exampleFiles("crawler");
+  const doubled = edit(files, "tuning.ts", "easy: { hp: 0.85, damage: 0.6,", "easy: { hp: 0.85, damage: 1.2,");
+  const before = await balance({ ...options, project: writeProject(files) });
+  const after = await balance({ ...options, project: writeProject(doubled), baseline: before.out });
+  expect([before.verdict, after.verdict]).toEqual(["pass", "fail"]);
+  expect(after.comparison.guards.filter(({ broken }) => broken)).toMatchObject([
+    { metric: "danger.damageTakenPerMin" },
+  ]);
+});
