@@ -28,7 +28,9 @@ async function join(url: string, options = {}) {
 async function enter(url: string, where: object) {
   const peer = await enterRoom({ model: modelOf(game), url, RTCPeerConnection, bindAddress: "127.0.0.1", ...where });
   onTestFinished(() => peer.close());
-  return [peer, await new Promise((resolve) => peer.find(true, resolve))];
+  const found = await new Promise((resolve) => peer.find(true, resolve));
+  if (found instanceof Error) throw found;
+  return [peer, found];
 }
 
 const tickOf = (client) => client.driver.end.follower.confirmedTick;
@@ -133,4 +135,18 @@ test("a guest whose connection fails is told about TURN", async () => {
     }
   }
   await expect(join(url, { room, RTCPeerConnection: Walled })).rejects.toThrow(/could not connect.*TURN/);
+});
+
+test("a guest whose first handshake fails calls again", async () => {
+  const { url } = await signalServer();
+  const host = await join(url, { create: true });
+  let handshakes = 0;
+  class Unlucky extends RTCPeerConnection {
+    async setRemoteDescription(description) {
+      if (++handshakes === 1) throw new Error("The handshake failed.");
+      await super.setRemoteDescription(description);
+    }
+  }
+  await expectPlayingOn([host, await join(url, { room: host.room, RTCPeerConnection: Unlucky })]);
+  expect(handshakes).toBeGreaterThan(1);
 });

@@ -20,6 +20,9 @@ export interface Call {
   readonly stop: AbortSignal;
 }
 
+/** The host answered, and yet no connection came of it. */
+export class NoRouteError extends Error {}
+
 /** Opens a link to a room's host. Resolves to undefined if that host goes meanwhile. */
 export function callHost({ api, peer, room, token, term, stop }: Call): Promise<(RoomLink & PeerLink) | undefined> {
   return new Promise((resolve, reject) => {
@@ -61,7 +64,7 @@ export function callHost({ api, peer, room, token, term, stop }: Call): Promise<
       },
       ended() {
         over.abort();
-        reject(new Error(isAnswered ? NO_ROUTE : NO_ANSWER));
+        reject(isAnswered ? new NoRouteError(NO_ROUTE) : new Error(NO_ANSWER));
       },
     });
     const link = Object.assign(bare, {

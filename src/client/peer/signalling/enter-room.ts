@@ -3,12 +3,14 @@ import type { Membership } from "../../../transport/signalling.js";
 import { missing } from "../../sockets/open-link.js";
 import type { Finding, Rendezvous } from "../rendezvous.js";
 import { fingerprintOf, SignalApi } from "./api.js";
-import { callHost } from "./call-host.js";
+import { callHost, NoRouteError } from "./call-host.js";
 import type { PeerLink } from "./peer-link.js";
 import { SignalledHosting } from "./signalled-hosting.js";
 
 /** The server holds each for two seconds, and gives up on a room with no host before these are spent. */
 const MAX_FINDS = 12;
+const MAX_CALLS = 3;
+const QUICK_FAILURE_MS = 8000;
 
 /** Which room to enter, and how. With neither `room` nor `create`: any listed room, or else a new listed one. */
 export interface EnterOptions {
@@ -95,17 +97,32 @@ class SignalledRendezvous implements Rendezvous {
 
   async #find(canHost: boolean): Promise<Finding> {
     if (this.#hostToken !== undefined) return this.#host(this.#hostToken, "");
-    const { room, token } = this;
+    const { token } = this;
     const stop = this.#stop.signal;
     for (let finds = 0; finds < MAX_FINDS; finds++) {
       const reply = await this.#api.ask("guest/find", { token, canHost }, stop);
       if ("hostToken" in reply) return this.#host(reply.hostToken, reply.formerHost);
       if (reply.term === null) continue;
-      const link = await callHost({ api: this.#api, peer: this.#newPeer(), room, token, term: reply.term, stop });
+      const link = await this.#call(reply.term);
       this.#link = link;
       if (link !== undefined) return { link };
     }
     throw new Error("The room has found no host that stays. Try again, or join another room.");
+  }
+
+  /** A missing route takes long to show. A handshake that fails at once, as Node's now and then do, is tried again. */
+  async #call(term: number): ReturnType<typeof callHost> {
+    const { room, token } = this;
+    const stop = this.#stop.signal;
+    for (let calls = 1; ; calls++) {
+      const startMs = performance.now();
+      try {
+        return await callHost({ api: this.#api, peer: this.#newPeer(), room, token, term, stop });
+      } catch (error) {
+        const wasQuick = error instanceof NoRouteError && performance.now() - startMs < QUICK_FAILURE_MS;
+        if (!wasQuick || calls === MAX_CALLS || stop.aborted) throw error;
+      }
+    }
   }
 
   #host(hostToken: string, formerHost: string): Finding {
