@@ -43,6 +43,7 @@ test("a report opens however it was saved, and a damaged one gets a message", as
     "wide.json": Buffer.from(text, "utf16le"),
     "cut.json": text.slice(0, 500),
     "later.json": JSON.stringify({ ...report, format: 2 }),
+    "renamed.json": JSON.stringify({ ...report, cells: [{ ...report.cells[0], name: "other" }] }),
     "holed.json": JSON.stringify({ ...report, matches: [{}] }),
   });
   const open = (name) => compare(out, join(root, name));
@@ -52,6 +53,7 @@ test("a report opens however it was saved, and a damaged one gets a message", as
   await expect(open("cut.json")).rejects.toThrow("cut short");
   await expect(open("later.json")).rejects.toThrow("has format 2");
   await expect(open("holed.json")).rejects.toThrow("damaged");
+  await expect(open("renamed.json")).rejects.toThrow("not those of its set-up");
   await expect(open("absent")).rejects.toThrow("does not exist");
 });
 

@@ -60,12 +60,16 @@ export async function readReport(given: string): Promise<Measured> {
     throw refuse(code === "ENOENT" ? `does not exist. ${MAKE}` : `cannot be read (${code}).`);
   }
   if (!isRecord(report) || report.kind !== "balance") throw refuse(`is not a report of tickproof balance. ${MAKE}`);
+  if (typeof report.format !== "number") throw refuse(`is damaged: it has no valid format. ${MAKE}`);
   if (report.format !== BALANCE_FORMAT) {
     throw refuse(`has format ${show(report.format)}, and this version reads ${BALANCE_FORMAT}. Update tickproof.`);
   }
   const result = v.safeParse(MEASURED, report, { abortEarly: true });
-  if (result.success) return result.output;
-  throw refuse(`is damaged: it has no valid ${v.getDotPath(result.issues[0])}. ${MAKE}`);
+  if (!result.success) throw refuse(`is damaged: it has no valid ${v.getDotPath(result.issues[0])}. ${MAKE}`);
+  const { setup, cells, matches } = result.output;
+  const isWhole = setup.cells.every((name, index) => cells[index]?.name === name);
+  if (isWhole && matches.every(({ cell }) => cell in cells)) return result.output;
+  throw refuse(`is damaged: its cells are not those of its set-up. ${MAKE}`);
 }
 
 /** PowerShell saves redirected output as UTF-16. Each decoder drops its own byte-order mark. */
