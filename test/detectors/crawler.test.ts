@@ -1,11 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { formatReport } from "../../src/report/format-report.js";
-import { checkFiles, edit } from "../lab/support.js";
+import { checkFiles, edit, exampleFiles } from "../lab/support.js";
 
-const FOLDER = new URL("../../examples/crawler/", import.meta.url);
-const names = readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
-const crawler = Object.fromEntries(names.map((name) => [name, readFileSync(new URL(name, FOLDER), "utf8")]));
+const crawler = exampleFiles("crawler");
 const OPTIONS = { matches: 2, seconds: 45 };
 
 test("the crawler's bots trip no detector, which takes one line to say", async () => {
@@ -15,7 +12,9 @@ test("the crawler's bots trip no detector, which takes one line to say", async (
 });
 
 test("a path-finder that is blind to walls trips stall and held key, and that is no finding", async () => {
-  const report = await checkFiles(edit(crawler, "routes.ts", "tiles[next] === TILE.wall || ", ""), OPTIONS);
+  const seeing = "tail += (passable >> (left[next] ?? wall)) & 1;";
+  const blind = "if (field[next] === UNREACHED) { field[next] = steps + 1; tail++; }";
+  const report = await checkFiles(edit(crawler, "routes.ts", seeing, blind), OPTIONS);
   const { stall, heldKey } = report.cells[0].anomalies;
   expect(stall.perMin).toBeGreaterThan(0.5);
   expect(heldKey.perMin).toBeGreaterThan(0.5);
