@@ -19,6 +19,8 @@ const GIVE_UP_MS = GUARD_LIMIT_MS + 5000;
 const WATCH_MS = 250;
 /** A rule that fills the memory ends its own worker, and not the process. */
 const WORKER_HEAP_MB = 2048;
+/** Piscina first tries to `require` the worker. Node 20 aborts the process if a thread is ended while that links it. */
+const NO_REQUIRED_MODULES = "--no-experimental-require-module";
 
 /** A task whose worker stopped answering, or died. */
 class Lost {
@@ -44,7 +46,7 @@ export class MatchPool {
       workerData: bundle,
       minThreads: workers,
       maxThreads: workers,
-      execArgv: [],
+      execArgv: process.allowedNodeEnvironmentFlags.has(NO_REQUIRED_MODULES) ? [NO_REQUIRED_MODULES] : [],
       resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
     });
     // A worker that dies between tasks is replaced. One that dies in a task fails that task, where it is dealt with.
