@@ -2,12 +2,9 @@ import type { Command } from "commander";
 import type { BalanceOptions } from "../lab/balance/plan.js";
 import { formatBalance } from "../report/format-balance.js";
 import { formatComparison } from "../report/format-comparison.js";
-import { findLauncher } from "../report/launcher.js";
-import { type Print, wantsColor } from "./output.js";
+import { type Print, STATUS, terminalOptions } from "./output.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
-
-const STATUS = { pass: 0, fail: 1, invalid: 3 } as const;
 
 const BALANCE_HELP = `
 Exit status:
@@ -26,11 +23,6 @@ Example:
   tickproof compare before after`;
 
 const inParts = (text: string): string[] => text.split(",").map((part) => part.trim());
-const terminal = (): Parameters<typeof formatComparison>[1] => ({
-  color: wantsColor(),
-  columns: process.stdout.columns,
-  launcher: findLauncher(),
-});
 
 /** Adds `tickproof balance`. */
 export function addBalance(program: Command, print: Print): void {
@@ -70,7 +62,7 @@ export function addBalance(program: Command, print: Print): void {
           runBalance({ ...options, project, onProgress }, metric ?? []),
         );
         process.exitCode = STATUS[report.verdict];
-        print(asJson ? `${JSON.stringify(report)}\n` : formatBalance(report, metric, terminal()));
+        print(asJson ? `${JSON.stringify(report)}\n` : formatBalance(report, metric, terminalOptions()));
       },
     );
 }
@@ -88,6 +80,6 @@ export function addCompare(program: Command, print: Print): void {
       const { compare } = await import("../lab/balance/compare.js");
       const comparison = await compare(before, after);
       process.exitCode = STATUS[comparison.verdict];
-      print(flags.json ? `${JSON.stringify(comparison, null, 2)}\n` : formatComparison(comparison, terminal()));
+      print(flags.json ? `${JSON.stringify(comparison, null, 2)}\n` : formatComparison(comparison, terminalOptions()));
     });
 }

@@ -4,15 +4,12 @@ import type { CheckOptions } from "../lab/options.js";
 import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
 import { formatReport } from "../report/format-report.js";
 import { junitOfCheck } from "../report/junit.js";
-import { findLauncher } from "../report/launcher.js";
 import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
-import { type Print, wantsColor } from "./output.js";
+import { type Print, STATUS, terminalOptions } from "./output.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
 
 type Flags = CheckOptions & { json?: boolean; junit?: string };
-
-const STATUS = { pass: 0, fail: 1, invalid: 3 } as const;
 
 const AFTER_HELP = `
 Exit status:
@@ -56,7 +53,7 @@ export function addCheck(program: Command, print: Print): void {
       const { check } = await import("../lab/check.js");
       const report = await withProgress((onProgress) => check({ ...options, project, onProgress }));
       process.exitCode = STATUS[report.verdict];
-      const terminal = { color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() };
+      const terminal = terminalOptions();
       print(asJson ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report, terminal));
       await writeJunit(junitOfCheck(report, terminal.launcher));
     });

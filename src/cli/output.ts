@@ -1,3 +1,5 @@
+import { findLauncher } from "../report/launcher.js";
+import type { FormatOptions } from "../report/screen.js";
 import { escapeControls } from "../report/text.js";
 
 /** Writes to standard output. */
@@ -30,8 +32,16 @@ export function printError(message: string): void {
   process.stderr.write(`error: ${lines.join("\n")}\n`);
 }
 
+/** The exit status of each verdict. */
+export const STATUS = { pass: 0, fail: 1, invalid: 3 } as const;
+
+/** How to format a report for standard output. */
+export function terminalOptions(): FormatOptions {
+  return { color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() };
+}
+
 /** Whether standard output takes colour. NO_COLOR and FORCE_COLOR have their usual meanings. */
-export function wantsColor(): boolean {
+function wantsColor(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (NO_COLOR) return false;
   if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { formatReplay } from "../report/format-replay.js";
 import { junitOfReplay } from "../report/junit.js";
-import { findLauncher } from "../report/launcher.js";
 import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
-import { type Print, wantsColor } from "./output.js";
+import { type Print, STATUS, terminalOptions } from "./output.js";
 import { wholeNumber } from "./parse.js";
 
 const AFTER_HELP = `
@@ -29,8 +28,8 @@ export function addReplay(program: Command, print: Print): void {
       // Help and a mistyped flag need not wait for the bundler to load.
       const { replay } = await import("../lab/replay/replay.js");
       const report = await replay(file, { project, tick: options.tick });
-      process.exitCode = report.verdict === "pass" ? 0 : 1;
-      const terminal = { color: wantsColor(), columns: process.stdout.columns, launcher: findLauncher() };
+      process.exitCode = STATUS[report.verdict];
+      const terminal = terminalOptions();
       print(options.json ? `${JSON.stringify(report, null, 2)}\n` : formatReplay(report, terminal));
       await writeJunit(junitOfReplay(report, terminal.launcher));
     });

@@ -13,6 +13,7 @@ import { InputSampler } from "./input-sampler.js";
 import type { ModeSupport, Presentation } from "./presentation.js";
 import { Presenter } from "./presenter.js";
 import { RefusedError, type RoomLink } from "./sockets/open-link.js";
+import { isFinal } from "./sockets/refused-error.js";
 import type { Client, ClientCorrection, ClientStats, ClientStatus, ConnectOptions } from "./types.js";
 import type { View } from "./view.js";
 
@@ -43,7 +44,7 @@ export interface Surroundings {
 
 /** Something that looks on, such as the overlay. */
 export interface Onlooker {
-  corrected?(correction: ClientCorrection<GameSchemas>, fields: Correction["misprediction"]): void;
+  corrected?(correction: ClientCorrection<GameSchemas>): void;
   explained?(cause: SharedCause): void;
   statusChanged?(status: ClientStatus): void;
 }
@@ -186,8 +187,7 @@ export class GameClient implements Client<GameSchemas> {
       this.room || undefined,
       (result) => {
         if (result instanceof Error) {
-          const isFinal = result instanceof RefusedError && !result.retry;
-          if (isFinal || !this.#welcomed) this.#close(result);
+          if (isFinal(result) || !this.#welcomed) this.#close(result);
           opened(null);
           return;
         }
@@ -234,7 +234,7 @@ export class GameClient implements Client<GameSchemas> {
     this.#corrections[snapped ? "snapped" : "smoothed"]++;
     if (abnormal) this.#corrections.abnormal++;
     const correction = { seen, settled, tick: misprediction.toTick, size, abnormal, snapped };
-    for (const onlooker of this.onlookers) onlooker.corrected?.(correction, misprediction);
+    for (const onlooker of this.onlookers) onlooker.corrected?.(correction);
     this.#options.onCorrection?.(correction);
   }
 

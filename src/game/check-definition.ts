@@ -1,4 +1,5 @@
 import { didYouMean } from "../schema/nearest.js";
+import { isRecord } from "../schema/struct.js";
 import { isSchema, MAX_SEATS, nodeOf } from "../schema/t.js";
 import type { Mode } from "./types.js";
 
@@ -34,7 +35,7 @@ function refuse(message: string): never {
 const shown = (value: unknown): string => (typeof value === "string" ? JSON.stringify(value) : String(value));
 
 function fieldsOf(name: string, value: unknown, known?: readonly string[]): Fields {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (!isRecord(value)) {
     refuse(
       `${name} must be an object${known && known.length < 6 ? ` with ${known.join(", ")}` : ""}, not ${shown(value)}.`,
     );

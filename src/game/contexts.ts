@@ -1,4 +1,5 @@
 import type { Ops, ValueFault } from "../schema/compile.js";
+import { isRecord } from "../schema/struct.js";
 import { MAX_SEATS } from "../schema/t.js";
 import type { Call, RuleFault } from "./call.js";
 import { type Creation, type Entity, holds, insertEntity, makeEntity, pathTo } from "./entities.js";
@@ -148,7 +149,7 @@ export class Contexts {
 /** Checks the data of an event, a command or an outcome. Leaving it out stands for an empty struct. */
 export function settleMessage(ops: Ops<unknown>, raw: unknown, faults: ValueFault[]): unknown {
   const blank = ops.create();
-  const isStruct = typeof blank === "object" && blank !== null && !Array.isArray(blank);
+  const isStruct = isRecord(blank);
   return ops.settle(blank, raw === undefined && isStruct ? {} : raw, faults);
 }
 

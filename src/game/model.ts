@@ -1,7 +1,7 @@
 import { compile, compileWith, type Ops, type ValueFault } from "../schema/compile.js";
 import { hashString } from "../schema/hash.js";
 import { didYouMean } from "../schema/nearest.js";
-import { looping } from "../schema/struct.js";
+import { isRecord, looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
 import { checkDefinition, MAX_PEERS, MAX_PENDING_INPUTS } from "./check-definition.js";
 import { type EntityShape, entityShapesOf } from "./entities.js";
@@ -153,7 +153,7 @@ function resolve(name: string, ops: Ops<unknown>, layers: readonly unknown[]): u
   const known = Object.keys(merged);
   for (const layer of layers) {
     if (layer === undefined) continue;
-    if (typeof layer !== "object" || layer === null || Array.isArray(layer)) {
+    if (!isRecord(layer)) {
       throw new TypeError(`${name} must be an object of values by name.`);
     }
     for (const [key, value] of Object.entries(layer)) {

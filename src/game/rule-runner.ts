@@ -24,8 +24,6 @@ interface Rules {
 export class RuleRunner {
   readonly model: Model;
   readonly contexts: Contexts;
-  /** How many values had to be put right. */
-  faultCount = 0;
   /** How many calls have run. */
   calls = 0;
 
@@ -229,7 +227,6 @@ export class RuleRunner {
   }
 
   #report(fault: RuleFault): void {
-    this.faultCount++;
     this.#observer?.fault(this.#call, fault);
   }
 

@@ -15,3 +15,9 @@ export function requireDuration(name: string, value: number): number {
   if (typeof value === "number" && value >= 0) return value;
   throw new RangeError(`${name} must be 0 or more milliseconds; got ${value}.`);
 }
+
+/** Throws unless a time on a clock is a number. Either infinity is one. */
+export function requireTime(timeMs: number): void {
+  if (typeof timeMs !== "number" || Number.isNaN(timeMs))
+    throw new RangeError(`timeMs must be a number; got ${timeMs}.`);
+}

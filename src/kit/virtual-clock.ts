@@ -2,7 +2,7 @@
 // promises do not settle between them: it is the wrong choice for measuring speed, or for code that awaits.
 
 import type { Clock, Timer } from "./clock.js";
-import { requireDuration } from "./require-number.js";
+import { requireDuration, requireTime } from "./require-number.js";
 
 /** Past this many callbacks at one instant, some timer is re-arming itself for ever. */
 const MAX_FIRINGS_PER_INSTANT = 1_000_000;
@@ -39,9 +39,7 @@ class Schedule {
   private armings = 0;
 
   arm(timer: VirtualTimer, timeMs: number): void {
-    if (typeof timeMs !== "number" || Number.isNaN(timeMs)) {
-      throw new RangeError(`timeMs must be a number; got ${timeMs}.`);
-    }
+    requireTime(timeMs);
     if (timeMs === Number.POSITIVE_INFINITY) {
       this.disarm(timer);
       return;
@@ -105,9 +103,7 @@ export class VirtualClock implements Clock {
    * comes out of this call, and leaves the clock at that callback's time, ready to go on.
    */
   runUntil(timeMs: number): void {
-    if (typeof timeMs !== "number" || Number.isNaN(timeMs)) {
-      throw new RangeError(`timeMs must be a number; got ${timeMs}.`);
-    }
+    requireTime(timeMs);
     if (this.#isRunning) throw new Error("A timer's callback cannot advance its own clock. Arm a timer instead.");
     const schedule = this.#schedule;
     this.#isRunning = true;

@@ -25,11 +25,20 @@ export async function conclude(
       return { ...one, ...(await pool.investigate({ spec, fault }, { budgetMs, oneIn: matches / one.count })) };
     }),
   );
-  const findings: Finding[] = [];
-  for (const [index, one] of mergeCases(investigated).entries()) {
-    const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
-    if (one.recording !== null) await writeFile(path, one.recording);
-    findings.push(toFinding(one, reproduce(one.spec), one.recording === null ? null : path));
-  }
-  return findings;
+  return saveFindings(investigated, out, ({ spec }) => reproduce(spec));
+}
+
+/** Merges the cases that share an origin, and saves the recording of each in `out`. */
+export function saveFindings<One extends Case & { readonly recording: Uint8Array | null }>(
+  cases: readonly One[],
+  out: string,
+  reproduce: (one: One, path: string) => string,
+): Promise<Finding[]> {
+  return Promise.all(
+    mergeCases(cases).map(async (one, index) => {
+      const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
+      if (one.recording !== null) await writeFile(path, one.recording);
+      return toFinding(one, reproduce(one, path), one.recording && path);
+    }),
+  );
 }

@@ -52,7 +52,7 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   const defaults = live === null ? DEFAULTS : LIVE_DEFAULTS;
   const profiles = chooseProfiles(options, config);
   const {
-    players = profiles?.length ?? Math.min(Math.max(seats.min, 2), seats.max),
+    players = profiles?.length ?? defaultPlayers(seats),
     matches = defaults.matches,
     seconds = defaults.seconds,
     seed = DEFAULTS.seed,
@@ -89,6 +89,11 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     settingsOption: options.settings,
     workers: wholeNumber("--workers", workers, 1, MAX_WORKERS),
   };
+}
+
+/** The game's fewest, and two if it seats two. */
+export function defaultPlayers(seats: { readonly min: number; readonly max: number }): number {
+  return Math.min(Math.max(seats.min, 2), seats.max);
 }
 
 /** Returns a flag's value, or throws if it is not a whole number in this range. */

@@ -1,6 +1,6 @@
 import { Piscina } from "piscina";
 import { describeThrown } from "../game/call.js";
-import { GUARD_LIMIT_MS } from "./investigate/guard.js";
+import { GUARD_LIMIT_MS } from "./investigate/endless-loop.js";
 import type { Investigation } from "./investigate/investigate.js";
 import type { ShrinkOptions, Sighting } from "./investigate/shrink.js";
 import { lostMatch } from "./match/lost-match.js";

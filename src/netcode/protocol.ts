@@ -31,8 +31,7 @@ export const PHASES = ["waiting", "playing", "ended"] as const;
 export type Phase = (typeof PHASES)[number];
 
 /** Every reason for which an end drops a packet. */
-export const DROP_REASONS = ["malformed", "oversized", "replayed", "otherSession", "unexpected", "flood"] as const;
-export type DropReason = (typeof DROP_REASONS)[number];
+export type DropReason = "malformed" | "oversized" | "replayed" | "otherSession" | "unexpected" | "flood";
 export type DropCounts = Record<DropReason, number>;
 
 export function noDrops(): DropCounts {

@@ -1,4 +1,4 @@
-import type { BudgetResult, Estimate } from "../lab/balance/report.js";
+import { type BudgetResult, type Estimate, settingText } from "../lab/balance/report.js";
 import type { Screen } from "./screen.js";
 import { figure, NO_DATA } from "./text.js";
 
@@ -32,9 +32,7 @@ export function showBudgets(screen: Screen, budgets: readonly BudgetResult[]): v
   for (const { metric, min, max, profile, settings = {}, estimate, broken } of budgets) {
     const scope = [
       profile ?? [],
-      Object.entries(settings).map(
-        ([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`,
-      ),
+      Object.entries(settings).map(([name, value]) => `${name}=${settingText(value)}`),
     ].flat();
     const bounds =
       min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `from ${min} to ${max}`;

@@ -1,13 +1,12 @@
 import { join } from "node:path";
-import type { BalanceCell, BalanceReport, Categories } from "../lab/balance/report.js";
+import { type BalanceCell, type BalanceReport, type Categories, settingText } from "../lab/balance/report.js";
 import { showAnomalies } from "./anomalies.js";
 import { showBudgets, withInterval } from "./estimates.js";
 import { showFinding } from "./findings.js";
 import { gateOf, showComparison } from "./format-comparison.js";
-import { type FormatOptions, listed, Screen } from "./screen.js";
+import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, duration, figure, NO_DATA } from "./text.js";
 
-const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;
 /** What fits 80 columns beside a name. */
 const COLUMNS = 3;
 const CELL_COLUMNS = 2;
@@ -31,7 +30,7 @@ export function formatBalance(
 ): string {
   const screen = new Screen(options);
   const { setup, cells, comparison } = report;
-  const verdict = { label: `${report.verdict.toUpperCase()}  `, labelStyle: VERDICT_STYLES[report.verdict] };
+  const verdict = verdictLabel(report.verdict);
   const count = `${figure(report.qualified)} of ${counted(report.attempts, "match", "matches")} qualified`;
   screen.wrap(
     `${setup.game}${setup.scan ? ", a scan" : ""}: ${counted(cells.length, "cell")}, ${count}, seed ${report.seed}`,
@@ -103,11 +102,10 @@ function showMargins(
 /** Names a cell by what sets it apart from the others. */
 function labeller(cells: readonly BalanceCell[]): (cell: BalanceCell) => string {
   const partsOf = ({ settings, network, mode }: BalanceCell): string[] =>
-    [...Object.values(settings), network, mode].map((value) =>
-      typeof value === "string" ? value : JSON.stringify(value),
-    );
-  const varies = (index: number): boolean => new Set(cells.map((cell) => partsOf(cell)[index])).size > 1;
-  return (cell) => [cell.lineup, ...partsOf(cell).filter((_, index) => varies(index))].join(", ");
+    [...Object.values(settings), network, mode].map(settingText);
+  const [first = [], ...others] = cells.map(partsOf);
+  const varies = first.map((part, index) => others.some((parts) => parts[index] !== part));
+  return (cell) => [cell.lineup, ...partsOf(cell).filter((_, index) => varies[index])].join(", ");
 }
 
 function showCells(screen: Screen, cells: readonly BalanceCell[], paths: readonly string[]): void {

@@ -1,6 +1,6 @@
 import type { Comparison, Movement } from "../lab/balance/report.js";
 import { amount, markOf, showBudgets, withInterval } from "./estimates.js";
-import { type FormatOptions, listed, Screen } from "./screen.js";
+import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, figure } from "./text.js";
 
 const MAX_MOVEMENTS_SHOWN = 20;
@@ -11,10 +11,7 @@ const percent = ({ changePct }: Movement): string =>
 /** A comparison as a terminal shows it. */
 export function formatComparison(comparison: Comparison, options: FormatOptions = {}): string {
   const screen = new Screen(options);
-  const verdict = {
-    label: `${comparison.verdict.toUpperCase()}  `,
-    labelStyle: comparison.verdict === "pass" ? "green" : "red",
-  } as const;
+  const verdict = verdictLabel(comparison.verdict);
   screen.wrap(`${comparison.game}: the second run against the first`, verdict);
   showComparison(screen, comparison);
   showBudgets(screen, comparison.budgets);

@@ -2,7 +2,7 @@ import { CAUSES } from "../explain/explanation.js";
 import type { Difference, ReplayReport } from "../lab/replay/report.js";
 import { describeValue } from "../schema/describe-changes.js";
 import { showFinding } from "./findings.js";
-import { type FormatOptions, listed, Screen } from "./screen.js";
+import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, figure } from "./text.js";
 
 /** `--json` has the whole of a larger state. */
@@ -12,8 +12,7 @@ const MAX_ROW_LENGTH = 400;
 /** A replay as a terminal shows it. */
 export function formatReplay(report: ReplayReport, options: FormatOptions = {}): string {
   const screen = new Screen(options);
-  const passed = report.verdict === "pass";
-  const verdict = { label: passed ? "PASS  " : "FAIL  ", labelStyle: passed ? "green" : "red" } as const;
+  const verdict = verdictLabel(report.verdict);
   screen.wrap(`${report.game}: replayed ticks ${report.firstTick} to ${report.lastTick}`, verdict);
   for (const note of notesOn(report)) screen.wrap(note, { label: " ".repeat(verdict.label.length) });
   for (const finding of report.findings) showFinding(screen, finding, 1);

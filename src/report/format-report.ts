@@ -4,10 +4,9 @@ import { showAnomalies } from "./anomalies.js";
 import { showCorrections } from "./corrections.js";
 import { showFinding, showUnmet } from "./findings.js";
 import { showDroppedTicks, showHealth } from "./health.js";
-import { type FormatOptions, listed, Screen } from "./screen.js";
+import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, duration, figure } from "./text.js";
 
-const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;
 const LIVE_WORDS = {
   websocket: "over WebSocket",
   datagrams: "over WebRTC",
@@ -19,7 +18,7 @@ const MAX_EVENTS_SHOWN = 16;
 /** A report as a terminal shows it. */
 export function formatReport(report: Report, options: FormatOptions = {}): string {
   const screen = new Screen(options);
-  const verdict = { label: `${report.verdict.toUpperCase()}  `, labelStyle: VERDICT_STYLES[report.verdict] };
+  const verdict = verdictLabel(report.verdict);
   screen.wrap(scopeOf(report), verdict);
   screen.wrap(speedOf(report), { label: " ".repeat(verdict.label.length), style: "dim" });
   for (const finding of report.findings) showFinding(screen, finding, report.matches);

@@ -88,3 +88,10 @@ export class Screen {
 export function listed(phrases: readonly string[]): string[] {
   return phrases.map((phrase, index) => (index < phrases.length - 1 ? `${phrase},` : phrase));
 }
+
+const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;
+
+/** The label that opens and closes a report. */
+export function verdictLabel(verdict: keyof typeof VERDICT_STYLES): { label: string; labelStyle: Style } {
+  return { label: `${verdict.toUpperCase()}  `, labelStyle: VERDICT_STYLES[verdict] };
+}

@@ -1,6 +1,6 @@
 import { describeExplanation } from "../explain/describe.js";
 import { Recorder } from "../explain/recording/recorder.js";
-import type { MatchSetup, Tick } from "../game/tick.js";
+import type { Tick } from "../game/tick.js";
 import type { Connection } from "../netcode/connection.js";
 import type { Hello, Refusal } from "../netcode/handshake.js";
 import { explanationMessage } from "../netcode/messages.js";
@@ -37,7 +37,6 @@ export interface RoomPlan extends RoomInternals {
 export class LiveRoom implements Room {
   readonly code: string;
   readonly isPublic: boolean;
-  readonly setup: MatchSetup;
   readonly driver: ServerDriver;
   readonly seating: Seating;
   /** Everyone with a socket to this room, seated or not. */
@@ -62,7 +61,6 @@ export class LiveRoom implements Room {
     const match = plan.match ?? { moveSeed: randomSeed(), stepSeed: randomSeed(), settings: plan.settings };
     this.code = plan.code;
     this.isPublic = plan.isPublic;
-    this.setup = match;
     this.#context = context;
     this.#plan = plan;
     this.#health = new RoomHealth(context);

@@ -1,5 +1,6 @@
 import { createRandom, deriveSeed } from "../game/random.js";
 import { didYouMean } from "../schema/nearest.js";
+import { isRecord } from "../schema/struct.js";
 
 /** The conditions on a simulated link. Each direction has them on its own, except that a stall stops both. */
 export interface Network {
@@ -112,7 +113,7 @@ function combinationProblem(network: Partial<Network>): string | null {
 /** Returns a checked copy of a user's network, or throws one message that names it, the cause and the fix. */
 export function checkNetwork(name: string, value: unknown): Network {
   const refuse = (problem: string): Error => new Error(`Network ${show(name)}: ${problem}`);
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (!isRecord(value)) {
     throw refuse(`it must be an object, such as { rttMs: 80, lossPct: 2 }; got ${show(value)}.`);
   }
   const network: Partial<Network> = { ...value };

@@ -1,4 +1,5 @@
 import type { Clock, Timer } from "../kit/clock.js";
+import { requireTime } from "../kit/require-number.js";
 
 /** `setTimeout` fires at once when given more than this. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -19,9 +20,7 @@ function systemTimer(callback: () => void): Timer {
 
   return {
     at(timeMs) {
-      if (typeof timeMs !== "number" || Number.isNaN(timeMs)) {
-        throw new RangeError(`timeMs must be a number; got ${timeMs}.`);
-      }
+      requireTime(timeMs);
       clearTimeout(handle);
       dueAtMs = timeMs;
       if (timeMs !== Number.POSITIVE_INFINITY) wait();

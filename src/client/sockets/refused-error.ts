@@ -12,3 +12,8 @@ export class RefusedError extends Error {
     this.retry = retry;
   }
 }
+
+/** Whether an error says that asking again is pointless. */
+export function isFinal(error: unknown): error is RefusedError {
+  return error instanceof RefusedError && !error.retry;
+}

@@ -53,9 +53,8 @@ export class AliasWatch {
     this.#lent = this.#objectsOf(call);
     if (this.#constants.size === 0) return;
     this.#watched = [];
-    for (const place of this.#constants.values()) {
-      const root = generalPath(targetPath(call));
-      const path = generalPath(place.field);
+    const root = generalPath(targetPath(call));
+    for (const [path, place] of this.#constants) {
       if (!path.startsWith(root)) continue;
       for (const object of objectsAt(call.target, path.slice(root.length))) {
         this.#watched.push({ object, contents: contentsOf(object), place });

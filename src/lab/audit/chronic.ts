@@ -35,15 +35,10 @@ export class ChronicWatch {
       .map(([field, seen]) => ({ ...seen, field, pct: (100 * seen.corrections) / this.snapshots }))
       .filter(({ field, pct }) => pct > budgetOf(field))
       .sort((a, b) => b.pct - a.pct);
-    const [worst] = over;
+    const [worst, ...rest] = over;
     if (worst === undefined) return;
-    const others =
-      over.length > 1
-        ? ` So are ${over
-            .slice(1)
-            .map(({ field }) => field)
-            .join(", ")}.`
-        : "";
+    const names = rest.map(({ field }) => field).join(", ");
+    const others = rest.length === 0 ? "" : ` So ${rest.length > 1 ? "are" : "is"} ${names}.`;
     faults.add({
       kind: "chronic-correction",
       // Gravity writes a speed and a position, and is still one bug.
@@ -53,7 +48,7 @@ export class ChronicWatch {
       where: { machine: "server", rule: "step", seat: null },
       message:
         `step writes ${worst.field} so often that it is corrected in ${Math.round(worst.pct)}% of a player's ` +
-        `snapshots, and the budget is ${budgetOf(worst.field)}%.${others.replace("So are", over.length > 2 ? "So are" : "So is")}`,
+        `snapshots, and the budget is ${budgetOf(worst.field)}%.${others}`,
     });
   }
 }

@@ -1,12 +1,12 @@
 import { deriveSeed } from "../../game/random.js";
 import type { LoadedConfig } from "../config.js";
 import type { CheckOptions, Plan } from "../options.js";
-import { chooseModes, DEFAULTS, makePlan, wholeNumber } from "../plan.js";
+import { chooseModes, DEFAULTS, defaultPlayers, makePlan, wholeNumber } from "../plan.js";
 import { UsageError } from "../usage-error.js";
 import { isRecord, refuseUnknownKeys, show, unknownName } from "../values.js";
 import { profilesOf, requireProfile } from "./config.js";
 import { type Lineup, lineupsOf } from "./lineups.js";
-import type { CellSetup, Setup } from "./report.js";
+import { type CellSetup, type Setup, settingText } from "./report.js";
 
 type Names = string | readonly string[];
 
@@ -96,9 +96,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
     networks.flatMap((network) =>
       combinations.flatMap((settings) =>
         lineups.map(({ name: lineup, profiles }): PlannedCell => {
-          const varied = Object.entries(settings).map(
-            ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
-          );
+          const varied = Object.entries(settings).map(([key, value]) => `${key}=${settingText(value)}`);
           const name = [lineup, ...varied, network, mode].join(" ");
           // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
           const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
@@ -129,7 +127,7 @@ function tooMany(): UsageError {
 
 function chooseLineups(options: BalanceOptions, config: LoadedConfig): Lineup[] {
   const { seats } = config.game;
-  const given = options.players ?? config.matrix?.players ?? Math.min(Math.max(seats.min, 2), seats.max);
+  const given = options.players ?? config.matrix?.players ?? defaultPlayers(seats);
   const where = options.players === undefined ? "matrix.players" : "--players";
   const sizes = [...new Set([given].flat())].map((size) =>
     wholeNumber(where, size, seats.min, seats.max, " (the game's seats)"),

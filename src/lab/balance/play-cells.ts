@@ -81,15 +81,7 @@ export async function playLive({ project, runs, out, onProgress }: Job): Promise
   })(plan, project.config);
   // The server and its sockets are loaded only for a run that needs them.
   const { checkLive } = await import("../live/check-live.js");
-  const job = {
-    bundle: project.bundle,
-    config: project.config,
-    plan,
-    tally,
-    out,
-    onProgress,
-    startMs: performance.now(),
-  };
+  const job = { bundle: project.bundle, plan, tally, out, onProgress, startMs: performance.now() };
   const { findings } = await checkLive(job, plan.live as NonNullable<typeof plan.live>);
   return { findings, isolations: [null] };
 }

@@ -145,3 +145,8 @@ export interface Comparison {
   guards: (Guard & { metric: string; broken: boolean | null })[];
   budgets: BudgetResult[];
 }
+
+/** A setting's value, as it reads in the name of a cell or a margin. */
+export function settingText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

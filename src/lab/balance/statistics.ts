@@ -1,5 +1,6 @@
 import type { Sample } from "../../game/metrics/collector.js";
 import { createRandom } from "../../game/random.js";
+import { MAX_SEATS } from "../../schema/t.js";
 import type { Estimate } from "./report.js";
 
 const Z = 1.959964;
@@ -9,8 +10,6 @@ const SMALL_T = [12.7062, 4.3027, 3.1824, 2.7764];
 const FLIPS = 3999;
 /** More pairs than this are flipped in as many blocks, which is as exact and bounds the work. */
 const MAX_BLOCKS = 256;
-/** A yes or no has at most one answer for each seat. A share of more, such as of ticks, is a mean like any other. */
-const MAX_ANSWERS = 256;
 
 /** How many standard errors a 95% interval reaches each way. */
 export function studentT(degrees: number): number {
@@ -49,7 +48,8 @@ export function estimate(all: readonly Sample[], isPct: boolean): Estimate {
   if (matches === 0) return { value: null, low: null, high: null, matches };
   const value = sum / weight;
   const values = samples.map(([part, whole]) => part / whole);
-  if (isPct && values.every((one) => one === 0 || one === 100) && samples.every(([, whole]) => whole <= MAX_ANSWERS))
+  // A yes or no has at most one answer for each seat. A share of more, such as of ticks, is a mean like any other.
+  if (isPct && values.every((one) => one === 0 || one === 100) && samples.every(([, whole]) => whole <= MAX_SEATS))
     return { value: rounded(value), ...wilson(value / 100, matches), matches };
   const reach = reachOfSum(
     all.filter(([part, whole]) => part !== 0 || whole !== 0).map(([part, whole]) => (part - value * whole) / weight),

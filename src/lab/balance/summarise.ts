@@ -6,7 +6,14 @@ import type { Cell } from "../report.js";
 import type { CellRun } from "./cell-run.js";
 import { profilesOf } from "./config.js";
 import { byCategory, estimateOf, type Reading, readingAt } from "./readings.js";
-import type { BalanceCell, BalanceReport, BudgetResult, MatchRow, Setup } from "./report.js";
+import {
+  type BalanceCell,
+  type BalanceReport,
+  type BudgetResult,
+  type MatchRow,
+  type Setup,
+  settingText,
+} from "./report.js";
 
 /** One cell of the report. */
 export function summariseCell(
@@ -53,11 +60,10 @@ export function marginsOf(
     value,
     categories: byCategory(readings, (reading) => estimateOf(rows, reading, value)),
   }));
-  const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
   for (const by of Object.keys(cells[0]?.settings ?? {})) {
-    const values = [...new Set(cells.map(({ settings }) => shown(settings[by])))];
+    const values = [...new Set(cells.map(({ settings }) => settingText(settings[by])))];
     for (const value of values.length > 1 ? values : []) {
-      const some = rows.filter(({ cell }) => shown(cells[cell]?.settings[by]) === value);
+      const some = rows.filter(({ cell }) => settingText(cells[cell]?.settings[by]) === value);
       margins.push({ by, value, categories: byCategory(readings, (reading) => estimateOf(some, reading)) });
     }
   }

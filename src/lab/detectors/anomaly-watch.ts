@@ -59,7 +59,7 @@ export class AnomalyWatch {
     this.#readers = readers as Readers;
     this.#limits = { ...DEFAULT_THRESHOLDS, ...thresholds };
     this.#threw = threw;
-    this.#sampleTicks = Math.max(1, Math.round(SAMPLE_MS / model.tickMs));
+    this.#sampleTicks = model.ticksIn(SAMPLE_MS);
     this.#state = model.state.create();
   }
 

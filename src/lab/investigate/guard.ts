@@ -1,12 +1,10 @@
 import type { Node, WhileStatement } from "acorn";
 import type { Program } from "../match/program.js";
-import { EndlessLoop } from "./endless-loop.js";
+import { EndlessLoop, GUARD_LIMIT_MS } from "./endless-loop.js";
 import { rewritten, siteOfNode } from "./rewrite.js";
 
 /** No rule that keeps up with a tick rate goes round one loop this often. */
 const MAX_TURNS = 2 ** 23;
-/** For a loop whose turns are slow. Counted from the last confirmed tick. */
-export const GUARD_LIMIT_MS = 3000;
 /** The guard is asked once in this many turns, so that short loops cost nothing. */
 const TURNS_PER_CHECK = 16;
 

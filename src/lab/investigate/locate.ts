@@ -1,6 +1,7 @@
 import type { Node } from "acorn";
 import { modelOf } from "../../game/model.js";
 import type { Fault } from "../match/fault-log.js";
+import { isNaNFault } from "../match/origins.js";
 import type { Program } from "../match/program.js";
 import type { Site } from "../project/sites.js";
 import { BuildTrace } from "./build-trace.js";
@@ -29,7 +30,7 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
   if (site === null) return fault;
   const key = exact === null ? fault.key : `${fault.kind} ${site.site}`;
   // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
-  const nanPath = fault.kind === "bad-value" && fault.message.includes("NaN") ? write?.nanPath : undefined;
+  const nanPath = isNaNFault(fault) ? write?.nanPath : undefined;
   if (nanPath !== undefined && fault.field !== null) {
     return { ...fault, key, site, field: nanPath, message: fault.message.replace(fault.field, () => nanPath) };
   }

@@ -5,6 +5,7 @@ import type { Model } from "../../game/model.js";
 import type { ValueFault } from "../../schema/compile.js";
 import { generalPath } from "../../schema/diff.js";
 import type { Fault } from "../match/fault-log.js";
+import { isNaNFault } from "../match/origins.js";
 import type { Probe } from "./probe.js";
 
 /** Each write costs a stack. */
@@ -66,15 +67,14 @@ export class WriteLog implements Probe {
 
   /** The write that is to blame for the fault. */
   culprit(): Write | undefined {
-    const { kind, field, message } = this.#fault;
+    const { kind, field } = this.#fault;
     const wanted = generalPath(field ?? "");
     const forbidden = this.writes.filter((write) => write.forbidden);
     const pool =
       kind === "illegal-write" && forbidden.length > 0 ? forbidden : this.writes.filter((write) => !write.forbidden);
     if (pool === forbidden) return pool.find(({ path }) => generalPath(path) === wanted) ?? pool[0];
     // One NaN spreads to every field that is computed from it.
-    const firstNaN =
-      kind === "bad-value" && message.includes("NaN") ? pool.find((write) => write.nanPath !== undefined) : undefined;
+    const firstNaN = isNaNFault(this.#fault) ? pool.find((write) => write.nanPath !== undefined) : undefined;
     const exact = pool.filter(
       (write) => generalPath(write.path) === wanted && (kind === "aliasing" || write.stored !== "known objects"),
     );

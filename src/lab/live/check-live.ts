@@ -1,8 +1,7 @@
-import { writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { Summary } from "../../kit/summary.js";
-import { type Case, Findings, mergeCases, toFinding } from "../findings.js";
+import { saveFindings } from "../conclude.js";
+import { type Case, Findings } from "../findings.js";
 import { inOrder } from "../in-order.js";
 import { lostMatch } from "../match/lost-match.js";
 import { type MatchSpec, matchesOf, specAt } from "../match/spec.js";
@@ -101,15 +100,10 @@ async function conclude(cases: readonly Case<Played>[], processes: Processes, ru
     (index) => examine(cases[index] as Case<Played>),
     (one) => examined.push(one),
   );
-  return Promise.all(
-    mergeCases(examined).map(async (one, index) => {
-      const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
-      if (one.recording !== null) await writeFile(path, one.recording);
-      // A replay shows it every time. Playing the seed again only brings about the same conditions.
-      const reproduce = one.replays
-        ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
-        : reproduceCommand(bundle.configFile, plan, one.spec);
-      return toFinding(one, reproduce, one.recording && path);
-    }),
+  // A replay shows it every time. Playing the seed again only brings about the same conditions.
+  return saveFindings(examined, out, ({ replays, spec }, path) =>
+    replays
+      ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
+      : reproduceCommand(bundle.configFile, plan, spec),
   );
 }

@@ -130,12 +130,7 @@ class LiveMatch {
       if (!tick.ended && tick.number >= judge.lastTick) driver.end.match.end();
     };
     const driver = await this.#venue.openRoom({ startWith, onTick });
-    const { journal, roster } = driver.end.match;
-    judge.follow({
-      journal,
-      feeds: driver.end.match,
-      isSeated: (seat) => roster.members.some((member) => member.seat === seat),
-    });
+    judge.follow(driver.end.match);
     return driver;
   }
 

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { GUARD_LIMIT_MS } from "../investigate/guard.js";
+import { GUARD_LIMIT_MS } from "../investigate/endless-loop.js";
 import type { MatchSpec } from "../match/spec.js";
 import type { Bundle } from "../project/bundle.js";
 import { UsageError } from "../usage-error.js";

@@ -1,7 +1,6 @@
 import { describeExplanation } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { Explanation } from "../../explain/explanation.js";
-import type { Journal } from "../../game/journal.js";
 import { deriveSeed } from "../../game/random.js";
 import type { MatchSetup, State, Tick } from "../../game/tick.js";
 import type { Clock } from "../../kit/clock.js";
@@ -48,14 +47,6 @@ export interface MatchResult {
   readonly measurement?: Measurement;
 }
 
-/** What a judge is given of the authority's match, once that exists. */
-export interface Authority {
-  readonly journal: Journal;
-  /** Whether a seat's player is to be told of the events that happen now. */
-  isSeated(seat: number): boolean;
-  readonly feeds: Pick<ServerMatch, "feedOf">;
-}
-
 /** Checks one match, whatever clock and links it runs on: its confirmed ticks, its corrections, and how it ends. */
 export class Judge {
   readonly program: Program;
@@ -80,7 +71,7 @@ export class Judge {
   #replayer!: Machine;
   #referee!: Referee;
   #measurer: Measurer | undefined;
-  #authority!: Authority;
+  #authority!: ServerMatch;
   #explainer!: Explainer;
   #visible!: State;
   #confirmed = -1;
@@ -139,7 +130,7 @@ export class Judge {
   }
 
   /** Call it before the first tick. */
-  follow(authority: Authority): void {
+  follow(authority: ServerMatch): void {
     this.#authority = authority;
     this.#explainer = new Explainer(this.#replayer.model, this.setup, authority.journal);
   }
@@ -154,11 +145,15 @@ export class Judge {
 
   #check(tick: Tick): void {
     this.audit.watch(tick);
-    this.anomalies.watch(tick, this.#authority.feeds);
+    this.anomalies.watch(tick, this.#authority);
     this.#referee.watch(tick);
     this.#measurer?.watch(tick);
-    for (const client of this.clients)
-      client.confirm(tick, tick.events.length > 0 && this.#authority.isSeated(client.seat));
+    for (const client of this.clients) client.confirm(tick, tick.events.length > 0 && this.#isSeated(client.seat));
+  }
+
+  /** Whether a seat's player is to be told of the events that happen now. */
+  #isSeated(seat: number): boolean {
+    return this.#authority.roster.members.some((member) => member.seat === seat);
   }
 
   /** Explains a correction, counts it, and makes a fault of it if nothing explains it. */

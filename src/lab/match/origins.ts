@@ -21,7 +21,7 @@ const CORRUPTING: readonly FindingKind[] = [
   "hidden-state",
 ];
 
-const isNaNFault = (fault: Fault): boolean => fault.kind === "bad-value" && fault.message.includes("NaN");
+export const isNaNFault = (fault: Fault): boolean => fault.kind === "bad-value" && fault.message.includes("NaN");
 const onClientOnly = ({ where }: Fault): boolean => where?.machine.startsWith("seat") === true && where.rule === "move";
 const isAboutRoster = ({ where, field }: Fault): boolean =>
   where?.rule === "the server" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));

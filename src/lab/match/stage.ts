@@ -64,12 +64,7 @@ export class Stage {
       onTick: (tick) => judge.confirm(tick),
       onError: (error) => this.abort(error, "the server"),
     });
-    const { journal, roster } = this.server.end.match;
-    judge.follow({
-      journal,
-      feeds: this.server.end.match,
-      isSeated: (seat) => roster.members.some((member) => member.seat === seat),
-    });
+    judge.follow(this.server.end.match);
   }
 
   /** Lets time pass, until `stop` is called or something throws. */

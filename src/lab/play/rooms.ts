@@ -6,7 +6,7 @@ import { startHost } from "../../server/host.js";
 import { mount } from "../../server/mount.js";
 import { describeDesync } from "../../server/reporter.js";
 import type { ServerOptions } from "../../server/types.js";
-import { chooseModes, resolveSettings, wholeNumber } from "../plan.js";
+import { chooseModes, defaultPlayers, resolveSettings, wholeNumber } from "../plan.js";
 import type { Project } from "../project/load.js";
 import { realGlobals } from "../serve/real-globals.js";
 import { roomErrorsTo } from "../serve/room-errors.js";
@@ -37,7 +37,7 @@ export async function prepareRooms(
   const mode = modeOf(project, flags);
   const game = withMode(config.game, mode);
   const seats = { min: game.seats.min, max: modelOf(game).maxSeats };
-  const { watch = false, players = Math.min(Math.max(seats.min, 2), seats.max) } = flags;
+  const { watch = false, players = defaultPlayers(seats) } = flags;
   wholeNumber("--players", players, watch ? seats.min : 1, seats.max, " (the game's seats)");
 
   const options: ServerOptions<Game> = {

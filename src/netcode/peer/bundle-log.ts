@@ -1,6 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { Tick } from "../../game/tick.js";
 import type { BitWriter } from "../../schema/bits.js";
+import { isEventful } from "./bundle.js";
 
 /** A peer that has missed more than this starts again from a whole state, and not from a burst of ticks. */
 export const KEPT_MS = 8000;
@@ -64,7 +65,7 @@ export class BundleLog {
     this.#lineages[slot] = lineage ^ (lineage >>> LINEAGE_BITS);
     this.#atMs[slot] = Number.NaN;
     this.floor = Math.max(this.floor, this.newest - this.#atMs.length + 1);
-    if (tick.leaves.length + tick.joins.length + tick.commands.length > 0) this.#record(tick, identities);
+    if (isEventful(tick)) this.#record(tick, identities);
   }
 
   at(tick: number): Uint8Array | undefined {

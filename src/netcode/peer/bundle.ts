@@ -48,7 +48,7 @@ export class BundleCodec {
   write(w: BitWriter, tick: Tick, previous: Tick, notes: BundleNotes): void {
     const model = this.#model;
     const { leaves, joins, commands } = tick;
-    const eventful = leaves.length + joins.length + commands.length > 0;
+    const eventful = isEventful(tick);
     w.bits(notes.hash, HASH_BITS);
     w.bool(eventful);
     if (eventful) {
@@ -110,4 +110,9 @@ export class BundleCodec {
     }
     for (let left = commands; left > 0; left--) tick.commands.push(readCommand(r, model, seatThat(true)));
   }
+}
+
+/** Whether a tick has more to it than inputs. */
+export function isEventful({ leaves, joins, commands }: Tick): boolean {
+  return leaves.length + joins.length + commands.length > 0;
 }

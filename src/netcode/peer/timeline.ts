@@ -5,7 +5,7 @@ import { Simulator } from "../../game/simulator.js";
 import { type GameEvent, type MatchSetup, type Move, type Player, playerAt, type Tick } from "../../game/tick.js";
 import type { Misprediction } from "../prediction.js";
 import { adoptTick } from "./baseline.js";
-import { inputOf } from "./bundle.js";
+import { inputOf, isEventful } from "./bundle.js";
 import { InputRing } from "./input-ring.js";
 
 /** A peer keeps this much of the confirmed past: for its input delay, for a repair, and for a desync's recording. */
@@ -62,8 +62,7 @@ export class PeerTimeline {
 
   /** Whether the next tick has been run with exactly the inputs of this bundle. */
   wasGuessed(bundle: Tick): boolean {
-    if (this.head < bundle.number || bundle.leaves.length + bundle.joins.length + bundle.commands.length > 0)
-      return false;
+    if (this.head < bundle.number || isEventful(bundle)) return false;
     const guessed = this.at(bundle.number);
     for (let index = 0; index < bundle.moveCount; index++) {
       if (!this.#model.input.equal((bundle.moves[index] as Move).input, (guessed.moves[index] as Move).input))

@@ -29,11 +29,6 @@ export function pause(durationMs: number, stop?: AbortSignal): Promise<void> {
   });
 }
 
-/** Whether an error says that asking again is pointless. */
-export function isFinal(error: unknown): error is RefusedError {
-  return error instanceof RefusedError && !error.retry;
-}
-
 /** One peer's requests to a signalling server. */
 export class SignalApi {
   readonly #base: string;

@@ -1,6 +1,7 @@
 import type { Letter, Routes } from "../../../transport/signalling.js";
+import { isFinal } from "../../sockets/refused-error.js";
 import type { Hosting } from "../rendezvous.js";
-import { isFinal, pause, type SignalApi } from "./api.js";
+import { pause, type SignalApi } from "./api.js";
 import { PeerLink } from "./peer-link.js";
 
 /** Between requests that fail. The first is repeated at once, before the server takes this host for gone. */
