@@ -22,7 +22,8 @@ export function decimal(flag: string): (text: string) => number {
 export function json(flag: string): (text: string) => unknown {
   return (text) => {
     try {
-      return JSON.parse(text);
+      // "$(cat file)" brings the file's byte-order mark along, which `trim` takes for white space.
+      return JSON.parse(text.trim());
     } catch (error) {
       const fix = `Quote it for your shell, like ${flag} '{"name": 1}'.`;
       throw new UsageError(`${flag} takes JSON, not ${show(text)} (${(error as Error).message}). ${fix}`);

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { makeFolder } from "../server/make-folder.js";
-import { packageFile, VERSION } from "./package.js";
+import { dependencyFor } from "./own-dependency.js";
+import { packageFile } from "./package.js";
 import { UsageError } from "./usage-error.js";
 
 const TSCONFIG = {
@@ -44,8 +45,9 @@ export async function init(given: string): Promise<Started> {
       .toLowerCase()
       .replace(/[^a-z0-9]+/g, "-")
       .replace(/^-|-$/g, "") || "game";
+  const tickproof = await dependencyFor(folder);
   const surroundings = {
-    "package.json": json({ name, private: true, type: "module", scripts, dependencies: { tickproof: `^${VERSION}` } }),
+    "package.json": json({ name, private: true, type: "module", scripts, dependencies: { tickproof } }),
     "tsconfig.json": json(TSCONFIG),
     ".gitignore": "node_modules/\ndist/\n",
   };

@@ -45,6 +45,7 @@ test.each([
   ["an import from the wrong entry", inGame(/defineGame/g, "defineConfig"), /Import it from "tickproof\/lab"/],
   ["an unknown entry", inGame('"tickproof"', '"tickproof/labs"'), /^game.ts:1: .*Did you mean "tickproof\/lab"/],
   ["a missing package", inGame('"tickproof"', '"physics"'), /^game.ts:1: Cannot find "physics". Install it/],
+  ["CommonJS in an ES module", { [CONFIG]: "export const a = 1; module.exports = {};" }, /is an ES module: use export/],
   ["no default export", { [CONFIG]: "export const a = 1;" }, /^tickproof.config.ts: There is no default export/],
   ["a bare game", { [CONFIG]: 'export { game as default } from "./game.js";' }, /a game, not a config/],
   ["no game", { [CONFIG]: "export default {};" }, /has no game/],

@@ -7,7 +7,8 @@ import { RENDERER_GLOBAL } from "./types.js";
 /** A browser cannot run TypeScript, so this names the built files, from src/ and dist/ alike. */
 const DIST = packageFile("dist/");
 
-const IMPORTED = new RegExp(`^var ([\\w$]+) = ${HOST}\\.modules\\["tickproof"\\]\\.(\\w+);$`, "gm");
+/** Once any file `require`s the library, esbuild declares these variables first and assigns them in a function. */
+const IMPORTED = new RegExp(`^(?:var | +)([\\w$]+) = ${HOST}\\.modules\\["tickproof"\\]\\.(\\w+);$`, "gm");
 
 /**
  * The script that offers a project's renderer to a page. It is made from the bundle, and not from today's sources, so

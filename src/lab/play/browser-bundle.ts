@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { type BuildFailure, type BuildOptions, type BuildResult, build, context, type Plugin } from "esbuild";
 import { packageFile } from "../package.js";
 import { describeBuildErrors } from "../project/build-errors.js";
-import { META_DEFINES, sourceFiles } from "../project/source-files.js";
+import { projectFiles } from "../project/project-files.js";
+import { META_DEFINES } from "../project/source-files.js";
 import { HOST, NAMESPACE } from "../project/virtual-modules.js";
 
 /** The page's script. */
@@ -34,7 +35,7 @@ export async function watchBrowserBundle(
 ): Promise<() => Promise<void>> {
   const report: Plugin = { name: "report", setup: (build) => build.onEnd((result) => onBuilt(bundleOf(result))) };
   const options = optionsFor(project.root, project.configFile, "lab/play/page/main.js");
-  const builder = await context({ ...options, plugins: [browserModules(), sourceFiles(project.root), report] });
+  const builder = await context({ ...options, plugins: [browserModules(), ...projectFiles(project.root), report] });
   await builder.watch();
   return () => builder.dispose();
 }
@@ -45,7 +46,7 @@ export async function bundleForBrowser(
   entry: string,
 ): Promise<BrowserBundle> {
   const options = optionsFor(project.root, project.configFile, entry);
-  const plugins = [browserModules(), sourceFiles(project.root)];
+  const plugins = [browserModules(), ...projectFiles(project.root)];
   const result = bundleOf(
     await build({ ...options, plugins }).catch((failure: BuildFailure) =>
       failure.errors ? failure : Promise.reject(failure),

@@ -7,6 +7,10 @@ import { HOST_MODULES, NAMESPACE } from "./virtual-modules.js";
 
 const MISSING_EXPORT = new RegExp(`^No matching export in "${NAMESPACE}:(.+)" for import "(.+)"$`);
 const UNRESOLVED = /^Could not resolve "(.+)"$/;
+const NO_LOADER = /^No loader is configured for "(.+?)" files/;
+const UTF16_JSON = /^Unexpected "\\xf[ef]" in JSON$/;
+const PACKAGE_FIX =
+  "Install it, or check its name. A workspace package may need building, and an alias belongs in tsconfig.json's paths.";
 
 /** Turns the first of esbuild's `count` errors into one message. The others often follow from it. */
 export function describeBuildErrors(first: Message, count: number): UsageError {
@@ -22,9 +26,13 @@ function reword({ text, notes }: Message): string {
   if (from !== undefined && name !== undefined) return `"${from}" has no export "${name}".${exportHint(from, name)}`;
   const [, specifier] = UNRESOLVED.exec(text) ?? [];
   if (specifier !== undefined) {
-    const fix = /^[./]/.test(specifier) ? "Check the file's path." : `Install it, or check its name.`;
+    const fix = /^[./]/.test(specifier) ? "Check the file's path." : PACKAGE_FIX;
     return `Cannot find "${specifier}". ${fix}${didYouMean(specifier, Object.keys(HOST_MODULES))}`;
   }
+  if (UTF16_JSON.test(text)) return "This file is UTF-16. Save it as UTF-8.";
+  const [, extension] = NO_LOADER.exec(text) ?? [];
+  if (extension !== undefined)
+    return `A ${extension} file cannot be imported as it is. End its path in ?raw for its text, or in ?url for a data: URL.`;
   // esbuild's other notes are about its own options, which a user of tickproof cannot set.
   const suggestion = notes.find((note) => note.text.startsWith("Did you mean"));
   return `${text.replace(/(?<![.?])$/, ".")}${suggestion === undefined ? "" : ` ${suggestion.text}`}`;

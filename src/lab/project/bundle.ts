@@ -3,7 +3,8 @@ import { basename, join } from "node:path";
 import type { BuildFailure, OutputFile } from "esbuild";
 import { describeBuildErrors } from "./build-errors.js";
 import { locateProject } from "./locate.js";
-import { META_DEFINES, sourceFiles } from "./source-files.js";
+import { projectFiles } from "./project-files.js";
+import { META_DEFINES } from "./source-files.js";
 import { ENTRY, virtualModules } from "./virtual-modules.js";
 
 /** A project's code. It is plain data, so that it can be posted to a worker. */
@@ -60,7 +61,7 @@ async function runEsbuild(root: string, configFile: string): Promise<OutputFile[
       sourcemap: "external",
       legalComments: "none",
       logLevel: "silent",
-      plugins: [virtualModules(configFile), sourceFiles(root)],
+      plugins: [virtualModules(configFile), ...projectFiles(root)],
     });
     return result.outputFiles;
   } catch (error) {

@@ -21,6 +21,8 @@ export interface Project {
 /** How long a project's modules may take to run. */
 export const LOAD_LIMIT_MS = 10_000;
 
+const COMMONJS_HINT = ". This file is an ES module: use export, or make it a .cjs file with no export.";
+
 const PROBE = packageFile("dist/lab/load-probe.js");
 
 /** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
@@ -68,5 +70,6 @@ function describeThrow(bundle: Bundle, thrown: unknown): UsageError {
   }
   const plain = thrown.name === "Error" || thrown instanceof UsageError;
   const message = plain && thrown.message !== "" ? thrown.message : String(thrown);
-  return errorAt(new Sites(bundle).ofStack(String(thrown.stack)) ?? { site: file, source: "" }, message);
+  const hint = /^(?:module|exports) is not defined$/.test(thrown.message) ? COMMONJS_HINT : "";
+  return errorAt(new Sites(bundle).ofStack(String(thrown.stack)) ?? { site: file, source: "" }, message + hint);
 }

@@ -11,6 +11,7 @@ const LOADERS: Readonly<Record<string, Loader>> = {
   ".tsx": "tsx",
   ".jsx": "jsx",
   ".json": "json",
+  ".txt": "text",
 };
 
 const META = "__tickproofMeta";
@@ -25,16 +26,21 @@ export function sourceFiles(root: string): Plugin {
   return {
     name: "source-files",
     setup(build) {
-      build.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx|json)$/, namespace: "file" }, async ({ path }) => {
+      build.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx|json|txt)$/, namespace: "file" }, async ({ path }) => {
         const loader = LOADERS[extname(path)] ?? "js";
-        const text = textOf(await readFile(path)).replace(/\r\n?/g, "\n");
-        if (loader === "json" || !USES_META.test(text)) return { contents: text, loader };
+        const text = await readText(path);
+        if (loader === "json" || loader === "text" || !USES_META.test(text)) return { contents: text, loader };
         // The declaration shares the first line, so that line numbers stay as the user sees them.
         const file = JSON.stringify(relative(root, path).replaceAll(sep, "/"));
         return { contents: `const ${META} = ${HOST}.meta(${file});${text.replace(/^#!/, "//")}`, loader };
       });
     },
   };
+}
+
+/** A file's text, whatever its encoding and line endings. */
+export async function readText(path: string): Promise<string> {
+  return textOf(await readFile(path)).replace(/\r\n?/g, "\n");
 }
 
 /** A source line as its author wrote it, trimmed. */

@@ -1,0 +1,27 @@
+import { readFile, stat } from "node:fs/promises";
+import { basename } from "node:path";
+import type { Plugin } from "esbuild";
+import { readText } from "./source-files.js";
+
+/** An asset becomes part of the bundle, which every thread and every campaign holds a copy of. */
+export const MAX_ASSET_BYTES = 8 * 2 ** 20;
+
+const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|svg|mp3|ogg|opus|wav|m4a|flac|mp4|webm|woff2?|[ot]tf)$/i;
+
+/** Lets a renderer import what it would under Vite: media or `?url` as a `data:` URL, and `?raw` as text. */
+export function assetFiles(): Plugin {
+  return {
+    name: "asset-files",
+    setup(build) {
+      build.onLoad({ filter: /^/, namespace: "file" }, async ({ path, suffix }) => {
+        if (suffix !== "?raw" && suffix !== "?url" && !MEDIA.test(path)) return undefined;
+        if ((await stat(path)).size > MAX_ASSET_BYTES) {
+          const fix = "Import it from your page instead, and hand it to the renderer there.";
+          return { errors: [{ text: `${basename(path)} is over ${MAX_ASSET_BYTES / 2 ** 20} MiB. ${fix}` }] };
+        }
+        if (suffix === "?raw") return { contents: await readText(path), loader: "text" };
+        return { contents: await (path.endsWith(".svg") ? readText(path) : readFile(path)), loader: "dataurl" };
+      });
+    },
+  };
+}
