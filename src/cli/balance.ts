@@ -86,11 +86,11 @@ export function addCompare(program: Command, print: Print): void {
     .description("say which metrics moved between two runs of balance")
     .argument("<before>", "a balance report, or its folder")
     .argument("<after>", "another, of the same set-up")
-    .option("--out <file>", "for the page (default: a folder in .tickproof/)")
+    .option("--html <file>", "for the page (default: a folder in .tickproof/)")
     .option("--json", "print the comparison as JSON, and nothing else")
     .addHelpText("after", COMPARE_HELP)
-    .action(async (first: string, second: string, flags: { json?: boolean; out?: string }) => {
-      const named = flags.out === undefined ? undefined : await namedPage(flags.out);
+    .action(async (first: string, second: string, flags: { json?: boolean; html?: string }) => {
+      const named = flags.html === undefined ? undefined : await namedPage(flags.html);
       const { compareRuns } = await import("../lab/balance/compare.js");
       const { readReport } = await import("../lab/balance/read-report.js");
       const before = await readReport(first);

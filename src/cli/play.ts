@@ -8,7 +8,7 @@ const DEFAULT_PORT = 8080;
 
 const AFTER_HELP = `
 In the page's address:
-  ?room=CODE, ?name=Ada, ?spectate, ?transport=websocket or datagrams
+  ?room=CODE, ?name=Ada, ?spectator, ?transport=websocket or datagrams
 
 Example:
   tickproof play my-game --players 4 --settings '{"scoreLimit": 5}'`;

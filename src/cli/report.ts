@@ -22,9 +22,9 @@ Exit status:
 
 Example:
   tickproof report nightly
-  tickproof report bug.tpr my-game --out bug.html`;
+  tickproof report bug.tpr my-game --html bug.html`;
 
-type Flags = ShowFlags & { out?: string };
+type Flags = ShowFlags & { html?: string };
 
 /** Adds `tickproof report`. */
 export function addReport(program: Command, print: Print): void {
@@ -33,7 +33,7 @@ export function addReport(program: Command, print: Print): void {
     .description("make the HTML page of a campaign, a saved report or a recording")
     .argument("<path>", "a run's folder, finished or not, the JSON of a report, or a recording (.tpr)")
     .argument("[project]", "the game, where no campaign holds a copy: a folder with tickproof.config.ts, or that file")
-    .option("--out <file>", "for the page (default: report.html in the folder, or beside the file)")
+    .option("--html <file>", "for the page (default: report.html in the folder, or beside the file)")
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
@@ -42,7 +42,7 @@ export function addReport(program: Command, print: Print): void {
       const isFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
       const folder = isFolder ? path : dirname(path);
       const name = isFolder ? "report" : basename(path, extname(path));
-      const page = flags.out === undefined ? join(folder, `${name}.html`) : await namedPage(flags.out);
+      const page = flags.html === undefined ? join(folder, `${name}.html`) : await namedPage(flags.html);
       if (!isFolder && extname(path).toLowerCase() === ".tpr") {
         await reportRecording(path, project, page, flags);
         return print(pageLine(page));
@@ -50,16 +50,16 @@ export function addReport(program: Command, print: Print): void {
       const saved = await show(print, flags, () => (isFolder ? readFolder(path) : readFile(path)));
       const subject = "kind" in saved && saved.kind === "comparison" ? { comparison: saved } : { report: saved };
       const writing = writePage(page, subject, folder, project);
-      const isWritten = await (flags.out === undefined ? warningIfNot(writing) : writing.then(() => true));
+      const isWritten = await (flags.html === undefined ? warningIfNot(writing) : writing.then(() => true));
       if (isWritten && !flags.json) print(pageLine(page));
     });
 }
 
-/** The absolute path of `--out FILE`, once it is known that nothing would be lost there. */
-export async function namedPage(out: string): Promise<string> {
-  if (out === "") throw new UsageError("--out must name a file.");
-  await (await import("../report/html/page-file.js")).requireRoomForPage(resolve(out));
-  return resolve(out);
+/** The absolute path of `--html FILE`, once it is known that nothing would be lost there. */
+export async function namedPage(file: string): Promise<string> {
+  if (file === "") throw new UsageError("--html must name a file.");
+  await (await import("../report/html/page-file.js")).requireRoomForPage(resolve(file));
+  return resolve(file);
 }
 
 async function readFile(path: string): Promise<Report | BalanceReport | Comparison> {

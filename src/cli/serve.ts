@@ -21,7 +21,7 @@ interface Flags extends PlaceFlags, Partial<Limits> {
   static?: string;
   shareCauses?: boolean;
   recordings?: string;
-  metrics?: boolean;
+  metricsRoute?: boolean;
   datagrams: boolean;
   udpHost?: string;
   udpPorts?: [number, number];
@@ -42,8 +42,8 @@ export function addServe(program: Command, print: Print): void {
     .option("--static <dir>", "also serve this folder: the game's page")
     .option("--share-causes", "give clients causes and recordings, which reveal server-only state")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
-    .option("--metrics", "answer /tickproof/metrics to anyone (default: only on loopback)")
-    .option("--no-metrics", "answer it to nobody")
+    .option("--metrics-route", "answer /tickproof/metrics to anyone (default: only on loopback)")
+    .option("--no-metrics-route", "answer it to nobody")
     .option("--no-datagrams", "use WebSocket only")
     .option("--udp-host <address>", "where datagrams listen (default: as --host)")
     .option("--udp-ports <first-last>", "their ports, one for each connection (default: any)", portRange)
@@ -77,7 +77,7 @@ async function run(project: string, flags: Flags, print: Print): Promise<void> {
     trustedProxies: flags.trustProxy,
     staticDir: flags.static,
     recordingsDir: flags.recordings,
-    metricsRoute: flags.metrics,
+    metricsRoute: flags.metricsRoute,
     datagrams: flags.datagrams && (asksForDatagrams ? datagrams : undefined),
     limits: Object.fromEntries(Object.keys(LIMITS).map((name) => [name, flags[name as keyof Limits]])),
     signalling: flags.signalling && { iceServers, limits: signalLimitsIn(flags) },

@@ -1,5 +1,6 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
+import { requireKnownOptions } from "../schema/known-options.js";
 import { didYouMean } from "../schema/nearest.js";
 import { normalRoomCode } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
@@ -18,7 +19,7 @@ const OPTIONS =
 
 /**
  * Joins a room, and resolves once the server has given this client its seat. It rejects if the server cannot be
- * reached, or refuses: then the error has a `reason`. After that the client reconnects by itself.
+ * reached, or refuses: then the error is a `RefusedError`. After that the client reconnects by itself.
  */
 export async function connect<G extends GameSchemas>(options: ConnectOptions<G>): Promise<Client<G>> {
   return (await connectClient(options as unknown as Options)) as unknown as Client<G>;
@@ -69,6 +70,7 @@ export function check(options: Options, known: readonly string[] = OPTIONS.split
   for (const key of Object.keys(options)) {
     if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
   }
+  requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
   if (options.create && options.room !== undefined)
     throw new TypeError("connect takes either room or create, not both.");
   if (options.token !== undefined && options.room === undefined)

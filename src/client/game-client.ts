@@ -139,7 +139,7 @@ export class GameClient implements Client<GameSchemas> {
       transport: link === null ? null : (this.link?.transport ?? null),
       rttMs: roundTrip.smoothedMs,
       jitterMs: roundTrip.jitterMs,
-      skewMs: this.seat === null ? null : this.#skewMs,
+      tickSkewMs: this.seat === null ? null : this.#skewMs,
       queueDepth: end.self === undefined ? null : end.queueDepth,
       pendingInputs: end.follower.pendingInputs,
       interpolationDelayMs: this.presenter.delayMs,

@@ -106,7 +106,7 @@ export interface ClientStats {
   readonly rttMs: number | null;
   readonly jitterMs: number | null;
   /** How far this client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
-  readonly skewMs: number | null;
+  readonly tickSkewMs: number | null;
   /** How many of its inputs were waiting on the server. */
   readonly queueDepth: number | null;
   /** How many of its inputs are unacknowledged. */
@@ -118,7 +118,7 @@ export interface ClientStats {
   readonly heldInputs: number;
   /** How often ticks were run again, and how many in all. */
   readonly rollbacks: number;
-  readonly rolledBackTicks: number;
+  readonly rollbackTicks: number;
   /** Desyncs, by how their repair was drawn. */
   readonly repairs: { readonly smoothed: number; readonly snapped: number };
   readonly snapshots: { readonly sent: number; readonly received: number };

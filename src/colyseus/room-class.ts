@@ -31,7 +31,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
         code: this.roomId,
         // Strangers who ask for any seat should not get the rules of whoever came first.
         settings: settingsFor(context, isPrivate ? options.settings : undefined, ownSettings),
-        isPublic: !isPrivate,
+        isListed: !isPrivate,
         afterTick: () => this.#keepInStep(),
         onClosed: () => {
           rooms.delete(this.match);

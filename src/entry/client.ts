@@ -1,4 +1,14 @@
 export { connect } from "../client/connect.js";
 export { listRooms } from "../client/peer/signalling/list-rooms.js";
-export type { Client, ClientStatus, ConnectOptions, Controls, InputSource } from "../client/types.js";
+export { RefusedError } from "../client/sockets/refused-error.js";
+export type {
+  Client,
+  ClientCorrection,
+  ClientStats,
+  ClientStatus,
+  ConnectOptions,
+  Controls,
+  InputSource,
+} from "../client/types.js";
 export type { Effect, Renderer, View } from "../client/view.js";
+export type { ListedRoom } from "../transport/signalling.js";

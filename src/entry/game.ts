@@ -2,6 +2,7 @@ export { defineGame } from "../game/define-game.js";
 export { derived } from "../game/derived.js";
 export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "../game/exact/index.js";
 export { defineMetrics, type Metrics } from "../game/metrics/define.js";
+export type { MetricsBuilder } from "../game/metrics/types.js";
 export { createRandom } from "../game/random.js";
 export type { Visibility } from "../game/sight/types.js";
 export type {
@@ -9,9 +10,14 @@ export type {
   Context,
   EventOf,
   Game,
+  GameSchemas,
   InputOf,
+  JoinOf,
+  Mode,
   NetcodeOptions,
+  OutcomeOf,
   PlayerOf,
+  SettingsOf,
   SpawnContext,
   StateOf,
   StepContext,

@@ -1,11 +1,18 @@
 import { describeChanges, describeValue, listed } from "../schema/describe-changes.js";
 import type { Change } from "../schema/diff.js";
-import type { Explanation, Reason } from "./explanation.js";
+import type { ExplainedCorrection, Explanation, Reason } from "./explanation.js";
 
 /** Such as "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
 export function describeExplanation({ changes, reasons }: Explanation): string {
   const why = listed(groupReasons(reasons).map(describeReasons), "; ", "reason");
   return changes.length === 0 ? why : `${describeChanges(changes, "predicted", "was")}; ${why}`;
+}
+
+/** What users are told of an explanation. */
+export function toCorrection(explanation: Explanation): ExplainedCorrection {
+  const { seat, tick, cause, causes, changes } = explanation;
+  const fields = changes.map(({ path }) => path);
+  return { seat, tick, cause, causes, fields, explanation: describeExplanation(explanation) };
 }
 
 /** The writes of each call, and the other reasons by cause. */

@@ -37,7 +37,21 @@ export interface Reason {
   readonly detail?: string;
 }
 
-/** A correction, with its proven causes. */
+/** A correction and its proven causes, as users are told them. */
+export interface ExplainedCorrection {
+  readonly seat: number;
+  /** The tick of the snapshot that brought it. */
+  readonly tick: number;
+  /** The earliest of `causes`. */
+  readonly cause: Cause;
+  readonly causes: readonly Cause[];
+  /** The player's fields that were mispredicted. */
+  readonly fields: readonly string[];
+  /** Reads like "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
+  readonly explanation: string;
+}
+
+/** A correction, with its proven causes and the evidence for them. */
 export interface Explanation {
   readonly seat: number;
   /** The tick of the snapshot that brought the correction. */

@@ -1,6 +1,6 @@
 import type { Schema } from "../schema/t.js";
 import { modelOf } from "./model.js";
-import type { Game, GameRules, GameSchemas, NamedSchemas, Nothing } from "./types.js";
+import type { Game, GameRules, GameSchemas, NamedSchemas } from "./types.js";
 
 type Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> = {
   readonly input: Input;
@@ -18,11 +18,11 @@ export function defineGame<
   Input extends Schema,
   Player extends Schema,
   World extends Schema,
-  Settings extends Schema = Schema<Nothing>,
-  Join extends Schema = Schema<Nothing>,
-  Commands extends NamedSchemas = Nothing,
-  Events extends NamedSchemas = Nothing,
-  Outcome extends Schema = Schema<Nothing>,
+  Settings extends Schema = Schema<Record<never, never>>,
+  Join extends Schema = Schema<Record<never, never>>,
+  Commands extends NamedSchemas = Record<never, never>,
+  Events extends NamedSchemas = Record<never, never>,
+  Outcome extends Schema = Schema<Record<never, never>>,
 >(
   definition: Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> &
     NoInfer<GameRules<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>>>,

@@ -16,7 +16,8 @@ export interface GameSchemas {
   readonly outcome?: Schema | undefined;
 }
 
-export type Nothing = Record<never, never>;
+// Not exported, or a game's inferred type would need this name in a user's declaration files.
+type Nothing = Record<never, never>;
 type Declared<G, Key extends keyof GameSchemas, Otherwise> = Key extends keyof G
   ? [NonNullable<G[Key]>] extends [never]
     ? Otherwise
@@ -43,8 +44,11 @@ interface WorldAndPlayers<World, Player> {
   world: World;
   players: Player[];
 }
+/** The settings of a match. */
 export type SettingsOf<G extends GameSchemas> = ValueOf<Declared<G, "settings", Schema<Nothing>>>;
+/** What a player joins with. */
 export type JoinOf<G extends GameSchemas> = ValueOf<Declared<G, "join", Schema<Nothing>>>;
+/** What `ctx.end` is given. */
 export type OutcomeOf<G extends GameSchemas> = ValueOf<Declared<G, "outcome", Schema<Nothing>>>;
 
 type MessageOf<Named, More> = {

@@ -1,6 +1,8 @@
 // Judges a correction's size against what is usual just now. The wrong choice for proving that a game is correct:
 // it learns a steady bug as normal, and it cannot say why a correction happened.
 
+import { requireKnownOptions } from "../schema/known-options.js";
+
 /** Settings of a {@link CorrectionMonitor}. */
 export interface CorrectionMonitorOptions {
   /** How much of each sample is learned, clamped to 0..1. The default, 0.03, remembers about 33 samples. */
@@ -25,7 +27,9 @@ export class CorrectionMonitor {
   #samples = 0;
   #outliers = 0;
 
-  constructor({ smoothing = 0.03, sigma = 4, floor = 0, warmup = 32 }: CorrectionMonitorOptions = {}) {
+  constructor(options: CorrectionMonitorOptions = {}) {
+    requireKnownOptions("CorrectionMonitor", options, ["smoothing", "sigma", "floor", "warmup"]);
+    const { smoothing = 0.03, sigma = 4, floor = 0, warmup = 32 } = options;
     for (const [name, value] of Object.entries({ smoothing, sigma, floor, warmup })) {
       if (typeof value !== "number" || Number.isNaN(value)) throw new RangeError(`${name} must be a number.`);
     }

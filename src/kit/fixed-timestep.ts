@@ -1,6 +1,7 @@
 // Turns uneven wake-ups into evenly spaced ticks. After a long freeze it drops time rather than race through it, so
 // it is the wrong choice where every tick must run, as in a replay: count those out in a plain loop.
 
+import { requireKnownOptions } from "../schema/known-options.js";
 import { requireInteger, requirePositive } from "./require-number.js";
 
 /** Longer than a garbage collection or a slow frame, and short enough that catching up is no freeze itself. */
@@ -29,7 +30,9 @@ export class FixedTimestep {
   #intervalMs: number;
   #droppedTicks = 0;
 
-  constructor({ tickRate, maxCatchUpTicks }: FixedTimestepOptions) {
+  constructor(options: FixedTimestepOptions) {
+    requireKnownOptions("FixedTimestep", options, ["tickRate", "maxCatchUpTicks"]);
+    const { tickRate, maxCatchUpTicks } = options;
     this.#tickRate = requirePositive("tickRate", tickRate);
     const cap = maxCatchUpTicks ?? Math.ceil((DEFAULT_CATCH_UP_MS * tickRate) / 1000);
     this.#maxCatchUpTicks = requireInteger("maxCatchUpTicks", cap, 1);

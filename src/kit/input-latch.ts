@@ -38,7 +38,7 @@ export class InputLatch {
     }
   }
 
-  /** Forgets the presses that no input has taken, as when play starts. */
+  /** @internal Forgets the presses that no input has taken, as when play starts. */
   clearPresses(): void {
     this.#presses.clear();
   }

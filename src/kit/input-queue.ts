@@ -5,6 +5,7 @@
  * where every player must move on every tick, as in lockstep.
  */
 
+import { requireKnownOptions } from "../schema/known-options.js";
 import { requireInteger } from "./require-number.js";
 
 /** What became of the inputs so far. */
@@ -90,6 +91,16 @@ export class InputQueue<Input> {
   #meanDepth = MIN_DEPTH;
 
   constructor(options: InputQueueOptions<Input>) {
+    requireKnownOptions("InputQueue", options, [
+      "bankTicks",
+      "apply",
+      "fill",
+      "onDrop",
+      "carry",
+      "copy",
+      "limit",
+      "firstNumber",
+    ]);
     const { bankTicks, limit = WINDOW, firstNumber = 1 } = options;
     if (typeof options.apply !== "function") throw new TypeError("apply must be a function: (input, number) => void.");
     requireInteger("bankTicks", bankTicks, 1);

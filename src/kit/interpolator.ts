@@ -1,6 +1,7 @@
 // Draws a remote state a little in the past, between two snapshots. It is the wrong choice for the local player, who
 // would feel the delay, and for a game that runs the others forward on guesses.
 
+import { requireKnownOptions } from "../schema/known-options.js";
 import { requireDuration, requirePositive } from "./require-number.js";
 
 /** Blends two states. `alpha` is 0 at `a` and 1 at `b`, and may pass 1. It may reuse `into`, its own earlier result. */
@@ -37,9 +38,11 @@ const MAX_SNAPSHOTS = 256;
 
 /** Keeps recent snapshots, and gives the state to draw at any moment, behind a delay that adapts to their jitter. */
 export class Interpolator<State> {
-  /** After `sample`: the sender's time that was drawn, which never goes back, and the snapshots that were blended. */
+  /** @internal After `sample`: the sender's time that was drawn, which never goes back. */
   timeMs = Number.NEGATIVE_INFINITY;
+  /** @internal The older of the two snapshots that it blended. */
   from: Timed<State> | undefined;
+  /** @internal The newer. */
   to: Timed<State> | undefined;
 
   readonly #options: Required<InterpolatorOptions<State>>;
@@ -53,6 +56,7 @@ export class Interpolator<State> {
   #result: State | undefined;
 
   constructor(options: InterpolatorOptions<State>) {
+    requireKnownOptions("Interpolator", options, ["lerp", "intervalMs", "copy", "maxExtrapolationMs", "maxJitterMs"]);
     const {
       lerp,
       intervalMs,

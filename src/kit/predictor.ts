@@ -2,6 +2,7 @@
 // one state per pending input, so it is the wrong choice for a state that is costly to copy, and it knows one stream
 // of inputs, so it is the wrong choice for rolling back guesses about other players.
 
+import { requireKnownOptions } from "../schema/known-options.js";
 import { requireInteger } from "./require-number.js";
 
 /** Settings of a {@link Predictor}. */
@@ -15,7 +16,7 @@ export interface PredictorOptions<State, Input> {
   /** Copies an input, reusing `into` when there is one. Default: `structuredClone`. */
   copyInput?(into: Input | undefined, from: Input): Input;
   /** The most inputs that may be pending. The default, 1024, is 17 seconds at 60 Hz. */
-  capacity?: number;
+  limit?: number;
   /** The first input's number. Default 1, which leaves 0 to mean "nothing acknowledged". */
   firstNumber?: number;
 }
@@ -46,7 +47,7 @@ export class Predictor<State, Input> {
   readonly #advance: (state: State, input: Input, number: number) => State;
   readonly #copy: (into: State | undefined, from: State) => State;
   readonly #copyInput: (into: Input | undefined, from: Input) => Input;
-  readonly #capacity: number;
+  readonly #limit: number;
   // Slot i holds the state after input `acknowledged + i`, and the input that follows it. Slots past `pending` are
   // free. Unlike a ring, this keeps to the same few slots after one long stall has made many.
   readonly #states: State[];
@@ -57,12 +58,13 @@ export class Predictor<State, Input> {
   #pending = 0;
 
   constructor(options: PredictorOptions<State, Input>) {
-    const { initial, advance, copy = clone, copyInput = clone, capacity = 1024, firstNumber = 1 } = options;
+    requireKnownOptions("Predictor", options, ["initial", "advance", "copy", "copyInput", "limit", "firstNumber"]);
+    const { initial, advance, copy = clone, copyInput = clone, limit = 1024, firstNumber = 1 } = options;
     if (typeof advance !== "function") throw new TypeError("advance must be a function: (state, input) => state.");
     this.#advance = advance;
     this.#copy = copy;
     this.#copyInput = copyInput;
-    this.#capacity = requireInteger("capacity", capacity, 1);
+    this.#limit = requireInteger("limit", limit, 1);
     this.#acknowledged = requireInteger("firstNumber", firstNumber, 0) - 1;
     this.#states = [copy(undefined, initial)];
     this.#spare = copy(undefined, initial);
@@ -91,14 +93,14 @@ export class Predictor<State, Input> {
 
   /** True when `predict` would throw. */
   get isFull(): boolean {
-    return this.#pending >= this.#capacity;
+    return this.#pending >= this.#limit;
   }
 
   /** Applies an input to the newest prediction, keeps a copy for replay and returns its number. */
   predict(input: Input): number {
     if (this.isFull) {
       throw new RangeError(
-        `${this.#capacity} inputs await acknowledgement. Check isFull before predict(), or raise capacity.`,
+        `${this.#limit} inputs await acknowledgement. Check isFull before predict(), or raise limit.`,
       );
     }
     const slot = this.#pending;
@@ -139,7 +141,7 @@ export class Predictor<State, Input> {
     return this.#result;
   }
 
-  /** In place of `reconcile`, where you know that the prediction was right and a replay would change nothing. */
+  /** @internal In place of `reconcile`, where you know that the prediction was right and a replay would change nothing. */
   confirm(acknowledged: number): void {
     const done = this.#newlyAcknowledged(acknowledged);
     if (done <= 0) return;

@@ -1,6 +1,7 @@
 // Hides a correction by drawing its error and letting that fade. The simulated state is never touched. It is the
 // wrong choice for what decides a hit: for a moment the player is drawn where they are not.
 
+import { requireKnownOptions } from "../schema/known-options.js";
 import type { Lerp } from "./interpolator.js";
 import { requireDuration } from "./require-number.js";
 
@@ -32,7 +33,9 @@ export class Smoother<State> {
   #half: State | undefined;
   #result: State | undefined;
 
-  constructor({ lerp, distance, snapAbove, halfLifeMs = 60 }: SmootherOptions<State>) {
+  constructor(options: SmootherOptions<State>) {
+    requireKnownOptions("Smoother", options, ["lerp", "distance", "snapAbove", "halfLifeMs"]);
+    const { lerp, distance, snapAbove, halfLifeMs = 60 } = options;
     if (!(snapAbove >= 0)) throw new RangeError(`snapAbove must be a number from 0; got ${snapAbove}.`);
     this.#options = { lerp, distance, snapAbove, halfLifeMs: requireDuration("halfLifeMs", halfLifeMs) };
   }

@@ -1,4 +1,5 @@
-export type { Cause } from "../explain/explanation.js";
+export type { Cause, ExplainedCorrection } from "../explain/explanation.js";
+export type { BotSetup } from "../game/bot.js";
 export { balance } from "./balance/balance.js";
 export { compare } from "./balance/compare.js";
 export type { BalanceOptions } from "./balance/plan.js";
@@ -6,9 +7,9 @@ export type { BalanceReport, Comparison } from "./balance/report.js";
 export { check } from "./check.js";
 export { type Bot, type BotView, type Config, defineConfig, type Invariant } from "./config.js";
 export type { Detectors } from "./detectors/config.js";
-export type { CheckOptions } from "./options.js";
+export type { CheckOptions, Progress } from "./options.js";
 export { type ReplayOptions, replay } from "./replay/replay.js";
 export type { ReplayReport } from "./replay/report.js";
 export type { Finding, FindingKind, Report } from "./report.js";
 export { scenario } from "./scenario/scenario.js";
-export type { Scenario, ScenarioOptions } from "./scenario/types.js";
+export type { Scenario, ScenarioOptions, ScenarioSeat } from "./scenario/types.js";

@@ -25,7 +25,7 @@ export interface Follower {
   /** Whether it has all that the authority has sent so far. */
   readonly isUpToDate: boolean;
   /** Between peers: this seat's inputs that the sequencer held, the rollbacks, and the ticks that those ran again. */
-  readonly counts: { readonly heldInputs: number; readonly rollbacks: number; readonly rolledBackTicks: number };
+  readonly counts: { readonly heldInputs: number; readonly rollbacks: number; readonly rollbackTicks: number };
   /** Only in `server` mode. */
   readonly prediction: Prediction | null;
 

@@ -63,7 +63,7 @@ class Track {
     this.#view = view;
     this.predictor = new Predictor<Player, unknown>({
       initial: player.create(),
-      capacity: MAX_PENDING_INPUTS,
+      limit: MAX_PENDING_INPUTS,
       copy: (into, from) => (into === undefined ? player.clone(from) : player.copy(into, from)),
       copyInput: (into, from) => (into === undefined ? input.clone(from) : input.copy(into, from)),
       advance: (before, next, number) => {

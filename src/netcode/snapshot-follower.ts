@@ -19,7 +19,7 @@ type SourceClass = new (model: Model) => SnapshotSource;
 export class SnapshotFollower implements Follower {
   isUpToDate = true;
   readonly delayTicks = 0;
-  readonly counts = { heldInputs: 0, rollbacks: 0, rolledBackTicks: 0 };
+  readonly counts = { heldInputs: 0, rollbacks: 0, rollbackTicks: 0 };
   state: State;
   original: State;
   tick = -1;

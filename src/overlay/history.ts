@@ -48,11 +48,11 @@ export class History {
     this.samples.push({
       atMs,
       rttMs: isHeard ? stats.rttMs : null,
-      skewMs: isHeard ? stats.skewMs : null,
+      skewMs: isHeard ? stats.tickSkewMs : null,
       queueDepth: isHeard ? stats.queueDepth : null,
       inputDelayMs: isHeard ? stats.inputDelayMs : null,
       heldPerSec: isHeard ? perMs(1000 * (stats.heldInputs - from.stats.heldInputs)) : null,
-      rollbackTicks: isHeard ? (stats.rolledBackTicks - from.stats.rolledBackTicks) / Math.max(1, rollbacks) : null,
+      rollbackTicks: isHeard ? (stats.rollbackTicks - from.stats.rollbackTicks) / Math.max(1, rollbacks) : null,
       lossPct: sent > 0 ? (100 * Math.max(0, sent - received)) / sent : null,
       downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
       upKBps: perMs(stats.bytes.up - from.stats.bytes.up),

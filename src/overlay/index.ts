@@ -1,7 +1,7 @@
 import type { GameClient, Onlooker } from "../client/game-client.js";
 import type { Client } from "../client/types.js";
 import type { GameSchemas } from "../game/types.js";
-import { didYouMean } from "../schema/nearest.js";
+import { requireKnownOptions } from "../schema/known-options.js";
 import { systemClock } from "../transport/system-clock.js";
 import { charts } from "./charts.js";
 import { CorrectionLog, logCorrections } from "./correction-log.js";
@@ -34,9 +34,7 @@ export function overlay<G extends GameSchemas>(client: Client<G>, options: Overl
   if (typeof (client as Partial<GameClient> | undefined)?.divert !== "function") {
     throw new TypeError("overlay needs the client that connect resolves to: overlay(await connect({ game })).");
   }
-  for (const key of Object.keys(options ?? {})) {
-    if (key !== "open") throw new TypeError(`overlay has no option "${key}".${didYouMean(key, ["open"])}`);
-  }
+  requireKnownOptions("overlay", options, ["open"]);
   const open = options?.open ?? false;
   if (typeof open !== "boolean") throw new TypeError("overlay's open must be true or false.");
   if (typeof document === "undefined") {

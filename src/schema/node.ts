@@ -2,6 +2,7 @@ declare const VALUE: unique symbol;
 
 /** Describes values of type `T`. It is frozen data; the type exists only for the compiler. */
 export interface Schema<T = unknown> {
+  /** @internal */
   readonly kind: SchemaNode["kind"];
   readonly [VALUE]: T;
 }

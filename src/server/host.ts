@@ -1,5 +1,6 @@
 import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Game } from "../game/types.js";
+import { requireKnownOptions } from "../schema/known-options.js";
 import { DEFAULT_PATH } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
 import { LOOPBACK } from "./addresses.js";
@@ -90,10 +91,8 @@ export class Host implements Server<Game> {
   }
 
   createRoom(options: RoomOptions<Game> = {}, internals?: RoomInternals): LiveRoom {
-    const unknown = Object.keys(options).find((key) => key !== "settings" && key !== "public");
-    if (unknown !== undefined)
-      throw new TypeError(`createRoom has no option "${unknown}". It takes settings and public.`);
-    const room = this.#rooms.create(options.settings, options.public === true, internals);
+    requireKnownOptions("createRoom", options, ["settings", "listed"]);
+    const room = this.#rooms.create(options.settings, options.listed === true, internals);
     if (room instanceof LiveRoom) return room;
     throw new Error(
       `Cannot make a room: ${room.limit ? "the server has all that limits.rooms allows" : "the server is shutting down"}.`,

@@ -1,4 +1,4 @@
-import { describeExplanation } from "../explain/describe.js";
+import { describeExplanation, toCorrection } from "../explain/describe.js";
 import { Recorder } from "../explain/recording/recorder.js";
 import type { Tick } from "../game/tick.js";
 import type { Connection } from "../netcode/connection.js";
@@ -28,7 +28,7 @@ const FAREWELL_MS = 1000;
 export interface RoomPlan extends RoomInternals {
   readonly code: string;
   readonly settings: unknown;
-  readonly isPublic: boolean;
+  readonly isListed: boolean;
   readonly onClosed: () => void;
   /** Also while the match waits or is over. */
   readonly afterTick?: () => void;
@@ -37,7 +37,7 @@ export interface RoomPlan extends RoomInternals {
 /** A match on the real clock, from its making to its closing. */
 export class LiveRoom implements Room {
   readonly code: string;
-  readonly isPublic: boolean;
+  readonly isListed: boolean;
   readonly driver: ServerDriver;
   readonly seating: Seating;
   /** Everyone with a socket to this room, seated or not. */
@@ -62,7 +62,7 @@ export class LiveRoom implements Room {
     const { model, limits, internals } = context;
     const match = plan.match ?? { moveSeed: randomSeed(), stepSeed: randomSeed(), settings: plan.settings };
     this.code = plan.code;
-    this.isPublic = plan.isPublic;
+    this.isListed = plan.isListed;
     this.#context = context;
     this.#plan = plan;
     this.#health = new RoomHealth(context);
@@ -177,14 +177,12 @@ export class LiveRoom implements Room {
     if (explanation === undefined) return;
     this.#recorder.addMisprediction(claim);
     this.#plan.onExplained?.(explanation, claim, this);
-    if (!options.shareCauses && options.onCorrection === undefined) return;
-    const { seat, tick, cause } = explanation;
-    const text = describeExplanation(explanation);
-    if (options.shareCauses)
-      member.channel.send(
-        explanationMessage(tick, cause, describeExplanation(this.#explanations.shareable(explanation))),
-      );
-    reporter.call(this, () => options.onCorrection?.(this, { seat, tick, cause, text }));
+    if (options.shareCauses) {
+      const shared = this.#explanations.shareable(explanation);
+      member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
+    }
+    if (options.onCorrection !== undefined)
+      reporter.call(this, () => options.onCorrection?.(this, toCorrection(explanation)));
   }
 
   #finished(tick: Tick): void {

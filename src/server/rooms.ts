@@ -31,7 +31,7 @@ export class Rooms {
   }
 
   /** Makes a room, unless the server takes no more. Throws if the settings do not fit. */
-  create(chosen: unknown, isPublic: boolean, internals?: RoomInternals): LiveRoom | Denial {
+  create(chosen: unknown, isListed: boolean, internals?: RoomInternals): LiveRoom | Denial {
     const { model, options, limits } = this.#context;
     if (this.draining) return DENIALS.draining;
     if (this.#byCode.size >= limits.rooms) return DENIALS.rooms;
@@ -45,7 +45,7 @@ export class Rooms {
       ...(internals ?? this.#context.internals.rooms),
       code,
       settings,
-      isPublic,
+      isListed,
       onClosed,
     });
     this.#byCode.set(code, room);
@@ -92,7 +92,7 @@ export class Rooms {
     let best: LiveRoom | undefined;
     for (const room of this.#byCode.values()) {
       const hasPlace = toWatch ? room.spectators < this.#context.limits.spectatorsPerRoom : room.seating.free > 0;
-      if (!room.isPublic || room.phase === "ended" || !hasPlace) continue;
+      if (!room.isListed || room.phase === "ended" || !hasPlace) continue;
       if (best === undefined || room.seating.free < best.seating.free) best = room;
     }
     return best;

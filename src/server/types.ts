@@ -1,6 +1,6 @@
 import type { Server as HttpServer, IncomingMessage } from "node:http";
 import type { Server as HttpsServer } from "node:https";
-import type { Cause } from "../explain/explanation.js";
+import type { ExplainedCorrection } from "../explain/explanation.js";
 import type { Bot, BotSetup } from "../game/bot.js";
 import type { Metrics } from "../game/metrics/define.js";
 import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
@@ -57,7 +57,7 @@ export interface RoomOptions<G extends GameSchemas = GameSchemas> {
   /** Over the server's `settings`. */
   readonly settings?: Partial<SettingsOf<G>> | undefined;
   /** Whether clients that ask for any free seat are sent here. Default: false, so it takes the code. */
-  readonly public?: boolean | undefined;
+  readonly listed?: boolean | undefined;
 }
 
 /** Where the server's end of WebRTC listens. */
@@ -131,9 +131,7 @@ export interface ServerOptions<
   /** A match is over. There is no outcome if it was stopped from outside its rules. */
   readonly onEnd?: ((room: Room<Identity>, outcome: OutcomeOf<NoInfer<G>> | undefined) => unknown) | undefined;
   /** A player's prediction was corrected, for this cause. */
-  readonly onCorrection?:
-    | ((room: Room<Identity>, correction: { seat: number; tick: number; cause: Cause; text: string }) => unknown)
-    | undefined;
+  readonly onCorrection?: ((room: Room<Identity>, correction: ExplainedCorrection) => unknown) | undefined;
   /**
    * In `lockstep` or `rollback`, a peer says that its state differed from the server's, and has been repaired. A room's
    * first is recorded. The words are the peer's own. Default: that first one is logged.

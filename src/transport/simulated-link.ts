@@ -5,6 +5,7 @@ import { deriveSeed } from "../game/random.js";
 import type { Clock } from "../kit/clock.js";
 import type { MachineClock } from "../kit/machine-clock.js";
 import { requireDuration } from "../kit/require-number.js";
+import { requireKnownOptions } from "../schema/known-options.js";
 import { PacketFaults, Stalls } from "./faults.js";
 import type { Link } from "./link.js";
 import { checkNetwork, type Network } from "./network.js";
@@ -27,9 +28,9 @@ export interface SimulatedLinkOptions {
   network: Network;
   /** Decides every fault. */
   seed: number;
-  /** The client's machine. While it is paused, its packets wait in a bounded buffer. */
+  /** @internal The client's machine. While it is paused, its packets wait in a bounded buffer. */
   clientClock?: MachineClock;
-  /** The server's machine, likewise. */
+  /** @internal The server's machine, likewise. */
   serverClock?: MachineClock;
 }
 
@@ -40,14 +41,17 @@ export class SimulatedLink {
   readonly stats: { readonly up: Readonly<LinkStats>; readonly down: Readonly<LinkStats> };
   /** Scripts faults for single packets. On a stream, "drop" costs a retransmission and "duplicate" does nothing. */
   filter: PacketFilter | null = null;
-  /** Observes what becomes of each packet, in true time. */
+  /** @internal Observes what becomes of each packet, in true time. */
   onFate: FateListener | null = null;
 
   readonly #medium: Medium;
   readonly #up: SimulatedPath;
   readonly #down: SimulatedPath;
 
-  constructor({ clock, network, seed, clientClock, serverClock }: SimulatedLinkOptions) {
+  constructor(given: SimulatedLinkOptions) {
+    const { clientClock, serverClock, ...options } = given;
+    requireKnownOptions("SimulatedLink", options, ["clock", "network", "seed"]);
+    const { clock, network, seed } = options;
     const isStream = checkNetwork("network", network).ordered === true;
     this.#medium = { clock, isStream, stalls: new Stalls(seed), hooks: this };
     const client = new SimulatedEnd(() => this.#up);

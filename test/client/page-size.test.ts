@@ -25,7 +25,7 @@ test("a page with a plain server-mode game loads no code of other modes, of the 
 
 test("CorrectionMonitor comes alone from the entry point, also where code is split", async () => {
   const { kB, modules } = await firstLoad("CorrectionMonitor");
-  expect(modules).toEqual(["../dist/kit/correction-monitor.js"]);
+  expect(modules).toEqual(["../dist/schema/known-options.js", "../dist/kit/correction-monitor.js"]);
   expect(kB).toBeLessThan(1);
 });
 

@@ -31,7 +31,7 @@ test("report takes a folder, or JSON as Windows saves it, and compare writes a p
   const [file, folder, compared] = await Promise.all(
     [
       ["report", "my run.json"],
-      ["report", runs.balance.out, "--out", "new folder/page.html"],
+      ["report", runs.balance.out, "--html", "new folder/page.html"],
       ["compare", runs.balance.out, "my run.json"],
     ].map((args) => runCli(args, { cwd })),
   );
@@ -41,9 +41,9 @@ test("report takes a folder, or JSON as Windows saves it, and compare writes a p
   expect([command, balance.metrics[0].spreads.length]).toEqual(["compare", 6]);
 });
 
-test("--out never overwrites another kind of file", async () => {
+test("--html never overwrites another kind of file", async () => {
   const cwd = writeProject({ "notes.html": "<!doctype html>mine" });
-  const result = await runCli(["report", runs.check.out, "--out", "notes.html"], { cwd });
+  const result = await runCli(["report", runs.check.out, "--html", "notes.html"], { cwd });
   expect(result).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("would overwrite") });
   expect(readFileSync(join(cwd, "notes.html"), "utf8")).toBe("<!doctype html>mine");
 });

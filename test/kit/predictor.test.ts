@@ -58,7 +58,7 @@ test("it may be handed its own prediction", () => {
 });
 
 test("a full predictor refuses input until it is reset", () => {
-  const predictor = make({ capacity: 1, firstNumber: 2 ** 40 });
+  const predictor = make({ limit: 1, firstNumber: 2 ** 40 });
   expect(predictor.predict({ dx: 1 })).toBe(2 ** 40);
   expect(() => predictor.predict({ dx: 1 })).toThrow("Check isFull");
   predictor.reset({ x: 7 }, 10);

@@ -5,7 +5,7 @@ import { PLOT, plot, roundUp, strokes } from "../../src/overlay/plot.js";
 /** A client that gets 15 of 20 snapshots, 3 kB down and 1 kB up each second. */
 function steady(atMs: number, more = {}): any {
   const snapshots = { sent: atMs * 0.02, received: atMs * 0.015 };
-  const now = { transport: "datagrams", rttMs: 80, skewMs: -10, queueDepth: 2, spreadReplays: 0 };
+  const now = { transport: "datagrams", rttMs: 80, tickSkewMs: -10, queueDepth: 2, spreadReplays: 0 };
   return { ...now, snapshots, bytes: { down: 3 * atMs, up: atMs }, ...more };
 }
 
@@ -26,7 +26,7 @@ test("a peer's totals become held inputs a second, and the mean depth of its rol
       inputDelayMs: 50,
       heldInputs: atMs / 500,
       rollbacks: atMs / 250,
-      rolledBackTicks: (3 * atMs) / 250,
+      rollbackTicks: (3 * atMs) / 250,
     });
   expect(recorded(5000, peer).samples.at(-1)).toMatchObject({ inputDelayMs: 50, heldPerSec: 2, rollbackTicks: 3 });
 });

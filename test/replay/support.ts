@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeExplanation } from "../../src/explain/describe.js";
+import { toCorrection } from "../../src/explain/describe.js";
 import { Recorder } from "../../src/explain/recording/recorder.js";
 import { programOf } from "../../src/lab/match/program.js";
 import { playOut } from "../../src/lab/match/run-match.js";
@@ -37,9 +37,8 @@ export async function record(project: string, { keepSec, origin }: any = {}) {
     states.push(structuredClone(tick.state));
   });
   stage.judge.onExplained = (explanation, claim) => {
-    const { tick, seat, cause } = explanation;
     recorder.addMisprediction(claim);
-    explanations.push({ tick, seat, cause, explanation: describeExplanation(explanation) });
+    explanations.push(toCorrection(explanation));
   };
   await playOut(stage);
   const file = join(project, "match.tpr");

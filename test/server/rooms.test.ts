@@ -16,12 +16,12 @@ describe("finding a room", () => {
     await walksOn(friend);
   });
 
-  it("sends strangers only to public rooms", async () => {
+  it("sends strangers only to listed rooms", async () => {
     const server = await serve({ allowCreate: false });
     server.createRoom();
     await expect(open(server)).rejects.toMatchObject({ reason: "full", retry: true });
     await expect(open(server, { create: true })).rejects.toMatchObject({ reason: "create", retry: false });
-    const { code } = server.createRoom({ public: true });
+    const { code } = server.createRoom({ listed: true });
     expect((await open(server)).room).toBe(code);
   });
 

@@ -1,12 +1,13 @@
-import { describeExplanation } from "../../explain/describe.js";
+import { toCorrection } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
+import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { Recording } from "../../explain/recording/recording.js";
 import { Journal } from "../../game/journal.js";
 import { JOURNAL_MS } from "../match/judge.js";
 import { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import { noCauses } from "../match/seat-health.js";
-import type { ExplainedCorrection, ReplayReport } from "./report.js";
+import type { ReplayReport } from "./report.js";
 
 const MAX_NEAREST = 6;
 
@@ -31,9 +32,7 @@ export class RecordedCorrections {
       if (firstTick === undefined || entry.claim.fromTick < firstTick) continue;
       program.heartbeat?.(journal.newest);
       const explanation = explainer.explain(entry.claim);
-      const { tick, seat, cause } = explanation;
-      if (cause === "unexplained" && !sameRules) continue;
-      result.#all.push({ tick, seat, cause, explanation: describeExplanation(explanation) });
+      if (explanation.cause !== "unexplained" || sameRules) result.#all.push(toCorrection(explanation));
     }
     return result;
   }

@@ -1,4 +1,4 @@
-import type { Cause } from "../../explain/explanation.js";
+import type { Cause, ExplainedCorrection } from "../../explain/explanation.js";
 import type { RuleName } from "../../game/call.js";
 import type { Finding, FindingKind } from "../report.js";
 
@@ -15,14 +15,6 @@ export interface Difference {
   /** Null where there was, or is, no such value. */
   recorded: unknown;
   now: unknown;
-}
-
-/** A recorded correction, with its proven cause. */
-export interface ExplainedCorrection {
-  tick: number;
-  seat: number;
-  cause: Cause;
-  explanation: string;
 }
 
 /** The result of a replay: the one source of the terminal's view, of `--json` and of `--junit`. */

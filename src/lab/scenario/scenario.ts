@@ -1,4 +1,5 @@
-import { describeExplanation } from "../../explain/describe.js";
+import { toCorrection } from "../../explain/describe.js";
+import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { EventOf, GameSchemas, StateOf } from "../../game/types.js";
 import { checkNetwork, type Network } from "../../transport/network.js";
 import { Findings, toFinding } from "../findings.js";
@@ -14,10 +15,9 @@ import type { Report } from "../report.js";
 import { RunTally } from "../run-tally.js";
 import { UsageError } from "../usage-error.js";
 import { refuseUnknownKeys } from "../values.js";
-
 import { located } from "./located.js";
 import { ScriptedSeat } from "./seat.js";
-import type { ExplainedCorrection, Scenario, ScenarioOptions } from "./types.js";
+import type { Scenario, ScenarioOptions } from "./types.js";
 
 const OWN_NETWORK = "scenario";
 const DEFAULT_LIMIT_MS = 60_000;
@@ -84,11 +84,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
       for (const event of tick.events) this.events.push(event as EventOf<GameSchemas>);
       if (this.#until?.()) stage.stop();
     });
-    stage.judge.onExplained = (explanation) => {
-      const { seat, tick, cause, causes, changes } = explanation;
-      const fields = changes.map(({ path }) => path);
-      this.corrections.push({ seat, tick, cause, causes, fields, explanation: describeExplanation(explanation) });
-    };
+    stage.judge.onExplained = (explanation) => this.corrections.push(toCorrection(explanation));
   }
 
   get tick(): number {

@@ -1,4 +1,4 @@
-import type { Cause } from "../../explain/explanation.js";
+import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { EventOf, GameSchemas, InputOf, Mode, PlayerOf, StateOf } from "../../game/types.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/network.js";
@@ -19,18 +19,6 @@ export interface ScenarioOptions {
   readonly settings?: Readonly<Record<string, unknown>>;
   /** Whether the project's bot plays the seats that have no script. Default: they stand still. */
   readonly bots?: boolean;
-}
-
-/** One explained correction. */
-export interface ExplainedCorrection {
-  readonly seat: number;
-  /** The tick of the snapshot that brought it. */
-  readonly tick: number;
-  readonly cause: Cause;
-  readonly causes: readonly Cause[];
-  /** The player's fields that were mispredicted. */
-  readonly fields: readonly string[];
-  readonly explanation: string;
 }
 
 /** One player's machine in a scenario. */

@@ -7,7 +7,7 @@ import type { PeerTimeline } from "./timeline.js";
 
 /** Accounts for what one packet changes of the ticks on show: as a rollback, and as a correction of this player. */
 export class Rewinds {
-  readonly counts = { heldInputs: 0, rollbacks: 0, rolledBackTicks: 0 };
+  readonly counts = { heldInputs: 0, rollbacks: 0, rollbackTicks: 0 };
   readonly corrections: PeerCorrections;
   readonly #model: Model;
   readonly #listener: ClientListener;
@@ -57,7 +57,7 @@ export class Rewinds {
     this.#changedTick = undefined;
     this.#isRebase = false;
     this.counts.rollbacks += Math.sign(depthTicks);
-    this.counts.rolledBackTicks += depthTicks;
+    this.counts.rollbackTicks += depthTicks;
     this.#listener.rewound?.(this.#seen, settled, depthTicks);
     const correction = this.#claim && this.corrections.of(this.#claim, this.#seen, settled);
     if (correction === undefined || corrected === undefined) return;

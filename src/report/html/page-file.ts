@@ -6,7 +6,7 @@ import { makeFolder } from "../../server/make-folder.js";
 import { PAGE_MARK } from "./document.js";
 
 const HEAD_BYTES = 512;
-const FIX = "Name another file, with tickproof report PATH --out FILE.";
+const FIX = "Name another file, with tickproof report PATH --html FILE.";
 
 function refuse(path: string, error: unknown): never {
   if (error instanceof UsageError) throw error;

@@ -1,5 +1,6 @@
 import { isGame, modelOf } from "../../../game/model.js";
 import type { GameSchemas } from "../../../game/types.js";
+import { requireKnownOptions } from "../../../schema/known-options.js";
 import type { ListedRoom } from "../../../transport/signalling.js";
 import { fingerprintOf, SignalApi } from "./api.js";
 
@@ -10,7 +11,7 @@ export async function listRooms(options: {
   readonly url?: string;
 }): Promise<ListedRoom[]> {
   if (!isGame(options?.game)) throw new TypeError("listRooms needs { game }, as defineGame returns it.");
-  // Loaded on demand, like the rest of what only peers need.
+  requireKnownOptions("listRooms", options, ["game", "url"]);
   const game = fingerprintOf(modelOf(options.game));
   return (await new SignalApi(options.url ?? "").ask("lobby", { game })).rooms;
 }

@@ -49,7 +49,7 @@ async function join({ game, controls }: LoadedConfig, { watch, mode }: PlayStatu
   client = await connect({
     game: withMode(game, mode),
     room,
-    spectator: watch || !["0", "false", null].includes(query.get("spectate")),
+    spectator: watch || !["0", "false", null].includes(query.get("spectator")),
     transport: (query.get("transport") ?? "auto") as ConnectOptions<Game>["transport"],
     join: joinWith(game, query.get("name")),
     input: controls ?? defaultControls(game.input),
