@@ -9,5 +9,9 @@ export function packageFile(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
 
+const manifest = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
+
 /** The version of this copy of tickproof. */
-export const VERSION: string = JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version;
+export const VERSION: string = manifest.version;
+/** What it is, in a line. */
+export const DESCRIPTION: string = manifest.description;

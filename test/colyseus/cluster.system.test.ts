@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
 import { Client } from "@colyseus/sdk";
@@ -47,11 +46,6 @@ async function servePage() {
 }
 
 const places = (client) => client.view()?.state.players.map(({ x }) => x);
-
-test("the docs show the code that runs here", () => {
-  const docs = readFileSync(here("../../docs/colyseus.md"), "utf8");
-  for (const file of ["server", "play"]) expect(docs).toContain(readFileSync(here(`example/${file}.ts`), "utf8"));
-});
 
 test("two processes on one Redis host duels, which clients enter by either", async () => {
   const outfile = here("node_modules/.cache/server.mjs");

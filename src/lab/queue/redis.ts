@@ -72,7 +72,7 @@ export async function connectRedis(given: string, onNotice: ((text: string) => v
 }
 
 /** What was given is never quoted: a mistyped URL may still hold a password. */
-function parseUrl(given: string): URL {
+export function parseUrl(given: string): URL {
   const url = typeof given === "string" && URL.canParse(given) ? new URL(given) : undefined;
   const isRedis = url !== undefined && /^rediss?:$/.test(url.protocol) && url.hostname !== "";
   if (isRedis && /^(\/\d*)?$/.test(url.pathname) && url.search + url.hash === "") return url;

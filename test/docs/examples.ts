@@ -1,0 +1,83 @@
+// Each ts block of the manual is a whole module. One that opens with `// name.ts` is that file, in its page's folder.
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { writeProject } from "../support/project.js";
+import { BLOCKS, type Block, ROOT } from "./pages.js";
+
+/** A page that goes on with the files of another. */
+const CONTINUES = { lab: "games" };
+
+/** The game whose files a page's examples import, where the page does not show them. The others have the starter's. */
+const GAME_OF = { balance: "examples/crawler", detectors: "examples/crawler", metrics: "examples/crawler" };
+
+/** The examples that need a port or a browser. hosted.system.test.ts has a run for each. */
+export const HOSTED = [
+  "client/main.ts",
+  "hosting/members-only.ts",
+  "hosting/server.ts",
+  "metrics/server.ts",
+  "overlay/main.ts",
+  "signalling/main.ts",
+  "signalling/signal.ts",
+] as const;
+
+/** What the run of a hosted example imports as well. */
+const HOSTED_WITH = { "overlay/main.ts": "overlay/ghost.ts" };
+
+/** Colyseus is installed only for test/colyseus, which compiles and runs these files. */
+const COLYSEUS = ["server", "play"].map((name) => readFileSync(join(ROOT, `test/colyseus/example/${name}.ts`), "utf8"));
+
+export interface Example extends Block {
+  readonly folder: string;
+  /** The folder and the file's name. */
+  readonly path: string;
+  readonly isNamed: boolean;
+}
+
+export const EXAMPLES: Example[] = BLOCKS.filter(({ language }) => language === "ts").map((block) => {
+  const name = /^\/\/ (\S+\.ts)\n/.exec(block.text)?.[1];
+  const page = basename(block.page, ".md");
+  const folder = CONTINUES[page] ?? page;
+  const path = `${folder}/${name ?? `${page}-line-${block.place.split(":")[1]}.ts`}`;
+  return { ...block, folder, path, isNamed: name !== undefined };
+});
+
+const importsOf = ({ folder, text }: Example, pattern = /from "\.\/(.+)\.js"/g): string[] =>
+  [...text.matchAll(pattern)].map(([, name]) => `${folder}/${name}.ts`);
+
+function usesAsItRuns(user: Example, { path }: Example): boolean {
+  if (path === `${user.folder}/tickproof.config.ts`) return user.text.includes('project: "."');
+  return importsOf(user, /^import (?!type ).* from "\.\/(.+)\.js"/gm).includes(path);
+}
+
+/** How an example is run, or undefined if nothing would run it. */
+export function runOf(example: Example) {
+  const { path, text, isNamed } = example;
+  if (COLYSEUS.includes(text)) return "colyseus";
+  if (HOSTED.some((hosted) => hosted === path)) return "hosted";
+  if (Object.values(HOSTED_WITH).includes(path) || EXAMPLES.some((other) => usesAsItRuns(other, example)))
+    return "imported";
+  if (!isNamed) return /^export /m.test(text) ? undefined : "snippet";
+  if (path.endsWith(".test.ts")) return "script";
+  return /^export (default defineConfig|const game =)/m.test(text) ? "match" : undefined;
+}
+
+/** The examples of one folder or of all, by path, with what they import. */
+export function filesOf(folder?: string): Record<string, string> {
+  const examples = EXAMPLES.filter((each) => (folder ?? each.folder) === each.folder && runOf(each) !== "colyseus");
+  const unshown = examples.flatMap((example) =>
+    importsOf(example).map((path) => {
+      const source = join(ROOT, GAME_OF[example.folder] ?? "starter", `${basename(path, ".ts")}.js`);
+      return [path, `export * from ${JSON.stringify(source)};\n`];
+    }),
+  );
+  return Object.fromEntries([...unshown, ...examples.map(({ path, text }) => [path, text])]);
+}
+
+/** Writes files into a package that has the built tickproof installed. Call it inside a test. */
+export function install(files: Record<string, string | Uint8Array>): string {
+  const root = writeProject({ "package.json": '{ "type": "module" }', ...files });
+  mkdirSync(join(root, "node_modules"));
+  symlinkSync(ROOT, join(root, "node_modules/tickproof"), "junction");
+  return root;
+}
