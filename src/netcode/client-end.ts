@@ -50,6 +50,8 @@ const MAX_SHARED_COMMAND_BYTES = 256;
 
 /** What a client's end tells its owner. */
 export interface ClientListener extends PredictionListener {
+  /** Set by an owner that neither draws nor records a peer's ticks, so that only those from the one on show are kept. */
+  readonly ignoresPast?: boolean;
   welcomed?(welcome: Welcome): void;
   refused?(refusal: Refusal): void;
   /** A newer state than any before. It is valid only during the call. */

@@ -127,6 +127,7 @@ export class SimulatedClient {
   #listener(): ClientListener {
     return {
       ...this.#botWatch.listening(this.bot, this.#watch.listener),
+      ignoresPast: true,
       refused: (refusal) => {
         this.driver = null;
         if (this.#watch.refused(refusal)) this.join();

@@ -10,12 +10,20 @@ export class InputRing {
   readonly #ops: Ops<unknown>;
   readonly #ticks: Int32Array;
   readonly #inputs: unknown[];
+  /** Released inputs. The last to be released is reused first, while it is still in the processor's cache. */
+  readonly #spare: unknown[] = [];
+  #releasedTick = -1;
 
   constructor(model: Model) {
     this.windowTicks = Math.max(8, model.ticksIn(INPUT_WINDOW_MS));
     this.#ops = model.input;
     this.#ticks = new Int32Array(2 * this.windowTicks + 1).fill(-1);
     this.#inputs = new Array(this.#ticks.length).fill(undefined);
+  }
+
+  /** Whether a tick's input was set, even if it has since been released. */
+  had(tick: number): boolean {
+    return this.#ticks[tick % this.#ticks.length] === tick;
   }
 
   inputAt(tick: number): unknown {
@@ -26,10 +34,22 @@ export class InputRing {
   /** Keeps a copy, and returns it. */
   set(tick: number, input: unknown): unknown {
     const slot = tick % this.#ticks.length;
-    const old = this.#inputs[slot];
+    const old = this.#inputs[slot] ?? this.#spare.pop();
     this.#ticks[slot] = tick;
     this.#inputs[slot] = old === undefined ? this.#ops.clone(input) : this.#ops.copy(old, input);
     return this.#inputs[slot];
+  }
+
+  /** Lets go of the inputs up to a tick, which nobody will ask for again. */
+  release(lastTick: number): void {
+    const { length } = this.#ticks;
+    for (let tick = Math.max(this.#releasedTick + 1, lastTick - length + 1); tick <= lastTick; tick++) {
+      const input = this.inputAt(tick);
+      if (input === undefined) continue;
+      this.#spare.push(input);
+      this.#inputs[tick % length] = undefined;
+    }
+    this.#releasedTick = lastTick;
   }
 
   clear(): void {

@@ -8,10 +8,10 @@ export class Outbox {
   readonly ring: InputRing;
   /** The tick of the newest input. */
   newest = 0;
-  /** The newest that the sequencer has. */
-  acknowledged = 0;
   readonly #model: Model;
   readonly #codec: InputCodec;
+  /** The newest that the sequencer has. */
+  #acknowledged = 0;
   #sent = 0;
   #oldestRepeatable = 0;
 
@@ -28,6 +28,11 @@ export class Outbox {
     this.#sent++;
   }
 
+  acknowledge(tick: number): void {
+    this.#acknowledged = Math.max(this.#acknowledged, Math.min(tick, this.newest));
+    this.ring.release(this.#acknowledged);
+  }
+
   /** Sends again, to a new host, the inputs for ticks that the old one never made. */
   carryOver(made: InputRing, firstTick: number, lastTick: number): void {
     for (let tick = Math.max(firstTick, lastTick - made.windowTicks); tick <= lastTick; tick++) {
@@ -42,7 +47,7 @@ export class Outbox {
     const ops = this.#model.input;
     let held: unknown;
     let hasPress = false;
-    const oldest = Math.max(this.acknowledged + 1, this.#oldestRepeatable, tick - ring.windowTicks, 1);
+    const oldest = Math.max(this.#acknowledged + 1, this.#oldestRepeatable, tick - ring.windowTicks, 1);
     for (let number = oldest; number <= this.newest && tick > this.newest; number++) {
       held = ops.clearPresses(ops.clone(ring.inputAt(number)));
       hasPress ||= !ops.equal(held, ring.inputAt(number));
@@ -54,7 +59,7 @@ export class Outbox {
 
   write(w: BitWriter): void {
     const reach = Math.min(this.#model.netcode.inputRedundancy, this.ring.windowTicks);
-    const oldest = Math.max(this.acknowledged + 1, this.newest - reach, this.#oldestRepeatable);
+    const oldest = Math.max(this.#acknowledged + 1, this.newest - reach, this.#oldestRepeatable);
     w.varint(oldest > this.newest ? 0 : this.#sent);
     if (oldest <= this.newest) this.#oldestRepeatable = this.#codec.write(w, this.ring, oldest, this.newest);
   }

@@ -14,23 +14,23 @@ class Recent {
   #now = Number.NaN;
   #before = Number.NaN;
 
-  constructor(readonly pick: (a: number, b: number) => number) {}
+  constructor(readonly extreme: "least" | "most") {}
 
   get value(): number {
-    return Number.isNaN(this.#before)
-      ? this.#now
-      : Number.isNaN(this.#now)
-        ? this.#before
-        : this.pick(this.#now, this.#before);
+    return Number.isNaN(this.#before) || this.#isNowBeyond(this.#before) ? this.#now : this.#before;
   }
 
   add(sample: number): void {
-    this.#now = Number.isNaN(this.#now) ? sample : this.pick(this.#now, sample);
+    if (!this.#isNowBeyond(sample)) this.#now = sample;
   }
 
   /** Starts a new span, unless the last one had no sample. */
   turn(): void {
     if (!Number.isNaN(this.#now)) [this.#before, this.#now] = [this.#now, Number.NaN];
+  }
+
+  #isNowBeyond(other: number): boolean {
+    return this.extreme === "least" ? this.#now < other : this.#now > other;
   }
 }
 
@@ -39,8 +39,8 @@ export class Pace {
   /** The tick of the newest input, made or skipped. −1 until the first round trip is known. */
   inputTick = -1;
   readonly #model: Model;
-  readonly #leastRoundTrip = new Recent(Math.min);
-  readonly #mostWait = new Recent(Math.max);
+  readonly #leastRoundTrip = new Recent("least");
+  readonly #mostWait = new Recent("most");
   /** The ticks between an input and its bundle, as adapted. */
   #waitTicks = 0;
   #fairTicks = 0;

@@ -175,7 +175,7 @@ export class PeerFollower implements Follower {
     const bulletin = this.#bulletin;
     const timeline = this.timeline as PeerTimeline;
     const before = timeline.confirmed;
-    this.#outbox.acknowledged = Math.max(this.#outbox.acknowledged, Math.min(this.#acknowledged, this.#outbox.newest));
+    this.#outbox.acknowledge(this.#acknowledged);
     readMessages();
     if (bulletin.tick < 0) return 0;
     const isRestarted = this.#rebase(timeline, false);
@@ -204,6 +204,9 @@ export class PeerFollower implements Follower {
     snapshot.atMs = nowMs;
     this.#listener.snapshot?.(snapshot);
     this.#listener.digested?.(timeline.confirmed);
+    // A repair runs the ticks since the wrong one again, and a new host is sent the inputs since the old one's last.
+    const needsPast = this.#repairs.isAwaited || this.#broughtTick !== undefined;
+    if (this.#listener.ignoresPast && !needsPast) timeline.forgetBefore(this.tick);
     return Math.max(1, timeline.confirmed - before);
   }
 

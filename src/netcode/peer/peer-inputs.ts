@@ -84,7 +84,7 @@ export class PeerInputs implements SeatFeed {
     const { ring, ledger } = this;
     for (let age = count - 1; age >= 0; age--) {
       const tick = newest - age;
-      if (tick < Math.max(doneTick, this.received) - ring.windowTicks || ring.inputAt(tick) !== undefined) continue;
+      if (tick < Math.max(doneTick, this.received) - ring.windowTicks || ring.had(tick)) continue;
       const input = ring.set(tick, inputs[age]);
       this.#arrived++;
       this.#silentTicks = 0;
@@ -129,6 +129,7 @@ export class PeerInputs implements SeatFeed {
       if (++this.#silentTicks > model.ticksIn(BANK_MS)) this.#held = this.#rules.idle(this.#held, this.#seat, number);
       tick.addMove(this.#seat, number, this.#held);
     }
+    this.ring.release(number);
     if (this.#drops.length > 0) for (const drop of this.#drops.splice(0)) tick.drops.push(drop);
     if (ledger.applied + ledger.late === 0) return;
 

@@ -22,6 +22,10 @@ export class Repairs {
     this.#listener = listener;
   }
 
+  get isAwaited(): boolean {
+    return this.#wrong !== undefined;
+  }
+
   check(tick: Tick, hash: number, timeline: PeerTimeline): void {
     if (this.#wrong === undefined) {
       if (hashOf(this.#model, tick.state) === hash) return;

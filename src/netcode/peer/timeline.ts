@@ -60,6 +60,12 @@ export class PeerTimeline {
     this.head = this.confirmed;
   }
 
+  /** Lets go of the confirmed ticks before this one, but for the newest. A short journal stays in the processor's cache. */
+  forgetBefore(number: number): void {
+    this.journal.forgetBefore(Math.min(number, this.confirmed));
+    for (const ring of this.#known) ring?.release(this.confirmed);
+  }
+
   /** Whether the next tick has been run with exactly the inputs of this bundle. */
   wasGuessed(bundle: Tick): boolean {
     if (this.head < bundle.number || isEventful(bundle)) return false;
