@@ -15,26 +15,61 @@ export function derived<Keys extends (string | number | boolean | null)[], Data>
 ): (...keys: Keys) => DeepReadonly<Data> {
   if (!Number.isInteger(keep) || keep < 1)
     throw new TypeError(`derived: keep must be a whole number from 1, not ${keep}.`);
-  const built = new Map<string, Data>();
-  let last: { keys: Keys; data: Data } | undefined;
+  const root: Branch<Data> = { children: new Map(), usedAt: 0 };
+  const kept = new Set<Branch<Data>>();
+  let uses = 0;
+  let last = root;
+  /** The keys of `last`. NaN equals nothing, so until it is replaced every call looks its keys up. */
+  let [key0, key1, key2, key3]: unknown[] = [Number.NaN];
 
-  const find = (...keys: Keys): Data => {
-    if (keys.some((key) => typeof key === "object" && key !== null)) {
-      throw new TypeError("derived: pass the values that the data follows from, such as world.seed, not an object.");
+  const find = (keys: unknown[]): Data => {
+    while (keys.length > 0 && keys[keys.length - 1] === undefined) keys.pop();
+    let found: Branch<Data> | undefined = root;
+    for (const key of keys) {
+      if (typeof key === "object" && key !== null)
+        throw new TypeError("derived: pass the values that the data follows from, such as world.seed, not an object.");
+      found = found?.children.get(key);
     }
-    const name = keys.map((key) => (typeof key === "string" ? JSON.stringify(key) : String(key))).join();
-    const data = built.has(name) ? (built.get(name) as Data) : deepFreeze(build(...keys));
-    built.delete(name);
-    built.set(name, data);
-    if (built.size > keep) built.delete(built.keys().next().value as string);
-    last = { keys, data };
-    return data;
+    if (found === undefined || !kept.has(found)) {
+      const data = deepFreeze(build(...(keys as Keys)));
+      if (kept.size >= keep) forgetOldest(kept);
+      found = keys.reduce(childOf<Data>, root);
+      found.data = data;
+      kept.add(found);
+    }
+    found.usedAt = ++uses;
+    last = found;
+    [key0, key1, key2, key3] = keys.length > 4 ? [Number.NaN] : keys;
+    return found.data as Data;
   };
 
-  // Rules call this many times a tick. While `keys` goes nowhere else, an engine need not allocate it.
-  return (...keys) => {
-    let isLast = last !== undefined && last.keys.length === keys.length;
-    for (let index = 0; isLast && index < keys.length; index++) isLast = last?.keys[index] === keys[index];
-    return (isLast ? last?.data : find(...keys)) as DeepReadonly<Data>;
-  };
+  // Rules call this many times a tick, so the usual call allocates nothing.
+  const get = (a: unknown, b: unknown, c: unknown, d: unknown, ...more: unknown[]): unknown =>
+    a === key0 && b === key1 && c === key2 && d === key3 && more.length === 0 ? last.data : find([a, b, c, d, ...more]);
+  return get as (...keys: unknown[]) => DeepReadonly<Data>;
+}
+
+/** Where some keys lead, and their data if it is kept. */
+interface Branch<Data> {
+  readonly parent?: Branch<Data>;
+  readonly key?: unknown;
+  readonly children: Map<unknown, Branch<Data>>;
+  data?: Data | undefined;
+  /** 0 while it has no data. */
+  usedAt: number;
+}
+
+function childOf<Data>(parent: Branch<Data>, key: unknown): Branch<Data> {
+  const child = parent.children.get(key) ?? { parent, key, children: new Map(), data: undefined, usedAt: 0 };
+  parent.children.set(key, child);
+  return child;
+}
+
+function forgetOldest<Data>(kept: Set<Branch<Data>>): void {
+  let branch = [...kept].reduce((oldest, other) => (other.usedAt < oldest.usedAt ? other : oldest));
+  kept.delete(branch);
+  branch.data = undefined;
+  branch.usedAt = 0;
+  for (; branch.parent !== undefined && branch.usedAt === 0 && branch.children.size === 0; branch = branch.parent)
+    branch.parent.children.delete(branch.key);
 }

@@ -13,7 +13,20 @@ test("derived data is built once for each key, and is frozen all the way down", 
 
 test("keys that only look alike are told apart", () => {
   const echo = derived((...keys: any[]) => keys);
-  for (const keys of [[1], ["1"], [1, 2], ["1,2"], [null], ["null"], []]) expect(echo(...keys)).toEqual(keys);
+  const alike = [
+    [Number.NaN],
+    [1],
+    ["1"],
+    [1, 2],
+    ["1,2"],
+    [null],
+    ["null"],
+    [],
+    [1, 2, 3, 4],
+    [1, 2, 3, 4, 5],
+    [1, 2, 3, 4, 6],
+  ];
+  for (const keys of [...alike, ...alike.toReversed()]) expect(echo(...keys)).toEqual(keys);
 });
 
 test("past keep, the result unused for longest is forgotten", () => {
@@ -21,6 +34,13 @@ test("past keep, the result unused for longest is forgotten", () => {
   const level = derived((seed: number) => built.push(seed), { keep: 2 });
   for (const seed of [1, 2, 1, 3, 1, 2]) level(seed);
   expect(built).toEqual([1, 2, 3, 2]);
+});
+
+test("forgetting a result keeps those whose keys begin with its own, or that its own begin with", () => {
+  const build = vi.fn((...keys: number[]) => keys);
+  const echo = derived(build, { keep: 2 });
+  for (const keys of [[1], [1, 2], [3], [1, 2], [1], [3], [1]]) expect(echo(...keys)).toEqual(keys);
+  expect(build.mock.calls).toEqual([[1], [1, 2], [3], [1], [3]]);
 });
 
 test("an object as a key, or a keep below 1, is refused with the fix", () => {
