@@ -51,18 +51,24 @@ export function isInside({ x, y }: Point, box: Box): boolean {
   return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
 }
 
+const isWall = (tiles: Tiles, cell: number): boolean => (tiles[cell] ?? TILE.wall) === TILE.wall;
+
 /** Whether a place is in a wall, or off the level. */
 export function isSolid(tiles: Tiles, x: number, y: number): boolean {
-  return (tiles[cellAt(x, y)] ?? TILE.wall) === TILE.wall;
+  return isWall(tiles, cellAt(x, y));
 }
 
 /** Whether someone can stand here. */
 export function fits(tiles: Tiles, x: number, y: number): boolean {
+  const left = Math.floor(x - RADIUS);
+  const right = Math.floor(x + RADIUS);
+  const top = Math.floor(y - RADIUS) * WIDTH;
+  const bottom = Math.floor(y + RADIUS) * WIDTH;
   return !(
-    isSolid(tiles, x - RADIUS, y - RADIUS) ||
-    isSolid(tiles, x + RADIUS, y - RADIUS) ||
-    isSolid(tiles, x - RADIUS, y + RADIUS) ||
-    isSolid(tiles, x + RADIUS, y + RADIUS)
+    isWall(tiles, top + left) ||
+    isWall(tiles, top + right) ||
+    isWall(tiles, bottom + left) ||
+    isWall(tiles, bottom + right)
   );
 }
 

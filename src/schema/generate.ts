@@ -109,8 +109,9 @@ function keyedSource(key: "id" | "seat"): string {
   return `const { create, clone, copy, equal, hash, settle } = item;
     return {
       clone(a) {
-        const list = [];
-        for (let i = 0; i < a.length; i++) list.push(clone(a[i]));
+        if (a.length === 0) return [];
+        const list = a.slice();
+        for (let i = 0; i < a.length; i++) list[i] = clone(a[i]);
         return list;
       },
       copy(into, a) {

@@ -1,6 +1,6 @@
 // Packets in flight, held without allocating once traffic is steady.
 
-/** Past this, a pool lets spare packets go to the garbage collector. */
+/** Past this, a pool starts afresh, since most of what it holds is of lengths that are no longer sent. */
 const MAX_POOLED_BYTES = 1 << 20;
 /** About what a packet costs beyond its bytes, so that tiny ones count towards the bound. */
 export const PACKET_OVERHEAD_BYTES = 128;
@@ -55,7 +55,12 @@ export class PacketPool {
 
   release(packet: Packet): void {
     const cost = packet.bytes.length + PACKET_OVERHEAD_BYTES;
-    if (this.#pooledBytes + cost > MAX_POOLED_BYTES) return;
+    if (this.#pooledBytes + cost > MAX_POOLED_BYTES) {
+      this.#shelves.clear();
+      this.#shortShelves.fill(undefined);
+      this.#pooledBytes = 0;
+      return;
+    }
     this.#pooledBytes += cost;
     packet.next = packet.shelf.top;
     packet.shelf.top = packet;

@@ -91,11 +91,12 @@ export interface Receiver {
 }
 
 const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+/** One for all paths, so that a new link starts with spare packets, and the last one used is used next. */
+const pool = /* @__PURE__ */ new PacketPool();
 
 /** Carries packets one way. */
 export class SimulatedPath {
   readonly stats: LinkStats = { packets: 0, bytes: 0, lost: 0, duplicated: 0, oversized: 0 };
-  readonly #pool = new PacketPool();
   readonly #inFlight = new PacketQueue();
   /** Arrived, and waiting for a paused machine. */
   readonly #held = new PacketQueue();
@@ -194,7 +195,7 @@ export class SimulatedPath {
   }
 
   #enqueue(bytes: Uint8Array, sentAtMs: number, arrivesAtMs: number): Packet {
-    const packet = this.#pool.copyOf(bytes);
+    const packet = pool.copyOf(bytes);
     packet.sentAtMs = sentAtMs;
     packet.arrivesAtMs = arrivesAtMs;
     this.#queuedBytes += bytes.length;
@@ -230,7 +231,7 @@ export class SimulatedPath {
       this.stats.lost++;
       this.#queuedBytes -= packet.bytes.length;
       this.#report(packet.sentAtMs, null, packet.bytes.length);
-      this.#pool.release(packet);
+      pool.release(packet);
       return;
     }
     // A paused machine's timers fire when it wakes, so one that is already due marks that moment.
@@ -255,7 +256,7 @@ export class SimulatedPath {
     this.#queuedBytes -= packet.bytes.length;
     this.#report(packet.sentAtMs, end.isClosed ? null : this.medium.clock.now(), packet.bytes.length);
     if (!end.isClosed) end.onPacket?.(packet.bytes);
-    this.#pool.release(packet);
+    pool.release(packet);
   }
 
   #report(sentAtMs: number, arrivesAtMs: number | null, byteLength: number): void {

@@ -33,14 +33,21 @@ interface Probe {
   push?: number;
 }
 
+/** How often a rule changed a field in one direction, and how often rounding undid that. */
+interface Pushes {
+  all: number;
+  undone: number;
+  confirmed?: Stuck;
+}
+
 /** Finds values that rounding holds still, from samples of calls. */
 export class RoundingWatch {
   readonly #inPlayer: SteppedNumbers;
   readonly #inState: SteppedNumbers;
   #stuck: Map<string, Stuck & { samples: number }> | undefined;
   #earlier = new Map<string, Stuck & { samples: number }>();
-  /** By rule, general path and direction. */
-  readonly #pushes = new Map<string, { all: number; undone: number; confirmed?: Stuck }>();
+  /** By general path: `move`'s down and up, then `step`'s. */
+  readonly #pushes = new Map<string, Pushes[]>();
   readonly #decaying = new Map<string, Stuck>();
   #probe: Probe | undefined;
 
@@ -51,9 +58,9 @@ export class RoundingWatch {
 
   /** What it has found so far. */
   get found(): Stuck[] {
-    const never = [...this.#pushes.values()].filter(
-      ({ all, undone }) => undone >= NEVER_SAMPLES && undone >= NEVER_SHARE * all,
-    );
+    const never = [...this.#pushes.values()]
+      .flat()
+      .filter(({ all, undone }) => undone >= NEVER_SAMPLES && undone >= NEVER_SHARE * all);
     return [...this.#decaying.values(), ...never.flatMap(({ confirmed }) => confirmed ?? [])];
   }
 
@@ -104,14 +111,13 @@ export class RoundingWatch {
     });
   }
 
-  #pushesOf(rule: RuleName, general: string, push: number): { all: number; undone: number; confirmed?: Stuck } {
-    const key = `${rule} ${general} ${push > 0}`;
-    let pushes = this.#pushes.get(key);
+  #pushesOf(rule: RuleName, general: string, push: number): Pushes {
+    let pushes = this.#pushes.get(general);
     if (pushes === undefined) {
-      pushes = { all: 0, undone: 0 };
-      this.#pushes.set(key, pushes);
+      pushes = Array.from({ length: 4 }, () => ({ all: 0, undone: 0 }));
+      this.#pushes.set(general, pushes);
     }
-    return pushes;
+    return pushes[(rule === "move" ? 0 : 2) + (push > 0 ? 1 : 0)] as Pushes;
   }
 
   /** Runs the tick again from where the value would have got to, had nothing been rounded. */

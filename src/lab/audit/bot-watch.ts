@@ -38,9 +38,10 @@ export class BotWatch {
   ask(bot: BotPlayer, end: ClientEnd): unknown {
     const { model } = this.#machine;
     const self = end.self as Player;
-    this.#self = model.player.copy(this.#self, self);
+    // Between peers it is part of the state, and is compared with that.
+    if (!model.hasPeers) this.#self = model.player.copy(this.#self, self);
     const input = bot.input(this.#program.probe === undefined ? end : this.#probed(end, self));
-    const inSelf = changedField(model.playerSchema, model.player, "", this.#self, self);
+    const inSelf = model.hasPeers ? undefined : changedField(model.playerSchema, model.player, "", this.#self, self);
     if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
     const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
     if (inState !== undefined) this.#wrote(inState, end.tick);
