@@ -40,7 +40,7 @@ export function addServe(program: Command, print: Print): void {
     .option("--settings <json>", "settings, over the config's and the game's", json("--settings"))
     .option("--allow-settings", "let a client that makes a room choose its settings")
     .option("--static <dir>", "also serve this folder: the game's page")
-    .option("--share-causes", "give clients causes and recordings, which reveal server-only state")
+    .option("--share-causes", "give clients causes and, unless the game hides something, recordings")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
     .option("--metrics-route", "answer /tickproof/metrics to anyone (default: only on loopback)")
     .option("--no-metrics-route", "answer it to nobody")

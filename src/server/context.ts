@@ -1,4 +1,5 @@
 import { type Model, modelOf } from "../game/model.js";
+import { hasServerOnlyParts } from "../game/sight/owner-only.js";
 import type { Game } from "../game/types.js";
 import type { Clock } from "../kit/clock.js";
 import { systemClock } from "../transport/system-clock.js";
@@ -14,6 +15,8 @@ export interface Context {
   readonly options: ServerOptions<Game>;
   readonly internals: HostInternals;
   readonly model: Model;
+  /** Whether `shareCauses` must censor explanations, and withhold recordings. */
+  readonly keepsSecrets: boolean;
   readonly limits: Limits;
   readonly metrics: Metrics;
   readonly reporter: Reporter;
@@ -24,12 +27,15 @@ export interface Context {
 /** The context for options that have been checked. */
 export function newContext(options: ServerOptions<Game>, internals: HostInternals): Context {
   const limits = withDefaults(LIMITS, options.limits);
+  const model = modelOf(options.game);
   const metrics = new Metrics();
   const reporter = new Reporter(options, limits, metrics);
   return {
     options,
     internals,
-    model: modelOf(options.game),
+    model,
+    // Peers simulate server-only fields too.
+    keepsSecrets: !internals.sharesSecrets && (model.hides || (!model.hasPeers && hasServerOnlyParts(options.game))),
     limits,
     metrics,
     reporter,

@@ -21,8 +21,7 @@ export class Explanations {
     const { replayGame, game } = context.options;
     this.#context = context;
     this.#explainer = new Explainer(modelOf(replayGame ?? game), match, journal);
-    if (context.model.hides && !context.internals.sharesSecrets)
-      this.#discretion = new Discretion(context.model, journal);
+    if (context.keepsSecrets) this.#discretion = new Discretion(context.model, journal);
   }
 
   /** What a seat may be told of an explanation that has just been made. */

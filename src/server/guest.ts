@@ -242,7 +242,7 @@ export class Guest {
     };
     if (!context.options.shareCauses)
       decline("This server keeps its recordings. Its owner can share them with shareCauses, or --share-causes.");
-    else if (context.model.hides && !context.internals.sharesSecrets)
+    else if (context.keepsSecrets)
       decline("A recording holds what this game hides from its players, so the server keeps it.");
     else if (!this.connection?.member) decline("Only a player or a spectator gets the room's recording.");
     else if (this.#isSendingRecording || !recordings.of(addressKey(this.#caller.address)).take(systemClock.now())) {

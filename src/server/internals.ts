@@ -34,7 +34,7 @@ export interface HostInternals {
   readonly wrapLink?: (link: Link, arrival: Entrant, room: LiveRoom) => Link;
   /** Answers the other requests to a server that listens itself. Default: 404. */
   readonly onRequest?: RequestListener;
-  /** For `play`: causes and recordings are shared whole, even where the game has visibility. */
+  /** For `play`: causes and recordings are shared whole, even where the game hides something. */
   readonly sharesSecrets?: boolean;
   /** For measuring what explanations cost: clients send no accounts, and rooms keep no journal for them. */
   readonly neverExplains?: boolean;

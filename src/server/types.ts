@@ -117,7 +117,7 @@ export interface ServerOptions<
   readonly datagrams?: boolean | DatagramOptions | undefined;
   /** Also brings together peers who play without this server. Default: on for a `lockstep` or `rollback` game. */
   readonly signalling?: boolean | SignallingOptions | undefined;
-  /** Tells clients the causes of their corrections, and hands them recordings. Both reveal server-only state. */
+  /** Tells clients the causes of their corrections, without what is hidden. If nothing is, hands them recordings too. */
   readonly shareCauses?: boolean | undefined;
   /** What `defineMetrics` returns, for `room.metrics()`. */
   readonly metrics?: Metrics<NoInfer<G>> | undefined;

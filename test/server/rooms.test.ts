@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { t } from "tickproof";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Recording } from "../../src/explain/recording/recording.js";
 import { modelOf } from "../../src/game/model.js";
@@ -199,8 +200,8 @@ describe("draining", () => {
 });
 
 describe("explanations", () => {
-  const shoved = async (server) => {
-    const client = await joined(server);
+  const shoved = async (server, options = {}) => {
+    const client = await joined(server, options);
     client.end.command("shove", {});
     await until(() => client.corrections > 0);
     return client;
@@ -213,6 +214,17 @@ describe("explanations", () => {
     await walksOn(client);
     expect([client.link.sharesCauses, client.causes]).toEqual([false, []]);
     await expect(client.link.requestRecording()).rejects.toThrow("shareCauses");
+  });
+
+  it("leave out what is server-only, and then come with no recording", async () => {
+    const secretive = walkers({ events: { shoved: t.serverOnly(t.struct({ who: t.seat() })) } });
+    const told = [];
+    const onCorrection = (_room, correction) => told.push(correction);
+    const client = await shoved(await serve({ game: secretive, shareCauses: true, onCorrection }), { game: secretive });
+    await until(() => client.causes.length > 0);
+    expect(client.causes[0].text).toMatch(/step set shoves at tick \d+$/);
+    expect(told[0]).toMatchObject({ fields: ["shoves"], explanation: `${client.causes[0].text} (shoved)` });
+    await expect(client.link.requestRecording()).rejects.toThrow("hides from its players");
   });
 
   it("reach the client when shared, as does a recording, up to the limit", async () => {

@@ -138,6 +138,21 @@ test("whoever takes a seat on the tick that frees it does not own the events of 
   ]);
 });
 
+test("whoever takes a seat does not own the entities that the leaver made", () => {
+  const room = new Room(field({ netcode: { graceMs: 0 } }));
+  const [leaver] = [room.join(), room.join()];
+  const codes = ({ end }) => end.state.world.map.motes.map(({ code }) => code);
+  leaver.pressed = { drop: true };
+  room.run(300);
+  expect(codes(leaver)).toEqual([77]);
+  leaver.filter = () => "drop";
+  room.run(6000);
+  const heir = room.join();
+  heir.pressed = { drop: true };
+  room.run(300);
+  expect([heir.self.seat, codes(heir)]).toEqual([0, [0, 77]]);
+});
+
 test("a correction that comes of what the client could not see has that as its proven cause", () => {
   const room = new Room(field({ visibility: FOG }));
   const [a] = [room.join(), room.join(), room.join()];

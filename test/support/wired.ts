@@ -116,6 +116,8 @@ export class Room<G extends GameSchemas> {
   readonly server: ServerDriver;
   readonly model;
   readonly explainer: Explainer | undefined;
+  /** For checking what guests are sent. The server has its own. */
+  readonly sight: Sightlines | undefined;
   readonly guests: Guest<G>[] = [];
   readonly events: GameEvent[] = [];
   onTick: ((tick: Tick) => void) | undefined;
@@ -129,6 +131,7 @@ export class Room<G extends GameSchemas> {
     const match = { moveSeed: 1_234_567_891, stepSeed, settings: model.resolveSettings() };
     let tokens = 0;
     this.model = model;
+    this.sight = model.isSelective ? new Sightlines(model) : undefined;
     this.server = new ServerDriver({
       model,
       match,
@@ -137,6 +140,7 @@ export class Room<G extends GameSchemas> {
       journalTicks: 600,
       newToken: () => `token ${tokens++}`,
       onTick: (tick) => {
+        this.sight?.follow(tick);
         for (const event of tick.events) this.events.push(event);
         this.onTick?.(tick);
       },
@@ -240,7 +244,7 @@ export class Guest<G extends GameSchemas> {
           newestTick = tick;
           const actual = room.match.journal.at(tick)?.state;
           if (model.isSelective) {
-            sightWatch ??= new SightWatch(model, new Sightlines(model), this.end.welcome.seat);
+            sightWatch ??= new SightWatch(model, room.sight, this.end.welcome.seat);
             const difference = sightWatch.differenceOf(snapshot, actual);
             if (difference !== undefined) throw new Error(`At tick ${tick}: ${difference}`);
             this.snapshots++;

@@ -14,6 +14,16 @@ export function hasOwnerOnly(node: SchemaNode, except: readonly SchemaNode[] = [
   );
 }
 
+function hasServerOnly(node: SchemaNode): boolean {
+  return node.kind === "serverOnly" || childrenOf(node).some(hasServerOnly);
+}
+
+/** Whether a game marks anything as `t.serverOnly`. */
+export function hasServerOnlyParts({ input, player, world, settings, outcome, events = {} }: Game): boolean {
+  const schemas = [input, player, world, settings, outcome, ...Object.values(events)];
+  return schemas.some((schema) => schema !== undefined && hasServerOnly(nodeOf(schema)));
+}
+
 /** Whether a game keeps anything from some seats that it sends to others. */
 export function hidesAnything(game: Game): boolean {
   const schemas = [game.player, game.world, game.input, ...Object.values(game.events ?? {})];

@@ -50,6 +50,8 @@ export class Sightlines {
   readonly #model: Model;
   readonly #rules: Rules;
   readonly #events: ReadonlyMap<string, { readonly strangers: Ops<unknown>; readonly isOwnerOnly: boolean }>;
+  /** By seat: the entities that its earlier players left behind, which its present one does not own. */
+  readonly #leftBehind: (ReadonlySet<number> | undefined)[] = [];
 
   constructor(model: Model) {
     const rules = (model.game.visibility ?? {}) as Rules;
@@ -70,6 +72,13 @@ export class Sightlines {
         { strangers: strangersOps(nodeOf(schema)), isOwnerOnly: nodeOf(schema).ownerOnly === true },
       ]),
     );
+  }
+
+  /** Call it for every tick, before asking about that tick's state. */
+  follow({ joins, rostered }: Tick): void {
+    if (rostered === null || !this.crowds.some(({ isOwned }) => isOwned)) return;
+    const ids = this.#model.entityLists.flatMap((list) => entitiesIn(rostered.world, list).map(({ id }) => id));
+    for (const { seat } of joins) this.#leftBehind[seat] = new Set(ids.filter((id) => creatorOf(id) === seat));
   }
 
   viewerOf(seat: number | null, state: State): Viewer {
@@ -94,7 +103,7 @@ export class Sightlines {
       if (!isWithin(to.x - from.x, to.y - from.y, rule.within)) return false;
     }
     const answer = rule?.when === undefined || rule.when(viewer, thing, state);
-    return sightFrom(answer, isOwned && creatorOf((thing as Entity).id) === viewer.seat);
+    return sightFrom(answer, isOwned && this.#owns(viewer, thing as Entity));
   }
 
   /** How much a viewer is told of one of a finished tick's events. */
@@ -155,6 +164,10 @@ export class Sightlines {
       }
     }
     return seen;
+  }
+
+  #owns({ seat }: Player, { id }: Entity): boolean {
+    return creatorOf(id) === seat && !this.#leftBehind[seat]?.has(id);
   }
 
   #seesAll(viewer: Viewer): boolean {

@@ -149,6 +149,7 @@ export class Judge {
   confirm(tick: Tick): void {
     this.#confirmed = tick.number;
     this.program.heartbeat?.(tick.number);
+    this.sight?.follow(tick);
     if (this.checksTicks) this.#check(tick);
     for (const listener of this.tickListeners) listener(tick);
   }

@@ -49,6 +49,7 @@ export class Frame {
 
   /** Call it for every tick. */
   take(tick: Tick): void {
+    this.#sight.follow(tick);
     this.#state = tick.state;
     this.#commons = undefined;
     const inputs = this.#inputs;
