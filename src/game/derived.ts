@@ -1,3 +1,4 @@
+import { requireKnownOptions } from "../schema/known-options.js";
 import type { DeepReadonly } from "../schema/t.js";
 import { deepFreeze } from "./contexts.js";
 
@@ -11,8 +12,10 @@ const DEFAULT_KEEP = 64;
  */
 export function derived<Keys extends (string | number | boolean | null)[], Data>(
   build: (...keys: Keys) => Data,
-  { keep = DEFAULT_KEEP }: { readonly keep?: number } = {},
+  options: { readonly keep?: number } = {},
 ): (...keys: Keys) => DeepReadonly<Data> {
+  requireKnownOptions("derived", options, ["keep"]);
+  const { keep = DEFAULT_KEEP } = options;
   if (!Number.isInteger(keep) || keep < 1)
     throw new TypeError(`derived: keep must be a whole number from 1, not ${keep}.`);
   const root: Branch<Data> = { children: new Map(), usedAt: 0 };

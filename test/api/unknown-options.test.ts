@@ -1,6 +1,7 @@
 import {
   CorrectionMonitor,
   connect,
+  derived,
   FixedTimestep,
   InputQueue,
   Interpolator,
@@ -18,6 +19,7 @@ const KIT = [CorrectionMonitor, FixedTimestep, InputQueue, Interpolator, Predict
 
 test.each([
   ...KIT.map((Part) => [Part.name, () => new Part(typo)]),
+  ["derived", () => derived(() => 0, typo)],
   ["listRooms", () => listRooms({ game, ...typo })],
   ["connect", () => connect({ game, ...typo })],
   ["smoothing", () => connect({ game, smoothing: typo })],
