@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { Redis } from "ioredis";
 import { check } from "tickproof/lab";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { tryBatch } from "../../src/lab/queue/tries.js";
 import { CLI, runCli } from "../support/project.js";
 import { freePort, startRedis } from "../support/redis.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";
@@ -53,6 +55,22 @@ test("a run waits for a worker, and both outlive a Redis that comes back empty",
   await run.ended;
   expect(essence(JSON.parse(run.stdout))).toEqual(essence(whole));
   expect(run.stderr + worker.stderr).not.toMatch(/hunter2|^\s+at /m);
+});
+
+test("a batch is given up once three workers in turn never finished it, and only that batch", async () => {
+  const port = await freePort();
+  await startRedis(port, PASSWORD);
+  const redis = new Redis({ host: "127.0.0.1", port, password: PASSWORD });
+  onTestFinished(() => redis.disconnect());
+  const batch = { run: "run", number: 4, project: "", specs: [{ seed: 7 }, { seed: 8 }] };
+  const die = () => new Promise((begun) => tryBatch(redis, batch, () => new Promise(begun)));
+  const finish = (which) => tryBatch(redis, which, async () => {});
+  for (const _ of [1, 2]) await die();
+  await finish(batch);
+  for (const _ of [1, 2, 3]) await die();
+  await expect(finish(batch)).rejects.toThrow("3 workers in turn died during the matches of seeds 7, 8.");
+  await finish({ ...batch, number: 5 });
+  await finish({ ...batch, run: "next" });
 });
 
 test("a Redis that is missing or refuses, and a URL in the wrong place, each get one line with no password", async () => {

@@ -17,6 +17,7 @@ import {
   projectKey,
   QUEUE_NAME,
   runKey,
+  triesKey,
 } from "./protocol.js";
 import { connectRedis, type Line } from "./redis.js";
 
@@ -86,7 +87,7 @@ export class Dispatcher implements Player {
     this.#isClosed = true;
     const { redis } = this.#line;
     const tidy = async (): Promise<void> => {
-      await redis.del(runKey(this.#run), answersKey(this.#run));
+      await redis.del(runKey(this.#run), answersKey(this.#run), triesKey(this.#run));
       await Promise.all([...this.#open.keys()].map((number) => this.#queue.remove(this.#jobId(number))));
       await this.#queue.close();
     };
@@ -153,6 +154,7 @@ export class Dispatcher implements Player {
   async #renew(): Promise<void> {
     const { redis, place } = this.#line;
     await redis.set(runKey(this.#run), "", "EX", KEY_LIFE_SEC);
+    await redis.expire(triesKey(this.#run), KEY_LIFE_SEC);
     if ((await redis.expire(projectKey(this.#hash), KEY_LIFE_SEC)) === 0)
       await redis.set(projectKey(this.#hash), this.#project, "EX", KEY_LIFE_SEC);
     await this.#add([...this.#open.values()].map(({ batch }) => batch));

@@ -27,6 +27,8 @@ export type Answer =
 export const projectKey = (hash: string): string => `${PREFIX}:project:${hash}`;
 export const runKey = (run: string): string => `${PREFIX}:run:${run}`;
 export const answersKey = (run: string): string => `${PREFIX}:answers:${run}`;
+/** By a batch's number: how many workers began it and never finished. */
+export const triesKey = (run: string): string => `${PREFIX}:tries:${run}`;
 
 /** Of a bundle as JSON. */
 export function hashOfProject(json: string): string {

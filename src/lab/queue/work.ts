@@ -5,6 +5,7 @@ import { MAX_WORKERS, wholeNumber } from "../plan.js";
 import { Projects } from "./projects.js";
 import { type Answer, answersKey, type Batch, KEY_LIFE_SEC, PREFIX, QUEUE_NAME, runKey } from "./protocol.js";
 import { connectRedis } from "./redis.js";
+import { tryBatch } from "./tries.js";
 
 /** A dead worker's batch goes to another within about twice this. Matches run in threads, so renewing is never late. */
 const LOCK_MS = 5000;
@@ -25,14 +26,17 @@ export async function work({ queue, workers: given, onNotice }: WorkOptions): Pr
   const projects = new Projects(redis, workers, (game, hash) => onNotice(`Playing ${game} (code ${hash}).`));
 
   // Whatever is left unanswered here, the run hands out again.
-  const play = async ({ data: { run, number: batch, project, specs } }: Job<Batch>): Promise<void> => {
+  const play = async ({ data }: Job<Batch>): Promise<void> => {
+    const { run, number: batch, project, specs } = data;
     const answer = (one: Answer): Promise<unknown> =>
       redis.multi().rpush(answersKey(run), JSON.stringify(one)).expire(answersKey(run), KEY_LIFE_SEC).exec();
     if ((await redis.exists(runKey(run))) === 0) return;
     try {
-      await projects.use(project, (pool) =>
-        Promise.all(
-          specs.map(async (spec, place) => answer({ batch, place, result: await pool.play(spec) }).catch(() => {})),
+      await tryBatch(redis, data, () =>
+        projects.use(project, (pool) =>
+          Promise.all(
+            specs.map(async (spec, place) => answer({ batch, place, result: await pool.play(spec) }).catch(() => {})),
+          ),
         ),
       );
     } catch (error) {
