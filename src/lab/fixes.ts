@@ -14,7 +14,7 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   "bad-comparator": "Return a number that is negative, zero or positive, such as a.x - b.x.",
   "chronic-correction": "Change the field in move, or declare it with t.unpredicted.",
   invariant: "Play the match again with the command below, and fix the rule or the invariant.",
-  threw: "Fix the line that threw. In production a rule that throws ends its room.",
+  threw: "Fix the line that threw, since in production a rule that throws ends its room.",
   hung: "Give the loop a bound that holds for every state.",
   unexplained: "Make move depend on nothing but its arguments.",
   desync: "Make every rule depend on nothing but its arguments, and write only what it may.",

@@ -17,6 +17,7 @@ plant("ambient-random", {
     }`,
     twin: "world.round = Math.floor(ctx.random() * 1000);",
     field: "world.round",
+    tick: 71,
   },
   "a helper in another file, which two rules call": {
     top: 'import { between } from "./lib/dice.js";',
@@ -31,6 +32,7 @@ plant("ambient-random", {
     world: "ball: { x, y: 0 },",
     twin: "const x = ctx.random() * 50;",
     field: "world.ball.x",
+    tick: 0,
   },
   "destructured from Math": {
     top: "const { random, floor } = Math;",
@@ -42,6 +44,20 @@ plant("ambient-random", {
     move: "if (input.fire) player.score = crypto.getRandomValues(new Uint16Array(1))[0]; // <-",
     twin: ROLL,
     field: SCORE,
+  },
+  "crypto through globalThis, in a rare branch": {
+    step: `if (ctx.tick === 71) {
+      world.round = globalThis.crypto.randomUUID().charCodeAt(0); // <-
+    }`,
+    twin: "world.round = Math.floor(ctx.random() * 1000);",
+    field: "world.round",
+    tick: 71,
+  },
+  "crypto at load, for a value that changes a result": {
+    top: "const [BONUS] = crypto.getRandomValues(new Uint16Array(1)); // <-",
+    step: "world.round = BONUS;",
+    twin: "const BONUS = 7;",
+    field: "world.round",
   },
   "node:crypto": {
     top: 'import { randomInt } from "node:crypto";',
@@ -162,6 +178,12 @@ plant("engine-math", {
     move: "player.vx = SINES[Math.abs(Math.round(player.x * 10)) % 360];",
     twin: 'import { sin } from "tickproof"; const SINES = Array.from({ length: 360 }, (_, n) => sin(n / 57));',
   },
+  ...Object.fromEntries(
+    ["lockstep", "rollback"].map((mode) => [
+      `an error in ${mode}`,
+      { ...engine("sin", "Math.sin(player.x)", "sin(player.x)"), severity: undefined, options: { mode, matches: 1 } },
+    ]),
+  ),
   "a result that is rounded away": { ...engine("sin", "Math.sin(player.x) / 1e6", "sin(player.x) / 1e6"), field: null },
 });
 
@@ -180,6 +202,11 @@ acquit({
         };`,
     },
     config: "renderer,",
+  },
+  "a bot's and a renderer's crypto": {
+    top: "const byte = () => crypto.getRandomValues(new Uint8Array(1))[0]; const TINT = byte();",
+    config: `bot: () => () => ({ dx: byte() % 2, dy: TINT % 2, fire: false }),
+      renderer: (canvas) => () => canvas.getContext("2d").fillRect(byte(), TINT, 1, 1),`,
   },
   "the functions that every engine rounds alike": {
     move: "player.vx = Math.fround(Math.sqrt(Math.abs(player.x))) + Math.trunc(Math.imul(input.dx, 3)) + 2 ** input.dy;",

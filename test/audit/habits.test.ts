@@ -78,6 +78,7 @@ plant("invariant", {
     } },`,
     twin: { step: "world.round = ctx.tick % 50;" },
     field: null,
+    tick: 50,
     says: "too many rounds",
   },
 });
@@ -95,6 +96,7 @@ plant("threw", {
     step: "world.round = depth(ctx.tick);",
     twin: "const depth = (n) => (n <= 0 ? 0 : 1 + depth(n - 2));",
     field: null,
+    tick: 1,
   },
   "a bot": {
     config: `bot: () => ({ state }) => ({
@@ -116,6 +118,18 @@ plant("unexplained", {
   },
 });
 
+plant("desync", {
+  "a peer's step reads what only its long-running bot has set": {
+    top: "let tired = false;",
+    step: "if (!tired) world.round++;",
+    config:
+      "bot: () => { let calls = 0; return () => { tired = ++calls > 60; return { dx: 0, dy: 0, fire: false }; }; },",
+    twin: { step: "world.round++;" },
+    field: "world.round",
+    options: { mode: "lockstep", matches: 1 },
+  },
+});
+
 test.each([
   [true, [{ kind: "desync", severity: "error", site: null }]],
   [false, []],
@@ -124,6 +138,22 @@ test.each([
   match.seat(0).filter(({ direction }) => (deaf && direction === "down" ? "drop" : undefined));
   await match.run(500);
   expect((await match.end()).findings).toMatchObject(findings);
+});
+
+test("a warning alone does not fail a run", async () => {
+  const project = writeProject(gameFiles({ step: "world.ball.x = Math.sin(ctx.tick);" }));
+  const match = await scenario({ project });
+  await match.run(200);
+  expect(await match.end()).toMatchObject({ verdict: "pass", findings: [{ severity: "warning" }] });
+});
+
+test("a chronic correction fails a run although each is explained, and the monitor takes them for normal", async () => {
+  const match = await scenario({ project: writeProject(gameFiles(TIMER)), network: "broadband" });
+  await match.run(4000);
+  const { verdict, findings, corrections } = await match.end();
+  expect([verdict, findings]).toMatchObject(["fail", [{ kind: "chronic-correction" }]]);
+  expect(corrections.total).toBeGreaterThan(100);
+  expect(corrections).toMatchObject({ abnormal: 0, byCause: { authority: corrections.total } });
 });
 
 test("a bad value is brought into range, and the match goes on", async () => {

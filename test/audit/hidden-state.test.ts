@@ -18,6 +18,7 @@ plant("hidden-state", {
     world: "round: id,",
     twin: "const id = 1;",
     field: "world.round",
+    tick: 0,
   },
   "a counter in a closure, in another file": {
     top: 'import { nextId } from "./ids.js";',

@@ -50,6 +50,8 @@ export interface Planted extends Parts {
   /** `*` stands for any seat, id or index. */
   field: string | null;
   severity?: "warning";
+  /** The first tick, where no bot decides it. */
+  tick?: number;
   /** What the message and the fix must say between them. */
   says?: string | RegExp;
   options?: CheckOptions;
@@ -76,7 +78,8 @@ export function plant(kind: FindingKind, bugs: Record<string, Planted>): void {
       ]);
       const [finding] = findings;
       expect(finding.tick).toSatisfy((tick) => Number.isInteger(tick) && tick >= 0);
-      expect(finding.fix).toMatch(/^[A-Z].+\.$/);
+      if (bug.tick !== undefined) expect(finding.tick).toBe(bug.tick);
+      expect(finding.fix).toMatch(/^[A-Z](?!.*\. [A-Z]).+\.$/);
       if (bug.says !== undefined) expect(`${finding.message} ${finding.fix}`).toMatch(bug.says);
       expectOneScreen(finding);
     });

@@ -50,6 +50,7 @@ plant("illegal-write", {
     step: "if (ctx.tick === 30) players.pop(); // <-",
     twin: "if (ctx.tick === 30) world.round = players.length;",
     field: "players",
+    tick: 30,
   },
   "move writes an unpredicted field": {
     player: "lives: t.unpredicted(count),",
@@ -76,6 +77,7 @@ plant("illegal-write", {
     step: "if (ctx.tick === 9) ctx.settings.speed = 1; // <-",
     twin: "if (ctx.tick === 9) world.round = ctx.settings.speed;",
     field: null,
+    tick: 9,
   },
   "a bot changes its player": {
     config: `bot: () => ({ self }) => {
@@ -155,7 +157,7 @@ plant("not-in-schema", {
     twin: "",
     field: "world.ball.z",
   },
-  "a field that setup returns": { world: "weather: 3, // <-", twin: "", field: "world.weather" },
+  "a field that setup returns": { world: "weather: 3, // <-", twin: "", field: "world.weather", tick: 0 },
   "a misspelt name in place of a field": {
     move: "if (input.fire) player.home = { x: 1, z: 1 }; // <-",
     twin: "if (input.fire) player.home = { x: 1, y: 1 };",
@@ -210,6 +212,7 @@ plant("bad-value", {
     step: "world.round = ctx.tick / 2; // <-",
     twin: "world.round = ctx.tick >> 1;",
     field: "world.round",
+    tick: 1,
   },
   "a list past its length": {
     move: "if (input.fire) player.bag.push(1); // <-",
@@ -220,6 +223,7 @@ plant("bad-value", {
     step: "for (let n = 0; n < 9; n++) ctx.create(world.shots, { at: { x: 0, y: 0 }, life: 20 }); // <-",
     twin: "ctx.create(world.shots, { at: { x: 0, y: 0 }, life: 20 });",
     field: "world.shots",
+    tick: 15,
   },
   "an unknown enum member": {
     move: 'if (input.fire) player.mode = "dsah"; // <-',
@@ -251,6 +255,7 @@ plant("aliasing", {
     step: "if (ctx.tick === 20) world.ball = world.goal; // <-",
     twin: "if (ctx.tick === 20) world.ball = { ...world.goal };",
     field: "world.ball",
+    tick: 20,
   },
   "a player takes an object of the world": {
     move: "if (input.fire) player.home = world.goal; // <-",

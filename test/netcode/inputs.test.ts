@@ -108,21 +108,28 @@ it("a queue of one does not make a client race", () => {
   expect(guest.sent / room.tick).toBeCloseTo(1, 1);
 });
 
-it("a client that pauses for 1 s, and comes back 300 ms further away, is at full speed within three round trips", () => {
-  const room = new Room(walker());
-  const guest = room.join();
-  guest.held = { run: true };
-  guest.clock.machine.pause(1000);
-  guest.link.setNetwork({ rttMs: 380 });
-  room.run(1000 + 3 * 380);
-  const { filled, applied } = guest.queue.ledger;
-  expect(filled).toBeGreaterThan(20);
-  for (let second = 0; second < 10; second++) {
-    const { x } = room.player(0);
-    room.run(1000);
-    expect(room.player(0).x - x).toBeGreaterThanOrEqual(59);
-  }
-  expect(guest.queue.ledger.applied - applied).toBeGreaterThanOrEqual(598);
-  expect(guest.queue.ledger).toMatchObject({ filled, lost: 0, late: 0 });
-  expect(guest.end.roundTrip.smoothedMs).toBeCloseTo(380, -1);
-});
+it.each([
+  [1000, 80],
+  [0, 380],
+  [1000, 380],
+])(
+  "a client that pauses for %i ms, and goes from 80 ms to %i, is at full speed within three round trips",
+  (pauseMs, rttMs) => {
+    const room = new Room(walker());
+    const guest = room.join();
+    guest.held = { run: true };
+    guest.clock.machine.pause(pauseMs);
+    guest.link.setNetwork({ rttMs });
+    room.run(pauseMs + 3 * rttMs);
+    const { filled, applied } = guest.queue.ledger;
+    expect(filled > 20).toBe(pauseMs > 0);
+    for (let second = 0; second < 10; second++) {
+      const { x } = room.player(0);
+      room.run(1000);
+      expect(room.player(0).x - x).toBeGreaterThanOrEqual(59);
+    }
+    expect(guest.queue.ledger.applied - applied).toBeGreaterThanOrEqual(598);
+    expect(guest.queue.ledger).toMatchObject({ filled, lost: 0, late: 0 });
+    expect(guest.end.roundTrip.smoothedMs).toBeCloseTo(rttMs, -1);
+  },
+);

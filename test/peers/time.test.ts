@@ -50,6 +50,18 @@ describe.each(MODES)("time in %s", (mode) => {
     expect(party.agrees(host, sleeper)).toBe(true);
   });
 
+  test("a stream that stalls for 3 s is sent nothing after half a second, and its peer catches up", () => {
+    const party = new Party(game, { rttMs: 80, ordered: true });
+    const [, guest] = party.seat({}, {});
+    guest.link.cut("down", 3000);
+    party.run(600);
+    const { backlogBytes } = guest.link.server;
+    party.run(2390);
+    expect([backlogBytes > 0, guest.link.server.backlogBytes]).toEqual([true, backlogBytes]);
+    party.run(1000);
+    expect([party.agrees(guest), party.lines.length, guest.baselines.length]).toEqual([true, 1, 1]);
+  });
+
   // Both keep time by the same code, and only rollback has guesses to keep level.
   const minutes = mode === "rollback" ? 60 : 10;
   test(`at 59.94 against 60 Hz, queue, guesses, delay and skew stay level for ${minutes} minutes`, () => {
@@ -76,6 +88,11 @@ describe.each(MODES)("time in %s", (mode) => {
     }
     expect(party.tick).toBeGreaterThan(minutes * 3600);
     expect([guest.client.stats().heldInputs, guest.baselines.length]).toEqual([heldInputs, 1]);
+    // Under rollback, ticks and sequence numbers have passed 16 bits by now.
+    guest.client.press({ tap: true });
+    party.run(1000);
+    expect([party.player(guest).taps, party.agrees(host, guest), party.reports]).toEqual([1, true, []]);
+    expect(Object.values(party.server.dropped).filter(Boolean)).toEqual([]);
   });
 
   test("the host has the same delay as its guests, sees the same tick, and rolls back as far", () => {
