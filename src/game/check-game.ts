@@ -2,6 +2,7 @@ import { didYouMean } from "../schema/nearest.js";
 import { nodeOf } from "../schema/t.js";
 import { checkDefinition } from "./check-definition.js";
 import { checkFunction, fieldsOf, refuse } from "./check-fields.js";
+import { checkSizes } from "./check-sizes.js";
 import { entityListsOf } from "./entity-lists.js";
 import { checkVisibility } from "./sight/check-visibility.js";
 import type { Game } from "./types.js";
@@ -20,6 +21,7 @@ function checkProjectiles({ projectiles = {}, world }: Game): void {
 /** Throws a message with the cause and the fix unless every part of a game's definition is well formed. */
 export function checkGame(game: Game): void {
   checkDefinition(game);
+  checkSizes(game);
   checkVisibility(game);
   checkProjectiles(game);
 }

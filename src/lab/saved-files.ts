@@ -23,7 +23,7 @@ export async function readJson(path: string, fix: string): Promise<unknown> {
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > MAX_JSON_BYTES)
-      throw refuse(`is not a file of at most ${MAX_JSON_BYTES / 2 ** 20} MB. ${fix}`);
+      throw refuse(`is not a file of at most ${MAX_JSON_BYTES / 2 ** 20} MiB. ${fix}`);
     return JSON.parse(textOf(await readFile(path)));
   } catch (error) {
     if (error instanceof UsageError) throw error;

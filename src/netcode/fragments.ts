@@ -10,12 +10,12 @@ const pieceWriter = /* @__PURE__ */ new BitWriter();
 
 /** One connection's way of carrying messages that are larger than a packet. Losing a piece loses the message. */
 export class Fragments {
-  readonly #maxPieces: number;
+  readonly #maxBytes: number;
   readonly #partials = new Map<number, { count: number; pieces: Map<number, Uint8Array> }>();
   #nextId = 0;
 
   constructor(maxIncomingBytes: number) {
-    this.#maxPieces = Math.ceil(maxIncomingBytes / PIECE_BYTES);
+    this.#maxBytes = maxIncomingBytes;
   }
 
   /** Sends a message as one packet if it fits, and otherwise in pieces. */
@@ -45,8 +45,10 @@ export class Fragments {
     r.align();
     const size = r.remainingBytes;
     const partial = this.#partials.get(id) ?? { count, pieces: new Map<number, Uint8Array>() };
-    const sizeFits = index === count - 1 ? size <= PIECE_BYTES : size === PIECE_BYTES;
-    if (count > this.#maxPieces || index >= count || count !== partial.count || !sizeFits) {
+    const isLast = index === count - 1;
+    const sizeFits = isLast ? size <= PIECE_BYTES : size === PIECE_BYTES;
+    const leastBytes = (count - 1) * PIECE_BYTES + (isLast ? size : 0);
+    if (leastBytes > this.#maxBytes || index >= count || count !== partial.count || !sizeFits) {
       throw new MalformedError("a fragment does not fit its message");
     }
     partial.pieces.set(index, new Uint8Array(r.bytes(size)));

@@ -7,6 +7,15 @@ import { type Snapshot, SnapshotHistory } from "./snapshot-history.js";
 /** Leaves room for the header and the events that travel with a state. */
 const MAX_STATE_BYTES = MAX_DOWN_BYTES - 64 * 1024;
 
+/** Throws if a client would drop a snapshot with this much of a state. */
+export function checkStateBytes(bytes: number): void {
+  if (bytes <= MAX_STATE_BYTES) return;
+  throw new RangeError(
+    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
+      "Keep a seed in the state and declare the large data as derived.",
+  );
+}
+
 /** The server's snapshots. Clients that acknowledged the same one share the work of one delta. */
 export class SnapshotEncoder {
   readonly history: SnapshotHistory;
@@ -52,12 +61,7 @@ export class SnapshotEncoder {
     delta.base = base;
     delta.writer.reset();
     this.#model.state.encode(delta.writer, newest.state, base?.state ?? this.#blank);
-    if (delta.writer.byteLength > MAX_STATE_BYTES) {
-      throw new RangeError(
-        `The state takes ${delta.writer.byteLength} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
-          "Keep a seed in the state and declare the large data as derived.",
-      );
-    }
+    checkStateBytes(delta.writer.byteLength);
     return delta.writer.finish();
   }
 }

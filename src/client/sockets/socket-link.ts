@@ -9,6 +9,9 @@ import { RefusedError } from "./refused-error.js";
 const ADMIT_MS = 10_000;
 const CHANNEL_MS = 6000;
 const SOCKET_OPEN = 1;
+/** The code with which a server closes a socket whose frame is too large. */
+const CLOSED_TOO_LARGE = 1009;
+const TOO_LARGE = "auth and settings take more than the server's limits.frameBytes. Send less, or raise that.";
 
 /** A link to one room of a server. */
 export interface RoomLink extends Link {
@@ -30,7 +33,7 @@ export interface DoorSocket {
   readonly bufferedAmount: number;
   onopen: (() => void) | null;
   onerror: (() => void) | null;
-  onclose: (() => void) | null;
+  onclose: ((event?: { code?: number }) => void) | null;
   onmessage: ((event: { data: string | ArrayBuffer | Uint8Array }) => void) | null;
   send(data: string | Uint8Array): void;
   close(): void;
@@ -71,7 +74,9 @@ export class SocketLink implements RoomLink {
     this.#socket = socket;
     this.#deadline = setTimeout(unreachable, ADMIT_MS);
     socket.onopen = () => socket.send(enter);
-    socket.onerror = socket.onclose = unreachable;
+    socket.onerror = unreachable;
+    socket.onclose = (event) =>
+      event?.code === CLOSED_TOO_LARGE ? this.#fail(new RefusedError("abuse", TOO_LARGE)) : unreachable();
     socket.onmessage = ({ data }) => {
       if (typeof data !== "string") return this.#deliver(new Uint8Array(data));
       if (!this.#closed) this.#hear(parseFrame(data) as ServerMessage | undefined);

@@ -8,6 +8,7 @@ import { MAX_PACKET_BYTES, TIMEOUT_MS } from "../protocol.js";
 import { REPEAT_BYTES } from "../reliable.js";
 import type { Member } from "../roster.js";
 import type { ServerMatch } from "../server-match.js";
+import { checkStateBytes } from "../snapshot-encoder.js";
 import type { StateFeed } from "../state-feed.js";
 import { Frame } from "./frame.js";
 import { PLAYERS, type Stream, streamsOf } from "./streams.js";
@@ -109,7 +110,9 @@ export class SelectiveFeed implements StateFeed {
   write(w: BitWriter, connection: Connection): void {
     const account = this.#accountOf(connection);
     w.varint(account.tick);
+    const headerBytes = w.byteLength;
     account.things.write(w, Math.min(MAX_PACKET_BYTES, account.creditBytes), this.#nowMs);
+    checkStateBytes(w.byteLength - headerBytes);
     account.creditBytes -= w.byteLength;
   }
 

@@ -7,8 +7,9 @@ import { DEFAULT_PORT, listen, localUrl, mount, requireBound } from "../mount.js
 import { SignalRoutes } from "./routes.js";
 import type { SignalServer, SignalServerOptions } from "./types.js";
 
-/** Some eight for each room that the default limit allows, though only hosts keep one open. */
-const MAX_SOCKETS = 4096;
+/** Only a room's host keeps one open. */
+const SOCKETS_PER_ROOM = 8;
+const LEAST_SOCKETS = 4096;
 /** A socket that never sends its request would otherwise hold a place for good. */
 const IDLE_SOCKET_MS = 15_000;
 
@@ -21,7 +22,7 @@ export async function startSignalServer(
   const { server: given, path: base = DEFAULT_PATH } = options;
   const http = given ?? createServer((_, response) => response.writeHead(404).end());
   if (given === undefined) {
-    http.maxConnections = MAX_SOCKETS;
+    http.maxConnections = Math.max(LEAST_SOCKETS, SOCKETS_PER_ROOM * (options.limits?.rooms ?? 0));
     http.timeout = IDLE_SOCKET_MS;
     await listen(http, options.port ?? DEFAULT_PORT, options.host ?? "127.0.0.1");
     // Such as running out of file descriptors, which passes.
