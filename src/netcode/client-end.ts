@@ -70,6 +70,8 @@ export interface ClientListener extends PredictionListener {
   /** A peer's confirmed state is wrong, as of its newest confirmed tick. `desynced` follows with the repair. */
   diverged?(timeline: PeerTimeline): void;
   desynced?(desync: Desync): void;
+  /** A peer has sent one input more than it was given: over a gap in its ticks, or again to a new host. */
+  padded?(): void;
   /** One measure of the link, with each snapshot of a running match. */
   measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
   /** The match is over, and every event has been delivered. */

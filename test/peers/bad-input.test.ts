@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { Tick } from "../../src/game/tick.js";
 import { createRandom } from "../../src/index.js";
 import { InputCodec } from "../../src/netcode/input-codec.js";
 import { message, Topic } from "../../src/netcode/messages.js";
+import { adoptTick, baselineMessages } from "../../src/netcode/peer/baseline.js";
 import { BundleCodec } from "../../src/netcode/peer/bundle.js";
 import { BundleLog } from "../../src/netcode/peer/bundle-log.js";
 import { desyncMessage } from "../../src/netcode/peer/desync.js";
@@ -143,6 +145,19 @@ describe.each(MODES)("bad input in %s", (mode) => {
     party.run(1000);
     expect([joiner.client.driver.end.dropped.malformed, joiner.baselines.length]).toEqual([1, 1]);
     expect(party.agrees(joiner)).toBe(true);
+    expectCalm();
+  });
+
+  test("a repair that lacks a player of the ticks after it is ignored", () => {
+    const { party, bad, expectCalm } = room();
+    const { model } = bad.client;
+    const tick = adoptTick(model, new Tick(model), party.match.journal.at(party.tick - 5)!);
+    tick.state.players.pop();
+    const seats = new Map(seeds(2).map((n) => [n - 1, { identity: "", joinTick: 0, commands: 0 }]));
+    const forged = baselineMessages(model, { tick, lineage: 0, seats, repair: { evidence: undefined } });
+    for (const piece of forged) bad.connection.member!.channel.send(piece);
+    party.run(500);
+    expect([party.agrees(bad), bad.desyncs]).toEqual([true, []]);
     expectCalm();
   });
 

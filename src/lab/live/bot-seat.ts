@@ -90,7 +90,7 @@ export class BotSeat implements Seat {
     connectClient(options, {
       clock: this.#clock,
       observer: this.#owner.observer,
-      listener: this.#botWatch.listening(this.#bot, this.#owner.listener),
+      listener: { ...this.#botWatch.listening(this.#bot, this.#owner.listener), padded: () => this.#countInput() },
       input: (end) => this.#input(end),
       detour: () => this.#detour(),
     }).then((client) => {
@@ -135,8 +135,12 @@ export class BotSeat implements Seat {
 
   #input(end: ClientEnd): unknown {
     const input = this.#botWatch.ask(this.#bot, end);
-    (this.#lines.at(-1) as { sent: number }).sent++;
+    this.#countInput();
     return input;
+  }
+
+  #countInput(): void {
+    (this.#lines.at(-1) as { sent: number }).sent++;
   }
 
   async #sampleTransport(): Promise<void> {

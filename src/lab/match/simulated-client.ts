@@ -70,7 +70,7 @@ export class SimulatedClient {
       return;
     }
     this.#watch.arrived();
-    const listener = this.#listener();
+    const listener = { ...this.#listener(), padded: () => (this.#lines.at(-1) as Line).sent++ };
     const driver: ClientDriver = new ClientDriver({
       model: this.machine.model,
       observer: this.machine,

@@ -1,5 +1,6 @@
 import type { Model } from "../../game/model.js";
 import type { BitWriter } from "../../schema/bits.js";
+import type { ClientListener } from "../client-end.js";
 import { InputCodec } from "../input-codec.js";
 import { InputRing } from "./input-ring.js";
 
@@ -9,14 +10,16 @@ export class Outbox {
   /** The tick of the newest input. */
   newest = 0;
   readonly #model: Model;
+  readonly #listener: ClientListener;
   readonly #codec: InputCodec;
   /** The newest that the sequencer has. */
   #acknowledged = 0;
   #sent = 0;
   #oldestRepeatable = 0;
 
-  constructor(model: Model) {
+  constructor(model: Model, listener: ClientListener) {
     this.#model = model;
+    this.#listener = listener;
     this.ring = new InputRing(model);
     this.#codec = new InputCodec(model.input);
   }
@@ -37,8 +40,13 @@ export class Outbox {
   carryOver(made: InputRing, firstTick: number, lastTick: number): void {
     for (let tick = Math.max(firstTick, lastTick - made.windowTicks); tick <= lastTick; tick++) {
       const input = made.inputAt(tick);
-      if (input !== undefined) this.add(tick, input);
+      if (input !== undefined) this.#pad(tick, input);
     }
+  }
+
+  #pad(tick: number, input: unknown): void {
+    this.add(tick, input);
+    this.#listener.padded?.();
   }
 
   /** What went before a jump is long late, and is given up on unless it has a press, which can still act. */
@@ -53,7 +61,7 @@ export class Outbox {
       hasPress ||= !ops.equal(held, ring.inputAt(number));
     }
     // A packet's inputs are for consecutive ticks, so the gap is filled as the sequencer would fill it.
-    if (hasPress) while (this.newest + 1 < tick) this.add(this.newest + 1, held);
+    if (hasPress) while (this.newest + 1 < tick) this.#pad(this.newest + 1, held);
     else this.#oldestRepeatable = tick;
   }
 

@@ -18,6 +18,8 @@ import { Rewinds } from "./rewinds.js";
 import { Succession } from "./succession.js";
 import { PAST_MS, PeerTimeline } from "./timeline.js";
 
+const seatsOf = ({ state }: Tick): string => state.players.map(({ seat }) => seat).join();
+
 /** `lockstep` and `rollback` on a peer. The one is the other with no look-ahead. */
 export class PeerFollower implements Follower {
   readonly prediction = null;
@@ -67,7 +69,7 @@ export class PeerFollower implements Follower {
     this.#rewinds = new Rewinds(model, listener);
     this.counts = this.#rewinds.counts;
     this.#bundle = new Tick(model);
-    this.#outbox = new Outbox(model);
+    this.#outbox = new Outbox(model, listener);
     this.#copy = model.state.create();
     this.#snapshot = { tick: -1, state: this.#copy, atMs: 0 };
   }
@@ -112,7 +114,7 @@ export class PeerFollower implements Follower {
   }
 
   connected(): void {
-    this.#outbox = new Outbox(this.#model);
+    this.#outbox = new Outbox(this.#model, this.#listener);
     this.pace.halt();
     this.#repairs.askAgain();
   }
@@ -232,7 +234,9 @@ export class PeerFollower implements Follower {
     const canReach = this.#isSound && (number <= confirmed || this.#bulletin.firstTick <= confirmed + 1);
     if (canReach && (!mayPatch || number > confirmed)) return false;
     this.#baseline = undefined;
-    const canPatch = canReach && number >= first && timeline.journal.at(number) !== undefined;
+    const own = canReach && number >= first ? timeline.journal.at(number) : undefined;
+    // The ticks after it are run again, and have a move for each of its players.
+    const canPatch = own !== undefined && seatsOf(own) === seatsOf(baseline.tick);
     // One that was on its way when the link broke has been overtaken by the bundles.
     if (canReach && (!canPatch || baseline.repair === undefined)) {
       this.#repairs.askAgain();
