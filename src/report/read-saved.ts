@@ -7,17 +7,22 @@ import { DETECTORS } from "../lab/detectors/anomalies.js";
 import { LIVE_MODES } from "../lab/live/modes.js";
 import { REPORT_FORMAT, type Report } from "../lab/report.js";
 import { readJson } from "../lab/saved-files.js";
+import {
+  all,
+  CLOSE_UP,
+  counts,
+  flag,
+  maybe,
+  maybeText,
+  number,
+  numbers,
+  PATTERN,
+  PLACE,
+  text,
+  texts,
+} from "../lab/shapes.js";
 import { UsageError } from "../lab/usage-error.js";
 import { isRecord, show } from "../lab/values.js";
-
-const number = v.pipe(v.number(), v.finite());
-const maybe = v.nullable(number);
-const [text, flag] = [v.string(), v.boolean()];
-const [texts, maybeText, counts] = [v.array(text), v.nullable(text), v.record(text, number)];
-const cause = v.picklist(CAUSES);
-const all = (names: readonly string[], schema: v.GenericSchema): v.ObjectEntries =>
-  Object.fromEntries(names.map((name) => [name, schema]));
-const numbers = (...names: string[]): v.ObjectEntries => all(names, number);
 
 const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
 const INPUTS = v.object(numbers("sent", "applied", "lost", "late", "evicted", "pending", "filled"));
@@ -31,21 +36,6 @@ const HEALTH = v.object({
   inputs: INPUTS,
   bytesPerSec: v.object({ up: maybe, down: maybe }),
 });
-const TRAFFIC = v.object({
-  ...numbers("bytesPerSec", "otherFieldsBytesPerSec"),
-  fields: v.array(v.object({ path: text, bytesPerSec: number })),
-});
-const POINT = v.object({
-  ...numbers("tick", "size", "threshold"),
-  verdict: v.picklist(["unjudged", "normal", "abnormal"]),
-  cause,
-});
-const CLOSE_UP = v.object({
-  ...numbers("seed", "tickRate", "ticks"),
-  ...all(["up", "down"], TRAFFIC),
-  seats: v.array(v.object({ corrections: number, points: v.array(POINT) })),
-});
-const PLACE = numbers("seed", "tick", "seat");
 const ANOMALY = v.object({ ...numbers("count", "perMin"), example: v.nullable(v.object(PLACE)) });
 const BYSTANDERS = numbers("longestGapMs", "corrections");
 const CELL = {
@@ -72,11 +62,6 @@ const RUN = {
   campaign: v.nullable(v.object({ finished: flag, resumedMatches: number, shard: maybeText })),
   findings: v.array(FINDING),
 };
-const PATTERN = v.object({
-  ...{ cause, causes: v.array(cause), count: number, fields: texts },
-  evidence: v.object({ wrote: texts, events: texts, read: v.optional(texts), guessed: v.optional(texts) }),
-  example: v.object({ ...PLACE, network: text, explanation: text }),
-});
 const DEMAND = v.object({ event: text, matches: number, matchesPct: maybe, met: flag });
 
 const CHECK = v.object({

@@ -43,7 +43,11 @@ export function clientAddress(request: IncomingMessage, proxies: AddressSet): st
 /** What limits count an address under. One IPv6 subscriber has a whole /64. */
 export function addressKey(address: string): string {
   if (!isIPv6(address)) return address;
-  const [head = [], tail = []] = address.split("::").map((part) => (part === "" ? [] : part.split(":")));
+  // A zone follows a "%", and may have colons of its own.
+  const [head = [], tail = []] = address
+    .replace(/%.*/, "")
+    .split("::")
+    .map((part) => (part === "" ? [] : part.split(":")));
   const groups = [...head, ...new Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
   return groups
     .slice(0, 4)

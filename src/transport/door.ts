@@ -68,6 +68,20 @@ export function parseFrame(text: string): Record<string, unknown> | undefined {
   }
 }
 
+/** The fields that a client hands on to its user. WebRTC and the decoder of base64 check the others. */
+const TEXT_FIELDS = new Map<unknown, string[]>([
+  ["admitted", ["room"]],
+  ["refused", ["reason", "message"]],
+  ["no-recording", ["message"]],
+]);
+
+/** The message in a server's text frame, unless it is malformed. */
+export function readServerMessage(text: string): ServerMessage | undefined {
+  const frame = parseFrame(text);
+  const isMalformed = TEXT_FIELDS.get(frame?.type)?.some((name) => typeof frame?.[name] !== "string");
+  return isMalformed ? undefined : (frame as ServerMessage | undefined);
+}
+
 /** A room's code as a person typed it, in the form in which it was made. */
 export function normalRoomCode(typed: string): string {
   return typed.replace(/[\s-]/g, "").toUpperCase();

@@ -3,8 +3,9 @@ type Random = () => number;
 const ODD_VALUES = [
   ...[null, true, 0, -1, 0.5, 255, 2 ** 31, 2 ** 53, 1e308, -1e308],
   ...["", "0", "constructor", "__proto__", "a.b[c]", "</script>", "x".repeat(5000)],
-  ...[[], [[]], [null], {}, { length: 1e9 }],
+  ...[[], [[]], [null], {}, { length: 1e9 }, { length: -1 }, { toString: 0 }],
 ];
+const ODD_KEYS = ["", "0", "-1", "4000000000", "length", "constructor", "toString", "a.b[c]", "</script>"];
 const LARGEST_VARINT = [255, 255, 255, 255, 255, 255, 255, 15];
 
 export const pick = <Item>(items: readonly Item[], random: Random): Item => items[Math.floor(random() * items.length)];
@@ -32,9 +33,14 @@ export function mutateBytes(original: Uint8Array, random: Random): Uint8Array {
   return bytes;
 }
 
+export const mutateString = (text: string, random: Random) => mutateBytes(Buffer.from(text), random).toString();
+
 /** A JSON value with one member, at any depth, removed, repeated or replaced. It shares the rest with the original. */
 export function mutateJson(value: unknown, random: Random): unknown {
   const keys = typeof value === "object" && value !== null ? Object.keys(value) : [];
+  // Values near the valid one get past the checks of type, to those of range and to the code behind them.
+  if (typeof value === "string" && random() < 0.5) return mutateString(value, random);
+  if (typeof value === "number" && random() < 0.3) return pick([value + 1, value - 1, -value, value * 1e6], random);
   if (keys.length === 0 || random() < 0.04) return pick(ODD_VALUES, random);
   const copy = Array.isArray(value) ? [...value] : { ...value };
   const key = pick(keys, random);
@@ -42,12 +48,12 @@ export function mutateJson(value: unknown, random: Random): unknown {
   if (chance > 0.1) copy[key] = mutateJson(copy[key], random);
   else if (Array.isArray(copy)) copy.splice(Number(key), 1, ...(chance < 0.05 ? [] : [copy[key], copy[key]]));
   else if (chance < 0.05) delete copy[key];
-  else copy[String(pick(ODD_VALUES, random)).replace("__proto__", "toString")] = copy[key];
+  else copy[pick(ODD_KEYS, random)] = copy[key];
   return copy;
 }
 
 /** The text of a mutated JSON value, which now and then is no longer JSON. */
 export function mutateText(value: unknown, random: Random): string {
   const text = JSON.stringify(mutateJson(value, random));
-  return random() < 0.1 ? Buffer.from(mutateBytes(Buffer.from(text), random)).toString() : text;
+  return random() < 0.1 ? mutateString(text, random) : text;
 }

@@ -35,6 +35,11 @@ test("a patch turns one value of a schema into another, and leaves the first alo
   );
 });
 
+test("a damaged patch makes a list no longer than the items that it holds", () => {
+  expect(patched([1], { length: 1e9, 1: 2, 4000000000: 3 })).toEqual([1, 2]);
+  expect(patched([1], { length: -1 })).toEqual([]);
+});
+
 test("each pattern's link leads to its own example, in its own mode, among packets and predictions", async () => {
   const report = await checkFiles(duelFiles(), { mode: "server,rollback", network: "mobile", matches: 1, seconds: 5 });
   const set = await inspectReport(report, report.out, ROOMY);

@@ -1,5 +1,5 @@
 import { Kind, kindOf } from "../../netcode/protocol.js";
-import { type ClientMessage, type Enter, parseFrame, type ServerMessage } from "../../transport/door.js";
+import { type ClientMessage, type Enter, readServerMessage, type ServerMessage } from "../../transport/door.js";
 import type { Link } from "../../transport/link.js";
 import { DataChannel } from "./data-channel.js";
 import { Download } from "./download.js";
@@ -79,7 +79,7 @@ export class SocketLink implements RoomLink {
       event?.code === CLOSED_TOO_LARGE ? this.#fail(new RefusedError("abuse", TOO_LARGE)) : unreachable();
     socket.onmessage = ({ data }) => {
       if (typeof data !== "string") return this.#deliver(new Uint8Array(data));
-      if (!this.#closed) this.#hear(parseFrame(data) as ServerMessage | undefined);
+      if (!this.#closed) this.#hear(readServerMessage(data));
     };
   }
 

@@ -63,11 +63,9 @@ const OPTION_NAMES = Object.keys({
 } satisfies Record<keyof BalanceOptions, number>);
 
 const namesIn = (option: Names): string[] =>
-  [option].flat().flatMap((entry) =>
-    String(entry)
-      .split(",")
-      .map((name) => name.trim()),
-  );
+  [option]
+    .flat()
+    .flatMap((entry) => (typeof entry === "string" ? entry : show(entry)).split(",").map((name) => name.trim()));
 
 /** Checks the options against the project, and lists the cells. */
 export function planBalance(options: BalanceOptions, config: LoadedConfig): BalancePlan {
@@ -87,6 +85,8 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
   const { fixed, combinations } = chooseSettings(options.settings, config);
   const count = modes.length * networks.length * lineups.length * combinations.length;
   if (count > MAX_CELLS) throw tooMany();
+  if (lineups.length === 0)
+    throw new UsageError("--lineup and --players leave no line-up. Give each one or more, or leave it out.");
   if (live && count > 1)
     throw new UsageError(
       `--live plays one cell, and this matrix has ${count}. Choose one with --lineup, --settings and --network.`,

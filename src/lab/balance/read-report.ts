@@ -39,15 +39,20 @@ export const MEASURED = v.object({
   ),
 });
 
+const MAKE = "Make one with: tickproof balance --out DIR";
+
 /** Reads a saved balance report, from its file or its folder. Whatever is wrong with it is thrown as one UsageError. */
 export async function readReport(given: string): Promise<Measured> {
   if (typeof given !== "string" || given === "")
     throw new UsageError(`Give a balance report or its folder, not ${show(given)}.`);
   const isFolder = (await stat(resolve(given)).catch(() => undefined))?.isDirectory();
   const path = isFolder ? resolve(given, "report.json") : resolve(given);
+  return checkReport(await readJson(path, MAKE), path);
+}
+
+/** The same, for what has been read from `path`. */
+export function checkReport(report: unknown, path: string): Measured {
   const refuse = (problem: string): UsageError => new UsageError(`${path} ${problem}`);
-  const MAKE = "Make one with: tickproof balance --out DIR";
-  const report = await readJson(path, MAKE);
   if (!isRecord(report) || report.kind !== "balance") throw refuse(`is not a report of tickproof balance. ${MAKE}`);
   if (typeof report.format !== "number") throw refuse(`is damaged: it has no valid format. ${MAKE}`);
   if (report.format !== BALANCE_FORMAT) {

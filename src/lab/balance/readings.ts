@@ -34,7 +34,9 @@ export function readingAt(metrics: readonly MetricInfo[], path: string): Reading
 
 /** A reading among one player's values, or the team's. */
 export function sampleIn(values: Readonly<Record<string, Sample>>, { path, info }: Reading): Sample {
-  return values[path] ?? (info.absentKey === "zero" ? [0, values[info.name]?.[1] ?? 0] : NO_DATA);
+  // A saved report may call a metric "constructor".
+  const own = (name: string): Sample | undefined => (Object.hasOwn(values, name) ? values[name] : undefined);
+  return own(path) ?? (info.absentKey === "zero" ? [0, own(info.name)?.[1] ?? 0] : NO_DATA);
 }
 
 /**

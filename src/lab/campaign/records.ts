@@ -2,7 +2,7 @@
 import { gzipSync, unzipSync } from "node:zlib";
 import { mix } from "../../schema/hash.js";
 import type { MatchResult } from "../match/judge.js";
-import { isRecord } from "../values.js";
+import { checkRecord, type MatchRecord } from "./record-shape.js";
 
 const HEADER_BYTES = 12;
 /** A match of 256 seats takes about a megabyte as JSON. */
@@ -26,11 +26,10 @@ export function encodeRecord(index: number, seed: number, result: MatchResult): 
 }
 
 /** What a record holds, or undefined if it is damaged. Its compression has a checksum. */
-export function decodeRecord(record: Buffer): { seed: number; result: MatchResult } | undefined {
+export function decodeRecord(record: Buffer): MatchRecord | undefined {
   try {
     const json = unzipSync(record.subarray(HEADER_BYTES), { maxOutputLength: MAX_JSON_BYTES });
-    const held: unknown = JSON.parse(json.toString());
-    return isRecord(held) && isRecord(held.result) ? (held as never) : undefined;
+    return checkRecord(JSON.parse(json.toString()));
   } catch {
     return undefined;
   }

@@ -47,8 +47,14 @@ export function encodeLanes(lanes: Lanes): Uint8Array {
 /** Undefined for what this version cannot read. The recording's ticks are still good. */
 export function decodeLanes(payload: Uint8Array): Lanes | undefined {
   try {
-    return v.parse(LANES, JSON.parse(inflateSync(payload, { maxOutputLength: MAX_JSON_BYTES }).toString()));
+    return checkLanes(JSON.parse(inflateSync(payload, { maxOutputLength: MAX_JSON_BYTES }).toString()));
   } catch {
     return undefined;
   }
+}
+
+/** The same, for what has been unpacked. */
+export function checkLanes(json: unknown): Lanes | undefined {
+  const result = v.safeParse(LANES, json, { abortEarly: true });
+  return result.success ? result.output : undefined;
 }

@@ -29,7 +29,17 @@ export function patched(before: unknown, patch: Patch | undefined): unknown {
   if (patch === undefined) return before;
   if (Array.isArray(patch)) return patch[0];
   if (!isObject(patch)) return patch;
-  const after = (Array.isArray(before) ? [...before] : { ...(before as Members) }) as Members;
+  if (Array.isArray(before)) return patchedList(before, patch);
+  const after = { ...(before as Members) };
   for (const [key, inner] of Object.entries(patch)) after[key] = patched(after[key], inner);
+  return after;
+}
+
+/** A patch may come from a file, so a list grows only by the items that it holds, whatever length it names. */
+function patchedList(before: readonly unknown[], patch: Record<string, Patch>): unknown[] {
+  const length = typeof patch.length === "number" ? patch.length : before.length;
+  const after: unknown[] = [];
+  for (let index = 0; index < length && (index < before.length || index in patch); index++)
+    after.push(patched(before[index], patch[index]));
   return after;
 }

@@ -4,6 +4,7 @@ import { parseFrame } from "../../../transport/door.js";
 import { type Fingerprint, HOLD_MS, type Routes, SIGNAL_PATH, SIGNAL_VERSION } from "../../../transport/signalling.js";
 import { RefusedError } from "../../sockets/refused-error.js";
 import { socketUrl } from "../../sockets/socket-url.js";
+import { isReply } from "./replies.js";
 
 /** A request that has had no reply by then never will. */
 const REPLY_MS = HOLD_MS + 5000;
@@ -55,7 +56,7 @@ export class SignalApi {
       if (limit !== undefined && limit.untilMs > performance.now())
         await pause(limit.untilMs - performance.now(), stop);
       const { response, body } = await this.#post(route, request, stop);
-      if (response.ok && body !== undefined) return body as Routes[R]["reply"];
+      if (response.ok && isReply(route, body)) return body as Routes[R]["reply"];
       if (typeof body?.reason !== "string" || typeof body.message !== "string") {
         const fix = "Run tickproof signal there, or tickproof serve with a lockstep or rollback game.";
         throw new Error(`${this.#base} is no signalling server: it answered with status ${response.status}. ${fix}`);
