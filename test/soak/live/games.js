@@ -1,0 +1,34 @@
+import { fileURLToPath } from "node:url";
+import { modelOf } from "../../../dist/game/model.js";
+import { defineGame } from "../../../dist/index.js";
+import { loadProject } from "../../../dist/lab/project/load.js";
+import { realGlobals } from "../../../dist/lab/serve/real-globals.js";
+
+/** Short, so that the seats of those who vanish are taken again many times over. */
+export const GRACE_MS = 10_000;
+
+/** Each has a server of its own, and that share of the visits. The settings let matches end within a visit or two. */
+export const GAMES = {
+  duel: { project: "examples/duel", mode: "server", share: 0.4, settings: { scoreLimit: 5 } },
+  arena: { project: "examples/arena", mode: "server", share: 0.15, settings: { killLimit: 8 }, bots: 2 },
+  crawler: { project: "examples/crawler", mode: "lockstep", share: 0.15 },
+  tag: { project: "test/fixtures/tag", mode: "rollback", share: 0.3 },
+};
+
+/** Loads a game's project. Returns a function that gives the config of a fresh instance. */
+export async function load(name) {
+  const { project, mode } = GAMES[name];
+  const { factory } = await loadProject(fileURLToPath(new URL(`../../../${project}`, import.meta.url)));
+  return async () => {
+    const config = await factory.instantiate(realGlobals());
+    const netcode = { ...config.game.netcode, mode, graceMs: GRACE_MS };
+    return { ...config, game: defineGame({ ...config.game, netcode }) };
+  };
+}
+
+/** For one tick in 60 of a game whose clients all see the same, what they must have. Peers also check each tick. */
+export function fingerprint(game, tick, state) {
+  const model = modelOf(game);
+  if (tick % 60 !== 0 || model.isSelective) return undefined;
+  return model.state.hash(model.state.copyVisible(model.state.create(), state));
+}

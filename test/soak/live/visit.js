@@ -1,0 +1,222 @@
+// One client's stay: a way in, some play with mishaps, and a way out.
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocket } from "ws";
+import { connectClient } from "../../../dist/client/connect.js";
+import { modelOf } from "../../../dist/game/model.js";
+import { createRandom, SimulatedLink } from "../../../dist/index.js";
+import { loopbackPeer } from "../../../dist/lab/live/players.js";
+import { BotPlayer } from "../../../dist/netcode/bot-player.js";
+import { TIMEOUT_MS } from "../../../dist/netcode/protocol.js";
+import { NETWORKS } from "../../../dist/transport/network.js";
+import { systemClock } from "../../../dist/transport/system-clock.js";
+import { watch } from "./footprint.js";
+import { fingerprint, GRACE_MS } from "./games.js";
+
+const RTCPeerConnection = await loopbackPeer();
+
+/** Draws a key, by the shares that are the values. */
+export function draw(shares, random) {
+  let left = random();
+  for (const [key, share] of Object.entries(shares)) {
+    left -= share;
+    if (left < 0) return key;
+  }
+  return Object.keys(shares)[0];
+}
+
+const WAYS_IN = { "any seat": 0.4, create: 0.15, "by code": 0.3, spectate: 0.15 };
+const MISHAPS = { none: 0.55, reconnect: 0.2, reload: 0.15, hide: 0.1 };
+const WAYS_OUT = { leave: 0.6, crash: 0.2, vanish: 0.2 };
+const TRANSPORTS = { websocket: 0.9, auto: 0.1 };
+const MOBILE_SHARE = 0.2;
+/** A visit has one to three stretches of play, each of up to this long. */
+const STRETCH_MS = 15_000;
+const FRAME_MS = 100;
+
+/** `venue` is a game's `{ name, config, url, invitations, rooms }`. What happens is written into `books`. */
+export class Visit {
+  #venue;
+  #books;
+  #random;
+  #transport;
+  #isMobile;
+  #isSpectator = false;
+  #client;
+  #socket;
+  #hadDatagrams = false;
+  /** `isExact` holds while every input that was sent must reach the server. */
+  #entry;
+
+  constructor(id, venue, books) {
+    this.#venue = venue;
+    this.#books = books;
+    this.#random = createRandom(id);
+    this.#transport = draw(TRANSPORTS, this.#random);
+    this.#isMobile = this.#random() < MOBILE_SHARE;
+    this.#entry = { id, sent: 0, links: 0, isExact: this.#transport === "websocket" && !this.#isMobile };
+    books.visits.push(this.#entry);
+  }
+
+  /** Ends by `untilMs` or soon after. Resolves once the client is gone; a socket that it left hanging closes later. */
+  async run(untilMs) {
+    try {
+      await this.#enter();
+      for (let left = 1 + Math.floor(3 * this.#random()); left > 0 && this.#isIn; left--) {
+        await this.#play(Math.min(untilMs, performance.now() + STRETCH_MS * this.#random()));
+        if (performance.now() >= untilMs) break;
+        if (left > 1 && this.#isIn) await this.#suffer(draw(MISHAPS, this.#random));
+      }
+    } catch (error) {
+      this.#failed(error);
+    }
+    if (this.#hadDatagrams) this.#books.count("played over datagrams");
+    if (this.#client !== undefined) this.#go(this.#isIn ? draw(WAYS_OUT, this.#random) : "match over");
+  }
+
+  get #isIn() {
+    return this.#client.status !== "closed" && this.#client.status !== "ended";
+  }
+
+  async #enter() {
+    const { invitations, rooms, config } = this.#venue;
+    let way = draw(WAYS_IN, this.#random);
+    let room;
+    if (way === "by code") room = invitations.pop();
+    if (way === "spectate") room = [...rooms.values()][Math.floor(rooms.size * this.#random())];
+    if (room === undefined && way !== "any seat") way = "create";
+    this.#isSpectator = way === "spectate";
+    this.#entry.room = room;
+    this.#books.count("joins tried");
+    await this.#connect({ room, create: way === "create" });
+    this.#books.count(`joins: ${way}`);
+    rooms.set(this, this.#client.room);
+    // No more than there are seats, so that none may be refused as full.
+    if (way === "create")
+      invitations.push(...new Array(Math.min(3, config.game.seats.max - 1)).fill(this.#client.room));
+    this.#entry.isCreator = way === "create";
+  }
+
+  async #connect(where) {
+    const { config, url } = this.#venue;
+    const { game } = config;
+    const entry = this.#entry;
+    const bot = new BotPlayer(config, modelOf(game), 0, entry.id);
+    let eventTick = 0;
+    const options = {
+      ...{ ...where, game, url, join: bot.join(), auth: entry.id, spectator: this.#isSpectator },
+      ...{ transport: this.#transport, WebSocket: this.#socketClass(), RTCPeerConnection },
+      onStatus: (_, error) => error && this.#failed(error),
+      onDesync: ({ text }) => this.#problem(`desynced: ${text}`),
+      onEvent: (event) => {
+        if (event.tick < eventTick) this.#problem(`heard of tick ${event.tick} after ${eventTick}`);
+        eventTick = event.tick;
+        if (!this.#isSpectator) bot.hear(event);
+      },
+    };
+    this.#client = await connectClient(options, {
+      detour: () =>
+        this.#isMobile
+          ? new SimulatedLink({ clock: systemClock, network: NETWORKS.mobile, seed: entry.id + entry.links })
+          : null,
+      input(end) {
+        entry.sent++;
+        return bot.input(end);
+      },
+      listener: {
+        padded: () => entry.sent++,
+        welcomed: ({ seat }) => Object.assign(bot.setup, { seat }),
+        snapshot: ({ tick, state }) => {
+          const hash = fingerprint(game, tick, state);
+          if (hash !== undefined) this.#books.fingerprints.push([`${entry.room} ${tick}`, hash]);
+        },
+      },
+    });
+    watch(this.#client);
+  }
+
+  /** Keeps each socket in reach, and learns the room from it, also where the hello is then refused. */
+  #socketClass() {
+    const opened = (socket) => {
+      this.#socket = socket;
+      this.#entry.links++;
+      socket.once("message", (data) => {
+        this.#entry.room ??= JSON.parse(data).room;
+      });
+    };
+    return class extends WebSocket {
+      constructor(url) {
+        super(url);
+        opened(this);
+      }
+    };
+  }
+
+  async #play(untilMs) {
+    while (performance.now() < untilMs && this.#isIn) {
+      await sleep(FRAME_MS);
+      this.#client.view();
+      this.#hadDatagrams ||= this.#client.stats().transport === "datagrams";
+    }
+  }
+
+  async #suffer(mishap) {
+    const client = this.#client;
+    const { seat, token, room } = client;
+    if (mishap === "none") return;
+    if (mishap === "hide") {
+      client.rest(true);
+      await sleep(3000 * this.#random());
+      client.rest(false);
+    } else if (mishap === "reload") {
+      this.#cutOff();
+      this.#socket.terminate();
+      await this.#connect({ room, token });
+    } else {
+      const { link } = client.driver;
+      const isBack = () => client.driver.link !== link && client.driver.end.isWelcome;
+      this.#socket.terminate();
+      for (const endMs = performance.now() + GRACE_MS; this.#isIn && !isBack(); await sleep(FRAME_MS))
+        if (performance.now() > endMs) throw new Error(`It was not back ${GRACE_MS} ms after its socket broke.`);
+    }
+    if (!this.#isIn) return;
+    if (this.#client.seat !== seat || this.#client.token !== token) this.#problem(`lost its seat in a ${mishap}`);
+    this.#books.count(`mishaps: ${mishap}`);
+  }
+
+  #go(way) {
+    const { rooms, invitations } = this.#venue;
+    const { room, isCreator } = this.#entry;
+    const socket = this.#socket;
+    rooms.delete(this);
+    if (isCreator) invitations.splice(0, Number.POSITIVE_INFINITY, ...invitations.filter((code) => code !== room));
+    this.#books.count(`exits: ${way}`);
+    const { malformed, oversized } = this.#client.driver.end.dropped;
+    if (malformed + oversized > 0) this.#problem(`could not read ${malformed + oversized} packets`);
+    this.#entry.isExact &&= way === "leave" && this.#entry.links === 1;
+    if (way === "leave" || way === "match over") return this.#client.leave();
+    this.#cutOff();
+    if (way === "crash") return socket.terminate();
+    // The server hears nothing more, not even an answer to its closing.
+    socket.pause();
+    setTimeout(() => socket.terminate(), 2 * TIMEOUT_MS);
+  }
+
+  /** Stops the client with no word on its WebSocket. */
+  #cutOff() {
+    this.#socket.close = this.#socket.send = () => {};
+    this.#client.driver.stop();
+  }
+
+  /** A refusal is in order only from a room that is over, which the server's books will tell. */
+  #failed(error) {
+    const { room } = this.#entry;
+    this.#entry.isExact = false;
+    if (!["closed", "ended", "room"].includes(error.reason)) this.#problem(error.stack);
+    else this.#books.refusals.push({ room, reason: error.reason, wasJoin: this.#client === undefined });
+  }
+
+  #problem(text) {
+    const { id, room } = this.#entry;
+    this.#books.problems.push(`${this.#venue.name}: visit ${id} (${this.#transport}) to ${room}: ${text}`);
+  }
+}
