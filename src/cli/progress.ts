@@ -1,5 +1,6 @@
 import type { CheckOptions, Progress } from "../lab/options.js";
 import { shellWord } from "../lab/reproduce.js";
+import { keepSpareThreads } from "../lab/spare-threads.js";
 import { ProgressBar } from "../report/progress-bar.js";
 import { counted } from "../report/text.js";
 import { printNotice } from "./output.js";
@@ -11,6 +12,8 @@ export async function withProgress<Result>(
   job: (listeners: Pick<CheckOptions, "onProgress" | "onNotice">) => Promise<Result>,
   resumes = false,
 ): Promise<Result> {
+  // A page follows each such job, and its inspector plays the same project again.
+  keepSpareThreads(1);
   const { stderr, env } = process;
   const bar = new ProgressBar(env.TERM === "dumb" ? { write: (text) => stderr.write(text) } : stderr);
   let latest: Progress | undefined;

@@ -5,6 +5,7 @@ import { lostMatch } from "./match/lost-match.js";
 import type { MatchResult } from "./match/run-match.js";
 import type { MatchSpec } from "./match/spec.js";
 import type { Bundle } from "./project/bundle.js";
+import { shareBundle } from "./task.js";
 import { Lost, THREAD_LIMITS, type ThreadLimits, WatchedThread } from "./watched-thread.js";
 
 /** Worker threads that play matches of one project, under a watchdog. Each starts when it is first needed. */
@@ -19,7 +20,8 @@ export class MatchPool {
 
   constructor(bundle: Bundle, workers: number, limits: ThreadLimits = THREAD_LIMITS) {
     this.slots = workers + 1;
-    this.#threads = Array.from({ length: workers }, () => new WatchedThread(bundle, limits));
+    const shared = shareBundle(bundle);
+    this.#threads = Array.from({ length: workers }, () => new WatchedThread(shared, limits));
     this.#idle = [...this.#threads];
   }
 

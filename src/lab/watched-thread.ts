@@ -3,8 +3,8 @@ import { Piscina } from "piscina";
 import { describeThrown } from "../game/call.js";
 import { GUARD_LIMIT_MS } from "./investigate/endless-loop.js";
 import { packageFile } from "./package.js";
-import type { Bundle } from "./project/bundle.js";
-import { Pulse, type Task } from "./task.js";
+import { retire, type Thread, takeSpare } from "./spare-threads.js";
+import { Pulse, type SharedBundle, type Task } from "./task.js";
 import { UsageError } from "./usage-error.js";
 
 const WORKER = pathToFileURL(packageFile("dist/lab/worker.js"));
@@ -47,30 +47,31 @@ export class Lost {
 
 /** One worker thread and its watchdog. The thread is replaced now and then, so that nothing builds up in it. */
 export class WatchedThread {
-  readonly #bundle: Bundle;
+  readonly #bundle: SharedBundle;
   readonly #limits: ThreadLimits;
   readonly #pulse = new Int32Array(new SharedArrayBuffer(4 * Object.keys(Pulse).length));
-  #worker: Piscina | undefined;
-  #tasks = 0;
+  #thread: Thread | undefined;
+  #isBusy = false;
   #isClosed = false;
 
-  constructor(bundle: Bundle, limits: ThreadLimits) {
+  constructor(bundle: SharedBundle, limits: ThreadLimits) {
     this.#bundle = bundle;
     this.#limits = limits;
   }
 
   /** Runs one task. Call it again only when that has ended. */
   async run<Result>(name: string, work: unknown, guard: boolean): Promise<Result | Lost> {
-    if (this.#tasks >= this.#limits.tasks || Atomics.load(this.#pulse, Pulse.heapMb) >= this.#limits.heapMb)
-      await this.#stop();
+    if (this.#isWorn) await this.#stop();
     if (this.#isClosed) throw new Error("The pool is closed.");
-    this.#worker ??= this.#start();
-    this.#tasks++;
+    this.#thread ??= takeSpare() ?? startThread();
+    this.#thread.tasks++;
     const pulse = this.#pulse.fill(0);
+    const task: Task<unknown> = { bundle: this.#bundle, work, guard, pulse };
     const abort = new AbortController();
     const watchdog = this.#watch(abort, guard, name === "default");
+    this.#isBusy = true;
     try {
-      return await this.#worker.run({ work, guard, pulse } satisfies Task<unknown>, { name, signal: abort.signal });
+      return await this.#thread.worker.run(task, { name, signal: abort.signal });
     } catch (error) {
       const lost: unknown = abort.signal.aborted
         ? abort.signal.reason
@@ -79,35 +80,28 @@ export class WatchedThread {
       if (lost instanceof Lost) return lost;
       throw lost ?? error;
     } finally {
+      this.#isBusy = false;
       clearInterval(watchdog);
     }
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
-    return this.#stop();
+    const thread = this.#thread;
+    if (thread === undefined || this.#isBusy || this.#isWorn) return this.#stop();
+    this.#thread = undefined;
+    return retire(thread);
   }
 
-  #start(): Piscina {
-    const worker = new Piscina({
-      filename: WORKER.href,
-      workerData: this.#bundle,
-      minThreads: 0,
-      maxThreads: 1,
-      idleTimeout: Number.POSITIVE_INFINITY,
-      execArgv: process.allowedNodeEnvironmentFlags.has(NO_REQUIRED_MODULES) ? [NO_REQUIRED_MODULES] : [],
-      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
-    });
-    // A worker that dies between tasks is replaced. One that dies in a task fails that task, where it is dealt with.
-    worker.on("error", () => undefined);
-    return worker;
+  get #isWorn(): boolean {
+    const { tasks, heapMb } = this.#limits;
+    return (this.#thread?.tasks ?? 0) >= tasks || Atomics.load(this.#pulse, Pulse.heapMb) >= heapMb;
   }
 
   async #stop(): Promise<void> {
-    const worker = this.#worker;
-    this.#worker = undefined;
-    this.#tasks = 0;
-    await worker?.destroy();
+    const thread = this.#thread;
+    this.#thread = undefined;
+    await thread?.worker.destroy();
   }
 
   /** Time is counted in the watchdog's own turns, so that a machine that sleeps wakes to no false alarm. */
@@ -133,6 +127,20 @@ export class WatchedThread {
       }
     }, WATCH_MS);
   }
+}
+
+function startThread(): Thread {
+  const worker = new Piscina({
+    filename: WORKER.href,
+    minThreads: 0,
+    maxThreads: 1,
+    idleTimeout: Number.POSITIVE_INFINITY,
+    execArgv: process.allowedNodeEnvironmentFlags.has(NO_REQUIRED_MODULES) ? [NO_REQUIRED_MODULES] : [],
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+  });
+  // A worker that dies between tasks is replaced. One that dies in a task fails that task, where it is dealt with.
+  worker.on("error", () => undefined);
+  return { worker, tasks: 0 };
 }
 
 function deathOf(error: unknown, tick: number): Lost | undefined {

@@ -9,6 +9,7 @@ import { specAt } from "../../src/lab/match/spec.js";
 import { makePlan } from "../../src/lab/plan.js";
 import { MatchPool } from "../../src/lab/pool.js";
 import { loadProject } from "../../src/lab/project/load.js";
+import { keepSpareThreads } from "../../src/lab/spare-threads.js";
 import { THREAD_LIMITS } from "../../src/lab/watched-thread.js";
 import { writeProject } from "../support/project.js";
 import { CHECK, quickProject, until } from "./support.js";
@@ -64,22 +65,46 @@ test("a cell whose matches never begin is given up, and the rest are played", as
   ]);
 });
 
-async function poolOf(step, limits) {
+async function poolOf(step, limits = {}) {
   const { bundle, config } = await loadProject(quickProject({ step, config: "" }));
   const pool = new MatchPool(bundle, 1, { ...THREAD_LIMITS, ...limits });
   onTestFinished(() => pool.close());
-  return (seconds) => pool.play(specAt(makePlan({ ...CHECK, seconds }, config), 0));
+  const play = (seconds) => pool.play(specAt(makePlan({ ...CHECK, seconds }, config), 0));
+  return Object.assign(play, { close: () => pool.close() });
 }
+
+/** A rule that tells a word and its thread, by throwing them. */
+const telling = (word) => `throw new Error("${word} " + require("node:worker_threads").threadId);`;
 
 test.each([
   [{ tasks: 2 }, 2],
   [{ heapMb: 0 }, 4],
   [{}, 1],
 ])("under the limits %j, four matches meet %i threads", async (limits, count) => {
-  const play = await poolOf(`throw new Error("thread " + require("node:worker_threads").threadId);`, limits);
+  const play = await poolOf(telling("thread"), limits);
   const messages = new Set();
   for (let turn = 0; turn < 4; turn++) messages.add((await play(1)).faults[0].message);
   expect(messages.size).toBe(count);
+});
+
+test("a thread goes on to the next pool, and plays its project, only if spares are kept and it is idle and sound", async () => {
+  const threadOf = async (word, limits = {}) => {
+    const play = await poolOf(telling(word), limits);
+    const [told, thread] = (await play(1)).faults[0].message.split(" ").slice(-2);
+    expect(told).toBe(word);
+    await play.close();
+    return thread;
+  };
+  const threads = [await threadOf("unkept")];
+  keepSpareThreads(1);
+  onTestFinished(() => keepSpareThreads(0));
+  threads.push(await threadOf("kept"), await threadOf("worn", { heapMb: 0 }), await threadOf("fresh"));
+  const busy = await poolOf("");
+  const cutShort = expect(busy(86_400)).rejects.toThrow();
+  await Promise.all([busy.close(), cutShort]);
+  keepSpareThreads(0);
+  threads.push(await threadOf("last"));
+  expect(threads.map((thread) => threads.indexOf(thread))).toEqual([0, 1, 1, 3, 4]);
 });
 
 test("a match whose ticks keep coming, but too slowly, is ended, and its thread plays on", async () => {

@@ -29,7 +29,11 @@ export class Album {
     this.#bundle = bundle;
     this.#maxBytes = maxBytes;
     this.#pool = new MatchPool(bundle, 1);
-    this.#script = rendererScript(bundle).then(
+    // Building it takes longer than a short match does.
+    const building = /\brenderer\b/.test(bundle.code)
+      ? rendererScript(bundle)
+      : Promise.reject(new Error("it names no renderer"));
+    this.#script = building.then(
       (script) =>
         bytesOf(script) <= SCRIPT_SHARE * maxBytes ? script : new Error("its code is too large for the page"),
       (error) => new Error(`its code cannot be built for a browser (${describeThrown(error).split("\n")[0]})`),
