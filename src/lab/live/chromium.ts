@@ -5,11 +5,21 @@ import { UsageError } from "../usage-error.js";
 
 const NAMES = ["chromium", "chromium-browser"];
 
+/** Chromium reads only the last --disable-features, so this list takes the place of Playwright's. */
+const UNWANTED_FEATURES = [
+  // It would hide the loopback candidate behind a name.
+  "WebRtcHideLocalIpsWithMdns",
+  // Even a headless window loads these ahead of need, which takes a second of CPU for each page.
+  ...["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "SpareRendererForSitePerProcess"],
+  // Services that look for Google or for devices.
+  ...["AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "Translate"],
+];
+
 /** How Chromium is started: with WebRTC on loopback, and with no traffic of its own. */
 export const CHROMIUM_FLAGS = [
-  // With these two and the microphone permission, WebRTC has a loopback candidate.
+  // With this and the microphone permission, WebRTC has a loopback candidate.
   "--allow-loopback-in-peer-connection",
-  "--disable-features=WebRtcHideLocalIpsWithMdns",
+  `--disable-features=${UNWANTED_FEATURES.join()}`,
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
