@@ -55,27 +55,33 @@ function expectPeersPassed(expect, report, { live, mode, players }) {
   }
 }
 
+const MAX_TRIES = 10;
 const ONE = { network: "wifi", matches: 1, seconds: 3 };
 const healthOf = (report) => Object.values<never>(report.cells[0].netcodeHealth) as (typeof report)[];
 
 describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
   test.for(["websocket", "datagrams"] as const)(
     "the duel passes over %s, with the lab's round trip",
+    { timeout: MAX_TRIES * 60_000 },
     async (live, context) => {
       const { expect } = context;
-      const options = { project: projectOf(briefDuel(), context), network: "fixed", matches: 1, seconds: 6 };
-      const report = await check({ ...options, live });
+      const options = { project: projectOf(briefDuel(), context), network: "fixed", matches: 1, seconds: 6, shrink: 0 };
       const lab = await check(options);
-      expect(report).toMatchObject({ verdict: "pass", live, findings: [], simulatedSec: 6 });
       expect(lab.live).toBeNull();
-      expect(report.corrections.total).toBeGreaterThan(0);
-      expect(report.inputs.applied).toBeGreaterThan(0);
-      for (const [seat, { rttMs }] of healthOf(report).entries()) {
-        // A busy machine adds to some round trips, but not to the quickest.
-        const excessMs = rttMs.min - healthOf(lab)[seat].rttMs.min;
-        expect(excessMs).toBeGreaterThan(-2);
-        expect(excessMs).toBeLessThan(10);
+      // A busy machine adds to round trips and never takes from one. It can delay all of a match's, so the quickest is
+      // looked for in further matches. A delay of the product's own would be in every one.
+      let excessesMs = healthOf(lab).map(() => Number.POSITIVE_INFINITY);
+      for (let tries = 0; tries < MAX_TRIES && Math.max(...excessesMs) >= 10; tries++) {
+        const report = await check({ ...options, live });
+        expect(report).toMatchObject({ verdict: "pass", live, findings: [], simulatedSec: 6 });
+        expect(report.corrections.total).toBeGreaterThan(0);
+        expect(report.inputs.applied).toBeGreaterThan(0);
+        excessesMs = excessesMs.map((leastMs, seat) =>
+          Math.min(leastMs, healthOf(report)[seat].rttMs.min - healthOf(lab)[seat].rttMs.min),
+        );
       }
+      expect(Math.min(...excessesMs)).toBeGreaterThan(-2);
+      expect(Math.max(...excessesMs)).toBeLessThan(10);
     },
   );
 
@@ -183,7 +189,10 @@ describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
     ]);
   });
 
-  test("Ctrl-C leaves no process and no profile behind", async (context) => {
+  test.for([
+    ["", false],
+    [", also if the match's process gets no time to answer", true],
+  ] as const)("Ctrl-C leaves no process and no profile behind%s", async ([, isStarved], context) => {
     const { expect } = context;
     const TMPDIR = projectOf({}, context);
     const args = [
@@ -201,6 +210,11 @@ describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
     context.onTestFinished(() => void command.kill());
     const patience = { timeout: 60_000, interval: 250 };
     await expect.poll(() => processesWith(`--user-data-dir=${TMPDIR}`).length, patience).toBeGreaterThan(2);
+    if (isStarved) {
+      const own = processesWith(`TMPDIR=${TMPDIR}/`);
+      const match = processesWith("live/child.js").find((id) => own.includes(id));
+      process.kill(Number(match), "SIGSTOP");
+    }
     command.kill("SIGINT");
     expect(await once(command, "exit")).toEqual([null, "SIGINT"]);
     await expect.poll(() => processesWith(TMPDIR), patience).toEqual([]);

@@ -1,5 +1,7 @@
 // The entry of a process that does one job. A thread would not do: WebRTC runs only on a process's main thread.
 
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
 import { inspect } from "node:util";
 import { guarded } from "../investigate/guard.js";
 import { inMode, programOf } from "../match/program.js";
@@ -50,6 +52,12 @@ async function work(job: Job): Promise<unknown> {
   }
 }
 
+// Playwright gives Chromium a process group of its own, and does not tell its id.
+subscribe("child_process", (message) => {
+  const started = (message as { process: ChildProcess }).process;
+  started.once("spawn", () => answer({ started: started.pid as number }));
+  started.once("exit", () => answer({ exited: started.pid as number }));
+});
 // Exiting, unlike dying of a signal, takes Chromium and its profile along.
 for (const event of ["disconnect", "SIGTERM", "SIGINT", "SIGHUP"]) process.on(event, () => process.exit(1));
 process.on("uncaughtException", fail);

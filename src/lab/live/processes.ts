@@ -30,8 +30,13 @@ export type Job = { readonly bundle: Bundle } & (
   | { readonly kind: "examine"; readonly sighting: LiveSighting }
 );
 
-/** What it says: that it is alive, and then how the job went. */
-export type Answer = { tick: number } | { result: unknown } | { error: string; isUsage: boolean };
+/** What it says: that it is alive, the ids of the processes that it starts, and then how the job went. */
+export type Answer =
+  | { tick: number }
+  | { started: number }
+  | { exited: number }
+  | { result: unknown }
+  | { error: string; isUsage: boolean };
 
 /** A job whose process stopped answering, or died. */
 export class LostJob {
@@ -65,10 +70,7 @@ export class Processes {
       serialization: "advanced",
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
-    this.#running.set(
-      child,
-      new Promise((resolve) => child.once("exit", () => resolve()).once("error", () => resolve())),
-    );
+    this.#running.set(child, endOf(child));
     try {
       const outcome = await outcomeOf<Result>(child, job);
       this.#requireOpen();
@@ -114,6 +116,23 @@ export class Processes {
   };
 }
 
+/** Resolves when a process has gone. If it was killed, it could not end its browser, which is then killed too. */
+async function endOf(child: ChildProcess): Promise<void> {
+  const leaders = new Set<number>();
+  child.on("message", (answer: Answer) => {
+    if ("started" in answer) leaders.add(answer.started);
+    else if ("exited" in answer) leaders.delete(answer.exited);
+  });
+  await new Promise((resolve) => child.once("exit", resolve).once("error", resolve));
+  for (const leader of leaders) {
+    try {
+      process.kill(-leader, "SIGKILL");
+    } catch {
+      // It has gone already, or leads no group.
+    }
+  }
+}
+
 function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | LostJob> {
   let watchdog: NodeJS.Timeout;
   return new Promise<Result | LostJob>((resolve, reject) => {
@@ -130,7 +149,8 @@ function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | Lost
       leftMs = GIVE_UP_MS;
       if ("tick" in answer) tick = answer.tick;
       else if ("result" in answer) resolve(answer.result as Result);
-      else reject(answer.isUsage ? new UsageError(answer.error) : new Error(`A live match failed. ${answer.error}`));
+      else if ("error" in answer)
+        reject(answer.isUsage ? new UsageError(answer.error) : new Error(`A live match failed. ${answer.error}`));
     });
     child.on("error", reject);
     child.on("exit", (status, signal) => {
