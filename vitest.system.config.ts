@@ -1,8 +1,13 @@
-import { configDefaults, defineConfig } from "vitest/config";
-import base from "./vitest.config.js";
+import { availableParallelism } from "node:os";
+import { mergeConfig } from "vitest/config";
+import { common } from "./vitest.config.js";
 
 // Tests that need a program other than Node. A missing program fails them.
-export default defineConfig({
-  ...base,
-  test: { ...base.test, include: ["test/**/*.system.test.ts"], exclude: configDefaults.exclude },
+export default mergeConfig(common, {
+  test: {
+    include: ["test/**/*.system.test.ts"],
+    setupFiles: ["test/support/warm-threads.ts"],
+    // These play in real time, so there is nearly always one that only waits.
+    maxWorkers: availableParallelism() + 1,
+  },
 });

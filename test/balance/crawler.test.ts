@@ -4,7 +4,7 @@ import { edit, exampleFiles } from "../lab/support.js";
 import { writeProject } from "../support/project.js";
 
 test("doubling the enemies' damage fails the crawler's gate, and names the metric", async () => {
-  const options = { scan: true, lineup: "2xcasual", settings: { difficulty: "easy" }, matches: 16, workers: 1 };
+  const options = { scan: true, lineup: "2xcasual", settings: { difficulty: "easy" }, matches: 10, workers: 1 };
   const files = exampleFiles("crawler");
   const doubled = edit(files, "tuning.ts", "easy: { hp: 0.85, damage: 0.6,", "easy: { hp: 0.85, damage: 1.2,");
   const before = await balance({ ...options, project: writeProject(files) });

@@ -1,11 +1,14 @@
 import { balance } from "tickproof/lab";
 import { writeProject } from "../support/project.js";
 
-/** A shooting range. A profile's skill is its chance to aim well, and `wind` spoils a share of the good shots. */
+/**
+ * A shooting range. A profile's skill is its chance to aim well, and `wind` spoils a share of the good shots.
+ * Its grace period is short, since the disconnect scenario of each cell waits that out.
+ */
 export function rangeFiles({ points = 10, step = "", config = "", profiles = ["weak", "fair", "strong"] } = {}) {
   const source = `import { defineGame, defineMetrics, t } from "tickproof";
 const game = defineGame({
-  name: "range", tickRate: 20, seats: { min: 1, max: 4 },
+  name: "range", tickRate: 20, seats: { min: 1, max: 4 }, netcode: { graceMs: 1000 },
   settings: t.struct({ wind: t.int(0, 9) }),
   input: t.struct({ aim: t.press(t.enum(["well", "badly"])) }),
   player: t.struct({ score: t.int(0, 99999) }),

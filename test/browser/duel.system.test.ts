@@ -7,7 +7,7 @@ import { SCENE } from "../../examples/duel/renderer.js";
 import { DUEL, startPlay } from "../play/support.js";
 import { eventually, useChromium } from "./chromium.js";
 import { openHideable } from "./hideable-tab.js";
-import { fewerFrames, holdUntil, keepSockets, look, playing } from "./play-page.js";
+import { fewerFrames, holdUntil, keepSockets, look, playing, spaceFrames } from "./play-page.js";
 
 const openPage = useChromium();
 const open = (url: string, prepare?: (page: Page) => Promise<unknown>) =>
@@ -118,6 +118,7 @@ test("a tab that is hidden lets go of its keys, keeps its seat, and plays on whe
 
   const { page: tab, hide, show } = await openHideable(`${url}?transport=websocket`);
   await playing(tab);
+  await tab.evaluate(spaceFrames);
 
   await tab.keyboard.down("KeyA");
   await eventually(async () => (await look(other)).players[1]?.facing === -1 && (await look(tab)).self.vx < 0).toBe(

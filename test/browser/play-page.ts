@@ -44,8 +44,11 @@ export function keepSockets(page: Page) {
 
 /** Leaves a gap between frames. With no GPU, two pages that draw flat out would take all of a small machine. */
 export function fewerFrames(page: Page) {
-  return page.addInitScript(() => {
-    const request = window.requestAnimationFrame;
-    window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 70);
-  });
+  return page.addInitScript(spaceFrames);
+}
+
+/** The same, to run in a page. */
+export function spaceFrames() {
+  const request = window.requestAnimationFrame;
+  window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 70);
 }

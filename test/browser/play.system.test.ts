@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { DUEL, startPlay } from "../play/support.js";
 import { tagFiles, writeProject } from "../support/project.js";
 import { eventually, useChromium } from "./chromium.js";
-import { holdUntil, look, playing } from "./play-page.js";
+import { fewerFrames, holdUntil, look, playing } from "./play-page.js";
 
-const open = useChromium();
+const openPage = useChromium();
+const open = (url: string) => openPage(url, fewerFrames);
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 

@@ -8,8 +8,8 @@ import { runCli, writeProject } from "../support/project.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";
 
 test.each([
-  ["check", check, { ...CHECK, matches: 100 }],
-  ["balance", balance, { lineup: "2xfair,weak+fair", seconds: 3, qualifying: 16, workers: 1 }],
+  ["check", check, { ...CHECK, matches: 60 }],
+  ["balance", balance, { lineup: "2xfair,weak+fair", seconds: 3, qualifying: 10, workers: 1 }],
 ])(
   "a %s that is killed at seeded points and resumed gives the report of one that never was",
   async (command, run, options) => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { findRecords } from "../../src/lab/campaign/records.js";
 import { rangeFiles } from "../balance/support.js";
-import { CLI, writeProject } from "../support/project.js";
+import { CLI_ARGS, writeProject } from "../support/project.js";
 
 /** A game whose matches take milliseconds. One in a few breaks an invariant, so a report has findings to get right. */
 export function quickProject(parts = {}) {
@@ -36,7 +36,7 @@ export const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, 
 
 /** Starts the built command, which is killed when the test ends. */
 export function start(args, env = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [...CLI_ARGS, ...args], { env: { ...process.env, ...env } });
   const run = { child, stdout: "", stderr: "", ended: once(child, "close") };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (run[name] += text));
   onTestFinished(() => void child.kill("SIGKILL"));

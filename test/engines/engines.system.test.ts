@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { NAMES } from "./inputs.js";
 import { ENGINES, runOn } from "./run-on.js";
@@ -18,11 +19,21 @@ async function differences(probe, ...args) {
   });
 }
 
+const digestsOf = (...args) =>
+  Promise.all(Object.values(ENGINES).map((engine) => runOn(engine, PROBES, "mathsDigest", ...args)));
+
 async function expectAgreement(probe, ...args) {
   expect((await differences(probe, ...args)).slice(0, 3)).toEqual([]);
 }
 
-test.each(NAMES)("%s gives the same bits on every engine", (name) => expectAgreement("maths", "exact", name, INPUTS));
+test.each(NAMES)("%s gives the same bits on every engine", async (name) => {
+  const digests = await digestsOf("exact", name, INPUTS);
+  expect(digests[0].distinctCases).toBeGreaterThan(INPUTS / 2);
+  // The slow comparison names the inputs.
+  if (digests.some((digest) => !isDeepStrictEqual(digest, digests[0])))
+    await expectAgreement("maths", "exact", name, INPUTS);
+  expect(digests).toEqual(digests.map(() => digests[0]));
+});
 
 test("seeded random numbers are the same on every engine", () => expectAgreement("randomNumbers", 2000));
 
@@ -35,6 +46,11 @@ test.each(NAMES)("the same comparison finds that the engines' own Math.%s disagr
   const inputOf = (line) => line.split(" ")[0];
   expect(found.length).toBeGreaterThan(0);
   expect(found.map(({ line }) => inputOf(line))).toEqual(found.map(({ v8 }) => inputOf(v8)));
+});
+
+test("a digest shows such a disagreement too", async () => {
+  const digests = await digestsOf("Math", "sin", 5000);
+  expect(digests).not.toEqual(digests.map(() => digests[0]));
 });
 
 test("a missing engine fails with the package to install", async () => {

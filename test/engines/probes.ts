@@ -5,6 +5,7 @@ import { createRandom, deriveSeed, randomAt } from "../../src/game/random.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { compileWith } from "../../src/schema/compile.js";
 import { generating } from "../../src/schema/generate.js";
+import { mix } from "../../src/schema/hash.js";
 import { sample } from "../../src/schema/sample.js";
 import { looping } from "../../src/schema/struct.js";
 import { t } from "../../src/schema/t.js";
@@ -15,6 +16,27 @@ export function maths(library, name, count) {
   const run = (library === "exact" ? exact : Math)[name];
   const inputs = [...specialInputsFor(name), ...inputsFor(name, count)];
   return inputs.map((args) => `${args.map(bitsOf)} gives ${bitsOf(run(...args))}`);
+}
+
+/** The same cases with no line for each, which costs far more than the maths: 64 bits of hash of every bit of them. */
+export function mathsDigest(library, name, count) {
+  const run = (library === "exact" ? exact : Math)[name];
+  const view = new DataView(new ArrayBuffer(8));
+  const seen = new Set();
+  let [low, high] = [0, 0];
+  for (const args of [...specialInputsFor(name), ...inputsFor(name, count)]) {
+    let own = 0;
+    for (const x of [...args, run(...args)]) {
+      view.setFloat64(0, x);
+      // The language leaves the bits of NaN to the engine.
+      if (Number.isNaN(x)) view.setBigInt64(0, -1n);
+      own = mix(mix(own, view.getInt32(0)), view.getInt32(4));
+      low = mix(mix(low, view.getInt32(0)), view.getInt32(4));
+      high = mix(high, low);
+    }
+    seen.add(own);
+  }
+  return { low, high, distinctCases: seen.size };
 }
 
 /** `count` draws for each of many seeds. */

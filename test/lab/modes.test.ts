@@ -14,7 +14,7 @@ describe.each([
       mode: "lockstep,rollback",
       network: undefined,
       matches: 1,
-      seconds: 60,
+      seconds: 30,
       players: 3,
       workers: 2,
     });

@@ -2,14 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { CLI } from "../support/project.js";
+import { CLI_ARGS } from "../support/project.js";
 
 /** The duel's folder. */
 export const DUEL = fileURLToPath(new URL("../../examples/duel", import.meta.url));
 
 /** Runs the built `tickproof play` on a free port until the test ends. `stop` resolves to its exit status. */
 export async function startPlay(project: string, ...flags: string[]) {
-  const child = spawn(process.execPath, [CLI, "play", project, "--port", "0", ...flags], { stdio: "pipe" });
+  const child = spawn(process.execPath, [...CLI_ARGS, "play", project, "--port", "0", ...flags], { stdio: "pipe" });
   const exited = once(child, "close").then(([status]) => status);
   const stop = () => {
     child.kill("SIGINT");

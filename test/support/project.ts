@@ -4,9 +4,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { SHORT_LIVED } from "./node-flags.js";
 
 /** The built command. */
 export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** What Node is given to run it. */
+export const CLI_ARGS = [...SHORT_LIVED, CLI];
 
 /** Writes files, by relative path, into a temporary folder that is removed after the test. Call it inside a test. */
 export function writeProject(files: Record<string, string | Uint8Array>): string {
@@ -31,7 +34,11 @@ export function runCli(
   options: { cwd?: string; env?: Record<string, string> } = {},
 ): Promise<{ status: number | null; stdout: string; stderr: string }> {
   const env = { ...process.env, FORCE_COLOR: undefined, ...options.env };
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: options.cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(process.execPath, [...CLI_ARGS, ...args], {
+    cwd: options.cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
