@@ -77,6 +77,19 @@ test("a match keeps 16 faults of a kind and a run 64, which crowd out no other k
   expect(findings.size).toBe(64 + 5);
 });
 
+test("a finding's message and field keep 2,000 characters: their start and their end", () => {
+  const kept = (text) => {
+    const log = new FaultLog(undefined);
+    log.add({ kind: "not-in-schema", message: text, field: text, tick: 1 });
+    const [{ message, field, key }] = log.all;
+    expect([field, key]).toEqual([message, `not-in-schema ${message}`]);
+    return message;
+  };
+  expect(kept("a".repeat(2000))).toBe("a".repeat(2000));
+  expect(kept(`${"a".repeat(2000)}z`)).toBe(`${"a".repeat(1000)}…${"a".repeat(998)}z`);
+  expect(kept(`a${"🎲".repeat(1e6)}`)).toMatch(/^a🎲{499}…🎲{499}$/u);
+});
+
 test("past 2,000 patterns, only the first of a new cause is kept", () => {
   const patterns = new Patterns();
   const add = (cause, field) => patterns.merge({ cause, causes: [cause], fields: [field], evidence: {}, count: 1 });

@@ -67,6 +67,7 @@ test("each kind of broken save is reported, and the next good one recovers", asy
 
 test.each([
   [["--players", "17"], /--players .*16/],
+  [["--players", "9", "--mode", "lockstep"], /--players .*8 \(the most in lockstep\)/],
   [["--watch", "--players", "1"], /--players .*2/],
   [["--port", "70000"], /--port .*65,?535/],
   [["--host", ""], /--host/],

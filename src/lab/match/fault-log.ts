@@ -7,6 +7,8 @@ import { withOrigins } from "./origins.js";
 
 /** A match keeps this many distinct faults of one kind. The first few are the ones that matter. */
 const MAX_FAULTS_OF_A_KIND = 16;
+/** A thrown message, an invariant's reason or a misspelt name may be of any length. */
+const MAX_TEXT_LENGTH = 2000;
 /** A stack is dear, so a call that repeats has its line taken this many times and then now and again. */
 const FIRST_STACKS = 32;
 const STACK_EVERY = 509;
@@ -69,15 +71,16 @@ export class FaultLog {
     return withOrigins([...this.#faults.values()]);
   }
 
-  add({ about, severity = "error", field = null, site = null, ...rest }: FaultDetails): void {
-    const key = `${rest.kind} ${about ?? site?.site ?? generalPath(field ?? "")}`;
+  add({ about, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): void {
+    const field = path && shortened(path);
+    const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
     const known = this.#faults.get(key);
     const count = this.#counts.get(rest.kind) ?? 0;
     // The server's sight of a fault is the one that a recording can show.
     const better = known !== undefined && rest.where?.machine === "server" && known.where?.machine !== "server";
     if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
     if (known === undefined) this.#counts.set(rest.kind, count + 1);
-    this.#faults.set(key, { ...rest, key, severity, field, site });
+    this.#faults.set(key, { ...rest, message: shortened(rest.message), key, severity, field, site });
   }
 
   /** Says which field the faults of these kinds turned out to change. */
@@ -119,4 +122,11 @@ export class FaultLog {
       this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
     } else this.add({ ...common, kind: "threw", message: `${rule} threw ${describeThrown(thrown)}` });
   }
+}
+
+/** Leaves out the middle, since the end of a message often says what to do. */
+function shortened(text: string): string {
+  if (text.length <= MAX_TEXT_LENGTH) return text;
+  const half = MAX_TEXT_LENGTH / 2;
+  return `${text.slice(0, half)}…${text.slice(1 - half)}`.replace(/\p{Surrogate}/gu, "");
 }

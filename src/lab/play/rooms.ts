@@ -38,7 +38,8 @@ export async function prepareRooms(
   const game = withMode(config.game, mode);
   const seats = { min: game.seats.min, max: modelOf(game).maxSeats };
   const { watch = false, players = defaultPlayers(seats) } = flags;
-  wholeNumber("--players", players, watch ? seats.min : 1, seats.max, " (the game's seats)");
+  const why = seats.max < game.seats.max ? ` (the most in ${mode})` : " (the game's seats)";
+  wholeNumber("--players", players, watch ? seats.min : 1, seats.max, why);
 
   const options: ServerOptions<Game> = {
     game,
