@@ -176,8 +176,11 @@ export class ClientDriver {
   }
 
   #receive(packet: Uint8Array): void {
-    const nowMs = this.#options.clock.now();
+    const { clock } = this.#options;
+    const { follower } = this.end;
+    const nowMs = clock.now();
     this.end.receive(packet, nowMs);
+    follower.rollbackBudget?.spent(clock.now() - nowMs, follower.counts.rollbackTicks);
     // A hidden tab's timers may fire once a minute, but its packets still arrive.
     if (this.#resting) this.#keepAlive(nowMs);
   }

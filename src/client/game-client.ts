@@ -149,7 +149,7 @@ export class GameClient implements Client<GameSchemas> {
       snapshots: { ...end.snapshots },
       bytes: { ...this.#bytes },
       corrections: { ...this.#corrections },
-      spreadReplays: prediction?.spreadReplays ?? 0,
+      spreadReplays: prediction?.spreadReplays ?? follower.rollbackBudget?.overloads ?? 0,
     };
   }
 

@@ -124,7 +124,10 @@ export interface ClientStats {
   readonly snapshots: { readonly sent: number; readonly received: number };
   readonly bytes: { readonly up: number; readonly down: number };
   readonly corrections: { readonly smoothed: number; readonly snapped: number; readonly abnormal: number };
-  /** Replays that were too slow for one frame, and were spread over several. Above 0, `move` overloads this machine. */
+  /**
+   * Replays that were too slow for one frame, and were spread over several, or in `rollback` were kept short. Above 0, the
+   * rules overload this machine.
+   */
   readonly spreadReplays: number;
 }
 

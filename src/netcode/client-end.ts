@@ -47,6 +47,8 @@ import { WholeSource } from "./whole-source.js";
 const SENT_TIMES = 256;
 /** More of commands travel apart: beside the inputs they would crowd out repeats, and a lost piece would lose both. */
 const MAX_SHARED_COMMAND_BYTES = 256;
+/** Those are repeated no more often, since their pieces would make a flood at a high tick rate. */
+const COMMAND_REPEAT_MS = 14;
 
 /** What a client's end tells its owner. */
 export interface ClientListener extends PredictionListener {
@@ -86,6 +88,7 @@ class Session {
   sentSequence = 0;
   readonly received = new SequenceWindow();
   echoedSequence = 0;
+  commandsSentAtMs = Number.NEGATIVE_INFINITY;
   constructor(
     readonly wire: Wire,
     readonly id: number,
@@ -217,14 +220,16 @@ export class ClientEnd {
       startPacket(w, Kind.hello, session.id);
       writeHello(w, this.#model, { ...this.#hello, token, resuming: this.welcome !== null });
     } else {
-      this.#startInputs(w, session, nowMs);
-      this.channel.write(w);
-      if (this.channel.unacknowledgedBytes > MAX_SHARED_COMMAND_BYTES) {
+      const isApart = this.channel.unacknowledgedBytes > MAX_SHARED_COMMAND_BYTES;
+      if (isApart && nowMs - session.commandsSentAtMs >= COMMAND_REPEAT_MS) {
+        session.commandsSentAtMs = nowMs;
+        this.#startInputs(w, session, nowMs);
+        this.channel.write(w);
         w.varint(0);
         session.send(w);
-        this.#startInputs(w, session, nowMs);
-        this.channel.write(w, 0);
       }
+      this.#startInputs(w, session, nowMs);
+      this.channel.write(w, isApart ? 0 : undefined);
       this.follower.writeInputs(w);
     }
     session.send(w);

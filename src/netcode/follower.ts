@@ -4,6 +4,7 @@ import type { Player, State } from "../game/tick.js";
 import type { BitReader, BitWriter } from "../schema/bits.js";
 import type { ClientEnd, ClientListener } from "./client-end.js";
 import type { Welcome } from "./handshake.js";
+import type { RollbackBudget } from "./peer/rollback-budget.js";
 import type { Correction, Prediction } from "./prediction.js";
 
 /** What a mode does on a client: how it follows the authority. The handshake and the messages are the same in all. */
@@ -28,6 +29,8 @@ export interface Follower {
   readonly counts: { readonly heldInputs: number; readonly rollbacks: number; readonly rollbackTicks: number };
   /** Only in `server` mode. */
   readonly prediction: Prediction | null;
+  /** Only between peers. */
+  readonly rollbackBudget?: RollbackBudget;
 
   /** A new link. */
   connected(): void;

@@ -36,7 +36,7 @@ export function overload(history: History): Part {
     "p",
     "warning overload",
     html("b", "", "Overloaded. "),
-    ...prose("Replays take more than a frame. This machine is busy, or `move` is too slow for this round trip."),
+    ...prose("Replays take more than a frame. This machine is busy, or the rules are too slow for this round trip."),
   );
   return { element, draw: (nowMs) => show(element, history.isOverloaded(nowMs)) };
 }

@@ -1,7 +1,9 @@
-import { defineMetrics, derived, InputLatch, InputQueue, Predictor, t } from "tickproof";
+import { defineMetrics, derived, InputLatch, InputQueue, Predictor, SimulatedLink, t, VirtualClock } from "tickproof";
 import { expect, test } from "vitest";
 import { InputSampler } from "../../src/client/input-sampler.js";
 import { modelOf } from "../../src/game/model.js";
+import { Sightlines } from "../../src/game/sight/sightlines.js";
+import { MachineClock } from "../../src/kit/machine-clock.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { compile } from "../../src/schema/compile.js";
 import { checkNetwork } from "../../src/transport/network.js";
@@ -226,4 +228,22 @@ test("3 presses of a key wait their turn, and 8 calls of press", () => {
   }
   const inputs = upTo(10).map(() => [latch.pressed("Space"), sampler.sample(model.player.create()).fire, latch.next()]);
   expect([0, 1].map((source) => inputs.filter((input) => input[source]).length)).toEqual([3, 8]);
+});
+
+test("a priority is brought within 0.01 to 100", () => {
+  const sight = new Sightlines(modelOf(gameWith()));
+  const granted = (given) => sight.priorityOf({ rule: { priority: () => given } }, {}, {});
+  expect([Number.NaN, 0.009, 0.011, 99, 101].map(granted)).toEqual([0.01, 0.01, 0.011, 99, 100]);
+});
+
+test("256 datagrams wait for a paused receiver", () => {
+  const clock = new VirtualClock();
+  const serverClock = new MachineClock(clock);
+  const link = new SimulatedLink({ clock, serverClock, network: { rttMs: 10 }, seed: 1 });
+  let received = 0;
+  link.server.onPacket = () => received++;
+  serverClock.pause(100);
+  for (const _ of upTo(257)) link.client.send(new Uint8Array(1));
+  clock.advance(200);
+  expect(received).toBe(256);
 });

@@ -245,6 +245,17 @@ test("the largest join, input and command together get through, within the limit
   expect([room.player(0).x > 20, said(guest).length, dropsOf(room.server.end)]).toEqual([true, 1, []]);
 });
 
+test("at 1,000 ticks a second, large commands keep a client under a server's 3,000 packets a second", () => {
+  const room = new Room(walkerWith({ tickRate: 1000 }), { explain: false });
+  const guest = room.add({ isChecked: false });
+  room.run(200);
+  const { packets } = guest.link.stats.up;
+  for (const n of upTo(20)) guest.end.command("say", { n, text: wide(n % 2 === 0 ? 8000 : 16_000) });
+  room.run(500);
+  expect(said(room).length).toBeGreaterThan(4);
+  expect(guest.link.stats.up.packets - packets).toBeLessThan(1500);
+});
+
 test.each(["server", ...MODES])("at one tick a second in %s, a key, a tap and a command all act", (mode) => {
   const room = new Room(walkerWith({ tickRate: 1 }, { mode }), { explain: false });
   const guest = room.add({ isChecked: false });
@@ -315,5 +326,28 @@ describe("between peers", () => {
     guest.held = { run: true };
     party.run(10_000);
     expect(party.player(guest).x > 0).toBe(acts);
+  });
+
+  test.each([
+    [7000, 1],
+    [8200, 2],
+  ])("a peer that is away for %i ms has been sent %i whole states", (awayMs, baselines) => {
+    const party = new Party(slow(), { rttMs: 20 });
+    const [, guest] = party.seat({}, {});
+    guest.clock.pause(awayMs);
+    party.run(awayMs + 3000);
+    expect([guest.baselines.length, party.agrees(guest)]).toEqual([baselines, true]);
+  });
+
+  test.each([
+    [1800, 1],
+    [2600, 0],
+  ])("a tap that is held up for %i ms acts %i times", (cutMs, taps) => {
+    const party = new Party(slow(), { rttMs: 20 });
+    const [, guest] = party.seat({}, {});
+    guest.link.cut("up", cutMs);
+    guest.client.press({ tap: true });
+    party.run(5000);
+    expect(party.player(guest).taps).toBe(taps);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { NETWORKS } from "../../src/transport/network.js";
-import { walker } from "../support/wired.js";
+import { Room, walker } from "../support/wired.js";
 import { LOSSY, MODES, mean, Party, type Peer, restless, seeds } from "./party.js";
 
 const TICK_MS = 1000 / 60;
@@ -159,5 +159,50 @@ describe.each(MODES)("time in %s", (mode) => {
     const { rollbacks, heldInputs } = peers[1].client.stats();
     expect(mode === "rollback" ? rollbacks / 300 : heldInputs / 5).toBeGreaterThan(1);
     expect([party.reports, peers.flatMap(({ desyncs }) => desyncs), party.agrees(...peers)]).toEqual([[], [], true]);
+  });
+});
+
+describe("under rollback at 300 ms", () => {
+  /** A guest whose guesses about the other player are always wrong, and whose tick of three calls costs `cost.tickMs`. */
+  function guessing(tickMs: number) {
+    const room = new Room(walker({ mode: "rollback" }), { network: { rttMs: 300 }, explain: false });
+    const [other, guest] = [room.add({ isChecked: false }), room.add({ isChecked: false, ruleMs: 1 })];
+    const cost = { tickMs, onceMs: 0, spentMs: 0 };
+    const spend = guest.clock.spend.bind(guest.clock);
+    guest.clock.spend = () => {
+      spend(cost.tickMs / 3 + cost.onceMs);
+      cost.spentMs += cost.tickMs / 3;
+      cost.onceMs = 0;
+    };
+    guest.held = { run: true };
+    room.onTick = ({ number }) => (other.held = { run: number % 2 === 0 });
+    room.run(5000);
+    return { room, guest, cost, budget: guest.end.follower.rollbackBudget };
+  }
+
+  test("a 4 ms tick has its rollbacks kept short and counted, loses no input, and recovers", () => {
+    const { room, guest, cost, budget } = guessing(4);
+    const { missedTicks } = guest.queue.ledger;
+    for (const _ of seeds(3000)) {
+      cost.spentMs = 0;
+      room.run(1);
+      expect(cost.spentMs).toBeLessThan(TICK_MS);
+    }
+    expect(budget.overloads).toBeGreaterThan(10);
+    expect(room.tick - guest.end.follower.confirmedTick).toBeLessThan(12);
+    expect([guest.queue.ledger.missedTicks, guest.lines.length]).toEqual([missedTicks, 1]);
+    cost.tickMs = 0.1;
+    room.run(15_000);
+    expect(budget.ticks).toBe(12);
+  });
+
+  test("a quick tick keeps its whole bound through a stall of 50 ms now and then", () => {
+    const { room, guest, cost, budget } = guessing(0.1);
+    for (const _ of seeds(20)) {
+      cost.onceMs = 50;
+      room.run(303);
+    }
+    expect(guest.end.follower.counts.rollbacks).toBeGreaterThan(300);
+    expect([budget.ticks, budget.overloads]).toEqual([12, 0]);
   });
 });

@@ -1,4 +1,5 @@
 import type { Model } from "../../game/model.js";
+import type { RollbackBudget } from "./rollback-budget.js";
 
 /** The least round trip is taken over this long, and so is the most that a peer has had to wait. */
 const MEMORY_MS = 1000;
@@ -39,6 +40,7 @@ export class Pace {
   /** The tick of the newest input, made or skipped. −1 until the first round trip is known. */
   inputTick = -1;
   readonly #model: Model;
+  readonly #budget: RollbackBudget;
   readonly #leastRoundTrip = new Recent("least");
   readonly #mostWait = new Recent("most");
   /** The ticks between an input and its bundle, as adapted. */
@@ -49,8 +51,9 @@ export class Pace {
   /** Set from a jump to the next tick: after a pause, packets come in a bunch, and only the last tells the time. */
   #isJumping = false;
 
-  constructor(model: Model) {
+  constructor(model: Model, budget: RollbackBudget) {
     this.#model = model;
+    this.#budget = budget;
   }
 
   /** Whether the next input may be made. */
@@ -65,10 +68,10 @@ export class Pace {
 
   /** The ticks from an input to its showing. */
   get delayTicks(): number {
-    const { inputDelayTicks, maxRollbackTicks } = this.#model.netcode;
+    const { inputDelayTicks } = this.#model.netcode;
     if (inputDelayTicks !== "auto") return inputDelayTicks;
     const waitTicks = Math.max(this.#waitTicks, this.#fairTicks);
-    return Math.max(waitTicks - maxRollbackTicks, Math.floor(waitTicks * ROLLBACK_DELAY_SHARE));
+    return Math.max(waitTicks - this.#budget.ticks, Math.floor(waitTicks * ROLLBACK_DELAY_SHARE));
   }
 
   /** Takes a packet's word. The clock jumps ahead if its inputs would all be late. */

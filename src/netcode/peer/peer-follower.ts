@@ -15,6 +15,7 @@ import { Outbox } from "./outbox.js";
 import { Pace } from "./pace.js";
 import { Repairs } from "./repairs.js";
 import { Rewinds } from "./rewinds.js";
+import { RollbackBudget } from "./rollback-budget.js";
 import { Succession } from "./succession.js";
 import { PAST_MS, PeerTimeline } from "./timeline.js";
 
@@ -24,6 +25,7 @@ const seatsOf = ({ state }: Tick): string => state.players.map(({ seat }) => sea
 export class PeerFollower implements Follower {
   readonly prediction = null;
   readonly pace: Pace;
+  readonly rollbackBudget: RollbackBudget;
   readonly succession: Succession;
   /** Undefined until the first welcome. */
   timeline: PeerTimeline | undefined;
@@ -60,7 +62,8 @@ export class PeerFollower implements Follower {
     this.#model = model;
     this.#listener = listener;
     this.#observer = observer;
-    this.pace = new Pace(model);
+    this.rollbackBudget = new RollbackBudget(model);
+    this.pace = new Pace(model, this.rollbackBudget);
     this.succession = new Succession(model, end);
     this.#bulletin = new Bulletin(model);
     this.#baselines = new BaselineReader(model);
@@ -315,7 +318,7 @@ export class PeerFollower implements Follower {
     const isOver = this.#end.phase === "ended";
     // A spectator has no input to see sooner, and so no reason to guess.
     const isWatching = this.#seat === null;
-    const furthest = isOver || isWatching ? confirmed : confirmed + this.#model.netcode.maxRollbackTicks;
+    const furthest = isOver || isWatching ? confirmed : confirmed + this.rollbackBudget.ticks;
     const dueTick = pace.inputTick - (isWatching ? pace.waitTicks : pace.delayTicks);
     const wanted = isOver ? furthest : Math.max(this.tick, Math.min(dueTick, furthest));
     timeline.guessUpTo(wanted);
