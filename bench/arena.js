@@ -1,19 +1,8 @@
 // Times the server's whole tick in a full arena. Bots play a match first, and what the server received is kept. A second
 // server is then given the same packets with no client running, so neither their work nor their garbage is counted.
 import { fileURLToPath } from "node:url";
-import { ClientDriver } from "../dist/client/driver.js";
-import { Explainer } from "../dist/explain/explainer.js";
-import { Recorder } from "../dist/explain/recording/recorder.js";
-import { modelOf } from "../dist/game/model.js";
-import { createRandom, SimulatedLink, VirtualClock } from "../dist/index.js";
 import { loadProject } from "../dist/lab/project/load.js";
-import { BotPlayer } from "../dist/netcode/bot-player.js";
-import { followAny } from "../dist/netcode/follow-any.js";
-import { ServerEnd } from "../dist/netcode/server-end.js";
-import { JOURNAL_MS } from "../dist/server/journal-trimmer.js";
-import { LIMITS } from "../dist/server/limits.js";
-import { RoomMeter } from "../dist/server/room-metrics.js";
-import { NETWORKS } from "../dist/transport/network.js";
+import { VirtualRoom } from "./growth/virtual-room.js";
 import { interleaved, summary } from "./measure.js";
 
 const ARENA = fileURLToPath(new URL("../examples/arena", import.meta.url));
@@ -27,98 +16,61 @@ const WARM_UP_MS = 10_000;
  * the process's time on all threads. The first counts waits for a busy machine. The second counts the compiler's and the
  * collector's threads, which do not hold up the tick where a core is free.
  */
-export async function measureArena(seed = 1) {
+export async function measureArena() {
   const { config } = await loadProject(ARENA);
-  const model = modelOf(config.game);
-  const match = { moveSeed: seed, stepSeed: seed + 1, settings: model.resolveSettings({ killLimit: 99 }) };
-  const { ticks, hash } = play(config, model, match, seed);
+  const { ticks, hash } = play(open(config));
 
-  const server = liveServer(config, model, match);
-  const connections = Array.from({ length: PLAYERS }, (_, seat) =>
-    server.open({ send() {}, close() {}, backlogBytes: 0 }, seat),
-  );
+  const stage = open(config);
+  const links = [];
   const [wall, cpu] = [[], []];
-  for (const { atMs, bytes, arrivals } of ticks) {
+  for (const { endMs, bytes, arrivals } of ticks) {
     const [startCpu, startMs] = [process.cpuUsage(), performance.now()];
     for (let index = 0, from = 0; index < arrivals.length; index += 3) {
       const to = from + arrivals[index + 2];
-      server.receive(connections[arrivals[index]], bytes.subarray(from, to), arrivals[index + 1]);
+      stage.clock.runUntil(arrivals[index + 1]);
+      while (links.length <= arrivals[index]) stage.accept(links[links.push({ send() {}, close() {} }) - 1]);
+      links[arrivals[index]].onPacket(bytes.subarray(from, to));
       from = to;
     }
-    server.tick(atMs);
-    const [endMs, { user, system }] = [performance.now(), process.cpuUsage(startCpu)];
-    if (atMs < WARM_UP_MS) continue;
-    wall.push(endMs - startMs);
+    stage.clock.runUntil(endMs);
+    const [tookMs, { user, system }] = [performance.now() - startMs, process.cpuUsage(startCpu)];
+    if (endMs < WARM_UP_MS) continue;
+    wall.push(tookMs);
     cpu.push((user + system) / 1000);
   }
-  if (server.match.phase !== "playing" || model.state.hash(server.match.current.state) !== hash)
+  if (hash === null || close(stage) !== hash)
     throw new Error("The second server did not play the same match to its end, so the times mean nothing.");
   return { wall: percentiles(wall), cpu: percentiles(cpu) };
 }
 
-/** Does what a live room does for each tick and correction, but explains every one, where a room has a budget. */
-function liveServer(config, model, match) {
-  const recorder = new Recorder({ model, match, keepSec: LIMITS.recordingSec[0] });
-  const meter = new RoomMeter(model, config.metrics, fail);
-  let tokens = 0;
-  const server = new ServerEnd({
-    model,
-    match,
-    newToken: () => `token ${tokens++}`,
-    startWith: PLAYERS,
-    journalTicks: model.ticksIn(JOURNAL_MS),
-    onMisprediction(_member, claim) {
-      explainer.explain(claim);
-      recorder.addMisprediction(claim);
-    },
-    onTick(tick) {
-      recorder.addTick(tick);
-      meter.watch(tick);
-    },
-  });
-  const explainer = new Explainer(model, match, server.match.journal);
-  return server;
+/** A room's budget for explanations is time on its clock, which stands still here, so it explains every correction. */
+function open(config) {
+  return new VirtualRoom(config, { killLimit: 99 }, { startWith: PLAYERS });
 }
 
-/** Returns each tick with the packets that came before it: their bytes, and for each its seat, time and length. */
-function play(config, model, match, seed) {
-  const clock = new VirtualClock();
-  const server = liveServer(config, model, match);
-  const random = createRandom(seed);
+/** Closes the room, and returns the hash of its state, or null if the match was no longer on. */
+function close({ context, room }) {
+  const hash = room.phase === "playing" ? context.model.state.hash(room.driver.end.match.current.state) : null;
+  room.close();
+  return hash;
+}
+
+/** Returns each tick's stretch of time with its packets: their bytes, and for each its link, time and length. */
+function play(stage) {
+  const { tickMs } = stage.context.model;
   const ticks = [];
   const [packets, arrivals] = [[], []];
-  for (let seat = 0; seat < PLAYERS; seat++) {
-    const link = new SimulatedLink({ clock, network: NETWORKS.wifi, seed: seed * PLAYERS + seat });
-    const connection = server.open(link.server, seat);
-    link.server.onPacket = (packet) => {
-      packets.push(packet.slice());
-      arrivals.push(seat, clock.now(), packet.length);
-      server.receive(connection, packet, clock.now());
-    };
-    const bot = new BotPlayer(config, model, seat, seed);
-    const client = new ClientDriver({
-      model,
-      follow: followAny,
-      clock,
-      random,
-      join: bot.join(),
-      dial: (opened) => opened(link.client),
-      input: () => bot.input(client.end),
-      listener: { event: (event) => bot.hear(event) },
-      onError: fail,
-    });
+  stage.onPacket = (link, packet) => {
+    packets.push(packet);
+    arrivals.push(link, stage.clock.now(), packet.length);
+  };
+  for (let seat = 0; seat < PLAYERS; seat++) stage.join();
+  // Halfway between two ticks, so that each stretch has exactly one.
+  for (let endMs = tickMs / 2; endMs < PLAY_MS; endMs += tickMs) {
+    stage.clock.runUntil(endMs);
+    ticks.push({ endMs, bytes: Buffer.concat(packets.splice(0)), arrivals: Float64Array.from(arrivals.splice(0)) });
   }
-  for (let atMs = 0; atMs < PLAY_MS; atMs += model.tickMs) {
-    clock.runUntil(atMs);
-    const bytes = new Uint8Array(Buffer.concat(packets.splice(0)));
-    ticks.push({ atMs, bytes, arrivals: Float64Array.from(arrivals.splice(0)) });
-    server.tick(atMs);
-  }
-  return { ticks, hash: model.state.hash(server.match.current.state) };
-}
-
-function fail(error) {
-  throw error;
+  return { ticks, hash: close(stage) };
 }
 
 function percentiles(timesMs) {

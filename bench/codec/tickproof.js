@@ -2,22 +2,11 @@
 import { BitReader, BitWriter } from "../../dist/schema/bits.js";
 import { compile } from "../../dist/schema/compile.js";
 import { t } from "../../dist/schema/t.js";
-import { ACTIONS, MAX_SPEED, REACH } from "./workload.js";
+import { entity } from "../entity-schema.js";
+import { ACTIONS } from "./workload.js";
 
 const MAX_ENTITIES = 10_000;
 
-// Each range stops one step short of its end, which makes it 16 bits.
-const position = t.fixed(-REACH, REACH - 1 / 64, 1 / 64);
-const velocity = t.fixed(-MAX_SPEED, MAX_SPEED - 1 / 1024, 1 / 1024);
-const entity = t.struct({
-  x: position,
-  y: position,
-  vx: velocity,
-  vy: velocity,
-  angle: t.angle(16),
-  hp: t.int(0, 255),
-  action: t.enum(ACTIONS),
-});
 const ops = compile(t.struct({ entities: t.entities(entity, MAX_ENTITIES) }));
 
 /** `lag` is how many patches old the acknowledged base is. */

@@ -44,12 +44,14 @@ export class VirtualRoom {
   /** Real time spent in the server's ticks and packets, without that of the clients and the links. */
   serverMs = 0;
   sentBytes = 0;
+  /** Told of each packet that reaches the server, with the number of its link, from 0. */
+  onPacket = null;
   #random = createRandom(1);
   #outbox = [];
-  #dials = 0;
+  #links = 0;
 
   /** It takes over this process's system clock. `config` is a project's, or just `{ game }`. */
-  constructor(config, settings) {
+  constructor(config, settings, { startWith } = {}) {
     const { clock } = this;
     systemClock.now = () => clock.now();
     systemClock.timer = (callback) => clock.timer(() => this.#timed(callback));
@@ -57,7 +59,7 @@ export class VirtualRoom {
     this.context = newContext({ game: config.game, metrics: config.metrics, onError: fail }, {});
     this.rooms = new Rooms(this.context);
     const match = { moveSeed: 1, stepSeed: 2, settings: this.context.model.resolveSettings(settings) };
-    this.room = this.rooms.create(settings, false, { match });
+    this.room = this.rooms.create(settings, false, { match, startWith });
   }
 
   /** Adds a client that is played by the project's bot, and returns its driver. */
@@ -91,20 +93,27 @@ export class VirtualRoom {
     return this.context.metrics.registry.metrics();
   }
 
-  #dial() {
-    const { clock, context, rooms } = this;
-    const { client, server } = new SimulatedLink({ clock, network: NETWORKS.wifi, seed: ++this.#dials });
-    const socket = new Socket(server, this.#outbox);
+  /** Lets a guest in over the server's end of a link. */
+  accept(link) {
+    const { context, rooms } = this;
+    const number = this.#links++;
+    const socket = new Socket(link, this.#outbox);
     new Guest({ context, rooms, recordings: new AddressAllowances(1), datagrams() {} }, socket, {
       address: "127.0.0.1",
     });
     const enter = { type: "enter", door: DOOR_VERSION, room: this.room.code };
     socket.emit("message", Buffer.from(JSON.stringify(enter)), false);
-    server.onClose = () => socket.close();
-    server.onPacket = (packet) => {
+    link.onClose = () => socket.close();
+    link.onPacket = (packet) => {
       const data = Buffer.from(packet);
+      this.onPacket?.(number, data);
       this.#timed(() => socket.emit("message", data, true));
     };
+  }
+
+  #dial() {
+    const { client, server } = new SimulatedLink({ clock: this.clock, network: NETWORKS.wifi, seed: this.#links + 1 });
+    this.accept(server);
     return client;
   }
 

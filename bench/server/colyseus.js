@@ -2,10 +2,11 @@
 import { Room, Server } from "@colyseus/core";
 import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
+import { MAX_SPEED, REACH } from "../codec/workload.js";
 import { everyTick } from "./pace.js";
-import { EDGE, ENTITIES, MAX_SPEED, newEntity, PATCH_RATE, SEATS, steer, TICK_RATE, walk, walker } from "./world.js";
+import { ENTITIES, newEntity, PATCH_RATE, SEATS, steer, TICK_RATE, walk, walker } from "./world.js";
 
-const position = () => t.quantized({ min: -EDGE, max: EDGE });
+const position = () => t.quantized({ min: -REACH, max: REACH });
 const speed = () => t.quantized({ min: -MAX_SPEED, max: MAX_SPEED });
 const Entity = schema(
   { x: position(), y: position(), vx: speed(), vy: speed(), angle: t.angle(), hp: t.uint8(), action: t.uint8() },

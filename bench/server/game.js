@@ -1,17 +1,6 @@
 import { defineGame, t } from "../../dist/index.js";
-import { ACTIONS, EDGE, ENTITIES, MAX_SPEED, newEntity, PATCH_RATE, SEATS, steer, TICK_RATE, walk } from "./world.js";
-
-const position = t.fixed(-EDGE, EDGE - 1 / 64, 1 / 64);
-const speed = t.fixed(-MAX_SPEED, MAX_SPEED - 1 / 1024, 1 / 1024);
-const entity = t.struct({
-  x: position,
-  y: position,
-  vx: speed,
-  vy: speed,
-  angle: t.angle(16),
-  hp: t.int(0, 255),
-  action: t.enum(ACTIONS),
-});
+import { entity, position } from "../entity-schema.js";
+import { ENTITIES, newEntity, PATCH_RATE, SEATS, steer, TICK_RATE, walk } from "./world.js";
 
 /** The world as a tickproof game. */
 export function worldGame({ seats = SEATS, entities = ENTITIES, ...more } = {}) {
@@ -25,8 +14,7 @@ export function worldGame({ seats = SEATS, entities = ENTITIES, ...more } = {}) 
     world: t.struct({ entities: t.entities(entity, entities) }),
     setup(ctx) {
       const world = { entities: [] };
-      for (let index = 0; index < entities; index++)
-        ctx.create(world.entities, { ...newEntity(index), action: "walk" });
+      for (let index = 0; index < entities; index++) ctx.create(world.entities, { ...newEntity(index), action: "run" });
       return world;
     },
     spawn: () => ({ x: 0, y: 0, moves: 0 }),

@@ -1,12 +1,10 @@
 // The game that every server runs: the same functions, on whatever objects that server keeps its state in.
+import { REACH } from "../codec/workload.js";
 
 export const TICK_RATE = 60;
 export const PATCH_RATE = 20;
 export const SEATS = 4;
 export const ENTITIES = 100;
-export const EDGE = 512;
-export const MAX_SPEED = 32;
-export const ACTIONS = ["idle", "walk", "run", "attack"];
 const DT = 1 / TICK_RATE;
 export const SPEED = 24;
 
@@ -44,4 +42,4 @@ export function walker() {
   };
 }
 
-const within = (position) => Math.max(-EDGE, Math.min(EDGE - 1, position));
+const within = (position) => Math.max(-REACH, Math.min(REACH - 1, position));

@@ -184,6 +184,3 @@ export function heroAt<Player extends SeenHero>(players: readonly Player[], seat
 
 /** Whether every gun is empty. */
 export const isOutOfAmmo = (hero: SeenHero): boolean => hero.bullets + hero.shells + hero.cells === 0;
-
-/** Whether a player has a reason to stand still: being down, working at something, or fighting. */
-export const isRightlyStill = (hero: SeenHero): boolean => hero.hp === 0 || hero.useTicks > 0 || hero.cooldownTicks > 0;

@@ -1,16 +1,11 @@
 import type { Command } from "commander";
-import type { BalanceReport, Comparison } from "../lab/balance/report.js";
-import type { Report } from "../lab/report.js";
-import { UsageError } from "../lab/usage-error.js";
-import { formatBalance } from "../report/format-balance.js";
-import { formatComparison } from "../report/format-comparison.js";
-import { formatReport } from "../report/format-report.js";
-import { junitOfCheck } from "../report/junit.js";
-import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
-import { type Print, printNotice, STATUS, terminalOptions } from "./output.js";
+import { JUNIT_FLAG } from "./junit-file.js";
+import { type Print, printNotice } from "./output.js";
 import { addPage } from "./page.js";
 import { wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
+import { type ShowFlags, show } from "./show.js";
+import { signalled } from "./signalled.js";
 
 const STATUS_HELP = `
 It runs the copy of the project that a campaign's folder holds.
@@ -25,11 +20,6 @@ SIGTERM or Ctrl+C finishes the batches in hand. A second one stops at once.
 
 Example:
   TICKPROOF_QUEUE_PASSWORD=secret tickproof worker --queue redis://10.0.0.5:6379`;
-
-export interface ShowFlags {
-  json?: boolean;
-  junit?: string;
-}
 
 /** Adds the flags of a campaign to `check` or `balance`. */
 export function addCampaignFlags(command: Command): Command {
@@ -70,30 +60,8 @@ export function addWorker(program: Command): void {
     .action(async (flags: { queue: string; workers?: number }) => {
       const { work } = await import("../lab/queue/work.js");
       const finish = await work({ ...flags, onNotice: printNotice });
-      const signalled = (): Promise<unknown> => new Promise((done) => process.on("SIGTERM", done).on("SIGINT", done));
       await signalled();
       printNotice("Finishing the batches in hand.");
       await Promise.race([finish(), signalled()]);
     });
-}
-
-/** Makes a report, and prints it as the flags ask. */
-export async function show<Made extends Report | BalanceReport | Comparison>(
-  print: Print,
-  flags: ShowFlags,
-  make: () => Promise<Made>,
-): Promise<Made> {
-  const writeJunit = await prepareJunit(flags.junit);
-  const made = await make();
-  const report: Report | BalanceReport | Comparison = made;
-  const terminal = terminalOptions();
-  process.exitCode = STATUS[report.verdict];
-  if (flags.json) print(`${JSON.stringify(report)}\n`);
-  else if (!("kind" in report)) print(formatReport(report, terminal));
-  else
-    print(report.kind === "balance" ? formatBalance(report, undefined, terminal) : formatComparison(report, terminal));
-  if (!("kind" in report)) await writeJunit(junitOfCheck(report, terminal.launcher));
-  else if (flags.junit !== undefined)
-    throw new UsageError("--junit is for a check, and this is a balance run. Leave it out.");
-  return made;
 }

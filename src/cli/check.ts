@@ -2,16 +2,15 @@ import type { Command } from "commander";
 import { LIVE_DEFAULTS, LIVE_MODES } from "../lab/live/modes.js";
 import type { CheckOptions } from "../lab/options.js";
 import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
-import { formatReport } from "../report/format-report.js";
-import { junitOfCheck } from "../report/junit.js";
 import { addCampaignFlags } from "./campaign.js";
-import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
-import { type Print, STATUS, terminalOptions } from "./output.js";
+import { JUNIT_FLAG } from "./junit-file.js";
+import type { Print } from "./output.js";
 import { addPage } from "./page.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
+import { type ShowFlags, show } from "./show.js";
 
-type Flags = CheckOptions & { json?: boolean; junit?: string };
+type Flags = CheckOptions & ShowFlags;
 
 const AFTER_HELP = `
 Exit status:
@@ -51,14 +50,11 @@ export function addCheck(program: Command, print: Print): void {
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
     .action(async (project: string, { json: asJson, junit, ...options }: Flags) => {
-      const writeJunit = await prepareJunit(junit);
-      // Help and a mistyped flag need not wait for the bundler and the workers to load.
-      const { check } = await import("../lab/check.js");
-      const report = await withProgress((listeners) => check({ ...options, project, ...listeners }), !options.live);
-      process.exitCode = STATUS[report.verdict];
-      const terminal = terminalOptions();
-      print(asJson ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report, terminal));
-      await writeJunit(junitOfCheck(report, terminal.launcher));
+      const report = await show(print, { json: asJson, junit }, async () => {
+        // Help and a mistyped flag need not wait for the bundler and the workers to load.
+        const { check } = await import("../lab/check.js");
+        return withProgress((listeners) => check({ ...options, project, ...listeners }), !options.live);
+      });
       await addPage(report, asJson ? null : print, { project });
     });
 }

@@ -3,6 +3,7 @@ import type { PlayOptions } from "../lab/play/options.js";
 import { escapeControls } from "../report/text.js";
 import { type Print, printError } from "./output.js";
 import { json, wholeNumber } from "./parse.js";
+import { signalled } from "./signalled.js";
 
 const DEFAULT_PORT = 8080;
 
@@ -43,7 +44,7 @@ export function addPlay(program: Command, print: Print): void {
             ),
         },
       );
-      const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+      const stopped = signalled();
       print(`${flags.watch ? "Watch" : "Play"} ${escapeControls(session.name)} at ${session.url}\n`);
       print("The ` key opens the netcode overlay. Saving a file reloads the game. Ctrl+C stops.\n");
       await stopped;

@@ -1,8 +1,9 @@
 import { Command } from "commander";
 import { DESCRIPTION, VERSION } from "../lab/package.js";
-import { addBalance, addCompare } from "./balance.js";
+import { addBalance } from "./balance.js";
 import { addMerge, addWorker } from "./campaign.js";
 import { addCheck } from "./check.js";
+import { addCompare } from "./compare.js";
 import { addInit } from "./init.js";
 import { type Print, printError } from "./output.js";
 import { addPlay } from "./play.js";

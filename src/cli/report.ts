@@ -5,11 +5,11 @@ import type { Command } from "commander";
 import type { BalanceReport, Comparison } from "../lab/balance/report.js";
 import type { Report } from "../lab/report.js";
 import { UsageError } from "../lab/usage-error.js";
-import { type ShowFlags, show } from "./campaign.js";
 import { JUNIT_FLAG } from "./junit-file.js";
 import type { Print } from "./output.js";
 import { pageLine, warningIfNot, writePage } from "./page.js";
 import { withProgress } from "./progress.js";
+import { type ShowFlags, show } from "./show.js";
 
 /** A recording has a page to itself. */
 const MAX_RECORDING_BYTES = 4_500_000;

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { UsageError } from "../lab/usage-error.js";
 import type { Print } from "./output.js";
 import { addPlaceFlags, addSignalLimits, inFlags, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
+import { signalled } from "./signalled.js";
 
 const AFTER_HELP = `
 It needs no project: one server does for any number of games. SIGTERM or Ctrl+C stops it.
@@ -27,7 +28,7 @@ async function run(flags: PlaceFlags, print: Print): Promise<void> {
     if (!(error instanceof SetupError)) throw error;
     throw new UsageError(inFlags(error.message.replace(/^The option limits/, "The option signalling.limits")));
   });
-  const stopped = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const stopped = signalled();
   print(`Signalling on ${server.url}\n`);
   if (origins === undefined) print("Pages on other origins are refused. Allow your game's with --origin.\n");
   if (!iceServers?.length)

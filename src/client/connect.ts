@@ -1,9 +1,8 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
-import { requireKnownOptions } from "../schema/known-options.js";
-import { didYouMean } from "../schema/nearest.js";
 import { normalRoomCode } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
+import { checkOptions } from "./check-options.js";
 import { GameClient, type Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
 import { RememberedSeat } from "./remembered-seat.js";
@@ -12,10 +11,6 @@ import { isFinal } from "./sockets/refused-error.js";
 import type { Client, ConnectOptions } from "./types.js";
 
 type Options = ConnectOptions<GameSchemas>;
-
-const OPTIONS =
-  "game url peerToPeer listed shareCauses room create settings join spectator auth token remember transport input element smoothing " +
-  "onEvent onCorrection onDesync onStatus WebSocket RTCPeerConnection";
 
 /**
  * Joins a room, and resolves once the server has given this client its seat. It rejects if the server cannot be
@@ -34,7 +29,7 @@ export async function connectClient(
   replaced: Partial<Surroundings> = {},
   bindAddress?: string,
 ): Promise<GameClient> {
-  check(options);
+  checkOptions(options);
   const { url = "" } = options;
   const place = options.peerToPeer ? `peers of ${url}` : url;
   return await takeSeat(options, place, (chosen) => start(chosen, replaced, bindAddress));
@@ -62,33 +57,6 @@ export async function takeSeat(
   memory?.write(client);
   if (page !== undefined) attach(client, page, options, memory);
   return client;
-}
-
-/** Throws a TypeError unless the options are among `known`, and go together. */
-export function check(options: Options, known: readonly string[] = OPTIONS.split(" ")): void {
-  if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
-  for (const key of Object.keys(options)) {
-    if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
-  }
-  requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
-  if (options.create && options.room !== undefined)
-    throw new TypeError("connect takes either room or create, not both.");
-  if (options.token !== undefined && options.room === undefined)
-    throw new TypeError("connect needs the room of that token.");
-  if (options.peerToPeer) checkPeers(options);
-  else if (options.listed || options.shareCauses)
-    throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
-}
-
-function checkPeers({ game, listed, create, auth, transport }: Options): void {
-  if (!modelOf(game).hasPeers) {
-    throw new TypeError(
-      'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
-    );
-  }
-  if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
-  if (auth !== undefined) throw new TypeError("With peerToPeer no server checks auth. Leave out one of the two.");
-  if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
 }
 
 /** A client's id stands for it until it has a token, so it must not be guessable. */

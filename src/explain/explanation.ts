@@ -52,13 +52,7 @@ export interface ExplainedCorrection {
 }
 
 /** A correction, with its proven causes and the evidence for them. */
-export interface Explanation {
-  readonly seat: number;
-  /** The tick of the snapshot that brought the correction. */
-  readonly tick: number;
-  /** The earliest of `causes`. */
-  readonly cause: Cause;
-  readonly causes: readonly Cause[];
+export interface Explanation extends Omit<ExplainedCorrection, "fields" | "explanation"> {
   /** `before` is what the client predicted and `after` what the authority had. */
   readonly changes: readonly Change[];
   /** In the order in which they happened. */

@@ -12,6 +12,8 @@ export const MAX_DOWN_BYTES = 4 * 1024 * 1024;
 
 /** After this long without a packet, the other end counts as gone. Above the longest outage worth waiting out. */
 export const TIMEOUT_MS = 5000;
+/** How much a server's journal keeps: the longest gap of a connection that lives, the snapshot's way, and a pause. */
+export const JOURNAL_MS = TIMEOUT_MS + 3000;
 /** How many moves a player can bank, and how long one waits before the idle input fills in. */
 export const BANK_MS = 500;
 /** Input numbers and ticks stay below this, which keeps the ids that follow from them exact. */

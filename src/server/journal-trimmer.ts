@@ -1,8 +1,7 @@
 import type { Model } from "../game/model.js";
+import { JOURNAL_MS } from "../netcode/protocol.js";
 import type { ServerMatch } from "../netcode/server-match.js";
 
-/** A claim reaches back a round trip and an outage at most, and a connection times out after 5 s. */
-export const JOURNAL_MS = 8000;
 /** A player whose newest acknowledged snapshot is older than this has fallen behind. */
 const MAX_LAG_MS = 250;
 /** Otherwise a claim starts within that lag, and is held up by at most a replay of the lag and of the banked inputs. */

@@ -1,4 +1,5 @@
 import { createRandom, deriveSeed } from "../game/random.js";
+import { describe } from "../schema/describe.js";
 import { didYouMean } from "../schema/nearest.js";
 import { isRecord } from "../schema/struct.js";
 
@@ -69,26 +70,18 @@ export function drawChaosNetwork(seed: number): Network {
   };
 }
 
-function show(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value);
-  if (typeof value === "function") return "a function";
-  if (typeof value === "bigint") return `${value}n`;
-  if (Array.isArray(value)) return "an array";
-  return typeof value === "object" && value !== null ? "an object" : String(value);
-}
-
 function settingProblem(key: string, value: unknown): string | null {
   if (!Object.hasOwn(LIMITS, key)) {
     const known = Object.keys(LIMITS);
-    return `${show(key)} is not a setting.${didYouMean(key, known)} The settings are ${known.join(", ")}.`;
+    return `${describe(key)} is not a setting.${didYouMean(key, known)} The settings are ${known.join(", ")}.`;
   }
   if (value === undefined) return null;
   const limit = LIMITS[key as keyof Network];
   if (limit === "boolean") {
-    return typeof value === "boolean" ? null : `${key} must be true or false; got ${show(value)}.`;
+    return typeof value === "boolean" ? null : `${key} must be true or false; got ${describe(value)}.`;
   }
   if (typeof value === "number" && value >= limit[0] && value <= limit[1]) return null;
-  return `${key} must be a number from ${limit[0]} to ${limit[1]}; got ${show(value)}.`;
+  return `${key} must be a number from ${limit[0]} to ${limit[1]}; got ${describe(value)}.`;
 }
 
 function combinationProblem(network: Partial<Network>): string | null {
@@ -112,9 +105,9 @@ function combinationProblem(network: Partial<Network>): string | null {
 
 /** Returns a checked copy of a user's network, or throws one message that names it, the cause and the fix. */
 export function checkNetwork(name: string, value: unknown): Network {
-  const refuse = (problem: string): Error => new Error(`Network ${show(name)}: ${problem}`);
+  const refuse = (problem: string): Error => new Error(`Network ${describe(name)}: ${problem}`);
   if (!isRecord(value)) {
-    throw refuse(`it must be an object, such as { rttMs: 80, lossPct: 2 }; got ${show(value)}.`);
+    throw refuse(`it must be an object, such as { rttMs: 80, lossPct: 2 }; got ${describe(value)}.`);
   }
   const network: Partial<Network> = { ...value };
   for (const [key, setting] of Object.entries(network)) {

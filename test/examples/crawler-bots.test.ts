@@ -4,9 +4,9 @@ import { check } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { bot } from "../../examples/crawler/bot.js";
 import { PROFILES } from "../../examples/crawler/bots/skills.js";
+import { detectors } from "../../examples/crawler/detectors.js";
 import { game } from "../../examples/crawler/game.js";
 import { distance } from "../../examples/crawler/grid.js";
-import { isRightlyStill } from "../../examples/crawler/schemas.js";
 import { writeProject } from "../support/project.js";
 import { Table } from "../support/table.js";
 
@@ -29,7 +29,8 @@ function play(profile, { seats = 1, seed = 1, settings = {}, delayAt = (_tick) =
     for (const hero of table.tick(inputs).state.players) {
       const still = distance(hero, before[hero.seat]) === 0;
       if (still && hero.walking) result.blockedTicks++;
-      stillTicks[hero.seat] = still && !isRightlyStill(hero) ? stillTicks[hero.seat] + 1 : 0;
+      stillTicks[hero.seat] =
+        still && !detectors.rests(hero) && !detectors.fights(hero) ? stillTicks[hero.seat] + 1 : 0;
       result.longestStillTicks = Math.max(result.longestStillTicks, stillTicks[hero.seat]);
     }
   }

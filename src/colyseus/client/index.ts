@@ -1,4 +1,5 @@
-import { check, start, takeSeat } from "../../client/connect.js";
+import { checkOptions } from "../../client/check-options.js";
+import { start, takeSeat } from "../../client/connect.js";
 import type { Client } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { GameSchemas } from "../../game/types.js";
@@ -6,10 +7,6 @@ import { dialler } from "./dial.js";
 import type { ColyseusConnectOptions, Sdk, SdkRoom } from "./types.js";
 
 export type { ColyseusConnectOptions } from "./types.js";
-
-const OPTIONS =
-  "game name options reservation room create settings join spectator token remember transport input element smoothing " +
-  "onRoom onEvent onCorrection onDesync onStatus RTCPeerConnection";
 
 /** tickproof's `connect`, through a `Client` of Colyseus's SDK, to a room that `gameRoom` made. */
 export async function connect<G extends GameSchemas, Room extends SdkRoom>(
@@ -19,7 +16,7 @@ export async function connect<G extends GameSchemas, Room extends SdkRoom>(
   const given = options as unknown as ColyseusConnectOptions<GameSchemas>;
   if (typeof sdk?.consumeSeatReservation !== "function")
     throw new TypeError('connect needs a Client of "@colyseus/sdk" as its first argument, and then the options.');
-  check(given, OPTIONS.split(" "));
+  checkOptions(given, "name options reservation onRoom");
   if (given.reservation !== undefined && (given.create || given.room !== undefined))
     throw new TypeError("connect takes a reservation instead of room or create, not with them.");
   const { name = modelOf(given.game).game.name, reservation } = given;

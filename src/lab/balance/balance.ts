@@ -15,6 +15,20 @@ import { playLive, playSimulated } from "./play-cells.js";
 import { readReport } from "./read-report.js";
 import type { BalanceReport, Measured } from "./report.js";
 
+/** With the seed and the length, these let a campaign's folder plan its cells again. */
+const SAVED_OPTIONS = [
+  "mode",
+  "network",
+  "lineup",
+  "profile",
+  "players",
+  "settings",
+  "matches",
+  "qualifying",
+  "attempts",
+  "scan",
+] as const;
+
 /**
  * Plays a project's matrix with bots, and returns the report that `tickproof balance` prints. It also saves that as
  * report.json and matches.csv. A broken gate is a report too. Only a wrong option, project or baseline throws.
@@ -65,9 +79,11 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   );
   const flags = { "--seed": seed, "--seconds": setup.seconds, "the number of cells": cells.length, ...names };
   const conditions = conditionsOf(flags, cells[0]?.plan.settings);
-  const { mode, network, lineup, profile, players, settings, matches, qualifying, attempts, scan } = counted;
-  const chosen = { mode, network, lineup, profile, players, settings, matches, qualifying, attempts, scan };
-  const resolved = { ...chosen, seed, seconds: setup.seconds };
+  const resolved = {
+    ...Object.fromEntries(SAVED_OPTIONS.map((name) => [name, counted[name]])),
+    seed,
+    seconds: setup.seconds,
+  };
   const undertaking = { ...terms, command: "balance", conditions, options: resolved, project, workers } as const;
   return conduct(undertaking, options, (campaign) => reportBalance(campaign, plan, baseline));
 }

@@ -5,11 +5,12 @@ import type { Finding, Rendezvous } from "../../client/peer/rendezvous.js";
 import { fingerprintOf, SignalApi } from "../../client/peer/signalling/api.js";
 import { enterRoom } from "../../client/peer/signalling/enter-room.js";
 import type { Connection } from "../../netcode/connection.js";
+import { JOURNAL_MS } from "../../netcode/protocol.js";
 import { listen } from "../../server/mount.js";
 import { randomToken } from "../../server/secrets.js";
 import { startSignalServer } from "../../server/signalling/standalone.js";
 import { systemClock } from "../../transport/system-clock.js";
-import { JOURNAL_MS, type Judge } from "../match/judge.js";
+import type { Judge } from "../match/judge.js";
 import { LOOPBACK, loopbackPeer, type Players } from "./players.js";
 import type { Venue } from "./venue.js";
 

@@ -27,8 +27,6 @@ import { Referee } from "./referee.js";
 import type { SeatHealthData } from "./seat-health.js";
 import type { MatchSpec } from "./spec.js";
 
-/** A connection that lives has no longer gap than the timeout. The rest is for the snapshot's way and a pause. */
-export const JOURNAL_MS = TIMEOUT_MS + 3000;
 /** Time for a dead link to time out, for the longest wait before a redial, and for a pause on top. */
 export const AGREEMENT_DEADLINE_MS = TIMEOUT_MS + 10_000;
 

@@ -3,7 +3,7 @@ import { Explainer } from "../../explain/explainer.js";
 import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { Recording } from "../../explain/recording/recording.js";
 import { Journal } from "../../game/journal.js";
-import { JOURNAL_MS } from "../match/judge.js";
+import { JOURNAL_MS } from "../../netcode/protocol.js";
 import { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import { noCauses } from "../match/seat-health.js";

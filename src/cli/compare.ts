@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import type { Command } from "commander";
+import { type Print, printNotice } from "./output.js";
+import { pageLine, warningIfNot, writePage } from "./page.js";
+import { namedPage } from "./report.js";
+import { show } from "./show.js";
+
+const AFTER_HELP = `
+Exit status:
+  0 pass, 1 a budget or a guard of the second is broken, 2 a wrong call or unlike set-ups
+
+Example:
+  tickproof compare before after`;
+
+/** Adds `tickproof compare`. */
+export function addCompare(program: Command, print: Print): void {
+  program
+    .command("compare")
+    .description("say which metrics moved between two runs of balance")
+    .argument("<before>", "a balance report, or its folder")
+    .argument("<after>", "another, of the same set-up")
+    .option("--html <file>", "for the page (default: a folder in .tickproof/)")
+    .option("--json", "print the comparison as JSON, and nothing else")
+    .addHelpText("after", AFTER_HELP)
+    .action(async (first: string, second: string, flags: { json?: boolean; html?: string }) => {
+      const named = flags.html === undefined ? undefined : await namedPage(flags.html);
+      const { compareRuns } = await import("../lab/balance/compare.js");
+      const { readReport } = await import("../lab/balance/read-report.js");
+      const before = await readReport(first);
+      const comparison = await show(print, flags, async () => compareRuns(before, await readReport(second)));
+
+      // Not a run's fresh folder, whose making clears away old runs, such as these two.
+      const name = createHash("sha256").update(JSON.stringify(comparison)).digest("hex").slice(0, 8);
+      const page = named ?? resolve(".tickproof", `compare-${name}`, "report.html");
+      const file = statSync(second).isDirectory() ? resolve(second, "report.json") : resolve(second);
+      const { readSaved } = await import("../report/read-saved.js");
+      const after = await readSaved(file).catch(() => undefined);
+      const report = after !== undefined && "cells" in after ? after : undefined;
+      const writing = writePage(page, { report, comparison, before }, dirname(file));
+      if (named !== undefined) await writing;
+      else if (await warningIfNot(writing))
+        await writeFile(join(page, "../../.gitignore"), "*\n", { flag: "wx" }).catch(() => {});
+      else return;
+      if (!flags.json) print(pageLine(page));
+      else if (named === undefined) printNotice(`Page: ${page}`);
+    });
+}

@@ -1,0 +1,40 @@
+import type { BalanceReport, Comparison } from "../lab/balance/report.js";
+import type { Report } from "../lab/report.js";
+import { UsageError } from "../lab/usage-error.js";
+import { formatBalance } from "../report/format-balance.js";
+import { formatComparison } from "../report/format-comparison.js";
+import { formatReport } from "../report/format-report.js";
+import { junitOfCheck } from "../report/junit.js";
+import { prepareJunit } from "./junit-file.js";
+import { type Print, STATUS, terminalOptions } from "./output.js";
+
+/** The flags that say how a report is given. */
+export interface ShowFlags {
+  json?: boolean | undefined;
+  junit?: string | undefined;
+  metric?: string[] | undefined;
+}
+
+/** Makes a report, and prints it as the flags ask. */
+export async function show<Made extends Report | BalanceReport | Comparison>(
+  print: Print,
+  flags: ShowFlags,
+  make: () => Promise<Made>,
+): Promise<Made> {
+  const writeJunit = await prepareJunit(flags.junit);
+  const made = await make();
+  const report: Report | BalanceReport | Comparison = made;
+  const terminal = terminalOptions();
+  process.exitCode = STATUS[report.verdict];
+  // A balance report's thousands of matches would take a line for each number.
+  if (flags.json) print(`${JSON.stringify(report, null, "setup" in report ? 0 : 2)}\n`);
+  else if (!("kind" in report)) print(formatReport(report, terminal));
+  else
+    print(
+      report.kind === "balance" ? formatBalance(report, flags.metric, terminal) : formatComparison(report, terminal),
+    );
+  if (!("kind" in report)) await writeJunit(junitOfCheck(report, terminal.launcher));
+  else if (flags.junit !== undefined)
+    throw new UsageError("--junit is for a check, and this is a balance run. Leave it out.");
+  return made;
+}

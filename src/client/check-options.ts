@@ -1,0 +1,40 @@
+import { isGame, modelOf } from "../game/model.js";
+import type { GameSchemas } from "../game/types.js";
+import { requireKnownOptions } from "../schema/known-options.js";
+import { didYouMean } from "../schema/nearest.js";
+import type { ConnectOptions } from "./types.js";
+
+type Options = ConnectOptions<GameSchemas>;
+
+/** The options that do not depend on how a room is reached. */
+const COMMON =
+  "game room create settings join spectator token remember transport input element smoothing " +
+  "onEvent onCorrection onDesync onStatus RTCPeerConnection";
+
+/** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
+export function checkOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {
+  const known = `${COMMON} ${own}`.split(" ");
+  if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
+  for (const key of Object.keys(options)) {
+    if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
+  }
+  requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
+  if (options.create && options.room !== undefined)
+    throw new TypeError("connect takes either room or create, not both.");
+  if (options.token !== undefined && options.room === undefined)
+    throw new TypeError("connect needs the room of that token.");
+  if (options.peerToPeer) checkPeers(options);
+  else if (options.listed || options.shareCauses)
+    throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
+}
+
+function checkPeers({ game, listed, create, auth, transport }: Options): void {
+  if (!modelOf(game).hasPeers) {
+    throw new TypeError(
+      'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
+    );
+  }
+  if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
+  if (auth !== undefined) throw new TypeError("With peerToPeer no server checks auth. Leave out one of the two.");
+  if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
+}
