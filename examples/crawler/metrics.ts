@@ -53,7 +53,7 @@ export const metrics = defineMetrics(game, (m) => {
       levelSec: cleared.mean(({ ticks }) => ticks / game.tickRate).unit("s"),
       mostHunters: player.ticks.max(huntersOf),
       levelsCleared: cleared.count(),
-      clearedPct: team.end.mean((_, { outcome }) => (outcome?.result === "cleared" ? 100 : 0)).unit("%"),
+      clearedPct: team.end.percentOfMatches((_, { outcome }) => outcome?.result === "cleared"),
     },
     danger: {
       damageTakenPerMin: m.perMinute(wounds.sum("amount").unit("hp")),

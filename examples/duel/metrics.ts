@@ -26,7 +26,7 @@ export const metrics = defineMetrics(game, (m) => {
 
   return {
     results: {
-      winPct: player.end.mean((fighter, { state }) => 100 * shareOfWin(fighter, state.players)).unit("%"),
+      winPct: player.end.percentOfMatches((fighter, { state }) => shareOfWin(fighter, state.players)),
       killsPerMin: m.perMinute(player.on("kill", "attacker").count()),
       matchSec: team.end.mean((_, { seconds }) => seconds).unit("s"),
     },

@@ -44,7 +44,11 @@ export function addCheck(program: Command, print: Print): void {
     .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
     .option("--workers <n>", "threads, or live matches at once (default: by the cores)", wholeNumber("--workers"))
-    .option("--shrink <s>", `seconds for making findings simpler (default: ${DEFAULTS.shrink})`, decimal("--shrink"));
+    .option(
+      "--shrink-sec <s>",
+      `time for making findings simpler (default: ${DEFAULTS.shrinkSec})`,
+      decimal("--shrink-sec"),
+    );
   addCampaignFlags(command)
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)

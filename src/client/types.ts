@@ -90,7 +90,7 @@ export interface ConnectOptions<G extends GameSchemas> {
   readonly onDesync?: (desync: {
     readonly tick: number;
     readonly field: string | null;
-    readonly text: string;
+    readonly explanation: string;
     readonly recording: Uint8Array;
   }) => void;
   /** `error` says why a client closed, unless it left. */

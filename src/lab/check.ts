@@ -44,7 +44,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   };
   const resolved = {
     ...{ mode: modes, network: networks, ...(without.length > 0 && { without }), players, profiles },
-    ...{ matches, seconds, seed, settings: plan.settingsOption, shrink: plan.shrinkSec },
+    ...{ matches, seconds, seed, settings: plan.settingsOption, shrinkSec: plan.shrinkSec },
   };
   const conditions = conditionsOf(flags, plan.settings);
   const undertaking = { ...terms, command: "check", conditions, options: resolved, project, workers } as const;

@@ -27,8 +27,8 @@ export interface CheckOptions extends CampaignOptions {
   readonly settings?: Readonly<Record<string, unknown>>;
   /** Default: one for each core. */
   readonly workers?: number;
-  /** How many seconds to spend on making the findings' matches simpler. Default: 20; 0 leaves them as they are. */
-  readonly shrink?: number;
+  /** The time for making the findings' matches simpler. Default: 20; 0 leaves them as they are. */
+  readonly shrinkSec?: number;
   /** The campaign's folder, which is resumed if it has one. Default: a fresh folder under the project's `.tickproof/`. */
   readonly out?: string;
   /** Called as matches finish. */

@@ -17,7 +17,7 @@ import { isRecord, refuseUnknownKeys, show, unknownName } from "./values.js";
 export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];
 
 /** What a check does unless it is told otherwise. */
-export const DEFAULTS = { matches: 50, seconds: 60, seed: 1, shrink: 20 } as const;
+export const DEFAULTS = { matches: 50, seconds: 60, seed: 1, shrinkSec: 20 } as const;
 
 const MAX_SECONDS = 86_400;
 export const MAX_WORKERS = 256;
@@ -28,7 +28,7 @@ const OPTION_NAMES = Object.keys({
   live: true,
   network: true,
   without: true,
-  shrink: true,
+  shrinkSec: true,
   players: true,
   profiles: true,
   matches: true,
@@ -62,7 +62,7 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     matches = defaults.matches,
     seconds = defaults.seconds,
     seed = DEFAULTS.seed,
-    shrink = defaults.shrink,
+    shrinkSec = defaults.shrinkSec,
     workers = live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players),
   } = options;
   if (peerMode !== undefined && players > MAX_PEERS) {
@@ -73,11 +73,11 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
   if (typeof seconds !== "number" || !(seconds >= 1 / tickRate && seconds <= MAX_SECONDS)) {
     throw new UsageError(`--seconds must be from one tick (1/${tickRate}) to ${MAX_SECONDS}, not ${show(seconds)}.`);
   }
-  if (typeof shrink !== "number" || !(shrink >= 0 && shrink <= MAX_SECONDS)) {
-    throw new UsageError(`--shrink must be from 0 to ${MAX_SECONDS} seconds, not ${show(shrink)}.`);
+  if (typeof shrinkSec !== "number" || !(shrinkSec >= 0 && shrinkSec <= MAX_SECONDS)) {
+    throw new UsageError(`--shrink-sec must be from 0 to ${MAX_SECONDS} seconds, not ${show(shrinkSec)}.`);
   }
-  if (live !== null && shrink > 0) {
-    throw new UsageError("--shrink plays a match again and again, which --live cannot. Leave out one of them.");
+  if (live !== null && shrinkSec > 0) {
+    throw new UsageError("--shrink-sec plays a match again and again, which --live cannot. Leave out one of them.");
   }
   const networks = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
   return {
@@ -85,7 +85,7 @@ export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
     live,
     networks: options.network === undefined ? networks : chooseNames("network", options.network, networks),
     without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
-    shrinkSec: shrink,
+    shrinkSec,
     players: wholeNumber("--players", players, seats.min, seats.max, " (the game's seats)"),
     profiles,
     matches: wholeNumber("--matches", matches, 1, MAX_MATCHES),

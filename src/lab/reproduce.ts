@@ -20,7 +20,7 @@ export function reproduceCommand(project: string, plan: Plan, spec: MatchSpec): 
     spec.players,
   ];
   words.push("--matches", 1, "--seconds", spec.seconds, "--seed", spec.seed);
-  words.push(...(plan.live === null ? ["--shrink", 0] : ["--live", plan.live]));
+  words.push(...(plan.live === null ? ["--shrink-sec", 0] : ["--live", plan.live]));
   if (spec.profiles !== undefined) words.push("--profiles", spec.profiles.slice(0, spec.players).join(","));
   if (spec.without.length > 0) words.push("--without", spec.without.join(","));
   if (plan.settingsOption !== undefined) words.push("--settings", JSON.stringify(plan.settingsOption));

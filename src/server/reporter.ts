@@ -93,11 +93,11 @@ export class Reporter {
 /** A desync in words. The peer's own are quoted, so that they cannot pass for anything else in a log. */
 export function describeDesync(
   room: Room,
-  { seat, tick, text, recordingFile }: Parameters<NonNullable<Options["onDesync"]>>[1],
+  { seat, tick, explanation, recordingFile }: Parameters<NonNullable<Options["onDesync"]>>[1],
 ): string {
   const who = seat === null ? "a spectator" : `seat ${seat}`;
   const recording = recordingFile === undefined ? "" : ` Recording: ${recordingFile}`;
-  return `In room ${room.code}, ${who} desynced at tick ${tick} and was repaired: ${JSON.stringify(text)}.${recording}`;
+  return `In room ${room.code}, ${who} desynced at tick ${tick} and was repaired: ${JSON.stringify(explanation)}.${recording}`;
 }
 
 function guarded(run: () => unknown, onThrow: (error: unknown) => void): void {

@@ -61,7 +61,7 @@ test.each([
 
 /** The flags of the command that reproduces the one finding of a game, after shrinking. */
 async function shrunk(parts, options): Promise<Record<string, string>> {
-  const findings = await findingsOf(parts, { shrink: 600, matches: 2, ...options });
+  const findings = await findingsOf(parts, { shrinkSec: 600, matches: 2, ...options });
   expect(findings).toHaveLength(1);
   return Object.fromEntries(
     [...findings[0].reproduce.matchAll(/--(\w+) (\S+)/g)].map(([, name, value]) => [name, value]),

@@ -16,10 +16,10 @@ import { gameFiles, markedLines, type Parts } from "./game.js";
 
 const SCREEN = { columns: 80, rows: 24 };
 
-/** A check in this thread, which spares starting a worker. It shrinks only if `options.shrink` says so. */
+/** A check in this thread, which spares starting a worker. It shrinks only if `options.shrinkSec` says so. */
 export async function findingsOf(parts: Parts, options: CheckOptions = {}): Promise<Finding[]> {
   const program = await programOf(await bundleProject(writeProject(gameFiles(parts))));
-  const plan = makePlan({ network: "wifi", matches: 2, seconds: 3, shrink: 0, ...options }, program.config);
+  const plan = makePlan({ network: "wifi", matches: 2, seconds: 3, shrinkSec: 0, ...options }, program.config);
   const findings = new Findings();
   for (let index = 0; index < plan.matches; index++) {
     const spec = specOf(plan, plan.networks[0], index);

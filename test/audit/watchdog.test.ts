@@ -17,7 +17,7 @@ const inSomeMatches = (statement: string, top = ""): Parts => ({
 });
 
 const run = (project: string, workers: number) =>
-  check({ project, network: "wifi", matches: MATCHES, seconds: 2, shrink: 0, workers });
+  check({ project, network: "wifi", matches: MATCHES, seconds: 2, shrinkSec: 0, workers });
 
 const BOT = `bot: () => ({ state }) => {
   while (state.world.round === 1) {} // <-

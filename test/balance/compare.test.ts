@@ -11,7 +11,8 @@ import { balanceRange, ONE_CELL } from "./support.js";
 const TWELVE = { ...ONE_CELL, matches: 12 };
 const movedIn = ({ movements }) => movements.filter(({ moved }) => moved).map(({ metric }) => metric);
 
-const estimate = (samples, isPct) => Moments.of(samples.map((sample) => new Moments().add(sample))).estimate(isPct);
+const estimate = (samples, isYesOrNo = false) =>
+  Moments.of(samples.map((sample) => new Moments().add(sample))).estimate({ name: "a.b", unit: "%", isYesOrNo });
 
 test("a changed number breaks its guard, and only its metric moves", async () => {
   const before = await balanceRange({}, TWELVE);
@@ -74,16 +75,13 @@ test("unchanged code on other seeds raises a false alarm in at most 5% of trials
 test("an interval holds the true mean about 95 times in 100", () => {
   const random = createRandom(2);
   const intervals = Array.from({ length: 1000 }, () =>
-    estimate(
-      Array.from({ length: 6 }, () => [10 + random() + random(), 1]),
-      false,
-    ),
+    estimate(Array.from({ length: 6 }, () => [10 + random() + random(), 1])),
   );
   expect(intervals.filter(({ low, high }) => low <= 11 && high >= 11).length / 1000).toBeCloseTo(0.95, 1);
 });
 
-test("two wins out of two are not certain, and no miss in thousands of ticks is no yes-or-no", () => {
-  const twice = (sample) => estimate([sample, sample], true);
-  expect(twice([100, 1])).toMatchObject({ value: 100, low: expect.closeTo(34.2, 1), high: 100 });
-  expect(twice([0, 3600])).toMatchObject({ value: 0, high: 0 });
+test("two wins out of two are not certain, and only a metric that says so is a yes or no", () => {
+  const twice = (sample, isYesOrNo) => estimate([sample, sample], isYesOrNo);
+  expect(twice([100, 1], true)).toMatchObject({ value: 100, low: expect.closeTo(34.2, 1), high: 100 });
+  expect(twice([0, 120], false)).toMatchObject({ value: 0, high: 0 });
 });

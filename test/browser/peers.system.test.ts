@@ -24,7 +24,7 @@ const where = query.has("room") ? { room: query.get("room") } : { create: true }
 Object.assign(window, { desyncs: [], hashes: {} });
 const client = await connect({
   game, ...where, element, peerToPeer: true, url: query.get("url"), input: controls,
-  join: { name: query.get("name") }, settings: { enemyDamagePct: 0 }, onDesync: ({ text }) => desyncs.push(text),
+  join: { name: query.get("name") }, settings: { enemyDamagePct: 0 }, onDesync: ({ explanation }) => desyncs.push(explanation),
 });
 window.tickproof = client;
 const draw = renderer(element);

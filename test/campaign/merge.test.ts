@@ -70,7 +70,7 @@ test("unlike shards, a folder that is no campaign and a shard as the target are 
 
 test("a shard that was killed before its disconnect scenario is unfinished, and one with a barren cell does not pass", async () => {
   const project = quickProject({ config: `networks: { dead: { rttMs: 10, lossPct: 100 } },` });
-  const options = { ...CHECK, project, network: "wifi", matches: 1, shrink: 1, seconds: 0.1 };
+  const options = { ...CHECK, project, network: "wifi", matches: 1, shrinkSec: 1, seconds: 0.1 };
   const { out, verdict } = await check({ ...options, shard: "1/1" });
   rmSync(join(out, "results", "isolation0.0.bin"));
   const merged = JSON.parse((await runCli(["merge", out, "--json"], { cwd: project })).stdout);

@@ -13,7 +13,7 @@ export function quickProject(parts = {}) {
   return writeProject(rangeFiles({ config, ...parts }));
 }
 
-export const CHECK = { network: "wifi,chaos", players: 3, seconds: 2, shrink: 0, matches: 20, workers: 1 };
+export const CHECK = { network: "wifi,chaos", players: 3, seconds: 2, shrinkSec: 0, matches: 20, workers: 1 };
 
 export const flagsOf = (options) => Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
 

@@ -13,7 +13,7 @@ test("init makes a game, whose planted bug is found as the manual says, and leav
   expect(files["package.json"]).toBe("{}");
   const { findings } = await checkFiles(
     edit(files, "game.ts", "{ x: SIZE * ctx.random()", "{ x: SIZE * Math.random()"),
-    { shrink: 0 },
+    { shrinkSec: 0 },
   );
   expect(findings).toMatchObject([
     { kind: "ambient-random", source: expect.stringContaining("ctx.create(world.coins") },

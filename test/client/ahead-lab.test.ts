@@ -33,7 +33,7 @@ export default { game: defineGame({
   return writeProject({ "tickproof.config.ts": source });
 }
 
-const OPTIONS = { players: 2, seconds: 8, matches: 1, workers: 1, shrink: 0, network: "wifi" };
+const OPTIONS = { players: 2, seconds: 8, matches: 1, workers: 1, shrinkSec: 0, network: "wifi" };
 const findingsOf = async (parts, options = {}) =>
   (await check({ ...OPTIONS, ...options, project: project(parts) })).findings;
 

@@ -79,7 +79,7 @@ test("a check scores each cell outside its counts and digest, and a reproduce co
   const options = { players: 3, matches: 1, seconds: 2, mode: "server,lockstep" };
   const [full, quick] = await Promise.all([
     checkFiles(walkerFiles(), options),
-    checkFiles(walkerFiles(), { ...options, shrink: 0 }),
+    checkFiles(walkerFiles(), { ...options, shrinkSec: 0 }),
   ]);
   expect(full.cells.map(({ isolation }) => isolation.score)).toEqual([100, 100]);
   expect(quick.cells.map(({ isolation }) => isolation)).toEqual([null, null]);

@@ -111,7 +111,7 @@ test("the guide's wrapped step function fails once it keeps something outside it
     "pong.ball.speed *= -1 - ++rallies / 100;\n}\nlet rallies = 0;",
   );
   const files = Object.fromEntries(Object.entries(leaky).map(([path, text]) => [basename(path), text]));
-  expect((await checkFiles(files, { matches: 1, shrink: 0 })).findings).toMatchObject([
+  expect((await checkFiles(files, { matches: 1, shrinkSec: 0 })).findings).toMatchObject([
     { kind: "hidden-state", site: expect.stringContaining("pong.ts") },
   ]);
 });

@@ -36,6 +36,6 @@ test("64 bots pass on chaos, within 32 kB/s each", async () => {
   const out = mkdtempSync(join(tmpdir(), "tickproof-arena-"));
   onTestFinished(() => rmSync(out, { recursive: true }));
   expectSound(
-    await check({ project, out, network: "chaos", players: 64, matches: 1, seconds: 6, shrink: 0, workers: 1 }),
+    await check({ project, out, network: "chaos", players: 64, matches: 1, seconds: 6, shrinkSec: 0, workers: 1 }),
   );
 });

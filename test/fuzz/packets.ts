@@ -154,7 +154,7 @@ function rareMessages(model, direction, { tick, self, state }) {
   return [
     ...new Array(3).fill(mispredictionMessage(model, { ...claim, view: state })),
     message(Topic.repair, "A request", (w) => w.varint(tick)),
-    desyncMessage({ tick, field: "world.ticks", text: "the hashes differ" }),
+    desyncMessage({ tick, field: "world.ticks", explanation: "the hashes differ" }),
   ];
 }
 

@@ -12,7 +12,7 @@ test("check writes a page, report makes one of its recording, and a stranger's f
   const files = tagFiles();
   files["game.ts"] = files["game.ts"].replace("player.x = inArena(", "player.x = inArena(Math.random() + ");
   const cwd = writeProject(files);
-  const args = "check --network wifi --matches 1 --seconds 2 --shrink 0 --out out".split(" ");
+  const args = "check --network wifi --matches 1 --seconds 2 --shrink-sec 0 --out out".split(" ");
   const first = await runCli(args, { cwd });
   const [finding] = pageOf(first.stdout).findings;
   expect(finding).toMatchObject({ kind: "ambient-random", inspect: expect.stringMatching(/^#\/inspect\//) });

@@ -67,7 +67,7 @@ test("each pattern's link leads to its own example, in its own mode, among packe
 
 test("a finding's recording keeps its causes when the rules change, moves with its folder, and may be gone", async () => {
   const files = edit(tagFiles(), "game.ts", FREEZE, `${FREEZE} if (ctx.tick > 200) throw new Error("<b>boom</b>");`);
-  const report = await checkFiles(files, { network: "mobile", players: 3, matches: 1, seed: 3, shrink: 0 });
+  const report = await checkFiles(files, { network: "mobile", players: 3, matches: 1, seed: 3, shrinkSec: 0 });
   const [finding] = report.findings;
   const moved = `${report.out} moved`;
   renameSync(report.out, moved);

@@ -16,7 +16,7 @@ export function useRuns() {
       for (const [name, text] of Object.entries<string>(files)) writeFileSync(join(folder, name), text);
       return folder;
     };
-    const checking = { network: ["wifi", "mobile"], matches: 1, seconds: 30, shrink: 0, workers: 1 };
+    const checking = { network: ["wifi", "mobile"], matches: 1, seconds: 30, shrinkSec: 0, workers: 1 };
     [runs.check, runs.balance] = await Promise.all([
       check({ project: projectOf(tagFiles()), ...checking }),
       balance({ project: projectOf(rangeFiles()), players: [2], matches: 2, workers: 1 }),

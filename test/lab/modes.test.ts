@@ -53,7 +53,7 @@ test("a mistyped mode, and too many peers, are refused", async () => {
 
 test("the engine's maths is a warning under a server and an error between peers, whose recording replays", async () => {
   const project = writeProject(edit(tagFiles(), "game.ts", "Math.abs(other.x - it.x)", "Math.hypot(other.x - it.x)"));
-  const options = { project, network: "perfect", matches: 1, seconds: 20, shrink: 0 };
+  const options = { project, network: "perfect", matches: 1, seconds: 20, shrinkSec: 0 };
   expect((await check({ ...options, mode: "server" })).findings).toMatchObject([
     { kind: "engine-math", severity: "warning" },
   ]);
@@ -68,7 +68,7 @@ test("the engine's maths is a warning under a server and an error between peers,
 
 test("hidden state under rollback is one finding, with the desync that it leads to folded under it", async () => {
   const files = probeFiles({ step: "world.clock = steps;" });
-  const { findings } = await checkFiles(files, { mode: "rollback", players: 2, shrink: 0 });
+  const { findings } = await checkFiles(files, { mode: "rollback", players: 2, shrinkSec: 0 });
   expect(findings).toMatchObject([{ kind: "hidden-state", consequences: { desync: 2 } }]);
 });
 

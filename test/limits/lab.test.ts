@@ -37,7 +37,7 @@ const SHARES = [[0.001, 100], [0, 100.001], "above 0, up to 100"] as const;
 edges([
   ["--players", check("players"), [1, 256], [0, 257], "from 1 to 256"],
   ["--players between peers", check("players", { mode: "rollback" }), [8], [9], "at most 8 players"],
-  ["--shrink", check("shrink"), [0, 86_400], [-0.1, 86_400.1], "--shrink must be from 0 to 86400"],
+  ["--shrink-sec", check("shrinkSec"), [0, 86_400], [-0.1, 86_400.1], "--shrink-sec must be from 0 to 86400"],
   ["--for", (time) => termsOf({ for: time }), ["0.1s", "30d", "29d24h"], ["0s", "30d1s"], "up to 30d"],
   ["--shard", (shard) => termsOf({ shard }), ["1/1", "1024/1024"], ["0/1", "1/1025"], "up to 1024"],
   ["balance's --players between peers", balance("players", { mode: "lockstep" }), [8], [9], "at most 8 players"],

@@ -65,7 +65,13 @@ describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
     { timeout: MAX_TRIES * 60_000 },
     async (live, context) => {
       const { expect } = context;
-      const options = { project: projectOf(briefDuel(), context), network: "fixed", matches: 1, seconds: 6, shrink: 0 };
+      const options = {
+        project: projectOf(briefDuel(), context),
+        network: "fixed",
+        matches: 1,
+        seconds: 6,
+        shrinkSec: 0,
+      };
       const lab = await check(options);
       expect(lab.live).toBeNull();
       // A busy machine adds to round trips and never takes from one. It can delay all of a match's, so the quickest is

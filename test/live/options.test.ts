@@ -38,7 +38,7 @@ test("fewer matches run at once when each costs more, and never none", () => {
 
 test.each([
   [["--live", "my-game"], {}, /--live must be one of websocket, datagrams, browser, not "my-game".*before --live/s],
-  [["--live", "--shrink", "5"], {}, /--shrink .* --live cannot/s],
+  [["--live", "--shrink-sec", "5"], {}, /--shrink-sec .* --live cannot/s],
   [["--live", "browser"], { CHROMIUM: "/no/such/chromium" }, /CHROMIUM is \/no\/such\/chromium, which is no program/],
   [["--live", "browser"], { CHROMIUM: "", PATH: "/no/such/folder" }, /no chromium on PATH\. Install Chromium/],
 ])("check %j with %j reaches no verdict, and says why", async (flags, env, message) => {

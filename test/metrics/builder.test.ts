@@ -190,14 +190,15 @@ test("metrics describe their scope, unit and absent keys", () => {
     const damage = player.on("hit").by("arm").sum("damage").unit("hp");
     return {
       a: { damage, rate: perMinute(damage), pct: percent(damage, damage) },
-      b: { top: team.on("hit").max("damage") },
+      b: { top: team.on("hit").max("damage"), won: team.end.percentOfMatches(() => true) },
     };
   });
   expect(describeMetrics(metrics)).toEqual([
-    { name: "a.damage", scope: "player", unit: "hp", absentKey: "zero" },
-    { name: "a.rate", scope: "player", unit: "hp/min", absentKey: "zero" },
-    { name: "a.pct", scope: "player", unit: "%", absentKey: "none" },
-    { name: "b.top", scope: "team", unit: null, absentKey: "none" },
+    { name: "a.damage", scope: "player", unit: "hp", absentKey: "zero", isYesOrNo: false },
+    { name: "a.rate", scope: "player", unit: "hp/min", absentKey: "zero", isYesOrNo: false },
+    { name: "a.pct", scope: "player", unit: "%", absentKey: "none", isYesOrNo: false },
+    { name: "b.top", scope: "team", unit: null, absentKey: "none", isYesOrNo: false },
+    { name: "b.won", scope: "team", unit: "%", absentKey: "none", isYesOrNo: true },
   ]);
   expect([metrics, game, null].map(isMetrics)).toEqual([true, false, false]);
 });
@@ -212,6 +213,7 @@ test.each([
   [(m) => m.team.on("swing").secondsUntil(m.player.on("hit")), "two series of m.player, or two of m.team"],
   [(m) => m.perMinute(m.team.on("hit").mean("damage")), "perMinute needs a total"],
   [(m) => m.ratio(m.team.ticks.count(), m.team.on("hit").by("arm").count()), "its first needs by() too"],
+  [(m) => m.team.ticks.percentOfMatches(() => true), "percentOfMatches works on end"],
   [(m) => m.team.on("hit").seconds(), "seconds works on ticks"],
   [(m) => m.team.ticks.count().unit("\n"), "printable characters"],
   [(m) => ({ a: { b: m.team.on("hit") } }), "a.b is not a metric"],

@@ -125,7 +125,7 @@ describe.each(MODES)("bad input in %s", (mode) => {
     const { sent } = bad.connection.member!.channel;
     for (const _ of seeds(100)) {
       channel.send(message(Topic.repair, "A request", (w) => w.varint(2 ** 50)));
-      channel.send(desyncMessage({ tick: 1, field: null, text: "" }));
+      channel.send(desyncMessage({ tick: 1, field: null, explanation: "" }));
       party.run(20);
     }
     expect(bad.connection.member!.channel.sent - sent).toBeOneOf([4, 5]);

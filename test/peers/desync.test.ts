@@ -18,9 +18,9 @@ describe.each(MODES)("a desync in %s", (mode) => {
       party.run(4000);
       const found = { tick: BUG_TICK, field: expect.stringMatching(/^players.*0.*\.x$/) };
       expect(peers.map(({ desyncs }) => desyncs)).toMatchObject([[], [found], []]);
-      const { text, recording } = peers[1].desyncs[0];
-      expect(text).toMatch(/the peer has [\d.]+, the sequencer [\d.]+/);
-      expect(party.reports).toEqual([{ ...found, seat: 1, text }]);
+      const { explanation, recording } = peers[1].desyncs[0];
+      expect(explanation).toMatch(/the peer has [\d.]+, the sequencer [\d.]+/);
+      expect(party.reports).toEqual([{ ...found, seat: 1, explanation }]);
       const ticks = Array.from(new Recording(recording).entries(peers[1].client.model), ({ tick }: any) => tick.number);
       expect([ticks.length > 60, ticks.at(-1)]).toEqual([true, BUG_TICK]);
       expect([party.agrees(...peers), peers[1].baselines.length]).toEqual([true, 1]);

@@ -54,7 +54,7 @@ test("a CommonJS game's finding has its line in a built workspace package, and i
   });
   link(join(cwd, repository, "packages/rules"), join(cwd, repository, "app/node_modules/rules"));
   const project = join(cwd, repository, "app");
-  const [finding] = (await check({ project, network: "perfect", matches: 1, seconds: 1, shrink: 0, workers: 1 }))
+  const [finding] = (await check({ project, network: "perfect", matches: 1, seconds: 1, shrinkSec: 0, workers: 1 }))
     .findings;
   const place = { site: "../packages/rules/src/règles.ts:4", source: "at.world.x = Math.random();" };
   expect(finding).toMatchObject({ kind: "ambient-random", ...place });

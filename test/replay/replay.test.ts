@@ -9,7 +9,7 @@ const THROWS = `${FREEZE} throw new Error("boom");`;
 
 /** Has `check` find a planted bug, and returns its finding. */
 async function plant(project: string) {
-  const report = await check({ project, network: "perfect", matches: 1, seconds: 10, workers: 1, shrink: 0 });
+  const report = await check({ project, network: "perfect", matches: 1, seconds: 10, workers: 1, shrinkSec: 0 });
   expect(report.findings).toHaveLength(1);
   return report.findings[0]! as any;
 }
@@ -117,7 +117,7 @@ describe("the recording of a finding", () => {
   test("is replayed by the command that check prints", async () => {
     const project = tagProject();
     editGame(project, FREEZE, THROWS);
-    const args = ["check", project, "--network", "perfect", "--matches", "1", "--shrink", "0", "--workers", "1"];
+    const args = ["check", project, "--network", "perfect", "--matches", "1", "--shrink-sec", "0", "--workers", "1"];
     const words = /^ +replay +.*? (replay .*)$/m.exec((await runCli(args)).stdout)![1]!.split(" ");
     const { status, stdout } = await runCli([...words, "--json"]);
     expect(status).toBe(1);

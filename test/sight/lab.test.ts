@@ -42,7 +42,7 @@ export default { game: defineGame({
   return writeProject({ "tickproof.config.ts": source });
 }
 
-const OPTIONS = { players: 5, seconds: 20, workers: 1, shrink: 0 };
+const OPTIONS = { players: 5, seconds: 20, workers: 1, shrinkSec: 0 };
 
 test("a game with fog, a tight budget and rewinding passes on chaos, and every correction is explained", async () => {
   const { verdict, findings, corrections } = await check({

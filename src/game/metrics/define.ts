@@ -23,6 +23,8 @@ export interface MetricInfo {
   readonly unit: string | null;
   /** Whether a key with no sample stands for 0 at the total's weight, or for no data. */
   readonly absentKey: "zero" | "none";
+  /** Whether it is a `percentOfMatches`, which has an interval of its own kind. */
+  readonly isYesOrNo: boolean;
 }
 
 interface Defined extends Metrics {
@@ -82,5 +84,11 @@ export function plansOf(metrics: Metrics): ReadonlyMap<string, Plan> {
 
 /** The metrics, in the order declared. */
 export function describeMetrics(metrics: Metrics): MetricInfo[] {
-  return [...plansOf(metrics)].map(([name, { scope, unit, absentKey }]) => ({ name, scope, unit, absentKey }));
+  return [...plansOf(metrics)].map(([name, { scope, unit, absentKey, isYesOrNo }]) => ({
+    name,
+    scope,
+    unit,
+    absentKey,
+    isYesOrNo,
+  }));
 }

@@ -11,6 +11,7 @@ export interface Plan {
   readonly isKeyed: boolean;
   readonly isAtEnd: boolean;
   readonly absentKey: "zero" | "none";
+  readonly isYesOrNo: boolean;
   readonly open: (run: Run) => Meter;
 }
 

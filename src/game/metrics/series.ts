@@ -7,6 +7,7 @@ import { type Fold, Tally } from "./tally.js";
 import type { Scope } from "./types.js";
 
 const MAX_KEY_LENGTH = 64;
+const SERIES_NAMES = { event: "on(event)", tick: "ticks", end: "end" };
 
 type Reader = (item: unknown, at: unknown) => unknown;
 const one = (): number => 1;
@@ -91,6 +92,13 @@ export class Stream {
     return divide("percentOfTime", this.count(), ticks, { factor: 100, unit: "%", isClock: true });
   }
 
+  percentOfMatches(test: unknown): Measure {
+    this.#require("end", "percentOfMatches");
+    const read = this.#reader(test, "percentOfMatches");
+    const { plan } = folded(this.feed, "mean", (item, at) => 100 * shareIn(read(item, at)));
+    return new Measure({ ...plan, unit: "%", isYesOrNo: true });
+  }
+
   distance(between: (from: unknown, to: unknown) => unknown): Measure {
     const { when, scope } = this.feed.source;
     if (when !== "tick" || scope !== "player" || typeof between !== "function") {
@@ -124,9 +132,9 @@ export class Stream {
     return folded({ ...this.feed, connect }, "mean", (ticks) => ticks, 1).unit("s");
   }
 
-  #require(when: "event" | "tick", caller: string): void {
+  #require(when: keyof typeof SERIES_NAMES, caller: string): void {
     if (this.feed.source.when === when) return;
-    throw new TypeError(`${caller} works on ${when === "tick" ? "ticks" : "on(event)"}, of m.player or m.team.`);
+    throw new TypeError(`${caller} works on ${SERIES_NAMES[when]}, of m.player or m.team.`);
   }
 
   #fold(fold: Fold, value: unknown, perSeconds?: number): Measure {
@@ -164,7 +172,7 @@ function folded(feed: Feed, fold: Fold, read: Reader, perSeconds?: number): Meas
     return tally;
   };
   const absentKey = isTotal ? "zero" : "none";
-  return new Measure({ scope: source.scope, unit: null, isTotal, isKeyed, isAtEnd, absentKey, open });
+  return new Measure({ scope: source.scope, unit: null, isTotal, isKeyed, isAtEnd, absentKey, isYesOrNo: false, open });
 }
 
 /** The feed of all that comes from a source. */
@@ -179,6 +187,11 @@ export function clockOf(scope: Scope): { ticks: Measure; minutes: Measure } {
   const feed = feedOf({ when: "tick", scope });
   clocks[scope] ??= { ticks: folded(feed, "sum", one), minutes: folded(feed, "sum", one, 60) };
   return clocks[scope];
+}
+
+function shareIn(value: unknown): number {
+  if (typeof value === "boolean" || (typeof value === "number" && value >= 0 && value <= 1)) return Number(value);
+  throw new TypeError(`it found ${String(value)} where true, false or a number from 0 to 1 must be.`);
 }
 
 function plain(value: unknown): unknown {

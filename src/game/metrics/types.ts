@@ -70,6 +70,11 @@ interface Ticks<S extends Scope, Item, At> extends Series<S, Item, At> {
   percentOfTime(): Metric<S>;
 }
 
+interface Ends<S extends Scope, Item, At> extends Series<S, Item, At> {
+  /** The share of matches of which something holds, such as a win. A number from 0 to 1 is a part of one, as in a draw. */
+  percentOfMatches(test: Read<Item, At, boolean | number>): Metric<S>;
+}
+
 interface PlayerTicks<Player, At> extends Ticks<"player", Player, At> {
   /** Sums a measure from each tick to the next, but for joins and teleports. */
   distance(between: (from: Player, to: Player) => number): Total<"player">;
@@ -88,14 +93,14 @@ export interface MetricsBuilder<G extends GameSchemas> {
     /** Each player, after each tick. */
     readonly ticks: PlayerTicks<DeepReadonly<PlayerOf<G>>, PlayerMoment<G>>;
     /** Each player who is there when the match stops. */
-    readonly end: Series<"player", DeepReadonly<PlayerOf<G>>, Moment<G>>;
+    readonly end: Ends<"player", DeepReadonly<PlayerOf<G>>, Moment<G>>;
   };
   readonly team: {
     on<Name extends keyof EventSchemas<G> & string>(event: Name): Events<"team", DataOf<G, Name>, Moment<G>>;
     /** The state, after each tick. */
     readonly ticks: Ticks<"team", DeepReadonly<StateOf<G>>, Moment<G>>;
     /** The state, when the match stops. */
-    readonly end: Series<"team", DeepReadonly<StateOf<G>>, Moment<G>>;
+    readonly end: Ends<"team", DeepReadonly<StateOf<G>>, Moment<G>>;
   };
   ratio<S extends Scope>(part: Total<S>, whole: Total<NoInfer<S>>): Metric<S>;
   percent<S extends Scope>(part: Total<S>, whole: Total<NoInfer<S>>): Metric<S>;

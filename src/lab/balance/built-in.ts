@@ -10,11 +10,12 @@ const info = (name: string, scope: MetricInfo["scope"], unit: string): MetricInf
   scope,
   unit,
   absentKey: "none",
+  isYesOrNo: false,
 });
 
 /** What every project has. Unlike its own metrics, these come from every match, whether or not it qualified. */
 export const BUILT_IN_METRICS: readonly MetricInfo[] = [
-  info("sampling.qualifiedPct", "team", "%"),
+  { ...info("sampling.qualifiedPct", "team", "%"), isYesOrNo: true },
   info("netcodeHealth.rttMs", "player", "ms"),
   info("netcodeHealth.missedTickPct", "player", "%"),
   info("netcodeHealth.correctionsPerMin", "player", "/min"),

@@ -25,7 +25,7 @@ export class CellFigures {
   /** A reading over several cells, of all their players or those of one profile. */
   static estimate(cells: readonly CellFigures[], { path, info }: Reading, profile?: string): Estimate {
     const parts = cells.map((cell) => cell.#moments.get(profile === cell.#only ? undefined : profile)?.get(path));
-    return Moments.of(parts).estimate(info.name.endsWith("Pct") || info.unit === "%");
+    return Moments.of(parts).estimate(info);
   }
 
   add(row: MatchRow): void {

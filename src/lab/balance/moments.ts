@@ -1,5 +1,5 @@
 import type { Sample } from "../../game/metrics/collector.js";
-import { MAX_SEATS } from "../../schema/t.js";
+import type { MetricInfo } from "../../game/metrics/define.js";
 import type { Estimate } from "./report.js";
 import { rounded, studentT, Z } from "./statistics.js";
 
@@ -18,7 +18,8 @@ export class Moments {
   #weightSquares = 0;
   #min = Number.POSITIVE_INFINITY;
   #max = Number.NEGATIVE_INFINITY;
-  #isYesOrNo = true;
+  /** Whether each match was 0 or 100, with no draw and no players who differ. */
+  #isAllOrNothing = true;
 
   static of(parts: readonly (Moments | undefined)[]): Moments {
     const all = new Moments();
@@ -33,7 +34,7 @@ export class Moments {
       all.#weightSquares += part.#weightSquares;
       all.#min = Math.min(all.#min, part.#min);
       all.#max = Math.max(all.#max, part.#max);
-      all.#isYesOrNo &&= part.#isYesOrNo;
+      all.#isAllOrNothing &&= part.#isAllOrNothing;
     }
     return all;
   }
@@ -50,23 +51,22 @@ export class Moments {
     this.#matches++;
     this.#min = Math.min(this.#min, value);
     this.#max = Math.max(this.#max, value);
-    // A yes or no has at most one answer for each seat. A share of more, such as of ticks, is a mean like any other.
-    this.#isYesOrNo &&= (value === 0 || value === 100) && weight <= MAX_SEATS;
+    this.#isAllOrNothing &&= value === 0 || value === 100;
     return this;
   }
 
   /** Players of a match are not independent, so the match is the unit. */
-  estimate(isPct: boolean): Estimate {
+  estimate({ name, unit, isYesOrNo }: MetricInfo): Estimate {
     const [matches, terms] = [this.#matches, this.#terms];
     if (matches === 0) return { value: null, low: null, high: null, matches };
     const value = this.#sum / this.#weight;
-    if (isPct && this.#isYesOrNo) return { value: rounded(value), ...wilson(value / 100, matches), matches };
+    if (isYesOrNo && this.#isAllOrNothing) return { value: rounded(value), ...wilson(value / 100, matches), matches };
     if (terms < 2) return { value: rounded(value), low: null, high: null, matches };
     const squares = this.#sumSquares - 2 * value * this.#products + value ** 2 * this.#weightSquares;
     const spread = squares < NOISE * this.#sumSquares ? 0 : Math.sqrt((squares * terms) / (terms - 1));
     const reach = (studentT(terms - 1) * spread) / this.#weight;
     const floor = this.#min >= 0 ? 0 : Number.NEGATIVE_INFINITY;
-    const ceiling = isPct && this.#max <= 100 ? 100 : Number.POSITIVE_INFINITY;
+    const ceiling = (name.endsWith("Pct") || unit === "%") && this.#max <= 100 ? 100 : Number.POSITIVE_INFINITY;
     return {
       value: rounded(value),
       low: rounded(Math.max(floor, value - reach)),

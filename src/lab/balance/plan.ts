@@ -102,7 +102,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
           // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
           const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
           const plan = makePlan(
-            { ...own, seconds, matches: sampling.attempts, shrink: 0, live, workers, onProgress, onNotice },
+            { ...own, seconds, matches: sampling.attempts, shrinkSec: 0, live, workers, onProgress, onNotice },
             config,
           );
           return { name, lineup, profiles, settings, network, mode, plan };

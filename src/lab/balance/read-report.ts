@@ -24,6 +24,7 @@ export const MEASURED = v.object({
       scope: v.picklist(["player", "team"]),
       unit: v.nullable(v.string()),
       absentKey: v.picklist(["zero", "none"]),
+      isYesOrNo: v.boolean(),
     }),
   ),
   guards: v.record(v.string(), GUARD),

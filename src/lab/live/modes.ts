@@ -10,7 +10,7 @@ export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
 export type LiveMode = (typeof LIVE_MODES)[number];
 
 /** What a live check does unless it is told otherwise. It takes as long as it plays, so it plays little. */
-export const LIVE_DEFAULTS = { matches: 2, seconds: 30, shrink: 0 } as const;
+export const LIVE_DEFAULTS = { matches: 2, seconds: 30, shrinkSec: 0 } as const;
 
 /** How many clients one core runs in real time with room to spare. A page costs as much as several sockets. */
 const CLIENTS_PER_CORE = { websocket: 6, datagrams: 6, browser: 2 } as const;

@@ -154,7 +154,7 @@ export class ClientWatch {
     const accounted = applied + lost + late + evicted + pending;
     if (accounted !== sent) this.#desync("ledger", `sent ${sent} inputs, and the ledger accounts for ${accounted}.`);
     if (this.#wrongTick !== undefined)
-      this.#repaired({ tick: this.#wrongTick, field: null, text: "it was never repaired" });
+      this.#repaired({ tick: this.#wrongTick, field: null, explanation: "it was never repaired" });
     this.#chronic.close(this.seat, this.machine.config, this.#judge.faults);
     return this.health.toData();
   }
@@ -200,9 +200,9 @@ export class ClientWatch {
     while ((this.owedEvents[0]?.tick ?? Number.POSITIVE_INFINITY) <= upToTick) this.owedEvents.shift();
   }
 
-  #repaired({ tick, field, text }: Desync): void {
+  #repaired({ tick, field, explanation }: Desync): void {
     this.#wrongTick = undefined;
-    const message = `Seat ${this.seat}'s confirmed state differs from the sequencer's (${text}).`;
+    const message = `Seat ${this.seat}'s confirmed state differs from the sequencer's (${explanation}).`;
     this.#judge.faults.add({ kind: "desync", about: "snapshot", tick, field, message });
   }
 

@@ -10,17 +10,17 @@ export interface Desync {
   /** The first field that differed. Null if the sequencer no longer had that tick. */
   readonly field: string | null;
   /** Such as "world.gold: the peer has 3, the sequencer 4". */
-  readonly text: string;
+  readonly explanation: string;
 }
 
-export function desyncMessage({ tick, field, text }: Desync): Uint8Array {
+export function desyncMessage({ tick, field, explanation }: Desync): Uint8Array {
   return message(Topic.desync, "A desync", (w) => {
     w.varint(tick);
     w.string((field ?? "").slice(0, MAX_TEXT));
-    w.string(text.slice(0, MAX_TEXT));
+    w.string(explanation.slice(0, MAX_TEXT));
   });
 }
 
 export function readDesync(r: BitReader): Desync {
-  return { tick: r.varint(), field: r.string(MAX_TEXT) || null, text: r.string(MAX_TEXT) };
+  return { tick: r.varint(), field: r.string(MAX_TEXT) || null, explanation: r.string(MAX_TEXT) };
 }

@@ -47,8 +47,8 @@ export class Repairs {
     if (this.#wrong === undefined) return;
     const { tick, state } = this.#wrong;
     const changes = evidence === undefined ? [] : diff(this.#model.stateSchema, state, evidence);
-    const text = describeChanges(changes, "the peer has", "the sequencer") || "the hashes differ";
-    const desync = { tick, field: changes[0]?.path ?? null, text };
+    const explanation = describeChanges(changes, "the peer has", "the sequencer") || "the hashes differ";
+    const desync = { tick, field: changes[0]?.path ?? null, explanation };
     this.#end.channel.send(desyncMessage(desync));
     this.#listener.desynced?.(desync);
   }
