@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { mergeConfig } from "vitest/config";
 import { common } from "./vitest.config.js";
 
@@ -7,7 +6,6 @@ export default mergeConfig(common, {
   test: {
     include: ["test/**/*.system.test.ts"],
     setupFiles: ["test/support/warm-threads.ts"],
-    // These play in real time, so there is nearly always one that only waits.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: "100%",
   },
 });

@@ -5,7 +5,7 @@ import { Redis } from "ioredis";
 import { check } from "tickproof/lab";
 import { expect, onTestFinished, test } from "vitest";
 import { tryBatch } from "../../src/lab/queue/tries.js";
-import { CLI, runCli } from "../support/project.js";
+import { CLI_ARGS, runCli } from "../support/project.js";
 import { freePort, startRedis } from "../support/redis.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";
 
@@ -97,7 +97,7 @@ test("a full disk stops a run with one message, and the same command goes on onc
   const script = `mount -t tmpfs -o size=96k none "$0" && { "$@"; echo "status $?" >&2; mount -o remount,size=9m "$0"; "$@"; }`;
   const command = [
     process.execPath,
-    CLI,
+    ...CLI_ARGS,
     "check",
     project,
     "--json",

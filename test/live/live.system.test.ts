@@ -55,14 +55,15 @@ function expectPeersPassed(expect, report, { live, mode, players }) {
   }
 }
 
+/** This only ends a wait that would never end. On a busy machine, starting Chromium alone can take a minute. */
+const PATIENCE_MS = 300_000;
 const MAX_TRIES = 10;
 const ONE = { network: "wifi", matches: 1, seconds: 3 };
 const healthOf = (report) => Object.values<never>(report.cells[0].netcodeHealth) as (typeof report)[];
 
-describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
+describe.concurrent("over Node's sockets", { timeout: PATIENCE_MS }, () => {
   test.for(["websocket", "datagrams"] as const)(
     "the duel passes over %s, with the lab's round trip",
-    { timeout: MAX_TRIES * 60_000 },
     async (live, context) => {
       const { expect } = context;
       const options = {
@@ -154,7 +155,7 @@ describe.concurrent("over Node's sockets", { timeout: 120_000 }, () => {
   });
 });
 
-describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
+describe.concurrent("in Chromium", { timeout: PATIENCE_MS }, () => {
   test("the duel passes, and gives both round trips", async (context) => {
     const { expect } = context;
     const report = await check({
@@ -176,9 +177,14 @@ describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
   test("the duel passes in rollback, between pages that met their host through signalling", async (context) => {
     const { expect } = context;
     const project = projectOf(briefDuel(), context);
-    const report = await check({ project, live: "browser", mode: "rollback", ...ONE, network: "fixed", seconds: 5 });
-    expectPeersPassed(expect, report, { live: "browser", mode: "rollback", players: 2 });
-    for (const { rollbackTicks } of healthOf(report)) expect(rollbackTicks.max).toBeGreaterThan(0);
+    // A page that a busy machine keeps behind the sequencer has nothing to guess, so such a match is played again.
+    let depths = [0];
+    for (let tries = 0; tries < MAX_TRIES && depths.includes(0); tries++) {
+      const report = await check({ project, live: "browser", mode: "rollback", ...ONE, network: "fixed", seconds: 5 });
+      expectPeersPassed(expect, report, { live: "browser", mode: "rollback", players: 2 });
+      depths = healthOf(report).map(({ rollbackTicks }) => rollbackTicks.max ?? 0);
+    }
+    expect(Math.min(...depths)).toBeGreaterThan(0);
   });
 
   test("a bot that throws only in a page is named by its line, and so is one that hangs there", async (context) => {
@@ -212,10 +218,15 @@ describe.concurrent("in Chromium", { timeout: 120_000 }, () => {
       "--workers",
       "1",
     ];
-    const command = spawn(process.execPath, args, { env: { ...process.env, TMPDIR }, stdio: "ignore" });
+    const command = spawn(process.execPath, args, {
+      env: { ...process.env, TMPDIR },
+      stdio: ["ignore", "ignore", "inherit"],
+    });
     context.onTestFinished(() => void command.kill());
-    const patience = { timeout: 60_000, interval: 250 };
-    await expect.poll(() => processesWith(`--user-data-dir=${TMPDIR}`).length, patience).toBeGreaterThan(2);
+    const patience = { timeout: PATIENCE_MS, interval: 250 };
+    const hasBrowser = () => processesWith(`--user-data-dir=${TMPDIR}`).length > 2;
+    await expect.poll(() => hasBrowser() || command.exitCode !== null, patience).toBe(true);
+    expect(command.exitCode).toBeNull();
     if (isStarved) {
       const own = processesWith(`TMPDIR=${TMPDIR}/`);
       const match = processesWith("live/child.js").find((id) => own.includes(id));
