@@ -8,7 +8,7 @@ import { DIFFICULTY, HERO, type LootKind, MAX, PICKUP_RANGE, POUCH } from "./tun
 const DROPS: readonly LootKind[] = ["bullets", "bullets", "bullets", "shells", "shells", "cells", "medkit", "gold"];
 
 /** Whether a player would pick this up. What is of no use stays where it is. */
-export function canTake(hero: SeenHero, kind: LootKind): boolean {
+function canTake(hero: SeenHero, kind: LootKind): boolean {
   if (kind === "gold") return true;
   return kind === "medkit" ? hero.hp < HERO.hp : hero[kind] < POUCH[kind].max;
 }

@@ -4,9 +4,9 @@ import { MAX_PEERS, MAX_PENDING_INPUTS } from "./limits.js";
 import type { Mode } from "./types.js";
 
 /** Above any display's rate. */
-export const MAX_TICK_RATE = 1000;
+const MAX_TICK_RATE = 1000;
 /** Names of events, and of commands. */
-export const MAX_NAMES = 1024;
+const MAX_NAMES = 1024;
 export const MODES: readonly Mode[] = ["server", "lockstep", "rollback"];
 /** So that a peer's guesses for all seats fit one account of a correction. */
 const MAX_ROLLBACK_TICKS = MAX_PENDING_INPUTS / MAX_PEERS;

@@ -14,8 +14,8 @@ import type { Command, GameEvent, MatchSetup, Player, State, Teleport, Tick } fr
 export const Lane = { move: 0, fill: MAX_SEATS, spawn: 2 * MAX_SEATS, leave: 3 * MAX_SEATS, step: 4 * MAX_SEATS };
 const LANES = 2048;
 /** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the lanes. */
-export const MAX_CREATIONS = 2048;
-export const MAX_EVENTS_PER_TICK = 4096;
+const MAX_CREATIONS = 2048;
+const MAX_EVENTS_PER_TICK = 4096;
 
 /** The seat whose `move` created an entity, or undefined if another rule did. */
 export function creatorOf(id: number): number | undefined {

@@ -238,6 +238,7 @@ test.each([
         .sum(() => Number.MAX_VALUE),
     "its sum is not finite.",
   ],
+  [(m) => m.team.end.percentOfMatches(() => 100), "it found 100 where true, false or a number from 0 to 1"],
   [(m) => m.team.on("bell").by("by").count(), "it found null where"],
   [
     (m) =>

@@ -13,7 +13,7 @@ export class RecordingError extends Error {
 }
 
 /** It rises only when an older reader would misread a file. A new type of chunk does not raise it. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 /** The types of chunk that this version writes. A reader skips any other. */
 export const ChunkType = {

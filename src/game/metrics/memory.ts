@@ -1,5 +1,5 @@
 /** For one owner of one metric: the values that `distinct` remembers, or the starts that await their end. */
-export const MAX_REMEMBERED = 65_536;
+const MAX_REMEMBERED = 65_536;
 
 /** What a metric keeps by owner and id, up to a bound. */
 export class Memory<Value> {

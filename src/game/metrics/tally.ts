@@ -1,7 +1,7 @@
 import type { Meter, Sample } from "./run.js";
 
 /** For one owner. Each key is a row of a report. */
-export const MAX_KEYS = 256;
+const MAX_KEYS = 256;
 
 /** How values become one. */
 export type Fold = "sum" | "mean" | "min" | "max";

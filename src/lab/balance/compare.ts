@@ -8,7 +8,7 @@ import { BALANCE_FORMAT, type Comparison, type MatchRow, type Measured, type Mov
 import { adjustedChances, reachOfSum, rounded, total } from "./statistics.js";
 
 /** A comparison of unchanged code says that something moved no more often than this. */
-export const FALSE_ALARM_RATE = 0.025;
+const FALSE_ALARM_RATE = 0.025;
 /** All of n pairs fall one way by chance in 2 of 2ⁿ runs, which is below that rate from here on. */
 const MIN_PAIRS = 7;
 const MAX_NAMED = 3;

@@ -50,9 +50,9 @@ export interface BalancePlan {
   readonly workers: number;
 }
 
-export const BALANCE_DEFAULTS = { network: "broadband", seconds: 300, qualifying: 10, attemptsEach: 5 } as const;
+const BALANCE_DEFAULTS = { network: "broadband", seconds: 300, qualifying: 10, attemptsEach: 5 } as const;
 /** Enough short matches to tell a large change from chance, shared among the scan's cells. */
-export const SCAN = { matches: 54, seconds: 40 } as const;
+const SCAN = { matches: 54, seconds: 40 } as const;
 const LIVE_MATCHES = 2;
 const MAX_CELLS = 1000;
 

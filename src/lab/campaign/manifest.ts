@@ -9,7 +9,7 @@ import { MAX_SHARDS } from "./terms.js";
 
 /** The version of a campaign's folder and of all its files. */
 export const CAMPAIGN_FORMAT = 1;
-export const MANIFEST_FILE = "campaign.json";
+const MANIFEST_FILE = "campaign.json";
 export const PROJECT_FILE = "project.json";
 
 const FIX = "Name another folder.";

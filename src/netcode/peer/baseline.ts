@@ -8,7 +8,7 @@ import { LINEAGE_BITS, type LogStart, type SeatRecord } from "./bundle-log.js";
 
 const PIECE_BYTES = 4096;
 /** Half of what a peer's messages may hold, so that none of it is ever given up on. */
-export const MAX_BASELINE_BYTES = 512 * 1024;
+const MAX_BASELINE_BYTES = 512 * 1024;
 
 /** A tick from which a peer can follow the bundles. */
 export interface Baseline extends LogStart {
