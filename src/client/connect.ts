@@ -2,7 +2,7 @@ import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { normalRoomCode } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
-import { checkOptions } from "./check-options.js";
+import { checkOptions } from "./connect-options.js";
 import { GameClient, type Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
 import { RememberedSeat } from "./remembered-seat.js";

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { check, replay } from "tickproof/lab";
+import { check, replay, scenario } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { Recorder } from "../../src/explain/recording/recorder.js";
 import { programOf } from "../../src/lab/match/program.js";
@@ -18,7 +18,7 @@ export default { game: defineGame({
   name: "fog", tickRate: 30, seats: { min: 1, max: 8 }, netcode: { maxRewindMs: 400, maxBytesPerSec: 1500 },
   input: t.struct({ dx: t.int(-1, 1), fire: t.press() }),
   player: t.struct({ x: place, y: place, score: t.ownerOnly(t.unpredicted(t.int(0, 1e9))) }),
-  world: t.struct({ sparks: t.entities(t.struct({ x: place, y: place }), 200) }),
+  world: t.struct({ sparks: t.entities(t.struct({ x: place, y: place, heat: t.ownerOnly(t.int(0, 9)) }), 200) }),
   events: { shot: t.struct({ x: place }) },
   visibility: { players: { within: 8, when: () => ${when} }, entities: { sparks: { within: 12 } }, events: { shot: (me, { data }) => Math.abs(me.x - data.x) < 8 } },
   setup: () => ({ sparks: [] }),
@@ -28,7 +28,7 @@ export default { game: defineGame({
     if (!fire) return;
     player.y = players.filter(({ x }) => Math.abs(x - player.x) < 10).length;
     ctx.emit("shot", { x: player.x });
-    ctx.create(world.sparks, { x: player.x, y: 0 });
+    ctx.create(world.sparks, { x: player.x, y: 0, heat: 9 });
   },
   step({ world, players }, ctx) {
     for (const spark of world.sparks) spark.y += 1 / 8;
@@ -53,6 +53,19 @@ test("a game with fog, a tight budget and rewinding passes on chaos, and every c
   });
   expect([verdict, findings.filter(({ severity }) => severity === "error")]).toEqual(["pass", []]);
   expect(corrections.byCause.roster + corrections.byCause["stale-view"]).toBeGreaterThan(50);
+});
+
+test("the lab too holds that a seat's next player does not own what the last one left", async () => {
+  const match = await scenario({ project: project(), players: 2 });
+  const seat = match.seat(1);
+  seat.press({ fire: true });
+  await match.runUntil(({ world }) => world.sparks.length > 0);
+  seat.leave();
+  await match.runUntil(({ players }) => players.length === 1);
+  seat.join();
+  await match.run(500);
+  expect(seat.state.world.sparks.map(({ heat }) => heat)).toEqual([0]);
+  expect((await match.end()).findings).toEqual([]);
 });
 
 test("a visibility rule that depends on more than its arguments is found", async () => {

@@ -1,5 +1,5 @@
-import { checkOptions } from "../../client/check-options.js";
 import { start, takeSeat } from "../../client/connect.js";
+import { checkOptions } from "../../client/connect-options.js";
 import type { Client } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { GameSchemas } from "../../game/types.js";
