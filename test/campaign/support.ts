@@ -15,7 +15,11 @@ export function quickProject(parts = {}) {
 
 export const CHECK = { network: "wifi,chaos", players: 3, seconds: 2, shrinkSec: 0, matches: 20, workers: 1 };
 
-export const flagsOf = (options) => Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+export const flagsOf = (options) =>
+  Object.entries(options).flatMap(([name, value]) => [
+    `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`,
+    String(value),
+  ]);
 
 /** A report without what depends on where and how it was made. */
 export function essence({ wallSec, out, campaign, findings, ...rest }) {
