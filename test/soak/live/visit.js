@@ -106,7 +106,7 @@ export class Visit {
       ...{ ...where, game, url, join: bot.join(), auth: entry.id, spectator: this.#isSpectator },
       ...{ transport: this.#transport, WebSocket: this.#socketClass(), RTCPeerConnection },
       onStatus: (_, error) => error && this.#failed(error),
-      onDesync: ({ text }) => this.#problem(`desynced: ${text}`),
+      onDesync: ({ explanation }) => this.#problem(`desynced: ${explanation}`),
       onEvent: (event) => {
         if (event.tick < eventTick) this.#problem(`heard of tick ${event.tick} after ${eventTick}`);
         eventTick = event.tick;
