@@ -52,8 +52,9 @@ async function serve(name) {
       authenticate: ({ auth }) => auth,
       onEnd: (room) => books.over.push(room.code),
       onError: (error) => problem(`the server failed: ${error.stack}`),
-      onDesync: (_, { text }) => problem(`a peer desynced: ${text}`),
-      onCorrection: (_, { cause, text }) => cause === "unexplained" && problem(`unexplained correction: ${text}`),
+      onDesync: (_, { explanation }) => problem(`a peer desynced: ${explanation}`),
+      onCorrection: (_, { cause, explanation }) =>
+        cause === "unexplained" && problem(`unexplained correction: ${explanation}`),
     },
     { rooms: { onTick: (tick, room) => onTick(name, game, tick, room) } },
   );
