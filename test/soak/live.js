@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { createRandom } from "../../dist/index.js";
 import { footprint } from "./live/footprint.js";
 import { GAMES, load } from "./live/games.js";
-import { judgeFootprint, judgeLedgers, judgeMetrics, judgeRefusals, judgeStates } from "./live/judge.js";
+import { judgeCoverage, judgeFootprint, judgeLedgers, judgeMetrics, judgeRefusals, judgeStates } from "./live/judge.js";
 import { draw, Visit } from "./live/visit.js";
 
 /** A first round, in which code is loaded and compiled. What is left after it is what the run must come back to. */
@@ -110,6 +110,7 @@ await round(Math.min(WARM_UP_SEC, seconds));
 const start = await footprints();
 console.log(`Warmed up. ${clients} clients now come and go for ${seconds} s.`);
 const figures = await round(seconds);
+judgeCoverage(figures, problems);
 const end = await footprints();
 for (const who of Object.keys(end)) Object.assign(figures, judgeFootprint(who, start[who], end[who], problems));
 for (const [name, value] of Object.entries(figures)) console.log(name.padEnd(56), value.toLocaleString("en"));

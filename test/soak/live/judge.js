@@ -1,5 +1,6 @@
-// Holds the clients' books against the servers'. Each function returns figures, and adds to `problems`.
+// Holds the clients' books against the servers'. Each function adds to `problems`, and most return figures.
 import { GAMES } from "./games.js";
+import { MUST_HAPPEN } from "./visit.js";
 
 /** What the compiler's work on code that had not yet been hot may add. One room that stayed would hold more. */
 const MAX_HEAP_GROWTH_MB = 4;
@@ -51,10 +52,22 @@ export function judgeMetrics(before, after, problems) {
   const figures = {};
   for (const [series, value] of Object.entries(after)) {
     if (FORBIDDEN.test(series) && value > 0) problems.push(`The servers count ${value} of ${series}.`);
-    if (/^(closed_rooms|corrections|skipped|dropped|player_ticks|missed_ticks)/.test(series))
+    if (/^(closed_rooms|corrections|skipped|dropped|tick_seconds_count|player_ticks|missed_ticks)/.test(series))
       figures[series] = value - (before[series] ?? 0);
   }
   return figures;
+}
+
+/** A run in which one of these never happened says nothing of it. */
+export function judgeCoverage(figures, problems) {
+  const rooms = ["empty", "ended", "host"].map((reason) => `closed_rooms_total{reason="${reason}"}`);
+  const checks = [
+    "states compared",
+    "visits whose every input is accounted for",
+    'corrections_total{cause="authority"}',
+  ];
+  for (const name of [...MUST_HAPPEN, ...rooms, ...checks])
+    if (!(figures[name] > 0)) problems.push(`The run had none of "${name}". Give it more clients or seconds.`);
 }
 
 export function judgeFootprint(who, before, after, problems) {

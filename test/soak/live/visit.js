@@ -27,6 +27,13 @@ export function draw(shares, random) {
 const WAYS_IN = { "any seat": 0.4, create: 0.15, "by code": 0.3, spectate: 0.15 };
 const MISHAPS = { none: 0.55, reconnect: 0.2, reload: 0.15, hide: 0.1 };
 const WAYS_OUT = { leave: 0.6, crash: 0.2, vanish: 0.2 };
+/** What a run counts of those. */
+export const MUST_HAPPEN = [
+  ...Object.entries({ joins: WAYS_IN, mishaps: MISHAPS, exits: WAYS_OUT }).flatMap(([kind, shares]) =>
+    Object.keys(shares).map((name) => `${kind}: ${name}`),
+  ),
+  "played over datagrams",
+].filter((name) => name !== "mishaps: none");
 const TRANSPORTS = { websocket: 0.9, auto: 0.1 };
 const MOBILE_SHARE = 0.2;
 /** A visit has one to three stretches of play, each of up to this long. */
