@@ -1,4 +1,5 @@
 // Runs a target's rounds, one seed after another, and fails at a throw, a hang or runaway memory, naming the seed.
+import { setImmediate as turn } from "node:timers/promises";
 import { getHeapStatistics } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { createRandom } from "../../src/index.js";
@@ -39,6 +40,8 @@ export async function fuzz(name: string, round: Round, inputs: number) {
   try {
     for (let seed = Number(FIRST_SEED ?? 1); totals.inputs < inputs; seed++) {
       current[0] = seed;
+      // Node lets go of a zlib stream that failed only on the next turn of its loop.
+      if (seed % 256 === 0) await turn();
       const outcome = await round(createRandom(seed), seed);
       if (heldBytes() > maxBytes) throw new Error(`Memory grew by over ${MAX_GROWTH_BYTES / 2 ** 20} MB.`);
       totals.inputs += outcome.inputs ?? 1;
