@@ -68,10 +68,10 @@ describe.each(MODES)("time in %s", (mode) => {
     const party = new Party(game, { rttMs: 120 });
     const [host, guest] = party.seat({}, { clockRate: 0.999 });
     const measure = () => {
-      const { queueDepth, skewMs } = guest.client.stats();
+      const { queueDepth, tickSkewMs } = guest.client.stats();
       return [
         queueDepth,
-        skewMs / TICK_MS,
+        tickSkewMs / TICK_MS,
         guessedTicks(guest),
         delayTicks(guest),
         guessedTicks(host),
