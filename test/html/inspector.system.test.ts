@@ -85,3 +85,15 @@ test("a renderer that ignores the ghost gets a second picture, and one that thro
     3,
   );
 });
+
+test("of 18 seats, the first 16 have lanes, and the chosen one", async () => {
+  const project = writeProject(edit(tagFiles(), "game.ts", "max: 8", "max: 18"));
+  const page = await open(await checked(project, "--network mobile --players 18 --matches 1 --seconds 5"));
+  const lanes = () => page.locator(".ins-names button").allInnerTexts();
+  const first = Array.from({ length: 16 }, (_, seat) => `Seat ${seat}`);
+  const choose = (seat) => page.evaluate((hash) => Object.assign(location, { hash }).hash, `#/inspect/1?seat=${seat}`);
+  await choose(15);
+  await eventually(lanes).toEqual(first);
+  await choose(17);
+  await eventually(lanes).toEqual([...first, "Seat 17"]);
+});

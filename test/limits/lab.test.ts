@@ -14,7 +14,7 @@ import { openRecording } from "../../src/lab/replay/open.js";
 import { readJson } from "../../src/lab/saved-files.js";
 import { gameWith } from "../game/support.js";
 import { writeProject } from "../support/project.js";
-import { edges, upTo } from "./support.js";
+import { edges, keyed, upTo } from "./support.js";
 
 const game = gameWith({
   seats: { min: 1, max: 256 },
@@ -46,6 +46,7 @@ edges([
   ["--qualifying", balance("qualifying"), [1, 1e6], [0, 1e6 + 1], "--qualifying must be"],
   ["--attempts", balance("attempts", { qualifying: 5 }), [5, 1e6], [4, 1e6 + 1], "from 5 to 1000000"],
   ["a number of cells", cells, [1000], [1001], "Vary fewer settings"],
+  ["a number of networks", (n) => checkConfig({ game, networks: keyed(n, { rttMs: 1 }) }), [256], [257], "at most 256"],
   ["matchesPct", (matchesPct) => checkConfig({ game, mustHappen: [{ event: "hit", matchesPct }] }), ...SHARES],
   [
     "correctedSnapshotsPct",

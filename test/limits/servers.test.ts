@@ -1,6 +1,7 @@
 import { Server } from "node:http";
 import { createSignalServer } from "tickproof/server";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { dialler } from "../../src/colyseus/client/dial.js";
 import { AddressAllowances } from "../../src/server/allowance.js";
 import { checkOptions, checkSignalOptions } from "../../src/server/check-options.js";
 import { LIMITS } from "../../src/server/limits.js";
@@ -72,4 +73,17 @@ test("a signalling server has a socket for each host, however far its rooms are 
   onTestFinished(() => listen.mockRestore());
   for (const rooms of [1, 10_000]) await (await createSignalServer({ port: 0, limits: { rooms } })).close();
   expect(listen.mock.contexts.map(({ maxConnections }) => maxConnections)).toEqual([4096, 80_000]);
+});
+
+test.each([
+  [11, "auth"],
+  [12, "full"],
+])("after %i full Colyseus rooms, a player who wants any seat ends with the answer %s", async (full, reason) => {
+  let tries = 0;
+  const joinOrCreate = async () => {
+    throw ++tries <= full ? new Error("The room is already full.") : Object.assign(new Error("No."), { code: 401 });
+  };
+  const dial = dialler({ joinOrCreate }, { name: "game", transport: "websocket" });
+  expect(await new Promise((done) => dial(undefined, done, {}))).toMatchObject({ reason });
+  expect(tries).toBe(12);
 });

@@ -58,6 +58,9 @@ const KEYS = {
   ...BALANCE_KEYS,
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
+/** Each is a row of the report, and matches of every check. */
+const MAX_NETWORKS = 256;
+
 const EXAMPLE = "export default defineConfig({ game })";
 
 /** Throws at the first thing that is wrong with a config file's default export. */
@@ -97,6 +100,8 @@ function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budg
     const hint = didYouMean(event, events) || declared;
     throw new UsageError(`mustHappen names ${show(event)}, which is not one of the game's events.${hint}`);
   }
+  const { length } = Object.keys(networks);
+  if (length > MAX_NETWORKS) throw new UsageError(`networks has ${length} entries. Keep at most ${MAX_NETWORKS}.`);
   for (const [name, network] of Object.entries(networks)) {
     if (BUILT_IN_NETWORKS.includes(name)) {
       throw new UsageError(`networks.${name} has the name of a built-in network. Give it another.`);
