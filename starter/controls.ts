@@ -1,7 +1,7 @@
-import type { InputSource } from "tickproof";
+import type { Controls } from "tickproof";
 import type { game } from "./game.js";
 
-export const controls: InputSource<typeof game> = (keys) => ({
+export const controls: Controls<typeof game> = (keys) => ({
   dx: keys.axis(["KeyA", "ArrowLeft"], ["KeyD", "ArrowRight"]),
   dy: keys.axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]),
   dash: keys.pressed("Space"),

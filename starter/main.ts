@@ -10,7 +10,7 @@ const draw = renderer(canvas);
 
 connect({
   game,
-  input: controls,
+  controls,
   onStatus: (status, error) => (notice.textContent = error?.message ?? (status === "playing" ? "" : status)),
 }).then(
   (client) => {

@@ -15,7 +15,7 @@ export async function serve() {
 }
 
 export async function join(url) {
-  const client = await connect({ game, url, WebSocket, transport: "websocket", input: walker() });
+  const client = await connect({ game, url, WebSocket, transport: "websocket", controls: walker() });
   return () => {
     const { state, self } = client.view();
     return { entities: state.world.entities, moves: self.moves, patches: client.stats().snapshots.received };

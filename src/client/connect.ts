@@ -98,7 +98,7 @@ export async function start(
 function attach(client: GameClient, page: Window, { element }: Options, memory: RememberedSeat | undefined): void {
   const done = new AbortController();
   const follow = (): void => client.rest(page.document.hidden);
-  client.sampler.controls.listen(page, element, done.signal);
+  client.sampler.keys.listen(page, element, done.signal);
   page.document.addEventListener("visibilitychange", follow, { signal: done.signal });
   follow();
   client.onlookers.add({

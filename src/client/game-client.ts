@@ -28,7 +28,7 @@ export interface Surroundings {
   readonly dial: (room: string | undefined, done: (result: RoomLink | Error) => void, end: ClientEnd) => void;
   /** Called once: when the server has welcomed the client, or with the reason why it will not. */
   readonly settled: (error?: Error) => void;
-  /** In place of the options' `input`. It must fit the schema. */
+  /** In place of the options' `controls`. It must fit the schema. */
   readonly input?: (end: ClientEnd) => unknown;
   /** Also told what the client's end says. */
   readonly listener?: ClientListener;
@@ -94,7 +94,7 @@ export class GameClient implements Client<GameSchemas> {
       observer,
     };
     this.presenter = mode?.present(setup) ?? new Presenter(setup);
-    this.sampler = new InputSampler(model, options.input);
+    this.sampler = new InputSampler(model, options.controls);
     this.driver = new ClientDriver({
       ...{ model, clock, random, observer, token: options.token, spectator: options.spectator },
       join: model.resolveJoin(options.join),
@@ -160,7 +160,7 @@ export class GameClient implements Client<GameSchemas> {
 
   /** Stops or resumes playing, as when the tab is hidden or shown. */
   rest(resting: boolean): void {
-    this.sampler.controls.latch.reset();
+    this.sampler.keys.latch.reset();
     this.sampler.clear();
     this.driver.rest(resting);
   }

@@ -1,25 +1,25 @@
 import type { Model } from "../game/model.js";
 import type { Player } from "../game/tick.js";
 import type { ValueFault } from "../schema/compile.js";
-import { PageControls } from "./controls.js";
-import type { Controls } from "./types.js";
+import { PageKeys } from "./keys.js";
+import type { Keys } from "./types.js";
 
 /** `press` called faster than the tick rate keeps this many for the following inputs. */
 const MAX_WAITING_PRESSES = 8;
 
-/** Makes each tick's input from the game's function, the controls and the presses that are waiting. */
+/** Makes each tick's input from the game's controls, the keys and the presses that are waiting. */
 export class InputSampler {
-  readonly controls = new PageControls();
+  readonly keys = new PageKeys();
   readonly #model: Model;
-  readonly #source: ((controls: Controls, self: Player) => unknown) | undefined;
+  readonly #controls: ((keys: Keys, self: Player) => unknown) | undefined;
   readonly #faults: ValueFault[] = [];
   #presses: object[] = [];
   #input: unknown;
   #self: Player;
 
-  constructor(model: Model, source: ((controls: Controls, self: Player) => unknown) | undefined) {
+  constructor(model: Model, controls: ((keys: Keys, self: Player) => unknown) | undefined) {
     this.#model = model;
-    this.#source = source;
+    this.#controls = controls;
     this.#input = model.input.create();
     this.#self = model.player.create();
   }
@@ -35,14 +35,14 @@ export class InputSampler {
   /** Forgets the presses made while no input was being taken. */
   clear(): void {
     this.#presses = [];
-    this.controls.latch.clearPresses();
+    this.keys.latch.clearPresses();
   }
 
   /** One input, valid until the next call. */
   sample(self: Player): unknown {
     this.#self = this.#model.player.copy(this.#self, self);
-    const given = this.#source?.(this.controls, this.#self) as object | undefined;
-    this.controls.latch.next();
+    const given = this.#controls?.(this.keys, this.#self) as object | undefined;
+    this.keys.latch.next();
     return this.#settle({ ...given, ...this.#presses.shift() });
   }
 

@@ -13,7 +13,7 @@ import type { DeepReadonly } from "../schema/t.js";
 import type { View } from "./view.js";
 
 /** The keyboard and the pointer, as they were since the last input. Keys go by `KeyboardEvent.code`; buttons are "Mouse0" and on. */
-export interface Controls {
+export interface Keys {
   /** Whether any of these is down, or was since the last input. */
   held(...codes: string[]): boolean;
   /** Whether any of these went down since the last input. Each press is true for exactly one input. */
@@ -24,11 +24,8 @@ export interface Controls {
   readonly pointer: { readonly x: number; readonly y: number };
 }
 
-/** Makes one input from the controls. What it leaves out is false, the first member, or the value nearest zero. */
-export type InputSource<G extends GameSchemas> = (
-  controls: Controls,
-  self: DeepReadonly<PlayerOf<G>>,
-) => Partial<InputOf<G>>;
+/** Makes one input from the keys. What it leaves out is false, the first member, or the value nearest zero. */
+export type Controls<G extends GameSchemas> = (keys: Keys, self: DeepReadonly<PlayerOf<G>>) => Partial<InputOf<G>>;
 
 /** Where a client stands. After "closed" nothing more happens. */
 export type ClientStatus = "waiting" | "playing" | "reconnecting" | "ended" | "closed";
@@ -73,8 +70,8 @@ export interface ConnectOptions<G extends GameSchemas> {
   readonly remember?: boolean;
   /** Default: "auto", which plays over datagrams where it can and over WebSocket where it cannot. */
   readonly transport?: "auto" | "websocket" | "datagrams";
-  /** Asked once a tick. */
-  readonly input?: InputSource<NoInfer<G>>;
+  /** Asked for an input once a tick. */
+  readonly controls?: Controls<NoInfer<G>>;
   /** The element over which the pointer is measured, usually the canvas. Default: the window. */
   readonly element?: { getBoundingClientRect(): { left: number; top: number; width: number; height: number } };
   readonly smoothing?: {

@@ -8,7 +8,7 @@ export type {
   ClientStatus,
   ConnectOptions,
   Controls,
-  InputSource,
+  Keys,
 } from "../client/types.js";
 export type { Effect, Renderer, View } from "../client/view.js";
 export type { ListedRoom } from "../transport/signalling.js";

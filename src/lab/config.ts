@@ -1,4 +1,4 @@
-import type { InputSource } from "../client/types.js";
+import type { Controls } from "../client/types.js";
 import type { Renderer } from "../client/view.js";
 import type { Bot, BotSetup, BotView } from "../game/bot.js";
 import type { Metrics } from "../game/metrics/define.js";
@@ -39,7 +39,7 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   /** Draws the game. The lab runs it now and then on a blank canvas, to check that it changes nothing. */
   readonly renderer?: Renderer<NoInfer<G>>;
   /** Makes a person's input under `tickproof play`. Default: keys derived from the input schema. */
-  readonly controls?: InputSource<NoInfer<G>>;
+  readonly controls?: Controls<NoInfer<G>>;
   /** What `balance` measures: what `defineMetrics` returns. */
   readonly metrics?: Metrics<NoInfer<G>>;
   /** How the detectors read a player. */

@@ -23,7 +23,7 @@ const element = document.querySelector("canvas");
 const where = query.has("room") ? { room: query.get("room") } : { create: true };
 Object.assign(window, { desyncs: [], hashes: {} });
 const client = await connect({
-  game, ...where, element, peerToPeer: true, url: query.get("url"), input: controls,
+  game, ...where, element, peerToPeer: true, url: query.get("url"), controls,
   join: { name: query.get("name") }, settings: { enemyDamagePct: 0 }, onDesync: ({ explanation }) => desyncs.push(explanation),
 });
 window.tickproof = client;

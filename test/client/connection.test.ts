@@ -3,12 +3,12 @@ import { SimulatedLink } from "../../src/index.js";
 import { Room, walker } from "../support/wired.js";
 import { film, seat, steps } from "./seated.js";
 
-const input = ({ held, pressed }: any) => ({ run: held("KeyD"), tap: pressed("Space") });
+const controls = ({ held, pressed }: any) => ({ run: held("KeyD"), tap: pressed("Space") });
 
 describe.each([0, 20])("with %i in 100 packets lost", (lossPct) => {
   const start = () => {
     const room = new Room(walker(), { network: { rttMs: 80, lossPct } });
-    return { room, ...seat(room, { input }) };
+    return { room, ...seat(room, { controls }) };
   };
 
   it("a tap between two ticks acts exactly once", () => {
@@ -55,7 +55,7 @@ it("a press of a field that the input lacks throws, with the nearest name", () =
 
 it("a tab that is hidden for two minutes keeps its seat and its link, stands still, and returns with no burst", () => {
   const room = new Room(walker());
-  const { client, keys, links, statuses } = seat(room, { input });
+  const { client, keys, links, statuses } = seat(room, { controls });
   keys.down("KeyD");
   room.run(1000);
   client.rest(true);
@@ -83,7 +83,7 @@ it("a client whose link breaks returns to its seat, hears each event once, and d
   const said: number[] = [];
   const onEvent = ({ name, data }: any) => name === "said" && said.push(data.n);
   const other = seat(room).client;
-  const { client, keys, links, statuses, state } = seat(room, { input, onEvent });
+  const { client, keys, links, statuses, state } = seat(room, { controls, onEvent });
   other.send("say", { n: 1, text: "" });
   state.reachable = false;
   links[0]!.server.close();

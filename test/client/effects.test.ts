@@ -83,8 +83,8 @@ it("a hit that is undone has its effect once, and is then cancelled", () => {
 it("a shot on every tick has one effect each on a lossy network, and none is cancelled", () => {
   let shots = 0;
   let firing = false;
-  const input = () => ({ fire: firing && shots++ < 300 });
-  const { confirmed, log } = start(NETWORKS.wifi, { input });
+  const controls = () => ({ fire: firing && shots++ < 300 });
+  const { confirmed, log } = start(NETWORKS.wifi, { controls });
   firing = true;
   const lines = log(8000);
   expect(confirmed).toHaveLength(300);

@@ -47,8 +47,8 @@ const race = (remotes) =>
 
 function pair(game, held: object = { run: true }, own: object = {}) {
   const room = new Room(game, { network: { rttMs: 160 }, maxSpectators: 1 });
-  const remote = seat(room, { input: () => held });
-  const me = seat(room, { input: () => own });
+  const remote = seat(room, { controls: () => held });
+  const me = seat(room, { controls: () => own });
   film(room, me.client, 2000, () => 0);
   const watch = (durationMs: number, take = (view) => view.state.players[0].x) =>
     film(room, me.client, durationMs, take);

@@ -1,6 +1,7 @@
 // The client that `connect` returns, on the virtual clock and a simulated link.
 
 import { SHOOTER_SUPPORT } from "../../src/client/ahead/support.js";
+import { checkOptions } from "../../src/client/connect-options.js";
 import { GameClient } from "../../src/client/game-client.js";
 import { PEER_SUPPORT } from "../../src/client/peer/support.js";
 import { createRandom, type Network, SimulatedLink } from "../../src/index.js";
@@ -18,6 +19,8 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
     statuses.push(status);
     if (status === "closed") errors.push(error);
   };
+  // GameClient itself ignores an option that it does not know.
+  checkOptions({ game: room.game, ...options });
   const client: any = new GameClient(
     { game: room.game, onStatus, ...options },
     {
@@ -40,7 +43,7 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
     },
   );
   room.run(2000);
-  return { client, clock, links, statuses, errors, state, keys: client.sampler.controls.latch };
+  return { client, clock, links, statuses, errors, state, keys: client.sampler.keys.latch };
 }
 
 /** Draws frames for a while, and returns what `take` makes of each. */

@@ -53,7 +53,7 @@ const game = defineGame({
   },
 });
 
-const running = { input: () => ({ run: true }) };
+const running = { controls: () => ({ run: true }) };
 const distinct = (values: number[]) => [...new Set(values)];
 
 describe("the others", () => {
@@ -156,7 +156,7 @@ describe("the others", () => {
 describe("the own player", () => {
   it("answers a key within a tick, and moves evenly between ticks", () => {
     const room = new Room(game, { network: { rttMs: 300 } });
-    const { client, keys } = seat(room, { input: ({ held }: any) => ({ run: held("KeyD") }) });
+    const { client, keys } = seat(room, { controls: ({ held }: any) => ({ run: held("KeyD") }) });
     room.run(8000);
     keys.down("KeyD");
     const xs = film(room, client, 2000, (view) => view.self.x, 4);

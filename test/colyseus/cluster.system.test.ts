@@ -75,7 +75,7 @@ test("two processes on one Redis host duels, which clients enter by either", asy
   const second = leaving(
     await connect(new Client(b.url), {
       game,
-      input: () => ({ dx }),
+      controls: () => ({ dx }),
       onRoom: (room) => sockets.push(room.connection.transport.ws),
       onStatus: (status) => statuses.push(status),
     }),

@@ -41,7 +41,7 @@ function host(options = {}, Base = Room) {
     sdk.http.authToken = authToken;
     const seen = { rooms: [], error: undefined };
     const client = await connect(sdk, {
-      ...{ game, name, input: () => ({ dx: 1 }) },
+      ...{ game, name, controls: () => ({ dx: 1 }) },
       onRoom: (room) => seen.rooms.push(room),
       onStatus: (_, error) => (seen.error = error),
       ...own,

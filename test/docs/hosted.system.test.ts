@@ -82,7 +82,7 @@ const RUNS = {
     const { server, printed } = await start(path);
     const shots = [];
     const onEvent = ({ name }) => name === "shot" && shots.push(name);
-    await enter(server, { game: crawler, input: () => ({ fire: true }), onEvent });
+    await enter(server, { game: crawler, controls: () => ({ fire: true }), onEvent });
     await eventually(() => shots.length).toBeGreaterThan(0);
     await server.close();
     expect(printed).toEqual([[expect.any(Number)]]);

@@ -74,7 +74,7 @@ function startMatch({ game, input, command, mode }, random, onLink = (_link) => 
     done(Object.assign(link.client, { room: "ROOM" }));
   };
   const client = new GameClient(
-    { game, input: () => input(random), onStatus: (_, error) => allow(error), onDesync() {} },
+    { game, controls: () => input(random), onStatus: (_, error) => allow(error), onDesync() {} },
     { clock, random, mode, dial, settled: allow },
   );
   /** Plays a second. */

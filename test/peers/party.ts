@@ -1,5 +1,6 @@
 // Browsers on the virtual clock: the production client, dialer and host, over simulated links and a signalling table.
 
+import { checkOptions } from "../../src/client/connect-options.js";
 import { GameClient } from "../../src/client/game-client.js";
 import { PeerDialer } from "../../src/client/peer/dialer.js";
 import type { Finding, Hosting } from "../../src/client/peer/rendezvous.js";
@@ -178,9 +179,11 @@ export class Peer {
       if (error !== undefined && error.reason === undefined) throw error;
       if (error !== undefined) this.refusals.push(error.reason);
     };
+    // GameClient itself ignores an option that it does not know.
+    checkOptions({ game, ...options });
     this.client = new GameClient(
       {
-        ...{ game, onStatus, input: () => (typeof this.held === "function" ? this.held() : this.held) },
+        ...{ game, onStatus, controls: () => (typeof this.held === "function" ? this.held() : this.held) },
         onEvent: (event: unknown) => this.events.push(event),
         onDesync: (desync) => this.desyncs.push(desync),
         ...options,

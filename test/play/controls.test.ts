@@ -76,7 +76,7 @@ test("a key that stays down presses once, and holds throughout", () => {
   const game = gameWith({ fire: t.press(), run: t.bool() });
   const model = modelOf(game);
   const sampler = new InputSampler(model, defaultControls(game.input));
-  for (const code of ["Space", "KeyJ"]) sampler.controls.latch.down(code);
+  for (const code of ["Space", "KeyJ"]) sampler.keys.latch.down(code);
   expect(sampler.sample(model.player.create())).toEqual({ fire: true, run: true });
   expect(sampler.sample(model.player.create())).toEqual({ fire: false, run: true });
 });
@@ -84,5 +84,5 @@ test("a key that stays down presses once, and holds throughout", () => {
 test("controls that need a browser have no legend, and controls that are no function are refused", () => {
   const game = gameWith({ fire: t.press() });
   expect(legendOf({ game, controls: () => ({ fire: window.fire }) })).toEqual([]);
-  expect(() => checkConfig({ game, controls: {} })).toThrow("It must be a function: (controls, self) => input.");
+  expect(() => checkConfig({ game, controls: {} })).toThrow("It must be a function: (keys, self) => input.");
 });

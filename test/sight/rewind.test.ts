@@ -56,7 +56,7 @@ function gallery(netcode) {
 function shoot(netcode, network) {
   const room = new Room(gallery(netcode), { network });
   let [drawn, ticks] = [null, 0];
-  const { client } = seat(room, { input: () => ({ aim: ticks++ % 6 === 0 ? drawn : null }) });
+  const { client } = seat(room, { controls: () => ({ aim: ticks++ % 6 === 0 ? drawn : null }) });
   film(room, client, 60_000, (view) => (drawn = view.state.world.targets[0].x));
   const scores = room.events.filter(({ name }) => name === "scored").map(({ data }) => data);
   expect(scores.map(({ shots }) => shots)).toEqual(scores.map((_, index) => index + 1));

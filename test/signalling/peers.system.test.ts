@@ -18,7 +18,7 @@ async function signalServer(options = {}) {
 }
 
 async function join(url: string, options = {}) {
-  const all = { game, url, peerToPeer: true, RTCPeerConnection, input: () => ({ go: true }), ...options };
+  const all = { game, url, peerToPeer: true, RTCPeerConnection, controls: () => ({ go: true }), ...options };
   const client = await connectClient(all, {}, "127.0.0.1");
   onTestFinished(() => client.leave());
   return client;

@@ -1,9 +1,9 @@
-import type { Controls } from "../../client/types.js";
+import type { Keys } from "../../client/types.js";
 import { compile } from "../../schema/compile.js";
 import { nodeOf, type Schema, type SchemaNode } from "../../schema/node.js";
 
 /** Reads one field's value. Undefined leaves the field at its default. */
-type Reader = (controls: Controls) => unknown;
+type Reader = (keys: Keys) => unknown;
 type Axis = readonly [negative: readonly string[], positive: readonly string[]];
 
 const letters = (text: string): string[] => [...text].map((letter) => `Key${letter}`);
@@ -59,21 +59,21 @@ class Keyboard {
 }
 
 /** Controls for a game that has none: keys for each field of its input, and the pointer for what looks like an aim. */
-export function defaultControls(input: Schema): (controls: Controls) => object {
+export function defaultControls(input: Schema): (keys: Keys) => object {
   const read = readerOf(nodeOf(input), "", new Keyboard(), "held");
-  return (controls) => read(controls) ?? {};
+  return (keys) => read(keys) ?? {};
 }
 
 function readerOf(node: SchemaNode, path: string, keyboard: Keyboard, how: "held" | "pressed"): Reader {
   const name = path.slice(path.lastIndexOf(".") + 1);
   const key =
     (codes: readonly string[], value: unknown): Reader =>
-    (controls) =>
-      controls[how](...codes) ? value : undefined;
+    (keys) =>
+      keys[how](...codes) ? value : undefined;
   const anyOf =
     (readers: Reader[]): Reader =>
-    (controls) =>
-      readers.map((read) => read(controls)).find((value) => value !== undefined);
+    (keys) =>
+      readers.map((read) => read(keys)).find((value) => value !== undefined);
 
   switch (node.kind) {
     case "bool":
@@ -92,9 +92,9 @@ function readerOf(node: SchemaNode, path: string, keyboard: Keyboard, how: "held
       );
     case "angle": {
       const clicked = how === "pressed";
-      return (controls) => {
-        const { x, y } = controls.pointer;
-        return !clicked || controls.pressed("Mouse0") ? Math.atan2(y - 0.5, x - 0.5) : undefined;
+      return (keys) => {
+        const { x, y } = keys.pointer;
+        return !clicked || keys.pressed("Mouse0") ? Math.atan2(y - 0.5, x - 0.5) : undefined;
       };
     }
     case "int":
@@ -104,13 +104,13 @@ function readerOf(node: SchemaNode, path: string, keyboard: Keyboard, how: "held
       const { min, max } = "min" in node ? node : { min: -1, max: 1 };
       const pointed = POINTED.exec(path)?.[1]?.toLowerCase() as "x" | "y" | undefined;
       if (pointed !== undefined) {
-        return (controls) =>
-          how === "held" || controls.pressed("Mouse0") ? min + controls.pointer[pointed] * (max - min) : undefined;
+        return (keys) =>
+          how === "held" || keys.pressed("Mouse0") ? min + keys.pointer[pointed] * (max - min) : undefined;
       }
       if (min >= 0 || max <= 0) return key(keyboard.button(), max > 0 ? max : min);
       const upwards: Axis = [DOWNWARDS[1], DOWNWARDS[0]];
       const [less, more] = keyboard.axis(FORWARDS.test(name) ? upwards : VERTICAL.test(name) ? DOWNWARDS : ACROSS);
-      return (controls) => [min, undefined, max][1 - Number(controls[how](...less)) + Number(controls[how](...more))];
+      return (keys) => [min, undefined, max][1 - Number(keys[how](...less)) + Number(keys[how](...more))];
     }
     case "struct": {
       const fields = node.fields.map((field) => ({
@@ -118,8 +118,8 @@ function readerOf(node: SchemaNode, path: string, keyboard: Keyboard, how: "held
         read: readerOf(field.node, `${path}.${field.name}`, keyboard, how),
         blank: compile(field.node as unknown as Schema).create(),
       }));
-      return (controls) => {
-        const values = fields.map(({ read }) => read(controls));
+      return (keys) => {
+        const values = fields.map(({ read }) => read(keys));
         if (values.every((value) => value === undefined)) return undefined;
         return Object.fromEntries(fields.map(({ name, blank }, index) => [name, values[index] ?? blank]));
       };

@@ -1,4 +1,4 @@
-import type { Controls } from "../../client/types.js";
+import type { Keys } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { LoadedConfig } from "../config.js";
 import { isRecord } from "../values.js";
@@ -18,14 +18,14 @@ const KEY_NAMES: Readonly<Record<string, string>> = {
 /** Finds what each key does by trying it alone, so that the legend cannot disagree with the controls. */
 export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
   const model = modelOf(game);
-  const source: (controls: Controls, self: never) => unknown = controls ?? defaultControls(game.input);
+  const source: (keys: Keys, self: never) => unknown = controls ?? defaultControls(game.input);
   const asked = new Set<string>();
   const inputWith = (down: string, pointer = { x: 0.5, y: 0.5 }): Map<string, unknown> => {
     const held = (...codes: string[]): boolean => {
       for (const code of codes) asked.add(code);
       return codes.includes(down);
     };
-    const axis: Controls["axis"] = (less, more) => -Number(held(...[less].flat())) + Number(held(...[more].flat()));
+    const axis: Keys["axis"] = (less, more) => -Number(held(...[less].flat())) + Number(held(...[more].flat()));
     const given = source({ held, pressed: held, axis, pointer }, model.player.create() as never);
     const blank = model.input.create() as object;
     return new Map(leaves(model.input.settle(model.input.create(), { ...blank, ...(given as object) }, []), ""));

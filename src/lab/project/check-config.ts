@@ -42,7 +42,7 @@ const KEYS = {
   ),
   invariants: v.optional(v.pipe(record, v.record(v.string(), v.function("a function of the state")))),
   renderer: v.optional(v.function("a function: (canvas) => (view) => void")),
-  controls: v.optional(v.function("a function: (controls, self) => input")),
+  controls: v.optional(v.function("a function: (keys, self) => input")),
   budgets: v.optional(
     v.pipe(
       record,

@@ -5,6 +5,6 @@ import { game } from "./game.js";
 export function play(url: string) {
   return connect(new Client(url), {
     game,
-    input: ({ axis, pressed }) => ({ dx: axis("ArrowLeft", "ArrowRight"), jump: pressed("Space") }),
+    controls: ({ axis, pressed }) => ({ dx: axis("ArrowLeft", "ArrowRight"), jump: pressed("Space") }),
   });
 }

@@ -9,6 +9,6 @@ document.addEventListener("securitypolicyviolation", (event) =>
 const client = await connect({
   game,
   transport: "websocket",
-  input: (controls) => ({ jump: controls.pressed("Space", "Mouse0") }),
+  controls: (keys) => ({ jump: keys.pressed("Space", "Mouse0") }),
 });
 Object.assign(window, { blocked, client, panel: overlay(client, { open: true }) });

@@ -52,7 +52,7 @@ async function join({ game, controls }: LoadedConfig, { watch, mode }: PlayStatu
     spectator: watch || !["0", "false", null].includes(query.get("spectator")),
     transport: (query.get("transport") ?? "auto") as ConnectOptions<Game>["transport"],
     join: joinWith(game, query.get("name")),
-    input: controls ?? defaultControls(game.input),
+    controls: controls ?? defaultControls(game.input),
     element: byId("stage"),
     onStatus: (status, error) => client && follow(client, status, error),
   });

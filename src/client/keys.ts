@@ -1,11 +1,11 @@
 import type { GameSchemas } from "../game/types.js";
 import { InputLatch } from "../kit/input-latch.js";
-import type { ConnectOptions, Controls } from "./types.js";
+import type { ConnectOptions, Keys } from "./types.js";
 
 const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
 
 /** The keyboard and the pointer. */
-export class PageControls implements Controls {
+export class PageKeys implements Keys {
   readonly latch = new InputLatch();
   readonly pointer = { x: 0.5, y: 0.5 };
   /** The keys that the game has asked about, which the page should then not scroll by. */
@@ -15,7 +15,7 @@ export class PageControls implements Controls {
 
   readonly pressed = (...codes: string[]): boolean => this.#ask(codes).some((code) => this.latch.pressed(code));
 
-  readonly axis: Controls["axis"] = (negative, positive) =>
+  readonly axis: Keys["axis"] = (negative, positive) =>
     Number(this.held(...[positive].flat())) - Number(this.held(...[negative].flat()));
 
   /** Follows a window's events until `signal` aborts. */
