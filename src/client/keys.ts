@@ -1,8 +1,22 @@
 import type { GameSchemas } from "../game/types.js";
 import { InputLatch } from "../kit/input-latch.js";
+import { checkKeyCodes } from "./check-key-codes.js";
 import type { ConnectOptions, Keys } from "./types.js";
 
 const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
+
+/** Checks codes, except in a page built for production, where a bundler drops this body and all that it calls. */
+function vet(codes: string[]): void {
+  let check: typeof checkKeyCodes | undefined;
+  try {
+    // biome-ignore lint/style/noRestrictedGlobals: a bundler replaces it
+    if (process.env.NODE_ENV !== "production") check = checkKeyCodes;
+  } catch {
+    // This bundler does not, and a page has no `process`.
+    check = checkKeyCodes;
+  }
+  check?.(codes);
+}
 
 /** The keyboard and the pointer. */
 export class PageKeys implements Keys {
@@ -60,6 +74,8 @@ export class PageKeys implements Keys {
   }
 
   #ask(codes: string[]): string[] {
+    if (codes.every((code) => this.#used.has(code))) return codes;
+    vet(codes);
     for (const code of codes) this.#used.add(code);
     return codes;
   }

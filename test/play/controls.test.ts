@@ -2,6 +2,7 @@ import { defineGame, t } from "tickproof";
 import { expect, test } from "vitest";
 import duel from "../../examples/duel/tickproof.config.js";
 import { InputSampler } from "../../src/client/input-sampler.js";
+import { PageKeys } from "../../src/client/keys.js";
 import { modelOf } from "../../src/game/model.js";
 import { defaultControls } from "../../src/lab/play/default-controls.js";
 import { legendOf } from "../../src/lab/play/legend.js";
@@ -85,4 +86,46 @@ test("controls that need a browser have no legend, and controls that are no func
   const game = gameWith({ fire: t.press() });
   expect(legendOf({ game, controls: () => ({ fire: window.fire }) })).toEqual([]);
   expect(() => checkConfig({ game, controls: {} })).toThrow("It must be a function: (keys, self) => input.");
+});
+
+test.each([
+  ["w", '"KeyW"'],
+  ["W", '"KeyW"'],
+  ["Keyw", '"KeyW"'],
+  ["1", '"Digit1"'],
+  ["Key1", '"Digit1"'],
+  [" ", '"Space"'],
+  ["space", '"Space"'],
+  ["SPACE", '"Space"'],
+  ["Up", '"ArrowUp"'],
+  ["Esc", '"Escape"'],
+  ["/", '"Slash"'],
+  ["Shift", '"ShiftLeft" or "ShiftRight"'],
+  ["LeftCtrl", '"ControlLeft"'],
+  ["mouse0", '"Mouse0"'],
+])("the key %j is refused, for %s", (name, codes) => {
+  expect(() => new PageKeys().pressed("KeyZ", name)).toThrow(`does not exist: "${name}" (use ${codes}). `);
+});
+
+test("a name with no likely meaning is refused by its shape", () => {
+  for (const name of ["é", "jump", "Arrow Up", "constructor"]) {
+    expect(() => new PageKeys().held(name)).toThrow(`"${name}". Keys go by KeyboardEvent.code`);
+  }
+});
+
+test("no real code is refused, however rare", () => {
+  const codes =
+    `KeyA Digit0 Space Enter Tab End ShiftLeft ControlRight AltRight MetaLeft OSLeft ArrowUp F1 F24 Fn FnLock
+    Numpad0 NumpadEnter NumpadMemoryAdd IntlRo IntlBackslash Lang1 KanaMode Convert Help Select Open Again Cut Props Hyper
+    Super Turbo Abort Power BrowserBack LaunchApp2 AudioVolumeUp VolumeUp Unidentified Mouse0 Mouse2 Mouse4`.split(
+      /\s+/,
+    );
+  expect(new PageKeys().held(...codes, "")).toBe(false);
+});
+
+test("the legend names all wrong codes at once, also those behind another key", () => {
+  const controls = (keys) => ({ dx: keys.axis("a", "d"), fire: keys.held("KeyF") && keys.held("Shift") });
+  expect(() => legendOf({ game: gameWith({ dx: t.int(-1, 1), fire: t.bool() }), controls })).toThrow(
+    'keys that do not exist: "a" (use "KeyA"), "d" (use "KeyD"), "Shift" (use "ShiftLeft" or "ShiftRight").',
+  );
 });

@@ -4,6 +4,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
+import { edit } from "../lab/support.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 import { DUEL, startPlay } from "./support.js";
 
@@ -63,6 +64,16 @@ test("each kind of broken save is reported, and the next good one recovers", asy
   await expect.poll(() => output.stdout, WAIT).toContain("The rooms restart");
   expect(await statusAt(url)).toMatchObject({ problem: null, build: expect.not.stringMatching(`^${first.build}$`) });
   expect(await (await fetch(`${url}game.js`)).text()).toContain("7.125");
+});
+
+test("a wrong key code is refused with the right one", async () => {
+  const controls = 'controls: (keys) => ({ dash: keys.pressed("space") }), mustHappen:';
+  const project = writeProject(edit(tagFiles(), "tickproof.config.ts", "mustHappen:", controls));
+  expect(await runCli(["play", project, "--port", "0"])).toEqual({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/^error: controls asks .*"space" \(use "Space"\).*\n$/),
+  });
 });
 
 test.each([

@@ -1,6 +1,8 @@
+import { checkKeyCodes } from "../../client/check-key-codes.js";
 import type { Keys } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { LoadedConfig } from "../config.js";
+import { UsageError } from "../usage-error.js";
 import { isRecord } from "../values.js";
 import { defaultControls } from "./default-controls.js";
 import type { LegendEntry } from "./status.js";
@@ -15,7 +17,7 @@ const KEY_NAMES: Readonly<Record<string, string>> = {
   Mouse2: "Right click",
 };
 
-/** Finds what each key does by trying it alone, so that the legend cannot disagree with the controls. */
+/** Finds what each key does by trying it alone, so that the legend cannot disagree with the controls. Throws for a wrong code. */
 export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
   const model = modelOf(game);
   const source: (keys: Keys, self: never) => unknown = controls ?? defaultControls(game.input);
@@ -48,6 +50,11 @@ export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
     );
   } catch {
     // Controls that need a browser, for a gamepad say, cannot be tried here. They still work on the page.
+  }
+  try {
+    checkKeyCodes(asked);
+  } catch (error) {
+    throw new UsageError((error as Error).message);
   }
   return [...keysByEffect].map(([does, keys]) => ({ keys, does }));
 }

@@ -98,6 +98,7 @@ class Session {
 
   async #restart(bundle: BrowserBundle): Promise<string> {
     const project = await loadProject(this.#options.project);
+    const legend = legendOf(project.config);
     const openRooms = await prepareRooms(project, this.#options, (message) => this.#report(message));
     // The old rooms stop taking clients at once. One that is slow to hang up need not hold up the new.
     void this.#closeRooms?.();
@@ -110,7 +111,7 @@ class Session {
         problem: null,
         watch,
         mode: modeOf(project, this.#options),
-        legend: legendOf(project.config),
+        legend,
       },
     };
     return project.config.game.name;
