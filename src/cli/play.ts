@@ -45,7 +45,9 @@ export function addPlay(program: Command, print: Print): void {
         },
       );
       const stopped = signalled();
-      print(`${flags.watch ? "Watch" : "Play"} ${escapeControls(session.name)} at ${session.url}\n`);
+      print(
+        `${flags.watch ? "Watch" : "Play"} ${escapeControls(session.name)} in ${session.mode} mode at ${session.url}\n`,
+      );
       print("The ` key opens the netcode overlay. Saving a file reloads the game. Ctrl+C stops.\n");
       await stopped;
       await session.close();

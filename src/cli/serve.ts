@@ -87,11 +87,11 @@ async function run(project: string, flags: Flags, print: Print): Promise<void> {
   });
   const library = flags.datagrams ? await loadWebRtc() : "datagrams are off";
   const stopped = untilStopped(server, flags.drainMs as number, print);
+  if (flags.static !== undefined) print(`The page is at ${new URL("/", server.url)}\n`);
   print(
-    `Serving on ${server.url}, over WebSocket ${typeof library === "string" ? `only: ${library}` : "and datagrams"}.\n`,
+    `Serving rooms on ${server.url}, over WebSocket ${typeof library === "string" ? `only: ${library}` : "and datagrams"}.\n`,
   );
   if (server.signals) print("Peers can also meet there, and play browser to browser.\n");
-  if (flags.static !== undefined) print(`The page is at ${new URL("/", server.url)}\n`);
   await stopped;
 }
 

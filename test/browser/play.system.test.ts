@@ -84,6 +84,13 @@ test("a save reloads the page, a broken one is shown until the next, and a match
   await eventually(() => page.innerText("#warning")).toContain("The renderer threw: no ink");
 });
 
+test("the terminal and the page name the mode", async () => {
+  const { url, output } = await startPlay(writeProject(tagFiles()), "--mode", "rollback");
+  expect(output.stdout).toContain(`Play tag in rollback mode at ${url}`);
+  const page = await open(url);
+  await eventually(() => page.innerText("header")).toContain("rollback mode");
+});
+
 test("--watch shows bots playing, the overlay makes room for itself, and a wrong code is refused in words", async () => {
   const { url } = await startPlay(DUEL, "--watch", "--players", "4");
   const page = await open(`${url}?room=NOSUCH`);

@@ -18,6 +18,6 @@ export async function start(files, args, env = {}) {
   onTestFinished(() => void child.kill("SIGKILL"));
   for (const stream of [child.stdout, child.stderr])
     stream.on("data", (text) => Object.assign(run, { output: run.output + text }));
-  run.url = await until(() => /Serving on (\S+),/.exec(run.output)?.[1]);
+  run.url = await until(() => /Serving rooms on (\S+),/.exec(run.output)?.[1]);
   return run;
 }

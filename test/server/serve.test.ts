@@ -52,6 +52,7 @@ it("serves the page's folder, and nothing outside it or hidden in it", async () 
     const [response] = await once(get({ host: "127.0.0.1", port: new URL(run.url).port, path }), "response");
     return [response.statusCode, (await response.toArray()).join("")];
   };
+  expect(run.output.match(/http:\S+/)[0]).toBe(new URL("/", run.url).href);
   expect(await ask("/?room=ABC")).toEqual([200, "page"]);
   for (const path of ["/../game.ts", "/%2e%2e/game.ts", "/..%2fgame.ts", "/.env", "/%00", "/%"]) {
     expect((await ask(path))[0], path).toBeGreaterThanOrEqual(400);

@@ -12,6 +12,8 @@ body { margin: 0; background: #0d0f1a; color: #e9ebf7; font: 14px/1.4 system-ui,
 header, #share, #legend { display: flex; align-items: center; gap: 6px 14px; min-width: 0; }
 header, #legend { flex-wrap: wrap; margin: 0; padding: 9px 16px; background: var(--panel); color: var(--dim); }
 h1 { margin: 0; color: #fff; font-size: 17px; overflow-wrap: anywhere; }
+#mode { padding: 1px 9px; border: 1px solid #3b4163; border-radius: 10px; font-size: 12px; white-space: nowrap; }
+#mode:empty { display: none; }
 #status { margin-right: auto; }
 #status::before { content: ""; display: inline-block; width: 8px; height: 8px; margin-right: 7px; border-radius: 50%; background: #ffd166; }
 #status[data-status=playing]::before { background: #4ade9b; }
@@ -54,6 +56,7 @@ export function markup(status: PlayStatus): string {
 <div id="page">
   <header>
     <h1 id="title">tickproof</h1>
+    <span id="mode"></span>
     <span id="status" role="status">Connecting</span>
     <div id="share" hidden>
       <span>Room <b id="room"></b></span><a id="link" target="_blank" rel="noopener"></a><button id="copy">Copy link</button>

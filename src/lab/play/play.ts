@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createServer, type Server as HttpServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
+import type { Mode } from "../../game/types.js";
 import { SetupError } from "../../server/check-options.js";
 import { listen, mount } from "../../server/mount.js";
 import { wholeNumber } from "../plan.js";
@@ -20,6 +21,7 @@ const ANY_ADDRESS = ["0.0.0.0", "::"];
 export interface Playground {
   /** The game's. */
   readonly name: string;
+  readonly mode: Mode;
   readonly url: string;
   close(): Promise<void>;
 }
@@ -81,10 +83,10 @@ class Session {
         if (before.status.problem !== null) this.#listener.rebuilt(false);
         return;
       }
-      const name = await this.#restart(built);
+      const game = await this.#restart(built);
       if (before !== undefined) return this.#listener.rebuilt(true);
       await listen(this.#http, this.#options.port, this.#options.host);
-      this.#settle.resolve({ name, url: this.#url() });
+      this.#settle.resolve({ ...game, url: this.#url() });
     } catch (error) {
       if (before === undefined) this.#settle.reject(error);
       else this.#report(error instanceof Error ? error.message : String(error));
@@ -96,7 +98,7 @@ class Session {
     await new Promise((resolve) => this.#http.close(resolve).closeAllConnections());
   }
 
-  async #restart(bundle: BrowserBundle): Promise<string> {
+  async #restart(bundle: BrowserBundle): Promise<Pick<Playground, "name" | "mode">> {
     const project = await loadProject(this.#options.project);
     const legend = legendOf(project.config);
     const openRooms = await prepareRooms(project, this.#options, (message) => this.#report(message));
@@ -114,7 +116,7 @@ class Session {
         legend,
       },
     };
-    return project.config.game.name;
+    return { name: project.config.game.name, mode: this.#site.status.mode };
   }
 
   #report(problem: string): void {

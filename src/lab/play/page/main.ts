@@ -20,6 +20,7 @@ const INTERVAL_MS = 5000;
 export async function startPage(load: () => Promise<{ default: LoadedConfig }>): Promise<void> {
   const status: PlayStatus = JSON.parse(document.body.dataset.status ?? "");
   followServer(status.build);
+  setText(byId("mode"), `${status.mode} mode`);
   let failure = "The config threw in the browser";
   try {
     const { default: config } = await load();
