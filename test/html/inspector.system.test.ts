@@ -70,14 +70,23 @@ test("the overview leads to the armed-and-spent parry, whose cause can be read a
 
 test("a renderer that ignores the ghost gets a second picture, and one that throws gives way to the plain view", async () => {
   const renderer = `renderer: (canvas) => ({ self, tick }) => {
-    if (tick === 0 && typeof document === "object") throw new Error("<img src=x></script>");
-    canvas.getContext("2d").fillRect(self?.x ?? 0, self?.y ?? 0, 5, 5);
+    if (typeof document !== "object") return;
+    if (tick === 0) throw new Error("<img src=x></script>");
+    canvas.getContext("2d").reset();
+    canvas.getContext("2d").fillText(JSON.stringify(self), 0, 20, canvas.width);
   },`;
   const project = writeProject(edit(tagFiles(), "tickproof.config.ts", "mustHappen:", `${renderer} mustHappen:`));
   const url = await checked(project, "--network mobile --players 3 --matches 1 --seconds 5");
   const page = await open(`${url}#/inspect/1?correction=1&tick=junk&seat=99`);
   const picture = page.getByRole("region", { name: "The match" });
-  await eventually(() => picture.innerText()).toContain("Striped: the authority");
+  await eventually(() => picture.innerText()).toMatch(/Left: what seat \d predicted. Right: the authority/);
+  const pictures = picture.getByRole("img");
+  const [left, right] = [await pictures.first().boundingBox(), await pictures.last().boundingBox()];
+  expect(right.x).toBeGreaterThanOrEqual(left.x + left.width);
+  const drawn = () => pictures.evaluateAll((canvases) => canvases.map((canvas) => canvas.toDataURL()));
+  await eventually(async () => new Set(await drawn()).size).toBe(2);
+  await picture.getByRole("button", { name: "Authority", exact: true }).click();
+  await eventually(() => pictures.count()).toBe(1);
   await page.keyboard.press("Home");
   expect(await picture.getByRole("status").innerText()).toContain("plain view. Error: <img src=x></script>");
   await page.keyboard.press("ArrowRight");

@@ -8,7 +8,7 @@ const WARM_UP_MS = 500;
 
 /** Shows any tick through a game's renderer, which expects time to run forwards. Throws what that throws. */
 export class Painter {
-  /** Whether the renderer has ever asked for the ghost. One that does not needs a second picture laid over it. */
+  /** Whether the renderer has ever asked for the ghost. One that does not needs a second picture beside it. */
   drawsGhost = false;
   readonly #film: Film;
   readonly #renderer: Renderer<Game>;

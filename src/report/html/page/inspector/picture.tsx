@@ -18,12 +18,14 @@ let loading: Promise<Renderer<Game>> | undefined;
 export function Picture(viewing: Viewing) {
   const { film, place, go } = viewing;
   const [failure, setFailure] = useState<string>();
-  const [isLaidOver, setLaidOver] = useState(false);
+  const [isSplit, setSplit] = useState(false);
   const isPlain = load === undefined || failure !== undefined;
   const differs = film.players(place.tick, place.seat).predicted !== undefined;
-  const ghost = isPlain ? "Dashed" : isLaidOver ? "Striped" : "Ghost";
   const captions: Record<Layer, string> = {
-    both: `Solid: what seat ${place.seat} predicted. ${ghost}: the authority.`,
+    both:
+      isSplit && !isPlain
+        ? `Left: what seat ${place.seat} predicted. Right: the authority.`
+        : `Solid: what seat ${place.seat} predicted. ${isPlain ? "Dashed" : "Ghost"}: the authority.`,
     prediction: `Seat ${place.seat} as it predicted itself.`,
     authority: "As the authority had it.",
   };
@@ -33,7 +35,7 @@ export function Picture(viewing: Viewing) {
         {isPlain ? (
           <PlainPicture {...viewing} />
         ) : (
-          <GamePicture {...viewing} onFailure={setFailure} onLaidOver={setLaidOver} />
+          <GamePicture {...viewing} onFailure={setFailure} isSplit={isSplit} onSplit={setSplit} />
         )}
       </div>
       <div class="ins-row">
@@ -68,11 +70,13 @@ export function Picture(viewing: Viewing) {
 
 interface GamePictureProps extends Viewing {
   readonly onFailure: (message: string) => void;
-  readonly onLaidOver: (isLaidOver: boolean) => void;
+  /** Whether the authority has a picture of its own, beside the prediction. */
+  readonly isSplit: boolean;
+  readonly onSplit: (isSplit: boolean) => void;
 }
 
-function GamePicture({ film, place, onFailure, onLaidOver }: GamePictureProps) {
-  const [main, over] = [useRef<HTMLCanvasElement>(null), useRef<HTMLCanvasElement>(null)];
+function GamePicture({ film, place, onFailure, isSplit, onSplit }: GamePictureProps) {
+  const [main, beside] = [useRef<HTMLCanvasElement>(null), useRef<HTMLCanvasElement>(null)];
   const [lens, setLens] = useState<string>();
   const [painters, setPainters] = useState<Painter[]>([]);
   const { width, height } = useSize(main);
@@ -80,20 +84,19 @@ function GamePicture({ film, place, onFailure, onLaidOver }: GamePictureProps) {
     loading ??= load?.();
     loading?.then(
       (renderer) =>
-        setPainters([main, over].flatMap(({ current }) => (current ? new Painter(film, renderer, current) : []))),
+        setPainters([main, beside].flatMap(({ current }) => (current ? new Painter(film, renderer, current) : []))),
       (error) => onFailure(String(error)),
     );
   }, [film]);
   useLayoutEffect(() => {
     const [first, second] = painters;
-    if (first === undefined || second === undefined || over.current === null || width === 0) return;
+    if (first === undefined || second === undefined || width === 0) return;
     try {
       first.paint(place);
-      const isLaidOver =
-        !first.drawsGhost && place.show === "both" && film.players(place.tick, place.seat).predicted !== undefined;
-      over.current.hidden = !isLaidOver;
-      onLaidOver(isLaidOver);
-      if (isLaidOver) second.paint({ ...place, show: "authority" });
+      // Also where the two agree, or the picture would jump between layouts as the match plays.
+      const needsSecond = !first.drawsGhost && place.show === "both";
+      onSplit(needsSecond);
+      if (needsSecond) second.paint({ ...place, show: "authority" });
     } catch (error) {
       onFailure(String(error));
     }
@@ -107,18 +110,28 @@ function GamePicture({ film, place, onFailure, onLaidOver }: GamePictureProps) {
   // A click by keyboard has no place, and magnifies the middle.
   const magnify = ({ detail, offsetX, offsetY }: MouseEvent): void =>
     setLens(lens !== undefined ? undefined : detail === 0 ? "center" : `${offsetX}px ${offsetY}px`);
+  const lensButton = (
+    <button
+      type="button"
+      class="ins-lens"
+      aria-label="Magnify"
+      title="Click to magnify"
+      aria-pressed={lens !== undefined}
+      onClick={magnify}
+    />
+  );
   return (
     <>
-      <canvas ref={main} {...size} role="img" aria-label={`The game at tick ${place.tick}`} />
-      <canvas ref={over} {...size} class="ins-over" hidden />
-      <button
-        type="button"
-        class="ins-lens"
-        aria-label="Magnify"
-        title="Click to magnify"
-        aria-pressed={lens !== undefined}
-        onClick={magnify}
-      />
+      <div class="ins-pane">
+        <canvas ref={main} {...size} role="img" aria-label={`The game at tick ${place.tick}`} />
+        {isSplit && <span>Prediction</span>}
+        {lensButton}
+      </div>
+      <div class="ins-pane" hidden={!isSplit}>
+        <canvas ref={beside} {...size} role="img" aria-label={`The authority's game at tick ${place.tick}`} />
+        <span>Authority</span>
+        {lensButton}
+      </div>
     </>
   );
 }

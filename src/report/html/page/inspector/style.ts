@@ -40,7 +40,9 @@ export const INSPECTOR_CSS = `
 .ins-screen canvas { position: absolute; inset: 0; width: 100%; height: 100%; }
 .ins .ins-screen button.ins-lens { position: absolute; inset: 0; height: 100%; border: 0; background: none; box-shadow: none; outline-offset: -2px; cursor: zoom-in; }
 .ins .ins-screen button.ins-lens[aria-pressed="true"] { cursor: zoom-out; }
-.ins-over { mask: repeating-linear-gradient(45deg, #000 0 3px, #0000 3px 6px); }
+.ins-pane { position: relative; flex: 1; overflow: hidden; }
+.ins-pane + .ins-pane { margin-left: 4px; }
+.ins-pane span { position: absolute; top: 4px; left: 4px; padding: 0 6px; border-radius: 4px; background: #000a; color: #fff; font-size: 12px; }
 .ins-plain { display: flex; gap: 12px; width: 100%; padding: 10px; }
 .ins-map { flex: none; height: 100%; background: var(--surface); border-radius: 6px; }
 .ins-map rect { fill: none; stroke: var(--border); }
