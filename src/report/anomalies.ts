@@ -1,4 +1,5 @@
 import { DETECTORS, type DetectorName } from "../lab/detectors/anomalies.js";
+import type { Isolation } from "../lab/detectors/isolation.js";
 import type { Cell } from "../lab/report.js";
 import { listed, type Screen } from "./screen.js";
 import { counted, figure, rate } from "./text.js";
@@ -12,10 +13,33 @@ export const DETECTOR_NAMES: Readonly<Record<DetectorName, string>> = {
   skewGrowth: "skew growth",
 };
 const TITLE = "Anomalies";
+/** The most that a cell can score if its leaver is never removed. */
+const UNREMOVED_SCORE = 80;
+
+/** How to turn on the detectors that did not run, in a sentence or two. */
+export function idleHint(idle: readonly DetectorName[]): string {
+  const unread = idle.filter((name) => name !== "skewGrowth").map((name) => DETECTOR_NAMES[name]);
+  return [
+    unread.length > 0 &&
+      `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (docs/detectors.md).`,
+    idle.includes("skewGrowth") && "Skew growth needs longer matches.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** What became of the seat of the player who vanished. */
+function seatFate({ score, removedAfterMs, removalDueMs }: Isolation): string {
+  if (removedAfterMs !== null) return `Its seat was freed after ${figure(removedAfterMs / 1000, 1)} s.`;
+  const due = `${figure(removalDueMs / 1000)} s`;
+  return score > UNREMOVED_SCORE
+    ? `Play ended during the ${due} that its seat is kept for it.`
+    : `Its seat, due to be freed after ${due}, was still held when play ended.`;
+}
 
 type LabelledCell = { readonly label: string } & Pick<Cell, "anomalies" | "isolation">;
 
-/** What the detectors saw: one line if nothing, and otherwise the worst cell of each that fired. */
+/** What the detectors saw, with the worst cell of each that fired, and how to turn on the rest. */
 export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): void {
   const seenBy = (name: DetectorName) =>
     cells.flatMap(({ label, anomalies }) => (anomalies[name] === null ? [] : [{ label, ...anomalies[name] }]));
@@ -26,8 +50,10 @@ export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): v
   if (looked.length === 0 && worst === undefined) return;
 
   const where = (label: string): string => (cells.length > 1 ? ` in ${label}` : "");
-  const scope = `${looked.length} of ${DETECTORS.length} detectors`;
-  const summary = fired.length === 0 ? `none from ${scope}` : `${fired.length} fired, with ${scope} looking`;
+  const idle = DETECTORS.filter((name) => !looked.includes(name));
+  const found = fired.length === 0 ? "none found" : `${counted(fired.length, "kind")} found`;
+  const ran = idle.length === 0 ? `all ${looked.length}` : `${looked.length} of ${DETECTORS.length}`;
+  const summary = looked.length === 0 ? "no detector ran" : `${found} (${ran} detectors ran)`;
   screen.section(TITLE, worst?.score === 100 ? `${summary}; disconnect isolation 100 of 100` : summary);
   for (const name of fired) {
     const seen = seenBy(name).sort((a, b) => b.perMin - a.perMin);
@@ -40,15 +66,14 @@ export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): v
     if (example !== null) phrases.push(`as at seed ${example.seed} tick ${example.tick} seat ${example.seat}`);
     screen.wrap(listed(phrases), { label: `  ${DETECTOR_NAMES[name]}  `, labelStyle: "yellow" });
   }
+  if (idle.length > 0) screen.wrap(idleHint(idle), { label: "  ", style: "dim" });
   if (worst === undefined || worst.score === 100) return;
-  const { score, label, longestGapMs, corrections, control, removedAfterMs } = worst;
-  const phrases = [
-    `${scored.length > 1 ? "at worst " : ""}${score} of 100${where(label)}`,
-    `longest gap ${figure(longestGapMs)} ms (control ${figure(control.longestGapMs)})`,
-    `${counted(corrections, "correction")} (control ${figure(control.corrections)})`,
-    removedAfterMs === null
-      ? "leaver not removed by the end"
-      : `leaver removed after ${figure(removedAfterMs / 1000, 1)} s`,
+  const { score, label, longestGapMs, corrections, control } = worst;
+  const sentences = [
+    `${score} of 100${scored.length > 1 ? " at worst," : ""}${where(label)}.`,
+    `When a player vanished, the others waited up to ${figure(longestGapMs)} ms for a tick and had ${counted(corrections, "correction")},`,
+    `against ${figure(control.longestGapMs)} ms and ${figure(control.corrections)} with nobody gone.`,
+    seatFate(worst),
   ];
-  screen.wrap(listed(phrases), { label: "  disconnect isolation  " });
+  screen.wrap(sentences.join(" "), { label: "  disconnect isolation  " });
 }

@@ -2,6 +2,9 @@ import { type BudgetResult, type Estimate, settingText } from "../lab/balance/re
 import type { Screen } from "./screen.js";
 import { figure, NO_DATA } from "./text.js";
 
+/** How lopsided an even interval can seem, as a share of its size, once a page has cut its ends to four figures. */
+const ROUNDING_SHARE = 0.002;
+
 /** How many decimals give a number of this size about three figures. */
 function decimalsFor(size: number): number {
   return size === 0 ? 0 : Math.max(0, Math.min(3, 2 - Math.floor(Math.log10(Math.abs(size)))));
@@ -12,13 +15,17 @@ export function amount(value: number | null): string {
   return figure(value, decimalsFor(value ?? 0));
 }
 
-/** Such as "41.2 ±3.5", with the longer side of its interval. */
+/** Such as "41.2 ±3.5". A lopsided interval, as of a share near 0 or 100, is given by its ends: "100 (72–100)". */
 export function withInterval({ value, low, high }: Estimate): string {
   if (value === null) return NO_DATA;
   if (low === null || high === null) return amount(value);
   const reach = Math.max(value - low, high - value);
   const decimals = decimalsFor(Math.max(Math.abs(value), reach));
-  return `${figure(value, decimals)} ±${figure(reach, decimals)}`;
+  const lopsidedBy = Math.abs(high - value - (value - low));
+  if (lopsidedBy <= Math.max(10 ** -decimals / 2, ROUNDING_SHARE * (Math.abs(value) + reach)))
+    return `${figure(value, decimals)} ±${figure(reach, decimals)}`;
+  const [middle, from, to] = [value, low, high].map((each) => figure(each, high - low >= 10 ? 0 : decimals));
+  return `${middle} (${from}–${to})`;
 }
 
 /** The mark of a budget or a guard. */

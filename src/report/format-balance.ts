@@ -4,7 +4,7 @@ import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showBudgets, withInterval } from "./estimates.js";
 import { showFinding } from "./findings.js";
-import { gateOf, showComparison } from "./format-comparison.js";
+import { comparisonConclusionOf, gateOf, showComparison } from "./format-comparison.js";
 import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, duration, figure, NO_DATA } from "./text.js";
 
@@ -34,7 +34,7 @@ export function formatBalance(
   const verdict = verdictLabel(report.verdict);
   screen.wrap(balanceScopeOf(report), verdict);
   const time = `${duration(report.simulatedSec)} of play in ${duration(report.wallSec)}${setup.live === null ? "" : ", live"}`;
-  screen.wrap(`${time}${campaignRemark(report.campaign)}; ± is a 95% interval`, {
+  screen.wrap(`${time}${campaignRemark(report.campaign)}; ± or a range is a 95% interval`, {
     label: " ".repeat(verdict.label.length),
     style: "dim",
   });
@@ -78,12 +78,16 @@ export function balanceConclusionOf({
   comparison,
   budgets,
   cells,
+  metrics,
 }: BalanceReport): string {
   if (verdict === "invalid") return campaignDoubt(campaign, cells) ?? "No match qualified, so nothing was measured.";
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const gate = campaign?.shard
     ? "The merge will judge the budgets."
-    : gateOf([...(comparison?.guards ?? []), ...budgets]);
+    : comparison !== null
+      ? comparisonConclusionOf(comparison, budgets)
+      : (gateOf(budgets) ??
+        `Measured ${counted(metrics.length, "metric")}. To see what a change moves, give this run to the next as --baseline.`);
   return `${errors > 0 ? `${counted(errors, "error")}. ` : ""}${gate}`;
 }
 

@@ -4,6 +4,7 @@ import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, figure } from "./text.js";
 
 const MAX_MOVEMENTS_SHOWN = 20;
+const MAX_MOVEMENTS_NAMED = 3;
 
 export const percent = ({ changePct }: Movement): string =>
   changePct === null ? "from 0" : `${changePct > 0 ? "+" : ""}${figure(changePct)}%`;
@@ -16,15 +17,30 @@ export function formatComparison(comparison: Comparison, options: FormatOptions 
   showComparison(screen, comparison);
   showBudgets(screen, comparison.budgets);
   screen.blank();
-  screen.wrap(gateOf([...comparison.guards, ...comparison.budgets]), verdict);
+  screen.wrap(comparisonConclusionOf(comparison), verdict);
   return screen.toString();
 }
 
-/** What a gate came to, in a sentence. */
-export function gateOf(rules: readonly { metric: string; broken: boolean | null }[]): string {
+/** What a gate came to, in a sentence. Undefined if it has no rules. */
+export function gateOf(rules: readonly { metric: string; broken: boolean | null }[]): string | undefined {
   const broken = [...new Set(rules.filter((rule) => rule.broken).map(({ metric }) => metric))];
   if (broken.length > 0) return `Broken: ${broken.join(", ")}.`;
-  return rules.length === 0 ? "No budget or guard applies." : "No budget or guard is broken.";
+  return rules.length === 0 ? undefined : "No budget or guard is broken.";
+}
+
+/** What the gate came to, if there is one, and what moved. */
+export function comparisonConclusionOf(comparison: Comparison, budgets = comparison.budgets): string {
+  const gate = gateOf([...comparison.guards, ...budgets]);
+  return gate === undefined ? movedOf(comparison) : `${gate} ${movedOf(comparison)}`;
+}
+
+function movedOf({ movements, canTell }: Comparison): string {
+  const moved = movements.filter((movement) => movement.moved);
+  if (moved.length === 0)
+    return canTell ? "No metric moved by more than chance would." : "There are too few matches to tell what moved.";
+  const named = moved.slice(0, MAX_MOVEMENTS_NAMED).map((one) => `${one.metric} ${percent(one)}`);
+  const more = moved.length - named.length;
+  return `Moved: ${named.join(", ")}${more > 0 ? ` and ${figure(more)} more` : ""}.`;
 }
 
 /** Such as "rise 10% or fall 5%". */

@@ -8,7 +8,7 @@ const OPTIONS = { matches: 2, seconds: 45 };
 test("the crawler's bots trip no detector, which takes one line to say", async () => {
   const report = await checkFiles(crawler, OPTIONS);
   expect(Object.values(report.cells[0].anomalies).map(({ count }) => count)).toEqual([0, 0, 0, 0, 0, 0]);
-  expect(formatReport(report)).toContain("\n\nAnomalies  none from 6 of 6 detectors\n\n");
+  expect(formatReport(report)).toContain("\n\nAnomalies  none found (all 6 detectors ran)\n\n");
 });
 
 test("a path-finder that is blind to walls trips stall and held key, and that is no finding", async () => {

@@ -2,7 +2,7 @@ import type { BalanceReport, Comparison } from "../../lab/balance/report.js";
 import type { Report } from "../../lab/report.js";
 import { campaignRemark } from "../campaign.js";
 import { balanceConclusionOf, balanceScopeOf } from "../format-balance.js";
-import { gateOf } from "../format-comparison.js";
+import { comparisonConclusionOf } from "../format-comparison.js";
 import { conclusionOf, scopeOf, speedOf } from "../format-report.js";
 import { counted, duration, figure } from "../text.js";
 import type { Headline, PlayView } from "./data.js";
@@ -58,7 +58,7 @@ function comparisonHeadline(comparison: Comparison, after: Subject["report"]): H
   });
   return {
     verdict,
-    conclusion: gateOf([...guards, ...budgets]),
+    conclusion: comparisonConclusionOf(comparison),
     scope: `${game}: the second run against the first.${after ? " Figures that are not comparisons are the second run's." : ""}`,
     cautions: after ? cautionsOf(after) : [],
     matches: after && "kind" in after ? after.attempts : pairs,

@@ -45,7 +45,7 @@ export function HeatMap({
   return (
     <Card
       title={`${metric.path} across the matrix`}
-      remark={`By line-up and ${balance.columnsBy}. ± is a 95% interval. Each cell links to its netcode health.`}
+      remark={`By line-up and ${balance.columnsBy}. ± or a range is a 95% interval. Each cell links to its netcode health.`}
     >
       <div class="scroller heat-scroller">
         <table class="heat">

@@ -70,7 +70,7 @@ export function Movements(props: { comparison: Comparison; balance: BalanceView 
   return (
     <Card
       title="Before against after"
-      remark={`${figure(moved.length)} of ${counted(movements.length, "metric")} moved, over ${counted(pairs, "pair")} of matches. Lines are 95% intervals, cut at ±${MAX_AXIS_PCT}%. Moving takes more than one that clears zero, since among many metrics some do by chance.`}
+      remark={`${figure(moved.length)} of ${counted(movements.length, "metric")} moved, over ${counted(pairs, "pair")} of matches. Lines are 95% intervals, cut at ±${MAX_AXIS_PCT}%. A line can miss zero by chance when there are many metrics, so only a filled dot counts as moved.`}
     >
       {!canTell && <p class="caution">That is too few pairs to be sure of any change. Play more matches.</p>}
       {rows.length > 0 ? (

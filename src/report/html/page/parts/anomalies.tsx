@@ -1,5 +1,5 @@
 import { DETECTORS } from "../../../../lab/detectors/anomalies.js";
-import { DETECTOR_NAMES } from "../../../anomalies.js";
+import { DETECTOR_NAMES, idleHint } from "../../../anomalies.js";
 import { figure, rate } from "../../../text.js";
 import type { CellView } from "../../data.js";
 import { linkTo } from "../route.js";
@@ -18,15 +18,17 @@ export function Anomalies({ cells }: { cells: readonly CellView[] }) {
     return { name: DETECTOR_NAMES[name], total, worst: seen.sort((a, b) => b.perMin - a.perMin)[0] };
   });
   const fired = results.flatMap(({ worst, ...result }) => (worst && result.total > 0 ? [{ ...result, ...worst }] : []));
+  const idle = DETECTORS.filter((name) => cells.every(({ anomalies }) => anomalies[name] === null));
   return (
     <Card title="Anomalies" remark="Odd play that breaks no rule, and never changes the verdict by itself.">
       <p class="badges">
         {results.map(({ name, total, worst }) => (
           <Badge key={name} tone={worst === undefined ? "plain" : total > 0 ? "invalid" : "pass"}>
-            {name}: {worst === undefined ? "did not look" : total > 0 ? "fired" : "none"}
+            {name}: {worst === undefined ? "off" : total > 0 ? "found" : "none found"}
           </Badge>
         ))}
       </p>
+      {idle.length > 0 && <p class="afterword">{idleHint(idle)}</p>}
       {fired.length > 0 && (
         <Table headings={["Detector", ["Episodes", "in all"], ["At worst", "/min a player"], "Where", "First there"]}>
           {fired.map(({ name, total, perMin, cell, label, example }) => (
@@ -46,7 +48,7 @@ export function Anomalies({ cells }: { cells: readonly CellView[] }) {
         <p class="afterword">
           <strong>Disconnect isolation: {isolated.score} of 100</strong> at worst, in {isolated.label}. When a player
           vanished, the others' longest gap was {figure(isolated.longestGapMs)} ms, against{" "}
-          {figure(isolated.control.longestGapMs)} ms in the control.
+          {figure(isolated.control.longestGapMs)} ms with nobody gone.
         </p>
       )}
     </Card>
