@@ -18,7 +18,7 @@ export const isDashing = ({ cooldownTicks }: { readonly cooldownTicks: number })
 
 /** Race for the coin, and dash into the others to stun them. */
 export const game = defineGame({
-  name: "coins",
+  name: "coin-dash",
   tickRate: 60,
   seats: { min: 2, max: 8 },
 

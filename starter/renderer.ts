@@ -42,14 +42,11 @@ export const renderer: Renderer<typeof game> = (canvas) => {
     }
     pen.resetTransform();
 
-    for (const { x, y, coins } of state.players) label(String(coins), x, y, 0.7, "#10131c");
-    if (outcome === undefined) return;
-    label(
-      outcome.winner === self?.seat ? "You win" : `Player ${outcome.winner + 1} wins`,
-      SIZE / 2,
-      SIZE / 2,
-      2,
-      "white",
-    );
+    for (const { seat, x, y, coins } of state.players) {
+      label(String(coins), x, y, 0.7, "#10131c");
+      if (seat === outcome?.winner) label("Winner", x, y - 2 * RADIUS, 0.6, colourOf(seat));
+    }
+    if (outcome === undefined || self === undefined) return;
+    label(outcome.winner === self.seat ? "You win" : "You lose", SIZE / 2, SIZE / 2, 2, "white");
   };
 };

@@ -23,9 +23,12 @@ export function addInit(program: Command, print: Print): void {
       const { folder, written, kept } = await init(given);
       const path = relative(process.cwd(), folder).replace(/^-/, "./-");
       const launcher = findLauncher();
-      const commands = Object.entries(NEXT_STEPS).map(([name, what]) => {
-        return [launched(`tickproof ${name}${path === "" ? "" : ` ${shellWord(path)}`}`, launcher), what] as const;
+      const commands = Object.entries(NEXT_STEPS).map(([name, what]): [string, string] => {
+        return [launched(`tickproof ${name}${path === "" ? "" : ` ${shellWord(path)}`}`, launcher), what];
       });
+      // Not `npm test`: a package.json that was there already has no such script, or npm's placeholder.
+      const test = path === "" ? "node --test" : `node --test ${shellWord(`${path}/game.test.mjs`)}`;
+      commands.push([test, "run its tests"]);
       const width = Math.max(...commands.map(([command]) => command.length));
       const lines = [
         `Wrote ${written.join(", ")} in ${folder}.`,

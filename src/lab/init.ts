@@ -49,7 +49,7 @@ export async function init(given: string): Promise<Started> {
   const surroundings = {
     "package.json": json({ name, private: true, type: "module", scripts, dependencies: { tickproof } }),
     "tsconfig.json": json(TSCONFIG),
-    ".gitignore": "node_modules/\ndist/\n",
+    ".gitignore": "node_modules/\ndist/\n.tickproof/\n",
   };
   const kept = Object.keys(surroundings).filter((file) => existsSync(join(folder, file)));
   for (const [file, text] of Object.entries(surroundings)) if (!kept.includes(file)) files.set(file, text);

@@ -8,9 +8,11 @@ test("init makes a game, whose planted bug is found as the manual says, and leav
   const cwd = writeProject({ "a game/package.json": "{}" });
   const { status, stdout } = await runCli(["init", "a game"], { cwd });
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Left package.json as it was.*play 'a game'/s)]);
+  expect(stdout).toContain("node --test 'a game/game.test.mjs'");
   const folder = join(cwd, "a game");
   const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
   expect(files["package.json"]).toBe("{}");
+  expect(files[".gitignore"]).toContain(".tickproof/");
   const { findings } = await checkFiles(
     edit(files, "game.ts", "{ x: SIZE * ctx.random()", "{ x: SIZE * Math.random()"),
     { shrinkSec: 0 },
