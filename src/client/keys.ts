@@ -9,7 +9,6 @@ const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
 function vet(codes: string[]): void {
   let check: typeof checkKeyCodes | undefined;
   try {
-    // biome-ignore lint/style/noRestrictedGlobals: a bundler replaces it
     if (process.env.NODE_ENV !== "production") check = checkKeyCodes;
   } catch {
     // This bundler does not, and a page has no `process`.

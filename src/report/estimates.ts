@@ -2,8 +2,8 @@ import { type BudgetResult, type Estimate, settingText } from "../lab/balance/re
 import type { Screen } from "./screen.js";
 import { figure, NO_DATA } from "./text.js";
 
-/** How lopsided an even interval can seem, as a share of its size, once a page has cut its ends to four figures. */
-const ROUNDING_SHARE = 0.002;
+/** How lopsided an even interval can seem, as a share of its size, once a page has cut its ends to five figures. */
+const ROUNDING_SHARE = 0.0002;
 
 /** How many decimals give a number of this size about three figures. */
 function decimalsFor(size: number): number {

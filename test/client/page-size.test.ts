@@ -13,7 +13,7 @@ const UNWANTED = [
   /\/(explain|lab|server|overlay|peer|ahead|selective|exact|metrics)\//,
   /\/(input-queue|virtual-clock|simulated-\w+|network|server-\w+|snapshot-(authority|encoder))\.js/,
   /\/game\/(simulator|rule-runner|tick|journal|rewind|flight|sight\/(?!owner-only).*)\.js/,
-  /\/check-\w+\.js/,
+  /\/check-[\w-]+\.js/,
 ];
 
 test("a page with a plain server-mode game loads no code of other modes, of the authority or for development", async () => {
