@@ -78,7 +78,6 @@ export function balanceConclusionOf({
   comparison,
   budgets,
   cells,
-  metrics,
 }: BalanceReport): string {
   if (verdict === "invalid") return campaignDoubt(campaign, cells) ?? "No match qualified, so nothing was measured.";
   const errors = findings.filter(({ severity }) => severity === "error").length;
@@ -86,8 +85,7 @@ export function balanceConclusionOf({
     ? "The merge will judge the budgets."
     : comparison !== null
       ? comparisonConclusionOf(comparison, budgets)
-      : (gateOf(budgets) ??
-        `Measured ${counted(metrics.length, "metric")}. To see what a change moves, give this run to the next as --baseline.`);
+      : (gateOf(budgets) ?? "No budget is set. To see what a change moves, give this run to the next as --baseline.");
   return `${errors > 0 ? `${counted(errors, "error")}. ` : ""}${gate}`;
 }
 
