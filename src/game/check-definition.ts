@@ -1,3 +1,4 @@
+import { isRecord } from "../schema/struct.js";
 import { isSchema, MAX_SEATS, nodeOf } from "../schema/t.js";
 import { checkFunction, checkNumber, fieldsOf, refuse, shown } from "./check-fields.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS } from "./limits.js";
@@ -40,8 +41,8 @@ function checkNamed(name: string, value: unknown): void {
   }
 }
 
-function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): void {
-  const ranges: Record<string, [min: number, max: number, whole: boolean]> = {
+function netcodeRanges(tickRate: number): Record<string, [min: number, max: number, whole: boolean]> {
+  return {
     inputRedundancy: [0, MAX_PENDING_INPUTS, true],
     inputQueueLimit: [1, MAX_PENDING_INPUTS, true],
     snapshotRate: [1, tickRate, false],
@@ -51,7 +52,12 @@ function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): vo
     maxRewindMs: [0, MAX_REWIND_MS, false],
     maxBytesPerSec: [MIN_BYTES_PER_SEC, MAX_BYTES_PER_SEC, false],
   };
-  const netcode = fieldsOf("netcode", value, ["mode", "remotes", ...Object.keys(ranges)]);
+}
+
+const netcodeKeys = (): string[] => ["mode", "remotes", ...Object.keys(netcodeRanges(1))];
+
+function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): void {
+  const netcode = fieldsOf("netcode", value, netcodeKeys());
   if (![undefined, "interpolate", "predict"].includes(netcode.remotes as string))
     refuse(`netcode.remotes must be "interpolate" or "predict", not ${shown(netcode.remotes)}.`);
   if (netcode.remotes === "predict" && netcode.maxRewindMs)
@@ -64,7 +70,7 @@ function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): vo
   if ((netcode.mode ?? "server") !== "server" && fewestSeats > MAX_PEERS) {
     refuse(`${netcode.mode} is for at most ${MAX_PEERS} players, and seats.min is ${fewestSeats}. Use server mode.`);
   }
-  for (const [key, range] of Object.entries(ranges)) {
+  for (const [key, range] of Object.entries(netcodeRanges(tickRate))) {
     if (key === "inputDelayTicks" && netcode[key] === "auto") continue;
     if (netcode[key] !== undefined) checkNumber(`netcode.${key}`, netcode[key], ...range);
   }
@@ -72,6 +78,8 @@ function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): vo
 
 /** Throws a message with the cause and the fix unless this is a well-formed game. */
 export function checkDefinition(value: unknown): void {
+  const stray = netcodeKeys().find((key) => isRecord(value) && key in value);
+  if (stray !== undefined) refuse(`${stray} is an option of netcode. Write netcode: { ${stray}: … }.`);
   const game = fieldsOf("the game", value, KEYS);
   if (typeof game.name !== "string" || game.name === "" || game.name.length > MAX_NAME_LENGTH) {
     refuse(`name must be a string of 1 to ${MAX_NAME_LENGTH} characters.`);

@@ -32,6 +32,17 @@ const UNREACHABLE_LIST =
   "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside another list. " +
   "Emit an event, and create the entity in step.";
 
+/** Behind the other rules' `ctx`, where `ctx.tick` would be a silent undefined. `"tick" in ctx` stays false. */
+const NOT_STEP: object = new Proxy(
+  {},
+  {
+    get(plain, key) {
+      if (!["tick", "events", "commands", "seenBy", "end"].includes(key as string)) return Reflect.get(plain, key);
+      throw new TypeError(`Only step has ctx.${key as string}. Do this there, or use a field of the player.`);
+    },
+  },
+);
+
 /** The `ctx` objects of one machine, and what the running call has done through them. */
 export class Contexts {
   /** For `setup`, `move` and `leave`. */
@@ -79,9 +90,10 @@ export class Contexts {
       return this.rewind?.(who);
     };
     // Written out, since a spread would give each machine's a shape of its own, and slow every rule that reads it.
-    this.plain = Object.freeze({ dt, settings, random, emit, create, teleport });
+    this.plain = Object.freeze({ __proto__: NOT_STEP, dt, settings, random, emit, create, teleport });
     this.flight = Object.freeze({ dt, settings });
-    this.spawn = Object.seal({ dt, settings, random, emit, create, teleport, join: undefined as unknown });
+    const join: unknown = undefined;
+    this.spawn = Object.seal({ __proto__: NOT_STEP, dt, settings, random, emit, create, teleport, join });
     const [events, commands]: [GameEvent[], Command[]] = [[], []];
     this.step = Object.seal({ dt, settings, random, emit, create, teleport, tick: 0, events, commands, end, seenBy });
   }

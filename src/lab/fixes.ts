@@ -13,7 +13,7 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   aliasing: "Store a copy, such as { ...value }, so that each place in the state has an object of its own.",
   "bad-comparator": "Return a number that is negative, zero or positive, such as a.x - b.x.",
   "chronic-correction": "Change the field in move, or declare it with t.unpredicted.",
-  invariant: "Play the match again with the command below, and fix the rule or the invariant.",
+  invariant: "Fix the rule that broke it, or the invariant if that asks too much.",
   threw: "Fix the line that threw, since in production a rule that throws ends its room.",
   hung: "Give the loop a bound that holds for every state.",
   unexplained: "Make move depend on nothing but its arguments.",

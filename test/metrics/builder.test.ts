@@ -206,7 +206,7 @@ test("metrics describe their scope, unit and absent keys", () => {
 test.each([
   [(m) => m.team.on("hti"), '"hti" is not declared in the game. Did you mean "hit"?'],
   [(m) => m.player.on("hit", "bye"), 'no t.seat() field "bye" to be its owner. Did you mean "by"?'],
-  [(m) => m.player.on("hit", "damage"), "Its seats are by."],
+  [(m) => m.player.on("hit", "damage"), 'Write m.player.on("hit", "by").'],
   [(m) => m.team.on("hit", "by"), "takes no owner"],
   [(m) => m.team.on("hit").sum("damge"), 'The event "hit" has no field "damge". Did you mean "damage"?'],
   [(m) => m.ratio(m.team.on("hit").count(), m.player.on("hit").count()), "mixes a team total with a player one"],

@@ -58,7 +58,8 @@ function owned(feed: Feed, owner: Owner): Feed["connect"] {
 function ownerOf(event: string, fields: readonly Field[], given: unknown): Owner {
   if (typeof given === "function") return (data, at) => given(data, at);
   const seats = fields.filter(({ node }) => bare(node).kind === "seat").map(({ name }) => name);
-  const choices = seats.length === 0 ? "Give a function that returns a seat." : `Its seats are ${seats.join(", ")}.`;
+  const calls = seats.map((name) => `m.player.on("${event}", "${name}")`);
+  const choices = calls.length === 0 ? "Give a function that returns a seat." : `Write ${calls.join(" or ")}.`;
   if (given === undefined) {
     return (_data, _at, emitter) => {
       if (emitter !== TEAM) return emitter;

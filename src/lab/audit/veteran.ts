@@ -1,4 +1,5 @@
 import { changedField } from "../../explain/audit/changed-field.js";
+import { describeThrown } from "../../game/call.js";
 import { Journal } from "../../game/journal.js";
 import { createRandom, deriveSeed } from "../../game/random.js";
 import { Simulator } from "../../game/simulator.js";
@@ -6,7 +7,7 @@ import { type MatchSetup, playerAt, type State } from "../../game/tick.js";
 import { BotPlayer } from "../../netcode/bot-player.js";
 import { sample } from "../../schema/sample.js";
 import { EndlessLoop } from "../investigate/endless-loop.js";
-import type { FaultLog } from "../match/fault-log.js";
+import type { FaultLog, Whereabouts } from "../match/fault-log.js";
 import type { Machine } from "../match/machine.js";
 import type { Program } from "../match/program.js";
 import { BLANK_CANVAS } from "./blank-canvas.js";
@@ -81,26 +82,28 @@ export class Veteran {
     const copy = model.state.clone(seen);
     const state = this.#program.probe?.watched(name, "renderer", tick, copy, "") ?? copy;
     const settings = model.settings.clone(this.#setup.settings);
-    const drew = attempt(() => {
-      this.#draw ??= renderer(BLANK_CANVAS as never) as (view: unknown) => void;
-      const [self, timeMs] = [playerAt(state, seat), tick * model.tickMs];
-      this.#draw({
-        ghost: undefined,
-        outcome: undefined,
-        effects: [],
-        cancelled: [],
-        state,
-        self,
-        settings,
-        tick,
-        timeMs,
-      });
-    });
-    // One that needs more of a browser than a canvas cannot be checked here.
-    if (!drew) this.#draw = null;
+    const where = { machine: name, rule: "renderer", seat: null };
+    const [self, timeMs] = [playerAt(state, seat), tick * model.tickMs];
+    const view = {
+      ghost: undefined,
+      outcome: undefined,
+      effects: [],
+      cancelled: [],
+      state,
+      self,
+      settings,
+      tick,
+      timeMs,
+    };
+    attempt(
+      () => {
+        this.#draw ??= renderer(BLANK_CANVAS as never) as (view: unknown) => void;
+        this.#draw(view);
+      },
+      (error) => this.#renderThrew(error, tick, where),
+    );
     const field = changedField(model.stateSchema, model.state, "", seen, copy);
     if (field === undefined) return;
-    const where = { machine: name, rule: "renderer", seat: null };
     const fix = "Keep what only the renderer needs in variables of its own.";
     this.#faults.add({
       kind: "illegal-write",
@@ -112,14 +115,26 @@ export class Veteran {
       message: `The renderer changed ${field}.`,
     });
   }
+
+  /** One that cannot start, lacks a global or fails inside a library may only need more of a browser than a canvas. */
+  #renderThrew(error: unknown, tick: number, where: Whereabouts): void {
+    const hadStarted = this.#draw !== undefined;
+    this.#draw = null;
+    const site = this.#faults.siteOf(error);
+    if (!hadStarted || error instanceof ReferenceError || site?.site.includes("node_modules/")) return;
+    this.#faults.add({
+      ...{ kind: "threw", severity: "warning", about: "renderer", site, tick, where },
+      message: `On a blank canvas, the renderer threw ${describeThrown(error)}`,
+      fix: "Let it draw every state that a match can have, such as one with an empty list.",
+    });
+  }
 }
 
-function attempt(action: () => unknown): boolean {
+function attempt(action: () => unknown, onThrow?: (error: unknown) => void): void {
   try {
     action();
-    return true;
   } catch (error) {
     if (error instanceof EndlessLoop) throw error;
-    return false;
+    onThrow?.(error);
   }
 }

@@ -1,5 +1,6 @@
 import type { Node } from "acorn";
 import { modelOf } from "../../game/model.js";
+import { isLostResult } from "../audit/lost-result.js";
 import type { Fault } from "../match/fault-log.js";
 import { isNaNFault } from "../match/origins.js";
 import type { Program } from "../match/program.js";
@@ -13,6 +14,7 @@ import { WriteLog } from "./write-log.js";
 /** Each costs up to two more runs of the match. */
 const MAX_SUSPECTS = 12;
 const MAX_EXPRESSION_LENGTH = 60;
+const RETURNS_VALUE = /\breturn [^;]/;
 const RETURNING_RULES = ["setup", "spawn", "idle"];
 
 /**
@@ -22,11 +24,12 @@ const RETURNING_RULES = ["setup", "spawn", "idle"];
 export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
+  if (isLostResult(fault)) return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
   const log = new WriteLog(fault, modelOf(program.config.game));
   await play({ ...program, probe: log });
   const write = log.culprit();
   const exact = (write && program.sites.ofStack(write.stack)) ?? (await locateReturned(fault, play, program));
-  const site = exact ?? lineInRule(fault, program);
+  const site = exact ?? lineInRule(fault, program, namingOf(fault.field));
   if (site === null) return fault;
   const key = exact === null ? fault.key : `${fault.kind} ${site.site}`;
   // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
@@ -46,15 +49,20 @@ async function locateReturned(fault: Fault, play: Play, program: Program): Promi
   return trace.culprit === undefined ? null : siteOfNode(program, trace.culprit);
 }
 
-/** For a value that a move creates in the world, and so never assigns: the line of that rule which names the field. */
-function lineInRule({ where, field }: Fault, { config, bundle, sites }: Program): Site | null {
+/** For a value that a move creates in the world, and so never assigns: how its rule would name the field. */
+function namingOf(field: string | null): RegExp | undefined {
+  const name = /[\w$]+$/.exec(field ?? "")?.[0].replaceAll("$", "\\$");
+  return name === undefined ? undefined : new RegExp(`(?<![\\w$.])${name}\\s*[:,}]`);
+}
+
+/** The first line of the fault's rule that has this pattern, or else the rule's first. */
+function lineInRule({ where }: Fault, { config, bundle, sites }: Program, pattern: RegExp | undefined): Site | null {
   const rule: unknown = Reflect.get(config.game, where?.rule ?? "");
   if (typeof rule !== "function") return null;
   const text = Function.prototype.toString.call(rule);
   const start = bundle.code.indexOf(text);
   if (start === -1) return null;
-  const name = /[\w$]+$/.exec(field ?? "")?.[0].replaceAll("$", "\\$");
-  const offset = name === undefined ? -1 : text.search(new RegExp(`(?<![\\w$.])${name}\\s*[:,}]`));
+  const offset = pattern === undefined ? -1 : text.search(pattern);
   const before = bundle.code.slice(0, start + Math.max(0, offset));
   return sites.ofPosition(before.split("\n").length, before.length - before.lastIndexOf("\n") - 1);
 }

@@ -114,7 +114,9 @@ export class WriteLog implements Probe {
           const isEcho = key === "length" && Reflect.get(holder, key) === child;
           if (typeof key === "string" && !isEcho) this.#note(childPath(path, holder, key, child), child, forbidden);
           const done = Reflect.set(holder, key, child);
-          if (this.#fault.kind === "bad-value" && this.writes.at(-1)?.path === this.#fault.field) this.#judge();
+          const { kind, field } = this.#fault;
+          // A list also goes wrong by what is put into it.
+          if (kind === "bad-value" && (this.writes.at(-1)?.path === field || path === field)) this.#judge();
           return done;
         },
         deleteProperty: (holder, key) => {

@@ -120,8 +120,17 @@ export class FaultLog {
     else if (thrown instanceof Error && thrown.name === "TypeError" && FROZEN.test(thrown.message)) {
       const message = `${rule} writes to something read-only, such as the settings or derived data. ${thrown.message}.`;
       this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
-    } else this.add({ ...common, kind: "threw", message: `${rule} threw ${describeThrown(thrown)}` });
+    } else {
+      const message = `${rule} threw ${describeThrown(thrown)}`;
+      this.add({ ...common, kind: "threw", message, ...(!isRule && { fix: fixOutsideRules(who, message) }) });
+    }
   }
+}
+
+function fixOutsideRules(who: string, message: string): string {
+  return who === "the bot" && message.includes("undefined")
+    ? "Fix the line that threw, and mind that a bot is two functions: ({ random }) => ({ self, state }) => input."
+    : "Fix what the message names.";
 }
 
 /** Leaves out the middle, since the end of a message often says what to do. */

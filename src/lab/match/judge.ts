@@ -96,7 +96,8 @@ export class Judge {
     judge.anomalies = new AnomalyWatch(judge.#replayer.model, judge.#replayer.config.detectors, (error, who) =>
       faults.addThrown(error, "server", who, judge.tick),
     );
-    if (spec.profiles !== undefined) judge.#measurer = new Measurer(judge, judge.#replayer);
+    // A check measures one match of each cell, only so that a broken metric shows.
+    if (spec.profiles !== undefined || spec.closeUp) judge.#measurer = new Measurer(judge, judge.#replayer);
     if (spec.closeUp && spec.isolation === undefined) judge.closeUp = new CloseUpWatch(host.model, spec.players);
     judge.#visible = host.model.state.create();
     return judge;
@@ -221,7 +222,7 @@ export class Judge {
       patterns: this.#patterns.all,
       faults: this.faults.all,
       anomalies: this.anomalies.close(),
-      ...(measurement && { measurement }),
+      ...(measurement && this.spec.profiles && { measurement }),
       ...(this.closeUp && { closeUp: this.closeUp.close(this.spec.seed, seats) }),
     };
   }

@@ -3,11 +3,13 @@ import type { Call, CallObserver, RuleFault, RuleName } from "../../game/call.js
 import { type Model, modelOf } from "../../game/model.js";
 import { createRandom } from "../../game/random.js";
 import { ambientFault } from "../audit/ambient.js";
+import { lostResult } from "../audit/lost-result.js";
 import { watchSorts } from "../audit/sort-watch.js";
 import type { LoadedConfig } from "../config.js";
 import { type AmbientKind, createGlobals } from "../project/globals.js";
 import type { FaultDetails, FaultLog, Whereabouts } from "./fault-log.js";
 import type { Program } from "./program.js";
+import { ruleFault } from "./rule-fault.js";
 
 /** How an engine's maths is distorted, to see what depends on it. Its last bit alone would be rounded away. */
 const DISTORTION = 1.1;
@@ -45,7 +47,7 @@ export class Machine implements CallObserver {
   readonly #program: Program;
   readonly #setup: MachineSetup;
   /** Every input that a client runs is run by the authority too, so once is enough. */
-  readonly #watchesInput: boolean;
+  readonly #watchesCalls: boolean;
   #call: Call | null = null;
   /** The input as the running move was given it. */
   #input: unknown;
@@ -76,12 +78,12 @@ export class Machine implements CallObserver {
     this.name = setup.name;
     this.#program = program;
     this.#setup = setup;
-    this.#watchesInput = setup.faults !== undefined && !setup.name.startsWith("seat");
+    this.#watchesCalls = setup.faults !== undefined && !setup.name.startsWith("seat");
   }
 
   enter(call: Call): void {
     this.#call = this.lastCall = call;
-    if (call.input !== null && this.#watchesInput) this.#input = this.model.input.copy(this.#input, call.input);
+    if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
     this.watcher?.enter(call);
     this.#program.probe?.enter(this.name, call);
@@ -92,17 +94,19 @@ export class Machine implements CallObserver {
     this.#call = null;
     if (this.#program.sorts) watchSorts();
     this.watcher?.exit(call);
-    if (call.input === null || !this.#watchesInput) return;
+    if (!this.#watchesCalls) return;
+    const lost = call.returned === undefined ? undefined : lostResult(this.model, call);
+    if (lost !== undefined) this.#add(call, lost);
+    if (call.input === null) return;
     const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
     if (field !== undefined)
       this.#add(call, { kind: "illegal-write", field, message: `${call.rule} changed ${field}.` });
   }
 
-  fault(call: Call, { kind, path, message }: RuleFault): void {
+  fault(call: Call, fault: RuleFault): void {
     // What `emit` and `end` refuse is reported while the rule still runs, so the stack has its line.
     const site = this.#call === null ? null : this.#setup.faults?.siteOf(new Error());
-    const text = `${call.rule} left ${path || "the state"} wrong. ${message[0]?.toUpperCase()}${message.slice(1)}`;
-    this.#add(call, { kind, field: path, site, message: text.endsWith(".") || text.endsWith("?") ? text : `${text}.` });
+    this.#add(call, { ...ruleFault(call.rule, fault), site });
   }
 
   #ambient(kind: AmbientKind, name: string): number | undefined {
