@@ -1,5 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { Journal } from "../../../dist/game/journal.js";
 import { modelOf } from "../../../dist/game/model.js";
+import { Simulator } from "../../../dist/game/simulator.js";
 import { defineGame } from "../../../dist/index.js";
 import { loadProject } from "../../../dist/lab/project/load.js";
 import { realGlobals } from "../../../dist/lab/serve/real-globals.js";
@@ -22,8 +24,23 @@ export async function load(name) {
   return async () => {
     const config = await factory.instantiate(realGlobals());
     const netcode = { ...config.game.netcode, mode, graceMs: GRACE_MS };
-    return { ...config, game: defineGame({ ...config.game, netcode }) };
+    const game = defineGame({ ...config.game, netcode });
+    fillDerivedData(game);
+    return { ...config, game };
   };
+}
+
+/** `derived` keeps the levels of its last 64 matches. Until it has that many, its growth would look like a leak. */
+function fillDerivedData(game) {
+  const model = modelOf(game);
+  for (let seed = 0; seed < 2 * 64; seed++) {
+    const journal = new Journal(model);
+    const simulator = new Simulator(model, { moveSeed: seed, stepSeed: seed, settings: model.resolveSettings() });
+    const [first, second] = [journal.begin(0), journal.begin(1)];
+    simulator.setup(first);
+    second.joins.push({ seat: 0, data: model.join.create() });
+    simulator.advance(first.state, second);
+  }
 }
 
 /** For one tick in 60 of a game whose clients all see the same, what they must have. Peers also check each tick. */
