@@ -1,5 +1,5 @@
 // What a live server costs in CPU time, beside Colyseus and a server on bare ws, and what its explanations add.
-import { median, summary } from "./measure.js";
+import { interleaved, median, RUNS, summary } from "./measure.js";
 import { underLoad } from "./server/load.js";
 import { ENTITIES, PATCH_RATE, SPEED, TICK_RATE } from "./server/world.js";
 
@@ -43,10 +43,11 @@ async function duel(explanations) {
 }
 
 export async function measure() {
-  const ours = await circles("tickproof");
-  const colyseus = median(await circles("colyseus"));
-  const handWritten = median(await circles("bare"));
-  const share = summary(ours.map((cost) => cost / colyseus));
+  const cost = (setUp) => async () => median(await circles(setUp));
+  const rounds = await interleaved({ ours: cost("tickproof"), rival: cost("colyseus"), bare: cost("bare") }, RUNS);
+  const { ours } = rounds;
+  const [colyseus, handWritten] = [median(rounds.rival), median(rounds.bare)];
+  const share = summary(ours.map((cost, round) => cost / rounds.rival[round]));
   // Side by side, so that a change in the machine's speed falls on both alike.
   const [on, off] = await Promise.all([duel("on"), duel("off")]);
   const extra = summary(on.costsUs.map((cost, index) => 100 * (cost / off.costsUs[index] - 1)));
