@@ -92,7 +92,9 @@ describe("bots", () => {
   });
 
   it("play for a spectator who is alone", async () => {
-    const watcher = await joined(await serve({ bots: { count: 9 } }), { spectator: true });
+    // The default bot sends every command now and then, and this game's step obeys "crash".
+    const game = walkers({ step() {} });
+    const watcher = await joined(await serve({ game, bots: { count: 9 } }), { game, spectator: true });
     await until(() => watcher.end.state.players.length === 2 && watcher.end.state.players.some(({ x }) => x > 0));
   });
 
