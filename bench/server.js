@@ -1,5 +1,5 @@
 // What a live server costs in CPU time, beside Colyseus and a server on bare ws, and what its explanations add.
-import { interleaved, median, RUNS, summary } from "./measure.js";
+import { interleaved, median, summary } from "./measure.js";
 import { underLoad } from "./server/load.js";
 import { ENTITIES, PATCH_RATE, SPEED, TICK_RATE } from "./server/world.js";
 
@@ -44,7 +44,7 @@ async function duel(explanations) {
 
 export async function measure() {
   const cost = (setUp) => async () => median(await circles(setUp));
-  const rounds = await interleaved({ ours: cost("tickproof"), rival: cost("colyseus"), bare: cost("bare") }, RUNS);
+  const rounds = await interleaved({ ours: cost("tickproof"), rival: cost("colyseus"), bare: cost("bare") });
   const { ours } = rounds;
   const [colyseus, handWritten] = [median(rounds.rival), median(rounds.bare)];
   const share = summary(ours.map((cost, round) => cost / rounds.rival[round]));

@@ -1,5 +1,5 @@
 import { DETECTORS, type DetectorName } from "../lab/detectors/anomalies.js";
-import type { Isolation } from "../lab/detectors/isolation.js";
+import { type Isolation, UNREMOVED_SCORE } from "../lab/detectors/isolation.js";
 import type { Cell } from "../lab/report.js";
 import { listed, type Screen } from "./screen.js";
 import { counted, figure, rate } from "./text.js";
@@ -13,8 +13,6 @@ export const DETECTOR_NAMES: Readonly<Record<DetectorName, string>> = {
   skewGrowth: "skew growth",
 };
 const TITLE = "Anomalies";
-/** The most that a cell can score if its leaver is never removed. */
-const UNREMOVED_SCORE = 80;
 
 /** How to turn on the detectors that did not run, in a sentence or two. */
 export function idleHint(idle: readonly DetectorName[]): string {

@@ -84,6 +84,10 @@ test.each([
     throw ++tries <= full ? new Error("The room is already full.") : Object.assign(new Error("No."), { code: 401 });
   };
   const dial = dialler({ joinOrCreate }, { name: "game", transport: "websocket" });
-  expect(await new Promise((done) => dial(undefined, done, {}))).toMatchObject({ reason });
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const answer = new Promise((done) => dial(undefined, done, {}));
+  await vi.runAllTimersAsync();
+  expect(await answer).toMatchObject({ reason });
   expect(tries).toBe(12);
 });

@@ -15,6 +15,8 @@ export const OVERDUE_MS = 5000;
 /** A gap that is this much longer than the control's scores nothing. */
 const WORST_GAP_MS = 1000;
 const WEIGHTS = { gap: 50, corrections: 30, removal: 20 };
+/** The most that a cell can score if its leaver is overdue and never removed. */
+export const UNREMOVED_SCORE = 100 - WEIGHTS.removal;
 /** What `chaos` does to machines would be taken for the leaver's doing. */
 const OTHER_TROUBLES = ["uplink-outage", "downlink-outage", "pause", "reconnect", "leave", "late-join"];
 

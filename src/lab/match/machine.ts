@@ -95,7 +95,7 @@ export class Machine implements CallObserver {
     if (this.#program.sorts) watchSorts();
     this.watcher?.exit(call);
     if (!this.#watchesCalls) return;
-    const lost = call.returned === undefined ? undefined : lostResult(this.model, call);
+    const lost = lostResult(this.model, call);
     if (lost !== undefined) this.#add(call, lost);
     if (call.input === null) return;
     const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
