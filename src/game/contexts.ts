@@ -43,6 +43,9 @@ const NOT_STEP: object = new Proxy(
   },
 );
 
+/** In V8, `__proto__` in a literal gives each object a shape of its own, which slows every rule that reads it. */
+const notStep = <T extends object>(fields: T): T => Object.assign(Object.create(NOT_STEP), fields);
+
 /** The `ctx` objects of one machine, and what the running call has done through them. */
 export class Contexts {
   /** For `setup`, `move` and `leave`. */
@@ -90,10 +93,10 @@ export class Contexts {
       return this.rewind?.(who);
     };
     // Written out, since a spread would give each machine's a shape of its own, and slow every rule that reads it.
-    this.plain = Object.freeze({ __proto__: NOT_STEP, dt, settings, random, emit, create, teleport });
+    this.plain = Object.freeze(notStep({ dt, settings, random, emit, create, teleport }));
     this.flight = Object.freeze({ dt, settings });
     const join: unknown = undefined;
-    this.spawn = Object.seal({ __proto__: NOT_STEP, dt, settings, random, emit, create, teleport, join });
+    this.spawn = Object.seal(notStep({ dt, settings, random, emit, create, teleport, join }));
     const [events, commands]: [GameEvent[], Command[]] = [[], []];
     this.step = Object.seal({ dt, settings, random, emit, create, teleport, tick: 0, events, commands, end, seenBy });
   }

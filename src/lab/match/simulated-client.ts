@@ -70,7 +70,7 @@ export class SimulatedClient {
       return;
     }
     this.#watch.arrived();
-    const listener = { ...this.#listener(), padded: () => (this.#lines.at(-1) as Line).sent++ };
+    const listener = this.#listener();
     const driver: ClientDriver = new ClientDriver({
       model: this.machine.model,
       observer: this.machine,
@@ -125,13 +125,15 @@ export class SimulatedClient {
   }
 
   #listener(): ClientListener {
-    return {
-      ...this.#botWatch.listening(this.bot, this.#watch.listener),
+    const own: ClientListener = {
       ignoresPast: true,
+      padded: () => (this.#lines.at(-1) as Line).sent++,
       refused: (refusal) => {
         this.driver = null;
         if (this.#watch.refused(refusal)) this.join();
       },
     };
+    // A spread would give each client's a shape of its own, and slow every call of a listener.
+    return Object.assign(own, this.#botWatch.listening(this.bot, this.#watch.listener));
   }
 }

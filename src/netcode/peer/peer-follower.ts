@@ -92,11 +92,11 @@ export class PeerFollower implements Follower {
   }
 
   get self(): Player | undefined {
-    return this.#seat === null ? undefined : playerAt(this.state, this.#seat);
+    return this.seat === null ? undefined : playerAt(this.state, this.seat);
   }
 
   get wantsInput(): boolean {
-    const seat = this.#seat;
+    const seat = this.seat;
     return this.#isSound && this.pace.mayAdvance && seat !== null && playerAt(this.original, seat) !== undefined;
   }
 
@@ -112,7 +112,8 @@ export class PeerFollower implements Follower {
     return this.#bulletin.tick < 0 || (this.#isSound && this.confirmedTick >= this.#bulletin.tick);
   }
 
-  get #seat(): number | null {
+  /** Not a private getter, which V8 calls through its runtime. */
+  private get seat(): number | null {
     return this.#end.welcome?.seat ?? null;
   }
 
@@ -145,7 +146,7 @@ export class PeerFollower implements Follower {
   input(input: unknown): undefined {
     this.pace.advance(this.confirmedTick);
     this.#outbox.add(this.pace.inputTick, input);
-    this.timeline?.knownOf(this.#seat as number).set(this.pace.inputTick, input);
+    this.timeline?.knownOf(this.seat as number).set(this.pace.inputTick, input);
     this.#show();
     return undefined;
   }
@@ -193,7 +194,7 @@ export class PeerFollower implements Follower {
         isRepaired = this.#rebase(timeline, true);
         this.#takeEarlyInputs(timeline);
         this.#keepPace(timeline);
-        this.succession.releaseCommands(this.#seat);
+        this.succession.releaseCommands(this.seat);
       }
     } finally {
       // A bad bundle may follow good ones, which stand.
@@ -222,8 +223,8 @@ export class PeerFollower implements Follower {
       this.pace.halt();
       return;
     }
-    if (this.#broughtTick !== undefined && this.#broughtTick <= resumedTick && this.#seat !== null)
-      this.#outbox.carryOver(timeline.knownOf(this.#seat), resumedTick + 1, this.pace.inputTick);
+    if (this.#broughtTick !== undefined && this.#broughtTick <= resumedTick && this.seat !== null)
+      this.#outbox.carryOver(timeline.knownOf(this.seat), resumedTick + 1, this.pace.inputTick);
     this.#broughtTick = undefined;
     this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
   }
@@ -245,7 +246,7 @@ export class PeerFollower implements Follower {
       this.#repairs.askAgain();
       return false;
     }
-    this.#rewinds.changing(timeline, this.tick, this.#seat, number);
+    this.#rewinds.changing(timeline, this.tick, this.seat, number);
     this.#repairs.report(baseline.repair?.evidence);
     if (canPatch) timeline.patch(baseline.tick);
     else {
@@ -258,7 +259,7 @@ export class PeerFollower implements Follower {
     this.#repairs.clear();
     this.#isSound = true;
     this.#isCopyStale = true;
-    this.#rewinds.rebased(this.#seat, number);
+    this.#rewinds.rebased(this.seat, number);
     return true;
   }
 
@@ -267,7 +268,7 @@ export class PeerFollower implements Follower {
     const { firstTick, bundleCount, packet } = this.#bulletin;
     const bundle = this.#bundle;
     const notes = this.#notes;
-    const seat = this.#seat;
+    const seat = this.seat;
     for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundleCount; index++) {
       const from = this.#bulletin.startOf(index);
       const to = this.#bulletin.endOf(index);
@@ -292,12 +293,12 @@ export class PeerFollower implements Follower {
     const { early } = this.#bulletin;
     for (let seat = 0; seat < early.length; seat++) {
       const codec = early[seat];
-      if (codec === undefined || seat === this.#seat) continue;
+      if (codec === undefined || seat === this.seat) continue;
       for (let age = 0; age < codec.count; age++) timeline.knownOf(seat).set(codec.newest - age, codec.inputs[age]);
     }
     const wrongTick = timeline.firstWrongGuess();
     if (wrongTick === undefined) return;
-    this.#rewinds.changing(timeline, this.tick, this.#seat, wrongTick);
+    this.#rewinds.changing(timeline, this.tick, this.seat, wrongTick);
     timeline.head = wrongTick - 1;
   }
 
@@ -317,7 +318,7 @@ export class PeerFollower implements Follower {
     const { confirmed } = timeline;
     const isOver = this.#end.phase === "ended";
     // A spectator has no input to see sooner, and so no reason to guess.
-    const isWatching = this.#seat === null;
+    const isWatching = this.seat === null;
     const furthest = isOver || isWatching ? confirmed : confirmed + this.rollbackBudget.ticks;
     const dueTick = pace.inputTick - (isWatching ? pace.waitTicks : pace.delayTicks);
     const wanted = isOver ? furthest : Math.max(this.tick, Math.min(dueTick, furthest));
