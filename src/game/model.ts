@@ -19,6 +19,9 @@ const DEFAULT_ROLLBACK_MS = 200;
 /** Long enough for a laptop's lid or a train's tunnel. */
 const DEFAULT_GRACE_MS = 60_000;
 
+/** By a player's usual operations, which all instances of a game share. */
+const spawnedOps = /* @__PURE__ */ new WeakMap<Ops<Player>, Ops<Player>>();
+
 /** An event or a command. `index` is its number on the wire. */
 export interface MessageType {
   readonly name: string;
@@ -90,7 +93,6 @@ export class Model {
   readonly commands: MessageTypes;
   #schemaHash: number | undefined;
   #entityShapes: readonly EntityShape[] | undefined;
-  #spawned: Ops<Player> | undefined;
 
   constructor(game: Game) {
     vet(game);
@@ -155,8 +157,9 @@ export class Model {
 
   /** For what `spawn` returns. An object of another shape would slow the code that settles a player after each move. */
   get spawned(): Ops<Player> {
-    this.#spawned ??= compileWith(this.playerSchema, looping);
-    return this.#spawned;
+    const ops = spawnedOps.get(this.player) ?? compileWith(this.playerSchema, looping);
+    spawnedOps.set(this.player, ops);
+    return ops;
   }
 
   get entityShapes(): readonly EntityShape[] {

@@ -1,4 +1,4 @@
-import type { Ops, ValueFault } from "../schema/compile.js";
+import type { ValueFault } from "../schema/compile.js";
 import { type Call, type CallObserver, RuleError, type RuleFault, type RuleName } from "./call.js";
 import { Contexts, joinPath, Lane } from "./contexts.js";
 import type { Model } from "./model.js";
@@ -107,14 +107,20 @@ export class MoveRunner {
     return this.rules.move(call.target, call.input, call.view, this.contexts.plain);
   }
 
+  /** Each kind of value is lent by lines of its own, so that the engine sees one `copy` there and inlines it. */
   protected lendPlayer(player: Player): Player {
-    const lent = lend(this.model.player, this.#lentPlayers[player.seat], player);
+    const ops = this.model.player;
+    const old = this.#lentPlayers[player.seat];
+    if (old !== undefined && ops.flat) return ops.copy(old, player);
+    const lent = ops.clone(player);
     this.#lentPlayers[player.seat] = lent;
     return lent;
   }
 
   protected lendInput(input: unknown): unknown {
-    this.#lentInput = lend(this.model.input, this.#lentInput, input);
+    const ops = this.model.input;
+    if (this.#lentInput !== undefined && ops.flat) return ops.copy(this.#lentInput, input);
+    this.#lentInput = ops.clone(input);
     return this.#lentInput;
   }
 
@@ -132,8 +138,4 @@ export class MoveRunner {
     this.#lentPlayers = [];
     this.#lentInput = undefined;
   }
-}
-
-export function lend<T>(ops: Ops<T>, lent: T | undefined, value: T): T {
-  return lent !== undefined && ops.flat ? ops.copy(lent, value) : ops.clone(value);
 }

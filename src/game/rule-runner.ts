@@ -2,7 +2,7 @@ import type { Ops } from "../schema/compile.js";
 import type { Call } from "./call.js";
 import { Lane } from "./contexts.js";
 import { flyAll } from "./flight.js";
-import { lend, MoveRunner } from "./move-runner.js";
+import { MoveRunner } from "./move-runner.js";
 import { type Player, playerAt, type State } from "./tick.js";
 
 /** Runs single calls of any of a game's rules, on a machine that simulates whole ticks. */
@@ -50,8 +50,7 @@ export class RuleRunner extends MoveRunner {
     const { model } = this;
     if (this.rules.step === undefined && model.projectiles.length === 0) return model.state.copy(into, before);
     const lent = this.#lentState;
-    this.#lentWorld = lend(model.world, this.#lentWorld, before.world);
-    lent.world = this.#lentWorld;
+    lent.world = this.#lendWorld(before.world);
     if (lent.players.length !== before.players.length) lent.players = before.players.slice();
     for (let index = 0; index < before.players.length; index++) {
       lent.players[index] = this.lendPlayer(before.players[index] as Player);
@@ -100,6 +99,13 @@ export class RuleRunner extends MoveRunner {
     super.forgetLent();
     this.#lentWorld = undefined;
     this.#lentState = { world: undefined, players: [] };
+  }
+
+  #lendWorld(world: unknown): unknown {
+    const ops = this.model.world;
+    if (!ops.flat) return ops.clone(world);
+    this.#lentWorld = ops.copy(this.#lentWorld ?? ops.create(), world);
+    return this.#lentWorld;
   }
 
   /** Who sits where is the netcode's to say, so a rule's changes to that are undone. */
