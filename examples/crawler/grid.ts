@@ -82,8 +82,10 @@ export function slide(tiles: Tiles, body: { x: number; y: number }, vx: number, 
 export function rayLength(tiles: Tiles, from: Point, ux: number, uy: number, range: number): number {
   const perColumn = 1 / Math.abs(ux);
   const perRow = 1 / Math.abs(uy);
-  let toColumn = ux === 0 ? range : (ux > 0 ? 1 - (from.x % 1) : from.x % 1) * perColumn;
-  let toRow = uy === 0 ? range : (uy > 0 ? 1 - (from.y % 1) : from.y % 1) * perRow;
+  const acrossTile = from.x - Math.trunc(from.x);
+  const downTile = from.y - Math.trunc(from.y);
+  let toColumn = ux === 0 ? range : (ux > 0 ? 1 - acrossTile : acrossTile) * perColumn;
+  let toRow = uy === 0 ? range : (uy > 0 ? 1 - downTile : downTile) * perRow;
   let cell = cellAt(from.x, from.y);
   for (let gone = Math.min(toColumn, toRow); gone < range; gone = Math.min(toColumn, toRow)) {
     if (toColumn < toRow) {

@@ -1,5 +1,5 @@
 import type { Renderer, View } from "tickproof";
-import { Chart } from "./draw/chart.js";
+import { type Chart, createChart, updateChart } from "./draw/chart.js";
 import { drawEnemies, drawHero } from "./draw/creatures.js";
 import { drawDungeon } from "./draw/dungeon.js";
 import { Effects } from "./draw/effects.js";
@@ -26,8 +26,8 @@ export const renderer: Renderer<Crawler> = (canvas) => {
     const { state, self, ghost, timeMs } = view;
     const { width, height } = canvas;
     const level = levelAt(state.world.seed, state.world.depth);
-    if (chart?.level !== level) chart = new Chart(level);
-    chart.update(state);
+    if (chart?.level !== level) chart = createChart(level);
+    updateChart(chart, state);
     effects.update(view, chart.tiles);
     if (width === 0 || height === 0) return;
     lens.aspect = width / height;

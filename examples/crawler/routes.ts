@@ -15,6 +15,14 @@ export function flood(tiles: Tiles, goal: number, wary: boolean): Field {
   const passable = (1 << TILE.floor) | (1 << TILE.falseWall) | (wary ? 0 : 1 << TILE.spikes);
   const { wall } = TILE;
   const row = WIDTH;
+  // A neighbour stays in the queue only if it is passable, and is then walled up in the copy of the tiles.
+  // A test in place of the sum would be a branch that the processor cannot foresee.
+  const offer = (cell: number, tail: number): number => {
+    const isPassable = (passable >> (left[cell] ?? wall)) & 1;
+    queue[tail] = cell;
+    left[cell] = wall;
+    return tail + isPassable;
+  };
   left.set(tiles);
   left[goal] = wall;
   queue[0] = goal;
@@ -22,14 +30,10 @@ export function flood(tiles: Tiles, goal: number, wary: boolean): Field {
     for (const end = tail; head < end; head++) {
       const cell = queue[head] as number;
       field[cell] = steps;
-      // A neighbour stays in the queue only if it is passable, and is then walled up in the copy of the tiles.
-      // A test in place of the sum would be a branch that the processor cannot foresee.
-      for (let side = 0; side < 4; side++) {
-        const next = cell + (side < 2 ? 1 : row) * (side & 1 ? -1 : 1);
-        queue[tail] = next;
-        tail += (passable >> (left[next] ?? wall)) & 1;
-        left[next] = wall;
-      }
+      tail = offer(cell + 1, tail);
+      tail = offer(cell - 1, tail);
+      tail = offer(cell + row, tail);
+      tail = offer(cell - row, tail);
     }
   }
   return field;

@@ -2,7 +2,7 @@ import { hasFlag, type Point } from "../grid.js";
 import type { Sleeper } from "../level.js";
 import { BEATS, type Enemy, heroAt, isOutOfAmmo, type SeenHero, type SeenState } from "../schemas.js";
 import { AMMO_OF, ARMS, BESTIARY, type EnemyKind, HERO } from "../tuning.js";
-import type { Chart } from "./chart.js";
+import { type Chart, isInSight } from "./chart.js";
 import {
   block,
   dot,
@@ -28,13 +28,13 @@ const RIM = 0.04;
 /** Sleepers that are in sight, and all that are awake: those are heard, and so are drawn faintly behind a wall. */
 export function drawEnemies(pen: Pen, chart: Chart, { world, players }: SeenState, timeMs: number): void {
   for (const [index, sleeper] of chart.level.sleepers.entries()) {
-    if (!hasFlag(world.asleep, index) || !chart.isInSight(sleeper)) continue;
+    if (!hasFlag(world.asleep, index) || !isInSight(chart, sleeper)) continue;
     drawBeast(pen, sleeper, TURN * noise(index), 0, "#1b1622");
     const drift = (timeMs / 1400 + noise(index)) % 1;
     label(pen, "z", sleeper.x + 0.3 + 0.2 * drift, sleeper.y - 0.4 - 0.4 * drift, 0.25 + 0.15 * drift, INK.dim);
   }
   for (const enemy of world.enemies) {
-    pen.globalAlpha = chart.isInSight(enemy) ? 1 : 0.3;
+    pen.globalAlpha = isInSight(chart, enemy) ? 1 : 0.3;
     drawAwake(pen, enemy, heroAt(players, enemy.target) ?? enemy, timeMs);
   }
   pen.globalAlpha = 1;

@@ -1,7 +1,7 @@
 import { type Box, cellAt, distance, hasFlag, isInside, isSolid, type Point, TILE, WIDTH } from "../grid.js";
 import type { SeenState } from "../schemas.js";
 import { SPIKES, spikesAreUp } from "../tuning.js";
-import { type Chart, type Lamp, SIGHT, TORCH_RANGE } from "./chart.js";
+import { type Chart, isKnown, type Lamp, SIGHT, TORCH_RANGE } from "./chart.js";
 import { block, dot, halo, INK, noise, type Pen, shape, stroke } from "./ink.js";
 
 /** Hue and saturation of the stone, by depth. It is drawn dark, and the lights bring it up. */
@@ -39,7 +39,7 @@ export function drawDungeon(pen: Pen, chart: Chart, { world }: SeenState, inView
     right: inView.right + TORCH_RANGE,
     bottom: inView.bottom + 1,
   };
-  const torches = chart.torches.filter((torch) => chart.isKnown(torch) && isInside(torch, reach));
+  const torches = chart.torches.filter((torch) => isKnown(chart, torch) && isInside(torch, reach));
   pen.globalCompositeOperation = "color-dodge";
   for (const lantern of lanterns) light(pen, lantern, GAIN.lantern, 1 / nearness(lantern), SIGHT);
   for (const torch of torches) light(pen, torch, GAIN.torch, 1 + 0.06 * Math.sin(timeMs / 110 + torch.x), TORCH_RANGE);

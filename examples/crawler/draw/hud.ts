@@ -3,7 +3,7 @@ import { distance, HEIGHT, hasFlag, middleX, middleY, TILE, WIDTH } from "../gri
 import type { Level } from "../level.js";
 import { type Crawler, isOutOfAmmo, type SeenHero, type SeenState } from "../schemas.js";
 import { AMMO_OF, GUNS, HERO, USE } from "../tuning.js";
-import type { Chart } from "./chart.js";
+import { type Chart, isKnown } from "./chart.js";
 import { block, dot, gauge, INK, LOOT_INK, label, labelOf, type Pen, seatInk, stroke } from "./ink.js";
 import { drawIcon } from "./things.js";
 
@@ -98,7 +98,7 @@ function drawMap(pen: Pen, chart: Chart, { world, players }: SeenState, x: numbe
   pen.fillStyle = "#524c6b";
   pen.fill();
   const { exit } = chart.level;
-  if (world.exitOpen || chart.isKnown(exit))
+  if (world.exitOpen || isKnown(chart, exit))
     block(pen, world.exitOpen ? INK.safe : INK.gold, exit.x - 1, exit.y - 1, 2, 2);
   for (const enemy of world.enemies) dot(pen, INK.blood, enemy.x, enemy.y, 0.6);
   for (const hero of players) dot(pen, seatInk(hero.seat), hero.x, hero.y, 0.9, 0.25);

@@ -1,17 +1,17 @@
 import { hasFlag, type Point } from "../grid.js";
 import type { SeenState } from "../schemas.js";
 import type { LootKind } from "../tuning.js";
-import type { Chart } from "./chart.js";
+import { type Chart, isKnown } from "./chart.js";
 import { block, dot, halo, INK, LOOT_INK, type Pen, ring, shape, stroke } from "./ink.js";
 
 /** The exit, the mines and the loot, where the party has seen them. */
 export function drawThings(pen: Pen, chart: Chart, { world }: SeenState, timeMs: number): void {
   const { exit, mines, loot } = chart.level;
-  if (chart.isKnown(exit)) drawExit(pen, exit, world.exitOpen, timeMs);
+  if (isKnown(chart, exit)) drawExit(pen, exit, world.exitOpen, timeMs);
   for (const [index, mine] of mines.entries())
-    if (hasFlag(world.armed, index) && chart.isKnown(mine)) drawMine(pen, mine, timeMs);
+    if (hasFlag(world.armed, index) && isKnown(chart, mine)) drawMine(pen, mine, timeMs);
   for (const item of [...loot.filter((_, index) => hasFlag(world.unopened, index)), ...world.drops]) {
-    if (!chart.isKnown(item)) continue;
+    if (!isKnown(chart, item)) continue;
     halo(pen, `${LOOT_INK[item.kind]}48`, item.x, item.y, 0.65);
     drawIcon(pen, item.kind, item.x, item.y + 0.05 * Math.sin(timeMs / 260 + item.x), 1);
   }
