@@ -12,8 +12,8 @@ test("the crawler's bots trip no detector, which takes one line to say", async (
 });
 
 test("a path-finder that is blind to walls trips stall and held key, and that is no finding", async () => {
-  const seeing = "tail += (passable >> (left[next] ?? wall)) & 1;";
-  const blind = "if (field[next] === UNREACHED) { field[next] = steps + 1; tail++; }";
+  const seeing = "return tail + isPassable;";
+  const blind = "if (field[cell] !== UNREACHED) return tail; field[cell] = 0; return tail + 1;";
   const report = await checkFiles(edit(crawler, "routes.ts", seeing, blind), OPTIONS);
   const { stall, heldKey } = report.cells[0].anomalies;
   expect(stall.perMin).toBeGreaterThan(0.5);
