@@ -1,6 +1,19 @@
 import { cos, sin } from "tickproof";
 import { fill } from "../dig.js";
-import { type Box, cellAt, HEIGHT, hasFlag, isSolid, type Point, rayLength, sees, TILE, WIDTH } from "../grid.js";
+import {
+  type Box,
+  cellAt,
+  HEIGHT,
+  hasFlag,
+  isSolid,
+  middleX,
+  middleY,
+  type Point,
+  rayLength,
+  sees,
+  TILE,
+  WIDTH,
+} from "../grid.js";
 import type { Level } from "../level.js";
 import type { SeenState } from "../schemas.js";
 import { noise, TURN } from "./ink.js";
@@ -73,13 +86,14 @@ function conceal({ level, tiles }: Chart, found: number): void {
 /** Adds what is seen from a place to the map, once for each tile that is stood on. */
 function survey({ tiles, seen, surveyed }: Chart, from: Point): void {
   const { x, y } = from;
-  if (surveyed.has(cellAt(x, y))) return;
-  surveyed.add(cellAt(x, y));
+  const here = cellAt(x, y);
+  if (surveyed.has(here)) return;
+  surveyed.add(here);
   for (let row = Math.max(0, Math.floor(y - SIGHT)); row < Math.min(HEIGHT, y + SIGHT); row++) {
     for (let column = Math.max(0, Math.floor(x - SIGHT)); column < Math.min(WIDTH, x + SIGHT); column++) {
-      const cell = row * WIDTH + column;
+      const cell = cellAt(column, row);
       if (seen[cell] === 1 || tiles[cell] === TILE.wall) continue;
-      if (sees(tiles, from, { x: column + 0.5, y: row + 0.5 }, SIGHT)) seen[cell] = 1;
+      if (sees(tiles, from, { x: middleX(cell), y: middleY(cell) }, SIGHT)) seen[cell] = 1;
     }
   }
 }

@@ -112,7 +112,7 @@ export class PeerFollower implements Follower {
     return this.#bulletin.tick < 0 || (this.#isSound && this.confirmedTick >= this.#bulletin.tick);
   }
 
-  /** Not a private getter, which V8 calls through its runtime. */
+  /** Not `#seat`, since V8 calls a getter with such a name through its runtime. */
   private get seat(): number | null {
     return this.#end.welcome?.seat ?? null;
   }
