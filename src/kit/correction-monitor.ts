@@ -3,13 +3,16 @@
 
 import { requireKnownOptions } from "../schema/known-options.js";
 
+/** With no floor, the least share of an outlier that is learned. Otherwise a band that has shrunk to 0 could never grow. */
+const MIN_LEARNED_SHARE = 1e-4;
+
 /** Settings of a {@link CorrectionMonitor}. */
 export interface CorrectionMonitorOptions {
   /** How much of each sample is learned, clamped to 0..1. The default, 0.03, remembers about 33 samples. */
   smoothing?: number;
   /** The band's width in standard deviations, at least 0. Default 4. */
   sigma?: number;
-  /** The narrowest band, at least 0. At the default, 0, perfect prediction pins the threshold at 0 for good. */
+  /** The narrowest band, at least 0: the smallest error that matters. Default 0. */
   floor?: number;
   /** How many samples to learn from before any is judged. Default 32. */
   warmup?: number;
@@ -86,7 +89,8 @@ export class CorrectionMonitor {
     const abnormal = this.isAbnormal(sample);
     const rate = this.isWarmingUp ? Math.max(this.#smoothing, 1 / (this.#samples + 1)) : this.#smoothing;
     // An outlier counts as the threshold: one respawn cannot blind the monitor, and a lasting shift still moves it.
-    const deviation = (abnormal ? this.threshold : sample) - this.#norm;
+    const least = this.#floor === 0 ? this.#norm + MIN_LEARNED_SHARE * (sample - this.#norm) : 0;
+    const deviation = (abnormal ? Math.max(this.threshold, least) : sample) - this.#norm;
     this.#norm += rate * deviation;
     this.#variance += rate * (deviation * deviation - this.#variance);
     this.#peak = Math.max(this.#peak, sample);

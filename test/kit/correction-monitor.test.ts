@@ -13,6 +13,15 @@ test.each(vectors)("it matches the reference for $name with $options", ({ option
   }
 });
 
+test.each([0, 7])("after a long spell of exactly %d, a lasting error becomes normal with no floor", (steady) => {
+  const monitor = new CorrectionMonitor();
+  for (let i = 0; i < 10_000; i++) monitor.record(steady);
+  const verdicts = Array.from({ length: 200 }, () => monitor.record(steady + 5));
+  expect(verdicts.slice(0, 20)).not.toContain(false);
+  expect(verdicts.slice(60)).not.toContain(true);
+  expect(monitor.isAbnormal(steady + 100)).toBe(true);
+});
+
 test("asking changes nothing, and a reset keeps the settings", () => {
   const monitor = new CorrectionMonitor({ warmup: 2, floor: 5 });
   monitor.record(1);
