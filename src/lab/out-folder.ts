@@ -1,57 +1,47 @@
-import { existsSync } from "node:fs";
-import { mkdtemp, readdir, rm, rmdir, stat, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, rmdir, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { makeFolder, unless } from "../server/make-folder.js";
-import { holderOf, isRunning } from "./campaign/lock.js";
 import { isCampaign, PROJECT_FILE, readManifest } from "./campaign/manifest.js";
+import { keepNamed, markPrunable, prune } from "./pruning.js";
 import { readJson } from "./saved-files.js";
 import { UsageError } from "./usage-error.js";
 import { isRecord, show } from "./values.js";
 
-const KEPT_RUNS = 5;
-/** After this long, a run that has no report counts as over: its process id may have gone to another process. */
-const MAX_RUN_MS = 7 * 24 * 3_600_000;
-/** The start time, the process id and a random suffix. Nothing with another name is ever removed. */
-const RUN_NAME = /^\d{8}-\d{6}-\d{3}-(\d+)-\w{6}$/;
 /** What a run writes beside its report.json. */
 const REPORT_FILES = /^(matches\.csv|report\.html|\d+-[a-z-]+\.tpr)$/;
 
 /** Makes the folder for a run's campaign and report, and returns its absolute path. */
-export async function prepareOut(root: string, out: string | undefined): Promise<string> {
+export async function prepareOut(
+  root: string,
+  out: string | undefined,
+  onNotice?: (text: string) => void,
+): Promise<string> {
   if (out !== undefined) return prepareGiven(out);
   try {
-    return await freshRun(root)
-      .catch(() => freshRun(process.cwd()))
+    return await freshRun(root, onNotice)
+      .catch(() => freshRun(process.cwd(), onNotice))
       .catch(() => mkdtemp(join(tmpdir(), "tickproof-")));
   } catch {
     throw new UsageError("Cannot write in the project, the working directory or the temporary one. Give --out DIR.");
   }
 }
 
-async function freshRun(base: string): Promise<string> {
+async function freshRun(base: string, onNotice?: (text: string) => void): Promise<string> {
   const runs = resolve(base, ".tickproof");
   await makeFolder(runs);
   await writeFile(join(runs, ".gitignore"), "*\n", { flag: "wx" }).catch(unless("EEXIST"));
   const time = new Date().toISOString().replace(/[-:Z]/g, "").replace(/[T.]/g, "-");
   const folder = await mkdtemp(join(runs, `${time}-${process.pid}-`));
-  const others = (await readdir(runs)).filter((name) => RUN_NAME.test(name) && join(runs, name) !== folder);
-  for (const name of others.sort().slice(0, -(KEPT_RUNS - 1))) {
-    // Another run may be removing the same folder, and one that cannot be removed does no harm.
-    await removeIfOver(join(runs, name), Number(RUN_NAME.exec(name)?.[1])).catch(() => {});
-  }
+  await markPrunable(folder);
+  await prune(folder, onNotice);
   return folder;
-}
-
-async function removeIfOver(folder: string, pid: number): Promise<void> {
-  const finished = existsSync(join(folder, "report.json"));
-  const over = finished || !isRunning(pid) || Date.now() - (await stat(folder)).mtimeMs > MAX_RUN_MS;
-  if (over && holderOf(folder) === undefined) await rm(folder, { recursive: true, force: true });
 }
 
 async function prepareGiven(out: string): Promise<string> {
   if (typeof out !== "string" || out === "") throw new UsageError(`--out must name a folder, not ${show(out)}.`);
   const folder = resolve(out);
+  await keepNamed(folder);
   try {
     await makeFolder(folder);
     if (!(await stat(folder)).isDirectory()) throw new UsageError(`--out ${folder} is a file. Name a folder.`);

@@ -5,6 +5,7 @@ import { ESTIMATE, MEASURED } from "../lab/balance/read-report.js";
 import { BALANCE_FORMAT, type BalanceReport, type Comparison } from "../lab/balance/report.js";
 import { DETECTORS } from "../lab/detectors/anomalies.js";
 import { LIVE_MODES } from "../lab/live/modes.js";
+import { keepNamed } from "../lab/pruning.js";
 import { REPORT_FORMAT, type Report } from "../lab/report.js";
 import { readJson } from "../lab/saved-files.js";
 import {
@@ -103,6 +104,7 @@ const FIX = "Give a report.json, the --out folder of a run, or a .tpr recording.
 
 /** Reads what `check`, `balance` or `compare` saved or printed. Whatever is wrong is thrown as one UsageError. */
 export async function readSaved(path: string): Promise<Report | BalanceReport | Comparison> {
+  await keepNamed(path);
   return checkSaved(await readJson(path, FIX), path);
 }
 

@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as v from "valibot";
+import { keepNamed } from "../pruning.js";
 import { readJson } from "../saved-files.js";
 import { UsageError } from "../usage-error.js";
 import { isRecord, show } from "../values.js";
@@ -46,6 +47,7 @@ const MAKE = "Make one with: tickproof balance --out DIR";
 export async function readReport(given: string): Promise<Measured> {
   if (typeof given !== "string" || given === "")
     throw new UsageError(`Give a balance report or its folder, not ${show(given)}.`);
+  await keepNamed(given);
   const isFolder = (await stat(resolve(given)).catch(() => undefined))?.isDirectory();
   const path = isFolder ? resolve(given, "report.json") : resolve(given);
   return checkReport(await readJson(path, MAKE), path);

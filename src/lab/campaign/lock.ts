@@ -82,7 +82,7 @@ export function holderOf(folder: string, own?: string): string | undefined {
   return undefined;
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     // Signal 0 only asks whether the process exists.
     return process.kill(pid, 0);
