@@ -26,7 +26,9 @@ export const metrics = defineMetrics(game, (m) => {
 
   return {
     results: {
-      winPct: player.end.percentOfMatches((fighter, { state }) => shareOfWin(fighter, state.players)),
+      winPct: player.end.percentOfMatches((fighter, { state }) => shareOfWin(fighter, state.players), {
+        yesOrNo: true,
+      }),
       killsPerMin: m.perMinute(player.on("kill", "attacker").count()),
       matchSec: team.end.mean((_, { seconds }) => seconds).unit("s"),
     },

@@ -213,6 +213,8 @@ test.each([
   [(m) => m.team.on("swing").secondsUntil(m.player.on("hit")), "two series of m.player, or two of m.team"],
   [(m) => m.perMinute(m.team.on("hit").mean("damage")), "perMinute needs a total"],
   [(m) => m.ratio(m.team.ticks.count(), m.team.on("hit").by("arm").count()), "its first needs by() too"],
+  [(m) => m.team.end.percentOfMatches(() => true, { yesNo: true }), "takes one option"],
+  [(m) => m.team.end.percentOfMatches(() => true, false), "takes one option"],
   [(m) => m.team.ticks.percentOfMatches(() => true), "percentOfMatches works on end"],
   [(m) => m.team.on("hit").seconds(), "seconds works on ticks"],
   [(m) => m.team.ticks.count().unit("\n"), "printable characters"],

@@ -23,7 +23,7 @@ export interface MetricInfo {
   readonly unit: string | null;
   /** Whether a key with no sample stands for 0 at the total's weight, or for no data. */
   readonly absentKey: "zero" | "none";
-  /** Whether it is a `percentOfMatches`, which has an interval of its own kind. */
+  /** Whether it is declared a yes or no, which has Wilson's interval whatever its values are. */
   readonly isYesOrNo: boolean;
 }
 

@@ -92,11 +92,15 @@ export class Stream {
     return divide("percentOfTime", this.count(), ticks, { factor: 100, unit: "%", isClock: true });
   }
 
-  percentOfMatches(test: unknown): Measure {
+  percentOfMatches(test: unknown, options: unknown = {}): Measure {
+    const { yesOrNo: isYesOrNo = true, ...others } = Object(options);
+    if (typeof options !== "object" || typeof isYesOrNo !== "boolean" || Object.keys(others).length > 0) {
+      throw new TypeError("percentOfMatches takes one option, as in percentOfMatches(test, { yesOrNo: false }).");
+    }
     this.#require("end", "percentOfMatches");
     const read = this.#reader(test, "percentOfMatches");
     const { plan } = folded(this.feed, "mean", (item, at) => 100 * shareIn(read(item, at)));
-    return new Measure({ ...plan, unit: "%", isYesOrNo: true });
+    return new Measure({ ...plan, unit: "%", isYesOrNo });
   }
 
   distance(between: (from: unknown, to: unknown) => unknown): Measure {

@@ -71,8 +71,11 @@ interface Ticks<S extends Scope, Item, At> extends Series<S, Item, At> {
 }
 
 interface Ends<S extends Scope, Item, At> extends Series<S, Item, At> {
-  /** The share of matches of which something holds, such as a win. A number from 0 to 1 is a part of one, as in a draw. */
-  percentOfMatches(test: Read<Item, At, boolean | number>): Metric<S>;
+  /**
+   * The share of matches of which something holds, such as a win. A number from 0 to 1 is a part of one, as in a draw.
+   * It is a yes or no, with Wilson's interval, unless `yesOrNo` is false, as for the part of a map that was explored.
+   */
+  percentOfMatches(test: Read<Item, At, boolean | number>, options?: { readonly yesOrNo?: boolean }): Metric<S>;
 }
 
 interface PlayerTicks<Player, At> extends Ticks<"player", Player, At> {

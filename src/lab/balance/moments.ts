@@ -18,8 +18,6 @@ export class Moments {
   #weightSquares = 0;
   #min = Number.POSITIVE_INFINITY;
   #max = Number.NEGATIVE_INFINITY;
-  /** Whether each match was 0 or 100, with no draw and no players who differ. */
-  #isAllOrNothing = true;
 
   static of(parts: readonly (Moments | undefined)[]): Moments {
     const all = new Moments();
@@ -34,7 +32,6 @@ export class Moments {
       all.#weightSquares += part.#weightSquares;
       all.#min = Math.min(all.#min, part.#min);
       all.#max = Math.max(all.#max, part.#max);
-      all.#isAllOrNothing &&= part.#isAllOrNothing;
     }
     return all;
   }
@@ -51,7 +48,6 @@ export class Moments {
     this.#matches++;
     this.#min = Math.min(this.#min, value);
     this.#max = Math.max(this.#max, value);
-    this.#isAllOrNothing &&= value === 0 || value === 100;
     return this;
   }
 
@@ -60,7 +56,7 @@ export class Moments {
     const [matches, terms] = [this.#matches, this.#terms];
     if (matches === 0) return { value: null, low: null, high: null, matches };
     const value = this.#sum / this.#weight;
-    if (isYesOrNo && this.#isAllOrNothing) return { value: rounded(value), ...wilson(value / 100, matches), matches };
+    if (isYesOrNo) return { value: rounded(value), ...wilson(value / 100, matches), matches };
     if (terms < 2) return { value: rounded(value), low: null, high: null, matches };
     const squares = this.#sumSquares - 2 * value * this.#products + value ** 2 * this.#weightSquares;
     const spread = squares < NOISE * this.#sumSquares ? 0 : Math.sqrt((squares * terms) / (terms - 1));
@@ -76,13 +72,16 @@ export class Moments {
   }
 }
 
-/** For a yes or no of each match, where two out of two must not read as certain. */
+/**
+ * For a yes or no of each match, where two out of two must not read as certain. A draw, or players who differ, can only
+ * lessen the spread, so the interval holds for them too.
+ */
 function wilson(share: number, count: number): { low: number; high: number } {
   const scale = 1 + Z ** 2 / count;
   const middle = (share + Z ** 2 / (2 * count)) / scale;
-  const reach = (Z * Math.sqrt((share * (1 - share)) / count + Z ** 2 / (4 * count ** 2))) / scale;
+  const reach = (Z * Math.sqrt(Math.max(0, share * (1 - share)) / count + Z ** 2 / (4 * count ** 2))) / scale;
   return {
-    low: share === 0 ? 0 : rounded(100 * (middle - reach)),
-    high: share === 1 ? 100 : rounded(100 * (middle + reach)),
+    low: share <= 0 ? 0 : rounded(100 * (middle - reach)),
+    high: share >= 1 ? 100 : rounded(100 * (middle + reach)),
   };
 }
