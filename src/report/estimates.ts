@@ -1,6 +1,6 @@
-import { type BudgetResult, type Estimate, settingText } from "../lab/balance/report.js";
+import { type BudgetResult, type Estimate, type Judgement, settingText } from "../lab/balance/report.js";
 import type { Screen } from "./screen.js";
-import { figure, NO_DATA } from "./text.js";
+import { counted, figure, NO_DATA } from "./text.js";
 
 /** How lopsided an even interval can seem, as a share of its size, once a page has cut its ends to five figures. */
 const ROUNDING_SHARE = 0.0002;
@@ -29,18 +29,24 @@ export function withInterval({ value, low, high }: Estimate): string {
 }
 
 /** The mark of a budget or a guard. */
-export function markOf(broken: boolean | null): { label: string; labelStyle: "red" | "green" | "yellow" } {
-  if (broken === null) return { label: "  no data  ", labelStyle: "yellow" };
+export function markOf({ broken, skipped }: Judgement): { label: string; labelStyle: "red" | "green" | "yellow" } {
+  if (broken === null) return { label: skipped ? "  skipped  " : "  no data  ", labelStyle: "yellow" };
   return broken ? { label: "  BROKEN   ", labelStyle: "red" } : { label: "  ok       ", labelStyle: "green" };
 }
 
+/** What follows the words of a budget or a guard that was not judged, and otherwise nothing. */
+export function whyNotJudged({ reason }: Judgement): string {
+  return reason === undefined ? "" : `. Not judged: ${reason}`;
+}
+
 /** What a budget is about, and what it allows. */
-export function budgetWords({ metric, min, max, profile, settings = {} }: BudgetResult): {
+export function budgetWords({ metric, min, max, profile, players, settings = {} }: BudgetResult): {
   subject: string;
   bounds: string;
 } {
   const scope = [
     profile ?? [],
+    players === undefined ? [] : counted(players, "player"),
     Object.entries(settings).map(([name, value]) => `${name}=${settingText(value)}`),
   ].flat();
   return {
@@ -53,6 +59,9 @@ export function showBudgets(screen: Screen, budgets: readonly BudgetResult[]): v
   if (budgets.length > 0) screen.section("Budgets", "");
   for (const budget of budgets) {
     const { subject, bounds } = budgetWords(budget);
-    screen.wrap(`${subject} is ${withInterval(budget.estimate)}, and may be ${bounds}`, markOf(budget.broken));
+    screen.wrap(
+      `${subject} is ${withInterval(budget.estimate)}, and may be ${bounds}${whyNotJudged(budget)}`,
+      markOf(budget),
+    );
   }
 }

@@ -78,8 +78,10 @@ export function balanceConclusionOf({
   comparison,
   budgets,
   cells,
+  qualified,
 }: BalanceReport): string {
-  if (verdict === "invalid") return campaignDoubt(campaign, cells) ?? "No match qualified, so nothing was measured.";
+  const doubt = campaignDoubt(campaign, cells) ?? (qualified === 0 && "No match qualified, so nothing was measured.");
+  if (verdict === "invalid" && doubt) return doubt;
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const gate = campaign?.shard
     ? "The merge will judge the budgets."

@@ -1,5 +1,5 @@
-import type { Comparison, Movement } from "../lab/balance/report.js";
-import { amount, markOf, showBudgets, withInterval } from "./estimates.js";
+import { type Comparison, isUnproven, type Judgement, type Movement } from "../lab/balance/report.js";
+import { amount, markOf, showBudgets, whyNotJudged, withInterval } from "./estimates.js";
 import { type FormatOptions, listed, Screen, verdictLabel } from "./screen.js";
 import { counted, figure } from "./text.js";
 
@@ -22,16 +22,21 @@ export function formatComparison(comparison: Comparison, options: FormatOptions 
 }
 
 /** What a gate came to, in a sentence. Undefined if it has no rules. */
-export function gateOf(rules: readonly { metric: string; broken: boolean | null }[]): string | undefined {
-  const broken = [...new Set(rules.filter((rule) => rule.broken).map(({ metric }) => metric))];
-  if (broken.length > 0) return `Broken: ${broken.join(", ")}.`;
-  return rules.length === 0 ? undefined : "No budget or guard is broken.";
+export function gateOf(rules: readonly (Judgement & { metric: string })[]): string | undefined {
+  if (rules.length === 0) return undefined;
+  const sentence = (opening: string, test: (rule: Judgement) => unknown): string[] => {
+    const names = [...new Set(rules.filter(test).map(({ metric }) => metric))];
+    return names.length === 0 ? [] : [`${opening}: ${names.join(", ")}.`];
+  };
+  const faults = [...sentence("Broken", ({ broken }) => broken), ...sentence("Too little data to judge", isUnproven)];
+  const skipped = sentence("Skipped", (rule) => rule.skipped);
+  return [...(faults.length > 0 ? faults : ["No budget or guard is broken."]), ...skipped].join(" ");
 }
 
 /** What the gate came to, if there is one, and what moved. */
 export function comparisonConclusionOf(comparison: Comparison, budgets = comparison.budgets): string {
   const gate = gateOf([...comparison.guards, ...budgets]);
-  return gate === undefined ? movedOf(comparison) : `${gate} ${movedOf(comparison)}`;
+  return [comparison.doubts ?? [], gate ?? [], movedOf(comparison)].flat().join(" ");
 }
 
 function movedOf({ movements, canTell }: Comparison): string {
@@ -82,9 +87,9 @@ export function showComparison(screen: Screen, comparison: Comparison): void {
 
   if (comparison.guards.length > 0) screen.section("Guards", "broken by a change that is both sure and too large");
   for (const guard of comparison.guards) {
-    const { metric, broken } = guard;
+    const { metric } = guard;
     const movement = movements.find((one) => one.metric === metric);
     const how = movement === undefined ? "" : ` ${percent(movement)}${movement.moved ? "" : ", within chance"};`;
-    screen.wrap(`${metric}${how} may ${guardLimits(guard)}`, markOf(broken));
+    screen.wrap(`${metric}${how} may ${guardLimits(guard)}${whyNotJudged(guard)}`, markOf(guard));
   }
 }

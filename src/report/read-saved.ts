@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { CAUSES } from "../explain/explanation.js";
 import { GUARD } from "../lab/balance/config.js";
-import { ESTIMATE, MEASURED } from "../lab/balance/read-report.js";
+import { ESTIMATE, JUDGEMENT, MEASURED } from "../lab/balance/read-report.js";
 import { BALANCE_FORMAT, type BalanceReport, type Comparison } from "../lab/balance/report.js";
 import { DETECTORS } from "../lab/detectors/anomalies.js";
 import { LIVE_MODES } from "../lab/live/modes.js";
@@ -24,6 +24,7 @@ import {
 } from "../lab/shapes.js";
 import { UsageError } from "../lab/usage-error.js";
 import { isRecord, show } from "../lab/values.js";
+import { figure } from "./text.js";
 
 const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
 const INPUTS = v.object(numbers("sent", "applied", "lost", "late", "evicted", "pending", "filled"));
@@ -76,11 +77,12 @@ const CHECK = v.object({
 const COMPARISON = v.object({
   ...numbers("pairs", "sameSeed"),
   ...all(["changedSettings", "onlyBefore", "onlyAfter"], texts),
-  ...{ verdict: v.picklist(["pass", "fail"]), game: text, canTell: flag, budgets: MEASURED.entries.budgets },
+  ...{ verdict: RUN.verdict, game: text, canTell: flag, budgets: MEASURED.entries.budgets },
   movements: v.array(
     v.object({ ...numbers("before", "after", "p"), metric: text, change: ESTIMATE, changePct: maybe, moved: flag }),
   ),
-  guards: v.array(v.object({ ...GUARD.entries, metric: text, broken: v.nullable(flag) })),
+  guards: v.array(v.object({ ...GUARD.entries, metric: text, ...JUDGEMENT })),
+  doubts: v.optional(texts),
 });
 
 const CATEGORIES = v.record(text, v.record(text, ESTIMATE));
@@ -120,6 +122,17 @@ export function checkSaved(json: unknown, path: string): Report | BalanceReport 
     throw refuse(`has format ${show(json.format)}, and this version reads ${format}. Update tickproof.`);
   const issue = v.safeParse(schema, json, { abortEarly: true }).issues?.[0];
   const isMarked = json.format === format && (kind !== "check" || !("kind" in json));
-  if (issue === undefined && isMarked) return json as never;
+  if (issue === undefined && isMarked) return kind === "balance" ? doubtingPartial(json as never) : (json as never);
   throw refuse(`is damaged: it has no valid ${issue ? v.getDotPath(issue) : "format"}. Run its command again.`);
+}
+
+/** A comparison with no `doubts` was made by 0.1.0, which compared only the matches that its report lists. */
+function doubtingPartial(report: BalanceReport): BalanceReport {
+  const { comparison, matches, attempts } = report;
+  if (comparison === null || comparison.doubts !== undefined || matches.length >= attempts) return report;
+  const doubts = [
+    `Only ${figure(matches.length)} of this run's ${figure(attempts)} matches were compared. Run tickproof compare on the two folders.`,
+  ];
+  const doubted = ({ verdict }: Pick<Comparison, "verdict">) => (verdict === "pass" ? "invalid" : verdict);
+  return { ...report, verdict: doubted(report), comparison: { ...comparison, verdict: doubted(comparison), doubts } };
 }

@@ -8,12 +8,13 @@ import { writeWhole } from "../saved-files.js";
 import { verdictOf } from "../verdict.js";
 import { BUILT_IN_METRICS } from "./built-in.js";
 import type { CellRun } from "./cell-run.js";
-import { compareRuns } from "./compare.js";
+import { compareInTurns } from "./compare.js";
 import { MatchTable } from "./csv.js";
 import { CellFigures } from "./figures.js";
 import type { BalancePlan } from "./plan.js";
 import { readingsOf } from "./readings.js";
-import { BALANCE_FORMAT, type BalanceReport, type Measured } from "./report.js";
+import { BALANCE_FORMAT, type BalanceReport, isUnproven } from "./report.js";
+import type { LocatedRun } from "./run-matches.js";
 import { judgeBudgets, marginsOf, summariseCell } from "./summarise.js";
 
 const CSV_PIECE_LENGTH = 2 ** 18;
@@ -24,7 +25,7 @@ export interface Played {
   readonly config: LoadedConfig;
   readonly runs: readonly CellRun[];
   readonly findings: Finding[];
-  readonly baseline: Measured | undefined;
+  readonly baseline: LocatedRun | undefined;
   readonly out: string;
   readonly wallSec: number;
   /** Undefined for a live run. */
@@ -70,23 +71,25 @@ export async function assemble({
   const cells = runs.map((run, index) => summariseCell(run, figures[index] as CellFigures, readings, setup));
   const budgets = judgeBudgets(cells, figures, metrics, config);
   const matches = runs.flatMap(({ kept }) => kept);
-  const measured = { seed, setup, metrics, guards: { ...config.guards }, budgets, cells, matches };
-  const comparison = baseline === undefined ? null : compareRuns(baseline, measured);
+  const measured = {
+    ...{ digest: CellTally.digestOf(runs.map(({ tally }) => tally)), campaign: campaign?.figures ?? null },
+    ...{ seed, setup, metrics, guards: { ...config.guards }, budgets, cells, matches },
+  };
+  const comparison = baseline === undefined ? null : await compareInTurns(baseline, { ...measured, folders: [out] });
   const sumOf = (count: (run: CellRun) => number): number => runs.reduce((sum, run) => sum + count(run), 0);
   const qualified = sumOf((run) => run.qualified);
   const isBroken = budgets.some(({ broken }) => broken) || comparison?.verdict === "fail";
+  const isProven = qualified > 0 && !budgets.some(isUnproven) && comparison?.verdict !== "invalid";
   const isBarren = cells.some(({ barren }) => barren);
   const report: BalanceReport = {
     format: BALANCE_FORMAT,
     kind: "balance",
-    verdict: verdictOf(findings, campaign?.figures ?? null, { isBroken, isProven: qualified > 0, isBarren }),
+    verdict: verdictOf(findings, campaign?.figures ?? null, { isBroken, isProven, isBarren }),
     attempts: sumOf(({ tally }) => tally.matches),
     qualified,
     simulatedSec: Math.round((1000 * sumOf(({ tally }) => tally.ticks)) / config.game.tickRate) / 1000,
     wallSec,
-    digest: CellTally.digestOf(runs.map(({ tally }) => tally)),
     out,
-    campaign: campaign?.figures ?? null,
     unfed: declared.map(({ name }) => name).filter((name) => !runs.some(({ fed }) => fed.has(name))),
     findings,
     comparison,

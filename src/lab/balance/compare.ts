@@ -1,23 +1,30 @@
-import type { Sample } from "../../game/metrics/collector.js";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { UsageError } from "../usage-error.js";
 import { isBuiltIn } from "./built-in.js";
-import type { Guard } from "./config.js";
+import { judgeGuards } from "./guards.js";
+import { PairedSums } from "./paired-sums.js";
 import { readReport } from "./read-report.js";
-import { pathsIn, type Reading, readingsOf, sampleOf } from "./readings.js";
-import { BALANCE_FORMAT, type Comparison, type MatchRow, type Measured, type Movement, type Setup } from "./report.js";
-import { adjustedChances, reachOfSum, rounded, total } from "./statistics.js";
+import { type Reading, readingAt, readingsOf, sampleOf } from "./readings.js";
+import {
+  BALANCE_FORMAT,
+  type Comparison,
+  isUnproven,
+  type MatchRow,
+  type Measured,
+  type Movement,
+  playedIn,
+  type Setup,
+  someOf,
+} from "./report.js";
+import { type CellMatches, findMatches, type LocatedRun, type RunMatches } from "./run-matches.js";
+import { adjustedChances, FALSE_ALARM_RATE, MAX_BLOCKS, MIN_PAIRS } from "./statistics.js";
 
-/** A comparison of unchanged code says that something moved no more often than this. */
-const FALSE_ALARM_RATE = 0.025;
-/** All of n pairs fall one way by chance in 2 of 2ⁿ runs, which is below that rate from here on. */
-const MIN_PAIRS = 7;
-const MAX_NAMED = 3;
-
-type Pair = readonly [before: MatchRow, after: MatchRow];
+/** A long comparison lets timers and signals run after this many matches. */
+const MATCHES_PER_TURN = 256;
 
 /** Compares two saved balance reports, or the folders that hold them. Throws if their set-ups are unlike. */
 export async function compare(before: string, after: string): Promise<Comparison> {
-  return compareRuns(await readReport(before), await readReport(after));
+  return compareInTurns(await readReport(before), await readReport(after));
 }
 
 /** Throws a UsageError that names the first difference, unless two runs can be compared. */
@@ -28,11 +35,6 @@ export function requireAlike(before: Setup, after: Setup): void {
     );
   const words = { game: "the game", scan: "--scan", live: "--live", seconds: "--seconds", qualifying: "--qualifying" };
   const attempts = before.qualifying === null ? "--matches" : "--attempts";
-  const some = (names: string[]): string =>
-    `${names
-      .slice(0, MAX_NAMED)
-      .map((name) => `"${name}"`)
-      .join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`;
   const differ = (key: keyof Setup, word: string): void => {
     if (before[key] !== after[key])
       throw refuse(
@@ -46,108 +48,132 @@ export function requireAlike(before: Setup, after: Setup): void {
   ] as const) {
     const extra = has.cells.filter((name) => !lacks.cells.includes(name));
     if (extra.length > 0)
-      throw refuse(`only the ${which} has the ${extra.length === 1 ? "cell" : "cells"} ${some(extra)}`);
+      throw refuse(`only the ${which} has the ${extra.length === 1 ? "cell" : "cells"} ${someOf(extra)}`);
   }
   differ("attempts", attempts);
 }
 
 /** Says which metrics moved between two runs, by how much and how surely, and holds that against the later one's guards. */
-export function compareRuns(before: Measured, after: Measured): Comparison {
+export function compareRuns(before: LocatedRun, after: LocatedRun): Comparison {
+  const steps = comparing(before, after);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
+/** The same, for a caller whose lock, progress and signals must go on meanwhile. */
+export async function compareInTurns(before: LocatedRun, after: LocatedRun): Promise<Comparison> {
+  const steps = comparing(before, after);
+  for (let count = 1; ; count++) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    if (count % MATCHES_PER_TURN === 0) await nextTurn();
+  }
+}
+
+function* comparing(before: LocatedRun, after: LocatedRun): Generator<void, Comparison> {
   requireAlike(before.setup, after.setup);
-  const everyPair = pairsOf(before, after, () => true);
-  const qualifiedPairs = pairsOf(before, after, (row) => row.failure === null);
   const known = new Set(after.metrics.map(({ name }) => name));
-  const readings = readingsOf(
-    [...after.metrics, ...before.metrics.filter(({ name }) => !known.has(name))],
-    pathsIn([...before.matches, ...after.matches]),
-  );
+  const metrics = [...after.metrics, ...before.metrics.filter(({ name }) => !known.has(name))];
+  const guarded = Object.keys(after.guards).flatMap((path) => readingAt(metrics, path) ?? []);
+  const earlier = yield* findMatches(before, guarded);
+  const later = yield* findMatches(after, guarded);
+  const readings = readingsOf(metrics, [...earlier.paths, ...later.paths]);
+  const sums = new Map(readings.map((reading) => [reading, new PairedSums()]));
+  const { places, pairs, sameSeed } = yield* addPairs(earlier, later, sums);
 
   const [onlyBefore, onlyAfter]: [string[], string[]] = [[], []];
-  const measured = readings.flatMap((reading) => {
-    const pairs = isBuiltIn(reading.path) ? everyPair : qualifiedPairs;
-    const samples = [0, 1].map((side) => pairs.map((pair) => sampleOf(pair[side] as MatchRow, reading))) as [
-      Sample[],
-      Sample[],
-    ];
-    const [had, has] = samples.map((side) => total(side)[1] > 0);
-    if (had !== has && reading.path === reading.info.name) (had ? onlyBefore : onlyAfter).push(reading.path);
-    return had && has ? [measure(reading, pairs, samples, everyPair)] : [];
+  const measured = [...sums].filter(([{ path, info }, sum]) => {
+    const [had, has] = [sum.before[1] > 0, sum.after[1] > 0];
+    if (had !== has && path === info.name) (had ? onlyBefore : onlyAfter).push(path);
+    return had && has;
   });
-  const chances = adjustedChances(measured.map(({ differences }) => differences));
-  const movements = measured.map(({ movement }, index): Movement => {
+  const chances = adjustedChances(measured.map(([, sum]) => sum.differences(Math.min(MAX_BLOCKS, places))));
+  const movements = measured.map(([{ path }, sum], index): Movement => {
     const p = chances[index] as number;
-    return { ...movement, p, moved: p <= FALSE_ALARM_RATE };
+    return { ...sum.movement(path), p, moved: p <= FALSE_ALARM_RATE };
   });
   movements.sort((a, b) => a.p - b.p || Math.abs(b.changePct ?? 1e9) - Math.abs(a.changePct ?? 1e9));
 
-  const guards = Object.entries(after.guards).map(([metric, guard]) => {
-    const movement = movements.find((one) => one.metric === metric);
-    return { metric, ...guard, broken: movement === undefined ? null : breaks(movement, guard) };
-  });
+  const guards = judgeGuards({ before, after, earlier, later, sums, movements });
+  const gates = [...guards, ...after.budgets];
+  const doubts = [...doubtsAbout("first", before, earlier), ...doubtsAbout("second", after, later)];
+  if (pairs === 0) doubts.push("No cell has a match that qualified in both runs.");
   return {
     format: BALANCE_FORMAT,
     kind: "comparison",
-    verdict: [...guards, ...after.budgets].some(({ broken }) => broken) ? "fail" : "pass",
+    verdict: gates.some(({ broken }) => broken)
+      ? "fail"
+      : gates.some(isUnproven) || doubts.length > 0
+        ? "invalid"
+        : "pass",
     game: after.setup.game,
-    pairs: qualifiedPairs.length,
-    sameSeed: qualifiedPairs.filter(([a, b]) => a.seed === b.seed).length,
-    canTell: qualifiedPairs.length >= MIN_PAIRS,
+    ...{ pairs, sameSeed, canTell: pairs >= MIN_PAIRS, doubts },
     changedSettings: changedSettings(before, after),
     ...{ movements, onlyBefore, onlyAfter, guards, budgets: after.budgets },
   };
 }
 
-/** Within each cell, matches of one seed go together, and then what is left in its order. */
-function pairsOf(before: Measured, after: Measured, counts: (row: MatchRow) => boolean): Pair[] {
-  const rowsOf = ({ cells, matches }: Measured, name: string): MatchRow[] =>
-    matches.filter((row) => cells[row.cell]?.name === name && counts(row));
-  return after.setup.cells.flatMap((name) => {
-    const earlier = new Map(rowsOf(before, name).map((row) => [row.seed, row]));
-    const later = rowsOf(after, name);
-    const seeds = new Set(later.map(({ seed }) => seed));
-    const spare = [...earlier.values()].filter(({ seed }) => !seeds.has(seed));
-    return later.flatMap((row): Pair[] => {
-      const other = earlier.get(row.seed) ?? spare.shift();
-      return other === undefined ? [] : [[other, row]];
-    });
-  });
+/** Adds each pair to the sums. Built-in metrics pair every match, and the project's only those that qualified. */
+function* addPairs(
+  earlier: RunMatches,
+  later: RunMatches,
+  sums: ReadonlyMap<Reading, PairedSums>,
+): Generator<void, { places: number; pairs: number; sameSeed: number }> {
+  const builtIn = [...sums].filter(([{ path }]) => isBuiltIn(path));
+  const own = [...sums].filter(([{ path }]) => !isBuiltIn(path));
+  const counts = { places: 0, pairs: 0, sameSeed: 0 };
+  for (const [name, second] of later.cells) {
+    const first = earlier.cells.get(name);
+    if (first === undefined) continue;
+    const [anyPartners, qualifiedPartners] = [partnersOf(first, second, false), partnersOf(first, second, true)];
+    for (const [place, seed] of second.seeds.entries()) {
+      const [any, qualified] = [anyPartners[place], qualifiedPartners[place]];
+      if (any === undefined && qualified === undefined) continue;
+      const row = second.rowAt(place);
+      const add = (some: typeof own, partner: MatchRow): void => {
+        for (const [reading, sum] of some) sum.add(sampleOf(partner, reading), sampleOf(row, reading), counts.places);
+      };
+      const partner = any === undefined ? undefined : first.rowAt(any);
+      if (partner !== undefined) add(builtIn, partner);
+      if (qualified !== undefined) {
+        add(own, partner !== undefined && qualified === any ? partner : first.rowAt(qualified));
+        counts.pairs++;
+        if (first.seeds[qualified] === seed) counts.sameSeed++;
+      }
+      counts.places++;
+      yield;
+    }
+  }
+  return counts;
 }
 
-function measure(
-  { path }: Reading,
-  pairs: readonly Pair[],
-  [earlier, later]: readonly [Sample[], Sample[]],
-  everyPair: readonly Pair[],
-): { movement: Omit<Movement, "p" | "moved">; differences: number[] } {
-  const [[sumBefore, weightBefore], [sumAfter, weightAfter]] = [total(earlier), total(later)];
-  const [before, after] = [sumBefore / weightBefore, sumAfter / weightAfter];
-  const pooled = (sumBefore + sumAfter) / (weightBefore + weightAfter);
-  const off = ([sum, weight]: Sample, value: number): number => sum - value * weight;
-  // Every metric has its entries at the later match's place, so that flipping a pair flips it for all of them.
-  const places = new Map(everyPair.map(([, row], index) => [row, index]));
-  const differences = new Array<number>(everyPair.length).fill(0);
-  const errors = pairs.map(([, row], index) => {
-    const [a, b] = [earlier[index] as Sample, later[index] as Sample];
-    const place = places.get(row) ?? index;
-    differences[place] = (differences[place] as number) + off(b, pooled) - off(a, pooled);
-    return off(b, after) / weightAfter - off(a, before) / weightBefore;
-  });
-  const [change, reach] = [after - before, reachOfSum(errors)];
-  const interval = {
-    low: reach === null ? null : rounded(change - reach),
-    high: reach === null ? null : rounded(change + reach),
-  };
-  const movement = {
-    ...{ metric: path, before: rounded(before), after: rounded(after) },
-    change: { value: rounded(change), ...interval, matches: pairs.length },
-    changePct: before === 0 ? null : rounded((100 * change) / Math.abs(before)),
-  };
-  return { movement, differences };
+/** For each later match, the place of its earlier one. Matches of one seed go together, and then the rest in order. */
+function partnersOf(first: CellMatches, second: CellMatches, mustQualify: boolean): (number | undefined)[] {
+  const placesIn = ({ qualified }: CellMatches): number[] =>
+    [...qualified.keys()].filter((place) => !mustQualify || qualified[place]);
+  const free = new Map<number | undefined, number[]>();
+  // A long run may draw a seed twice. The last is put in first, so that they are taken in their order.
+  for (const place of placesIn(first).reverse()) {
+    const same = free.get(first.seeds[place]);
+    if (same === undefined) free.set(first.seeds[place], [place]);
+    else same.push(place);
+  }
+  const partners = new Array<number | undefined>(second.seeds.length).fill(undefined);
+  const places = placesIn(second);
+  for (const place of places) partners[place] = free.get(second.seeds[place])?.pop();
+  const spare = [...free.values()].flat().sort((a, b) => b - a);
+  for (const place of places) partners[place] ??= spare.pop();
+  return partners;
 }
 
-function breaks({ moved, before, after, changePct }: Movement, guard: Guard): boolean {
-  const allowedPct = after > before ? guard.maxRisePct : guard.maxFallPct;
-  return moved && allowedPct !== undefined && Math.abs(changePct ?? Number.POSITIVE_INFINITY) > allowedPct;
+/** Why a run's matches are not all that it was to have. */
+function doubtsAbout(which: string, run: Measured, { count }: RunMatches): string[] {
+  const [found, played] = [count, playedIn(run)].map((number) => number.toLocaleString("en-US"));
+  return [
+    count < playedIn(run) &&
+      `Only ${found} of the ${which} run's ${played} matches were compared. The rest are in the results of its --out folder: name that folder, with its results whole.`,
+    run.campaign?.finished === false && `The ${which} run is unfinished. Run its command with its folder as --out.`,
+    run.campaign?.shard != null && `The ${which} run is one shard. Merge the shards, and compare that.`,
+  ].filter((doubt) => typeof doubt === "string");
 }
 
 function changedSettings(before: Measured, after: Measured): string[] {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { describeMetrics } from "../../game/metrics/define.js";
+import { describeMetrics, plansOf } from "../../game/metrics/define.js";
 import { modelOf } from "../../game/model.js";
 import type { EventSchemas, GameSchemas, OutcomeOf, SettingsOf, StateOf } from "../../game/types.js";
 import type { DeepReadonly } from "../../schema/t.js";
@@ -32,11 +32,12 @@ export type Qualifies<G extends GameSchemas> = (match: {
   readonly seconds: number;
 }) => boolean | string;
 
-/** Bounds on a metric's value, over the players of `profile` in the cells with `settings`, or else over all. */
+/** Bounds on a metric's value, over the players of `profile` in the cells with `players` and `settings`, or else over all. */
 export interface Budget {
   readonly min?: number;
   readonly max?: number;
   readonly profile?: string;
+  readonly players?: number;
   readonly settings?: Readonly<Record<string, unknown>>;
 }
 
@@ -55,7 +56,7 @@ const listOf = <Item extends v.GenericSchema>(item: Item, what: string): v.Gener
   v.pipe(v.array(item, `a list of ${what}`), v.nonEmpty(`a list of one or more ${what}`));
 
 export const BUDGET = v.object(
-  { min: bound, max: bound, profile: v.optional(v.string("a name")), settings: v.optional(record) },
+  { min: bound, max: bound, profile: v.optional(v.string("a name")), players: bound, settings: v.optional(record) },
   "{ min, max }",
 );
 export const GUARD = v.object({ maxRisePct: share, maxFallPct: share }, "{ maxRisePct, maxFallPct }");
@@ -110,6 +111,15 @@ export function metricNamesOf({ metrics }: LoadedConfig): string[] {
 export function checkBalanceConfig(config: LoadedConfig): void {
   const { game, matrix = {}, lineups = {}, guards = {}, budgets } = config;
   const known = metricNamesOf(config);
+  // A key that cannot occur would count as zero, and its gate would never break.
+  const requireGated = (name: string, where: string): void => {
+    requireMetric(name, known, where);
+    const [, total, key] = /^(.*?)\[(.*)\]$/s.exec(name) ?? [];
+    if (total === undefined) return;
+    if (config.metrics === undefined || !plansOf(config.metrics).get(total)?.isKeyed)
+      throw new UsageError(`${where}${total} has no keys. Leave out [${key}], or give its series a by().`);
+    if (key === "*") throw new UsageError(`${where}there are no wildcards. Name each key, or ${total} for the total.`);
+  };
   const checkSettings = (settings: unknown, where: string): void => {
     try {
       modelOf(game).resolveSettings(settings);
@@ -133,19 +143,26 @@ export function checkBalanceConfig(config: LoadedConfig): void {
     }
   }
   for (const [name, guard] of Object.entries(guards)) {
-    requireMetric(name, known, "guards: ");
+    requireGated(name, "guards: ");
     refuseUnknownKeys(guard, Object.keys(GUARD.entries), `The guard of ${name} has no key`);
     if (guard.maxRisePct === undefined && guard.maxFallPct === undefined)
       throw new UsageError(`The guard of ${name} needs maxRisePct or maxFallPct.`);
   }
   for (const [name, given] of Object.entries(budgets?.metrics ?? {})) {
-    requireMetric(name, known, "budgets.metrics: ");
+    requireGated(name, "budgets.metrics: ");
     for (const budget of [given].flat()) {
-      const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile, settings } = budget;
+      const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile, players, settings } = budget;
       refuseUnknownKeys(budget, Object.keys(BUDGET.entries), `The budget of ${name} has no key`);
       if (min > max || (budget.min ?? budget.max) === undefined)
         throw new UsageError(`The budget of ${name} needs a min, a max, or both in that order.`);
       if (profile !== undefined) requireProfile(config, profile, `The budget of ${name}: `);
+      if (
+        players !== undefined &&
+        !(Number.isInteger(players) && players >= game.seats.min && players <= game.seats.max)
+      )
+        throw new UsageError(
+          `The budget of ${name} has ${players} players, and the game seats ${game.seats.min} to ${game.seats.max}.`,
+        );
       if (settings !== undefined) checkSettings(settings, `The budget of ${name}`);
     }
   }

@@ -1,17 +1,23 @@
-import { stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { realpath, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { keepNamed } from "../pruning.js";
 import { readJson } from "../saved-files.js";
 import { UsageError } from "../usage-error.js";
 import { isRecord, show } from "../values.js";
 import { BUDGET, GUARD } from "./config.js";
-import { BALANCE_FORMAT, type Measured } from "./report.js";
+import { BALANCE_FORMAT, type Measured, playedIn } from "./report.js";
+import type { LocatedRun } from "./run-matches.js";
 
 const number = v.pipe(v.number(), v.finite());
 const maybe = v.nullable(number);
 const samples = v.record(v.string(), v.strictTuple([number, v.pipe(number, v.minValue(0))]));
 export const ESTIMATE = v.object({ value: maybe, low: maybe, high: maybe, matches: number });
+export const JUDGEMENT = {
+  broken: v.nullable(v.boolean()),
+  reason: v.optional(v.string()),
+  skipped: v.optional(v.boolean()),
+};
 
 export const MEASURED = v.object({
   seed: number,
@@ -29,10 +35,15 @@ export const MEASURED = v.object({
     }),
   ),
   guards: v.record(v.string(), GUARD),
-  budgets: v.array(
-    v.object({ ...BUDGET.entries, metric: v.string(), estimate: ESTIMATE, broken: v.nullable(v.boolean()) }),
+  budgets: v.array(v.object({ ...BUDGET.entries, metric: v.string(), estimate: ESTIMATE, ...JUDGEMENT })),
+  digest: v.string(),
+  campaign: v.nullable(v.object({ finished: v.boolean(), resumedMatches: number, shard: v.nullable(v.string()) })),
+  cells: v.array(
+    v.object({
+      ...{ name: v.string(), allSettings: v.record(v.string(), v.unknown()) },
+      ...{ profiles: v.array(v.string()), network: v.string(), attempts: number },
+    }),
   ),
-  cells: v.array(v.object({ name: v.string(), allSettings: v.record(v.string(), v.unknown()) })),
   matches: v.array(
     v.object({
       ...{ cell: number, seed: number, seconds: number, failure: v.nullable(v.string()), team: samples },
@@ -44,13 +55,19 @@ export const MEASURED = v.object({
 const MAKE = "Make one with: tickproof balance --out DIR";
 
 /** Reads a saved balance report, from its file or its folder. Whatever is wrong with it is thrown as one UsageError. */
-export async function readReport(given: string): Promise<Measured> {
+export async function readReport(given: string): Promise<LocatedRun> {
   if (typeof given !== "string" || given === "")
     throw new UsageError(`Give a balance report or its folder, not ${show(given)}.`);
   await keepNamed(given);
   const isFolder = (await stat(resolve(given)).catch(() => undefined))?.isDirectory();
   const path = isFolder ? resolve(given, "report.json") : resolve(given);
-  return checkReport(await readJson(path, MAKE), path);
+  const json = await readJson(path, MAKE);
+  const report = checkReport(json, path);
+  // A copy of the report, or what --json printed, still names the folder that has the rest of its matches.
+  const { out } = json as { out?: unknown };
+  const origin = typeof out === "string" && report.matches.length < playedIn(report) ? [out] : [];
+  for (const folder of origin) await keepNamed(folder);
+  return { ...report, folders: [dirname(await realpath(path)), ...origin] };
 }
 
 /** The same, for what has been read from `path`. */

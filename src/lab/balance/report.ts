@@ -5,6 +5,7 @@ import type { Budget, Guard } from "./config.js";
 
 /** The version of the JSON of a balance report, and of a comparison. */
 export const BALANCE_FORMAT = 1;
+const MAX_NAMED = 3;
 
 /** A figure with its 95% interval. No data is null, and so is the interval of a single match. */
 export interface Estimate {
@@ -70,12 +71,20 @@ export interface MatchRow {
   players: { profile: string; values: Record<string, Sample> }[];
 }
 
+/** How a budget or a guard fared. */
+export interface Judgement {
+  /** Null if it was not judged. The verdict is then not "pass", unless it is `skipped`. */
+  broken: boolean | null;
+  /** Why it was not judged. */
+  reason?: string;
+  /** True if it does not apply: the run has none of a budget's cells, or a guard's metric is newer than the baseline. */
+  skipped?: boolean;
+}
+
 /** One declared budget, and how it fared. */
-export interface BudgetResult extends Budget {
+export interface BudgetResult extends Budget, Judgement {
   metric: string;
   estimate: Estimate;
-  /** Null if this run has no data on it. */
-  broken: boolean | null;
 }
 
 /** What `compare` needs of a report. */
@@ -85,8 +94,11 @@ export interface Measured {
   metrics: MetricInfo[];
   guards: Record<string, Guard>;
   budgets: BudgetResult[];
-  cells: Pick<BalanceCell, "name" | "allSettings">[];
-  /** Up to 10,000: the first of each cell. matches.csv has them all. */
+  digest: string;
+  /** Null for a live run. */
+  campaign: CampaignFigures | null;
+  cells: Pick<BalanceCell, "name" | "allSettings" | "profiles" | "network" | "attempts">[];
+  /** Up to 10,000: the first of each cell. matches.csv and the campaign's results have them all. */
   matches: MatchRow[];
 }
 
@@ -94,16 +106,16 @@ export interface Measured {
 export interface BalanceReport extends Measured {
   format: typeof BALANCE_FORMAT;
   kind: "balance";
-  /** "invalid" if nothing failed, and no match qualified, a cell was barren or the campaign is unfinished. */
+  /**
+   * "invalid" if nothing failed, and no match qualified, a cell was barren, the campaign is unfinished, a budget
+   * lacks data or the comparison is invalid.
+   */
   verdict: "pass" | "fail" | "invalid";
   attempts: number;
   qualified: number;
   simulatedSec: number;
   wallSec: number;
-  digest: string;
   out: string;
-  /** Null for a live run. */
-  campaign: CampaignFigures | null;
   /** The metrics that no match fed. */
   unfed: string[];
   /** Over the whole matrix: for each profile, and for each value of each setting that it varies. */
@@ -132,13 +144,16 @@ export interface Movement {
 export interface Comparison {
   format: typeof BALANCE_FORMAT;
   kind: "comparison";
-  verdict: "pass" | "fail";
+  /** "invalid" if nothing is broken, and a guard or a budget lacks data or there are `doubts`. */
+  verdict: "pass" | "fail" | "invalid";
   game: string;
   /** How many pairs of matches there were, and how many of those had the same seed. */
   pairs: number;
   sameSeed: number;
   /** Whether there were enough for any change to count as sure. */
   canTell: boolean;
+  /** Why the pairs do not stand for the two runs, in sentences. A stored comparison may lack it. */
+  doubts?: string[];
   /** The settings that differ, as "name: before → after". */
   changedSettings: string[];
   /** The surest first. */
@@ -146,12 +161,28 @@ export interface Comparison {
   /** Metrics that have data in only one of the runs. */
   onlyBefore: string[];
   onlyAfter: string[];
-  /** The later run's. `broken` is null where there is nothing to compare. */
-  guards: (Guard & { metric: string; broken: boolean | null })[];
+  /** The later run's. */
+  guards: (Guard & Judgement & { metric: string })[];
   budgets: BudgetResult[];
 }
 
 /** A setting's value, as it reads in the name of a cell or a margin. */
 export function settingText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** Whether a budget or a guard applies to a run that lacks the data to judge it. */
+export function isUnproven({ broken, skipped }: Judgement): boolean {
+  return broken === null && !skipped;
+}
+
+/** How many matches a run played, whether or not its report lists them. */
+export function playedIn({ cells }: Pick<Measured, "cells">): number {
+  return cells.reduce((sum, { attempts }) => sum + attempts, 0);
+}
+
+/** The first few names in quotes, and how many more there are. */
+export function someOf(names: readonly string[]): string {
+  const named = names.slice(0, MAX_NAMED).map((name) => `"${name}"`);
+  return `${named.join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`;
 }

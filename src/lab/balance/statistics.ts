@@ -8,7 +8,11 @@ const SMALL_T = [12.7062, 4.3027, 3.1824, 2.7764];
 /** Enough to place a chance of a few per cent to a tenth of itself. */
 const FLIPS = 3999;
 /** More pairs than this are flipped in as many blocks, which is as exact and bounds the work. */
-const MAX_BLOCKS = 256;
+export const MAX_BLOCKS = 256;
+/** A comparison of unchanged code says that something moved no more often than this. */
+export const FALSE_ALARM_RATE = 0.025;
+/** All of n pairs fall one way by chance in 2 of 2ⁿ runs, which is below that rate from here on. */
+export const MIN_PAIRS = 7;
 
 /** How many standard errors a 95% interval reaches each way. */
 export function studentT(degrees: number): number {
@@ -25,15 +29,6 @@ export function total(samples: readonly Sample[]): Sample {
   return samples.reduce<Sample>((all, [sum, weight]) => [all[0] + sum, all[1] + weight], [0, 0]);
 }
 
-/** The half-width of the 95% interval of a sum of independent terms, from their spread. Null for fewer than two. */
-export function reachOfSum(terms: readonly number[]): number | null {
-  const count = terms.length;
-  if (count < 2) return null;
-  const mean = terms.reduce((sum, term) => sum + term, 0) / count;
-  const squares = terms.reduce((sum, term) => sum + (term - mean) ** 2, 0);
-  return studentT(count - 1) * Math.sqrt((squares * count) / (count - 1));
-}
-
 /** Six figures are more than any interval supports, and keep the report short. */
 export function rounded(value: number): number {
   return Number(value.toPrecision(6));
@@ -41,19 +36,17 @@ export function rounded(value: number): number {
 
 /**
  * For each metric, the chance that some metric would differ as clearly if nothing had changed. `differences` has a
- * row for each metric, with an entry for each pair of matches.
+ * row for each metric, with an entry for each block of pairs of matches.
  *
  * If nothing changed, either match of a pair could have been the later one. So the signs of whole pairs are flipped at
  * random, and each metric is held against the largest score of all (Westfall and Young's maximum). That assumes nothing
  * of the distributions, and charges less for metrics that move together than counting them would.
  */
 export function adjustedChances(differences: readonly (readonly number[])[]): number[] {
-  const blocks = Math.min(MAX_BLOCKS, differences[0]?.length ?? 0);
+  const blocks = differences[0]?.length ?? 0;
   const rows = differences.map((row) => {
-    const sums = new Float64Array(blocks);
-    for (const [pair, difference] of row.entries()) sums[pair % blocks] = (sums[pair % blocks] as number) + difference;
-    const size = Math.hypot(...sums);
-    return sums.map((sum) => (size === 0 ? 0 : sum / size));
+    const size = Math.hypot(...row);
+    return Float64Array.from(row, (sum) => (size === 0 ? 0 : sum / size));
   });
   const signs = new Float64Array(blocks).fill(1);
   const scoreOf = (row: Float64Array): number => {

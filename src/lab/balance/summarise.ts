@@ -2,10 +2,19 @@ import { isDeepStrictEqual } from "node:util";
 import type { MetricInfo } from "../../game/metrics/define.js";
 import type { LoadedConfig } from "../config.js";
 import type { CellRun } from "./cell-run.js";
-import { profilesOf } from "./config.js";
+import { type Budget, profilesOf } from "./config.js";
 import { CellFigures } from "./figures.js";
 import { byCategory, type Reading, readingAt } from "./readings.js";
-import { type BalanceCell, type BalanceReport, type BudgetResult, type Setup, settingText } from "./report.js";
+import {
+  type BalanceCell,
+  type BalanceReport,
+  type BudgetResult,
+  type Estimate,
+  type Judgement,
+  type Setup,
+  settingText,
+  someOf,
+} from "./report.js";
 
 /** One cell of the report. */
 export function summariseCell(
@@ -70,17 +79,45 @@ export function judgeBudgets(
   config: LoadedConfig,
 ): BudgetResult[] {
   return Object.entries(config.budgets?.metrics ?? {}).flatMap(([metric, given]) =>
-    [given].flat().map((budget) => {
-      const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile, settings = {} } = budget;
-      const applies = (_: CellFigures, cell: number): boolean =>
-        Object.entries(settings).every(([name, value]) => isDeepStrictEqual(cells[cell]?.allSettings[name], value));
-      const estimate = CellFigures.estimate(figures.filter(applies), readingAt(metrics, metric) as Reading, profile);
-      return {
-        metric,
-        ...budget,
-        estimate,
-        broken: estimate.value === null ? null : estimate.value < min || estimate.value > max,
-      };
+    [given].flat().map((budget): BudgetResult => {
+      const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile } = budget;
+      const reading = readingAt(metrics, metric) as Reading;
+      const covered = [...cells.keys()].filter((cell) => covers(budget, reading, cells[cell] as BalanceCell));
+      const estimateOf = (some: readonly number[]): Estimate =>
+        CellFigures.estimate(
+          some.map((cell) => figures[cell] as CellFigures),
+          reading,
+          profile,
+        );
+      const estimate = estimateOf(covered);
+      const result = { metric, ...budget, estimate };
+      if (covered.length === 0) return { ...result, ...judgeUnplayed(budget, config) };
+      if (estimate.value === null) return { ...result, broken: null, reason: "it has no data" };
+      if (estimate.value < min || estimate.value > max) return { ...result, broken: true };
+      const empty = covered.filter((cell) => estimateOf([cell]).value === null).map((cell) => cells[cell]?.name ?? "");
+      if (empty.length === 0) return { ...result, broken: false };
+      const fix = "If it cannot have any there, narrow the budget by profile, players or settings";
+      return { ...result, broken: null, reason: `it has no data in ${someOf(empty)}. ${fix}` };
     }),
   );
+}
+
+/** Whether a budget is about a cell. A team's metric is a profile's only where the whole team has it. */
+function covers({ profile, players, settings = {} }: Budget, { info }: Reading, cell: BalanceCell): boolean {
+  const seats = cell.profiles.filter((each) => profile === undefined || each === profile).length;
+  return (
+    (info.scope === "team" ? seats === cell.profiles.length : seats > 0) &&
+    (players === undefined || players === cell.profiles.length) &&
+    Object.entries(settings).every(([name, value]) => isDeepStrictEqual(cell.allSettings[name], value))
+  );
+}
+
+/** Flags may leave a budget's cells out of one run. A matrix that lacks them leaves them out of every run. */
+function judgeUnplayed({ settings = {} }: Budget, { matrix }: LoadedConfig): Judgement {
+  const axes = (matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[] | undefined>>;
+  for (const [name, value] of Object.entries(settings)) {
+    if (axes[name]?.some((each) => isDeepStrictEqual(each, value)) === false)
+      return { broken: null, reason: `matrix.settings.${name} does not have ${settingText(value)}` };
+  }
+  return { broken: null, reason: "this run has none of its cells", skipped: true };
 }

@@ -1,4 +1,4 @@
-import type { BalanceReport, Comparison } from "../../lab/balance/report.js";
+import { type BalanceReport, type Comparison, isUnproven, type Judgement } from "../../lab/balance/report.js";
 import type { Report } from "../../lab/report.js";
 import { campaignRemark } from "../campaign.js";
 import { balanceConclusionOf, balanceScopeOf } from "../format-balance.js";
@@ -51,10 +51,10 @@ function movedFact({ movements }: Comparison): Fact {
 
 function comparisonHeadline(comparison: Comparison, after: Subject["report"]): Headline {
   const { verdict, game, pairs, sameSeed, guards, budgets } = comparison;
-  const broken = (label: string, rules: readonly { broken: boolean | null }[]): Fact => ({
+  const broken = (label: string, rules: readonly Judgement[]): Fact => ({
     label,
     value: figure(rules.filter((rule) => rule.broken).length),
-    remark: `of ${figure(rules.length)}`,
+    remark: `of ${figure(rules.length)}${rules.some(isUnproven) ? `; ${figure(rules.filter(isUnproven).length)} not judged` : ""}`,
   });
   return {
     verdict,

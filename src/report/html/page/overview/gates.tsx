@@ -1,4 +1,5 @@
-import { budgetWords, withInterval } from "../../../estimates.js";
+import { isUnproven, type Judgement } from "../../../../lab/balance/report.js";
+import { budgetWords, whyNotJudged, withInterval } from "../../../estimates.js";
 import { guardLimits, percent } from "../../../format-comparison.js";
 import type { PageData } from "../../data.js";
 import { Card, Gate } from "../parts/basics.js";
@@ -10,13 +11,22 @@ export function Gates({ budgets, comparison }: Pick<PageData, "budgets" | "compa
     const movement = comparison?.movements.find(({ metric }) => metric === guard.metric);
     const how =
       movement === undefined ? "" : `Changed ${percent(movement)}${movement.moved ? "" : ", within chance"}. `;
-    return { ...guard, subject: guard.metric, text: `${how}Its guard lets it ${guardLimits(guard)}.` };
+    return {
+      ...guard,
+      subject: guard.metric,
+      text: `${how}Its guard lets it ${guardLimits(guard)}${whyNotJudged(guard)}.`,
+    };
   });
   const limits = budgets.map((budget) => {
     const { subject, bounds } = budgetWords(budget);
-    return { ...budget, subject, text: `Is ${withInterval(budget.estimate)}. Its budget is ${bounds}.` };
+    return {
+      ...budget,
+      subject,
+      text: `Is ${withInterval(budget.estimate)}. Its budget is ${bounds}${whyNotJudged(budget)}.`,
+    };
   });
-  const gates = [...guards, ...limits].sort((a, b) => Number(b.broken) - Number(a.broken));
+  const rank = (gate: Judgement) => (gate.broken ? 0 : isUnproven(gate) ? 1 : 2);
+  const gates = [...guards, ...limits].sort((a, b) => rank(a) - rank(b));
   if (gates.length === 0) return null;
   return (
     <Card
