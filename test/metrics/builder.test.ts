@@ -1,7 +1,7 @@
 import { defineGame, defineMetrics, t } from "tickproof";
 import { expect, test } from "vitest";
 import { describeMetrics, isMetrics } from "../../src/game/metrics/define.js";
-import { watched } from "./support.js";
+import { valuesOf, watched } from "./support.js";
 
 const blow = t.struct({ by: t.optional(t.seat()), arm: t.enum(["axe", "bow"]), damage: t.int(0, 99) });
 
@@ -264,4 +264,36 @@ test.each([
 ])("a bad value is an error that names the metric: %#", (bad, message) => {
   const declare = (m) => ({ good: m.team.on("bell").count(), bad: bad(m) });
   expect(() => play(declare, [{}])).toThrow(`The metric a.bad failed at tick 2: ${message}`);
+});
+
+test("with onFailure, a metric that fails takes only itself and those made from it", () => {
+  const metrics = defineMetrics(game, (m) => {
+    const good = m.player.ticks.count();
+    const bad = m.player.ticks.sum(({ x }) => (x === 1 ? Number.NaN : 1));
+    return {
+      a: { bad, share: m.percent(bad, good), good, rate: m.perMinute(good), huge: m.team.ticks.sum(() => 1e308) },
+    };
+  });
+  const errors = [];
+  const { table, collector } = watched(game, metrics, 2, { onFailure: ({ message }) => errors.push(message) });
+  for (const dx of [1, 0, 1]) table.tick({ 0: { dx } });
+  const { team, players } = collector.result();
+  expect([team, valuesOf(players[1])]).toEqual([{}, { "a.good": 4, "a.rate": 600 }]);
+  collector.result();
+  expect(errors).toEqual([expect.stringContaining("a.bad failed at tick 2"), expect.stringContaining("a.huge")]);
+});
+
+test.each([
+  (m) => m.team.ticks.max((state) => state.players.sort((a, b) => b.x - a.x)[0].x),
+  (m) => m.player.ticks.sum((self) => self.x++),
+  (m) => m.team.on("hit").sum((data) => data.damage++),
+  (m) => m.team.on("hit").sum((_, { state }) => state.players.pop().x),
+  (m) => m.team.end.max((state) => state.players.reverse()[0].x),
+])("with refusesWrites, a metric that changes what the others read is named: %#", (bad) => {
+  const metrics = defineMetrics(game, (m) => ({ a: { good: m.player.ticks.sum("x"), bad: bad(m) } }));
+  expect(() => {
+    const { table, collector } = watched(game, metrics, 2, { refusesWrites: true });
+    table.tick({ 0: hit(1) });
+    collector.result();
+  }).toThrow(/The metric a.bad failed at tick \d: it changed/);
 });

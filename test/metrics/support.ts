@@ -4,8 +4,8 @@ import { Tick } from "../../src/game/tick.js";
 import { Table } from "../support/table.js";
 
 /** A table whose ticks go to a collector. Its players join on tick 1. */
-export function watched(game, metrics, seats) {
-  const collector = new MetricsCollector(modelOf(game), metrics);
+export function watched(game, metrics, seats, options = {}) {
+  const collector = new MetricsCollector(modelOf(game), metrics, options);
   // A table does not show its tick 0, in which none of these games emits anything.
   collector.watch(new Tick(modelOf(game)).begin(0));
   class Watched extends Table {

@@ -2,7 +2,7 @@ import { describeThrown } from "../call.js";
 import type { Model } from "../model.js";
 import { type Player, playerAt, type State, type Tick } from "../tick.js";
 import { type Metrics, plansOf } from "./define.js";
-import { type Listener, type Meter, Run, type Sample, TEAM } from "./run.js";
+import { type Listener, type Opened, Run, type Sample, TEAM } from "./run.js";
 import type { Scope } from "./types.js";
 
 export type { Sample };
@@ -16,21 +16,33 @@ export interface MatchMetrics {
   fed: string[];
 }
 
+interface CollectorOptions {
+  /** Takes a metric's first error, in place of its being thrown. That metric is left out from then on, and the others go on. */
+  readonly onFailure?: (error: Error) => void;
+  /** Whether a metric that writes to the copies, which the other metrics read too, is an error. It costs a comparison a tick. */
+  readonly refusesWrites?: boolean;
+}
+
+const WROTE = "it changed the item or the state, which other metrics read too. Work on a copy, as toSorted() does.";
+
 /** Feeds a game's metrics with one match. What a metric throws comes out as an error that names it. */
 export class MetricsCollector {
   readonly #model: Model;
   readonly #run: Run;
-  readonly #meters: { readonly name: string; readonly scope: Scope; readonly meter: Meter }[] = [];
+  readonly #meters: (Opened & { readonly name: string; readonly scope: Scope })[] = [];
+  readonly #options: CollectorOptions;
+  readonly #failed = new Set<string>();
   #previous: State;
   #hasBegun = false;
 
-  constructor(model: Model, metrics: Metrics) {
+  constructor(model: Model, metrics: Metrics, options: CollectorOptions = {}) {
+    this.#options = options;
     this.#model = model;
     this.#run = new Run(model.state.create(), model.game.tickRate);
     this.#previous = model.state.create();
     for (const [name, { scope, open }] of plansOf(metrics)) {
       this.#run.metric = name;
-      this.#meters.push({ name, scope, meter: this.#run.meter(open) });
+      this.#meters.push({ name, scope, ...this.#run.open(open) });
     }
   }
 
@@ -46,12 +58,12 @@ export class MetricsCollector {
     at.outcome = tick.ended ? model.outcome.clone(tick.outcome ?? model.outcome.create()) : undefined;
     run.tick = tick.number;
     this.#hasBegun = true;
-    // Tick 0 is `setup`, which takes no time.
-    if (tick.number > 0) this.#feedTick(tick);
-    for (const { name, data, seat } of tick.events) {
-      const listeners = run.events.get(name);
-      if (listeners !== undefined) this.#feed(listeners, model.events.of(name).ops.clone(data), seat ?? TEAM);
-    }
+    this.#feedAll(tick);
+    if (!this.#options.refusesWrites || model.state.equal(at.state, tick.state)) return;
+    // Feeding the tick again, with a comparison after each metric, finds the one that wrote.
+    at.state = model.state.clone(tick.state);
+    this.#feedAll(tick, () => model.state.equal(at.state, tick.state));
+    throw new Error(`A metric failed at tick ${run.tick}: ${WROTE}`);
   }
 
   /** The match so far, as if it stopped now. It may be asked at any time, and changes nothing. */
@@ -60,21 +72,38 @@ export class MetricsCollector {
     const { state } = run.at;
     for (const kept of run.emptiedAtEnd) kept.clear();
     if (this.#hasBegun) {
-      this.#feed(run.ends.team, state, TEAM);
-      for (const player of state.players) this.#feed(run.ends.player, player, player.seat);
+      const original = this.#options.refusesWrites ? this.#model.state.clone(state) : undefined;
+      const isIntact = original && (() => this.#model.state.equal(state, original));
+      this.#feed(run.ends.team, state, TEAM, isIntact);
+      for (const player of state.players) this.#feed(run.ends.player, player, player.seat, isIntact);
     }
+    const hasNoneLeft = this.#meters.length > 0 && this.#meters.every((one) => !this.#works(one));
+    const seats = hasNoneLeft ? [] : [...run.seats];
     return {
       team: this.#read("team", TEAM),
-      players: Object.fromEntries([...run.seats].map((seat) => [seat, this.#read("player", seat)])),
+      players: Object.fromEntries(seats.map((seat) => [seat, this.#read("player", seat)])),
       fed: this.#meters.filter(({ meter }) => meter.isFed()).map(({ name }) => name),
     };
   }
 
-  #feedTick(tick: Tick): void {
+  #feedAll(tick: Tick, isIntact?: () => boolean): void {
+    // Tick 0 is `setup`, which takes no time.
+    if (tick.number > 0) this.#feedTick(tick, isIntact);
+    for (const { name, data, seat } of tick.events) {
+      const listeners = this.#run.events.get(name);
+      if (listeners === undefined) continue;
+      const { ops } = this.#model.events.of(name);
+      const copy = ops.clone(data);
+      const areIntact = this.#options.refusesWrites ? () => ops.equal(copy, data) && isIntact?.() !== false : undefined;
+      this.#feed(listeners, copy, seat ?? TEAM, areIntact);
+    }
+  }
+
+  #feedTick(tick: Tick, isIntact?: () => boolean): void {
     const run = this.#run;
     const { at } = run;
     const { players } = at.state;
-    this.#feed(run.ticks.team, at.state, TEAM);
+    this.#feed(run.ticks.team, at.state, TEAM, isIntact);
     for (let index = 0; index < players.length; index++) {
       const player = players[index] as Player;
       const { seat } = player;
@@ -84,33 +113,49 @@ export class MetricsCollector {
       if (at.before === undefined) run.seats.add(seat);
       run.teleported = false;
       for (const { by, key } of tick.teleports) if (by === "seat" && key === seat) run.teleported = true;
-      this.#feed(run.ticks.player, player, seat);
+      this.#feed(run.ticks.player, player, seat, isIntact);
     }
   }
 
-  #feed(listeners: readonly Listener[], item: unknown, owner: number): void {
-    let index = 0;
-    try {
-      for (; index < listeners.length; index++) (listeners[index] as Listener).sink(item, owner, null);
-    } catch (cause) {
-      throw this.#failure((listeners[index] as Listener).metric, cause);
+  #feed(listeners: readonly Listener[], item: unknown, owner: number, isIntact?: () => boolean): void {
+    for (let index = 0; index < listeners.length; index++) {
+      const listener = listeners[index] as Listener;
+      if (listener.hasFailed) continue;
+      try {
+        listener.sink(item, owner, null);
+        if (isIntact?.() === false) throw new TypeError(WROTE);
+      } catch (cause) {
+        listener.hasFailed = true;
+        this.#fail(listener.metric, cause);
+      }
     }
+  }
+
+  /** A metric that missed an item would look right and be wrong, and so would any that is made from it. */
+  #works({ name, listeners }: Opened & { readonly name: string }): boolean {
+    return !this.#failed.has(name) && !listeners.some(({ hasFailed }) => hasFailed);
   }
 
   #read(wanted: Scope, owner: number): Record<string, Sample> {
     const samples: Record<string, Sample> = {};
-    for (const { name, scope, meter } of this.#meters) {
-      if (scope !== wanted) continue;
-      for (const [key, [sum, weight]] of meter.read(owner)) {
-        if (!Number.isFinite(sum + weight)) throw this.#failure(name, new RangeError("its sum is not finite."));
-        samples[key === null ? name : `${name}[${key}]`] = [sum, weight];
-      }
+    for (const one of this.#meters) {
+      const { name, scope, meter } = one;
+      if (scope !== wanted || !this.#works(one)) continue;
+      const read = [...meter.read(owner)];
+      if (read.every(([, [sum, weight]]) => Number.isFinite(sum + weight)))
+        for (const [key, [sum, weight]] of read) samples[key === null ? name : `${name}[${key}]`] = [sum, weight];
+      else this.#fail(name, new RangeError("its sum is not finite."));
     }
     return samples;
   }
 
-  #failure(metric: string, cause: unknown): Error {
+  #fail(metric: string, cause: unknown): void {
     const why = cause instanceof Error ? cause.message : describeThrown(cause);
-    return new Error(`The metric ${metric} failed at tick ${this.#run.tick}: ${why}`, { cause });
+    const error = new Error(`The metric ${metric} failed at tick ${this.#run.tick}: ${why}`, { cause });
+    const { onFailure } = this.#options;
+    if (onFailure === undefined) throw error;
+    if (this.#failed.has(metric)) return;
+    this.#failed.add(metric);
+    onFailure(error);
   }
 }

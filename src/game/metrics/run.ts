@@ -27,6 +27,13 @@ export interface Source {
 export interface Listener {
   readonly metric: string;
   readonly sink: Sink;
+  hasFailed: boolean;
+}
+
+/** A meter, with every listener that its figures depend on. */
+export interface Opened {
+  readonly meter: Meter;
+  readonly listeners: readonly Listener[];
 }
 
 /** What the meters of one match share. */
@@ -46,7 +53,9 @@ export class Run {
   readonly ends = { player: [] as Listener[], team: [] as Listener[] };
   /** What the end feeds is emptied first, since a live match is asked many times. */
   readonly emptiedAtEnd: { clear(): void }[] = [];
-  readonly #meters = new Map<unknown, Meter>();
+  readonly #meters = new Map<unknown, Opened>();
+  /** The listeners of the meter being opened. */
+  #used: Listener[] = [];
 
   constructor(state: State, tickRate: number) {
     this.at = { state, seconds: 0, outcome: undefined, before: undefined };
@@ -54,15 +63,25 @@ export class Run {
   }
 
   listen({ when, scope, event = "" }: Source, sink: Sink): void {
-    const listener = { metric: this.metric, sink };
+    const listener = { metric: this.metric, sink, hasFailed: false };
+    this.#used.push(listener);
     if (when === "event") this.events.set(event, [...(this.events.get(event) ?? []), listener]);
     else (when === "tick" ? this.ticks : this.ends)[scope].push(listener);
   }
 
   /** A total that several metrics use is fed once. */
   meter(open: (run: Run) => Meter): Meter {
-    const meter = this.#meters.get(open) ?? open(this);
-    this.#meters.set(open, meter);
-    return meter;
+    return this.open(open).meter;
+  }
+
+  /** The same, with its listeners. */
+  open(open: (run: Run) => Meter): Opened {
+    const outer = this.#used;
+    this.#used = [];
+    const opened = this.#meters.get(open) ?? { meter: open(this), listeners: this.#used };
+    this.#meters.set(open, opened);
+    outer.push(...opened.listeners);
+    this.#used = outer;
+    return opened;
   }
 }

@@ -25,7 +25,7 @@ export class Measurer {
     const { config, model } = machine;
     this.#judge = judge;
     this.#machine = machine;
-    this.#collector = config.metrics && new MetricsCollector(model, config.metrics);
+    this.#collector = config.metrics && new MetricsCollector(model, config.metrics, { refusesWrites: true });
   }
 
   watch(tick: Tick): void {
