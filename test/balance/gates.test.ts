@@ -83,7 +83,6 @@ test("too large a change over too few pairs does not pass, nor does an unfinishe
 test.each([
   [{ hits: "false", gates: budgetOn("a.damage") }, "invalid", null],
   [{ hits: "level === 0", gates: budgetOn("a.damage") }, "invalid", null],
-  [{ gates: budgetOn("a.damage", "settings: { level: 5 }") }, "invalid", null],
   [{ gates: budgetOn("anomalies.stallPerMin") }, "invalid", null],
   [{ hits: "level === 0", damage: 60, gates: budgetOn("a.damage") }, "fail", true],
   [{ hits: "level === 0", gates: budgetOn("a.damage", "settings: { level: 0 }") }, "pass", false],
@@ -102,6 +101,7 @@ test("a budget can be narrowed to a player count", async () => {
 });
 
 test.each([
+  [budgetOn("a.damage", "settings: { level: 5 }"), "never plays"],
   [guardOn("a.gone"), "there is no metric"],
   [guardOn("a.drawn[bow]"), "has no keys"],
   [budgetOn("a.hits[*]"), "no wildcards"],

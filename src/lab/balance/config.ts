@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { describeMetrics, plansOf } from "../../game/metrics/define.js";
 import { modelOf } from "../../game/model.js";
@@ -128,7 +129,8 @@ export function checkBalanceConfig(config: LoadedConfig): void {
     }
   };
   refuseUnknownKeys(matrix, Object.keys(MATRIX.entries), "matrix has no key");
-  for (const [name, values] of Object.entries((matrix.settings ?? {}) as Record<string, unknown[]>)) {
+  const axes = new Map(Object.entries((matrix.settings ?? {}) as Record<string, unknown[]>));
+  for (const [name, values] of axes) {
     for (const value of values) checkSettings({ [name]: value }, "matrix.settings");
   }
   for (const [name, profiles] of Object.entries(lineups)) {
@@ -164,6 +166,12 @@ export function checkBalanceConfig(config: LoadedConfig): void {
           `The budget of ${name} has ${players} players, and the game seats ${game.seats.min} to ${game.seats.max}.`,
         );
       if (settings !== undefined) checkSettings(settings, `The budget of ${name}`);
+      for (const [setting, value] of Object.entries(settings ?? {})) {
+        if (axes.get(setting)?.some((each) => isDeepStrictEqual(each, value)) !== false) continue;
+        throw new UsageError(
+          `The budget of ${name} is for ${setting} ${show(value)}, which matrix.settings never plays. Add that value, or remove the budget.`,
+        );
+      }
     }
   }
 }

@@ -10,7 +10,6 @@ import {
   type BalanceReport,
   type BudgetResult,
   type Estimate,
-  type Judgement,
   type Setup,
   settingText,
   someOf,
@@ -91,7 +90,8 @@ export function judgeBudgets(
         );
       const estimate = estimateOf(covered);
       const result = { metric, ...budget, estimate };
-      if (covered.length === 0) return { ...result, ...judgeUnplayed(budget, config) };
+      if (covered.length === 0)
+        return { ...result, broken: null, reason: "this run has none of its cells", skipped: true };
       if (estimate.value === null) return { ...result, broken: null, reason: "it has no data" };
       if (estimate.value < min || estimate.value > max) return { ...result, broken: true };
       const empty = covered.filter((cell) => estimateOf([cell]).value === null).map((cell) => cells[cell]?.name ?? "");
@@ -110,14 +110,4 @@ function covers({ profile, players, settings = {} }: Budget, { info }: Reading, 
     (players === undefined || players === cell.profiles.length) &&
     Object.entries(settings).every(([name, value]) => isDeepStrictEqual(cell.allSettings[name], value))
   );
-}
-
-/** Flags may leave a budget's cells out of one run. A matrix that lacks them leaves them out of every run. */
-function judgeUnplayed({ settings = {} }: Budget, { matrix }: LoadedConfig): Judgement {
-  const axes = (matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[] | undefined>>;
-  for (const [name, value] of Object.entries(settings)) {
-    if (axes[name]?.some((each) => isDeepStrictEqual(each, value)) === false)
-      return { broken: null, reason: `matrix.settings.${name} does not have ${settingText(value)}` };
-  }
-  return { broken: null, reason: "this run has none of its cells", skipped: true };
 }
