@@ -6,11 +6,11 @@ import type { ServerOptions } from "../server/types.js";
 import { roomClass } from "./room-class.js";
 import {
   type ColyseusRoom,
-  DOOR_LIMITS,
   type GameRoomClass,
   type GameRoomOptions,
   type IdentityOf,
   ROOM_OPTIONS,
+  SERVER_LIMITS,
 } from "./types.js";
 
 export type { GameRoomOptions } from "./types.js";
@@ -36,12 +36,12 @@ function check(Room: new () => ColyseusRoom, options: ServerOptions): void {
     );
   }
   checkOptions(options, "gameRoom");
-  const known: readonly string[] = [...ROOM_OPTIONS, "datagrams", "limits"];
-  const limit = DOOR_LIMITS.find((name) => options.limits?.[name] !== undefined);
+  const known: readonly string[] = [...ROOM_OPTIONS, "origins", "datagrams", "limits"];
+  const limit = SERVER_LIMITS.find((name) => options.limits?.[name] !== undefined);
   const foreign = limit ? `limits.${limit}` : Object.keys(options).find((name) => !known.includes(name));
   if (foreign !== undefined) {
     throw new SetupError(
-      `gameRoom has no option ${foreign}: Colyseus decides where to listen and who comes in. Use its transport, matchmaker or onAuth.`,
+      `gameRoom has no option ${foreign}: Colyseus decides where to listen, whom to accept and how much a process carries. Use its transport, matchmaker or onAuth.`,
     );
   }
   if (typeof options.datagrams === "boolean") {

@@ -3,6 +3,8 @@ import type { Context } from "../server/context.js";
 import { LiveRoom } from "../server/room.js";
 import { allowedSettings } from "../server/rooms.js";
 import { systemClock } from "../transport/system-clock.js";
+import { Guard, withoutMaker } from "./guard.js";
+import { outsideMatchmaking, watchMatchmaking } from "./matchmaking.js";
 import { Sessions } from "./sessions.js";
 import type { ColyseusClient, ColyseusRoom } from "./types.js";
 import { type Asked, BAD_SETTINGS, DOOR, PACKET } from "./wire.js";
@@ -11,6 +13,8 @@ import { type Asked, BAD_SETTINGS, DOOR, PACKET } from "./wire.js";
 export function roomClass(Base: new () => ColyseusRoom, context: Context): new () => ColyseusRoom {
   const { model, limits, metrics, reporter } = context;
   const rooms = new Set<LiveRoom>();
+  const guard = new Guard(context);
+  watchMatchmaking(guard);
 
   return class GameRoom extends Base {
     match!: LiveRoom;
@@ -19,6 +23,22 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
     #isHidden = false;
     #isOver = false;
 
+    static {
+      guard.protectClass(GameRoom);
+    }
+
+    constructor() {
+      super();
+      // A subclass's own static `onAuth` hides the one above.
+      guard.protectClass(new.target);
+      // Around a subclass's `onCreate` too, which need not pass the client's options on.
+      const create = this.onCreate.bind(this);
+      this.onCreate = async (options, settings) => {
+        guard.create(options);
+        await create(withoutMaker(options), settings);
+      };
+    }
+
     static metrics(): Promise<string> {
       const guests = [...rooms].flatMap((room) => [...room.guests]);
       takeCensus(metrics, [...rooms], guests);
@@ -26,6 +46,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
     }
 
     override async onCreate(options: Asked | undefined, ownSettings?: object): Promise<void> {
+      guard.protectRoom(this);
       const isPrivate = options?.private === true;
       this.match = new LiveRoom(context, {
         code: this.roomId,
@@ -40,12 +61,23 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
         },
       });
       rooms.add(this.match);
-      this.#sessions = new Sessions(context, this, this.match);
+      this.#sessions = new Sessions(context, this, this.match, guard);
       this.maxClients = model.maxSeats + limits.spectatorsPerRoom;
       this.onMessageBytes(PACKET, (client, message) => this.#sessions.hear(client, message));
       this.onMessage(DOOR, (client, message) => this.#sessions.hear(client, message));
       if (isPrivate) await this.setPrivate(true);
       await super.onCreate?.(options);
+    }
+
+    /** Colyseus's own first step for each socket. No public hook sees the headers of every one, reconnections included. */
+    async _onJoin(client: ColyseusClient, request: { headers: Headers }, ...rest: unknown[]): Promise<void> {
+      guard.connect(client, request.headers);
+      await outsideMatchmaking(() => Base.prototype._onJoin.call(this, client, request, ...rest));
+    }
+
+    /** Colyseus keeps a client's options here, for `onAuth` and `onJoin`. */
+    _reserveSeat(sessionId: string, options: unknown, ...rest: unknown[]): Promise<boolean> {
+      return Base.prototype._reserveSeat.call(this, sessionId, withoutMaker(options), ...rest);
     }
 
     override async onJoin(client: ColyseusClient, options?: Asked, auth?: unknown): Promise<void> {

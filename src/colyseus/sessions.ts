@@ -1,6 +1,5 @@
 import type { Member } from "../netcode/roster.js";
 import { REPLACED } from "../netcode/server-end.js";
-import { AddressAllowances } from "../server/allowance.js";
 import type { Context } from "../server/context.js";
 import { Guest } from "../server/guest.js";
 import type { Entrant } from "../server/internals.js";
@@ -8,6 +7,7 @@ import { DENIALS, type Denial } from "../server/refusals.js";
 import type { LiveRoom } from "../server/room.js";
 import type { DatagramOptions } from "../server/types.js";
 import { ClientSocket } from "./client-socket.js";
+import type { Guard } from "./guard.js";
 import type { ColyseusClient, ColyseusRoom } from "./types.js";
 
 const NO_SPECTATORS: Denial = {
@@ -31,14 +31,14 @@ export class Sessions {
   readonly #context: Context;
   readonly #room: ColyseusRoom;
   readonly #live: LiveRoom;
-  readonly #recordings: AddressAllowances;
+  readonly #guard: Guard;
   readonly #byId = new Map<string, Session>();
 
-  constructor(context: Context, room: ColyseusRoom, live: LiveRoom) {
+  constructor(context: Context, room: ColyseusRoom, live: LiveRoom, guard: Guard) {
     this.#context = context;
     this.#room = room;
     this.#live = live;
-    this.#recordings = new AddressAllowances(context.limits.recordingsPerMin);
+    this.#guard = guard;
   }
 
   join(client: ColyseusClient, cameToWatch: boolean): void {
@@ -57,11 +57,13 @@ export class Sessions {
     const lobby = {
       context: this.#context,
       rooms: { place: (entrant: Entrant) => this.#place(session, entrant) },
-      recordings: this.#recordings,
+      recordings: this.#guard.recordings,
       datagrams: () => this.#context.options.datagrams as DatagramOptions | undefined,
     };
-    // Colyseus tells only `onAuth` a client's address, so a room's clients share one allowance of recordings.
-    const caller = { address: "", onSeated: (member: Member) => this.#seated(session, member, client) };
+    const caller = {
+      address: this.#guard.addressOf(client),
+      onSeated: (member: Member) => this.#seated(session, member, client),
+    };
     session.guest = new Guest(lobby, session.socket, caller);
     session.guest.identity = client.auth;
   }

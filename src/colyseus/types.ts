@@ -42,12 +42,13 @@ export interface ColyseusRoom {
   onDispose?(): unknown;
 }
 
-/** The options of `createServer` that are about rooms, and not about the door to them. */
+/** The options of `createServer` that mean the same on Colyseus. */
 export const ROOM_OPTIONS = [
   "game",
   "replayGame",
   "settings",
   "allowSettings",
+  "trustedProxies",
   "bots",
   "shareCauses",
   "metrics",
@@ -59,15 +60,8 @@ export const ROOM_OPTIONS = [
   "onError",
 ] as const;
 
-/** The limits on who comes in, which is Colyseus's business. */
-export const DOOR_LIMITS = [
-  "connections",
-  "connectionsPerAddress",
-  "connectsPerMin",
-  "rooms",
-  "createsPerMin",
-  "guessesPerMin",
-] as const;
+/** The limits on a whole server. Colyseus's matchmaker decides how much each process carries. */
+export const SERVER_LIMITS = ["connections", "rooms"] as const;
 
 /** What a Colyseus room plays, and how. docs/colyseus.md has the details. */
 export interface GameRoomOptions<
@@ -75,10 +69,12 @@ export interface GameRoomOptions<
   Identity = unknown,
   Profile extends string = string,
 > extends Pick<ServerOptions<G, Identity, Profile>, (typeof ROOM_OPTIONS)[number]> {
+  /** Pages that may connect besides the server's own. Default: any. */
+  readonly origins?: readonly string[] | undefined;
   /** Default: none, so packets go by Colyseus's socket. */
   readonly datagrams?: DatagramOptions | undefined;
   /** `spectatorsPerRoom` is 0 unless it is given. */
-  readonly limits?: Partial<Omit<Limits, (typeof DOOR_LIMITS)[number]>> | undefined;
+  readonly limits?: Partial<Omit<Limits, (typeof SERVER_LIMITS)[number]>> | undefined;
 }
 
 /** What a room has besides Colyseus's own. A subclass that overrides a hook must call `super`'s. */

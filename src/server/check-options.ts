@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { isMetrics } from "../game/metrics/define.js";
 import { isGame, modelOf } from "../game/model.js";
 import { didYouMean } from "../schema/nearest.js";
+import type { IceServer } from "../transport/door.js";
 import { AddressSet } from "./addresses.js";
 import { LIMITS } from "./limits.js";
 import { SIGNAL_LIMITS } from "./signalling/limits.js";
@@ -46,12 +47,24 @@ function isRange(value: string): boolean {
   }
 }
 
-const iceServers = list(
-  options(
-    { urls: v.lazy((urls) => (Array.isArray(urls) ? list(iceUrl) : iceUrl)) },
-    { username: name, credential: name },
-  ),
+const iceUrls = v.lazy((urls) => (Array.isArray(urls) ? list(iceUrl) : iceUrl));
+/** A browser throws on a TURN server without credentials, and then uses none of the others either. */
+const iceList = (server: v.GenericSchema) =>
+  list(
+    v.pipe(
+      server,
+      v.check((value) => {
+        const { urls, username, credential } = value as IceServer;
+        return Boolean(username && credential) || ![urls].flat().some((url) => url.startsWith("turn"));
+      }, "given a username and a credential for each turn: or turns: URL"),
+    ),
+  );
+const iceServers = v.lazy((value) =>
+  typeof value === "function" ? hook : iceList(options({ urls: iceUrls }, { username: name, credential: name })),
 );
+/** A TURN service's answer may have fields of its own. They are dropped, so that clients are not told them. */
+const login = v.optional(v.string("a string"));
+const FETCHED_ICE_SERVERS = iceList(v.object({ urls: iceUrls, username: login, credential: login }, "like { urls }"));
 const limitsOf = (table: object) =>
   options({}, Object.fromEntries(Object.keys(table).map((key) => [key, whole(leastOf(key), MAX_LIMIT)])));
 
@@ -68,6 +81,9 @@ const PLACE = {
     ),
   ),
   trustedProxies: list(text(isRange, 'an address, or a range like "10.0.0.0/8"')),
+  authenticate: hook,
+  allowCreate: flag,
+  onError: hook,
 };
 const SIGNALLING = { iceServers, limits: limitsOf(SIGNAL_LIMITS) };
 
@@ -90,8 +106,6 @@ const OPTIONS = options(
     replayGame: game,
     settings: v.unknown(),
     ...PLACE,
-    authenticate: hook,
-    allowCreate: flag,
     allowSettings: v.union([flag, list(name)], "true, false or a list of names"),
     bots: options(
       { count: whole(0, MAX_LIMIT) },
@@ -108,7 +122,6 @@ const OPTIONS = options(
     onEnd: hook,
     onCorrection: hook,
     onDesync: hook,
-    onError: hook,
   },
 );
 
@@ -136,6 +149,15 @@ function checkAgainst(
       "Give either server, or port and host. A server that you attach to listens where you tell it.",
     );
   }
+}
+
+/** The list that a function for `iceServers` returned. Throws a TypeError if it is wrong, without quoting any secret. */
+export function readIceServers(returned: unknown): readonly IceServer[] {
+  const result = v.safeParse(FETCHED_ICE_SERVERS, returned, { abortEarly: true });
+  if (result.success) return result.output as IceServer[];
+  const path = v.getDotPath(result.issues[0]);
+  const subject = path === null ? "What iceServers returned" : `In what iceServers returned, ${path}`;
+  throw new TypeError(`${subject} must be ${result.issues[0].message}.`);
 }
 
 /** Throws a `SetupError` for the first of a signalling server's options that is wrong. */

@@ -1,5 +1,5 @@
 import type { DataChannel, PeerConnection } from "node-datachannel";
-import { type Candidate, CHANNEL_ID, PROBE, type ServerMessage } from "../transport/door.js";
+import { type Candidate, CHANNEL_ID, type IceServer, PROBE, type ServerMessage } from "../transport/door.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "./ice.js";
 import type { DatagramOptions } from "./types.js";
 import type { WebRtc } from "./webrtc.js";
@@ -10,6 +10,9 @@ const MAX_UNANSWERED_PROBES = 8;
 const MAX_CANDIDATES = 8;
 /** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
 const MAX_BUFFERED_BYTES = 256 * 1024;
+
+/** The server's options, with the ICE servers that this client was told. */
+type PeerOptions = Omit<DatagramOptions, "iceServers"> & { readonly iceServers?: readonly IceServer[] };
 
 /** What a peer needs from its guest. */
 export interface PeerOwner {
@@ -23,7 +26,7 @@ export interface PeerOwner {
 export class DatagramPeer {
   /** Whether the channel has lately worked in both directions. */
   works = false;
-  readonly #options: DatagramOptions;
+  readonly #options: PeerOptions;
   readonly #owner: PeerOwner;
   readonly #peer: PeerConnection;
   #channel: DataChannel | undefined;
@@ -33,7 +36,7 @@ export class DatagramPeer {
   #candidates = 0;
   #closed = false;
 
-  constructor(library: WebRtc, options: DatagramOptions, maxMessageSize: number, owner: PeerOwner) {
+  constructor(library: WebRtc, options: PeerOptions, maxMessageSize: number, owner: PeerOwner) {
     const { bindAddress, portRange, iceServers = [], publicAddress } = options;
     this.#options = options;
     this.#owner = owner;

@@ -3,8 +3,8 @@ import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { ServerMessage } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
+import { AddressConnections } from "./address-connections.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "./addresses.js";
-import { AddressAllowances } from "./allowance.js";
 import { type Caller, countDenial, Guest, type Lobby } from "./guest.js";
 import { hangUp } from "./guest-link.js";
 import { DENIALS, type Denial } from "./refusals.js";
@@ -18,15 +18,14 @@ export class Gate {
   readonly #lobby: Lobby;
   readonly #sockets: WebSocketServer;
   readonly #proxies: AddressSet;
-  readonly #connects: AddressAllowances;
-  readonly #openByAddress = new Map<string, number>();
+  readonly #connections: AddressConnections;
 
   constructor(lobby: Lobby) {
     const { limits, options } = lobby.context;
     this.#lobby = lobby;
     this.#sockets = new WebSocketServer({ noServer: true, maxPayload: limits.frameBytes, perMessageDeflate: false });
     this.#proxies = new AddressSet(options.trustedProxies ?? []);
-    this.#connects = new AddressAllowances(limits.connectsPerMin);
+    this.#connections = new AddressConnections(limits);
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -60,21 +59,14 @@ export class Gate {
     const { limits, options } = this.#lobby.context;
     // First, so that another site's page cannot spend its visitor's allowance.
     if (!isOriginAllowed(request, options.origins ?? [], this.#proxies)) return DENIALS.origin;
-    if (!this.#connects.of(key).take(systemClock.now())) return DENIALS.connectsPerMin;
-    if ((this.#openByAddress.get(key) ?? 0) >= limits.connectionsPerAddress) return DENIALS.connectionsPerAddress;
-    return this.guests.size >= limits.connections ? DENIALS.connections : undefined;
+    const isFull = this.guests.size >= limits.connections;
+    return this.#connections.attempt(key, systemClock.now()) ?? (isFull ? DENIALS.connections : undefined);
   }
 
   #admit(socket: WebSocket, guest: Guest, key: string): void {
-    const open = this.#openByAddress;
     this.guests.add(guest);
-    open.set(key, (open.get(key) ?? 0) + 1);
-    socket.on("close", () => {
-      this.guests.delete(guest);
-      const left = (open.get(key) as number) - 1;
-      if (left === 0) open.delete(key);
-      else open.set(key, left);
-    });
+    this.#connections.add(key, socket);
+    socket.on("close", () => this.guests.delete(guest));
   }
 }
 

@@ -2,10 +2,11 @@ import type { Writable } from "node:stream";
 import type { Connection } from "../netcode/connection.js";
 import { type DropReason, Kind, kindOf } from "../netcode/protocol.js";
 import type { Member } from "../netcode/roster.js";
-import type { Enter } from "../transport/door.js";
+import type { Enter, IceServer } from "../transport/door.js";
 import { normalRoomCode } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
 import { addressKey } from "./addresses.js";
+import { iceServersFor, identify } from "./admission.js";
 import { type AddressAllowances, Allowance, MINUTE_MS } from "./allowance.js";
 import { readClientMessage } from "./client-messages.js";
 import { Conduct } from "./conduct.js";
@@ -34,7 +35,7 @@ export interface Lobby {
 /** Who is at the other end of a guest's socket. */
 export interface Caller {
   readonly address: string;
-  /** Returns its identity. A falsy result, or a throw, refuses it. */
+  /** Returns its identity. A falsy result refuses it, and after a throw it may try again. */
   readonly authenticate?: ((entrant: Entrant) => unknown) | undefined;
   readonly onSeated?: (member: Member) => void;
 }
@@ -62,7 +63,7 @@ export class Guest {
   readonly #held: { data: Buffer; atMs: number }[] = [];
   #room: LiveRoom | undefined;
   /** Set from the admission until the client's one offer. */
-  #webRtc: WebRtc | undefined;
+  #webRtc: { readonly library: WebRtc; readonly iceServers: readonly IceServer[] } | undefined;
   #isSendingRecording = false;
 
   constructor(lobby: Lobby, socket: GuestSocket, caller: Caller, stream?: Writable) {
@@ -155,7 +156,8 @@ export class Guest {
         this.#deny(DENIALS.error);
         this.#lobby.context.reporter.report(error);
       });
-    } else if (message.type === "offer" && this.#webRtc !== undefined) this.#answer(this.#webRtc, message.sdp);
+    } else if (message.type === "offer" && this.#webRtc !== undefined)
+      this.#answer(this.#webRtc.library, this.#webRtc.iceServers, message.sdp);
     else if (message.type === "candidate" && this.#room !== undefined) this.link.peer?.takeCandidate(message);
     else if (message.type === "recording" && this.#room !== undefined) this.#sendRecording(this.#room);
     else this.#deny(DENIALS.malformed);
@@ -169,9 +171,10 @@ export class Guest {
     this.arrival = arrival;
     if (authenticate !== undefined) {
       try {
-        this.identity = await authenticate(arrival);
-      } catch {
-        // That is how libraries for tokens say no, and a stranger must not be able to fill the log.
+        this.identity = await identify(() => authenticate(arrival), systemClock);
+      } catch (error) {
+        context.reporter.report(error);
+        return this.#deny(DENIALS.unavailable);
       }
       if (!this.identity) return this.#deny(DENIALS.auth);
     }
@@ -179,23 +182,32 @@ export class Guest {
     const library = offered && (await loadWebRtc());
     if (this.link.closed) return;
 
-    // Nothing is awaited from here on, so no two clients are promised one seat.
+    // Nothing is awaited between finding a seat and promising it, so no two clients are promised one seat.
     const room = rooms.place(arrival, addressKey(address), settings);
     if (!(room instanceof LiveRoom)) return this.#deny(room);
     this.#room = room;
     room.guests.add(this);
     if (code === undefined && !spectator) room.seating.promised.add(this);
-    if (typeof library === "object") this.#webRtc = library;
-    const iceServers = this.#webRtc ? (offered?.iceServers ?? []) : null;
+    if (typeof library === "object") this.#webRtc = { library, iceServers: await this.#iceServers(offered, room) };
+    const iceServers = this.#webRtc?.iceServers ?? null;
     this.link.say({ type: "admitted", room: room.code, sharesCauses: shareCauses, iceServers });
   }
 
-  #answer(library: WebRtc, offer: string): void {
+  /** If they cannot be had, a direct channel may still open, and the WebSocket works in any case. */
+  #iceServers(options: DatagramOptions | undefined, room: LiveRoom): Promise<readonly IceServer[]> {
+    const client = { address: this.#caller.address, identity: this.identity };
+    return iceServersFor(options?.iceServers, client, systemClock).catch((error) => {
+      this.#lobby.context.reporter.report(error, { room });
+      return [];
+    });
+  }
+
+  #answer(library: WebRtc, iceServers: readonly IceServer[], offer: string): void {
     const { link } = this;
     const { limits, metrics } = this.#lobby.context;
     this.#webRtc = undefined;
     try {
-      link.peer = new DatagramPeer(library, this.#lobby.datagrams() ?? {}, limits.frameBytes, {
+      link.peer = new DatagramPeer(library, { ...this.#lobby.datagrams(), iceServers }, limits.frameBytes, {
         say: (message) => link.say(message),
         deliver: (packet) => this.#packet(packet, "datagrams"),
         stray: () => this.#judge("malformed"),

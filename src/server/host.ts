@@ -3,7 +3,7 @@ import type { Game } from "../game/types.js";
 import { requireKnownOptions } from "../schema/known-options.js";
 import { DEFAULT_PATH } from "../transport/door.js";
 import { systemClock } from "../transport/system-clock.js";
-import { LOOPBACK } from "./addresses.js";
+import { isDirectLoopback, LOOPBACK } from "./addresses.js";
 import { AddressAllowances } from "./allowance.js";
 import { takeCensus } from "./census.js";
 import { checkOptions, SetupError } from "./check-options.js";
@@ -52,9 +52,11 @@ export class Host implements Server<Game> {
     this.#rooms = new Rooms(context);
     const recordings = new AddressAllowances(limits.recordingsPerMin);
     this.#gate = new Gate({ context, rooms: this.#rooms, recordings, datagrams: () => this.#datagrams() });
-    const { signalling = context.model.hasPeers, path, origins, trustedProxies } = options;
-    const signalOptions = { ...(typeof signalling === "object" && signalling), path, origins, trustedProxies };
-    this.#signalling = signalling ? new SignalRoutes(signalOptions, systemClock) : undefined;
+    const { signalling = context.model.hasPeers, path, origins, trustedProxies, authenticate, allowCreate } = options;
+    const access = { path, origins, trustedProxies, authenticate, allowCreate };
+    const signalOptions = { ...(typeof signalling === "object" && signalling), ...access };
+    const report = (error: unknown): void => reporter.report(error);
+    this.#signalling = signalling ? new SignalRoutes(signalOptions, systemClock, report) : undefined;
     this.#unmount = mount(http, {
       request: (path, request, response) => this.#route(path, request, response),
       upgrade: (path, request, socket, head) => {
@@ -145,10 +147,10 @@ export class Host implements Server<Game> {
     return true;
   }
 
-  #showsMetrics({ headers }: IncomingMessage): boolean {
-    const { metricsRoute, server } = this.#context.options;
-    // A proxy in front of a loopback server passes on requests from anywhere.
-    const isProxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"].some((name) => name in headers);
-    return metricsRoute ?? (server === undefined && LOOPBACK.has(boundTo(this.#http)?.address ?? "") && !isProxied);
+  #showsMetrics(request: IncomingMessage): boolean {
+    const { metricsRoute, server, trustedProxies = [] } = this.#context.options;
+    const isLocal = server === undefined && LOOPBACK.has(boundTo(this.#http)?.address ?? "");
+    // A proxy in front of a loopback server passes on requests from anywhere, and need not mark them.
+    return metricsRoute ?? (isLocal && trustedProxies.length === 0 && isDirectLoopback(request));
   }
 }

@@ -44,6 +44,11 @@ export const DENIALS = {
     message: "Pages from this origin may not connect. The server's owner can allow it with origins, or --origin.",
   },
   auth: { reason: "auth", message: "The server did not accept this client's credentials." },
+  unavailable: {
+    reason: "unavailable",
+    message: "The server cannot admit anyone just now, because a service that it needs has failed. Try again shortly.",
+    retry: true,
+  },
   spectator: { reason: "auth", message: "This client came in to watch, so it cannot take a seat." },
   room: { reason: "room", message: "No room has that code. Check it, or ask for a new one: the room may have closed." },
   create: { reason: "create", message: "Clients may not make rooms on this server. Join one by its code." },

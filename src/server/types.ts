@@ -60,6 +60,17 @@ export interface RoomOptions<G extends GameSchemas = GameSchemas> {
   readonly listed?: boolean | undefined;
 }
 
+/** A client that has been let in, and is about to be told its ICE servers. */
+export interface IceClient {
+  readonly address: string;
+  /** What `authenticate` returned. */
+  readonly identity: unknown;
+}
+
+/** STUN and TURN servers, or a function that is called for each join, for credentials that expire. */
+export type IceServers =
+  readonly IceServer[] | ((client: IceClient) => readonly IceServer[] | Promise<readonly IceServer[]>);
+
 /** Where the server's end of WebRTC listens. */
 export interface DatagramOptions {
   /** Default: the address that the HTTP server is bound to. */
@@ -69,7 +80,7 @@ export interface DatagramOptions {
   /** The first and last UDP port. Each connection takes one. Default: any. */
   readonly portRange?: readonly [number, number] | undefined;
   /** Default: none. Clients are told them, credentials included. */
-  readonly iceServers?: readonly IceServer[] | undefined;
+  readonly iceServers?: IceServers | undefined;
 }
 
 /** What to serve, and how. docs/hosting.md has the details. */
@@ -95,7 +106,7 @@ export interface ServerOptions<
   readonly origins?: readonly string[] | undefined;
   /** Addresses or ranges whose X-Forwarded-For and X-Forwarded-Host are believed. */
   readonly trustedProxies?: readonly string[] | undefined;
-  /** Returns who a client is. A falsy result, or a throw, refuses it. */
+  /** Returns who a client is. A falsy result refuses it. A throw goes to `onError`, and the client may try again. */
   readonly authenticate?:
     | ((arrival: Arrival) => Identity | false | null | undefined | Promise<Identity | false | null | undefined>)
     | undefined;
@@ -121,7 +132,7 @@ export interface ServerOptions<
   readonly shareCauses?: boolean | undefined;
   /** What `defineMetrics` returns, for `room.metrics()`. */
   readonly metrics?: Metrics<NoInfer<G>> | undefined;
-  /** Whether `<path>/metrics` answers. Default: only if this server listens on loopback itself, and not through a proxy. */
+  /** Whether `<path>/metrics` answers. Default: only to a direct request, on loopback, with no `trustedProxies`. */
   readonly metricsRoute?: boolean | undefined;
   /** A folder for the recordings of rooms that fail, or in which a peer desyncs. */
   readonly recordingsDir?: string | undefined;

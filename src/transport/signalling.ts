@@ -61,16 +61,19 @@ export interface SignalRefusal {
   readonly retry: boolean;
 }
 
+/** In each request that a server's `authenticate` decides. */
+type Entering = { game: Fingerprint; auth?: unknown };
+
 type Route<Request, Reply = object> = { request: Request; reply: Reply };
 
 /** Every route. `term` counts a room's hosts, and `after` is the number of the last letter that the caller has. */
 export interface Routes {
-  lobby: Route<{ game: Fingerprint }, { rooms: ListedRoom[] }>;
-  create: Route<{ game: Fingerprint; seats: number; listed: boolean }, Membership>;
+  lobby: Route<Entering, { rooms: ListedRoom[] }>;
+  create: Route<Entering & { seats: number; listed: boolean }, Membership>;
   /** The fullest listed room with a seat, or else a new one. */
-  match: Route<{ game: Fingerprint; seats: number; spectator: boolean }, Membership>;
-  join: Route<{ game: Fingerprint; room: string; spectator: boolean }, Membership>;
-  rejoin: Route<{ game: Fingerprint; room: string; token: string }, Membership>;
+  match: Route<Entering & { seats: number; spectator: boolean }, Membership>;
+  join: Route<Entering & { room: string; spectator: boolean }, Membership>;
+  rejoin: Route<Entering & { room: string; token: string }, Membership>;
   /** Held until there is a host. `term` is null if there is none yet. */
   "guest/find": Route<
     { token: string; canHost: boolean },

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { matchMaker, Room, Server } from "@colyseus/core";
+import { matchMaker, Room, Server, ServerError } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { RTCPeerConnection } from "node-datachannel/polyfill";
@@ -36,8 +36,8 @@ function host(options = {}, Base = Room) {
   const name = `room${defined++}`;
   const Class = gameRoom(Base, { game, ...options });
   server.define(name, Class);
-  const enter = async ({ authToken, ...own } = {}) => {
-    const sdk = new Client(url);
+  const enter = async ({ authToken, headers, fetchFn, ...own } = {}) => {
+    const sdk = new Client(url, { headers, fetchFn });
     sdk.http.authToken = authToken;
     const seen = { rooms: [], error: undefined };
     const client = await connect(sdk, {
@@ -245,6 +245,140 @@ test("a reservation is taken, and mistakes are told plainly", async () => {
   expect(() => gameRoom({ game: walkers() })).toThrow("as its first argument");
   expect(() => gameRoom(Room, { game: walkers(), port: 1 })).toThrow("no option port");
   expect(() => gameRoom(Room, { game: walkers(), limits: { rooms: 1 } })).toThrow("no option limits.rooms");
+});
+
+test.each(["connectionsPerAddress", "connectsPerMin", "createsPerMin"])(
+  "%s holds for each address, which only a trusted proxy may forward",
+  async (limit) => {
+    const from = (address) => ({ create: true, headers: { "x-forwarded-for": address, "x-real-ip": address } });
+    const limits = { [limit]: 1 };
+    const direct = host({ limits });
+    await direct(from("192.0.2.1"));
+    await expect(direct(from("192.0.2.2"))).rejects.toMatchObject({ reason: "limit", retry: true });
+    expect(await matchMaker.query({ name: direct.roomName })).toHaveLength(1);
+    expect(await direct.Class.metrics()).toContain(`limit_hits_total{limit="${limit}"} 1`);
+
+    const proxied = host({ limits, trustedProxies: ["127.0.0.1"] });
+    await proxied(from("192.0.2.1"));
+    await proxied(from("192.0.2.2"));
+    expect(await reasonOf(proxied(from("192.0.2.9, 192.0.2.1")))).toBe("limit");
+  },
+);
+
+test("rooms count against their maker even if no socket follows, and the hooks see only the client's options", async () => {
+  const seen = [];
+  class Own extends gameRoom(Room, { game: walkers(), limits: { createsPerMin: 2 } }) {
+    onCreate(options) {
+      seen.push(options);
+      return super.onCreate({});
+    }
+    onJoin(client, options) {
+      seen.push(options);
+      return super.onJoin(client, options);
+    }
+  }
+  server.define("own", Own).filterBy(["map"]);
+  const client = await connect(new Client(url), { game: walkers(), name: "own", options: { map: 1 } });
+  onTestFinished(() => client.leave());
+  expect(seen).toEqual([{ map: 1 }, { map: 1 }]);
+  const ask = async (method, body) => {
+    const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+    return (await fetch(`${url}/matchmake/${method}/own`, init)).status;
+  };
+  expect([await ask("joinOrCreate", { map: 2 }), await ask("joinOrCreate", { map: 3 })]).toEqual([200, 429]);
+  expect([await ask("create", { "tickproof:maker": "" }), await ask("create", [])]).toEqual([429, 400]);
+  expect((await matchMaker.createRoom("own", {})).name).toBe("own");
+});
+
+test("a closed socket makes way for another, and a reserved seat does not get past the limit", async () => {
+  const enter = host({ limits: { connectionsPerAddress: 1 } });
+  const first = await enter();
+  expect(await reasonOf(enter({ reservation: await matchMaker.create(enter.roomName, {}) }))).toBe("limit");
+  first.leave();
+  await eventually(() => roomOf(first)).toBeUndefined();
+  await playing(await enter({ create: true }));
+});
+
+test("origins are checked when given, for matchmaking and for the socket", async () => {
+  const from = (origin) => ({ headers: { origin } });
+  await host()(from("https://other.test"));
+  const enter = host({ origins: ["https://game.test"] });
+  await expect(enter(from("https://other.test"))).rejects.toMatchObject({ reason: "origin", retry: false });
+  expect(await matchMaker.query({ name: enter.roomName })).toEqual([]);
+  const reservation = await matchMaker.create(enter.roomName, {});
+  expect(await reasonOf(enter({ reservation, ...from("https://other.test") }))).toBe("origin");
+  await playing(await enter(from("https://game.test")));
+});
+
+test("an address that has spent its guesses is refused a right id too", async () => {
+  const enter = host({ limits: { guessesPerMin: 2 } });
+  const { room } = await enter();
+  for (const wrong of ["a", "b"]) expect(await reasonOf(enter({ room: wrong }))).toBe("room");
+  expect(await reasonOf(enter({ room }))).toBe("limit");
+});
+
+test.each(["static", "instance"])(
+  "a %s onAuth that fails is an outage, and its ServerError a refusal",
+  async (kind) => {
+    const errors = [];
+    let failure = Object.assign(new Error("a secret of the database"), { code: 4031 });
+    class Members extends Room {}
+    (kind === "static" ? Members : Members.prototype).onAuth = async () => (failure ? Promise.reject(failure) : "ann");
+    const enter = host({ onError: (error) => errors.push(error) }, Members);
+    const refusal = await enter().catch((error) => error);
+    expect(refusal).toMatchObject({
+      reason: "unavailable",
+      retry: true,
+      message: expect.not.stringContaining("secret"),
+    });
+    expect(errors).toEqual([failure]);
+    failure = new ServerError(401, "expired");
+    await expect(enter()).rejects.toMatchObject({ reason: "auth", retry: false });
+    failure = undefined;
+    expect([roomOf(await enter()).match.players[0].identity, errors.length]).toEqual(["ann", 1]);
+  },
+);
+
+test("an instance's onAuth still decides where a plugin has replaced the default static one", async () => {
+  const { onAuth } = Room;
+  Room.onAuth = async () => ({ user: "decoded" });
+  onTestFinished(() => void Object.assign(Room, { onAuth }));
+  class Closed extends Room {
+    onAuth() {
+      return false;
+    }
+  }
+  expect(await reasonOf(host({}, Closed)())).toBe("auth");
+});
+
+test("a subclass's static onAuth does not lift the limits", async () => {
+  class Members extends gameRoom(Room, { game: walkers(), limits: { createsPerMin: 1 } }) {
+    static async onAuth(token) {
+      return token === "good";
+    }
+  }
+  server.define("members", Members);
+  await matchMaker.createRoom("members", {});
+  const enter = (authToken) => host()({ name: "members", create: true, authToken });
+  expect(await reasonOf(enter("bad"))).toBe("auth");
+  await enter("good");
+  expect(await reasonOf(enter("good"))).toBe("limit");
+});
+
+test.each([520, 521, 522, 523, 524, 525, 526])("a proxy's status %i does not end a seat", async (status) => {
+  const pages = [];
+  const fetchFn = async (...request) => pages.shift() ?? fetch(...request);
+  const page = () =>
+    status % 2 ? new Response("Timed out", { status }) : Response.json({ error: "Down" }, { status });
+  const enter = host();
+  pages.push(page());
+  expect(await reasonOf(enter({ fetchFn }))).toContain("Cannot reach the Colyseus server");
+  const client = await enter({ fetchFn });
+  const { token } = client;
+  pages.push(page());
+  roomOf(client).clients[0].ref.terminate();
+  await eventually(() => [pages.length, client.seen.rooms.length, client.status]).toEqual([0, 2, "playing"]);
+  expect(client.token).toBe(token);
 });
 
 // Last, since the server does not start again.

@@ -47,11 +47,17 @@ const headers = () => {
 
 const signallingRequests = () => (random) => {
   const clock = new VirtualClock();
-  const board = new Switchboard(clock, withDefaults(SIGNAL_LIMITS, {}), []);
+  const board = new Switchboard(clock, withDefaults(SIGNAL_LIMITS, {}), true);
   const totals = { inputs: 0, refused: 0 };
   const ask = (route, body) => {
     let answer;
-    board.handle(route, body, `10.0.0.${totals.inputs % 200}`, { onHangUp: null, reply: (reply) => (answer = reply) });
+    board.handle(
+      route,
+      body,
+      `10.0.0.${totals.inputs % 200}`,
+      { onHangUp: null, reply: (reply) => (answer = reply) },
+      (_, done) => done([]),
+    );
     return answer;
   };
   const game = { name: "g", version: "", schemaHash: 1, netcodeHash: 2 };
@@ -60,7 +66,7 @@ const signallingRequests = () => (random) => {
   const signal = (type) => ({ type, call: 1, sdp: "v=0", candidates: [{ candidate: "c", mid: "0" }] });
   const requests = Object.entries({
     lobby: { game },
-    create: { game, seats: 4, listed: true },
+    create: { game, auth: "x", seats: 4, listed: true },
     match: { game, seats: 4, spectator: false },
     join: { game, room, spectator: false },
     rejoin: { game, room, token },

@@ -6,10 +6,11 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { openLink, RefusedError } from "../../src/client/sockets/open-link.js";
 import { socketUrl } from "../../src/client/sockets/socket-url.js";
+import { AddressSet, clientAddress, isOriginAllowed } from "../../src/server/addresses.js";
 import { Allowance } from "../../src/server/allowance.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "../../src/server/ice.js";
 import { LIMITS } from "../../src/server/limits.js";
-import { game, joined, metric, open, serve, until, walkers, withHeaders } from "./support.js";
+import { bare, game, joined, metric, open, serve, until, walkers, withHeaders } from "./support.js";
 
 async function site() {
   const http = createHttpServer((request, response) => response.end(`the site's ${request.url}`));
@@ -56,13 +57,75 @@ describe("who may come in", () => {
 
   it("is whom authenticate names, before any room is made or looked up", async () => {
     const users = { key: "Ada" };
-    const server = await serve({ authenticate: async ({ auth }) => users[auth.token] });
+    const server = await serve({ authenticate: async ({ auth }) => users[auth?.token] });
     for (const options of [{ auth: { token: "wrong" } }, {}, { room: "AAAAAA" }]) {
       await expect(open(server, options)).rejects.toMatchObject({ name: "RefusedError", reason: "auth", retry: false });
     }
     expect(server.rooms).toEqual([]);
     await joined(server, { auth: { token: "key" } });
     expect(server.rooms[0].players).toEqual([{ seat: 0, bot: false, connected: true, identity: "Ada" }]);
+  });
+
+  it.each([
+    ["throws", () => JSON.parse("{")],
+    ["rejects", async () => JSON.parse("{")],
+  ])("may try again while authenticate %s, and keeps its seat meanwhile", async (_name, fail) => {
+    const errors = [];
+    let isDown = true;
+    const server = await serve({
+      authenticate: () => (isDown ? fail() : "Ada"),
+      onError: (error) => errors.push(error),
+    });
+    await expect(open(server)).rejects.toMatchObject({ reason: "unavailable", retry: true });
+    expect([errors, server.rooms]).toEqual([[expect.any(SyntaxError)], []]);
+
+    isDown = false;
+    const client = await joined(server);
+    const { token } = client.end.welcome;
+    isDown = true;
+    for (const guest of server.rooms[0].guests) guest.link.close();
+    await until(() => errors.length > 1);
+    isDown = false;
+    await until(() => client.links.length === 2 && client.end.isWelcome);
+    expect([client.refusal, client.end.welcome.token]).toEqual([undefined, token]);
+  });
+
+  it("has fresh credentials for each connection if auth is a function", async () => {
+    const seen = [];
+    const server = await serve({ authenticate: ({ auth }) => seen.push(auth) });
+    const auth = async () => `token ${seen.length}`;
+    await open(server, { auth });
+    await open(server, { auth });
+    expect(seen).toEqual(["token 0", "token 1"]);
+  });
+
+  it.each([
+    ["https://game.test", "game.test:443", true],
+    ["http://game.test", "GAME.test:80", true],
+    ["https://game.test", "game.test:443 , inner.test:8080", true],
+    ["https://[2001:db8::1]", "[2001:db8::1]:443", true],
+    ["https://game.test:8443", "game.test:8443,inner.test", true],
+    ["http://game.test", "game.test:443", false],
+    ["https://game.test:8443", "game.test", false],
+    ["https://inner.test", "game.test, inner.test", false],
+    ["https://game.test", "other.test@game.test", false],
+    ["null", "", false],
+  ])("is a page on %s, behind a proxy that forwards the host %j: %s", (origin, host, isAllowed) => {
+    const request = { headers: { origin, "x-forwarded-host": host }, socket: { remoteAddress: "::ffff:127.0.0.1" } };
+    expect(isOriginAllowed(request, [], new AddressSet(["127.0.0.1"]))).toBe(isAllowed);
+    expect(isOriginAllowed(request, [], new AddressSet([]))).toBe(false);
+  });
+
+  it.each([
+    [["0.0.0.0/0"], "192.0.2.1, 10.0.0.1", "192.0.2.1"],
+    [["127.0.0.1", "10.0.0.0/8"], "192.0.2.9,192.0.2.1:80, 10.0.0.1:81", "192.0.2.1"],
+    [["::ffff:127.0.0.0/104"], "[2001:DB8::1]:443", "2001:db8::1"],
+    [["127.0.0.1"], "192.0.2.1, unknown", "127.0.0.1"],
+    [["127.0.0.1"], "0x7f.1", "127.0.0.1"],
+    [["::1"], "192.0.2.1", "127.0.0.1"],
+  ])("comes, through the proxies %j and the hops %j, from %s", (proxies, hops, address) => {
+    const request = { headers: { "x-forwarded-for": hops }, socket: { remoteAddress: "127.0.0.1" } };
+    expect(clientAddress(request, new AddressSet(proxies))).toBe(address);
   });
 });
 
@@ -78,6 +141,8 @@ describe("starting", () => {
     [{ origins: ["https://example.com/"] }, "with no path"],
     [{ limits: { rooms: 0 } }, "limits.rooms must be a whole number from 1"],
     [{ trustedProxies: ["10.0.0.0/33"] }, "an address, or a range"],
+    [{ datagrams: { iceServers: [{ urls: ["stun:a.test", "turns:a.test"] }] } }, "a username and a credential"],
+    [{ signalling: { iceServers: [{ urls: "turn:a.test", username: "me" }] } }, "a username and a credential"],
     [{ bots: {} }, "bots.count must be given."],
     [{ datagrams: { portRange: [9, 8] } }, "in that order"],
     [{ allowSettings: ["strde"] }, 'Did you mean "stride"?'],
@@ -134,6 +199,21 @@ describe("metrics", () => {
     ]);
   });
 
+  it("are not answered where a proxy may have left no mark", async () => {
+    const statusOf = async ({ url }, headers) =>
+      (await once(get(`${url}/metrics`, { headers }), "response"))[0].statusCode;
+    expect(await statusOf(await serve({ trustedProxies: ["192.0.2.1"] }))).toBe(404);
+    const server = await serve();
+    expect(await statusOf(server, { host: `localhost:${server.port}` })).toBe(200);
+    for (const headers of [
+      { host: `game.test:${server.port}` },
+      { host: "127.0.0.1" },
+      { "x-forwarded-proto": "https" },
+    ]) {
+      expect(await statusOf(server, headers)).toBe(404);
+    }
+  });
+
   it("are all in the manual, as is each limit with its default", async () => {
     // The formatter pads a table's cells.
     const manual = readFileSync(new URL("../../docs/hosting.md", import.meta.url), "utf8").replace(/ +/g, " ");
@@ -184,6 +264,19 @@ describe("signalling", () => {
     expect(cleanOffer(`v=0\nm=application 9\ra=${candidate("10.0.0.1")}\r\na=mid:0`)).toBe(
       "v=0\r\nm=application 9\r\na=mid:0",
     );
+  });
+
+  it("asks a function for each client's ICE servers, and plays without them if it fails", async () => {
+    const errors = [];
+    const login = (username) => ({ urls: "turn:127.0.0.1:9", username, credential: "secret" });
+    const server = await serve({
+      authenticate: ({ auth }) => auth,
+      datagrams: { iceServers: async ({ identity }) => (identity === "unlucky" ? JSON.parse("{") : [login(identity)]) },
+      onError: (error) => errors.push(error),
+    });
+    const told = async (auth) => (await bare(server, { auth, datagrams: true })).heard[0].iceServers;
+    expect([await told("Ada"), await told("Bo"), await told("")]).toEqual([[login("Ada")], [login("Bo")], undefined]);
+    expect([await told("unlucky"), errors]).toEqual([[], [expect.any(SyntaxError)]]);
   });
 
   it("announces the public address, and hands TURN its credentials", () => {

@@ -19,7 +19,6 @@ test.each([
   [{ game: onServer, peerToPeer: true }, 'set its netcode.mode to "lockstep" or "rollback"'],
   [{ game, listed: true, create: true }, "need peerToPeer: true"],
   [{ game, peerToPeer: true, listed: true }, "Pass create: true"],
-  [{ game, peerToPeer: true, auth: "x" }, "no server checks auth"],
   [{ game, peerToPeer: true, transport: "websocket" }, "Peers play over datagrams"],
   [{ game, peerToPeer: true }, "node-datachannel/polyfill"],
 ])("connect refuses misuse %# with its fix", async (options, fix) => {
@@ -89,6 +88,7 @@ test("tickproof signal takes limits from flags and the environment, and stops on
 test.each([
   [["--signal-rooms", "0"], "--signal-rooms must be a whole number from 1"],
   [["--ice-servers", '[{"urls":"x"}]'], "In --ice-servers, urls must be like"],
+  [["--ice-servers", '[{"urls":"turn:127.0.0.1"}]'], "--ice-servers must be given a username and a credential"],
 ])("tickproof signal %j names the flag that is wrong", (args, message) => {
   const { status, stderr } = spawnSync(process.execPath, [CLI, "signal", "--port", "0", ...args], { encoding: "utf8" });
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);

@@ -13,7 +13,7 @@ export interface OpenLinkOptions {
   /** For a room that this call creates. They count only if the server allows it. */
   readonly settings?: object | undefined;
   readonly spectator?: boolean | undefined;
-  /** Handed, as JSON, to the server's `authenticate`. */
+  /** Handed, as JSON, to the server's `authenticate`. If it is a function, its result is. */
   readonly auth?: unknown;
   /** Default: "auto", which starts on the WebSocket and moves to datagrams if it can. */
   readonly transport?: "auto" | "websocket" | "datagrams" | undefined;
@@ -23,9 +23,10 @@ export interface OpenLinkOptions {
 }
 
 /** Opens a link to a room. Rejects with a `RefusedError` if the server says no, and an Error if it is not reached. */
-export function openLink(options: OpenLinkOptions, tunnel?: Pick<Opening, "place" | "open">): Promise<RoomLink> {
+export async function openLink(options: OpenLinkOptions, tunnel?: Pick<Opening, "place" | "open">): Promise<RoomLink> {
+  const auth = await credentialsOf(options);
   return new Promise((resolve, reject) => {
-    const { room, create, settings, spectator, auth, transport = "auto" } = options;
+    const { room, create, settings, spectator, transport = "auto" } = options;
     const Peer = (options.RTCPeerConnection ?? globalThis.RTCPeerConnection) as typeof RTCPeerConnection;
     const needsDatagrams = transport === "datagrams";
     if (!needsDatagrams && transport !== "auto" && transport !== "websocket") {
@@ -43,6 +44,11 @@ export function openLink(options: OpenLinkOptions, tunnel?: Pick<Opening, "place
       settle: (error) => (error ? reject(error) : resolve(link)),
     });
   });
+}
+
+/** What to send as `auth`. A function is asked each time, so that a reconnection has credentials that are still good. */
+export function credentialsOf({ auth }: { readonly auth?: unknown }): unknown {
+  return typeof auth === "function" ? auth() : auth;
 }
 
 function direct(options: OpenLinkOptions): Pick<Opening, "place" | "open"> {

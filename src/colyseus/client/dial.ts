@@ -2,7 +2,7 @@ import type { Surroundings } from "../../client/game-client.js";
 import { type OpenLinkOptions, openLink, RefusedError, type RoomLink } from "../../client/sockets/open-link.js";
 import type { GameSchemas } from "../../game/types.js";
 import type { Asked } from "../wire.js";
-import { refusalOf } from "./refusals.js";
+import { refusalOf, withoutProxyCodes } from "./refusals.js";
 import { RoomSocket } from "./room-socket.js";
 import type { ColyseusConnectOptions, Sdk, SdkRoom } from "./types.js";
 
@@ -22,7 +22,9 @@ export function dialler(sdk: Sdk, options: Dialling): Surroundings["dial"] {
   async function open(room: string | undefined, token: string | undefined): Promise<RoomLink> {
     const wantsAnySeat = room === undefined && !options.create && !spectator && options.reservation === undefined;
     const join = (): Promise<SdkRoom | RefusedError> =>
-      enter(sdk, options, room, token).then(tell, (error) => refusalOf(error, name, token !== undefined));
+      enter(withoutProxyCodes(sdk), options, room, token).then(tell, (error) =>
+        refusalOf(error, name, token !== undefined),
+      );
     for (let tries = 1; ; tries++) {
       try {
         const link = await openLink(

@@ -16,6 +16,7 @@ export interface SdkRoom {
 
 /** What is used of the SDK's `Client`. */
 export interface Sdk<Room extends SdkRoom = SdkRoom> {
+  readonly http: { post(...values: never[]): Promise<unknown> };
   joinOrCreate(name: string, options: object): Promise<SdkRoom>;
   create(name: string, options: object): Promise<SdkRoom>;
   join(name: string, options: object): Promise<SdkRoom>;

@@ -7,6 +7,9 @@ import { Refused } from "./refusals.js";
 /** A request that has been read: its route, and that route's fields. */
 export type Request = { [R in keyof Routes]: { route: R } & Routes[R]["request"] }[keyof Routes];
 
+/** A request with which a peer lists, makes, joins or returns to a room. The others carry a token that one of these gave. */
+export type Entry = Extract<Request, { game: unknown }>;
+
 const MAX_WORD = 100;
 const MAX_NAME = 400;
 const MAX_PEERS = 256;
@@ -19,6 +22,7 @@ const seats = whole(MAX_PEERS);
 const flag = v.boolean();
 const hash = v.pipe(v.number(), v.safeInteger());
 const game = v.object({ name: text(MAX_NAME), version: text(MAX_NAME), schemaHash: hash, netcodeHash: hash });
+const auth = v.optional(v.unknown());
 const signal = (first: "offer" | "answer") =>
   v.object({
     type: v.picklist([first, "candidates"]),
@@ -30,12 +34,12 @@ const signal = (first: "offer" | "answer") =>
 const guests = v.pipe(v.array(word), v.maxLength(MAX_PEERS));
 
 const ROUTES: { [R in keyof Routes]: [Rate, v.GenericSchema<unknown, Routes[R]["request"]>] } = {
-  lobby: ["lobbyRequestsPerMin", v.object({ game })],
-  create: ["createsPerMin", v.object({ game, seats, listed: flag })],
-  match: ["lobbyRequestsPerMin", v.object({ game, seats, spectator: flag })],
-  join: ["guessesPerMin", v.object({ game, room: word, spectator: flag })],
+  lobby: ["lobbyRequestsPerMin", v.object({ game, auth })],
+  create: ["createsPerMin", v.object({ game, auth, seats, listed: flag })],
+  match: ["lobbyRequestsPerMin", v.object({ game, auth, seats, spectator: flag })],
+  join: ["guessesPerMin", v.object({ game, auth, room: word, spectator: flag })],
   // Without the token, its answer says nothing about the code.
-  rejoin: ["guestRequestsPerMin", v.object({ game, room: word, token: word })],
+  rejoin: ["guestRequestsPerMin", v.object({ game, auth, room: word, token: word })],
   "guest/find": ["guestRequestsPerMin", v.object({ token: word, canHost: flag })],
   "guest/send": ["guestRequestsPerMin", v.object({ token: word, term: count, signal: signal("offer") })],
   "guest/poll": ["guestRequestsPerMin", v.object({ token: word, term: count, after: count })],

@@ -1,14 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Clock } from "../../kit/clock.js";
-import { DEFAULT_PATH } from "../../transport/door.js";
+import { DEFAULT_PATH, type IceServer, normalRoomCode } from "../../transport/door.js";
 import { HOLD_MS, SIGNAL_PATH, SIGNAL_VERSION, type SignalRefusal } from "../../transport/signalling.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../addresses.js";
+import { iceServersFor, identify } from "../admission.js";
 import { withDefaults } from "../limits.js";
 import type { Caller } from "./held-requests.js";
 import { SIGNAL_LIMITS } from "./limits.js";
 import { REFUSED, Refused } from "./refusals.js";
-import { isRoute } from "./requests.js";
-import { Switchboard } from "./switchboard.js";
+import { type Entry, isRoute } from "./requests.js";
+import { type Admit, Switchboard } from "./switchboard.js";
 import type { SignalServerOptions } from "./types.js";
 
 /** How long a body may take to arrive. */
@@ -22,6 +23,8 @@ const PREFLIGHT = {
 /** Signalling's share of an HTTP server's requests. */
 export class SignalRoutes {
   readonly switchboard: Switchboard;
+  readonly #options: SignalServerOptions;
+  readonly #report: (error: unknown) => void;
   readonly #clock: Clock;
   readonly #prefix: string;
   readonly #origins: readonly string[];
@@ -29,9 +32,11 @@ export class SignalRoutes {
   readonly #bodyBytes: number;
   #closed = false;
 
-  constructor(options: SignalServerOptions, clock: Clock) {
+  constructor(options: SignalServerOptions, clock: Clock, report: (error: unknown) => void) {
     const limits = withDefaults(SIGNAL_LIMITS, options.limits);
-    this.switchboard = new Switchboard(clock, limits, options.iceServers ?? []);
+    this.switchboard = new Switchboard(clock, limits, options.allowCreate ?? true);
+    this.#options = options;
+    this.#report = report;
     this.#clock = clock;
     this.#prefix = `${options.path ?? DEFAULT_PATH}${SIGNAL_PATH}`;
     this.#origins = options.origins ?? [];
@@ -51,8 +56,10 @@ export class SignalRoutes {
     else if (request.method === "OPTIONS") response.writeHead(204, PREFLIGHT).end();
     else if (request.method !== "POST") caller.reply(REFUSED.method);
     else {
-      const address = addressKey(clientAddress(request, this.#proxies));
-      this.#read(request, caller, (body) => this.switchboard.handle(route, body, address, caller));
+      const address = clientAddress(request, this.#proxies);
+      const admit: Admit = (entry, done) =>
+        void this.#admit(entry, request, address).then((verdict) => done(this.#closed ? REFUSED.draining : verdict));
+      this.#read(request, caller, (body) => this.switchboard.handle(route, body, addressKey(address), caller, admit));
     }
     return true;
   }
@@ -60,6 +67,22 @@ export class SignalRoutes {
   close(): void {
     this.#closed = true;
     this.switchboard.close();
+  }
+
+  /** Runs before any room is made or looked up, so a stranger learns nothing and a failure leaves nothing behind. */
+  async #admit(entry: Entry, request: IncomingMessage, address: string): Promise<Refused | readonly IceServer[]> {
+    const { authenticate, iceServers } = this.#options;
+    const room = "room" in entry ? normalRoomCode(entry.room) : undefined;
+    // The host's browser gives out the seats, so this server could not hold a peer to its word that it only watches.
+    const arrival = { auth: entry.auth, request, address, room, create: entry.route === "create", spectator: false };
+    try {
+      const identity = authenticate && (await identify(() => authenticate(arrival), this.#clock));
+      if (authenticate !== undefined && !identity) return REFUSED.auth;
+      return entry.route === "lobby" ? [] : await iceServersFor(iceServers, { address, identity }, this.#clock);
+    } catch (error) {
+      this.#report(error);
+      return REFUSED.unavailable;
+    }
   }
 
   #read(request: IncomingMessage, caller: Caller, use: (body: string) => void): void {

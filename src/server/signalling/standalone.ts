@@ -28,7 +28,9 @@ export async function startSignalServer(
     // Such as running out of file descriptors, which passes.
     http.on("error", (error) => console.error(error));
   }
-  const routes = new SignalRoutes(options, clock);
+  const { onError = console.error } = options;
+  const report = (error: unknown): void => void Promise.resolve(error).then(onError).catch(console.error);
+  const routes = new SignalRoutes(options, clock, report);
   const unmount = mount(http, {
     upgrade: () => false,
     request(path, request, response) {

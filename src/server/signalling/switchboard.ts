@@ -8,33 +8,39 @@ import type { Caller } from "./held-requests.js";
 import type { Rate, SignalLimits } from "./limits.js";
 import type { Member } from "./members.js";
 import { mismatch, REFUSED, Refused, tooMany } from "./refusals.js";
-import { type Request, rateOf, readRequest } from "./requests.js";
+import { type Entry, type Request, rateOf, readRequest } from "./requests.js";
 import { type Registry, type RoomSetup, SignalRoom } from "./room.js";
 
 /** The most rooms in one answer of the lobby. */
 const MAX_LISTED = 100;
 
+/** A peer's place in a room, before its ICE servers are added. */
+type Place = Omit<Membership, "iceServers">;
+
+/** Decides on an entry. It refuses it, or lets it go on with the ICE servers for that peer. */
+export type Admit = (entry: Entry, done: (verdict: Refused | readonly IceServer[]) => void) => void;
+
 /** A signalling server without its HTTP: it counts requests, and takes each to its room. */
 export class Switchboard {
   readonly #registry: Registry;
-  readonly #iceServers: readonly IceServer[];
+  readonly #allowCreate: boolean;
   readonly #allowances = new Map<Rate, AddressAllowances>();
   #draining = false;
 
-  constructor(clock: Clock, limits: SignalLimits, iceServers: readonly IceServer[]) {
+  constructor(clock: Clock, limits: SignalLimits, allowCreate: boolean) {
     this.#registry = { clock, limits, rooms: new Map(), tokens: new Map() };
-    this.#iceServers = iceServers;
+    this.#allowCreate = allowCreate;
   }
 
   /** Answers `caller`, now or later. */
-  handle(route: keyof Routes, body: string, address: string, caller: Caller): void {
+  handle(route: keyof Routes, body: string, address: string, caller: Caller, admit: Admit): void {
     const excess = this.#count(rateOf(route), address);
     const request = readRequest(route, body);
     if (excess !== undefined && "hostToken" in request) {
       const room = this.#registry.tokens.get(request.hostToken)?.room;
       if (room?.honours(request.hostToken)) room.excuseHost((excess.retryAfterSec as number) * 1000);
     }
-    const reply = excess ?? (request instanceof Refused ? request : this.#serve(request, address, caller));
+    const reply = excess ?? (request instanceof Refused ? request : this.#serve(request, address, caller, admit));
     if (reply !== undefined) caller.reply(reply);
   }
 
@@ -58,19 +64,32 @@ export class Switchboard {
   }
 
   /** Returns nothing for a request that is held. */
-  #serve(request: Request, address: string, caller: Caller): object | undefined {
+  #serve(request: Request, address: string, caller: Caller, admit: Admit): object | undefined {
     if ("hostToken" in request) return this.#serveHost(request, caller);
-    if ("token" in request) return this.#serveMember(request, caller);
+    if (!("game" in request)) return this.#serveMember(request, caller);
+    let hasHungUp = false;
+    caller.onHangUp = () => {
+      hasHungUp = true;
+    };
+    admit(request, (verdict) => {
+      if (hasHungUp) return;
+      const reply = verdict instanceof Refused ? verdict : this.#enter(request, address);
+      caller.reply("token" in reply ? { ...reply, iceServers: verdict } : reply);
+    });
+    return undefined;
+  }
+
+  #enter(request: Entry, address: string): Place | Routes["lobby"]["reply"] | Refused {
     switch (request.route) {
       case "lobby":
         return { rooms: this.#listed(request.game).slice(0, MAX_LISTED).map(listing) };
       case "create":
-        return this.#create(request, true);
+        return this.#allowCreate ? this.#create(request, true) : REFUSED.create;
       case "match": {
         const { game, seats, spectator } = request;
         return (
           this.#anyRoom(game, !spectator) ??
-          this.#count("createsPerMin", address) ??
+          (this.#allowCreate ? this.#count("createsPerMin", address) : REFUSED.noSeat) ??
           this.#create({ game, seats, listed: true }, !spectator)
         );
       }
@@ -80,17 +99,25 @@ export class Switchboard {
         const member = mismatch(room.setup.game, request.game) ?? room.admit(!request.spectator);
         return member instanceof Refused ? member : this.#membership(room, member);
       }
+      case "rejoin": {
+        const { room, member } = this.#visit(request.token) ?? {};
+        if (member === undefined || room?.code !== normalRoomCode(request.room)) return REFUSED.token;
+        return mismatch(room.setup.game, request.game) ?? this.#membership(room, member);
+      }
     }
   }
 
-  #serveMember(request: Extract<Request, { token: string }>, caller: Caller): object | undefined {
-    const { room, member } = this.#registry.tokens.get(request.token) ?? {};
-    if (room === undefined || member?.token !== request.token) return REFUSED.token;
-    member.seenAtMs = this.#registry.clock.now();
-    if (request.route === "rejoin") {
-      if (normalRoomCode(request.room) !== room.code) return REFUSED.token;
-      return mismatch(room.setup.game, request.game) ?? this.#membership(room, member);
-    }
+  /** The member whose token this is, who has now been seen. */
+  #visit(token: string): { readonly room: SignalRoom; readonly member: Member } | undefined {
+    const holder = this.#registry.tokens.get(token);
+    if (holder?.member.token !== token) return undefined;
+    holder.member.seenAtMs = this.#registry.clock.now();
+    return holder;
+  }
+
+  #serveMember(request: Extract<Request, { route: `guest/${string}` }>, caller: Caller): object | undefined {
+    const { room, member } = this.#visit(request.token) ?? {};
+    if (room === undefined || member === undefined) return REFUSED.token;
     if (request.route === "guest/send") return room.sendToHost(member, request.term, request.signal);
     if (request.route === "guest/find") room.find(member, request.canHost, caller);
     else room.pollAsGuest(member, request.term, request.after, caller);
@@ -117,7 +144,7 @@ export class Switchboard {
     }
   }
 
-  #create({ game, seats, listed }: RoomSetup, isPlayer: boolean): Membership | Refused {
+  #create({ game, seats, listed }: RoomSetup, isPlayer: boolean): Place | Refused {
     const { rooms, limits } = this.#registry;
     if (this.#draining) return REFUSED.draining;
     if (rooms.size >= limits.rooms) return REFUSED.rooms;
@@ -125,7 +152,7 @@ export class Switchboard {
     return { ...this.#membership(room, room.host), hostToken: room.host.hostToken };
   }
 
-  #anyRoom(game: Fingerprint, isPlayer: boolean): Membership | undefined {
+  #anyRoom(game: Fingerprint, isPlayer: boolean): Place | undefined {
     for (const room of this.#listed(game)) {
       if (isPlayer && room.members.taken(this.#registry.clock.now()) >= room.setup.seats) continue;
       const member = room.admit(isPlayer);
@@ -141,8 +168,8 @@ export class Switchboard {
       .sort((a, b) => Number(b.isOpen) - Number(a.isOpen) || b.members.players - a.members.players);
   }
 
-  #membership({ code }: SignalRoom, { identity, token }: Member): Membership {
-    return { room: code, identity, token, iceServers: this.#iceServers };
+  #membership({ code }: SignalRoom, { identity, token }: Member): Place {
+    return { room: code, identity, token };
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Model } from "../../../game/model.js";
 import type { Membership } from "../../../transport/signalling.js";
-import { missing } from "../../sockets/open-link.js";
+import { credentialsOf, missing } from "../../sockets/open-link.js";
+import { isFinal } from "../../sockets/refused-error.js";
 import type { Finding, Rendezvous } from "../rendezvous.js";
 import { fingerprintOf, SignalApi } from "./api.js";
 import { callHost, NoRouteError } from "./call-host.js";
@@ -22,6 +23,8 @@ export interface EnterOptions {
   readonly create?: boolean | undefined;
   readonly listed?: boolean | undefined;
   readonly spectator?: boolean | undefined;
+  /** For the server's `authenticate` hook. */
+  readonly auth?: unknown;
   /** What guests are told whenever this peer is the host. */
   readonly shareCauses?: boolean | undefined;
   /** Default: the global of that name. */
@@ -41,18 +44,36 @@ export async function enterRoom(options: EnterOptions): Promise<Rendezvous> {
   const api = new SignalApi(url);
   const game = fingerprintOf(model);
   const seats = model.maxSeats;
+  const entering = async () => ({ game, auth: await credentialsOf(options) });
   let membership: Membership;
-  if (create) membership = await api.ask("create", { game, seats, listed });
-  else if (room === undefined) membership = await api.ask("match", { game, seats, spectator });
-  else if (token === undefined) membership = await api.ask("join", { game, room, spectator });
-  else membership = await api.ask("rejoin", { game, room, token });
+  if (create) membership = await api.ask("create", { ...(await entering()), seats, listed });
+  else if (room === undefined) membership = await api.ask("match", { ...(await entering()), seats, spectator });
+  else if (token === undefined) membership = await api.ask("join", { ...(await entering()), room, spectator });
+  else membership = await api.ask("rejoin", { ...(await entering()), room, token });
+  const renew = async (stop: AbortSignal): Promise<void> => {
+    try {
+      const request = { ...(await entering()), room: membership.room, token: membership.token };
+      membership = await api.ask("rejoin", request, stop);
+    } catch (error) {
+      // The ICE servers that this peer has may still work, so an outage must not keep it from its match.
+      if (isFinal(error)) throw error;
+    }
+  };
   // Node's polyfill keeps and changes what it is given.
   const configuration = () => ({
     iceServers: structuredClone(membership.iceServers),
     ...(bindAddress && { bindAddress }),
   });
   const newPeer = (): RTCPeerConnection => new Peer(configuration() as RTCConfiguration);
-  return new SignalledRendezvous(api, membership, newPeer, options.shareCauses === true);
+  return new SignalledRendezvous(api, membership, { newPeer, renew, sharesCauses: options.shareCauses === true });
+}
+
+/** How a member makes its connections. */
+interface Connecting {
+  readonly newPeer: () => RTCPeerConnection;
+  /** Enters the room again, so that `newPeer` has TURN credentials that have not expired. */
+  readonly renew: (stop: AbortSignal) => Promise<void>;
+  readonly sharesCauses: boolean;
 }
 
 class SignalledRendezvous implements Rendezvous {
@@ -61,20 +82,23 @@ class SignalledRendezvous implements Rendezvous {
   readonly token: string;
   readonly #api: SignalApi;
   readonly #newPeer: () => RTCPeerConnection;
+  readonly #renew: Connecting["renew"];
   readonly #sharesCauses: boolean;
   readonly #stop = new AbortController();
   /** A new room's, until its first `find`. */
   #hostToken: string | undefined;
   #hosting: SignalledHosting | undefined;
   #link: PeerLink | undefined;
+  #isReturning = false;
 
-  constructor(api: SignalApi, membership: Membership, newPeer: () => RTCPeerConnection, sharesCauses: boolean) {
+  constructor(api: SignalApi, membership: Membership, { newPeer, renew, sharesCauses }: Connecting) {
     this.room = membership.room;
     this.identity = membership.identity;
     this.token = membership.token;
     this.#hostToken = membership.hostToken;
     this.#api = api;
     this.#newPeer = newPeer;
+    this.#renew = renew;
     this.#sharesCauses = sharesCauses;
     // The others would otherwise have to wait for silence to tell them.
     const leavePage = (): void => {
@@ -96,6 +120,8 @@ class SignalledRendezvous implements Rendezvous {
   }
 
   async #find(canHost: boolean): Promise<Finding> {
+    const isReturning = this.#isReturning;
+    this.#isReturning = true;
     if (this.#hostToken !== undefined) return this.#host(this.#hostToken, "");
     const { token } = this;
     const stop = this.#stop.signal;
@@ -103,6 +129,7 @@ class SignalledRendezvous implements Rendezvous {
       const reply = await this.#api.ask("guest/find", { token, canHost }, stop);
       if ("hostToken" in reply) return this.#host(reply.hostToken, reply.formerHost);
       if (reply.term === null) continue;
+      if (isReturning) await this.#renew(stop);
       const link = await this.#call(reply.term);
       this.#link = link;
       if (link !== undefined) return { link };

@@ -1,0 +1,182 @@
+import type { EventEmitter } from "node:events";
+import { AddressConnections } from "../server/address-connections.js";
+import { AddressSet, addressKey, clientAddress, isOriginAllowed, type RequestSource } from "../server/addresses.js";
+import { identify } from "../server/admission.js";
+import { AddressAllowances, type Allowance } from "../server/allowance.js";
+import type { Context } from "../server/context.js";
+import { countDenial } from "../server/guest.js";
+import { DENIALS, type Denial } from "../server/refusals.js";
+import { systemClock } from "../transport/system-clock.js";
+import { currentMatchmaking, type GuessCounter, type Matchmaking } from "./matchmaking.js";
+import type { ColyseusClient } from "./types.js";
+import { AUTH_FAILED, BAD_ORIGIN, isHooksRefusal, TOO_MANY, UNAVAILABLE } from "./wire.js";
+
+/** Carries a client's address in its matchmaking options to `onCreate`, which may run in another process. */
+const MAKER = "tickproof:maker";
+const BAD_REQUEST = 400;
+const CODES: Record<string, number> = { origin: BAD_ORIGIN, limit: TOO_MANY, unavailable: UNAVAILABLE };
+
+type Hook = (...values: unknown[]) => unknown;
+
+/** A refusal as Colyseus takes it from a hook: it sends the client the code and the message. */
+class Turned extends Error {
+  readonly code: number;
+
+  constructor({ reason, message }: Denial) {
+    super(message);
+    this.code = CODES[reason] ?? BAD_REQUEST;
+    // Colyseus logs the stack of each, and a refusal is no fault in the code.
+    this.stack = message;
+  }
+}
+
+/** Decides who comes in to one room class's rooms: the origin check, the limits for each address, and `onAuth`. */
+export class Guard implements GuessCounter {
+  readonly recordings: AddressAllowances;
+  readonly #context: Context;
+  readonly #proxies: AddressSet;
+  readonly #connections: AddressConnections;
+  /** Counted apart from sockets, since a request takes a seat even if no socket follows. */
+  readonly #requests: AddressAllowances;
+  readonly #creations: AddressAllowances;
+  readonly #guesses: AddressAllowances;
+  readonly #screened = new WeakSet<Matchmaking>();
+  readonly #classes = new WeakSet<object>();
+  readonly #addresses = new WeakMap<ColyseusClient, string>();
+
+  constructor(context: Context) {
+    const { limits, options } = context;
+    this.#context = context;
+    this.#proxies = new AddressSet(options.trustedProxies ?? []);
+    this.#connections = new AddressConnections(limits);
+    this.#requests = new AddressAllowances(limits.connectsPerMin);
+    this.#creations = new AddressAllowances(limits.createsPerMin);
+    this.#guesses = new AddressAllowances(limits.guessesPerMin);
+    this.recordings = new AddressAllowances(limits.recordingsPerMin);
+  }
+
+  /**
+   * Screens a class's matchmaking requests, by wrapping its static `onAuth`. Outside a request the class shows the hook
+   * that it had, because Colyseus skips the instance's `onAuth` in a class whose static one is not the default.
+   */
+  protectClass(Class: object, assigned?: Hook): void {
+    if (this.#classes.has(Class) && assigned === undefined) return;
+    this.#classes.add(Class);
+    const own: Hook | undefined = assigned ?? Object.getOwnPropertyDescriptor(Class, "onAuth")?.value;
+    const guard = this;
+    Object.defineProperty(Class, "onAuth", {
+      configurable: true,
+      get(): Hook {
+        const hook: Hook = own ?? Reflect.get(Object.getPrototypeOf(Class), "onAuth");
+        const matchmaking = currentMatchmaking();
+        if (matchmaking === undefined) return hook;
+        return (...values) => guard.#matchmake(matchmaking, values[1], () => hook.apply(this, values));
+      },
+      set(hook: Hook) {
+        guard.protectClass(this, hook);
+      },
+    });
+  }
+
+  /** Has a room's own `onAuth`, if it has one, report its failures. Colyseus tells the default by its identity. */
+  protectRoom(room: object): void {
+    const hook: Hook = Reflect.get(room, "onAuth");
+    let root = room;
+    while ("onAuth" in Object.getPrototypeOf(root)) root = Object.getPrototypeOf(root);
+    if (hook === Reflect.get(root, "onAuth")) return;
+    Reflect.set(room, "onAuth", (...values: unknown[]) => this.#authenticate(() => hook.apply(room, values)));
+  }
+
+  /** Throws if the address that asked for a new room has made too many. The server's own rooms do not count. */
+  create(options: unknown): void {
+    const key: unknown = Object(options)[MAKER];
+    if (typeof key !== "string" || key === "") return;
+    if (!this.#creations.of(key).take(systemClock.now())) this.#refuse(DENIALS.createsPerMin);
+  }
+
+  /** Throws unless a new socket may come in. */
+  connect(client: ColyseusClient, headers: Headers): void {
+    // Colyseus's own `ip` believes any client's headers. Only the `ws` transport shows the socket beneath.
+    const socket = client.ref as EventEmitter & { _socket?: RequestSource["socket"] };
+    const request = { headers: Object.fromEntries(headers), socket: socket._socket ?? {} };
+    this.#checkOrigin(request);
+    const address = clientAddress(request, this.#proxies);
+    if (address === "") return;
+    this.#refuse(this.#connections.attempt(addressKey(address), systemClock.now()));
+    this.#connections.add(addressKey(address), socket);
+    this.#addresses.set(client, address);
+  }
+
+  /** Empty if the transport does not tell. */
+  addressOf(client: ColyseusClient): string {
+    return this.#addresses.get(client) ?? "";
+  }
+
+  mayGuess(request: RequestSource): boolean {
+    return (this.#guessesOf(request)?.left(systemClock.now()) ?? 1) >= 1;
+  }
+
+  guessedWrong(request: RequestSource): void {
+    if (this.#isOriginAllowed(request)) this.#guessesOf(request)?.take(systemClock.now());
+  }
+
+  #guessesOf(request: RequestSource): Allowance | undefined {
+    const key = this.#keyOf(request);
+    return key === "" ? undefined : this.#guesses.of(key);
+  }
+
+  async #matchmake(matchmaking: Matchmaking, options: unknown, onAuth: () => unknown): Promise<unknown> {
+    const { request, isById } = matchmaking;
+    const key = this.#keyOf(request);
+    if (typeof options !== "object" || options === null || Array.isArray(options)) this.#refuse(DENIALS.malformed);
+    // Colyseus calls the hook again if it loses a race for a seat.
+    if (!this.#screened.has(matchmaking)) {
+      this.#screened.add(matchmaking);
+      // First, so that another site's page cannot spend its visitor's allowance.
+      this.#checkOrigin(request);
+      if (key !== "" && !this.#requests.of(key).take(systemClock.now())) this.#refuse(DENIALS.connectsPerMin);
+      if (isById && !this.mayGuess(request)) this.#refuse(DENIALS.guessesPerMin);
+      this.#refuse(this.#connections.crowding(key));
+    }
+    const identity = await this.#authenticate(onAuth);
+    Reflect.set(options as object, MAKER, key);
+    return identity;
+  }
+
+  async #authenticate(onAuth: () => unknown): Promise<unknown> {
+    try {
+      return await identify(onAuth, systemClock);
+    } catch (error) {
+      const { name, code } = Object(error);
+      const isMeant = name === "ServerError" && (code === AUTH_FAILED || isHooksRefusal(code));
+      if (isMeant || error instanceof Turned) throw error;
+      this.#context.reporter.report(error);
+      return this.#refuse(DENIALS.unavailable);
+    }
+  }
+
+  #keyOf(request: RequestSource): string {
+    return addressKey(clientAddress(request, this.#proxies));
+  }
+
+  /** A Colyseus server seldom serves the game's page, so any origin will do unless some are named. */
+  #isOriginAllowed(request: RequestSource): boolean {
+    return isOriginAllowed(request, this.#context.options.origins ?? ["*"], this.#proxies);
+  }
+
+  #checkOrigin(request: RequestSource): void {
+    if (!this.#isOriginAllowed(request)) this.#refuse(DENIALS.origin);
+  }
+
+  #refuse(denial: Denial | undefined): void {
+    if (denial === undefined) return;
+    countDenial(this.#context, denial);
+    throw new Turned(denial);
+  }
+}
+
+/** Matchmaking options as the client sent them, for the user's hooks. */
+export function withoutMaker<Options>(options: Options): Options {
+  if (typeof options === "object" && options !== null) Reflect.deleteProperty(options, MAKER);
+  return options;
+}
