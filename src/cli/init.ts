@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { shellWord } from "../lab/reproduce.js";
+import { localQuoting, shellWord } from "../lab/reproduce.js";
 import { findLauncher, launched } from "../report/launcher.js";
 import { escapeControls } from "../report/text.js";
 import type { Print } from "./output.js";
@@ -35,7 +35,10 @@ export function addInit(program: Command, print: Print): void {
         ...(kept.length > 0 ? [`Left ${kept.join(", ")} as ${kept.length > 1 ? "they were" : "it was"}.`] : []),
         "",
         "The rules are in game.ts. Next:",
-        ...commands.map(([command, what]) => `  ${command.padEnd(width)}  # ${what}`),
+        // cmd.exe would take a comment for more arguments.
+        ...commands.flatMap(([command, what]) =>
+          localQuoting() === "windows" ? [`  ${what}:`, `    ${command}`] : `  ${command.padEnd(width)}  # ${what}`,
+        ),
       ];
       print(`${lines.map(escapeControls).join("\n")}\n`);
     });

@@ -2,15 +2,14 @@ import { accessSync, constants, existsSync, realpathSync, statSync } from "node:
 import { delimiter, dirname, join, resolve } from "node:path";
 import { packageFile } from "../lab/package.js";
 import type { Finding } from "../lab/report.js";
-import { shellWord } from "../lab/reproduce.js";
+import { firstWord, localQuoting, shellWord } from "../lab/reproduce.js";
 
 const NAME = "tickproof";
 /** The built command, from src/ and dist/ alike. */
 const MAIN = packageFile("dist/cli/main.js");
 /** Package managers put these on the PATH of what they run. The user's own shell does not have them. */
 const INJECTED = /[\\/](?:node_modules[\\/]\.bin|node-gyp-bin)[\\/]?$/;
-/** The word after `check`, quoted as `shellWord` does. */
-const CHECKED_PROJECT = /^tickproof check ((?:'[^']*'|\\'|[^\s'\\])+)/;
+const CHECK = `${NAME} check `;
 
 /** Where a command will be pasted. */
 export interface Shell {
@@ -53,8 +52,9 @@ export function launched(command: string, launcher = NAME): string {
   return command.startsWith(`${NAME} `) ? launcher + command.slice(NAME.length) : command;
 }
 
-/** The command that replays the recording of a check's finding. */
-export function replayCommand({ recording, reproduce }: Finding): string | null {
-  const project = CHECKED_PROJECT.exec(reproduce)?.[1];
-  return recording === null || project === undefined ? null : `${NAME} replay ${shellWord(recording)} ${project}`;
+/** The command that replays the recording of a check's finding. The report may come from a machine with other quoting. */
+export function replayCommand({ recording, reproduce }: Finding, quoting = localQuoting()): string | null {
+  const project = reproduce.startsWith(CHECK) ? firstWord(reproduce.slice(CHECK.length)) : undefined;
+  if (recording === null || project === undefined) return null;
+  return `${NAME} replay ${shellWord(recording, quoting)} ${shellWord(project, quoting)}`;
 }
