@@ -152,7 +152,7 @@ export class Dispatcher implements Player {
   }
 
   async #renew(): Promise<void> {
-    const { redis, place } = this.#line;
+    const { redis, workerHint } = this.#line;
     await redis.set(runKey(this.#run), "", "EX", KEY_LIFE_SEC);
     await redis.expire(triesKey(this.#run), KEY_LIFE_SEC);
     if ((await redis.expire(projectKey(this.#hash), KEY_LIFE_SEC)) === 0)
@@ -163,9 +163,7 @@ export class Dispatcher implements Player {
     if (active > 0 || this.#open.size === 0) this.#heardAtMs = performance.now();
     else if (performance.now() - this.#heardAtMs > PATIENCE_MS) {
       this.#heardAtMs = Number.POSITIVE_INFINITY;
-      this.#onNotice?.(
-        `Waiting for a worker. With tickproof ${VERSION}, run: tickproof worker --queue redis://${place}`,
-      );
+      this.#onNotice?.(`Waiting for a worker. With tickproof ${VERSION}, ${workerHint}`);
     }
   }
 

@@ -1,5 +1,7 @@
+import { isIP } from "node:net";
 import type * as BullMq from "bullmq";
 import type { Redis } from "ioredis";
+import { shellWord } from "../reproduce.js";
 import { UsageError } from "../usage-error.js";
 
 /** Keeps a password out of the command line, which other users of a machine can read. */
@@ -11,8 +13,10 @@ const RETRY_MS = { first: 100, longest: 2000 };
 export interface Line {
   readonly bullmq: typeof BullMq;
   readonly redis: Redis;
-  /** The host and port, which is all of the URL that may be shown. */
+  /** The host and port, for messages. */
   readonly place: string;
+  /** How to start a worker on the same queue, as words to follow "With tickproof VERSION,". It holds no password. */
+  readonly workerHint: string;
   /** An error's message, with no password in it. */
   describe(error: unknown): string;
 }
@@ -29,10 +33,13 @@ export async function connectRedis(given: string, onNotice: ((text: string) => v
     const text = String(message || code || error).replace(/\.$/, "");
     return password === undefined ? text : text.replaceAll(password, "***");
   };
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  // Node sends no server name unless it is given one, and TLS allows no IP address there.
+  const tls = url.protocol === "rediss:" ? { servername: isIP(host) === 0 ? host : undefined } : undefined;
   let hasConnected = false;
   const redis = new ioredis.Redis({
-    ...{ host: url.hostname.replace(/^\[|\]$/g, ""), port, db: Number(url.pathname.slice(1)) },
-    ...{ username: unescaped(url.username) || undefined, password, tls: url.protocol === "rediss:" ? {} : undefined },
+    ...{ host, port, db: Number(url.pathname.slice(1)) },
+    ...{ username: unescaped(url.username) || undefined, password, tls },
     lazyConnect: true,
     connectTimeout: CONNECT_MS,
     maxRetriesPerRequest: null,
@@ -68,7 +75,14 @@ export async function connectRedis(given: string, onNotice: ((text: string) => v
     if (isDown) onNotice?.(`The Redis at ${place} is back.`);
     isDown = false;
   });
-  return { bullmq, redis, place, describe };
+  return { bullmq, redis, place, describe, workerHint: workerHint(url, password !== undefined) };
+}
+
+function workerHint(url: URL, hasPassword: boolean): string {
+  const shown = new URL(url);
+  shown.password = "";
+  const command = `run: tickproof worker --queue ${shellWord(shown.href)}`;
+  return hasPassword ? `put the password in ${PASSWORD_VARIABLE} and ${command}` : command;
 }
 
 /** What was given is never quoted: a mistyped URL may still hold a password. */
