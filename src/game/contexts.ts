@@ -23,6 +23,11 @@ export function creatorOf(id: number): number | undefined {
   return lane < Lane.spawn ? lane % MAX_SEATS : undefined;
 }
 
+/** Whether a `move` on the idle input created an entity. Its id then holds a tick in place of an input's number. */
+export function isFromFill(id: number): boolean {
+  return Math.floor(id / MAX_CREATIONS) % LANES >= Lane.fill;
+}
+
 /** The number of the input whose `move` created an entity. */
 export function inputNumberOf(id: number): number {
   return Math.floor(id / (MAX_CREATIONS * LANES));

@@ -8,7 +8,7 @@ import { type EntityList, entityListsOf } from "./entity-lists.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS } from "./limits.js";
 import { type ProjectileList, projectileListsOf } from "./projectiles.js";
 import { MAX_BEYOND_MS, MAX_GAP_MS, seenFields } from "./seen.js";
-import { hidesAnything } from "./sight/owner-only.js";
+import { hasSecrets, showsSeatsDifferently } from "./sight/owner-only.js";
 import type { Player, State } from "./tick.js";
 import type { Game, GameSchemas, Mode, NamedSchemas, NetcodeOptions } from "./types.js";
 import { vet } from "./vet.js";
@@ -70,7 +70,7 @@ export class Model {
   readonly hasPeers: boolean;
   /** The game's most seats, or the mode's if that is fewer. */
   readonly maxSeats: number;
-  /** Whether the game keeps anything from some seats that it sends to others. */
+  /** Whether the game keeps anything from any client, which only `server` mode can do. */
   readonly hides: boolean;
   /** Whether each client is sent things one by one, and not the whole state. */
   readonly isSelective: boolean;
@@ -94,7 +94,8 @@ export class Model {
   #schemaHash: number | undefined;
   #entityShapes: readonly EntityShape[] | undefined;
 
-  constructor(game: Game) {
+  /** For `mayBeRecorded`, see `recordedGame`. */
+  constructor(game: Game, mayBeRecorded = false) {
     vet(game);
     const nothing = t.struct({});
     this.game = game;
@@ -121,14 +122,11 @@ export class Model {
       remotes: (!this.hasPeers && game.netcode?.remotes) || "interpolate",
     };
     const { maxRewindMs, maxBytesPerSec, remotes } = this.netcode;
-    this.hides = hidesAnything(game);
+    const isPerSeat = showsSeatsDifferently(game);
+    this.hides = hasSecrets(game);
     // Not left to `vet`: between browsers there is no server to refuse a game that would give its secrets away.
-    if (this.hides && this.hasPeers) {
-      throw new TypeError(
-        `defineGame: in ${mode} every peer knows the whole state, so visibility and t.ownerOnly need server mode.`,
-      );
-    }
-    this.isSelective = this.hides || maxBytesPerSec > 0 || remotes === "predict";
+    if (!mayBeRecorded || isPerSeat) this.refuseSharedSecrets();
+    this.isSelective = isPerSeat || maxBytesPerSec > 0 || remotes === "predict";
     this.historyTicks = maxRewindMs > 0 ? this.ticksIn(maxRewindMs + MAX_GAP_MS + MAX_BEYOND_MS) + 3 : 0;
     this.entityLists = entityListsOf(nodeOf(game.world));
     this.projectiles = projectileListsOf(game.projectiles, this.entityLists);
@@ -165,6 +163,14 @@ export class Model {
   get entityShapes(): readonly EntityShape[] {
     this.#entityShapes ??= entityShapesOf(nodeOf(this.stateSchema));
     return this.#entityShapes;
+  }
+
+  /** Throws if the game hides something, and its mode would send that to everyone. */
+  refuseSharedSecrets(): void {
+    if (!this.hides || !this.hasPeers) return;
+    throw new TypeError(
+      `defineGame: in ${this.netcode.mode} every peer knows the whole state, so visibility, t.ownerOnly and t.serverOnly need server mode.`,
+    );
   }
 
   /** A duration in whole ticks, at least one. */
@@ -217,11 +223,20 @@ export function modelOf(game: GameSchemas): Model {
   return model;
 }
 
-/** The same game under another mode, or itself if that is its own. Throws if it cannot be played so. */
+/**
+ * `defineGame` for the lab, which also reads recordings. Those of format 1 may be of a game with `t.serverOnly` in a peer
+ * mode, so that is let through here, and refused where a project is loaded to be played.
+ */
+export function recordedGame(game: Game): Game {
+  if (!models.has(game)) models.set(game, new Model(game, true));
+  return game;
+}
+
+/** The same game under another mode, such as a recording's. Before playing a new match so, ask its model's `hides`. */
 export function withMode(game: Game, mode: Mode): Game {
   return modelOf(game).netcode.mode === mode
     ? game
-    : modelOf({ ...game, netcode: { ...game.netcode, mode } } as Game).game;
+    : recordedGame({ ...game, netcode: { ...game.netcode, mode } } as Game);
 }
 
 /** Whether `defineGame` made this value. */

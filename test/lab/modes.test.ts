@@ -5,6 +5,11 @@ import { checkFiles, duelFiles, edit, probeFiles } from "./support.js";
 
 const MODES = ["server", "lockstep", "rollback"];
 
+/** The probe game with nothing hidden, as the peer modes require. */
+const openProbe = (parts = {}) => ({
+  "tickproof.config.ts": probeFiles(parts)["tickproof.config.ts"].replaceAll("t.serverOnly(count)", "count"),
+});
+
 describe.each([
   ["tag", tagFiles],
   ["the duel", duelFiles],
@@ -67,14 +72,14 @@ test("the engine's maths is a warning under a server and an error between peers,
 });
 
 test("hidden state under rollback is one finding, with the desync that it leads to folded under it", async () => {
-  const files = probeFiles({ step: "world.clock = steps;" });
+  const files = openProbe({ step: "world.clock = steps;" });
   const { findings } = await checkFiles(files, { mode: "rollback", players: 2, shrinkSec: 0 });
   expect(findings).toMatchObject([{ kind: "hidden-state", consequences: { desync: 2 } }]);
 });
 
 describe("under rollback, a correction", () => {
   const start = (players: number) =>
-    scenario({ project: writeProject(probeFiles()), mode: "rollback", network: { rttMs: 120 }, players });
+    scenario({ project: writeProject(openProbe()), mode: "rollback", network: { rttMs: 120 }, players });
 
   test("that another player's press brought about is remote-input, with the guess", async () => {
     const match = await start(2);

@@ -1,10 +1,10 @@
 import { compile, type Ops } from "../../schema/compile.js";
 import { nodeOf, type SchemaNode, schemaOf } from "../../schema/t.js";
-import { creatorOf } from "../contexts.js";
+import { creatorOf, inputNumberOf, isFromFill } from "../contexts.js";
 import type { Entity } from "../entities.js";
 import { entitiesIn, withEntities } from "../entity-lists.js";
 import type { Model } from "../model.js";
-import { type GameEvent, type Player, playerAt, type State, type Tick } from "../tick.js";
+import { type GameEvent, type Move, type Player, playerAt, type State, type Tick } from "../tick.js";
 import { isWithin, type Place } from "./grid.js";
 import { hasOwnerOnly } from "./owner-only.js";
 import { strangersOps } from "./strangers.js";
@@ -50,8 +50,10 @@ export class Sightlines {
   readonly #model: Model;
   readonly #rules: Rules;
   readonly #events: ReadonlyMap<string, { readonly strangers: Ops<unknown>; readonly isOwnerOnly: boolean }>;
-  /** By seat: the entities that its earlier players left behind, which its present one does not own. */
-  readonly #leftBehind: (ReadonlySet<number> | undefined)[] = [];
+  /** By seat: the number of its newest input. A seat never uses a number twice, whoever has it. */
+  readonly #newestInputs: number[] = [];
+  /** By seat: the first tick and input that can be its present player's. What older moves created is not theirs. */
+  readonly #tenures: { readonly tick: number; readonly input: number }[] = [];
 
   constructor(model: Model) {
     const rules = (model.game.visibility ?? {}) as Rules;
@@ -75,10 +77,13 @@ export class Sightlines {
   }
 
   /** Call it for every tick, before asking about that tick's state. */
-  follow({ joins, rostered }: Tick): void {
-    if (rostered === null || !this.crowds.some(({ isOwned }) => isOwned)) return;
-    const ids = this.#model.entityLists.flatMap((list) => entitiesIn(rostered.world, list).map(({ id }) => id));
-    for (const { seat } of joins) this.#leftBehind[seat] = new Set(ids.filter((id) => creatorOf(id) === seat));
+  follow({ number, joins, moves, moveCount }: Tick): void {
+    const newest = this.#newestInputs;
+    for (const { seat } of joins) this.#tenures[seat] = { tick: number, input: (newest[seat] ?? 0) + 1 };
+    for (let index = 0; index < moveCount; index++) {
+      const move = moves[index] as Move;
+      newest[move.seat] = Math.max(newest[move.seat] ?? 0, move.number);
+    }
   }
 
   viewerOf(seat: number | null, state: State): Viewer {
@@ -167,7 +172,9 @@ export class Sightlines {
   }
 
   #owns({ seat }: Player, { id }: Entity): boolean {
-    return creatorOf(id) === seat && !this.#leftBehind[seat]?.has(id);
+    if (creatorOf(id) !== seat) return false;
+    const tenure = this.#tenures[seat];
+    return tenure === undefined || inputNumberOf(id) >= (isFromFill(id) ? tenure.tick : tenure.input);
   }
 
   #seesAll(viewer: Viewer): boolean {

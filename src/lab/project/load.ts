@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { inspect, types } from "node:util";
 import { Worker } from "node:worker_threads";
+import { modelOf } from "../../game/model.js";
 import type { LoadedConfig } from "../config.js";
 import { packageFile } from "../package.js";
 import { UsageError } from "../usage-error.js";
@@ -27,10 +28,21 @@ const PROBE = packageFile("dist/lab/load-probe.js");
 
 /** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
 export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  const project = await loadForRecordings(path, limitMs);
+  try {
+    modelOf(project.config.game).refuseSharedSecrets();
+  } catch (error) {
+    throw describeThrow(project.bundle, error);
+  }
+  return project;
+}
+
+/** The same, to read what was recorded. Its game may be one that is refused for a new match. */
+export async function loadForRecordings(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
   return openBundle(await bundleProject(path), limitMs);
 }
 
-/** The same, for a project that is bundled already. */
+/** As `loadForRecordings`, for a project that is bundled already. */
 export async function openBundle(bundle: Bundle, limitMs = LOAD_LIMIT_MS): Promise<Project> {
   await proveLoadingEnds(bundle, limitMs);
   try {

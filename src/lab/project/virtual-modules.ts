@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
 import { basename, dirname } from "node:path";
 import type { Plugin } from "esbuild";
+import { recordedGame } from "../../game/model.js";
 import * as tickproof from "../../index.js";
 import { didYouMean } from "../../schema/nearest.js";
 import { defineConfig } from "../config.js";
@@ -13,7 +14,10 @@ export const NAMESPACE = "tickproof-virtual";
 export const ENTRY = "tickproof-entry";
 
 /** What a project may import from tickproof. It is always the running copy, whose schemas and games the lab knows. */
-export const HOST_MODULES: Readonly<Record<string, object>> = { tickproof, "tickproof/lab": { defineConfig } };
+export const HOST_MODULES: Readonly<Record<string, object>> = {
+  tickproof: { ...tickproof, defineGame: recordedGame },
+  "tickproof/lab": { defineConfig },
+};
 
 /** Stands in for tickproof and Node's built-ins, so that a bundle has no import left. */
 export function virtualModules(configFile: string): Plugin {
