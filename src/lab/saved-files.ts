@@ -24,7 +24,7 @@ export async function readJson(path: string, fix: string): Promise<unknown> {
     const file = await stat(path);
     if (!file.isFile() || file.size > MAX_JSON_BYTES)
       throw refuse(`is not a file of at most ${MAX_JSON_BYTES / 2 ** 20} MiB. ${fix}`);
-    return JSON.parse(textOf(await readFile(path)));
+    return JSON.parse(strictTextOf(await readFile(path), path));
   } catch (error) {
     if (error instanceof UsageError) throw error;
     if (error instanceof SyntaxError) throw refuse(`is not JSON, or is cut short. ${fix}`);
@@ -34,8 +34,18 @@ export async function readJson(path: string, fix: string): Promise<unknown> {
 }
 
 /** UTF-16 is what Windows PowerShell's `>` writes. Each decoder drops its own byte-order mark. */
-export function textOf(bytes: Uint8Array): string {
+export function textOf(bytes: Uint8Array, fatal = false): string {
   const encoding =
     bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(encoding, { fatal }).decode(bytes);
+}
+
+/** The same, but bytes that would be garbled are thrown as a UsageError with the file's `name` and the line. */
+export function strictTextOf(bytes: Uint8Array, name: string): string {
+  try {
+    return textOf(bytes, true);
+  } catch {
+    const [sound = ""] = textOf(bytes).split("\ufffd", 1);
+    throw new UsageError(`${name}:${sound.split(/\r\n?|\n/).length}: This file is not UTF-8. Save it as UTF-8.`);
+  }
 }

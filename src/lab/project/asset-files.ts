@@ -9,7 +9,7 @@ export const MAX_ASSET_BYTES = 8 * 2 ** 20;
 const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|svg|mp3|ogg|opus|wav|m4a|flac|mp4|webm|woff2?|[ot]tf)$/i;
 
 /** Lets a renderer import what it would under Vite: media or `?url` as a `data:` URL, and `?raw` as text. */
-export function assetFiles(): Plugin {
+export function assetFiles(root: string): Plugin {
   return {
     name: "asset-files",
     setup(build) {
@@ -19,8 +19,8 @@ export function assetFiles(): Plugin {
           const fix = "Import it from your page instead, and hand it to the renderer there.";
           return { errors: [{ text: `${basename(path)} is over ${MAX_ASSET_BYTES / 2 ** 20} MiB. ${fix}` }] };
         }
-        if (suffix === "?raw") return { contents: await readText(path), loader: "text" };
-        return { contents: await (path.endsWith(".svg") ? readText(path) : readFile(path)), loader: "dataurl" };
+        if (suffix === "?raw") return { contents: await readText(path, root), loader: "text" };
+        return { contents: await (path.endsWith(".svg") ? readText(path, root) : readFile(path)), loader: "dataurl" };
       });
     },
   };

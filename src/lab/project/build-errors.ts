@@ -14,6 +14,7 @@ const PACKAGE_FIX =
 
 /** Turns the first of esbuild's `count` errors into one message. The others often follow from it. */
 export function describeBuildErrors(first: Message, count: number): UsageError {
+  if (first.detail instanceof UsageError) return first.detail;
   const more = count > 1 ? ` (${count - 1} more ${count === 2 ? "error follows" : "errors follow"}.)` : "";
   const text = reword(first) + more;
   const { location } = first;

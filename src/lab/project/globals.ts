@@ -57,7 +57,9 @@ export function createGlobals({ seed, nowMs, onAmbient, random = createRandom(se
   };
   realGlobalView ??= viewRealGlobal();
   const scope: Record<string, unknown> = Object.create(realGlobalView);
-  Object.assign(scope, own, { globalThis: scope, global: scope, self: scope });
+  // An assignment would fail where the real global is read-only, as `crypto` is in Deno.
+  const shadowing = { ...own, globalThis: scope, global: scope, self: scope };
+  Object.defineProperties(scope, Object.getOwnPropertyDescriptors(shadowing));
   return { ...own, nodeRandom, globalThis: scope };
 }
 

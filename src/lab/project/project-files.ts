@@ -5,5 +5,5 @@ import { sourceFiles } from "./source-files.js";
 
 /** How a project's files are found and read, alike for the lab and for a page. */
 export function projectFiles(root: string): Plugin[] {
-  return [referencedAliases(), assetFiles(), sourceFiles(root)];
+  return [referencedAliases(), assetFiles(root), sourceFiles(root)];
 }

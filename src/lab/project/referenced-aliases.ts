@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { OnResolveArgs, Plugin, PluginBuild, ResolveResult } from "esbuild";
-import { readText } from "./source-files.js";
+import { textOf } from "../saved-files.js";
 
 /** Marks the plugin's own question to esbuild. */
 const ASKED = Symbol("asked");
@@ -41,7 +42,7 @@ async function referencedFrom(folder: string): Promise<string[]> {
   const file = join(folder, "tsconfig.json");
   if (!existsSync(file)) return folder === dirname(folder) ? [] : referencedFrom(dirname(folder));
   // esbuild reports a config that cannot be read.
-  const text = (await readText(file).catch(() => "")).replace(STRING_OR_COMMENT, "$1");
+  const text = (await readFile(file).then(textOf, () => "")).replace(STRING_OR_COMMENT, "$1");
   const list = REFERENCES.exec(text)?.[1] ?? "";
   return Array.from(list.matchAll(CONFIG_PATH), ([, path = ""]) => resolve(folder, path));
 }

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { extname, relative, sep } from "node:path";
 import type { Loader, Plugin } from "esbuild";
-import { textOf } from "../saved-files.js";
+import { strictTextOf, textOf } from "../saved-files.js";
 import { HOST } from "./virtual-modules.js";
 
 const LOADERS: Readonly<Record<string, Loader>> = {
@@ -28,19 +28,34 @@ export function sourceFiles(root: string): Plugin {
     setup(build) {
       build.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx|json|txt)$/, namespace: "file" }, async ({ path }) => {
         const loader = LOADERS[extname(path)] ?? "js";
-        const text = await readText(path);
+        const text = await readText(path, root);
         if (loader === "json" || loader === "text" || !USES_META.test(text)) return { contents: text, loader };
         // The declaration shares the first line, so that line numbers stay as the user sees them.
-        const file = JSON.stringify(relative(root, path).replaceAll(sep, "/"));
+        const file = JSON.stringify(nameOf(path, root));
         return { contents: `const ${META} = ${HOST}.meta(${file});${text.replace(/^#!/, "//")}`, loader };
+      });
+      // esbuild reads the remaining kinds of text itself, and would garble them in the same way.
+      build.onLoad({ filter: /^/, namespace: "file" }, async ({ path, with: { type } }) => {
+        if (type === undefined ? ["", ".css"].includes(extname(path)) : type !== "bytes") await readText(path, root);
+        return undefined;
       });
     },
   };
 }
 
-/** A file's text, whatever its encoding and line endings. */
-export async function readText(path: string): Promise<string> {
-  return textOf(await readFile(path)).replace(/\r\n?/g, "\n");
+/**
+ * A file's text, whatever its line endings and byte-order mark. Throws a UsageError if it is not Unicode. An installed
+ * package is read as Node reads it, since its user cannot save it again.
+ */
+export async function readText(path: string, root: string): Promise<string> {
+  const bytes = await readFile(path);
+  const name = nameOf(path, root);
+  const text = name.split("/").includes("node_modules") ? textOf(bytes) : strictTextOf(bytes, name);
+  return text.replace(/\r\n?/g, "\n");
+}
+
+function nameOf(path: string, root: string): string {
+  return relative(root, path).replaceAll(sep, "/");
 }
 
 /** A source line as its author wrote it, trimmed. */
