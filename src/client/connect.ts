@@ -44,7 +44,7 @@ export async function takeSeat(
   const { game, room, token, spectator, remember = true } = options;
   const page = typeof document === "undefined" ? undefined : window;
   const memory = page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, place) : undefined;
-  const seat = token === undefined ? memory?.read() : undefined;
+  const seat = token === undefined ? await memory?.read() : undefined;
   let client: GameClient | undefined;
   if (seat !== undefined && normalRoomCode(room ?? seat.room) === normalRoomCode(seat.room)) {
     client = await begin({ ...options, ...seat, create: false }).catch((error) => {
@@ -54,7 +54,6 @@ export async function takeSeat(
     });
   }
   client ??= await begin(options);
-  memory?.write(client);
   if (page !== undefined) attach(client, page, options, memory);
   return client;
 }
@@ -101,11 +100,10 @@ function attach(client: GameClient, page: Window, { element }: Options, memory: 
   client.sampler.keys.listen(page, element, done.signal);
   page.document.addEventListener("visibilitychange", follow, { signal: done.signal });
   follow();
+  memory?.keep(client, done.signal);
   client.onlookers.add({
     statusChanged(status) {
-      if (status !== "ended" && status !== "closed") return;
-      done.abort();
-      memory?.write(undefined);
+      if (status === "ended" || status === "closed") done.abort();
     },
   });
 }

@@ -4,6 +4,8 @@ import { checkKeyCodes } from "./check-key-codes.js";
 import type { ConnectOptions, Keys } from "./types.js";
 
 const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
+/** macOS reports the release of these even while the command key is down. */
+const MODIFIER = /^(Shift|Control|Alt)/;
 
 /** Checks codes, except in a page built for production, where a bundler drops this body and all that it calls. */
 function vet(codes: string[]): void {
@@ -47,14 +49,24 @@ export class PageKeys implements Keys {
       pointer.y = Math.min(1, Math.max(0, (clientY - box.top) / (box.height || 1)));
     };
     const isOurs = (event: Event): boolean => element === undefined || event.composedPath().includes(element as never);
+    const keysDown = new Set<string>();
     on("keydown", (event) => {
       const target = event.composedPath()[0] as HTMLElement | undefined;
       // With the command key down, macOS never says that the other key came up.
       if (TYPING.test(target?.tagName ?? "") || target?.isContentEditable || event.metaKey) return;
       if (this.#used.has(event.code) && !event.ctrlKey && !event.altKey) event.preventDefault();
-      if (!event.repeat) latch.down(event.code);
+      if (event.repeat) return;
+      latch.down(event.code);
+      if (!MODIFIER.test(event.code)) keysDown.add(event.code);
     });
-    on("keyup", (event) => latch.up(event.code));
+    on("keyup", ({ code, key }) => {
+      // Any key may have come up unreported while the command key was down.
+      const isCommand = key === "Meta" || code === "MetaLeft" || code === "MetaRight";
+      for (const released of isCommand ? [code, ...keysDown] : [code]) {
+        latch.up(released);
+        keysDown.delete(released);
+      }
+    });
     on("pointermove", follow);
     on("pointerdown", (event) => {
       follow(event);

@@ -4,7 +4,13 @@ export interface Seat {
   readonly token: string;
 }
 
-/** Keeps one seat in `sessionStorage`. Where there is none, or it is forbidden or full, nothing is remembered. */
+/**
+ * Keeps one seat in `sessionStorage`. Where there is none, or it is forbidden or full, nothing is remembered.
+ *
+ * A tab that is opened from this one, or duplicated, starts with a copy of that storage. So a page also claims its seat
+ * for as long as it is open, and no other page takes a claimed seat. The claim is a Web Lock, which ends even if the
+ * page crashes. Plain HTTP has no locks, and there the claim is the page's mark in the stored seat.
+ */
 export class RememberedSeat {
   readonly #key: string;
 
@@ -12,19 +18,46 @@ export class RememberedSeat {
     this.#key = `tickproof seat ${JSON.stringify([game, url])}`;
   }
 
-  read(): Seat | undefined {
+  /** The stored seat, unless another page is playing it. */
+  async read(): Promise<Seat | undefined> {
     try {
-      const { format, room, token } = JSON.parse(sessionStorage.getItem(this.#key) ?? "");
-      return format === 1 && typeof room === "string" && typeof token === "string" ? { room, token } : undefined;
+      const { format, room, token, page } = JSON.parse(sessionStorage.getItem(this.#key) ?? "");
+      if (format !== 1 || typeof room !== "string" || typeof token !== "string") return undefined;
+      if (page === performance.timeOrigin) return { room, token };
+      const locks = await navigator.locks?.query();
+      const isClaimed = locks?.held?.some(({ name }) => name === this.#key + token) ?? page !== undefined;
+      return isClaimed ? undefined : { room, token };
     } catch {
       return undefined;
     }
   }
 
-  write(seat: Seat | undefined): void {
+  /** Stores and claims a seat until `signal` aborts. */
+  keep(seat: Seat, signal: AbortSignal): void {
+    let unlock: (() => void) | undefined;
+    const claim = (): void => {
+      unlock?.();
+      const unlocked = new Promise<void>((resolve) => {
+        unlock = resolve;
+      });
+      // It is refused where storage is forbidden too.
+      navigator.locks?.request(this.#key + seat.token, { mode: "shared" }, () => unlocked).catch(() => {});
+      this.#write(seat, performance.timeOrigin);
+    };
+    const release = (stored: Seat | undefined): void => {
+      unlock?.();
+      this.#write(stored);
+    };
+    claim();
+    addEventListener("pageshow", claim, { signal });
+    addEventListener("pagehide", () => release(seat), { signal });
+    signal.addEventListener("abort", () => release(undefined));
+  }
+
+  #write(seat: Seat | undefined, page?: number): void {
     try {
       if (seat === undefined) sessionStorage.removeItem(this.#key);
-      else sessionStorage.setItem(this.#key, JSON.stringify({ format: 1, room: seat.room, token: seat.token }));
+      else sessionStorage.setItem(this.#key, JSON.stringify({ format: 1, room: seat.room, token: seat.token, page }));
     } catch {
       // Then a reload joins as a new player.
     }
