@@ -9,7 +9,7 @@ type Options = ConnectOptions<GameSchemas>;
 /** The options that do not depend on how a room is reached. */
 const COMMON =
   "game room create settings join spectator token remember transport controls element smoothing " +
-  "onEvent onCorrection onDesync onStatus RTCPeerConnection";
+  "onEvent onCorrection onDesync onUndelivered onStatus RTCPeerConnection";
 
 /** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
 export function checkOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {

@@ -1,6 +1,7 @@
 import type { Model } from "../game/model.js";
 import { seatsNamedBy } from "../game/seats-in.js";
 import type { GameEvent } from "../game/tick.js";
+import type { AnyView, Scene } from "./presentation.js";
 
 /** A correction often moves an event by an input or two. Within this much it is still the same effect. */
 const SAME_EFFECT_MS = 100;
@@ -33,7 +34,7 @@ export class Effects {
   readonly #sameInputs: number;
   #predictions: Prediction[] = [];
   #waiting: Waiting[] = [];
-  #cancelled: AnyEffect[] = [];
+  readonly #cancelled: AnyEffect[] = [];
   #nextId = 1;
 
   constructor(model: Model, nowMs: () => number) {
@@ -44,7 +45,7 @@ export class Effects {
 
   /** This client ran a rule ahead of the authority, which emitted an event, for the first time or in a replay. */
   foresee(event: GameEvent, inputNumber: number, pass: object): void {
-    if (!this.#model.hasPeers && this.#model.events.of(event.name).serverOnly) return;
+    if (this.#model.events.of(event.name).serverOnly) return;
     const known = this.#nearest(event, inputNumber, pass);
     if (known !== undefined) {
       known.inputNumber = inputNumber;
@@ -72,22 +73,41 @@ export class Effects {
     const isWrong = (prediction: Prediction): boolean => prediction.inputNumber + this.#sameInputs <= acknowledged;
     if (!this.#predictions.some(isWrong)) return;
     for (const { effect, started } of this.#predictions.filter(isWrong)) {
-      if (started && this.#cancelled.length < MAX_WAITING) this.#cancelled.push(effect);
+      if (started) this.#cancelled.push(effect);
       else this.#waiting = this.#waiting.filter((waiting) => waiting.effect !== effect);
     }
+    this.#cancelled.splice(0, this.#cancelled.length - MAX_WAITING);
     this.#predictions = this.#predictions.filter((prediction) => !isWrong(prediction));
   }
 
-  /** What a frame that draws this tick is to start, and to cancel. */
-  take(drawnTick: number, into: { effects: readonly AnyEffect[]; cancelled: readonly AnyEffect[] }): void {
-    if (into.cancelled.length > 0 || this.#cancelled.length > 0)
-      [into.cancelled, this.#cancelled] = [this.#cancelled, []];
-    if (into.effects.length === 0 && this.#waiting.length === 0) return;
-    const nowMs = this.#nowMs();
-    const fresh = this.#waiting.filter(({ atMs }) => nowMs - atMs <= STALE_MS);
-    into.effects = fresh.filter(({ dueTick }) => dueTick <= drawnTick).map(({ effect }) => effect);
-    this.#waiting = fresh.filter(({ dueTick }) => dueTick > drawnTick);
-    for (const prediction of this.#predictions) prediction.started ||= into.effects.includes(prediction.effect);
+  /**
+   * Adds the effects to a scene that draws this tick. Each list is taken when it is first read, so a caller that wants
+   * only the state takes nothing. The view is a new object, so that a later call leaves this one's lists as they are.
+   */
+  addTo(scene: Scene, drawnTick: number): AnyView {
+    const source = this;
+    let effects: AnyEffect[] | undefined;
+    let cancelled: AnyEffect[] | undefined;
+    while (this.#waiting[0] !== undefined && scene.timeMs - this.#waiting[0].atMs > STALE_MS) this.#waiting.shift();
+    return {
+      ...scene,
+      get effects() {
+        effects ??= source.#start(drawnTick);
+        return effects;
+      },
+      get cancelled() {
+        cancelled ??= source.#cancelled.splice(0);
+        return cancelled;
+      },
+    };
+  }
+
+  #start(drawnTick: number): AnyEffect[] {
+    const due = this.#waiting.filter(({ dueTick }) => dueTick <= drawnTick).map(({ effect }) => effect);
+    if (due.length === 0) return due;
+    this.#waiting = this.#waiting.filter(({ dueTick }) => dueTick > drawnTick);
+    for (const prediction of this.#predictions) prediction.started ||= due.includes(prediction.effect);
+    return due;
   }
 
   /** The prediction of the same name and seat that is nearest in time, among those that this pass has not emitted already. */

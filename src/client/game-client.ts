@@ -4,7 +4,7 @@ import type { GameSchemas } from "../game/types.js";
 import type { Clock } from "../kit/clock.js";
 import type { ClientEnd, ClientListener } from "../netcode/client-end.js";
 import { CorrectionGauge } from "../netcode/correction-gauge.js";
-import type { SharedCause } from "../netcode/messages.js";
+import { commandMessage, type SharedCause } from "../netcode/messages.js";
 import type { Correction } from "../netcode/prediction.js";
 import { TIMEOUT_MS } from "../netcode/protocol.js";
 import { type Detour, Relay } from "../transport/relay.js";
@@ -71,6 +71,7 @@ export class GameClient implements Client<GameSchemas> {
   #detour: () => Detour | null;
   #skewMs: number | null = null;
   #welcomed = false;
+  #isReporting = false;
   /** When to stop dialling. */
   #giveUpAtMs: number;
 
@@ -130,7 +131,13 @@ export class GameClient implements Client<GameSchemas> {
     this.sampler.press(input);
   }
 
-  readonly send = (name: string, data?: unknown): void => this.driver.end.command(name, data);
+  readonly send = (name: string, data?: unknown): boolean => {
+    const { end } = this.driver;
+    const isOpen = this.status !== "ended" && this.status !== "closed";
+    if (isOpen) end.command(name, data);
+    else end.reportUndelivered([commandMessage(this.model, name, data)]);
+    return isOpen;
+  };
 
   stats(): ClientStats {
     const { end, link } = this.driver;
@@ -215,6 +222,7 @@ export class GameClient implements Client<GameSchemas> {
       refused: ({ reason, message }) => this.status === "ended" || this.#close(new RefusedError(reason, message)),
       event: (event) => this.#options.onEvent?.(event as never),
       corrected: (correction) => this.#corrected(correction),
+      undelivered: (name, data) => this.#undelivered(name, data),
       explained: (cause) => {
         for (const onlooker of this.onlookers) onlooker.explained?.(cause);
       },
@@ -241,6 +249,23 @@ export class GameClient implements Client<GameSchemas> {
     this.#options.onCorrection?.(correction);
   }
 
+  #undelivered(name: string, data: unknown): void {
+    // A handler that sends the command again would otherwise be called without end.
+    if (this.#isReporting) return;
+    const { onUndelivered } = this.#options;
+    const isBot = this.#surroundings.input !== undefined;
+    this.#isReporting = true;
+    try {
+      if (onUndelivered !== undefined) onUndelivered({ name, data, seat: this.seat } as never);
+      else if (!isBot)
+        console.warn(
+          `tickproof: the command "${name}" was given up unconfirmed. Handle this with connect's onUndelivered.`,
+        );
+    } finally {
+      this.#isReporting = false;
+    }
+  }
+
   #disconnected(): void {
     if (this.status === "ended") {
       this.driver.stop();
@@ -258,6 +283,7 @@ export class GameClient implements Client<GameSchemas> {
     this.driver.stop();
     this.#surroundings.closed?.();
     this.#setStatus("closed", error);
+    this.driver.end.abandonCommands();
     if (!this.#welcomed) this.#surroundings.settled(error ?? new Error("The client left before it had joined."));
     else if (isOwn && this.#options.onStatus === undefined) throw error;
   }

@@ -17,17 +17,21 @@ import type { ConnectOptions } from "./types.js";
 /** Keeps a blend short of its second state, at which discrete fields would switch to the older one's. */
 export const JUST_AFTER = 1e-9;
 
-/** A `View` of a game whose types are not known. */
-export interface AnyView {
+/** A view without its effects. */
+export interface Scene {
   state: State;
   self: Player | undefined;
   ghost: Player | undefined;
-  effects: readonly AnyEffect[];
-  cancelled: readonly AnyEffect[];
   settings: unknown;
   outcome: unknown;
   tick: number;
   timeMs: number;
+}
+
+/** A `View` of a game whose types are not known. */
+export interface AnyView extends Scene {
+  readonly effects: readonly AnyEffect[];
+  readonly cancelled: readonly AnyEffect[];
 }
 
 /** What a presentation is made with. */
@@ -65,9 +69,9 @@ export interface ModeSupport {
   readonly present: (setup: PresentationSetup) => Presentation;
 }
 
-export function blankView({ state }: Model): AnyView {
+export function blankScene({ state }: Model): Scene {
   const nothing = { self: undefined, ghost: undefined, settings: undefined, outcome: undefined };
-  return { ...nothing, state: state.create(), effects: [], cancelled: [], tick: 0, timeMs: 0 };
+  return { ...nothing, state: state.create(), tick: 0, timeMs: 0 };
 }
 
 export function lerpOf<T>(ops: Ops<T>): Lerp<T> {

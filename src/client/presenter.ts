@@ -10,13 +10,14 @@ import type { ClientDriver } from "./driver.js";
 import { Effects } from "./effects.js";
 import {
   type AnyView,
-  blankView,
+  blankScene,
   both,
   JUST_AFTER,
   lerpOf,
   type Presentation,
   type PresentationSetup,
   playerSmoother,
+  type Scene,
 } from "./presentation.js";
 import { Teleports } from "./teleports.js";
 
@@ -33,7 +34,7 @@ export class Presenter implements Presentation {
   readonly #interpolator: Interpolator<State>;
   readonly #smoother: Smoother<Player>;
   readonly #teleports: Teleports;
-  readonly #view: AnyView;
+  readonly #scene: Scene;
   #between: Player;
   #ghost: Player;
   /** Whether the last replay's difference was snapped. */
@@ -60,7 +61,7 @@ export class Presenter implements Presentation {
     this.#smoother = playerSmoother(setup);
     this.#between = player.create();
     this.#ghost = player.create();
-    this.#view = blankView(model);
+    this.#scene = blankScene(model);
     this.foresight = foresight;
     const listener: ClientListener = {
       snapshot: (snapshot) => this.#interpolator.push(snapshot.state, snapshot.tick * model.tickMs, snapshot.atMs),
@@ -99,7 +100,7 @@ export class Presenter implements Presentation {
   view(driver: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined {
     const { end } = driver;
     const model = this.#model;
-    const view = this.#view;
+    const view = this.#scene;
     let state = this.#interpolator.sample(nowMs);
     if (state === undefined) return undefined;
     const [from, to] = [this.#interpolator.from, this.#interpolator.to] as [Timed<State>, Timed<State>];
@@ -123,8 +124,7 @@ export class Presenter implements Presentation {
     view.outcome = outcome;
     view.timeMs = nowMs;
     // Players that are drawn in the present must not wait for their effects.
-    this.#effects.take(view.self && model.netcode.remotes === "predict" ? end.tick : view.tick, view);
-    return view;
+    return this.#effects.addTo(view, view.self && model.netcode.remotes === "predict" ? end.tick : view.tick);
   }
 
   /** The player between its last two predictions, so that it moves evenly at any frame rate. */

@@ -1,4 +1,5 @@
 import type {
+  CommandOf,
   CommandSchemas,
   EventOf,
   GameSchemas,
@@ -90,6 +91,8 @@ export interface ConnectOptions<G extends GameSchemas> {
     readonly explanation: string;
     readonly recording: Uint8Array;
   }) => void;
+  /** A command came too late for the match, or was unconfirmed when the client closed. Default: a warning in the console. */
+  readonly onUndelivered?: (command: CommandOf<NoInfer<G>>) => void;
   /** `error` says why a client closed, unless it left. */
   readonly onStatus?: (status: ClientStatus, error: Error | undefined) => void;
   /** For Node, which before version 22 has no WebSocket, and never a peer connection. */
@@ -139,12 +142,12 @@ export interface Client<G extends GameSchemas> {
   /** Whether this peer orders everyone's inputs. Only with `peerToPeer`, where it can change during a match. */
   readonly isHost: boolean;
   readonly outcome: DeepReadonly<OutcomeOf<G>> | undefined;
-  /** What to draw now. Call it once a frame, at any rate. Undefined until the match has started. */
+  /** What to draw now. Call it at any rate, and from any number of places. Undefined until the match has started. */
   view(): View<G> | undefined;
   /** Sets these fields in the next input only, as a button on the page would. */
   press(input: Partial<InputOf<G>>): void;
-  /** Sends a command, which `step` reads once. */
-  readonly send: Sender<CommandSchemas<G>>;
+  /** Sends a command, which `step` reads once. Returns false if the match is over or the client has closed. See `onUndelivered`. */
+  readonly send: Sender<CommandSchemas<G>, boolean>;
   stats(): ClientStats;
   /** Gives up the seat, and closes. */
   leave(): void;

@@ -17,9 +17,9 @@ export interface View<G extends GameSchemas> {
   readonly self: DeepReadonly<PlayerOf<G>> | undefined;
   /** That player in the server's newest snapshot, while the overlay asks for it to be drawn. */
   readonly ghost: DeepReadonly<PlayerOf<G>> | undefined;
-  /** The effects to start in this frame. Each comes once, however often its move is replayed. */
+  /** The effects to start in this frame. Reading this takes them: no other view has the same ones. */
   readonly effects: readonly Effect<G>[];
-  /** Effects that were started, and that the server says never happened. */
+  /** Effects that were started, and that the server says never happened. Reading this takes them too. */
   readonly cancelled: readonly Effect<G>[];
   readonly settings: DeepReadonly<SettingsOf<G>>;
   /** What `ctx.end` was given, once the match is over. */

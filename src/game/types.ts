@@ -29,10 +29,10 @@ export type CommandSchemas<G> = Declared<G, "commands", Nothing>;
 /** The data argument, which may be left out where there is nothing to say. */
 type DataArgument<Data> = Nothing extends Data ? [data?: DeepReadonly<Data>] : [data: DeepReadonly<Data>];
 /** A function that takes one of these names and the data of its schema. */
-export type Sender<Named> = <Name extends keyof Named & string>(
+export type Sender<Named, Result = void> = <Name extends keyof Named & string>(
   name: Name,
   ...data: DataArgument<ValueOf<Named[Name]>>
-) => void;
+) => Result;
 
 /** One input of the game. */
 export type InputOf<G extends GameSchemas> = Infer<G["input"]>;

@@ -10,6 +10,7 @@ import { Fragments } from "./fragments.js";
 import { type Hello, type Refusal, readRefusal, readWelcome, type Welcome, writeHello } from "./handshake.js";
 import {
   commandMessage,
+  readCommand,
   readEvent,
   readExplanation,
   readOutcome,
@@ -37,6 +38,7 @@ import {
   type Wire,
 } from "./protocol.js";
 import { MAX_MESSAGE_BYTES, ReliableChannel } from "./reliable.js";
+import { SentCommands } from "./sent-commands.js";
 import { SequenceWindow } from "./sequence-window.js";
 import { SnapshotFollower } from "./snapshot-follower.js";
 import type { Snapshot } from "./snapshot-history.js";
@@ -76,6 +78,8 @@ export interface ClientListener extends PredictionListener {
   padded?(): void;
   /** One measure of the link, with each snapshot of a running match. */
   measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
+  /** A command was given up, with no word that `step` got it. */
+  undelivered?(name: string, data: unknown): void;
   /** The match is over, and every event has been delivered. */
   ended?(outcome: unknown): void;
 }
@@ -122,6 +126,7 @@ export class ClientEnd {
   readonly #messageReader = new BitReader();
   readonly #writer = new BitWriter();
   readonly #messages: Uint8Array[] = [];
+  readonly #sentCommands = new SentCommands();
   #session: Session | null = null;
 
   /** The outcome, from its message until the last tick is here too. */
@@ -207,7 +212,23 @@ export class ClientEnd {
     if (this.#hello.spectator) throw new TypeError("A spectator cannot send commands.");
     if (this.channel.isFull) throw new RangeError("A megabyte of commands is waiting for the server. Send fewer.");
     const command = commandMessage(this.#model, name, data);
+    if (!this.#model.hasPeers) this.#sentCommands.add(this.channel.sent, command);
     if (this.follower.commanded(command)) this.channel.send(command);
+  }
+
+  /** Gives up the commands that are still on their way, and tells the listener of each. */
+  abandonCommands(): void {
+    this.reportUndelivered(this.follower.abandonCommands?.() ?? this.#sentCommands.takeFrom(this.channel.acknowledged));
+  }
+
+  reportUndelivered(commands: readonly Uint8Array[]): void {
+    const r = new BitReader();
+    for (const command of commands) {
+      r.reset(command);
+      r.varint();
+      const { name, data } = readCommand(r, this.#model, 0);
+      this.#listener.undelivered?.(name, data);
+    }
   }
 
   /** Sends the hello until it is answered, and then whatever is unacknowledged. */
@@ -273,6 +294,7 @@ export class ClientEnd {
       if (isNew) {
         this.channel = new ReliableChannel();
         this.#ending = undefined;
+        this.reportUndelivered(this.#sentCommands.takeFrom(0));
       }
       this.welcome = session.welcome = welcome;
       this.follower.welcomed(welcome, isNew);
@@ -306,6 +328,8 @@ export class ClientEnd {
     this.follower.read(r, acknowledged, nowMs);
 
     this.channel.accept();
+    // A snapshot follows a tick, so while the match runs, a command that it acknowledges has been through `step`.
+    if (phase === "playing") this.#sentCommands.forgetBefore(this.channel.acknowledged);
     this.snapshots.sent += sequence - received.newest;
     this.snapshots.received++;
     received.mark(sequence);
@@ -328,6 +352,7 @@ export class ClientEnd {
       const { outcome } = this.#ending;
       this.#ending = undefined;
       this.#listener.ended?.(outcome);
+      this.abandonCommands();
     }
     return undefined;
   }
@@ -354,6 +379,7 @@ export class ClientEnd {
       this.#ending = { outcome: readOutcome(r, this.#model) };
     } else if (topic === Topic.teleport) this.#listener.teleported?.(readTeleport(r));
     else if (topic === Topic.explanation) this.#listener.explained?.(readExplanation(r));
+    else if (topic === Topic.tooLate) this.reportUndelivered(this.#sentCommands.takeFrom(r.varint()));
     else if (!this.follower.handle(topic, r)) throw new MalformedError("a message has an unknown topic");
   }
 }

@@ -38,6 +38,8 @@ export interface Follower {
   welcomed(welcome: Welcome, isNew: boolean): void;
   /** Told of each command. Returns false if it will send that itself, later. */
   commanded(message: Uint8Array): boolean;
+  /** Between peers: gives up the commands that no confirmed tick has run, and returns them. */
+  abandonCommands?(): Uint8Array[];
   /** Takes one input. Throws a `RuleError`. */
   input(input: unknown): Correction | undefined;
   /** A tick of this machine's clock passed with no input. */

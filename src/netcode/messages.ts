@@ -18,6 +18,7 @@ export const Topic = {
   repair: 7,
   desync: 8,
   bundles: 9,
+  tooLate: 10,
 } as const;
 
 /** An explanation is cut to this many characters. */
@@ -97,6 +98,11 @@ export function commandMessage(model: Model, name: string, raw: unknown): Uint8A
   if (fault !== undefined)
     throw new TypeError(`The command "${name}" does not fit its schema. ${fault.path}: ${fault.message}`);
   return message(Topic.command, `The command "${name}"`, (w) => writeCommand(w, model, { name, data }));
+}
+
+/** Says that the commands from this message number on reached the server after the last tick. */
+export function tooLateMessage(firstNumber: number): Uint8Array {
+  return message(Topic.tooLate, "A notice of late commands", (w) => w.varint(firstNumber));
 }
 
 /** The end of a match. `outcome` is undefined if it was stopped from outside. */

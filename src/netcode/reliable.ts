@@ -16,6 +16,8 @@ const MAX_MESSAGE_NUMBER = 2 ** 48;
 export class ReliableChannel {
   /** Messages that the other end gave up on before they got here. */
   missed = 0;
+  /** The number of the first message that the last `accept` could bring. */
+  acceptedFrom = 0;
   readonly #outgoing: Uint8Array[] = [];
   #outgoingBytes = 0;
   #firstOutgoing = 0;
@@ -31,6 +33,11 @@ export class ReliableChannel {
   /** How many messages it has ever been given. */
   get sent(): number {
     return this.#firstOutgoing + this.#outgoing.length;
+  }
+
+  /** How many messages the other end has acknowledged. */
+  get acknowledged(): number {
+    return this.#firstOutgoing;
   }
 
   /** How many messages are not yet acknowledged. */
@@ -104,6 +111,7 @@ export class ReliableChannel {
     const { acknowledged, missed, next } = this.#offer;
     if (acknowledged > 0) this.#forget(acknowledged);
     this.missed += missed;
+    this.acceptedFrom = this.#nextIncoming;
     this.#nextIncoming = next;
   }
 

@@ -4,7 +4,10 @@ import type { BitReader, BitWriter } from "../schema/bits.js";
 import type { Authority, SeatFeed } from "./authority.js";
 import type { Connection } from "./connection.js";
 import { InputCodec } from "./input-codec.js";
+import { Topic, tooLateMessage } from "./messages.js";
 import type { DropReason } from "./protocol.js";
+import type { ReliableChannel } from "./reliable.js";
+import type { Member } from "./roster.js";
 import { SeatInputs } from "./seat-inputs.js";
 import { SelectiveFeed } from "./selective/selective-feed.js";
 import type { ServerMatch } from "./server-match.js";
@@ -18,6 +21,8 @@ export class SnapshotAuthority implements Authority {
   readonly #feed: StateFeed;
   readonly #codec: InputCodec;
   readonly #usedSeats = new Set<number>();
+  /** The channels that have brought commands since the last tick, each with the number at which those began. */
+  readonly #unrun = new Map<ReliableChannel, number>();
 
   constructor(model: Model, match: ServerMatch) {
     this.#match = match;
@@ -36,6 +41,7 @@ export class SnapshotAuthority implements Authority {
 
   publish(tick: Tick): void {
     const feed = this.#feed;
+    if (this.#unrun.size > 0) this.#unrun.clear();
     feed.ticked(tick);
     for (const teleport of tick.teleports) feed.jumped(tick.number, teleport);
     for (const seat of tick.leaves) this.#usedSeats.add(seat);
@@ -51,6 +57,11 @@ export class SnapshotAuthority implements Authority {
   }
 
   beginSending(connections: readonly Connection[], nowMs: number): void {
+    if (this.#match.phase === "ended") {
+      // These commands will be acknowledged like any other, so their senders must be told that no tick ran them.
+      for (const [channel, firstNumber] of this.#unrun) channel.send(tooLateMessage(firstNumber));
+      this.#unrun.clear();
+    }
     this.#feed.beginSending(connections, nowMs);
   }
 
@@ -84,7 +95,8 @@ export class SnapshotAuthority implements Authority {
     queue.giveUpBelow(codec.newest - codec.count + 1);
   }
 
-  handle(): boolean {
+  handle(topic: number, _r: BitReader, { channel }: Member): boolean {
+    if (topic === Topic.command && !this.#unrun.has(channel)) this.#unrun.set(channel, channel.acceptedFrom);
     return false;
   }
 }

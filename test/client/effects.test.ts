@@ -108,3 +108,34 @@ it("events that came while no frame was drawn are all confirmed, and make no bur
   expect(log(500)).toEqual([]);
   expect(confirmed).toHaveLength(20);
 });
+
+it.each(["server", "lockstep", "rollback"])("in %s, a reader of only the state takes no effect", (mode) => {
+  const room = new Room(defineGame({ ...game, netcode: { mode } }), { explain: false });
+  const { client } = seat(room);
+  const ids: number[] = [];
+  for (let frame = 0; frame < 200; frame++) {
+    if (frame < 100 && frame % 5 === 0) client.send("ring");
+    room.run(9);
+    expect(client.view().state.players).toHaveLength(1);
+    room.run(7);
+    const view = client.view();
+    // Another caller in the middle of the frame changes nothing either.
+    const before = view.effects;
+    expect(client.view().self.seat).toBe(0);
+    expect(view.effects).toBe(before);
+    ids.push(...view.effects.map(({ id }) => id));
+  }
+  expect([ids.length, new Set(ids).size]).toEqual([20, 20]);
+});
+
+it("a reader of only the state takes no cancellation, and unread effects go stale", () => {
+  const { room, client, other, log } = start();
+  const hud = (durationMs) => film(room, client, durationMs, ({ state }) => state.players.length);
+  client.press({ swing: true });
+  room.run(150);
+  other.send("target", false);
+  expect(log(100)).toEqual(["predicted hit 1"]);
+  other.send("ring");
+  hud(2000);
+  expect(log(20)).toEqual(["cancelled hit 1"]);
+});

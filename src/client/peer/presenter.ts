@@ -11,12 +11,13 @@ import type { ClientDriver } from "../driver.js";
 import { Effects } from "../effects.js";
 import {
   type AnyView,
-  blankView,
+  blankScene,
   JUST_AFTER,
   lerpOf,
   type Presentation,
   type PresentationSetup,
   playerSmoother,
+  type Scene,
 } from "../presentation.js";
 
 /** When the delay shrinks, or late ticks come in a bunch, what is drawn makes that up by running this much faster. */
@@ -35,7 +36,7 @@ export class PeerPresenter implements Presentation {
   readonly #model: Model;
   readonly #setup: PresentationSetup;
   readonly #effects: Effects;
-  readonly #view: AnyView;
+  readonly #scene: Scene;
   /** By seat. */
   readonly #players: Smoother<Player>[] = [];
   readonly #world: Smoother<unknown>;
@@ -55,7 +56,7 @@ export class PeerPresenter implements Presentation {
     this.#model = model;
     this.#setup = setup;
     this.#effects = effects;
-    this.#view = blankView(model);
+    this.#scene = blankScene(model);
     this.#ghost = model.player.create();
     const { distance } = model.world;
     const snapAbove = snapDistanceOf(model.game.world);
@@ -90,7 +91,7 @@ export class PeerPresenter implements Presentation {
 
   view({ end, timestep }: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined {
     const model = this.#model;
-    const view = this.#view;
+    const view = this.#scene;
     const { timeline } = this.#follower;
     if (timeline === undefined || this.#follower.tick < 0) return undefined;
     const lastTick = Math.ceil(this.#drawnTick);
@@ -115,8 +116,7 @@ export class PeerPresenter implements Presentation {
     view.outcome = outcome;
     view.tick = drawnTick;
     view.timeMs = nowMs;
-    this.#effects.take(tick, view);
-    return view;
+    return this.#effects.addTo(view, tick);
   }
 
   /** The tick to draw, with a fraction: within the follower's tick, unless that has just skipped ahead. */

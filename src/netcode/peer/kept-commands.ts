@@ -13,6 +13,12 @@ export class KeptCommands {
   /** The player that they were sent as, when last seen. */
   #sender: { readonly seat: number; record: SeatRecord } | undefined;
   #isHeld = true;
+  readonly #onLost: (commands: Uint8Array[]) => void;
+
+  /** `onLost` is told of those that went with a lost seat. */
+  constructor(onLost: (commands: Uint8Array[]) => void) {
+    this.#onLost = onLost;
+  }
 
   /** Whether commands wait here, as they do until it is known which of the earlier ones have run. */
   get isHeld(): boolean {
@@ -49,9 +55,19 @@ export class KeptCommands {
     const isSame = record !== undefined && record.joinTick === sender.record.joinTick;
     // The count goes with a lost seat. Losing a command is better than running it twice.
     const ran = isSame ? Math.max(0, Math.min(this.#sent, record.commands - sender.record.commands)) : this.#sent;
-    for (const command of this.#commands.splice(0, ran)) this.#bytes -= command.length;
+    const settled = this.#commands.splice(0, ran);
+    for (const command of settled) this.#bytes -= command.length;
     this.#sent -= ran;
     if (isSame) sender.record = record;
-    else this.#sender = undefined;
+    else {
+      this.#sender = undefined;
+      this.#onLost(settled);
+    }
+  }
+
+  /** Gives up all that are kept, and returns them. */
+  takeAll(): Uint8Array[] {
+    this.#bytes = this.#sent = 0;
+    return this.#commands.splice(0);
   }
 }

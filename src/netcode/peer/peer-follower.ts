@@ -143,6 +143,10 @@ export class PeerFollower implements Follower {
     return this.succession.commands.add(message);
   }
 
+  abandonCommands(): Uint8Array[] {
+    return this.succession.commands.takeAll();
+  }
+
   input(input: unknown): undefined {
     this.pace.advance(this.confirmedTick);
     this.#outbox.add(this.pace.inputTick, input);

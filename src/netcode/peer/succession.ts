@@ -18,7 +18,7 @@ export type Kinship = "same" | "other" | "unknown";
 
 /** A peer's part in a change of host: what it keeps in case it becomes one, and what it owes a new one. */
 export class Succession {
-  readonly commands = new KeptCommands();
+  readonly commands = new KeptCommands((lost) => this.#end.reportUndelivered(lost));
   readonly #model: Model;
   readonly #end: ClientEnd;
   readonly #log: BundleLog;
