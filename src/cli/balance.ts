@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { BalanceOptions } from "../lab/balance/plan.js";
 import { addCampaignFlags } from "./campaign.js";
 import type { Print } from "./output.js";
-import { addPage } from "./page.js";
+import { addPage, ownRun } from "./page.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
 import { show } from "./show.js";
@@ -10,7 +10,7 @@ import { show } from "./show.js";
 const AFTER_HELP = `
 Exit status:
   0 pass, 1 a finding or a broken budget or guard, 2 a wrong call or config,
-  3 no match qualified
+  3 no match qualified, or a budget or guard lacks data
 
 Example:
   tickproof balance my-game --scan --out before
@@ -58,7 +58,7 @@ export function addBalance(program: Command, print: Print): void {
         const report = await show(print, { json: asJson, metric }, () =>
           withProgress((listeners) => runBalance({ ...options, project, ...listeners }, metric ?? []), !options.live),
         );
-        await addPage(report, asJson ? null : print, { before, project });
+        await addPage(report, asJson ? null : print, { before, ...ownRun(project) });
       },
     );
 }

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { JUNIT_FLAG } from "./junit-file.js";
 import { type Print, printNotice } from "./output.js";
-import { addPage } from "./page.js";
+import { addPage, type PageOptions, TRUST_FLAG } from "./page.js";
 import { wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
 import { type ShowFlags, show } from "./show.js";
 import { signalled } from "./signalled.js";
 
 const STATUS_HELP = `
-It runs the copy of the project that a campaign's folder holds.
+It runs only your own project, and without one it leaves out what needs the rules.
 
 Exit status:
   0 pass, 1 fail, 2 a wrong call or folder, 3 invalid or unfinished
@@ -37,15 +37,21 @@ export function addMerge(program: Command, print: Print): void {
     .description("put the shards of a campaign together, and report on them")
     .argument("<folders...>", "the --out folder of each shard")
     .option("--out <dir>", "for the merged campaign (default: a fresh folder in .tickproof/)")
+    .option(
+      "--project <path>",
+      "your copy of the game, for the findings' lines and recordings (default: the working directory)",
+    )
+    .option(...TRUST_FLAG)
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", `${STATUS_HELP}\nExample:\n  tickproof merge shards/* --out merged`)
-    .action(async (folders: string[], flags: ShowFlags & { out?: string }) => {
+    .action(async (folders: string[], flags: ShowFlags & PageOptions & { out?: string }) => {
+      const rules = { project: flags.project, trustCode: flags.trustCode };
       const report = await show(print, flags, async () => {
         const { merge } = await import("../lab/campaign/merge.js");
-        return withProgress((listeners) => merge(folders, { out: flags.out, ...listeners }));
+        return withProgress((listeners) => merge(folders, { out: flags.out, ...rules, ...listeners }));
       });
-      await addPage(report, flags.json ? null : print);
+      await addPage(report, flags.json ? null : print, rules);
     });
 }
 

@@ -5,7 +5,7 @@ import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
 import { addCampaignFlags } from "./campaign.js";
 import { JUNIT_FLAG } from "./junit-file.js";
 import type { Print } from "./output.js";
-import { addPage } from "./page.js";
+import { addPage, ownRun } from "./page.js";
 import { decimal, json, repeated, wholeNumber } from "./parse.js";
 import { withProgress } from "./progress.js";
 import { type ShowFlags, show } from "./show.js";
@@ -59,6 +59,6 @@ export function addCheck(program: Command, print: Print): void {
         const { check } = await import("../lab/check.js");
         return withProgress((listeners) => check({ ...options, project, ...listeners }), !options.live);
       });
-      await addPage(report, asJson ? null : print, { project });
+      await addPage(report, asJson ? null : print, ownRun(project));
     });
 }

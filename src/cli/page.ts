@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { BalanceReport, Measured } from "../lab/balance/report.js";
+import type { InspectOptions } from "../lab/inspect/index.js";
 import type { Report } from "../lab/report.js";
 import { UsageError } from "../lab/usage-error.js";
 import type { Subject } from "../report/html/subject.js";
@@ -9,18 +10,40 @@ import { type Print, printNotice, terminalOptions } from "./output.js";
 /** The inspector's share of a page that also has a report. */
 const MAX_INSPECTION_BYTES = 2_200_000;
 
-/** Writes the page of a report or a comparison. `folder` may have its campaign, and otherwise `project` its rules. */
-export async function writePage(path: string, subject: Subject, folder: string, project?: string): Promise<void> {
+/** How a page is made. */
+export type PageOptions = Omit<InspectOptions, "maxBytes" | "onNotice">;
+
+/** The flag of the commands that open a folder which someone may have sent. */
+export const TRUST_FLAG = ["--trust-code", "run the copy of the project that a campaign's folder holds"] as const;
+
+/** Writes the page of a report or a comparison. `folder` may have its campaign and its recordings. */
+export async function writePage(path: string, subject: Subject, folder: string, options: PageOptions): Promise<void> {
   const { makePage, noInspections } = await import("../report/html/make-page.js");
+  const { maskSubject, serverOnlyOf } = await import("../report/html/mask-subject.js");
   const { savePage } = await import("../report/html/page-file.js");
   const { report } = subject;
   const inspections =
     report === undefined
       ? noInspections()
       : await import("../lab/inspect/index.js")
-          .then(({ inspectReport }) => inspectReport(report, folder, { maxBytes: MAX_INSPECTION_BYTES, project }))
+          .then(({ inspectReport }) =>
+            inspectReport(report, folder, { ...options, maxBytes: MAX_INSPECTION_BYTES, onNotice: printNotice }),
+          )
           .catch((error: unknown) => noInspections(`The inspector could not be made: ${reasonOf(error)}`));
-  await savePage(path, makePage(subject, inspections, terminalOptions().launcher));
+  const shown = options.fullPage
+    ? subject
+    : maskSubject(subject, await serverOnlyOf(report ?? subject.comparison, folder));
+  await savePage(path, makePage(shown, inspections, terminalOptions().launcher));
+}
+
+/** Throws unless a project that was named is there, so that a mistyped name is not passed over. */
+export async function requireProject(project: string | undefined): Promise<void> {
+  if (project !== undefined) await (await import("../lab/project/locate.js")).locateProject(project);
+}
+
+/** For the page of a run that has just ended, whose folder holds the user's own code. */
+export function ownRun(project: string): PageOptions {
+  return { project, trustCode: true };
 }
 
 /** The last line of a command's output. */
@@ -47,11 +70,11 @@ export function warningIfNot(writing: Promise<void>): Promise<boolean> {
 export async function addPage(
   report: Report | BalanceReport,
   print: Print | null,
-  { before, project }: { before?: Measured; project?: string } = {},
+  { before, ...options }: PageOptions & { before?: Measured },
 ): Promise<void> {
   if (report.out === null) return;
   const path = join(report.out, "report.html");
-  if (await warningIfNot(writePage(path, { report, before }, report.out, project))) print?.(pageLine(path));
+  if (await warningIfNot(writePage(path, { report, before }, report.out, options))) print?.(pageLine(path));
 }
 
 function reasonOf(error: unknown): string {

@@ -18,19 +18,21 @@ export function addReplay(program: Command, print: Print): void {
     .command("replay")
     .description("run a recorded match again through today's rules, and explain it")
     .argument("<file>", "a recording (.tpr)")
-    .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
+    .argument("[project]", "a folder with tickproof.config.ts, or that file (default: the working directory)")
     .option("--tick <n>", "the tick to show (default: the first finding's, else the last)", wholeNumber("--tick"))
     .option("--json", "print the result as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
-    .action(async (file: string, project: string, options: { tick?: number; json?: boolean; junit?: string }) => {
-      const writeJunit = await prepareJunit(options.junit);
-      // Help and a mistyped flag need not wait for the bundler to load.
-      const { replay } = await import("../lab/replay/replay.js");
-      const report = await replay(file, { project, tick: options.tick });
-      process.exitCode = STATUS[report.verdict];
-      const terminal = terminalOptions();
-      print(options.json ? `${JSON.stringify(report, null, 2)}\n` : formatReplay(report, terminal));
-      await writeJunit(junitOfReplay(report, terminal.launcher));
-    });
+    .action(
+      async (file: string, project: string | undefined, options: { tick?: number; json?: boolean; junit?: string }) => {
+        const writeJunit = await prepareJunit(options.junit);
+        // Help and a mistyped flag need not wait for the bundler to load.
+        const { replay } = await import("../lab/replay/replay.js");
+        const report = await replay(file, { project, tick: options.tick });
+        process.exitCode = STATUS[report.verdict];
+        const terminal = terminalOptions();
+        print(options.json ? `${JSON.stringify(report, null, 2)}\n` : formatReplay(report, terminal));
+        await writeJunit(junitOfReplay(report, terminal.launcher));
+      },
+    );
 }

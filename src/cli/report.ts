@@ -7,7 +7,7 @@ import type { Report } from "../lab/report.js";
 import { UsageError } from "../lab/usage-error.js";
 import { JUNIT_FLAG } from "./junit-file.js";
 import type { Print } from "./output.js";
-import { pageLine, warningIfNot, writePage } from "./page.js";
+import { type PageOptions, pageLine, requireProject, TRUST_FLAG, warningIfNot, writePage } from "./page.js";
 import { withProgress } from "./progress.js";
 import { type ShowFlags, show } from "./show.js";
 
@@ -15,7 +15,7 @@ import { type ShowFlags, show } from "./show.js";
 const MAX_RECORDING_BYTES = 4_500_000;
 
 const AFTER_HELP = `
-It runs the copy of the project that a campaign's folder holds.
+It runs only your own project, and without one it leaves out what needs the rules.
 
 Exit status:
   0 pass or a recording, 1 fail, 2 a wrong call or file, 3 invalid or unfinished
@@ -24,7 +24,7 @@ Example:
   tickproof report nightly
   tickproof report bug.tpr my-game --html bug.html`;
 
-type Flags = ShowFlags & { html?: string };
+type Flags = ShowFlags & PageOptions & { html?: string };
 
 /** Adds `tickproof report`. */
 export function addReport(program: Command, print: Print): void {
@@ -32,13 +32,21 @@ export function addReport(program: Command, print: Print): void {
     .command("report")
     .description("make the HTML page of a campaign, a saved report or a recording")
     .argument("<path>", "a run's folder, finished or not, the JSON of a report, or a recording (.tpr)")
-    .argument("[project]", "the game, where no campaign holds a copy: a folder with tickproof.config.ts, or that file")
+    .argument(
+      "[project]",
+      "your copy of the game: a folder with tickproof.config.ts, or that file (default: the working directory)",
+    )
+    .option(...TRUST_FLAG)
+    .option("--full-page", "keep serverOnly values, and all code that the config imports, in the page")
     .option("--html <file>", "for the page (default: report.html in the folder, or beside the file)")
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
     .action(async (given: string, project: string | undefined, flags: Flags) => {
+      await requireProject(project);
+      const options = { project, trustCode: flags.trustCode, fullPage: flags.fullPage };
       const path = resolve(given);
+      await (await import("../lab/pruning.js")).keepNamed(path);
       const isFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
       const folder = isFolder ? path : dirname(path);
       const name = isFolder ? "report" : basename(path, extname(path));
@@ -47,9 +55,9 @@ export function addReport(program: Command, print: Print): void {
         await reportRecording(path, project, page, flags);
         return print(pageLine(page));
       }
-      const saved = await show(print, flags, () => (isFolder ? readFolder(path) : readFile(path)));
+      const saved = await show(print, flags, () => (isFolder ? readFolder(path, options) : readFile(path)));
       const subject = "kind" in saved && saved.kind === "comparison" ? { comparison: saved } : { report: saved };
-      const writing = writePage(page, subject, folder, project);
+      const writing = writePage(page, subject, folder, options);
       const isWritten = await (flags.html === undefined ? warningIfNot(writing) : writing.then(() => true));
       if (isWritten && !flags.json) print(pageLine(page));
     });
@@ -66,18 +74,23 @@ async function readFile(path: string): Promise<Report | BalanceReport | Comparis
   return (await import("../report/read-saved.js")).readSaved(path);
 }
 
-async function readFolder(folder: string): Promise<Report | BalanceReport | Comparison> {
+async function readFolder(folder: string, options: PageOptions): Promise<Report | BalanceReport | Comparison> {
   const { isCampaign, readManifest } = await import("../lab/campaign/manifest.js");
   const file = join(folder, "report.json");
   // A live run leaves a report and no campaign.
   if (!isCampaign(folder) && existsSync(file)) return readFile(file);
-  if ((await readManifest(folder)).finished) {
-    // One that is missing or damaged is made again, and so is one whose paths point to where the folder was.
-    const saved = await readFile(file).catch(() => undefined);
-    if (saved !== undefined && "out" in saved && saved.out === folder && saved.campaign?.finished) return saved;
-  }
+  const { finished } = await readManifest(folder);
+  // One that is missing or damaged is made again.
+  const earlier = await readFile(file).then(
+    (saved) => ("cells" in saved ? saved : undefined),
+    () => undefined,
+  );
+  // So is one whose paths point to where the folder was, and one that was made without the rules.
+  const isWhole = earlier?.out === folder && earlier.findings.every(({ recording }) => recording !== null);
+  if (finished && isWhole && earlier.campaign?.finished) return earlier;
   const { reportCampaign } = await import("../lab/campaign/reopen.js");
-  return withProgress(({ onProgress }) => reportCampaign(folder, onProgress));
+  const project = await (await import("../lab/campaign/rules.js")).openPlayedProject(folder, options);
+  return withProgress((listeners) => reportCampaign(folder, { project, earlier, ...listeners }));
 }
 
 async function reportRecording(file: string, project: string | undefined, page: string, flags: Flags): Promise<void> {
@@ -86,7 +99,7 @@ async function reportRecording(file: string, project: string | undefined, page: 
   const { inspectRecording } = await import("../lab/inspect/index.js");
   const { makePage } = await import("../report/html/make-page.js");
   const { savePage } = await import("../report/html/page-file.js");
-  const inspections = await inspectRecording(file, project, { maxBytes: MAX_RECORDING_BYTES });
+  const inspections = await inspectRecording(file, project, { ...flags, maxBytes: MAX_RECORDING_BYTES });
   if (inspections.inspections.length === 0)
     throw new UsageError(inspections.leftOut.join(" ") || `${file} has no tick to show.`);
   await savePage(page, makePage({ recording: basename(file) }, inspections));

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Mode } from "../game/types.js";
-import type { LoadedConfig } from "./config.js";
+import type { TalliedGame } from "./campaign/description.js";
 import { AnomalyTally } from "./detectors/anomalies.js";
 import { Findings } from "./findings.js";
 import { Patterns } from "./match/patterns.js";
@@ -28,12 +28,12 @@ export class CellTally {
   #closeUp: Cell["closeUp"] = null;
   readonly #anomalies = new AnomalyTally();
   readonly #plan: Plan;
-  readonly #config: LoadedConfig;
+  readonly #config: TalliedGame;
   readonly #events: Record<string, number>;
   readonly #matchesWith = new Map<string, number>();
   readonly #digest = createHash("sha256");
 
-  constructor(plan: Plan, mode: Mode, network: string, config: LoadedConfig) {
+  constructor(plan: Plan, mode: Mode, network: string, config: TalliedGame) {
     this.#plan = plan;
     this.mode = mode;
     this.network = network;

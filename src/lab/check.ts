@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Campaign } from "./campaign/campaign.js";
 import { conduct } from "./campaign/conduct.js";
+import { describeRun } from "./campaign/description.js";
 import { conditionsOf } from "./campaign/differences.js";
 import { inLiveFolder } from "./campaign/live-folder.js";
 import type { Series } from "./campaign/schedule.js";
@@ -30,11 +31,13 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     config,
   );
   const { live, modes, networks, without, players, profiles, matches, seconds, seed, workers } = plan;
+  const description = describeRun(config);
   if (live !== null) {
     return inLiveFolder(bundle, options.out, async (out) => {
       const run = { bundle, plan, tally: new RunTally(plan, config), out, onProgress: options.onProgress, startMs };
       // The server and its sockets are loaded only for a run that needs them.
-      return save(await (await import("./live/check-live.js")).checkLive(run, live), out);
+      const report = await (await import("./live/check-live.js")).checkLive(run, live);
+      return saveCheck({ ...report, serverOnly: description.serverOnly }, out);
     });
   }
 
@@ -47,14 +50,22 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     ...{ matches, seconds, seed, settings: plan.settingsOption, shrinkSec: plan.shrinkSec },
   };
   const conditions = conditionsOf(flags, plan.settings);
-  const undertaking = { ...terms, command: "check", conditions, options: resolved, project, workers } as const;
+  const undertaking = {
+    ...terms,
+    command: "check",
+    conditions,
+    options: resolved,
+    description,
+    project,
+    workers,
+  } as const;
   return conduct(undertaking, options, (campaign) => reportCheck(campaign, plan));
 }
 
 /** Takes a check's campaign as far as it may go, and saves the report. */
 export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Report> {
-  const { bundle, config, out, pool } = campaign;
-  const tally = new RunTally(plan, config);
+  const { configFile, description, out, pool } = campaign;
+  const tally = new RunTally(plan, description);
   const cells = tally.cells.map(
     (cell) =>
       ({
@@ -76,12 +87,13 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
     }),
   );
   const { cases } = Findings.of(tally.cells.map(({ findings }) => findings));
-  const reproduce = (spec: MatchSpec): string => reproduceCommand(bundle.configFile, plan, spec);
+  const reproduce = (spec: MatchSpec): string => reproduceCommand(configFile, plan, spec);
   const findings = await conclude(cases, pool, { ...plan, matches: tally.matches }, reproduce, out);
-  return save(tally.toReport(findings, out, campaign.wallSec, campaign.figures), out);
+  const report = tally.toReport(findings, out, campaign.wallSec, campaign.figures);
+  return saveCheck({ ...report, serverOnly: description.serverOnly }, out);
 }
 
-async function save(report: Report, out: string): Promise<Report> {
+export async function saveCheck(report: Report, out: string): Promise<Report> {
   await writeWhole(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
   return report;
 }

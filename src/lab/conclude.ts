@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Case, mergeCases, toFinding } from "./findings.js";
 import type { MatchSpec } from "./match/spec.js";
@@ -9,10 +9,10 @@ import type { Finding } from "./report.js";
 /** Shrinking's time is shared among the findings, and one alone takes at most this part of it. */
 const MAX_SHARE = 0.25;
 
-/** Turns a run's cases into findings: shrinks each, finds its line, and saves its recording in `out`. */
+/** Turns a run's cases into findings: shrinks each, finds its line, and saves its recording in `out`. With no pool, each stays as its match showed it. */
 export async function conclude(
   cases: readonly Case[],
-  pool: MatchPool,
+  pool: MatchPool | undefined,
   plan: Pick<Plan, "shrinkSec" | "workers"> & { /** Of all cells. */ readonly matches: number },
   reproduce: (spec: MatchSpec) => string,
   out: string,
@@ -20,6 +20,7 @@ export async function conclude(
   const budgetMs = 1000 * plan.shrinkSec * Math.min(MAX_SHARE, plan.workers / cases.length);
   const investigated = await Promise.all(
     cases.map(async (one) => {
+      if (pool === undefined) return { ...one, recording: null };
       const { spec, fault } = one;
       return { ...one, ...(await pool.investigate({ spec, fault }, { budgetMs, oneIn: plan.matches / one.count })) };
     }),
@@ -36,7 +37,9 @@ export function saveFindings<One extends Case & { readonly recording: Uint8Array
   return Promise.all(
     mergeCases(cases).map(async (one, index) => {
       const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
-      if (one.recording !== null) await writeFile(path, one.recording);
+      // A folder that was sent may have a link of that name, which must not be followed.
+      if (one.recording !== null)
+        await rm(path, { force: true }).then(() => writeFile(path, one.recording as Uint8Array));
       return toFinding(one, reproduce(one, path), one.recording && path);
     }),
   );

@@ -198,6 +198,8 @@ export interface Report {
   out: string | null;
   /** Null for a live run and for a scenario. */
   campaign: CampaignFigures | null;
+  /** The paths of the game's `t.serverOnly` fields, whose values a page masks. Absent in a scenario's, and from 0.1.0. */
+  serverOnly?: string[];
   /** Confirmed events, by name. */
   events: Record<string, number>;
   inputs: InputTotals;

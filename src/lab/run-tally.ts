@@ -1,5 +1,5 @@
+import type { TalliedGame } from "./campaign/description.js";
 import { CellTally } from "./cell-tally.js";
-import type { LoadedConfig } from "./config.js";
 import { Patterns } from "./match/patterns.js";
 import type { MatchResult } from "./match/run-match.js";
 import { addCounts, noCauses, noInputs } from "./match/seat-health.js";
@@ -24,9 +24,9 @@ export interface Run {
 export class RunTally {
   readonly cells: readonly CellTally[];
   readonly #plan: Plan;
-  readonly #config: LoadedConfig;
+  readonly #config: TalliedGame;
 
-  constructor(plan: Plan, config: LoadedConfig) {
+  constructor(plan: Plan, config: TalliedGame) {
     this.#plan = plan;
     this.#config = config;
     this.cells = plan.modes.flatMap((mode) =>

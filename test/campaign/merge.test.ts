@@ -18,12 +18,14 @@ test("merged shards of a check give the report of one run, in any order, and a m
   const whole = await check(options);
   const { folders, reports } = await shardsOf(check, options, 3);
   expect(reports.map(({ matches }) => matches)).toEqual([13, 14, 13]);
-  const merged = await runCli(["merge", folders[2], ...folders, "--json", "--out", join(options.project, "all")]);
+  const merged = await runCli(["merge", folders[2], ...folders, "--json", "--out", join(options.project, "all")], {
+    cwd: options.project,
+  });
   expect([merged.status, merged.stderr]).toEqual([1, ""]);
   expect(essence(JSON.parse(merged.stdout))).toEqual(essence(whole));
 
   const out = join(options.project, "some");
-  const some = await runCli(["merge", folders[0], folders[2], "--json", "--out", out]);
+  const some = await runCli(["merge", folders[0], folders[2], "--json", "--out", out, "--project", options.project]);
   expect(some.stderr).toBe("No folder was given for shard 2/3.\n");
   expect(JSON.parse(some.stdout)).toMatchObject({ matches: 26, campaign: { finished: false } });
   expect(essence(await check({ ...options, out }))).toEqual(essence(whole));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { modelOf } from "../../src/game/model.js";
 import { measureIsolation } from "../../src/lab/detectors/isolation.js";
 import { playIsolation } from "../../src/lab/detectors/isolation-match.js";
 import { runMatch } from "../../src/lab/match/run-match.js";
@@ -8,7 +9,7 @@ import { load, walkerFiles } from "./support.js";
 
 async function measure(parts, options = {}, play = runMatch) {
   const { program, spec, config } = await load(walkerFiles(parts), { players: 3, ...options });
-  return measureIsolation((one) => play(program, one), spec, config);
+  return measureIsolation((one) => play(program, one), spec, modelOf(config.game).netcode.graceMs);
 }
 
 /** Plays the scenario with something done to the match in which a player vanishes. */

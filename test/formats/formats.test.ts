@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { compare } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { reportCampaign } from "../../src/lab/campaign/reopen.js";
+import { openPlayedProject } from "../../src/lab/campaign/rules.js";
 import { inspectReport } from "../../src/lab/inspect/index.js";
 import { readSaved } from "../../src/report/read-saved.js";
 import { writeProject } from "../support/project.js";
@@ -28,15 +29,17 @@ test.each(["check", "balance"])("the campaign of a %s gives the figures that it 
   cpSync(sample(command), folder, { recursive: true });
   const saved = await readSaved(join(folder, "report.json"));
   // Its recording must show as it was saved, before a new report replaces it.
-  expect((await inspectReport(saved, folder, { maxBytes: 1e6 })).links.findings).toEqual([
+  expect((await inspectReport(saved, folder, { maxBytes: 1e6, trustCode: true })).links.findings).toEqual([
     expect.stringContaining("#/inspect/"),
   ]);
-  rmSync(join(folder, "report.json"));
-  const { digest, cells, verdict } = saved;
-  expect(await reportCampaign(folder)).toMatchObject({
-    digest,
-    cells,
-    verdict,
-    campaign: { finished: true, resumedMatches: 2 },
+  const { out, wallSec, findings, campaign, ...figures } = saved;
+  const expected = { ...figures, campaign: { finished: true, resumedMatches: 2 } };
+  expect(await reportCampaign(folder, { earlier: saved })).toMatchObject({
+    ...expected,
+    findings: [{ ...findings[0], recording: join(folder, "1-ambient-random.tpr") }],
   });
+  for (const project of [undefined, await openPlayedProject(folder, { trustCode: true })]) {
+    rmSync(join(folder, "report.json"));
+    expect(await reportCampaign(folder, { project })).toMatchObject({ ...expected, findings: [{ count: 2 }] });
+  }
 });

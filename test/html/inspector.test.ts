@@ -13,7 +13,7 @@ import { checkFiles, duelFiles, edit } from "../lab/support.js";
 import { editGame, FREEZE, record, tagProject } from "../replay/support.js";
 import { tagFiles, writeProject } from "../support/project.js";
 
-const ROOMY = { maxBytes: 2_000_000 };
+const ROOMY = { maxBytes: 2_000_000, trustCode: true };
 
 async function follow(set, link) {
   const [, id, query] = /^#\/inspect\/(\d+)\?(.*)$/.exec(link);
@@ -87,7 +87,7 @@ test("a finding's recording keeps its causes when the rules change, moves with i
   const without = await inspectReport({ ...report, corrections: { patterns: [] } }, moved, ROOMY);
   expect(without).toMatchObject({ links: { findings: [null] }, leftOut: [expect.stringContaining("no longer there")] });
   const homeless = await inspectReport(report, join(moved, "nowhere"), ROOMY);
-  expect(homeless).toMatchObject({ inspections: [], leftOut: [expect.stringContaining("nothing to inspect")] });
+  expect(homeless).toMatchObject({ inspections: [], leftOut: [expect.stringContaining("There is no inspector")] });
 });
 
 test("a live room's recording shows its states under any rules, and its causes where they can be proven", async () => {

@@ -10,7 +10,10 @@ test("a page holds 12 findings' recordings, and says so if there are more", asyn
   const files = probeFiles({ step: 'if (ctx.tick === 5) throw new Error("boom");' });
   const report = await checkFiles(files, { matches: 1, shrinkSec: 0 });
   const inspect = (count) =>
-    inspectReport({ ...report, findings: upTo(count).map(() => report.findings[0]) }, report.out, { maxBytes: 2e6 });
+    inspectReport({ ...report, findings: upTo(count).map(() => report.findings[0]) }, report.out, {
+      maxBytes: 2e6,
+      trustCode: true,
+    });
   const [all, some] = [await inspect(12), await inspect(13)];
   expect([all.inspections.length, all.leftOut]).toEqual([12, []]);
   expect([some.inspections.length, some.leftOut]).toEqual([12, ["The inspector has the first 12 of 13 recordings."]]);

@@ -102,6 +102,15 @@ describe("the recording of a finding", () => {
     60_000,
   );
 
+  test("does not pass if it is cut short before its fault", async () => {
+    const project = tagProject();
+    editGame(project, FREEZE, THROWS);
+    const { recording } = await plant(project);
+    const bytes = readFileSync(recording);
+    writeFileSync(recording, bytes.subarray(0, bytes.lastIndexOf("OPEN")));
+    await expect(replay(recording, { project })).rejects.toThrow(/cut short at tick \d+, before its fault/);
+  });
+
   test("shows a bot's fault, which no recorded tick holds", async () => {
     const project = tagProject();
     editGame(

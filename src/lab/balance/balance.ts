@@ -1,10 +1,13 @@
+import { join } from "node:path";
 import type { Campaign } from "../campaign/campaign.js";
 import { conduct } from "../campaign/conduct.js";
+import { type Description, describeRun, type TalliedGame } from "../campaign/description.js";
 import { conditionsOf } from "../campaign/differences.js";
 import { inLiveFolder } from "../campaign/live-folder.js";
 import { MAX_MATCHES, termsOf } from "../campaign/terms.js";
 import type { LoadedConfig } from "../config.js";
 import { loadProject } from "../project/load.js";
+import { writeWhole } from "../saved-files.js";
 import { UsageError } from "../usage-error.js";
 import { assemble } from "./assemble.js";
 import { CellRun } from "./cell-run.js";
@@ -58,11 +61,12 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   // Before the folder is made, which may clear away an old run, and before any time is spent.
   const baseline = options.baseline === undefined ? undefined : await readReport(options.baseline);
   if (baseline !== undefined) requireAlike(baseline.setup, setup);
+  const description = describeRun(config, plan);
   if (setup.live !== null) {
     return inLiveFolder(project.bundle, options.out, async (out) => {
       const runs = runsOf(plan, config);
       const findings = await playLive(project, runs[0] as CellRun, out, options.onProgress);
-      return assemble({
+      const report = await assemble({
         plan,
         config,
         runs,
@@ -71,6 +75,7 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
         out,
         wallSec: Math.round(performance.now() - startMs) / 1000,
       });
+      return saveBalance(Object.assign(report, { serverOnly: description.serverOnly }));
     });
   }
 
@@ -84,7 +89,15 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     seed,
     seconds: setup.seconds,
   };
-  const undertaking = { ...terms, command: "balance", conditions, options: resolved, project, workers } as const;
+  const undertaking = {
+    ...terms,
+    command: "balance",
+    conditions,
+    options: resolved,
+    description,
+    project,
+    workers,
+  } as const;
   return conduct(undertaking, options, (campaign) => reportBalance(campaign, plan, baseline));
 }
 
@@ -94,12 +107,26 @@ export async function reportBalance(
   plan: BalancePlan,
   baseline?: Measured,
 ): Promise<BalanceReport> {
-  const { config, out } = campaign;
-  const runs = runsOf(plan, config);
+  const { description, out } = campaign;
+  const runs = runsOf(plan, description);
   const findings = await playSimulated(campaign, runs);
-  return assemble({ plan, config, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
+  const config = assembledConfig(description);
+  const report = await assemble({ plan, config, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
+  return saveBalance(Object.assign(report, { serverOnly: description.serverOnly }));
 }
 
-function runsOf({ cells, setup }: BalancePlan, config: LoadedConfig): CellRun[] {
+export async function saveBalance(report: BalanceReport): Promise<BalanceReport> {
+  await writeWhole(join(report.out, "report.json"), `${JSON.stringify(report)}\n`);
+  return report;
+}
+
+/** The keys of a config that `assemble` reads. */
+function assembledConfig({ game, balance }: Description): LoadedConfig {
+  const { profiles, guards, budgets, metrics = [] } = balance ?? {};
+  const plans = new Map(metrics.map((info) => [info.name, info]));
+  return { game, profiles, guards, budgets: { metrics: budgets }, metrics: { plans } } as unknown as LoadedConfig;
+}
+
+function runsOf({ cells, setup }: BalancePlan, config: TalliedGame): CellRun[] {
   return cells.map((cell, index) => new CellRun(cell, index, setup, config));
 }

@@ -1,11 +1,11 @@
 import type { Mode } from "../../game/types.js";
+import type { TalliedGame } from "../campaign/description.js";
 import type { Results } from "../campaign/results.js";
 import type { Series } from "../campaign/schedule.js";
 import { CellTally } from "../cell-tally.js";
-import type { LoadedConfig } from "../config.js";
 import type { MatchResult } from "../match/judge.js";
 import { type MatchSpec, specAt } from "../match/spec.js";
-import { seatSamples, teamSamples } from "./built-in.js";
+import { rowOf } from "./match-row.js";
 import type { PlannedCell } from "./plan.js";
 import { pathsIn } from "./readings.js";
 import type { MatchRow, Setup } from "./report.js";
@@ -30,11 +30,10 @@ export class CellRun implements Series {
   readonly #index: number;
   readonly #setup: Setup;
   readonly #tickRate: number;
-  /** The numbers of the last match that was kept, and of the last of all. */
-  #lastKept = -1;
-  #last = -1;
+  /** A bit for the number of each match that was counted and not kept. A running campaign has saved others since. */
+  #unkept = new Uint8Array(0);
 
-  constructor(cell: PlannedCell, index: number, setup: Setup, config: LoadedConfig) {
+  constructor(cell: PlannedCell, index: number, setup: Setup, config: TalliedGame) {
     this.cell = cell;
     this.tally = new CellTally(cell.plan, cell.plan.modes[0] as Mode, cell.network, config);
     this.limit = setup.attempts;
@@ -62,17 +61,23 @@ export class CellRun implements Series {
       const reason = this.failures.has(row.failure) || this.failures.size < MAX_REASONS ? row.failure : "other reasons";
       this.failures.set(reason, (this.failures.get(reason) ?? 0) + 1);
     }
-    this.#last = index;
-    if (this.#setup.live === null && this.kept.length >= Math.floor(MAX_KEPT_MATCHES / this.#setup.cells.length))
+    if (this.#setup.live !== null || this.kept.length < Math.floor(MAX_KEPT_MATCHES / this.#setup.cells.length)) {
+      this.kept.push(row);
       return;
-    this.kept.push(row);
-    this.#lastKept = index;
+    }
+    if (index >> 3 >= this.#unkept.length) {
+      const grown = new Uint8Array(2 * (index >> 3) + 1);
+      grown.set(this.#unkept);
+      this.#unkept = grown;
+    }
+    this.#unkept[index >> 3] = (this.#unkept[index >> 3] ?? 0) | (1 << (index & 7));
   }
 
-  /** All of its matches. Those that it did not keep are read again from the campaign. */
+  /** All the matches that were added. Those that it did not keep are read again from the campaign. */
   *rows(results: Results | undefined): Generator<MatchRow> {
     yield* this.kept;
-    for (let index = this.#lastKept + 1; index <= this.#last; index++) {
+    for (let index = 0; index < 8 * this.#unkept.length; index++) {
+      if (((this.#unkept[index >> 3] ?? 0) & (1 << (index & 7))) === 0) continue;
       const spec = this.specAt(index);
       const result = results?.read(String(this.#index), index, () => spec.seed);
       if (result !== undefined) yield this.#rowOf(spec, result);
@@ -80,20 +85,7 @@ export class CellRun implements Series {
   }
 
   #rowOf({ seed }: MatchSpec, result: MatchResult): MatchRow {
-    const failure = this.#failureOf(result);
-    const metrics = result.measurement?.metrics;
-    const players = this.cell.profiles.map((profile, seat) => {
-      const health = result.seats[seat];
-      return { profile, values: { ...metrics?.players[seat], ...(health && seatSamples(health, this.#tickRate)) } };
-    });
-    const team = { ...metrics?.team, ...teamSamples(result, failure === null) };
-    return { cell: this.#index, seed, seconds: result.ticks / this.#tickRate, failure, team, players };
-  }
-
-  #failureOf({ faults, ticks, measurement }: MatchResult): string | null {
-    if (faults.some(({ kind }) => kind === "threw" || kind === "hung")) return "crashed";
-    if (ticks === 0) return "never started";
-    // A scan's matches are cut short, so they are not held to what a whole one must reach.
-    return this.#setup.scan ? null : (measurement?.unqualified ?? null);
+    const { profiles } = this.cell;
+    return rowOf({ cell: this.#index, profiles, tickRate: this.#tickRate, scan: this.#setup.scan }, seed, result);
   }
 }

@@ -1,4 +1,5 @@
 import { deriveSeed } from "../../game/random.js";
+import type { Description } from "../campaign/description.js";
 import { type CampaignOptions, MAX_MATCHES } from "../campaign/terms.js";
 import type { LoadedConfig } from "../config.js";
 import type { CheckOptions, Plan } from "../options.js";
@@ -92,7 +93,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
       `--live plays one cell, and this matrix has ${count}. Choose one with --lineup, --settings and --network.`,
     );
 
-  const sampling = chooseSampling(options, config, count);
+  const sampling = chooseSampling(options, matrix.qualifying, count);
   const cells = modes.flatMap((mode) =>
     networks.flatMap((network) =>
       combinations.flatMap((settings) =>
@@ -120,6 +121,47 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
     cells: cells.map(({ name }) => name),
   };
   return { setup, cells, seed, workers: plan.workers };
+}
+
+/** The plan of a saved campaign, from its description and its saved options. */
+export function describedPlan(
+  { game, balance }: Description,
+  options: Readonly<Record<string, unknown>>,
+  workers: number,
+): BalancePlan {
+  if (balance === undefined)
+    throw new UsageError("The campaign is damaged: it describes no cells. Name another folder.");
+  const { seed, seconds, attempts, qualifying, scan } = balance;
+  const given = Object.entries(isRecord(options.settings) ? options.settings : {});
+  const cells = balance.cells.map(({ allSettings, ...cell }): PlannedCell => {
+    const fixed = Object.fromEntries(given.filter(([name]) => !Object.hasOwn(cell.settings, name)));
+    const plan: Plan = {
+      modes: [cell.mode],
+      live: null,
+      networks: [cell.network],
+      without: [],
+      shrinkSec: 0,
+      players: cell.profiles.length,
+      profiles: cell.profiles,
+      matches: attempts,
+      seconds,
+      seed: deriveSeed(seed, cell.name),
+      settings: allSettings,
+      settingsOption: { ...fixed, ...cell.settings },
+      workers,
+    };
+    return { ...cell, plan };
+  });
+  const setup = {
+    game: game.name,
+    seconds,
+    attempts,
+    qualifying,
+    scan,
+    live: null,
+    cells: cells.map(({ name }) => name),
+  };
+  return { setup, cells, seed, workers };
 }
 
 function tooMany(): UsageError {
@@ -174,9 +216,10 @@ function chooseSettings(option: Settings = {}, config: LoadedConfig): { fixed: S
   };
 }
 
-function chooseSampling(
+/** How many matches each of `cells` cells plays. `matrixQualifying` is the config's. */
+export function chooseSampling(
   options: BalanceOptions,
-  config: LoadedConfig,
+  matrixQualifying: number | undefined,
   cells: number,
 ): Pick<Setup, "attempts" | "qualifying"> {
   const preset = options.scan ? Math.max(2, Math.ceil(SCAN.matches / cells)) : options.live ? LIVE_MATCHES : undefined;
@@ -192,7 +235,7 @@ function chooseSampling(
   const flag = options.qualifying === undefined ? "matrix.qualifying" : "--qualifying";
   const qualifying = wholeNumber(
     flag,
-    options.qualifying ?? config.matrix?.qualifying ?? BALANCE_DEFAULTS.qualifying,
+    options.qualifying ?? matrixQualifying ?? BALANCE_DEFAULTS.qualifying,
     1,
     MAX_MATCHES,
   );

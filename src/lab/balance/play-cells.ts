@@ -28,7 +28,7 @@ export async function playSimulated(campaign: Campaign, runs: readonly CellRun[]
   const { plan } = (runs[0] as CellRun).cell;
   const planOf = ({ settings }: MatchSpec): Plan =>
     runs.find(({ cell }) => isDeepStrictEqual(cell.plan.settings, settings))?.cell.plan ?? plan;
-  const reproduce = (spec: MatchSpec): string => reproduceCommand(campaign.bundle.configFile, planOf(spec), spec);
+  const reproduce = (spec: MatchSpec): string => reproduceCommand(campaign.configFile, planOf(spec), spec);
   const { cases } = Findings.of(runs.map(({ tally }) => tally.findings));
   return conclude(cases, campaign.pool, plan, reproduce, campaign.out);
 }

@@ -1,14 +1,13 @@
-import type { LoadedConfig } from "../config.js";
 import { type Isolation, measureIsolation } from "../detectors/isolation.js";
 import type { MatchResult } from "../match/judge.js";
 import type { MatchSpec } from "../match/spec.js";
 import type { CheckOptions } from "../options.js";
 import { MatchPool } from "../pool.js";
 import type { Bundle } from "../project/bundle.js";
-import type { Project } from "../project/load.js";
 import type { CampaignFigures } from "../report.js";
+import type { Description } from "./description.js";
 import type { FolderLock } from "./lock.js";
-import { type Manifest, writeManifest } from "./manifest.js";
+import { type DescribedManifest, writeManifest } from "./manifest.js";
 import { Results } from "./results.js";
 import { type Player, Schedule, type Series } from "./schedule.js";
 import { isInShard } from "./terms.js";
@@ -21,8 +20,11 @@ const MAX_COUNTED_FAULTS = 1000;
 /** How a campaign is opened. */
 export interface CampaignSetup {
   readonly out: string;
-  readonly project: Project;
-  readonly manifest: Manifest;
+  /** The code that plays its matches. Without it, no code runs. */
+  readonly bundle: Bundle | undefined;
+  /** The project that its commands name. */
+  readonly configFile: string;
+  readonly manifest: DescribedManifest;
   readonly workers: number;
   /** Without one, nothing is written but the report. */
   readonly lock?: FolderLock;
@@ -34,11 +36,11 @@ export interface CampaignSetup {
 /** An open campaign folder: it plays the matches that are not saved there yet, and saves them. */
 export class Campaign {
   readonly out: string;
-  readonly bundle: Bundle;
-  readonly config: LoadedConfig;
+  readonly configFile: string;
+  readonly description: Description;
   readonly results: Results;
-  /** This machine's threads, which start when they are first needed. */
-  readonly pool: MatchPool;
+  /** This machine's threads, which start when they are first needed. Undefined where no code may run. */
+  readonly pool: MatchPool | undefined;
   readonly #setup: CampaignSetup;
   readonly #startMs = performance.now();
   #schedule: Schedule | undefined;
@@ -51,10 +53,10 @@ export class Campaign {
   constructor(setup: CampaignSetup) {
     this.#setup = setup;
     this.out = setup.out;
-    this.bundle = setup.project.bundle;
-    this.config = setup.project.config;
+    this.configFile = setup.configFile;
+    this.description = setup.manifest.description;
     this.results = new Results(setup.out);
-    this.pool = new MatchPool(this.bundle, setup.workers);
+    this.pool = setup.bundle && new MatchPool(setup.bundle, setup.workers);
     this.#finished = setup.manifest.finished;
     if (setup.player !== undefined) this.#timer = setInterval(() => this.#checkpoint(), SYNC_MS).unref();
   }
@@ -92,7 +94,7 @@ export class Campaign {
         matches,
         totalMatches: matches + schedule.remaining,
         resumedMatches: this.#resumed,
-        simulatedSec: ticks / this.config.game.tickRate,
+        simulatedSec: ticks / this.description.game.tickRate,
         findings: faults.size,
         timeLeftSec: forSec === null ? null : Math.max(0, deadlineMs - performance.now()) / 1000,
         out: this.out,
@@ -121,7 +123,7 @@ export class Campaign {
       const [series, index] = [`isolation${cell}`, spec.isolation === "vanish" ? 0 : 1];
       const saved = this.results.read(series, index, () => spec.seed);
       if (saved !== undefined || !isOwed) return saved ?? {};
-      if (player === undefined) {
+      if (player === undefined || this.pool === undefined) {
         this.#finished = false;
         return {};
       }
@@ -129,13 +131,13 @@ export class Campaign {
       this.#save(series, index, spec.seed, result);
       return result;
     };
-    return measureIsolation(play, first, this.config);
+    return measureIsolation(play, first, this.description.graceMs);
   }
 
   /** Stops its threads, and notes how far it came. */
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    await this.pool.close();
+    await this.pool?.close();
     this.#checkpoint();
     await this.#saving;
   }

@@ -7,8 +7,8 @@ import { differences, type Identity } from "./differences.js";
 import { FolderLock } from "./lock.js";
 import {
   CAMPAIGN_FORMAT,
+  type DescribedManifest,
   isCampaign,
-  type Manifest,
   readBundle,
   readManifest,
   writeBundle,
@@ -19,7 +19,9 @@ import type { Terms } from "./terms.js";
 const FULL = ["ENOSPC", "EDQUOT", "EFBIG"];
 
 /** A run of `check` or `balance`, checked and ready. */
-export interface Undertaking extends Terms, Pick<Manifest, "command" | "conditions" | "options"> {
+export interface Undertaking
+  extends Terms,
+    Pick<DescribedManifest, "command" | "conditions" | "options" | "description"> {
   readonly project: Project;
   readonly workers: number;
 }
@@ -37,14 +39,18 @@ export async function conduct<Report>(
       ? undefined
       : await (await import("../queue/dispatcher.js")).Dispatcher.open(queue, bundle, onNotice);
   try {
-    const out = await prepareOut(bundle.root, given);
+    const out = await prepareOut(bundle.root, given, onNotice);
     return await inFolder(out, async (lock) => {
       const head = { format: CAMPAIGN_FORMAT, kind: "campaign", codeHash: bundle.hash, finished: false } as const;
       const wallSec = await requireSame(out, { ...undertaking, ...head, bundle });
       const manifest = { ...head, ...undertaking, wallSec };
       await writeManifest(out, manifest);
       await writeBundle(out, bundle);
-      return withCampaign({ out, project, manifest, workers, lock, player: remote ?? "threads", onProgress }, work);
+      const { configFile } = bundle;
+      return withCampaign(
+        { out, bundle, configFile, manifest, workers, lock, player: remote ?? "threads", onProgress },
+        work,
+      );
     });
   } finally {
     await remote?.close();

@@ -1,10 +1,11 @@
 import { VERSION } from "../package.js";
 import type { Bundle } from "../project/bundle.js";
-import { NAMESPACE } from "../project/virtual-modules.js";
+import { HOST, NAMESPACE } from "../project/virtual-modules.js";
 import { isRecord } from "../values.js";
 import type { Manifest } from "./manifest.js";
 
 const MAX_NAMED = 5;
+const LIBRARY_BINDING = new RegExp(`^var [\\w$]+ = ${HOST}\\.modules\\["tickproof"\\]\\.\\w+;\\n`, "gm");
 
 /** What two campaigns must share for their results to go together. */
 export interface Identity extends Pick<Manifest, "command" | "codeHash" | "conditions"> {
@@ -35,6 +36,11 @@ export function differences(a: Identity, b: Identity, [was, is]: readonly [strin
     found.unshift(`the project's code differs${files.length > 0 ? ` in ${some(files, ", ")}` : ""}`);
   }
   return found.length === 0 ? undefined : some(found, "; ");
+}
+
+/** Whether two bundles have the same code, apart from the list of what their versions of tickproof export. */
+export function hasSameCode(a: Bundle, b: Bundle): boolean {
+  return a.code.replace(LIBRARY_BINDING, "") === b.code.replace(LIBRARY_BINDING, "");
 }
 
 function some(all: readonly string[], separator: string): string {

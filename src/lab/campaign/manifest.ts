@@ -5,6 +5,7 @@ import type { Bundle } from "../project/bundle.js";
 import { readJson, writeWhole } from "../saved-files.js";
 import { UsageError } from "../usage-error.js";
 import { isRecord, show } from "../values.js";
+import { DESCRIPTION } from "./description.js";
 import { MAX_SHARDS } from "./terms.js";
 
 /** The version of a campaign's folder and of all its files. */
@@ -26,6 +27,8 @@ const MANIFEST = v.object({
   conditions: v.record(v.string(), v.string()),
   /** Those of the latest run, from which its plan can be made again. */
   options: v.record(v.string(), v.unknown()),
+  /** A folder from 0.1.0 has none. */
+  description: v.optional(DESCRIPTION),
   forSec: v.nullable(seconds),
   shard: v.nullable(v.object({ number: part, count: part })),
   /** Over all of its runs. */
@@ -44,6 +47,9 @@ const BUNDLE = v.object({
 
 /** What a campaign is, and how far it has come. */
 export type Manifest = v.InferOutput<typeof MANIFEST>;
+
+/** The manifest of a campaign that is open. */
+export type DescribedManifest = Manifest & Required<Pick<Manifest, "description">>;
 
 export function isCampaign(folder: string): boolean {
   return existsSync(join(folder, MANIFEST_FILE));

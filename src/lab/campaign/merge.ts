@@ -5,6 +5,7 @@ import type { BalanceReport } from "../balance/report.js";
 import type { CheckOptions } from "../options.js";
 import { prepareOut } from "../out-folder.js";
 import type { Bundle } from "../project/bundle.js";
+import { keepNamed } from "../pruning.js";
 import type { Report } from "../report.js";
 import { UsageError } from "../usage-error.js";
 import { inFolder, requireSame } from "./conduct.js";
@@ -12,6 +13,7 @@ import { differences } from "./differences.js";
 import { type Manifest, readBundle, readManifest, writeBundle, writeManifest } from "./manifest.js";
 import { reportCampaign } from "./reopen.js";
 import { Results } from "./results.js";
+import { descriptionOf, openPlayedProject, type RulesOptions } from "./rules.js";
 
 const MAX_NAMED_SHARDS = 12;
 
@@ -23,24 +25,30 @@ interface Source {
 /** Puts the results of like campaigns together in one, and returns its report. A match that several have counts once. */
 export async function merge(
   folders: readonly string[],
-  { out: given, onProgress, onNotice }: Pick<CheckOptions, "out" | "onProgress" | "onNotice">,
+  { out: given, onProgress, onNotice, ...rules }: Pick<CheckOptions, "out" | "onProgress" | "onNotice"> & RulesOptions,
 ): Promise<Report | BalanceReport> {
   const sources = await readSources(folders, given);
   const [first] = sources as [Source];
   const bundle = await readBundle(first.folder, first.manifest);
   for (const source of sources) await requireAlike(first, bundle, source);
   const absent = absentShards(sources);
-  const out = await prepareOut(process.cwd(), given);
+  const manifests = sources.map(({ manifest }) => manifest);
+  const largest = manifests.reduce((a, b) => (Number(b.options.matches) > Number(a.options.matches) ? b : a));
+  const project = await openPlayedProject(first.folder, rules);
+  const description = await descriptionOf(
+    sources.map(({ folder }) => folder),
+    largest,
+    project,
+  );
+  const out = await prepareOut(process.cwd(), given, onNotice);
 
   return inFolder(out, async (lock) => {
     const earlierSec = await requireSame(out, { ...first.manifest, bundle });
-    const manifests = sources.map(({ manifest }) => manifest);
-    const largest = manifests.reduce((a, b) => (Number(b.options.matches) > Number(a.options.matches) ? b : a));
     const wallSec = Math.max(
       earlierSec,
       manifests.reduce((sum, manifest) => sum + manifest.wallSec, 0),
     );
-    const merged = { ...largest, shard: null, wallSec, finished: false };
+    const merged = { ...largest, description, shard: null, wallSec, finished: false };
     await writeManifest(out, merged);
     await writeBundle(out, bundle);
     const results = new Results(out);
@@ -51,7 +59,7 @@ export async function merge(
       finished: absent === undefined && manifests.every(({ finished }) => finished),
     });
 
-    const report = await reportCampaign(out, onProgress, lock);
+    const report = await reportCampaign(out, { project, lock, onProgress, onNotice });
     if (report.campaign?.finished) return report;
     if (absent !== undefined) onNotice?.(absent);
     for (const { folder, manifest } of sources) if (!manifest.finished) onNotice?.(`${folder} is unfinished.`);
@@ -62,6 +70,7 @@ export async function merge(
 async function readSources(folders: readonly string[], out: string | undefined): Promise<Source[]> {
   const sources = new Map<string, Source>();
   for (const folder of folders.map((path) => resolve(path))) {
+    await keepNamed(folder);
     const manifest = await readManifest(folder);
     sources.set(await realpath(folder), { folder, manifest });
   }

@@ -1,33 +1,89 @@
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { reportBalance } from "../balance/balance.js";
-import { planBalance } from "../balance/plan.js";
+import { join, win32 } from "node:path";
+import * as v from "valibot";
+import { reportBalance, saveBalance } from "../balance/balance.js";
+import { describedPlan } from "../balance/plan.js";
 import type { BalanceReport } from "../balance/report.js";
-import { reportCheck } from "../check.js";
-import type { CheckOptions } from "../options.js";
+import { reportCheck, saveCheck } from "../check.js";
+import type { CheckOptions, Plan } from "../options.js";
 import { makePlan } from "../plan.js";
-import { openBundle } from "../project/load.js";
-import type { Report } from "../report.js";
+import type { Project } from "../project/load.js";
+import type { Finding, Report } from "../report.js";
+import { UsageError } from "../usage-error.js";
 import { explainingDisk, withCampaign } from "./conduct.js";
+import { CHECK_OPTIONS } from "./description.js";
 import type { FolderLock } from "./lock.js";
-import { readBundle, readManifest } from "./manifest.js";
+import { type Manifest, readBundle, readManifest } from "./manifest.js";
+import { descriptionOf, HOW_TO_GET_RULES } from "./rules.js";
+
+export interface ReopenOptions extends Pick<CheckOptions, "onProgress" | "onNotice"> {
+  /** The project that played the matches. Without it no finding is shrunk, located or recorded. */
+  readonly project?: Project | undefined;
+  /** The report that the folder holds. What it says beyond the saved results is kept, if it is of the same matches. */
+  readonly earlier?: Report | BalanceReport | undefined;
+  readonly lock?: FolderLock;
+}
 
 /**
- * Makes the report of whatever a campaign has saved, with its own copy of the project. It plays no new match and needs
- * no lock, so the campaign may still be running.
+ * Makes the report of whatever a campaign has saved. It plays no new match and needs no lock, so the campaign may
+ * still be running.
  */
 export async function reportCampaign(
   out: string,
-  onProgress?: CheckOptions["onProgress"],
-  lock?: FolderLock,
+  { project, earlier, lock, onProgress, onNotice }: ReopenOptions = {},
 ): Promise<Report | BalanceReport> {
-  const manifest = await readManifest(out);
-  const project = await openBundle(await readBundle(out, manifest));
-  const setup = { out, project, manifest, workers: availableParallelism(), lock, onProgress };
-  return explainingDisk(out, () =>
-    withCampaign<Report | BalanceReport>(setup, (campaign) =>
+  const saved = await readManifest(out);
+  const manifest = { ...saved, description: await descriptionOf([out], saved, project) };
+  const { configFile } = project?.bundle ?? (await readBundle(out, manifest));
+  const workers = availableParallelism();
+  const setup = { out, bundle: project?.bundle, configFile, manifest, workers, lock, onProgress };
+  const report = await explainingDisk(out, async () => {
+    const made = await withCampaign<Report | BalanceReport>(setup, (campaign) =>
       manifest.command === "check"
-        ? reportCheck(campaign, makePlan(manifest.options, project.config))
-        : reportBalance(campaign, planBalance(manifest.options, project.config)),
-    ),
-  );
+        ? reportCheck(campaign, project ? makePlan(manifest.options, project.config) : savedPlan(out, manifest))
+        : reportBalance(campaign, describedPlan(manifest.description, manifest.options, workers)),
+    );
+    if (earlier?.digest !== made.digest) return made;
+    const findings = project === undefined ? earlier.findings.map((finding) => movedTo(out, finding)) : made.findings;
+    if (!("kind" in made)) return saveCheck({ ...made, findings }, out);
+    // The baseline is not in the folder, so its comparison cannot be made again.
+    const comparison = "comparison" in earlier ? earlier.comparison : null;
+    const verdict =
+      comparison === null || made.verdict === "fail" || comparison.verdict === "pass"
+        ? made.verdict
+        : comparison.verdict;
+    return saveBalance({ ...made, findings, comparison, verdict });
+  });
+  if (project === undefined && report.findings.some(({ recording }) => recording === null))
+    onNotice?.(
+      `The findings were not shrunk, traced to their lines or recorded, since that runs the game's code. ${HOW_TO_GET_RULES}`,
+    );
+  return report;
+}
+
+/** A check's plan, but for the game's settings, which only playing a match needs. */
+function savedPlan(out: string, manifest: Manifest): Plan {
+  const result = v.safeParse(CHECK_OPTIONS, manifest.options, { abortEarly: true });
+  if (!result.success)
+    throw new UsageError(
+      `The campaign in ${out} is damaged: it has no valid options.${v.getDotPath(result.issues[0])}. Name another folder.`,
+    );
+  const { mode, network, settings, profiles, ...rest } = result.output;
+  return {
+    ...rest,
+    modes: mode,
+    networks: network,
+    profiles,
+    live: null,
+    settings: undefined,
+    settingsOption: settings,
+    workers: 1,
+  };
+}
+
+/** The folder may have been written elsewhere, and on Windows, whose `basename` knows both separators. */
+function movedTo(out: string, finding: Finding): Finding {
+  const path = finding.recording && join(out, win32.basename(finding.recording));
+  return { ...finding, recording: path && existsSync(path) ? path : null };
 }

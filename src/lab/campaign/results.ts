@@ -53,6 +53,11 @@ export class Results {
     return this.#ends.get(series) ?? 0;
   }
 
+  /** Whether any series whose name begins so has a file. */
+  hasSeries(prefix: string): boolean {
+    return [...this.#ends.keys()].some((series) => series.startsWith(prefix));
+  }
+
   /** The result of a match, unless it is missing or damaged, or was played with another seed. */
   read(series: string, index: number, seedOf: () => number): MatchResult | undefined {
     const record = this.#recordAt(series, index);

@@ -1,6 +1,4 @@
-import { modelOf } from "../../game/model.js";
 import { TIMEOUT_MS } from "../../netcode/protocol.js";
-import type { LoadedConfig } from "../config.js";
 import type { MatchResult } from "../match/judge.js";
 import type { MatchSpec } from "../match/spec.js";
 
@@ -56,7 +54,7 @@ export interface Isolation {
 export async function measureIsolation(
   play: (spec: MatchSpec) => Promise<Pick<MatchResult, "bystanders">>,
   spec: MatchSpec,
-  config: LoadedConfig,
+  graceMs: number,
 ): Promise<Isolation | null> {
   if (spec.players < MIN_PLAYERS) return null;
   const calm = { ...spec, without: [...new Set([...spec.without, ...OTHER_TROUBLES])] };
@@ -67,7 +65,7 @@ export async function measureIsolation(
   if (seen === undefined || control === undefined) return null;
 
   const seat = spec.players - 1;
-  const removalDueMs = TIMEOUT_MS + modelOf(config.game).netcode.graceMs;
+  const removalDueMs = TIMEOUT_MS + graceMs;
   const { longestGapMs, corrections, removedAfterMs, waitedMs, watchedSec } = seen;
   // The two matches part ways, so a few corrections more or fewer are chance.
   const slack = (spec.players - 1) * watchedSec;

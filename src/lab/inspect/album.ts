@@ -1,6 +1,7 @@
 import { describeThrown } from "../../game/call.js";
 import { MatchPool } from "../pool.js";
 import type { Bundle } from "../project/bundle.js";
+import { InseparableError } from "../source/slice.js";
 import type { Cut } from "./cut.js";
 import { rendererScript } from "./script.js";
 import type { InspectionSet } from "./types.js";
@@ -20,23 +21,30 @@ export class Album {
   readonly set: InspectionSet;
   readonly #bundle: Bundle;
   readonly #maxBytes: number;
+  readonly #isFull: boolean;
   readonly #script: Promise<string | Error>;
   #pool: MatchPool;
   #hasRenderer = false;
 
-  constructor(set: InspectionSet, bundle: Bundle, maxBytes: number) {
+  constructor(set: InspectionSet, bundle: Bundle, maxBytes: number, isFull = false) {
     this.set = set;
+    this.#isFull = isFull;
     this.#bundle = bundle;
     this.#maxBytes = maxBytes;
     this.#pool = new MatchPool(bundle, 1);
     // Building it takes longer than a short match does.
     const building = /\brenderer\b/.test(bundle.code)
-      ? rendererScript(bundle)
+      ? rendererScript(bundle, isFull)
       : Promise.reject(new Error("it names no renderer"));
     this.#script = building.then(
       (script) =>
         bytesOf(script) <= SCRIPT_SHARE * maxBytes ? script : new Error("its code is too large for the page"),
-      (error) => new Error(`its code cannot be built for a browser (${describeThrown(error).split("\n")[0]})`),
+      (error) =>
+        new Error(
+          error instanceof InseparableError
+            ? "its code cannot be told from the rest, because the config is made by a function or is used whole. Write it as a plain object, or use tickproof report --full-page"
+            : `its code cannot be built for a browser (${describeThrown(error).split("\n")[0]})`,
+        ),
     );
   }
 
@@ -62,7 +70,7 @@ export class Album {
       void pool.close();
     }, TASK_LIMIT_MS);
     const result = await pool
-      .inspect(work)
+      .inspect({ ...work, isFull: this.#isFull })
       .catch((error): Inspected => ({ problem: problem ?? describeThrown(error) }));
     clearTimeout(timer);
     this.#hasRenderer ||= "cuts" in result && result.hasRenderer;

@@ -2,6 +2,7 @@ import { deflateSync } from "node:zlib";
 import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import { reelOf, type Source } from "./reel.js";
+import { maskReel } from "./server-only.js";
 import type { InspectedCorrection, Inspection, Reel } from "./types.js";
 
 /** More than this makes the page slow to open. */
@@ -20,7 +21,7 @@ export interface Window {
   readonly maxBytes: number;
 }
 
-/** An inspection that has yet to be named, and its corrections in their order. */
+/** An inspection that has yet to be named, and its corrections in their order. Those are not masked, and are not for the page. */
 export interface Cut {
   readonly inspection: Omit<Inspection, "id" | "title">;
   readonly corrections: readonly Pick<InspectedCorrection, "seat" | "tick" | "text">[];
@@ -28,7 +29,7 @@ export interface Cut {
 
 /** As much of a window as fits. Undefined if not even one tick does. */
 export function cut(source: Source, window: Window): Cut | undefined {
-  const { recording, model } = source;
+  const { recording, model, mask } = source;
   const extent = extentOf(recording, model, source.heartbeat);
   const { spec, finding } = parseOrigin(recording.header.origin);
   const within = (tick: number, low: number, high: number): number => Math.max(low, Math.min(high, tick));
@@ -43,7 +44,7 @@ export function cut(source: Source, window: Window): Cut | undefined {
     const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
     const lastTick = firstTick + ticks - 1;
     const reel = reelOf(source, firstTick, lastTick);
-    const packed = deflateSync(JSON.stringify(reel)).toString("base64");
+    const packed = deflateSync(JSON.stringify(mask ? maskReel(reel, model, mask) : reel)).toString("base64");
     const room = (window.maxBytes - LABEL_BYTES) / packed.length;
     if (room < 1) {
       ticks = Math.floor(ticks * room * 0.8);
@@ -56,7 +57,8 @@ export function cut(source: Source, window: Window): Cut | undefined {
       notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);
     const threw = { kind: "threw", message: "A rule did not finish this tick.", tick: extent.lastTick };
     const saved = finding ?? (extent.unfinished ? threw : undefined);
-    const fault = saved && { tick: saved.tick, kind: saved.kind, message: shortened(saved.message) };
+    const message = (finding && mask?.message({ ...finding, field: null })) ?? saved?.message ?? "";
+    const fault = saved && { tick: saved.tick, kind: saved.kind, message: shortened(message) };
     if (extent.unfinished && lastTick === extent.lastTick)
       notes.push(`Tick ${lastTick} did not finish, so it shows the state that it began with.`);
     const opensAt =
@@ -80,9 +82,13 @@ export function cut(source: Source, window: Window): Cut | undefined {
 const shortened = (text: string): string =>
   text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH)}…` : text;
 
-function notesOn({ recording, lanes }: Source, { authority, corrections }: Reel): string[] {
+function notesOn({ recording, lanes, mask }: Source, { authority, corrections }: Reel): string[] {
   const notes: string[] = [];
   if (authority === "This peer") notes.push("These are one peer's own ticks, up to the one that it got wrong.");
+  if (mask !== undefined)
+    notes.push(
+      "Server-only fields are masked: they show their defaults, as on a client. Server-only events are left out.",
+    );
   if (recording.cutShort) notes.push("The recording's file was cut short.");
   if (lanes === undefined) {
     const why =

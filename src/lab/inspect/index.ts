@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, win32 } from "node:path";
 import { RecordingError } from "../../explain/recording/chunks.js";
 import type { BalanceReport } from "../balance/report.js";
-import { isCampaign, readBundle, readManifest } from "../campaign/manifest.js";
-import type { CheckOptions } from "../options.js";
-import type { Bundle } from "../project/bundle.js";
+import { isCampaign, readManifest } from "../campaign/manifest.js";
+import { findRules, HOW_TO_GET_RULES, ownWorkingDirectory, type RulesOptions } from "../campaign/rules.js";
 import { loadProject } from "../project/load.js";
 import { openRecording } from "../replay/open.js";
 import type { Finding, Report } from "../report.js";
@@ -17,11 +16,13 @@ import type { InspectionSet } from "./types.js";
 /** The most findings whose recordings are put in a page. */
 const MAX_RECORDINGS = 12;
 
-export interface InspectOptions {
+export interface InspectOptions extends RulesOptions {
   /** Of the set, as JSON. */
   readonly maxBytes: number;
-  /** For a run with no campaign to hold a copy of it. */
-  readonly project?: string | undefined;
+  /** Keeps server-only values, and all the code that the config imports. */
+  readonly fullPage?: boolean | undefined;
+  /** Told when there are no rules to make the inspector with. */
+  readonly onNotice?: (text: string) => void;
 }
 
 const emptySet = (findings: number, patterns: number): InspectionSet => ({
@@ -34,27 +35,31 @@ const emptySet = (findings: number, patterns: number): InspectionSet => ({
 /** The findings' recordings, and examples of the most telling corrections. Whatever is missing is in `leftOut`. */
 export async function inspectReport(
   report: Report | BalanceReport,
-  folder: string | null,
-  { maxBytes, project }: InspectOptions,
+  folder: string,
+  { maxBytes, fullPage, onNotice, ...rulesOptions }: InspectOptions,
 ): Promise<InspectionSet> {
   const { findings } = report;
   const patterns = "corrections" in report ? report.corrections.patterns : [];
   const set = emptySet(findings.length, patterns.length);
   if (patterns.length === 0 && findings.every(({ recording }) => recording === null)) return set;
 
-  let run: { bundle: Bundle; options?: CheckOptions };
-  try {
-    run = await openRun(folder, project);
-  } catch (error) {
-    set.leftOut.push(`There is nothing to inspect. ${(error as Error).message}`);
+  const rules = await findRules(folder, rulesOptions);
+  if (rules === undefined) {
+    const note = `There is no inspector, since making it runs the game's code. ${HOW_TO_GET_RULES}`;
+    set.leftOut.push(note);
+    // A report whose findings lack their recordings has said this already.
+    if (findings.every(({ recording }) => recording !== null)) onNotice?.(note);
     return set;
   }
-  const album = new Album(set, run.bundle, maxBytes);
+  const options = rules.isSame ? (await readManifest(folder)).options : undefined;
+  const album = new Album(set, rules.bundle, maxBytes, fullPage);
   try {
-    await addFindings(album, findings, folder, run.options ? chooseExamples(patterns).length : 0);
-    if (run.options !== undefined) await addExamples(album, patterns, run.options);
+    await addFindings(album, findings, folder, options ? chooseExamples(patterns).length : 0);
+    if (options !== undefined) await addExamples(album, patterns, options);
     else if (patterns.length > 0)
-      set.leftOut.push("The inspector has no examples of corrections: only a campaign's matches can be played again.");
+      set.leftOut.push(
+        "The inspector has no examples of corrections: only a campaign's matches can be played again, and only by the code that played them.",
+      );
   } finally {
     await album.close();
   }
@@ -65,13 +70,15 @@ export async function inspectReport(
 export async function inspectRecording(
   file: string,
   project: string | undefined,
-  { maxBytes }: InspectOptions,
+  { maxBytes, fullPage, trustCode }: InspectOptions,
 ): Promise<InspectionSet> {
   const path = resolve(file);
   await openRecording(path).catch((error) => {
     throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
   });
-  const album = new Album(emptySet(0, 0), (await loadProject(project ?? ".")).bundle, maxBytes);
+  const saved = trustCode && isCampaign(dirname(path)) ? await findRules(dirname(path), { trustCode }) : undefined;
+  const { bundle } = saved ?? (await loadProject(project ?? ownWorkingDirectory()));
+  const album = new Album(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
     const result = await album.ofFile(path, await album.share(1));
     if ("problem" in result)
@@ -83,22 +90,10 @@ export async function inspectRecording(
   return album.set;
 }
 
-async function openRun(
-  folder: string | null,
-  project: string | undefined,
-): Promise<{ bundle: Bundle; options?: CheckOptions }> {
-  if (folder !== null && isCampaign(folder)) {
-    const manifest = await readManifest(folder);
-    return { bundle: await readBundle(folder, manifest), options: manifest.options };
-  }
-  if (project !== undefined) return loadProject(project);
-  throw new UsageError("The report is not in its campaign's folder, and no project was named.");
-}
-
 async function addFindings(
   album: Album,
   findings: readonly Finding[],
-  folder: string | null,
+  folder: string,
   othersToCome: number,
 ): Promise<void> {
   const { links, leftOut } = album.set;
@@ -107,9 +102,9 @@ async function addFindings(
   if (recorded.length > kept.length)
     leftOut.push(`The inspector has the first ${kept.length} of ${recorded.length} recordings.`);
   for (const [turn, [index, { kind, recording }]] of kept.entries()) {
-    const name = basename(recording as string);
+    const name = win32.basename(recording as string);
     // A folder that was moved, as from CI, has its recordings with it.
-    const file = [join(folder ?? "", name), recording as string].slice(folder === null ? 1 : 0).find(existsSync);
+    const file = [join(folder, name), recording as string].find(existsSync);
     const maxBytes = await album.share(kept.length - turn + othersToCome);
     const result = file === undefined ? { problem: "It is no longer there." } : await album.ofFile(file, maxBytes);
     if ("problem" in result) leftOut.push(`The inspector lacks the recording ${name}. ${result.problem}`);

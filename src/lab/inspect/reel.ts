@@ -10,6 +10,7 @@ import { nodeOf } from "../../schema/node.js";
 import { bareCorrection, inspectedCorrection, predictionPatch } from "./correction.js";
 import type { Lanes } from "./lanes.js";
 import { type Patch, patched, patchOf } from "./patch.js";
+import { type TextMask, visible } from "./server-only.js";
 import type { Fate, Frame, InspectedCorrection, Reel } from "./types.js";
 
 /** A recording, and what is needed to read it. */
@@ -19,6 +20,8 @@ export interface Source {
   readonly lanes: Lanes | undefined;
   /** Today's rules against the recorded ones, for the causes that the recording does not hold. */
   readonly rules: "same" | "other" | "unusable";
+  /** Undefined where there is no server-only value to keep out. */
+  readonly mask: TextMask | undefined;
   readonly heartbeat: ((tick: number) => void) | undefined;
 }
 
@@ -38,7 +41,9 @@ export function reelOf(source: Source, firstTick: number, lastTick: number): Ree
   }
   const frames: Frame[] = [];
   const corrections: InspectedCorrection[] = [];
-  const cutter = new FrameCutter(model.hasPeers);
+  const cutter = new FrameCutter(model.hasPeers, (name, data) =>
+    describeValue(source.mask ? visible(model.commands.of(name).ops, data) : data),
+  );
   const predict = (tick: number, seat: number, patch: Patch | undefined): void => {
     const frame = frames[tick - firstTick];
     if (frame !== undefined && patch !== undefined) frame.predicted = { ...frame.predicted, [seat]: patch };
@@ -118,7 +123,10 @@ class FrameCutter {
   /** A later word on an input replaces an earlier one. Between peers, a tick also runs under the number of a held one. */
   readonly #words = new Map<string, [number, Fate, number]>();
 
-  constructor(private readonly hasPeers: boolean) {}
+  constructor(
+    private readonly hasPeers: boolean,
+    private readonly describeCommand: (name: string, data: unknown) => string,
+  ) {}
 
   cut(tick: Tick, isFinished: boolean): Frame {
     const frame: Frame = { atMs: 0 };
@@ -138,7 +146,10 @@ class FrameCutter {
       ...tick.leaves.map((seat): [number, string] => [seat, "left"]),
       ...tick.joins.map(({ seat }): [number, string] => [seat, "joined"]),
       ...tick.resyncs.map(({ seat }): [number, string] => [seat, "connected"]),
-      ...tick.commands.map(({ seat, name, data }): [number, string] => [seat, `sent ${name} ${describeValue(data)}`]),
+      ...tick.commands.map(({ seat, name, data }): [number, string] => [
+        seat,
+        `sent ${name} ${this.describeCommand(name, data)}`,
+      ]),
     ];
     frame.inputs = patchOf(this.#inputs, Object.fromEntries(moves.map(({ seat, input }) => [seat, input])));
     this.#inputs = patched(this.#inputs, frame.inputs) as Record<number, unknown>;

@@ -2,6 +2,7 @@ import { build } from "esbuild";
 import { packageFile } from "../package.js";
 import type { Bundle } from "../project/bundle.js";
 import { HOST } from "../project/virtual-modules.js";
+import { sliceConfig } from "../source/slice.js";
 import { RENDERER_GLOBAL } from "./types.js";
 
 /** A browser cannot run TypeScript, so this names the built files, from src/ and dist/ alike. */
@@ -11,10 +12,10 @@ const DIST = packageFile("dist/");
 const IMPORTED = new RegExp(`^(?:var | +)([\\w$]+) = ${HOST}\\.modules\\["tickproof"\\]\\.(\\w+);$`, "gm");
 
 /**
- * The script that offers a project's renderer to a page. It is made from the bundle, and not from today's sources, so
- * a campaign is drawn by the code that played it.
+ * The script that offers a project's renderer to a page. It has only the code that the renderer reaches, unless `isFull`.
  */
-export async function rendererScript({ code }: Bundle): Promise<string> {
+export async function rendererScript(bundle: Bundle, isFull = false): Promise<string> {
+  const code = isFull ? bundle.code : sliceConfig(bundle.code, "renderer");
   // A bundle binds every export of the library. Most of its weight is in those that a project never mentions again.
   const words = new Set(code.replace(IMPORTED, "").match(/[\w$]+/g));
   const used = [...code.matchAll(IMPORTED)]

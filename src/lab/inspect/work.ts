@@ -15,6 +15,7 @@ import { modeOf, openRecording } from "../replay/open.js";
 import { type Cut, cut, type Window } from "./cut.js";
 import { decodeLanes } from "./lanes.js";
 import type { Source } from "./reel.js";
+import { serverOnlyPaths, TextMask } from "./server-only.js";
 
 /** What is kept before and after an example, and the gap at which two examples of a match get a window each. */
 const BEFORE_MS = 5000;
@@ -36,7 +37,10 @@ interface MatchWork {
 }
 
 /** A recording's file, or a match of a check to play again for the sake of some of its ticks. */
-export type InspectWork = FileWork | MatchWork;
+export type InspectWork = (FileWork | MatchWork) & {
+  /** Whether to keep server-only values. */
+  readonly isFull?: boolean;
+};
 
 /** `problem` is a sentence. */
 export type Inspected =
@@ -44,8 +48,9 @@ export type Inspected =
   | { readonly problem: string; readonly isFilesFault?: boolean };
 
 export async function inspectWork(program: Program, work: InspectWork): Promise<Inspected> {
+  const { isFull = false } = work;
   try {
-    const cuts = await ("file" in work ? ofFile(program, work) : ofMatch(program, work));
+    const cuts = await ("file" in work ? ofFile(program, work, isFull) : ofMatch(program, work, isFull));
     if (cuts.length === 0) return { problem: "Not even one tick of it fits in the page." };
     return { cuts, hasRenderer: program.config.renderer !== undefined };
   } catch (error) {
@@ -55,14 +60,18 @@ export async function inspectWork(program: Program, work: InspectWork): Promise<
   }
 }
 
-async function ofFile(program: Program, { file, runsRules, maxBytes }: FileWork): Promise<Cut[]> {
+async function ofFile(program: Program, { file, runsRules, maxBytes }: FileWork, isFull: boolean): Promise<Cut[]> {
   const recording = await openRecording(file);
   const isSame = recording.header.codeHash === program.bundle.hash;
-  const source = await sourceOf(program, recording, runsRules ? (isSame ? "same" : "other") : "unusable");
+  const source = await sourceOf(program, recording, runsRules ? (isSame ? "same" : "other") : "unusable", isFull);
   return [cut(source, { fromTick: 0, toTick: Number.POSITIVE_INFINITY, maxBytes }) ?? []].flat();
 }
 
-async function ofMatch(program: Program, { options, match, ticks, maxBytes }: MatchWork): Promise<Cut[]> {
+async function ofMatch(
+  program: Program,
+  { options, match, ticks, maxBytes }: MatchWork,
+  isFull: boolean,
+): Promise<Cut[]> {
   const plan = makePlan(options, program.config);
   const spec: MatchSpec = { ...specOf(plan, match.network, 0, match.mode as Mode), seed: match.seed, closeUp: false };
   const stage = await Stage.create(program, spec);
@@ -84,17 +93,24 @@ async function ofMatch(program: Program, { options, match, ticks, maxBytes }: Ma
   );
   // A second more lets the last packets and corrections arrive. A shorter `seconds` would be another match.
   await playOut(stage, (windows.at(-1) as Window).toTick + model.ticksIn(1000));
-  const source = await sourceOf(program, new Recording(finish({ spec })), "same");
+  const source = await sourceOf(program, new Recording(finish({ spec })), "same", isFull);
   return windows.flatMap((window) => cut(source, window) ?? []);
 }
 
-async function sourceOf(program: Program, recording: Recording, rules: Source["rules"]): Promise<Source> {
+async function sourceOf(
+  program: Program,
+  recording: Recording,
+  rules: Source["rules"],
+  isFull: boolean,
+): Promise<Source> {
   const { model } = await Machine.create(inMode(program, modeOf(recording)), {
     name: "explainer",
     seed: 0,
     nowMs: () => 0,
   });
+  const serverOnly = isFull ? [] : serverOnlyPaths(model.game);
   return {
+    mask: serverOnly.length === 0 ? undefined : new TextMask(serverOnly),
     recording,
     model,
     rules,

@@ -5,6 +5,7 @@ import { Recording } from "../../explain/recording/recording.js";
 import { type Model, modelOf, withMode } from "../../game/model.js";
 import { deriveSeed } from "../../game/random.js";
 import type { Tick } from "../../game/tick.js";
+import { ownWorkingDirectory } from "../campaign/rules.js";
 import { type Case, Findings, mergeCases, toFinding } from "../findings.js";
 import { guarded } from "../investigate/guard.js";
 import { locate } from "../investigate/locate.js";
@@ -14,6 +15,7 @@ import { inMode, type Program, programOf } from "../match/program.js";
 import { runMatch } from "../match/run-match.js";
 import { isInspected } from "../project/debug-map.js";
 import { loadProject } from "../project/load.js";
+import { keepNamed } from "../pruning.js";
 import { shellWord } from "../reproduce.js";
 import { UsageError } from "../usage-error.js";
 import { refuseUnknownKeys, show } from "../values.js";
@@ -39,6 +41,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
   if (typeof file !== "string" || file === "") throw new UsageError(`Name a recording's file, not ${show(file)}.`);
   refuseUnknownKeys(options, ["project", "tick"], "A replay has no option");
   const path = resolve(file);
+  await keepNamed(path);
   try {
     return await replayFile(path, options);
   } catch (error) {
@@ -49,7 +52,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
 async function replayFile(file: string, options: ReplayOptions): Promise<ReplayReport> {
   const startMs = performance.now();
   const recording = await openRecording(file);
-  const { bundle, factory, config } = await loadProject(options.project ?? ".");
+  const { bundle, factory, config } = await loadProject(options.project ?? ownWorkingDirectory());
   const { header, cutShort } = recording;
   const mode = modeOf(recording);
   const model = modelOf(withMode(config.game, mode));
@@ -88,6 +91,11 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     finding ??
     (unfinished ? ({ kind: "threw", message: "A rule did not finish.", tick: lastTick } as const) : undefined);
   const failed = findings.some(({ severity }) => severity === "error") || (saved === undefined && difference !== null);
+  if (!failed && cutShort && finding !== undefined && lastTick < finding.tick) {
+    throw new RecordingError(
+      `is cut short at tick ${lastTick}, before its fault at tick ${finding.tick}, so it cannot show that the fault is gone. Copy or record it again.`,
+    );
+  }
   const wanted = asked ?? findings[0]?.tick ?? lastTick;
   const shown = tickAt(new Recording(results.finish()), model, wanted);
   return {

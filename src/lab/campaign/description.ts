@@ -1,0 +1,106 @@
+// All that a report needs to know of a project, as plain data, so that a campaign can be read without its code.
+import * as v from "valibot";
+import { MODES } from "../../game/check-definition.js";
+import { describeMetrics } from "../../game/metrics/define.js";
+import { modelOf } from "../../game/model.js";
+import { MAX_SEATS } from "../../schema/t.js";
+import { GUARD, METRIC_BUDGETS, profilesOf } from "../balance/config.js";
+import type { BalancePlan } from "../balance/plan.js";
+import type { LoadedConfig } from "../config.js";
+import { serverOnlyPaths } from "../inspect/server-only.js";
+import { flag, maybe, maybeText, number, text, texts } from "../shapes.js";
+import { MAX_MATCHES } from "./terms.js";
+
+const upTo = (most: number): v.GenericSchema<number> => v.pipe(number, v.integer(), v.minValue(1), v.maxValue(most));
+const values = v.record(text, v.unknown());
+const mode = v.picklist(MODES);
+
+/** The options that a check saves, in which every default is filled in. */
+export const CHECK_OPTIONS = v.object({
+  mode: v.pipe(v.array(mode), v.nonEmpty()),
+  network: v.pipe(texts, v.nonEmpty()),
+  without: v.optional(texts, []),
+  players: upTo(MAX_SEATS),
+  profiles: v.optional(texts),
+  matches: upTo(MAX_MATCHES),
+  seconds: number,
+  seed: number,
+  settings: v.optional(values),
+  shrinkSec: number,
+});
+
+const CELL = v.object({
+  name: text,
+  lineup: text,
+  profiles: v.pipe(texts, v.nonEmpty(), v.maxLength(MAX_SEATS)),
+  settings: values,
+  network: text,
+  mode,
+  allSettings: values,
+});
+
+const METRIC = v.object({
+  name: text,
+  scope: v.picklist(["player", "team"]),
+  unit: maybeText,
+  absentKey: v.picklist(["zero", "none"]),
+  isYesOrNo: flag,
+});
+
+export const DESCRIPTION = v.object({
+  game: v.object({ name: text, tickRate: v.pipe(number, v.gtValue(0)), events: v.record(text, v.null()) }),
+  graceMs: number,
+  serverOnly: texts,
+  mustHappen: v.array(v.union([text, v.object({ event: text, matchesPct: number })])),
+  /** Only for a balance run. */
+  balance: v.optional(
+    v.object({
+      seed: number,
+      seconds: number,
+      attempts: upTo(MAX_MATCHES),
+      qualifying: maybe,
+      scan: flag,
+      cells: v.pipe(v.array(CELL), v.nonEmpty()),
+      profiles: texts,
+      metrics: v.array(METRIC),
+      guards: v.record(text, GUARD),
+      budgets: METRIC_BUDGETS,
+    }),
+  ),
+});
+
+export type Description = v.InferOutput<typeof DESCRIPTION>;
+
+/** What a tally reads. A config and a description both have it. */
+export interface TalliedGame {
+  readonly game: { readonly name: string; readonly tickRate: number; readonly events?: object | undefined };
+  readonly mustHappen?: LoadedConfig["mustHappen"];
+}
+
+/** Describes a check of a project, or with `plan` a balance run. */
+export function describeRun(config: LoadedConfig, plan?: BalancePlan): Description {
+  const { name, tickRate, events = {} } = config.game;
+  return {
+    game: { name, tickRate, events: Object.fromEntries(Object.keys(events).map((event) => [event, null])) },
+    graceMs: modelOf(config.game).netcode.graceMs,
+    serverOnly: serverOnlyPaths(config.game),
+    mustHappen: [...(config.mustHappen ?? [])],
+    ...(plan && { balance: describeBalance(config, plan) }),
+  };
+}
+
+function describeBalance(config: LoadedConfig, { seed, setup, cells }: BalancePlan): Description["balance"] {
+  const { seconds, attempts, qualifying, scan } = setup;
+  return {
+    seed,
+    seconds,
+    attempts,
+    qualifying,
+    scan,
+    cells: cells.map(({ plan, ...cell }) => ({ ...cell, allSettings: plan.settings })) as v.InferOutput<typeof CELL>[],
+    profiles: [...profilesOf(config)],
+    metrics: config.metrics === undefined ? [] : describeMetrics(config.metrics),
+    guards: { ...config.guards },
+    budgets: { ...config.budgets?.metrics } as v.InferOutput<typeof METRIC_BUDGETS>,
+  };
+}

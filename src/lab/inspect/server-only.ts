@@ -1,0 +1,177 @@
+// Keeps the values of `t.serverOnly` fields out of a page. A place is named by its path with no positions or ids.
+import type { Model } from "../../game/model.js";
+import type { Player, State } from "../../game/tick.js";
+import type { Game } from "../../game/types.js";
+import type { Ops } from "../../schema/ops.js";
+import { nodeOf, type SchemaNode } from "../../schema/t.js";
+import type { CorrectionPattern, Finding, FindingKind } from "../report.js";
+import { type Patch, patched, patchOf } from "./patch.js";
+import type { Culprit, FieldRow, Frame, InspectedCorrection, Reel } from "./types.js";
+
+/** Stands for a value that is not shown. */
+export const MASK = "(masked)";
+/** For a report that does not say which fields are server-only. */
+export const ANY_STATE: readonly string[] = ["world", "players", "input"];
+
+/** The messages of these name code and fields, and never quote a value. */
+const VALUELESS: readonly FindingKind[] = [
+  "ambient-random",
+  "ambient-clock",
+  "engine-math",
+  "chronic-correction",
+  "hung",
+];
+/** The messages of these quote no value but that of the finding's field. */
+const ABOUT_ONE_FIELD: readonly FindingKind[] = [
+  "bad-value",
+  "rounded-away",
+  "not-in-schema",
+  "illegal-write",
+  "aliasing",
+];
+
+/** Such as "world.deck", "players.hand" and "events.dealt". */
+export function serverOnlyPaths({ world, player, input, settings, outcome, events, commands }: Game): string[] {
+  const within = (node: SchemaNode, path: string): string[] => {
+    if (node.kind === "serverOnly") return [path];
+    if (node.kind === "struct") return node.fields.flatMap((field) => within(field.node, `${path}.${field.name}`));
+    const inner = "inner" in node ? node.inner : "item" in node ? node.item : null;
+    return inner === null ? [] : within(inner, path);
+  };
+  const messages = Object.entries({ events, commands }).flatMap(([kind, schemas = {}]) =>
+    Object.entries(schemas).map(([name, schema]) => [`${kind}.${name}`, schema] as const),
+  );
+  return [...Object.entries({ world, players: player, input, settings, outcome }), ...messages].flatMap(
+    ([path, schema]) => (schema === undefined ? [] : within(nodeOf(schema), path)),
+  );
+}
+
+/** The same, as far as the text of a project's code tells. */
+export function serverOnlyInCode({ code }: { readonly code: string }): readonly string[] {
+  return /\bserverOnly\b/.test(code) ? ANY_STATE : [];
+}
+
+const namesIn = (path: string): string[] =>
+  path
+    .replace(/\[[^[\]]*\]/g, "")
+    .split(".")
+    .filter(Boolean);
+
+/** Masks the texts that quote values, given the paths of a game's server-only fields. */
+export class TextMask {
+  readonly #paths: readonly string[][];
+
+  constructor(paths: readonly string[]) {
+    this.#paths = paths.map(namesIn);
+  }
+
+  /** Whether a path of the state, a player or an input is server-only, lies in such a field, or holds one. */
+  covers(path: string, roots = ["", "players", "input"]): boolean {
+    return roots.some((root) => {
+      const names = namesIn(`${root}.${path}`);
+      return this.#paths.some((secret) =>
+        secret.every((name, index) => index >= names.length || name === names[index]),
+      );
+    });
+  }
+
+  /** A finding's message. A throw or an invariant may quote anything that the rules can see. */
+  message({ kind, message, field }: Pick<Finding, "kind" | "message" | "field">): string {
+    if (this.#paths.length === 0 || VALUELESS.includes(kind)) return message;
+    const names = namesIn(field ?? "");
+    const isOfState = names[0] === "world" || names[0] === "players";
+    if (ABOUT_ONE_FIELD.includes(kind) && isOfState && !this.covers(field as string, [""])) return message;
+    const opening = kind === "invariant" ? /^The invariant "[^"]*" broke/.exec(message)?.[0] : undefined;
+    return `${opening ? `${opening}. ` : ""}The message is masked, as it may quote a server-only value. tickproof report --full-page shows it.`;
+  }
+
+  pattern(pattern: CorrectionPattern): CorrectionPattern {
+    const { causes, fields, evidence, example } = pattern;
+    const quoted = [...fields, ...(evidence.read ?? []), ...(evidence.guessed ?? [])];
+    if (!this.#isUnsafe(causes.includes("unexplained"), quoted)) return pattern;
+    const parts = [
+      fields.length > 0 && `${fields.join(", ")} mispredicted`,
+      evidence.wrote.length > 0 && `the server set ${evidence.wrote.join(", ")}`,
+      evidence.read && `move read ${evidence.read.join(", ")}`,
+      evidence.guessed && `${evidence.guessed.join(", ")} guessed wrongly`,
+    ];
+    return { ...pattern, example: { ...example, explanation: `${parts.filter(Boolean).join("; ")} ${MASK}`.trim() } };
+  }
+
+  correction(correction: InspectedCorrection): InspectedCorrection {
+    const paths = (rows: readonly FieldRow[]): string[] => rows.map(([path]) => path);
+    const masked = (rows: readonly FieldRow[]): FieldRow[] =>
+      rows.map((row) => (this.covers(row[0]) ? [row[0], MASK, MASK] : row));
+    // The text of a write names its fields, and quotes none of them.
+    const isUnsafe = ({ did, fields }: Culprit): boolean => did !== "wrote" && this.#isUnsafe(false, paths(fields));
+    const calls = correction.calls.map((call) => ({
+      ...call,
+      fields: masked(call.fields),
+      ...(isUnsafe(call) && {
+        text: `at tick ${call.tick} ${call.rule} ${call.did} ${paths(call.fields).join(", ")} ${MASK}`,
+      }),
+    }));
+    const changes = masked(correction.changes);
+    if (!this.#isUnsafe(correction.cause === "unexplained", paths(changes)) && !correction.calls.some(isUnsafe))
+      return { ...correction, calls };
+    const differences = changes
+      .slice(0, 3)
+      .map(([path, before, after]) => `${path}: predicted ${before}, was ${after}`);
+    return {
+      ...correction,
+      changes,
+      calls,
+      text: [...differences, ...calls.map(({ text }) => text)].join("; ") || MASK,
+    };
+  }
+
+  /** The account of an unexplained correction compares whole players. */
+  #isUnsafe(isUnexplained: boolean, quoted: readonly string[]): boolean {
+    return (isUnexplained && this.#paths.length > 0) || quoted.some((path) => this.covers(path));
+  }
+}
+
+/** A value with its server-only fields at their defaults, as a client has it. */
+export function visible<Value>(ops: Ops<Value>, value: unknown): Value {
+  return ops.copyVisible(ops.create(), value as Value);
+}
+
+/** A reel with server-only fields at their defaults, no server-only event, and such values masked in its texts. */
+export function maskReel(reel: Reel, model: Model, mask: TextMask): Reel {
+  const real: { state?: unknown; inputs: unknown } = { inputs: {} };
+  let shown: { state?: State | undefined; inputs: object } = { inputs: {} };
+  const frames = reel.frames.map((frame): Frame => {
+    real.state = patched(real.state, frame.state);
+    real.inputs = patched(real.inputs, frame.inputs);
+    const before = shown;
+    shown = {
+      state: real.state === undefined ? undefined : visible(model.state, real.state),
+      inputs: Object.fromEntries(
+        Object.entries(real.inputs as object).map(([seat, input]) => [seat, visible(model.input, input)]),
+      ),
+    };
+    const predicted = Object.entries(frame.predicted ?? {}).flatMap(([seat, patch]): [string, Patch][] => {
+      const actual = (real.state as State | undefined)?.players.find((player: Player) => player.seat === Number(seat));
+      const masked = actual && patchOf(visible(model.player, actual), visible(model.player, patched(actual, patch)));
+      return masked === undefined ? [] : [[seat, masked]];
+    });
+    const events = (frame.events ?? []).flatMap((event) => {
+      const { ops, serverOnly } = model.events.of(event.name);
+      return serverOnly ? [] : [{ ...event, data: visible(ops, event.data) }];
+    });
+    return {
+      ...frame,
+      state: patchOf(before.state, shown.state),
+      inputs: patchOf(before.inputs, shown.inputs),
+      predicted: predicted.length > 0 ? Object.fromEntries(predicted) : undefined,
+      events: events.length > 0 ? events : undefined,
+      outcome: frame.outcome === undefined ? undefined : visible(model.outcome, frame.outcome),
+    };
+  });
+  return {
+    ...reel,
+    settings: visible(model.settings, reel.settings),
+    frames,
+    corrections: reel.corrections.map((one) => mask.correction(one)),
+  };
+}
