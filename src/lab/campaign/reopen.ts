@@ -7,7 +7,7 @@ import { describedPlan } from "../balance/plan.js";
 import type { BalanceReport } from "../balance/report.js";
 import { reportCheck, saveCheck } from "../check.js";
 import type { CheckOptions, Plan } from "../options.js";
-import { makePlan } from "../plan.js";
+import { resolveSettings } from "../plan.js";
 import type { Project } from "../project/load.js";
 import type { Finding, Report } from "../report.js";
 import { UsageError } from "../usage-error.js";
@@ -41,7 +41,7 @@ export async function reportCampaign(
   const report = await explainingDisk(out, async () => {
     const made = await withCampaign<Report | BalanceReport>(setup, (campaign) =>
       manifest.command === "check"
-        ? reportCheck(campaign, project ? makePlan(manifest.options, project.config) : savedPlan(out, manifest))
+        ? reportCheck(campaign, savedPlan(out, manifest, project))
         : reportBalance(campaign, describedPlan(manifest.description, manifest.options, workers)),
     );
     if (earlier?.digest !== made.digest) return made;
@@ -62,8 +62,8 @@ export async function reportCampaign(
   return report;
 }
 
-/** A check's plan, but for the game's settings, which only playing a match needs. */
-function savedPlan(out: string, manifest: Manifest): Plan {
+/** A check's plan. The game's settings are needed only to play a match, so they are absent without the project. */
+function savedPlan(out: string, manifest: Manifest, project: Project | undefined): Plan {
   const result = v.safeParse(CHECK_OPTIONS, manifest.options, { abortEarly: true });
   if (!result.success)
     throw new UsageError(
@@ -76,9 +76,9 @@ function savedPlan(out: string, manifest: Manifest): Plan {
     networks: network,
     profiles,
     live: null,
-    settings: undefined,
+    settings: project && resolveSettings(settings, project.config),
     settingsOption: settings,
-    workers: 1,
+    workers: availableParallelism(),
   };
 }
 

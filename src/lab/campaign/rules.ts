@@ -76,8 +76,12 @@ export async function descriptionOf(
   project: Project | undefined,
 ): Promise<Description> {
   if (manifest.description !== undefined) return manifest.description;
-  if (project === undefined)
-    return recoverDescription(folders, manifest, await readBundle(folders[0] as string, manifest), HOW_TO_GET_RULES);
-  const { config } = project;
-  return describeRun(config, manifest.command === "balance" ? planBalance(manifest.options, config) : undefined);
+  try {
+    const plan = project && manifest.command === "balance" ? planBalance(manifest.options, project.config) : undefined;
+    if (project !== undefined) return describeRun(project.config, plan);
+  } catch (error) {
+    // This version may refuse options that an earlier one played with.
+    if (!(error instanceof UsageError)) throw error;
+  }
+  return recoverDescription(folders, manifest, await readBundle(folders[0] as string, manifest), HOW_TO_GET_RULES);
 }

@@ -4,7 +4,7 @@ import { RecordingError } from "../../explain/recording/chunks.js";
 import type { BalanceReport } from "../balance/report.js";
 import { isCampaign, readManifest } from "../campaign/manifest.js";
 import { findRules, HOW_TO_GET_RULES, ownWorkingDirectory, type RulesOptions } from "../campaign/rules.js";
-import { loadProject } from "../project/load.js";
+import { loadForRecordings } from "../project/load.js";
 import { openRecording } from "../replay/open.js";
 import type { Finding, Report } from "../report.js";
 import { UsageError } from "../usage-error.js";
@@ -77,7 +77,7 @@ export async function inspectRecording(
     throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
   });
   const saved = trustCode && isCampaign(dirname(path)) ? await findRules(dirname(path), { trustCode }) : undefined;
-  const { bundle } = saved ?? (await loadProject(project ?? ownWorkingDirectory()));
+  const { bundle } = saved ?? (await loadForRecordings(project ?? ownWorkingDirectory()));
   const album = new Album(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
     const result = await album.ofFile(path, await album.share(1));

@@ -22,7 +22,9 @@ export async function rendererScript(bundle: Bundle, isFull = false): Promise<st
     .filter(([, variable = ""]) => words.has(variable))
     .map(([, , name]) => name)
     .join(", ");
-  const contents = `import { ${used} } from "./index.js";
+  // A recorded game may be one that the public `defineGame` refuses.
+  const contents = `import { ${used.replace(/\bdefineGame\b/, "defineGame as _")} } from "./index.js";
+import { recordedGame as defineGame } from "./game/model.js";
 import { standIn } from "./lab/play/page/stand-in.js";
 const modules = { tickproof: { ${used} }, "tickproof/lab": { defineConfig: (config) => config } };
 globalThis.${RENDERER_GLOBAL} = async () => {

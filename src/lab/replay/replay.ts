@@ -14,7 +14,7 @@ import type { Fault } from "../match/fault-log.js";
 import { inMode, type Program, programOf } from "../match/program.js";
 import { runMatch } from "../match/run-match.js";
 import { isInspected } from "../project/debug-map.js";
-import { loadProject } from "../project/load.js";
+import { loadForRecordings } from "../project/load.js";
 import { keepNamed } from "../pruning.js";
 import { shellWord } from "../reproduce.js";
 import { UsageError } from "../usage-error.js";
@@ -52,7 +52,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
 async function replayFile(file: string, options: ReplayOptions): Promise<ReplayReport> {
   const startMs = performance.now();
   const recording = await openRecording(file);
-  const { bundle, factory, config } = await loadProject(options.project ?? ownWorkingDirectory());
+  const { bundle, factory, config } = await loadForRecordings(options.project ?? ownWorkingDirectory());
   const { header, cutShort } = recording;
   const mode = modeOf(recording);
   const model = modelOf(withMode(config.game, mode));
