@@ -1,17 +1,21 @@
-import { type IncomingMessage, type Server, ServerResponse } from "node:http";
+import { type IncomingMessage, type Server, ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { SetupError } from "./check-options.js";
 
 /** What to take out of an HTTP server's traffic. Each returns whether it took it. */
 export interface Claims {
   request(path: string, request: IncomingMessage, response: ServerResponse): boolean;
-  upgrade(path: string, request: IncomingMessage, socket: Socket, head: Buffer): boolean;
+  upgrade(path: string, request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
 }
 
 /** Where a server listens, unless it is told otherwise. */
 export const DEFAULT_PORT = 8080;
 /** The addresses that stand for all of a machine's. */
 export const ANY_ADDRESS = ["0.0.0.0", "::"];
+
+/** How long a client whose upgrade is refused has to finish sending and read the answer. */
+const LINGER_MS = 1000;
 
 const standIns = new WeakSet<object>();
 
@@ -32,18 +36,20 @@ export function mount(server: Server, claims: Claims): () => void {
   }
 
   /** Node emits upgrades only if there is a listener. Without one it serves them as requests, so this does too. */
-  function standIn(request: IncomingMessage, socket: Socket): void {
+  function standIn(request: IncomingMessage, socket: Duplex): void {
     const listeners = server.listeners("upgrade");
     if (listeners[0] !== standIn || !listeners.every((listener) => standIns.has(listener))) return;
+    // Node has stopped parsing, so a handler would take the body for empty.
+    if (Number(request.headers["content-length"]) > 0 || request.headers["transfer-encoding"]) {
+      refuseUpgrade(request, socket, 400, "Send this request without an Upgrade header.\n");
+      return;
+    }
     const response = new ServerResponse(request);
     socket.on("error", () => socket.destroy());
     response.shouldKeepAlive = false;
-    response.assignSocket(socket);
-    response.on("finish", () => socket.destroySoon());
-    // Node has stopped parsing, so a handler would take the body for empty.
-    if (Number(request.headers["content-length"]) > 0 || request.headers["transfer-encoding"]) {
-      response.writeHead(400).end("Send this request without an Upgrade header.\n");
-    } else server.emit("request", request, response);
+    response.assignSocket(socket as Socket);
+    response.on("finish", () => socket.end(() => socket.destroy()));
+    server.emit("request", request, response);
   }
 
   standIns.add(standIn);
@@ -54,6 +60,17 @@ export function mount(server: Server, claims: Claims): () => void {
     server.off("upgrade", standIn);
     if (server.emit === emit) server.emit = inner;
   };
+}
+
+/** Answers an upgrade with an error, and closes. From Node 26 on, the stream of one that has a body is not a socket. */
+export function refuseUpgrade(request: IncomingMessage, stream: Duplex, status: number, text: string): void {
+  const force = setTimeout(() => stream.destroy(), LINGER_MS);
+  stream.on("error", () => stream.destroy()).on("close", () => clearTimeout(force));
+  // Closing with bytes unread resets the connection, and the client may lose the answer.
+  request.on("error", () => stream.destroy()).resume();
+  stream.resume();
+  const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(text)}`;
+  stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${text}`);
 }
 
 /** Starts listening, or throws a `SetupError` that says what to change. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isIP } from "node:net";
-import type { Claims } from "../../server/mount.js";
+import { type Claims, refuseUpgrade } from "../../server/mount.js";
 import { type BrowserBundle, SCRIPT_PATH } from "./browser-bundle.js";
 import { markup } from "./markup.js";
 import { type PlayStatus, STATUS_PATH } from "./status.js";
@@ -10,6 +10,8 @@ export interface Site {
   readonly status: PlayStatus;
   readonly bundle: BrowserBundle;
 }
+
+const WRONG_HOST = "tickproof play answers to localhost, to an IP address, and to the name given to --host.\n";
 
 const ROUTES = new Map<string, (site: Site) => [type: string, body: string]>([
   ["/", ({ status }) => ["text/html", markup(status)]],
@@ -34,13 +36,12 @@ export function hostGuard(host: string): Claims {
     request(_path, request, response) {
       if (isOwnHost(request, host)) return false;
       response.writeHead(403, { "content-type": "text/plain" });
-      response.end("tickproof play answers to localhost, to an IP address, and to the name given to --host.\n");
+      response.end(WRONG_HOST);
       return true;
     },
     upgrade(_path, request, socket) {
       if (isOwnHost(request, host)) return false;
-      socket.on("error", () => socket.destroy()).write("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
-      socket.destroySoon();
+      refuseUpgrade(request, socket, 403, WRONG_HOST);
       return true;
     },
   };
