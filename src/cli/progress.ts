@@ -23,11 +23,13 @@ export async function withProgress<Result>(
   };
   // Dying of the signal itself, and not with a status, is what stops a shell's loop.
   const interrupt = (signal: NodeJS.Signals): void => {
-    finish();
+    bar.clear();
     if (resumes && latest !== undefined) {
       const saved = counted(latest.matches, "match", "matches");
       printNotice(`Stopped with ${saved} saved. To go on, run the same command with --out ${shellWord(latest.out)}`);
     }
+    // Not before the notice: under npx the signal comes twice, and with no listener the second would end the process.
+    finish();
     process.kill(process.pid, signal);
   };
   for (const signal of SIGNALS) process.on(signal, interrupt);

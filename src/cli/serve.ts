@@ -7,6 +7,7 @@ import { loadWebRtc } from "../server/webrtc.js";
 import { type Print, printError } from "./output.js";
 import { json } from "./parse.js";
 import { addPlaceFlags, addSignalLimits, inFlags, numeric, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
+import { signalled } from "./signalled.js";
 
 const AFTER_HELP = `
 SIGTERM or Ctrl+C lets the running matches finish. A second one stops at once.
@@ -95,16 +96,10 @@ async function run(project: string, flags: Flags, print: Print): Promise<void> {
   await stopped;
 }
 
-function untilStopped(server: Host, drainMs: number, print: Print): Promise<void> {
-  return new Promise((resolve, reject) => {
-    let draining = false;
-    const stop = (): void => {
-      if (!draining) print(`Draining: matches have up to ${drainMs / 1000} s to finish. Signal again to stop now.\n`);
-      (draining ? server.close() : server.drain()).then(resolve, reject);
-      draining = true;
-    };
-    process.on("SIGTERM", stop).on("SIGINT", stop);
-  });
+async function untilStopped(server: Host, drainMs: number, print: Print): Promise<void> {
+  await signalled();
+  print(`Draining: matches on ${server.url} have up to ${drainMs / 1000} s to finish. Signal again to stop now.\n`);
+  await Promise.race([server.drain(), signalled().then(() => server.close())]);
 }
 
 function portRange(text: string): [number, number] {
