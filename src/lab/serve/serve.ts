@@ -24,9 +24,10 @@ export interface ServeOptions
 
 /** Loads a project and serves its game. Whatever is wrong with the call is thrown as one UsageError. */
 export async function serve({ project, bots, staticDir, warn, ...options }: ServeOptions): Promise<Host> {
-  const onRequest = staticDir === undefined ? undefined : await staticFiles(staticDir);
   if (options.recordingsDir !== undefined) await requireWritable(options.recordingsDir);
   const { bundle, factory } = await loadProject(project);
+  const recordingsDir = options.recordingsDir ?? join(bundle.root, ".tickproof", "recordings");
+  const onRequest = staticDir === undefined ? undefined : await staticFiles(staticDir, bundle, recordingsDir);
   const config = await factory.instantiate(realGlobals());
   const replayer = await factory.instantiate(realGlobals());
   return startHost(
@@ -38,7 +39,7 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
       metrics: config.metrics,
       settings: { ...config.settings, ...options.settings },
       bots: { count: bots, bot: config.bot, profiles: config.profiles, join: config.join },
-      recordingsDir: options.recordingsDir ?? join(bundle.root, ".tickproof", "recordings"),
+      recordingsDir,
       onError: roomErrorsTo(warn, bundle),
     },
     { onRequest, codeHash: bundle.hash },
