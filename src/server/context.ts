@@ -7,6 +7,7 @@ import type { HostInternals } from "./internals.js";
 import { LIMITS, type Limits, withDefaults } from "./limits.js";
 import { Metrics } from "./metrics.js";
 import { Reporter } from "./reporter.js";
+import { RoomGuard } from "./room-guard.js";
 import { SharedTimer } from "./shared-timer.js";
 import type { ServerOptions } from "./types.js";
 
@@ -20,7 +21,7 @@ export interface Context {
   readonly limits: Limits;
   readonly metrics: Metrics;
   readonly reporter: Reporter;
-  /** The system's time, with one wake-up for all rooms. */
+  /** The system's time, with one wake-up for all rooms, under `limits.ruleMs`. */
   readonly roomClock: Clock;
 }
 
@@ -39,6 +40,6 @@ export function newContext(options: ServerOptions<Game>, internals: HostInternal
     limits,
     metrics,
     reporter,
-    roomClock: new SharedTimer(systemClock),
+    roomClock: new SharedTimer(systemClock, (turn) => RoomGuard.limit(limits.ruleMs, turn)),
   };
 }

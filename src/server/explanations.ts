@@ -8,25 +8,29 @@ import type { Misprediction } from "../netcode/prediction.js";
 import { systemClock } from "../transport/system-clock.js";
 import { Allowance } from "./allowance.js";
 import type { Context } from "./context.js";
+import type { RoomGuard } from "./room-guard.js";
 
 /** Explains one room's corrections within a budget of time. A claim is a client's word, so it may be built to be costly. */
 export class Explanations {
   readonly #context: Context;
+  readonly #guard: RoomGuard;
   readonly #explainer: Explainer;
   readonly #discretion: Discretion | undefined;
   /** By seat, so that a liar spends only its own share, and gets no new one by joining again. */
   readonly #budgets: Allowance[] = [];
 
-  constructor(context: Context, match: MatchSetup, journal: Journal) {
+  constructor(context: Context, guard: RoomGuard, match: MatchSetup, journal: Journal) {
     const { replayGame, game } = context.options;
     this.#context = context;
+    this.#guard = guard;
     this.#explainer = new Explainer(modelOf(replayGame ?? game), match, journal);
     if (context.keepsSecrets) this.#discretion = new Discretion(context.model, journal);
   }
 
-  /** What a seat may be told of an explanation that has just been made. */
-  shareable(explanation: Explanation): Explanation {
-    return this.#discretion?.censor(explanation) ?? explanation;
+  /** What a seat may be told of an explanation that has just been made. Undefined if the room failed over it. */
+  shareable(explanation: Explanation): Explanation | undefined {
+    const discretion = this.#discretion;
+    return discretion ? this.#guard.run(() => discretion.censor(explanation)) : explanation;
   }
 
   /** Explains a claim, or counts why not. `players` is how many share the budget. */
@@ -38,11 +42,12 @@ export class Explanations {
     const startMs = systemClock.now();
     if (budget.left(startMs) <= 0) return this.#skip("budget");
     try {
-      const explanation = this.#explainer.explain(claim);
+      const explanation = this.#guard.run(() => this.#explainer.explain(claim));
+      if (explanation === undefined) return this.#skip("failed");
       metrics.corrections.inc({ cause: explanation.cause });
       return explanation;
     } catch {
-      // Whatever a made-up claim sets off in a replay, it must not end the room.
+      // A made-up claim can make a rule throw in a replay, and that must not end the room.
       return this.#skip("failed");
     } finally {
       const nowMs = systemClock.now();

@@ -16,6 +16,8 @@ export const LIMITS = {
   emptyRoomMs: [60_000, "how long a room with no people lasts"],
   endedRoomMs: [15_000, "how long a room lasts after its match"],
   drainMs: [25_000, "how long matches may go on while draining"],
+  hookMs: [10_000, "how long a shutdown waits for async hooks"],
+  ruleMs: [2000, "how long a room's code may run without returning"],
   explainMsPerSec: [20, "time a second that a room spends on explanations"],
   explainSpanMs: [4000, "the longest stretch of play that is explained"],
   recordingSec: [60, "how much of a match a recording keeps"],

@@ -2,8 +2,8 @@ import type { CallObserver } from "../game/call.js";
 import type { InputLedger } from "../kit/input-queue.js";
 import type { Connection } from "../netcode/connection.js";
 import type { Context } from "./context.js";
-
-const FATES = ["applied", "lost", "late", "evicted", "filled"] as const;
+import { FATES } from "./metrics.js";
+import type { RoomGuard } from "./room-guard.js";
 
 /** Moves one room's running totals into the server's metrics. */
 export class RoomHealth {
@@ -16,11 +16,17 @@ export class RoomHealth {
     this.#context = context;
   }
 
-  /** An observer that counts faults, and passes everything on to `inner`. */
-  observer(inner: CallObserver | undefined): CallObserver {
+  /** An observer that counts faults, tells `guard` which rule runs, and passes everything on to `inner`. */
+  observer(guard: RoomGuard, inner: CallObserver | undefined): CallObserver {
     return {
-      enter: (call) => inner?.enter(call),
-      exit: (call) => inner?.exit(call),
+      enter: (call) => {
+        guard.call = call;
+        inner?.enter(call);
+      },
+      exit: (call) => {
+        guard.call = undefined;
+        inner?.exit(call);
+      },
       fault: (call, fault) => {
         this.#context.metrics.valueFaults.inc({ kind: fault.kind });
         inner?.fault(call, fault);

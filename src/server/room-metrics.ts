@@ -7,36 +7,39 @@ import type { RoomMetrics } from "./types.js";
 /** Collects the game's own metrics in one room. The first to throw is reported, and ends the collecting. */
 export class RoomMeter {
   #collector: MetricsCollector | undefined;
+  /** Makes the collector on first use, which is under the room's guard. */
+  #open: (() => MetricsCollector) | undefined;
   readonly #report: (error: unknown) => void;
 
   constructor(model: Model, metrics: Metrics | undefined, report: (error: unknown) => void) {
-    this.#collector = metrics && new MetricsCollector(model, metrics);
+    this.#open = metrics && (() => new MetricsCollector(model, metrics));
     this.#report = report;
   }
 
   watch(tick: Tick): void {
-    try {
-      this.#collector?.watch(tick);
-    } catch (error) {
-      this.#fail(error);
-    }
+    this.#use((collector) => collector.watch(tick));
   }
 
   values(): RoomMetrics {
-    try {
-      const { team = {}, players = {} } = this.#collector?.result() ?? {};
-      const seats = Object.entries(players).map(([seat, samples]) => [seat, valuesOf(samples)]);
-      return { team: valuesOf(team), players: Object.fromEntries(seats) };
-    } catch (error) {
-      this.#fail(error);
-      return { team: {}, players: {} };
-    }
+    const { team = {}, players = {} } = this.#use((collector) => collector.result()) ?? {};
+    const seats = Object.entries(players).map(([seat, samples]) => [seat, valuesOf(samples)]);
+    return { team: valuesOf(team), players: Object.fromEntries(seats) };
   }
 
-  /** A tick that was only half counted leaves figures that would look right and be wrong. */
-  #fail(error: unknown): void {
-    this.#collector = undefined;
-    this.#report(error);
+  /** The collector is kept only if `work` returns: a half-counted tick leaves figures that look right and are wrong. */
+  #use<Result>(work: (collector: MetricsCollector) => Result): Result | undefined {
+    const kept = this.#collector;
+    const open = this.#open;
+    this.#collector = this.#open = undefined;
+    try {
+      const collector = kept ?? open?.();
+      const result = collector && work(collector);
+      this.#collector = collector;
+      return result;
+    } catch (error) {
+      this.#report(error);
+      return undefined;
+    }
   }
 }
 

@@ -15,6 +15,7 @@ import type { Guest } from "./guest.js";
 import type { RoomInternals } from "./internals.js";
 import { JournalTrimmer } from "./journal-trimmer.js";
 import { DENIALS } from "./refusals.js";
+import { asHost, RoomGuard } from "./room-guard.js";
 import { RoomHealth } from "./room-health.js";
 import { RoomMeter } from "./room-metrics.js";
 import { Seating } from "./seating.js";
@@ -48,11 +49,13 @@ export class LiveRoom implements Room {
   readonly #recorder: Recorder;
   readonly #explanations: Explanations;
   readonly #trimmer: JournalTrimmer;
+  readonly #guard: RoomGuard;
   readonly #health: RoomHealth;
   readonly #meter: RoomMeter;
   readonly #identities = new WeakMap<Member, unknown>();
   #recordedTick = -1;
   #desyncs = 0;
+  #failures = 0;
   #sampledAtMs = 0;
   #visitedAtMs = systemClock.now();
   #endedAtMs: number | undefined;
@@ -66,6 +69,7 @@ export class LiveRoom implements Room {
     this.isListed = plan.isListed;
     this.#context = context;
     this.#plan = plan;
+    this.#guard = new RoomGuard(limits.ruleMs, (error) => this.#fail(error));
     this.#health = new RoomHealth(context);
     this.#meter = new RoomMeter(model, context.options.metrics, (error) =>
       context.reporter.report(error, { room: this }),
@@ -74,13 +78,13 @@ export class LiveRoom implements Room {
     this.driver = new ServerDriver({
       model,
       match,
-      clock: context.roomClock,
+      clock: this.#guard.clock(context.roomClock),
       inStep: true,
       newToken: randomToken,
       startWith: plan.startWith,
       maxSpectators: limits.spectatorsPerRoom,
       journalTicks: internals.neverExplains ? undefined : model.ticksIn(JOURNAL_MS),
-      observer: this.#health.observer(plan.observer),
+      observer: this.#health.observer(this.#guard, plan.observer),
       screen: (connection, hello) => this.#screen(connection, hello),
       onGreeted: (connection, answer) => this.#greeted(connection, answer),
       onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#explain(member, claim),
@@ -94,7 +98,7 @@ export class LiveRoom implements Room {
     });
     this.seating = new Seating(context, this.driver.end);
     this.#trimmer = new JournalTrimmer(model, this.driver.end.match);
-    this.#explanations = new Explanations(context, match, this.driver.end.match.journal);
+    this.#explanations = new Explanations(context, this.#guard, match, this.driver.end.match.journal);
   }
 
   get phase(): Room["phase"] {
@@ -126,7 +130,7 @@ export class LiveRoom implements Room {
   }
 
   metrics(): RoomMetrics {
-    return this.#meter.values();
+    return this.#guard.run(() => this.#meter.values()) ?? { team: {}, players: {} };
   }
 
   close(): void {
@@ -178,12 +182,10 @@ export class LiveRoom implements Room {
     if (explanation === undefined) return;
     this.#recorder.addMisprediction(claim);
     this.#plan.onExplained?.(explanation, claim, this);
-    if (options.shareCauses) {
-      const shared = this.#explanations.shareable(explanation);
-      member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
-    }
+    const shared = options.shareCauses && this.#explanations.shareable(explanation);
+    if (shared) member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
     if (options.onCorrection !== undefined)
-      reporter.call(this, () => options.onCorrection?.(this, toCorrection(explanation)));
+      reporter.hook(this, () => options.onCorrection?.(this, toCorrection(explanation)));
   }
 
   #finished(tick: Tick): void {
@@ -194,7 +196,7 @@ export class LiveRoom implements Room {
     if (!this.#plan.keepsJournal) this.#trimmer.trim(tick.number);
     this.#plan.onTick?.(tick, this);
     if (options.onEvent === undefined) return;
-    for (const event of tick.events) reporter.call(this, () => options.onEvent?.(this, event));
+    for (const event of tick.events) reporter.hook(this, () => options.onEvent?.(this, event));
   }
 
   #afterTick(startedAtMs: number): void {
@@ -210,7 +212,7 @@ export class LiveRoom implements Room {
     if (this.#drainByMs !== undefined && nowMs >= this.#drainByMs && this.phase === "playing")
       this.driver.end.match.end();
     if (this.phase === "ended") this.#noteEnd();
-    this.#plan.afterTick?.();
+    if (this.#plan.afterTick) asHost(this.#plan.afterTick);
     this.#reap(nowMs);
   }
 
@@ -235,12 +237,12 @@ export class LiveRoom implements Room {
     if (this.#endedAtMs !== undefined || current === undefined) return;
     this.#endedAtMs = systemClock.now();
     const outcome = current.ended && current.outcome != null ? model.outcome.clone(current.outcome) : undefined;
-    reporter.call(this, () => options.onEnd?.(this, outcome as never));
+    reporter.hook(this, () => options.onEnd?.(this, outcome as never));
   }
 
   #fail(error: unknown): void {
     this.#close("error", DENIALS.error);
-    this.#context.reporter.roomFailed(this, error);
+    this.#context.reporter.roomFailed(this, error, this.#failures++ === 0);
   }
 
   #close(reason: string, refusal: Refusal): void {
@@ -249,8 +251,10 @@ export class LiveRoom implements Room {
     this.driver.stop();
     this.count();
     this.#context.metrics.closedRooms.inc({ reason });
-    this.#plan.onClosed();
-    for (const guest of this.guests) guest.sendAway(refusal);
+    asHost(() => {
+      this.#plan.onClosed();
+      for (const guest of this.guests) guest.sendAway(refusal);
+    });
     this.#noteEnd();
   }
 }

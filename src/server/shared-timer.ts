@@ -17,9 +17,13 @@ export class SharedTimer implements Clock {
   readonly #timer: Timer;
   /** In the order of their arming, so that one that had to wait goes first. */
   readonly #armed = new Set<Alarm>();
+  readonly #runTurn: (turn: () => void) => void;
+  #running: Alarm | undefined;
   #wakeAtMs = Number.POSITIVE_INFINITY;
 
-  constructor(clock: Clock) {
+  /** `runTurn` runs the callbacks of a wake-up. If it stops one halfway, that timer stays due unless it is cancelled. */
+  constructor(clock: Clock, runTurn = (turn: () => void): void => turn()) {
+    this.#runTurn = runTurn;
     this.#clock = clock;
     this.#timer = clock.timer(() => this.#wake());
   }
@@ -38,6 +42,7 @@ export class SharedTimer implements Clock {
       },
       cancel: () => {
         this.#armed.delete(alarm);
+        if (this.#running === alarm) this.#running = undefined;
         // An armed timer would keep the process alive.
         if (this.#armed.size === 0) this.#wakeAt(Number.POSITIVE_INFINITY);
       },
@@ -50,19 +55,28 @@ export class SharedTimer implements Clock {
   }
 
   #wake(): void {
-    const startMs = this.now();
     // The timer is armed once, below, and not by each callback.
     this.#wakeAtMs = Number.NEGATIVE_INFINITY;
     try {
-      for (const alarm of [...this.#armed]) {
-        if (alarm.atMs > startMs || !this.#armed.delete(alarm)) continue;
-        alarm.callback();
-        if (this.now() - startMs >= MAX_TURN_MS) break;
-      }
+      this.#runTurn(() => this.#turn());
+      if (this.#running !== undefined) this.#armed.add(this.#running);
     } finally {
+      this.#running = undefined;
       let nextMs = Number.POSITIVE_INFINITY;
       for (const { atMs } of this.#armed) nextMs = Math.min(nextMs, atMs);
       this.#wakeAt(nextMs);
+    }
+  }
+
+  #turn(): void {
+    const startMs = this.now();
+    for (const alarm of [...this.#armed]) {
+      if (alarm.atMs > startMs || !this.#armed.has(alarm)) continue;
+      this.#running = alarm;
+      this.#armed.delete(alarm);
+      alarm.callback();
+      this.#running = undefined;
+      if (this.now() - startMs >= MAX_TURN_MS) break;
     }
   }
 }

@@ -167,6 +167,22 @@ describe("a room's life", () => {
   });
 });
 
+describe("labelled counters", () => {
+  it("are there at 0 before their first event", async () => {
+    const server = await serve({ onError() {} });
+    const series = async () => (await server.metrics()).match(/^\w+_total\S*/gm);
+    const before = await series();
+    expect(await server.metrics()).toContain('tickproof_closed_rooms_total{reason="error"} 0\n');
+    const client = await joined(server);
+    await refusalOf(server, { room: "BBBBBB" });
+    for (const name of ["shove", "overflow"]) client.end.command(name, {});
+    await until(() => metric(server, 'corrections_total{cause="authority"}'));
+    client.end.command("crash", {});
+    await until(() => client.refusal);
+    expect(await series()).toEqual(before);
+  });
+});
+
 describe("draining", () => {
   it("takes nobody new, lets a player return, and closes when the match is over", async () => {
     const server = await serve({ limits: { drainMs: 600_000 } });

@@ -1,5 +1,8 @@
 import { once } from "node:events";
+import { symlinkSync } from "node:fs";
 import { get } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { game } from "../fixtures/tag/game.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
@@ -19,9 +22,38 @@ it("serves a project with its bots, drains on one signal and stops on the second
   await until(() => run.output.includes("Draining"));
   const { tick } = client.end;
   await until(() => client.end.tick > tick + 10);
+  // Any sooner, it would be taken for a copy of the first.
+  await sleep(250);
   run.child.kill("SIGTERM");
   expect(await run.exit).toEqual([0, null]);
   expect((await until(() => client.refusal)).reason).toBe("closed");
+});
+
+it("takes a Ctrl+C that arrives twice for one", async () => {
+  // The copy is sent as the first is heard, as a launcher's is.
+  const echo = 'process.once("SIGINT", () => process.kill(process.pid, "SIGINT"));';
+  const env = { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(echo)}` };
+  const run = await start({}, ["--no-datagrams", "--bots", "1", "--drain-ms", "500"], env);
+  const client = await joined(run, { game, input });
+  run.child.kill("SIGINT");
+  expect(await run.exit).toEqual([0, null]);
+  expect(client.ended).toEqual({ outcome: undefined });
+});
+
+it.each([
+  ["never returns", "while (ctx.tick === 20);", "at tick 20, step did not return"],
+  ["starts a promise that rejects", "if (ctx.tick === 20) void Promise.reject(7);", "was rejected with 7"],
+])("names the line of a rule that %s, and goes on serving", async (_, fault, message) => {
+  const rules = tagFiles()["game.ts"].replace("const it =", `${fault}\nconst it =`);
+  const line = rules.split("\n").findIndex((text) => text.includes(fault)) + 1;
+  const run = await start({ "game.ts": rules }, ["--no-datagrams", "--bots", "1"]);
+  expect((await refusalOf(run, { game, input })).reason).toBe("error");
+  const [report] = await until(() => /Room \w+ has closed: .*\n.*replay: .*\n/.exec(run.output));
+  expect(report).toContain(message);
+  expect(report).toContain(`(game.ts:${line})`);
+  await open(run, { create: true });
+  run.child.kill("SIGTERM");
+  expect(await run.exit).toEqual([0, null]);
 });
 
 it("runs the rules on the real clock, names the line that throws, and leaves a recording that replays", async () => {
@@ -54,8 +86,46 @@ it("serves the page's folder, and nothing outside it or hidden in it", async () 
   };
   expect(run.output.match(/http:\S+/)[0]).toBe(new URL("/", run.url).href);
   expect(await ask("/?room=ABC")).toEqual([200, "page"]);
-  for (const path of ["/../game.ts", "/%2e%2e/game.ts", "/..%2fgame.ts", "/.env", "/%00", "/%"]) {
+  const links = { "out.ts": "../game.ts", up: "..", env: ".env", "home.html": "index.html" };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(run.cwd, "public", name));
+  expect(await ask("/home.html")).toEqual([200, "page"]);
+  for (const path of [
+    "/out.ts",
+    "/up/game.ts",
+    "/up/",
+    "/env",
+    "/../game.ts",
+    "/%2e%2e/game.ts",
+    "/..%2fgame.ts",
+    "/.env",
+    "/%00",
+    "/%",
+  ]) {
     expect((await ask(path))[0], path).toBeGreaterThanOrEqual(400);
+  }
+});
+
+it("refuses a page's folder that holds the project, a package, a source or the recordings", async () => {
+  const files = tagFiles();
+  const cwd = writeProject({
+    ...files,
+    "game.ts": `import "./src/extra.js";\n${files["game.ts"]}`,
+    "src/extra.ts": "Math.max();export const extra = Date.now();",
+    "site/package.json": "{}",
+    "public/index.html": "page",
+  });
+  symlinkSync(".", join(cwd, "here"));
+  const held = {
+    ".": "the project",
+    "..": "the project",
+    here: "the project",
+    site: "a package.json",
+    src: "the source src/extra.ts",
+    "public --recordings public/crashes": "the rooms' recordings",
+  };
+  for (const [call, what] of Object.entries(held)) {
+    const result = await runCli(["serve", "--port", "0", "--static", ...call.split(" ")], { cwd });
+    expect(result, call).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(`holds ${what},`) });
   }
 });
 

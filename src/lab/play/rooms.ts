@@ -1,8 +1,9 @@
 import type { Server as HttpServer } from "node:http";
+import { join as joinPath } from "node:path";
 import { modelOf, withMode } from "../../game/model.js";
 import type { Game, Mode } from "../../game/types.js";
 import { checkOptions } from "../../server/check-options.js";
-import { startHost } from "../../server/host.js";
+import { Host } from "../../server/host.js";
 import { mount } from "../../server/mount.js";
 import { describeDesync } from "../../server/reporter.js";
 import type { ServerOptions } from "../../server/types.js";
@@ -47,13 +48,14 @@ export async function prepareRooms(
     settings: resolveSettings(flags.settings, config) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
+    recordingsDir: joinPath(project.bundle.root, ".tickproof", "recordings"),
     onDesync: (room, desync) => onError(describeDesync(room, desync)),
     onError: roomErrorsTo(onError, project.bundle),
   };
   checkOptions(options);
 
   return async (http) => {
-    const host = await startHost({ ...options, server: http }, { codeHash: project.bundle.hash, sharesSecrets: true });
+    const host = new Host({ ...options, server: http }, { codeHash: project.bundle.hash, sharesSecrets: true }, http);
     // What is mounted last sees a request first.
     const unguard = mount(http, hostGuard(flags.host));
     return () => {

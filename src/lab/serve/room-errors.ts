@@ -1,5 +1,6 @@
 import { describeThrown, RuleError } from "../../game/call.js";
 import type { Game } from "../../game/types.js";
+import { RunawayError } from "../../server/room-guard.js";
 import type { ServerOptions } from "../../server/types.js";
 import type { Bundle } from "../project/bundle.js";
 import { Sites } from "../project/sites.js";
@@ -10,9 +11,13 @@ export function roomErrorsTo(warn: (message: string) => void, bundle: Bundle): S
   return (error, { room, recordingFile }) => {
     const thrown = error instanceof RuleError ? error.cause : error;
     const site = thrown instanceof Error ? sites.ofStack(String(thrown.stack))?.site : undefined;
-    const what = error instanceof RuleError ? `at tick ${error.tick}, ${error.message}` : describeThrown(error);
     const recording = recordingFile ? `\nIts recording, for tickproof replay: ${recordingFile}` : "";
     const where = room ? (room.phase === "closed" ? `Room ${room.code} has closed: ` : `In room ${room.code}: `) : "";
-    warn(`${where}${what}${site ? ` (${site})` : ""}${recording}`);
+    warn(`${where}${describe(error)}${site ? ` (${site})` : ""}${recording}`);
   };
+}
+
+function describe(error: unknown): string {
+  if (error instanceof RuleError) return `at tick ${error.tick}, ${error.message}`;
+  return error instanceof RunawayError ? error.message : describeThrown(error);
 }

@@ -1,0 +1,104 @@
+import { url as inspectorUrl } from "node:inspector";
+import { type Context, createContext, Script } from "node:vm";
+import { isMainThread, MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+
+/** How often the sampling thread looks at the main one. */
+const POLL_MS = 100;
+/** The places in the memory that both threads share: the number of the call that runs, or 0, and its limit. */
+const CALL = 0;
+const LIMIT_MS = 1;
+
+/**
+ * A call that `node:vm` has stopped leaves no stack. So this thread takes one while the call still runs, from half its
+ * limit on: the inspector evaluates an expression on top of whatever the main thread is doing. The source is text, so
+ * that it survives a bundler.
+ */
+const SAMPLER = `
+const { Session } = require("node:inspector");
+const { shared, port } = require("node:worker_threads").workerData;
+let seen = 0, sinceMs = 0, sampled = 0;
+setInterval(() => {
+  const call = Atomics.load(shared, ${CALL});
+  if (call !== seen) [seen, sinceMs] = [call, performance.now()];
+  if (call === 0 || call === sampled || performance.now() - sinceMs < Atomics.load(shared, ${LIMIT_MS}) / 2) return;
+  sampled = call;
+  const session = new Session();
+  session.connectToMainThread();
+  session.post("Runtime.evaluate", { expression: "new Error().stack", silent: true }, (_error, answer) => {
+    session.disconnect();
+    port.postMessage({ call, stack: answer?.result?.value });
+  });
+}, ${POLL_MS});`;
+
+/** Work that was stopped. */
+export interface Overrun {
+  /** Where it was, as the lines of a stack trace. Empty if that is not known. */
+  readonly frames: readonly string[];
+}
+
+/** Stops synchronous work that takes too long. Each call starts a thread, so give it much work at once. */
+class TimeLimit {
+  /** Whether a limited call is on the stack. */
+  isRunning = false;
+  readonly #script = new Script("work()", { filename: "tickproof-time-limit" });
+  readonly #scope: Context = createContext({ work: undefined });
+  readonly #shared = new Int32Array(new SharedArrayBuffer(8));
+  readonly #samples: MessagePort;
+  #calls = 0;
+
+  constructor() {
+    const { port1, port2: port } = new MessageChannel();
+    this.#samples = port1;
+    // The inspector reaches no other thread than the main one.
+    if (!isMainThread) return;
+    const workerData = { shared: this.#shared, port };
+    const sampler = new Worker(SAMPLER, { eval: true, workerData, transferList: [port], execArgv: [], env: {} });
+    // Without the sampler, work is still stopped. Only its stack is missing.
+    sampler.on("error", () => {}).unref();
+  }
+
+  run(limitMs: number, work: () => void): Overrun | undefined {
+    this.#calls = (this.#calls % 2 ** 30) + 1;
+    this.#scope.work = work;
+    this.isRunning = true;
+    Atomics.store(this.#shared, LIMIT_MS, limitMs);
+    Atomics.store(this.#shared, CALL, this.#calls);
+    try {
+      this.#script.runInContext(this.#scope, { timeout: limitMs, displayErrors: false });
+      return undefined;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException | undefined)?.code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+      return { frames: this.#sampledFrames() };
+    } finally {
+      Atomics.store(this.#shared, CALL, 0);
+      this.isRunning = false;
+      this.#scope.work = undefined;
+    }
+  }
+
+  #sampledFrames(): string[] {
+    for (let next = receiveMessageOnPort(this.#samples); next; next = receiveMessageOnPort(this.#samples)) {
+      // The first frame is the sampler's own expression.
+      if (next.message.call === this.#calls) return framesOf(next.message.stack).slice(1);
+    }
+    return [];
+  }
+}
+
+let timeLimit: TimeLimit | undefined;
+
+/**
+ * Runs `work`, and stops it after `limitMs`, skipping its `catch` and `finally` blocks. Inside another such call, only
+ * the outer limit holds. None holds while a debugger can attach, since a breakpoint would count as an overrun.
+ */
+export function withinTime(limitMs: number, work: () => void): Overrun | undefined {
+  timeLimit ??= new TimeLimit();
+  if (!timeLimit.isRunning && inspectorUrl() === undefined) return timeLimit.run(limitMs, work);
+  work();
+  return undefined;
+}
+
+/** The lines of a stack trace that name a place. */
+export function framesOf(stack: unknown): string[] {
+  return typeof stack === "string" ? (stack.match(/^ +at .*/gm) ?? []) : [];
+}
