@@ -1,3 +1,4 @@
+import { jsonWord, parseJsonWord } from "../lab/reproduce.js";
 import { UsageError } from "../lab/usage-error.js";
 import { show } from "../lab/values.js";
 
@@ -23,9 +24,9 @@ export function json(flag: string): (text: string) => unknown {
   return (text) => {
     try {
       // "$(cat file)" brings the file's byte-order mark along, which `trim` takes for white space.
-      return JSON.parse(text.trim());
+      return parseJsonWord(text.trim());
     } catch (error) {
-      const fix = `Quote it for your shell, like ${flag} '{"name": 1}'.`;
+      const fix = `Quote it for your shell, like ${flag} ${jsonWord({ name: 1 })}.`;
       throw new UsageError(`${flag} takes JSON, not ${show(text)} (${(error as Error).message}). ${fix}`);
     }
   };

@@ -28,13 +28,12 @@ export function checkOptions(options: Options, own = "url peerToPeer listed shar
     throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
 }
 
-function checkPeers({ game, listed, create, auth, transport }: Options): void {
+function checkPeers({ game, listed, create, transport }: Options): void {
   if (!modelOf(game).hasPeers) {
     throw new TypeError(
       'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
     );
   }
   if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
-  if (auth !== undefined) throw new TypeError("With peerToPeer no server checks auth. Leave out one of the two.");
   if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
 }

@@ -63,7 +63,7 @@ export interface ConnectOptions<G extends GameSchemas> {
   readonly settings?: Partial<SettingsOf<NoInfer<G>>>;
   readonly join?: Partial<JoinOf<NoInfer<G>>>;
   readonly spectator?: boolean;
-  /** For the server's `authenticate` hook. It must survive JSON. */
+  /** For the server's `authenticate` hook. It must survive JSON. A function, sync or async, is called for each connection. */
   readonly auth?: unknown;
   /** An earlier client's `token`, to take its seat in `room`. A reloaded page does this by itself. */
   readonly token?: string;

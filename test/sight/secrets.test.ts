@@ -61,18 +61,21 @@ test("such a game still loads for reading what it recorded", async () => {
   expect(modelOf(config.game).netcode.mode).toBe("lockstep");
 });
 
-test.each(["server"])("a recording of such a game between peers replays, with the project in %s", async (mode) => {
-  const world = t.struct({ answer: t.serverOnly(t.int(0, 99)) });
-  const game = withMode(defineGame({ ...base, world, setup: () => ({ answer: 42 }) }), "lockstep");
-  const room = new Room(game, { explain: false });
-  const match = { moveSeed: 1_234_567_891, stepSeed: 2, settings: {} };
-  const recorder = new Recorder({ model: modelOf(game), match });
-  room.onTick = (tick) => recorder.addTick(tick);
-  room.join({ isChecked: false });
-  const project = projectIn(mode, { "old.tpr": recorder.finish({}) });
-  const report = await replay(join(project, "old.tpr"), { project });
-  expect(report).toMatchObject({ verdict: "pass", state: { world: { answer: 42 } } });
-});
+test.each(["server", "lockstep"])(
+  "a recording of such a game between peers replays, with the project in %s",
+  async (mode) => {
+    const world = t.struct({ answer: t.serverOnly(t.int(0, 99)) });
+    const game = withMode(defineGame({ ...base, world, setup: () => ({ answer: 42 }) }), "lockstep");
+    const room = new Room(game, { explain: false });
+    const match = { moveSeed: 1_234_567_891, stepSeed: 2, settings: {} };
+    const recorder = new Recorder({ model: modelOf(game), match });
+    room.onTick = (tick) => recorder.addTick(tick);
+    room.join({ isChecked: false });
+    const project = projectIn(mode, { "old.tpr": recorder.finish({}) });
+    const report = await replay(join(project, "old.tpr"), { project });
+    expect(report).toMatchObject({ verdict: "pass", state: { world: { answer: 42 } } });
+  },
+);
 
 test("a seat's next player does not own an entity that was put aside when they joined", () => {
   const notes = t.entities(t.struct({ text: t.ownerOnly(t.int(0, 99)) }), 4);

@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { describeMetrics } from "../../game/metrics/define.js";
 import type { Campaign } from "../campaign/campaign.js";
+import type { Description } from "../campaign/description.js";
 import { CellTally } from "../cell-tally.js";
-import type { LoadedConfig } from "../config.js";
 import type { Finding } from "../report.js";
 import { writeWhole } from "../saved-files.js";
 import { verdictOf } from "../verdict.js";
@@ -22,7 +21,7 @@ const CSV_PIECE_LENGTH = 2 ** 18;
 /** A matrix that has been played. */
 export interface Played {
   readonly plan: BalancePlan;
-  readonly config: LoadedConfig;
+  readonly description: Description;
   readonly runs: readonly CellRun[];
   readonly findings: Finding[];
   readonly baseline: LocatedRun | undefined;
@@ -35,7 +34,7 @@ export interface Played {
 /** Makes the report, and saves it as report.json and matches.csv. */
 export async function assemble({
   plan,
-  config,
+  description,
   runs,
   findings,
   baseline,
@@ -44,10 +43,10 @@ export async function assemble({
   campaign,
 }: Played): Promise<BalanceReport> {
   const { setup, seed } = plan;
-  const declared = config.metrics === undefined ? [] : describeMetrics(config.metrics);
+  const { metrics: declared = [], budgets: bounds = {}, guards = {}, profiles = [] } = description.balance ?? {};
   const metrics = [...declared, ...BUILT_IN_METRICS];
   // A key that a match lacks may count as zero there, so nothing can be summed until all keys are known.
-  const budgeted = Object.keys(config.budgets?.metrics ?? {});
+  const budgeted = Object.keys(bounds);
   const paths = runs.flatMap((run) => [...run.paths]);
   const readings = readingsOf(metrics, paths);
   const summed = readingsOf(metrics, [...paths, ...budgeted]);
@@ -69,11 +68,11 @@ export async function assemble({
   await writeWhole(join(out, "matches.csv"), sumAndTabulate());
 
   const cells = runs.map((run, index) => summariseCell(run, figures[index] as CellFigures, readings, setup));
-  const budgets = judgeBudgets(cells, figures, metrics, config);
+  const budgets = judgeBudgets(cells, figures, metrics, bounds);
   const matches = runs.flatMap(({ kept }) => kept);
   const measured = {
     ...{ digest: CellTally.digestOf(runs.map(({ tally }) => tally)), campaign: campaign?.figures ?? null },
-    ...{ seed, setup, metrics, guards: { ...config.guards }, budgets, cells, matches },
+    ...{ seed, setup, metrics, guards, budgets, cells, matches },
   };
   const comparison = baseline === undefined ? null : await compareInTurns(baseline, { ...measured, folders: [out] });
   const sumOf = (count: (run: CellRun) => number): number => runs.reduce((sum, run) => sum + count(run), 0);
@@ -87,15 +86,20 @@ export async function assemble({
     verdict: verdictOf(findings, campaign?.figures ?? null, { isBroken, isProven, isBarren }),
     attempts: sumOf(({ tally }) => tally.matches),
     qualified,
-    simulatedSec: Math.round((1000 * sumOf(({ tally }) => tally.ticks)) / config.game.tickRate) / 1000,
+    simulatedSec: Math.round((1000 * sumOf(({ tally }) => tally.ticks)) / description.game.tickRate) / 1000,
     wallSec,
     out,
+    serverOnly: description.serverOnly,
     unfed: declared.map(({ name }) => name).filter((name) => !runs.some(({ fed }) => fed.has(name))),
     findings,
     comparison,
-    margins: marginsOf(cells, figures, readings, config),
+    margins: marginsOf(cells, figures, readings, profiles),
     ...measured,
   };
-  await writeWhole(join(out, "report.json"), `${JSON.stringify(report)}\n`);
+  return saveBalance(report);
+}
+
+export async function saveBalance(report: BalanceReport): Promise<BalanceReport> {
+  await writeWhole(join(report.out, "report.json"), `${JSON.stringify(report)}\n`);
   return report;
 }

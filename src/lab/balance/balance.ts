@@ -1,13 +1,10 @@
-import { join } from "node:path";
 import type { Campaign } from "../campaign/campaign.js";
 import { conduct } from "../campaign/conduct.js";
-import { type Description, describeRun, type TalliedGame } from "../campaign/description.js";
+import { describeRun, type TalliedGame } from "../campaign/description.js";
 import { conditionsOf } from "../campaign/differences.js";
 import { inLiveFolder } from "../campaign/live-folder.js";
 import { MAX_MATCHES, termsOf } from "../campaign/terms.js";
-import type { LoadedConfig } from "../config.js";
 import { loadProject } from "../project/load.js";
-import { writeWhole } from "../saved-files.js";
 import { UsageError } from "../usage-error.js";
 import { assemble } from "./assemble.js";
 import { CellRun } from "./cell-run.js";
@@ -66,16 +63,15 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     return inLiveFolder(project.bundle, options.out, async (out) => {
       const runs = runsOf(plan, config);
       const findings = await playLive(project, runs[0] as CellRun, out, options.onProgress);
-      const report = await assemble({
+      return assemble({
         plan,
-        config,
+        description,
         runs,
         findings,
         baseline,
         out,
         wallSec: Math.round(performance.now() - startMs) / 1000,
       });
-      return saveBalance(Object.assign(report, { serverOnly: description.serverOnly }));
     });
   }
 
@@ -110,21 +106,7 @@ export async function reportBalance(
   const { description, out } = campaign;
   const runs = runsOf(plan, description);
   const findings = await playSimulated(campaign, runs);
-  const config = assembledConfig(description);
-  const report = await assemble({ plan, config, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
-  return saveBalance(Object.assign(report, { serverOnly: description.serverOnly }));
-}
-
-export async function saveBalance(report: BalanceReport): Promise<BalanceReport> {
-  await writeWhole(join(report.out, "report.json"), `${JSON.stringify(report)}\n`);
-  return report;
-}
-
-/** The keys of a config that `assemble` reads. */
-function assembledConfig({ game, balance }: Description): LoadedConfig {
-  const { profiles, guards, budgets, metrics = [] } = balance ?? {};
-  const plans = new Map(metrics.map((info) => [info.name, info]));
-  return { game, profiles, guards, budgets: { metrics: budgets }, metrics: { plans } } as unknown as LoadedConfig;
+  return assemble({ plan, description, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
 }
 
 function runsOf({ cells, setup }: BalancePlan, config: TalliedGame): CellRun[] {

@@ -116,6 +116,8 @@ export interface BalanceReport extends Measured {
   simulatedSec: number;
   wallSec: number;
   out: string;
+  /** The paths of the game's `t.serverOnly` fields, whose values a page masks. Absent in a report from 0.1.0. */
+  serverOnly?: string[];
   /** The metrics that no match fed. */
   unfed: string[];
   /** Over the whole matrix: for each profile, and for each value of each setting that it varies. */

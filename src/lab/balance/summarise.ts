@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { MetricInfo } from "../../game/metrics/define.js";
-import type { LoadedConfig } from "../config.js";
 import type { CellRun } from "./cell-run.js";
-import { type Budget, profilesOf } from "./config.js";
+import type { Budget } from "./config.js";
 import { CellFigures } from "./figures.js";
 import { byCategory, type Reading, readingAt } from "./readings.js";
 import {
@@ -52,9 +51,9 @@ export function marginsOf(
   cells: readonly BalanceCell[],
   figures: readonly CellFigures[],
   readings: readonly Reading[],
-  config: LoadedConfig,
+  all: readonly string[],
 ): BalanceReport["margins"] {
-  const played = profilesOf(config).filter((profile) => cells.some(({ profiles }) => profiles.includes(profile)));
+  const played = all.filter((profile) => cells.some(({ profiles }) => profiles.includes(profile)));
   const margins = played.map((value) => ({
     by: "profile",
     value,
@@ -75,9 +74,9 @@ export function judgeBudgets(
   cells: readonly BalanceCell[],
   figures: readonly CellFigures[],
   metrics: readonly MetricInfo[],
-  config: LoadedConfig,
+  budgets: Readonly<Record<string, Budget | readonly Budget[]>>,
 ): BudgetResult[] {
-  return Object.entries(config.budgets?.metrics ?? {}).flatMap(([metric, given]) =>
+  return Object.entries(budgets).flatMap(([metric, given]) =>
     [given].flat().map((budget): BudgetResult => {
       const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, profile } = budget;
       const reading = readingAt(metrics, metric) as Reading;
