@@ -1,3 +1,4 @@
+import { Server as HttpServer } from "node:http";
 import { isIP, Server as NetServer } from "node:net";
 import * as v from "valibot";
 import { isMetrics } from "../game/metrics/define.js";
@@ -72,7 +73,11 @@ const limitsOf = (table: object) =>
 const PLACE = {
   port: whole(0, 65_535),
   host: name,
-  server: v.instance(NetServer, "a server of node:http or node:https, such as app.listen() returns"),
+  // Under Bun, an HTTP server is no `net.Server`.
+  server: v.custom(
+    (value) => value instanceof NetServer || value instanceof HttpServer,
+    "a server of node:http or node:https, such as app.listen() returns",
+  ),
   path: text((value) => /^(\/[\w.~-]+)+$/.test(value), 'like "/tickproof"'),
   origins: list(
     text(

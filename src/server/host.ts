@@ -108,13 +108,14 @@ export class Host implements Server<Game> {
 
   drain(): Promise<void> {
     this.#signalling?.switchboard.drain();
-    this.#draining ??= this.#rooms.drain(systemClock.now() + this.#context.limits.drainMs).then(() => this.close());
-    return this.#draining;
+    this.#draining ??= this.#rooms.drain(systemClock.now() + this.#context.limits.drainMs);
+    return this.#draining.then(() => this.close());
   }
 
   close(): Promise<void> {
     this.#closing ??= this.#close();
-    return this.#closing;
+    // Each caller has its own wait for the hooks, since one that is a hook must not wait for itself.
+    return Promise.all([this.#closing, this.#context.reporter.saved]).then(() => {});
   }
 
   async #close(): Promise<void> {
@@ -122,7 +123,7 @@ export class Host implements Server<Game> {
     this.#unmount();
     this.#signalling?.close();
     for (const room of this.rooms) room.close();
-    await Promise.all([this.#gate.close(), this.#context.reporter.saved]);
+    await this.#gate.close();
     if (this.#context.options.server !== undefined) return;
     await new Promise((resolve) => this.#http.close(resolve).closeAllConnections());
   }

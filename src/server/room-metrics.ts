@@ -4,7 +4,7 @@ import type { Model } from "../game/model.js";
 import type { Tick } from "../game/tick.js";
 import type { RoomMetrics } from "./types.js";
 
-/** Collects the game's own metrics in one room. The first to throw is reported, and ends the collecting. */
+/** Collects the game's own metrics in one room. One that throws is reported and left out, and the others go on. */
 export class RoomMeter {
   #collector: MetricsCollector | undefined;
   /** Makes the collector on first use, which is under the room's guard. */
@@ -12,7 +12,7 @@ export class RoomMeter {
   readonly #report: (error: unknown) => void;
 
   constructor(model: Model, metrics: Metrics | undefined, report: (error: unknown) => void) {
-    this.#open = metrics && (() => new MetricsCollector(model, metrics));
+    this.#open = metrics && (() => new MetricsCollector(model, metrics, { onFailure: report }));
     this.#report = report;
   }
 

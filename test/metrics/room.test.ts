@@ -42,6 +42,17 @@ test.each(["ticks", "end"])("a metric of the %s that throws is reported once, an
   expect(room.phase).toBe("playing");
 });
 
+test("a metric that throws leaves the others their figures", async () => {
+  const metrics = defineMetrics(game, (m) => ({
+    play: { bad: m.team.ticks.sum(() => Number.NaN), ticks: m.team.ticks.sum(() => 1) },
+  }));
+  const server = await serve({ metrics, onError: () => {} });
+  await walksOn(await joined(server));
+  const { team } = server.rooms[0].metrics();
+  expect(Object.keys(team)).toEqual(["play.ticks"]);
+  expect(team["play.ticks"]).toBeGreaterThan(0);
+});
+
 test("a server refuses what are not metrics, and another game's", async () => {
   await expect(serve({ metrics: true })).rejects.toThrow("The option metrics must be what defineMetrics returns.");
   const metrics = defineMetrics(walkers({ world: t.struct({ level: t.int(0, 9) }) }), () => ({}));

@@ -87,9 +87,11 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const seed = spec?.seed ?? header.stepSeed;
   const findings = (await casesOf(program, plays)).map((one) => toFinding({ ...one, spec: { seed } }, command, file));
 
+  // A room's recording does not say why its last tick is unfinished.
+  const stopped = findings.some(({ kind }) => kind === "hung") ? "hung" : "threw";
   const saved =
     finding ??
-    (unfinished ? ({ kind: "threw", message: "A rule did not finish.", tick: lastTick } as const) : undefined);
+    (unfinished ? ({ kind: stopped, message: "A rule did not finish.", tick: lastTick } as const) : undefined);
   const failed = findings.some(({ severity }) => severity === "error") || (saved === undefined && difference !== null);
   if (!failed && cutShort && finding !== undefined && lastTick < finding.tick) {
     throw new RecordingError(
