@@ -18,7 +18,7 @@ const runBy = (run: string) => EXAMPLES.filter((example) => runOf(example) === r
 
 test("every block is of a kind that is checked, and every example is in a run", () => {
   expect(PAGES.filter(({ prose }) => /```|^ *~~~/m.test(prose)).map(({ page }) => page)).toEqual([]);
-  expect(BLOCKS.filter(({ language }) => !["ts", "sh", "json", "text"].includes(language))).toEqual([]);
+  expect(BLOCKS.filter(({ language }) => !["ts", "sh", "json", "nginx", "text"].includes(language))).toEqual([]);
   expect(runBy(undefined).map(({ place }) => place)).toEqual([]);
   expect(new Set(EXAMPLES.map(({ path }) => path)).size).toBe(EXAMPLES.length);
 });

@@ -5,7 +5,7 @@ import { probeFiles } from "./support.js";
 
 test("the inputs with which a peer bridges a pause count as sent, so that none of its fates is below 0", async () => {
   const match: any = await scenario({
-    project: writeProject(probeFiles({})),
+    project: writeProject(probeFiles({ hides: false })),
     mode: "lockstep",
     network: { rttMs: 100 },
   });

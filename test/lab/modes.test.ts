@@ -6,9 +6,7 @@ import { checkFiles, duelFiles, edit, probeFiles } from "./support.js";
 const MODES = ["server", "lockstep", "rollback"];
 
 /** The probe game with nothing hidden, as the peer modes require. */
-const openProbe = (parts = {}) => ({
-  "tickproof.config.ts": probeFiles(parts)["tickproof.config.ts"].replaceAll("t.serverOnly(count)", "count"),
-});
+const openProbe = (parts = {}) => probeFiles({ ...parts, hides: false });
 
 describe.each([
   ["tag", tagFiles],

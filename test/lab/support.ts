@@ -29,18 +29,18 @@ export function checkFiles(files: Files, options: object = {}) {
 
 /**
  * A game with a way to bring about each cause. `x` moves by what `move` reads, and pressing `ask` has `step` change
- * one of those things for seat 0. `move` and `step` are more source for those rules.
+ * one of those things for seat 0. `move` and `step` are more source for those rules. The peer modes need `hides: false`.
  */
-export function probeFiles({ netcode = {}, move = "", step = "", config = "" } = {}): Files {
+export function probeFiles({ netcode = {}, move = "", step = "", config = "", hides = true } = {}): Files {
   const source = `import { defineGame, t } from "tickproof";
-const count = t.int(0, 1_000_000);
+const count = t.int(0, 1_000_000), hidden = ${hides ? "t.serverOnly(count)" : "count"};
 const deed = t.enum(["push", "wind", "draught", "secret", "bonus"]);
 let steps = 0;
 const game = defineGame({
   name: "probe", tickRate: 60, seats: { min: 1, max: 3 }, netcode: ${JSON.stringify(netcode)},
   input: t.struct({ dx: t.int(0, 1), fire: t.press(), look: t.bool(), ask: t.press(deed) }),
-  player: t.struct({ x: count, shots: count, crowd: count, secret: t.serverOnly(count), bonus: t.unpredicted(count) }),
-  world: t.struct({ wind: count, draught: t.serverOnly(count), clock: count }),
+  player: t.struct({ x: count, shots: count, crowd: count, secret: hidden, bonus: t.unpredicted(count) }),
+  world: t.struct({ wind: count, draught: hidden, clock: count }),
   events: { asked: t.struct({ deed }), pushed: t.struct({ who: t.seat() }), cheered: t.struct({ who: t.seat() }), never: t.struct({}) },
   setup: () => ({ wind: 0, draught: 0, clock: 0 }),
   spawn: () => ({ x: 0, shots: 0, crowd: 0, secret: 0, bonus: 0 }),

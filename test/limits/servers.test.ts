@@ -83,7 +83,7 @@ test.each([
   const joinOrCreate = async () => {
     throw ++tries <= full ? new Error("The room is already full.") : Object.assign(new Error("No."), { code: 401 });
   };
-  const dial = dialler({ joinOrCreate }, { name: "game", transport: "websocket" });
+  const dial = dialler({ joinOrCreate, http: {} }, { name: "game", transport: "websocket" });
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const answer = new Promise((done) => dial(undefined, done, {}));

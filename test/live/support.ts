@@ -14,7 +14,7 @@ export function walkerFiles({ bot = "", ...rules }: { bot?: string; move?: strin
     ${bot}
     return { dx: 1, fire: false, look: false, ask: null };
   }`;
-  return probeFiles({ ...rules, config });
+  return probeFiles({ ...rules, config, hides: false });
 }
 
 /** The ids of the processes whose environment has this text, which they inherit from whoever started them. */

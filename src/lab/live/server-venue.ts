@@ -8,8 +8,15 @@ import { LOOPBACK, type Players } from "./players.js";
 import type { Ticket } from "./seat.js";
 import type { Venue } from "./venue.js";
 
-/** All the bots come from one address, and the room must outlast the wait for them to agree. */
-const LIMITS = { connectionsPerAddress: 1024, connectsPerMin: 100_000, endedRoomMs: 4 * AGREEMENT_DEADLINE_MS };
+const LIMITS = {
+  // All the bots come from one address.
+  connectionsPerAddress: 1024,
+  connectsPerMin: 100_000,
+  // The room must outlast the wait for the clients to agree.
+  endedRoomMs: 4 * AGREEMENT_DEADLINE_MS,
+  // The lab's own guards and watchdog act first, since they make a finding of a rule that never returns.
+  ruleMs: 60_000,
+};
 
 /** A production server, which is the authority or the sequencer. */
 export async function serverVenue(judge: Judge, { transport, onRequest }: Players): Promise<Venue> {
