@@ -1,7 +1,7 @@
 // Times the server's whole tick in a full arena. Bots play a match first, and what the server received is kept. A second
 // server is then given the same packets with no client running, so neither their work nor their garbage is counted.
 import { fileURLToPath } from "node:url";
-import { loadProject } from "../dist/lab/project/load.js";
+import { loadProject } from "../dist/project/load.js";
 import { VirtualRoom } from "./growth/virtual-room.js";
 import { interleaved, summary } from "./measure.js";
 

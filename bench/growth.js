@@ -1,7 +1,7 @@
 // How a live room's time and memory grow with its players and with the length of its match, on virtual time.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { loadProject } from "../dist/lab/project/load.js";
+import { loadProject } from "../dist/project/load.js";
 import { VirtualRoom } from "./growth/virtual-room.js";
 import { interleaved, median, RUNS, summary } from "./measure.js";
 import { worldGame } from "./server/game.js";

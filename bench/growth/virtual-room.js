@@ -4,13 +4,13 @@ import { ClientDriver } from "../../dist/client/driver.js";
 import { createRandom, SimulatedLink, VirtualClock } from "../../dist/index.js";
 import { BotPlayer } from "../../dist/netcode/bot-player.js";
 import { followAny } from "../../dist/netcode/follow-any.js";
-import { AddressAllowances } from "../../dist/server/allowance.js";
-import { takeCensus } from "../../dist/server/census.js";
-import { newContext } from "../../dist/server/context.js";
-import { Guest } from "../../dist/server/guest.js";
-import { Rooms } from "../../dist/server/rooms.js";
-import { DOOR_VERSION } from "../../dist/transport/door.js";
-import { NETWORKS } from "../../dist/transport/network.js";
+import { Guest } from "../../dist/server/admission/guest.js";
+import { updateGauges } from "../../dist/server/gauges.js";
+import { newContext } from "../../dist/server/rooms/context.js";
+import { Rooms } from "../../dist/server/rooms/rooms.js";
+import { AddressBuckets } from "../../dist/server/token-bucket.js";
+import { DOOR_VERSION } from "../../dist/transport/admission.js";
+import { NETWORKS } from "../../dist/transport/simulated/network.js";
 import { systemClock } from "../../dist/transport/system-clock.js";
 
 /** What a guest needs of a WebSocket, on one end of a simulated link. */
@@ -89,7 +89,7 @@ export class VirtualRoom {
 
   /** The server's Prometheus text. */
   scrape() {
-    takeCensus(this.context.metrics, [this.room], this.room.guests);
+    updateGauges(this.context.metrics, [this.room], this.room.guests);
     return this.context.metrics.registry.metrics();
   }
 
@@ -98,7 +98,7 @@ export class VirtualRoom {
     const { context, rooms } = this;
     const number = this.#links++;
     const socket = new Socket(link, this.#outbox);
-    new Guest({ context, rooms, recordings: new AddressAllowances(1), datagrams() {} }, socket, {
+    new Guest({ context, rooms, recordings: new AddressBuckets(1), datagrams() {} }, socket, {
       address: "127.0.0.1",
     });
     const enter = { type: "enter", door: DOOR_VERSION, room: this.room.code };

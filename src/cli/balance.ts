@@ -3,9 +3,9 @@ import type { BalanceOptions } from "../lab/balance/plan.js";
 import { addCampaignFlags } from "./campaign.js";
 import type { Print } from "./output.js";
 import { addPage, ownRun } from "./page.js";
-import { decimal, json, repeated, wholeNumber } from "./parse.js";
+import { decimal, json, repeated, wholeNumberFlag } from "./parse.js";
 import { withProgress } from "./progress.js";
-import { show } from "./show.js";
+import { printReport } from "./show.js";
 
 const AFTER_HELP = `
 Exit status:
@@ -29,19 +29,19 @@ export function addBalance(program: Command, print: Print): void {
     .option("--lineup <a,b>", "only these line-ups, such as 2xpro or casual+gamer", repeated)
     .option("--profile <a,b>", "only the line-ups that have one of these profiles", repeated)
     .option("--players <a,b>", "in place of the matrix's player counts", (text) =>
-      inParts(text).map(wholeNumber("--players")),
+      inParts(text).map(wholeNumberFlag("--players")),
     )
     .option("--settings <json>", "over the config's; also narrows what the matrix varies", json("--settings"))
     .option("--network <a,b>", "in place of the matrix's networks", repeated)
     .option("--mode <a,b>", "server, lockstep or rollback (default: the game's own)", repeated)
-    .option("--matches <n>", "play exactly this many of each cell", wholeNumber("--matches"))
-    .option("--qualifying <n>", "play each cell until this many qualify", wholeNumber("--qualifying"))
-    .option("--attempts <n>", "the cap on that (default: five times as many)", wholeNumber("--attempts"))
+    .option("--matches <n>", "play exactly this many of each cell", wholeNumberFlag("--matches"))
+    .option("--qualifying <n>", "play each cell until this many qualify", wholeNumberFlag("--qualifying"))
+    .option("--attempts <n>", "the cap on that (default: five times as many)", wholeNumberFlag("--attempts"))
     .option("--seconds <s>", "a match's longest", decimal("--seconds"))
-    .option("--seed <n>", "decides the whole run (default: 1)", wholeNumber("--seed"))
+    .option("--seed <n>", "decides the whole run (default: 1)", wholeNumberFlag("--seed"))
     .option("--live [over]", "play one cell in real time: websocket, datagrams or browser")
     .option("--metric <a,b>", "the metrics to print for each cell", inParts)
-    .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"));
+    .option("--workers <n>", "threads (default: one for each core)", wholeNumberFlag("--workers"));
   addCampaignFlags(command)
     .option("--json", "print the report as JSON, and nothing else")
     .addHelpText("after", AFTER_HELP)
@@ -55,7 +55,7 @@ export function addBalance(program: Command, print: Print): void {
         const { readReport } = await import("../lab/balance/read-report.js");
         // The run may replace the baseline's file. It also says what is wrong with one.
         const before = options.baseline ? await readReport(options.baseline).catch(() => undefined) : undefined;
-        const report = await show(print, { json: asJson, metric }, () =>
+        const report = await printReport(print, { json: asJson, metric }, () =>
           withProgress((listeners) => runBalance({ ...options, project, ...listeners }, metric ?? []), !options.live),
         );
         await addPage(report, asJson ? null : print, { before, ...ownRun(project) });

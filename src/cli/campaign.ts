@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { JUNIT_FLAG } from "./junit-file.js";
 import { type Print, printNotice } from "./output.js";
 import { addPage, type PageOptions, TRUST_FLAG } from "./page.js";
-import { wholeNumber } from "./parse.js";
+import { wholeNumberFlag } from "./parse.js";
 import { withProgress } from "./progress.js";
-import { type ShowFlags, show } from "./show.js";
+import { printReport, type ShowFlags } from "./show.js";
 import { signalled } from "./signalled.js";
 
 const STATUS_HELP = `
@@ -47,8 +47,8 @@ export function addMerge(program: Command, print: Print): void {
     .addHelpText("after", `${STATUS_HELP}\nExample:\n  tickproof merge shards/* --out merged`)
     .action(async (folders: string[], flags: ShowFlags & PageOptions & { out?: string }) => {
       const rules = { project: flags.project, trustCode: flags.trustCode };
-      const report = await show(print, flags, async () => {
-        const { merge } = await import("../lab/campaign/merge.js");
+      const report = await printReport(print, flags, async () => {
+        const { merge } = await import("../lab/saved/merge.js");
         return withProgress((listeners) => merge(folders, { out: flags.out, ...rules, ...listeners }));
       });
       await addPage(report, flags.json ? null : print, rules);
@@ -61,10 +61,10 @@ export function addWorker(program: Command): void {
     .command("worker")
     .description("play the matches that check and balance put on a queue")
     .requiredOption("--queue <url>", "the Redis, such as redis://host:6379")
-    .option("--workers <n>", "threads (default: one for each core)", wholeNumber("--workers"))
+    .option("--workers <n>", "threads (default: one for each core)", wholeNumberFlag("--workers"))
     .addHelpText("after", WORKER_HELP)
     .action(async (flags: { queue: string; workers?: number }) => {
-      const { work } = await import("../lab/queue/work.js");
+      const { work } = await import("../lab/campaign/queue/work.js");
       const finish = await work({ ...flags, onNotice: printNotice });
       await signalled();
       printNotice("Finishing the batches in hand.");

@@ -1,16 +1,18 @@
 import type { Command } from "commander";
-import { LIVE_DEFAULTS, LIVE_MODES } from "../lab/live/modes.js";
-import type { CheckOptions } from "../lab/options.js";
-import { BUILT_IN_NETWORKS, DEFAULTS } from "../lab/plan.js";
+import { LIVE_DEFAULTS } from "../lab/plan/live-modes.js";
+import type { CheckOptions } from "../lab/plan/options.js";
+import { DEFAULTS } from "../lab/plan/plan.js";
+import { LIVE_MODES } from "../lab/results/check-report.js";
+import { BUILT_IN_NETWORKS } from "../project/config/check-config.js";
 import { addCampaignFlags } from "./campaign.js";
 import { JUNIT_FLAG } from "./junit-file.js";
 import type { Print } from "./output.js";
 import { addPage, ownRun } from "./page.js";
-import { decimal, json, repeated, wholeNumber } from "./parse.js";
+import { decimal, json, repeated, wholeNumberFlag } from "./parse.js";
 import { withProgress } from "./progress.js";
-import { type ShowFlags, show } from "./show.js";
+import { printReport, type ShowFlags } from "./show.js";
 
-type Flags = CheckOptions & ShowFlags;
+type CheckFlags = CheckOptions & ShowFlags;
 
 const AFTER_HELP = `
 Exit status:
@@ -36,14 +38,14 @@ export function addCheck(program: Command, print: Print): void {
     .option(
       "--players <n>",
       "in each match (default: the game's fewest, and 2 if it seats 2)",
-      wholeNumber("--players"),
+      wholeNumberFlag("--players"),
     )
     .option("--profiles <a,b>", "a profile for each seat (default: each draws one)")
-    .option("--matches <n>", `for each mode and network (default: ${DEFAULTS.matches})`, wholeNumber("--matches"))
+    .option("--matches <n>", `for each mode and network (default: ${DEFAULTS.matches})`, wholeNumberFlag("--matches"))
     .option("--seconds <s>", `a match's longest (default: ${DEFAULTS.seconds})`, decimal("--seconds"))
-    .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumber("--seed"))
+    .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumberFlag("--seed"))
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
-    .option("--workers <n>", "threads, or live matches at once (default: by the cores)", wholeNumber("--workers"))
+    .option("--workers <n>", "threads, or live matches at once (default: by the cores)", wholeNumberFlag("--workers"))
     .option(
       "--shrink-sec <s>",
       `time for making findings simpler (default: ${DEFAULTS.shrinkSec})`,
@@ -53,10 +55,10 @@ export function addCheck(program: Command, print: Print): void {
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
-    .action(async (project: string, { json: asJson, junit, ...options }: Flags) => {
-      const report = await show(print, { json: asJson, junit }, async () => {
+    .action(async (project: string, { json: asJson, junit, ...options }: CheckFlags) => {
+      const report = await printReport(print, { json: asJson, junit }, async () => {
         // Help and a mistyped flag need not wait for the bundler and the workers to load.
-        const { check } = await import("../lab/check.js");
+        const { check } = await import("../lab/check/check.js");
         return withProgress((listeners) => check({ ...options, project, ...listeners }), !options.live);
       });
       await addPage(report, asJson ? null : print, ownRun(project));

@@ -6,7 +6,7 @@ import type { Command } from "commander";
 import { type Print, printNotice } from "./output.js";
 import { pageLine, requireProject, TRUST_FLAG, warningIfNot, writePage } from "./page.js";
 import { namedPage } from "./report.js";
-import { show } from "./show.js";
+import { printReport } from "./show.js";
 
 const AFTER_HELP = `
 It runs only your own project, and without one it leaves out what needs the rules.
@@ -18,7 +18,7 @@ Exit status:
 Example:
   tickproof compare before after`;
 
-type Flags = { json?: boolean; html?: string; trustCode?: boolean };
+type CompareFlags = { json?: boolean; html?: string; trustCode?: boolean };
 
 /** Adds `tickproof compare`. */
 export function addCompare(program: Command, print: Print): void {
@@ -32,7 +32,7 @@ export function addCompare(program: Command, print: Print): void {
     .option("--html <file>", "for the page (default: a folder in .tickproof/)")
     .option("--json", "print the comparison as JSON, and nothing else")
     .addHelpText("after", AFTER_HELP)
-    .action(async (first: string, second: string, project: string | undefined, flags: Flags) => {
+    .action(async (first: string, second: string, project: string | undefined, flags: CompareFlags) => {
       await requireProject(project);
       const named = flags.html === undefined ? undefined : await namedPage(flags.html);
       const { compareRuns } = await import("../lab/balance/compare.js");
@@ -40,11 +40,11 @@ export function addCompare(program: Command, print: Print): void {
       const before = await readReport(first);
       const later = await readReport(second);
       const file = statSync(second).isDirectory() ? resolve(second, "report.json") : resolve(second);
-      const { readSaved } = await import("../report/read-saved.js");
+      const { readSaved } = await import("../lab/saved/read-saved.js");
       const after = await readSaved(file).catch(() => undefined);
       // A page that is made from the comparison's JSON alone must know which settings to mask.
       const serverOnly = after !== undefined && "serverOnly" in after ? after.serverOnly : undefined;
-      const comparison = await show(print, flags, async () => ({ ...compareRuns(before, later), serverOnly }));
+      const comparison = await printReport(print, flags, async () => ({ ...compareRuns(before, later), serverOnly }));
 
       // Not a run's fresh folder, whose making clears away old runs, such as these two.
       const name = createHash("sha256").update(JSON.stringify(comparison)).digest("hex").slice(0, 8);

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { localQuoting, shellWord } from "../lab/reproduce.js";
+import { localQuoting, shellWord } from "../lab/plan/reproduce.js";
 import { findLauncher, launched } from "../report/launcher.js";
-import { escapeControls } from "../report/text.js";
+import { escapeControls } from "../text/figures.js";
 import type { Print } from "./output.js";
 
 const NEXT_STEPS = {
@@ -19,7 +19,7 @@ export function addInit(program: Command, print: Print): void {
     .argument("[folder]", "where to put it; no file there is replaced", ".")
     .addHelpText("after", "\nExample:\n  tickproof init my-game")
     .action(async (given: string) => {
-      const { init } = await import("../lab/init.js");
+      const { init } = await import("../dev/init.js");
       const { folder, written, kept } = await init(given);
       const path = relative(process.cwd(), folder).replace(/^-/, "./-");
       const launcher = findLauncher();

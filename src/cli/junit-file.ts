@@ -1,7 +1,7 @@
 import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { UsageError } from "../lab/usage-error.js";
-import { makeFolder } from "../server/make-folder.js";
+import { makeFolder } from "../node/make-folder.js";
+import { UsageError } from "../node/usage-error.js";
 
 /** How `--junit` reads in a command's help. */
 export const JUNIT_FLAG = ["--junit <file>", "also write the result as JUnit XML, for CI"] as const;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { inspect } from "node:util";
 import { CommanderError } from "commander";
-import { UsageError } from "../lab/usage-error.js";
+import { UsageError } from "../node/usage-error.js";
 import { claimOutput, exitWhenFlushed, printError } from "./output.js";
 import { createProgram } from "./program.js";
 

@@ -1,6 +1,6 @@
 import { findLauncher } from "../report/launcher.js";
-import type { FormatOptions } from "../report/screen.js";
-import { escapeControls } from "../report/text.js";
+import type { FormatOptions } from "../report/terminal/screen.js";
+import { escapeControls } from "../text/figures.js";
 
 /** Writes to standard output. */
 export type Print = (text: string) => void;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { BalanceReport, Measured } from "../lab/balance/report.js";
 import type { InspectOptions } from "../lab/inspect/index.js";
-import type { Report } from "../lab/report.js";
-import { UsageError } from "../lab/usage-error.js";
+import type { BalanceReport, Measured } from "../lab/results/balance-report.js";
+import type { Report } from "../lab/results/check-report.js";
+import { UsageError } from "../node/usage-error.js";
 import type { Subject } from "../report/html/subject.js";
-import { Screen } from "../report/screen.js";
+import { Screen } from "../report/terminal/screen.js";
 import { type Print, printNotice, terminalOptions } from "./output.js";
 
 /** The inspector's share of a page that also has a report. */
@@ -38,7 +38,7 @@ export async function writePage(path: string, subject: Subject, folder: string, 
 
 /** Throws unless a project that was named is there, so that a mistyped name is not passed over. */
 export async function requireProject(project: string | undefined): Promise<void> {
-  if (project !== undefined) await (await import("../lab/project/locate.js")).locateProject(project);
+  if (project !== undefined) await (await import("../project/locate.js")).locateProject(project);
 }
 
 /** For the page of a run that has just ended, whose folder holds the user's own code. */

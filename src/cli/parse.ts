@@ -1,9 +1,9 @@
-import { jsonWord, parseJsonWord } from "../lab/reproduce.js";
-import { UsageError } from "../lab/usage-error.js";
-import { show } from "../lab/values.js";
+import { jsonWord, parseJsonWord } from "../lab/plan/reproduce.js";
+import { UsageError } from "../node/usage-error.js";
+import { show } from "../node/values.js";
 
 /** Reads digits only: `Number` would take "" for 0 and "0x10" for 16, and `parseInt` "1O" for 1. */
-export function wholeNumber(flag: string): (text: string) => number {
+export function wholeNumberFlag(flag: string): (text: string) => number {
   return (text) => {
     if (!/^\d+$/.test(text)) throw new UsageError(`${flag} takes a whole number in plain digits, not ${show(text)}.`);
     if (!Number.isSafeInteger(Number(text))) throw new UsageError(`${flag} is too large: ${show(text)}.`);

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { PlayOptions } from "../lab/play/options.js";
-import { escapeControls } from "../report/text.js";
+import type { PlayOptions } from "../dev/play/options.js";
+import { escapeControls } from "../text/figures.js";
 import { type Print, printError } from "./output.js";
-import { json, wholeNumber } from "./parse.js";
+import { json, wholeNumberFlag } from "./parse.js";
 import { signalled } from "./signalled.js";
 
 const DEFAULT_PORT = 8080;
@@ -20,12 +20,12 @@ export function addPlay(program: Command, print: Print): void {
     .command("play")
     .description("play a game in the browser against bots, and reload on each change")
     .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
-    .option("--port <n>", "to listen on; 0 takes a free one", wholeNumber("--port"), DEFAULT_PORT)
+    .option("--port <n>", "to listen on; 0 takes a free one", wholeNumberFlag("--port"), DEFAULT_PORT)
     .option("--host <address>", "to listen on; 0.0.0.0 lets your network in", "127.0.0.1")
     .option(
       "--players <n>",
       "you and the bots; 1 means no bots (default: the game's fewest, and 2 if it seats 2)",
-      wholeNumber("--players"),
+      wholeNumberFlag("--players"),
     )
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
     .option("--mode <name>", "server, lockstep or rollback (default: the game's own)")
@@ -33,7 +33,7 @@ export function addPlay(program: Command, print: Print): void {
     .addHelpText("after", AFTER_HELP)
     .action(async (project: string, flags: Omit<PlayOptions, "project">) => {
       // Help and a mistyped flag need not wait for the bundler to load.
-      const { play } = await import("../lab/play/play.js");
+      const { play } = await import("../dev/play/play.js");
       const session = await play(
         { ...flags, project },
         {

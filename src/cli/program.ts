@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { DESCRIPTION, VERSION } from "../lab/package.js";
+import { DESCRIPTION, VERSION } from "../node/package.js";
 import { addBalance } from "./balance.js";
 import { addMerge, addWorker } from "./campaign.js";
 import { addCheck } from "./check.js";

@@ -1,8 +1,8 @@
-import type { CheckOptions, Progress } from "../lab/options.js";
-import { shellWord } from "../lab/reproduce.js";
-import { keepSpareThreads } from "../lab/spare-threads.js";
-import { ProgressBar } from "../report/progress-bar.js";
-import { counted } from "../report/text.js";
+import type { CheckOptions, Progress } from "../lab/plan/options.js";
+import { shellWord } from "../lab/plan/reproduce.js";
+import { keepSpareThreads } from "../lab/threads/spare-threads.js";
+import { ProgressBar } from "../report/terminal/progress-bar.js";
+import { counted } from "../text/figures.js";
 import { printNotice } from "./output.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { formatReplay } from "../report/format-replay.js";
 import { junitOfReplay } from "../report/junit.js";
+import { formatReplay } from "../report/terminal/format-replay.js";
 import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
 import { type Print, STATUS, terminalOptions } from "./output.js";
-import { wholeNumber } from "./parse.js";
+import { wholeNumberFlag } from "./parse.js";
 
 const AFTER_HELP = `
 Exit status:
@@ -19,7 +19,7 @@ export function addReplay(program: Command, print: Print): void {
     .description("run a recorded match again through today's rules, and explain it")
     .argument("<file>", "a recording (.tpr)")
     .argument("[project]", "a folder with tickproof.config.ts, or that file (default: the working directory)")
-    .option("--tick <n>", "the tick to show (default: the first finding's, else the last)", wholeNumber("--tick"))
+    .option("--tick <n>", "the tick to show (default: the first finding's, else the last)", wholeNumberFlag("--tick"))
     .option("--json", "print the result as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)

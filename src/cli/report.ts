@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import type { Command } from "commander";
-import type { BalanceReport, Comparison } from "../lab/balance/report.js";
-import type { Report } from "../lab/report.js";
-import { UsageError } from "../lab/usage-error.js";
+import type { BalanceReport, Comparison } from "../lab/results/balance-report.js";
+import type { Report } from "../lab/results/check-report.js";
+import { UsageError } from "../node/usage-error.js";
 import { JUNIT_FLAG } from "./junit-file.js";
 import type { Print } from "./output.js";
 import { type PageOptions, pageLine, requireProject, TRUST_FLAG, warningIfNot, writePage } from "./page.js";
 import { withProgress } from "./progress.js";
-import { type ShowFlags, show } from "./show.js";
+import { printReport, type ShowFlags } from "./show.js";
 
 /** A recording has a page to itself. */
 const MAX_RECORDING_BYTES = 4_500_000;
@@ -24,7 +24,7 @@ Example:
   tickproof report nightly
   tickproof report bug.tpr my-game --html bug.html`;
 
-type Flags = ShowFlags & PageOptions & { html?: string };
+type ReportFlags = ShowFlags & PageOptions & { html?: string };
 
 /** Adds `tickproof report`. */
 export function addReport(program: Command, print: Print): void {
@@ -42,11 +42,11 @@ export function addReport(program: Command, print: Print): void {
     .option("--json", "print the report as JSON, and nothing else")
     .option(...JUNIT_FLAG)
     .addHelpText("after", AFTER_HELP)
-    .action(async (given: string, project: string | undefined, flags: Flags) => {
+    .action(async (given: string, project: string | undefined, flags: ReportFlags) => {
       await requireProject(project);
       const options = { project, trustCode: flags.trustCode, fullPage: flags.fullPage };
       const path = resolve(given);
-      await (await import("../lab/pruning.js")).keepNamed(path);
+      await (await import("../lab/campaign/pruning.js")).keepNamed(path);
       const isFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
       const folder = isFolder ? path : dirname(path);
       const name = isFolder ? "report" : basename(path, extname(path));
@@ -55,7 +55,7 @@ export function addReport(program: Command, print: Print): void {
         await reportRecording(path, project, page, flags);
         return print(pageLine(page));
       }
-      const saved = await show(print, flags, () => (isFolder ? readFolder(path, options) : readFile(path)));
+      const saved = await printReport(print, flags, () => (isFolder ? readFolder(path, options) : readFile(path)));
       const subject = "kind" in saved && saved.kind === "comparison" ? { comparison: saved } : { report: saved };
       const writing = writePage(page, subject, folder, options);
       const isWritten = await (flags.html === undefined ? warningIfNot(writing) : writing.then(() => true));
@@ -71,7 +71,7 @@ export async function namedPage(file: string): Promise<string> {
 }
 
 async function readFile(path: string): Promise<Report | BalanceReport | Comparison> {
-  return (await import("../report/read-saved.js")).readSaved(path);
+  return (await import("../lab/saved/read-saved.js")).readSaved(path);
 }
 
 async function readFolder(folder: string, options: PageOptions): Promise<Report | BalanceReport | Comparison> {
@@ -88,12 +88,17 @@ async function readFolder(folder: string, options: PageOptions): Promise<Report 
   // So is one whose paths point to where the folder was, and one that was made without the rules.
   const isWhole = earlier?.out === folder && earlier.findings.every(({ recording }) => recording !== null);
   if (finished && isWhole && earlier.campaign?.finished) return earlier;
-  const { reportCampaign } = await import("../lab/campaign/reopen.js");
-  const project = await (await import("../lab/campaign/rules.js")).openPlayedProject(folder, options);
+  const { reportCampaign } = await import("../lab/saved/reopen.js");
+  const project = await (await import("../lab/campaign/trusted-code.js")).openPlayedProject(folder, options);
   return withProgress((listeners) => reportCampaign(folder, { project, earlier, ...listeners }));
 }
 
-async function reportRecording(file: string, project: string | undefined, page: string, flags: Flags): Promise<void> {
+async function reportRecording(
+  file: string,
+  project: string | undefined,
+  page: string,
+  flags: ReportFlags,
+): Promise<void> {
   if (flags.json || flags.junit !== undefined)
     throw new UsageError("--json and --junit are for reports. For a recording, give them to tickproof replay.");
   const { inspectRecording } = await import("../lab/inspect/index.js");

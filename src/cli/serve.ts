@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { UsageError } from "../lab/usage-error.js";
-import { isRecord, show } from "../lab/values.js";
+import { UsageError } from "../node/usage-error.js";
+import { isRecord, show } from "../node/values.js";
 import type { Host } from "../server/host.js";
 import { LIMITS, type Limits } from "../server/limits.js";
-import { loadWebRtc } from "../server/webrtc.js";
+import { loadWebRtc } from "../server/webrtc/library.js";
 import { type Print, printError } from "./output.js";
 import { json } from "./parse.js";
 import { addPlaceFlags, addSignalLimits, inFlags, numeric, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
@@ -15,7 +15,7 @@ SIGTERM or Ctrl+C lets the running matches finish. A second one stops at once.
 Example:
   tickproof serve my-game --host 0.0.0.0 --port 8080 --static my-game/public --bots 1`;
 
-interface Flags extends PlaceFlags, Partial<Limits> {
+interface ServeFlags extends PlaceFlags, Partial<Limits> {
   bots: number;
   settings?: unknown;
   allowSettings?: boolean;
@@ -51,21 +51,21 @@ export function addServe(program: Command, print: Print): void {
     .option("--public-address <address>", "the address to tell clients, if it is forwarded to this machine")
     .option("--no-signalling", "do not bring together peers who play a lockstep or rollback game by themselves")
     .addHelpText("after", AFTER_HELP)
-    .action((project: string, flags: Flags) => run(project, flags, print));
+    .action((project: string, flags: ServeFlags) => run(project, flags, print));
   for (const [name, [fallback, meaning]] of Object.entries(LIMITS)) {
     command.addOption(numeric(name, meaning, fallback).helpGroup("Limits:"));
   }
   addSignalLimits(command);
 }
 
-async function run(project: string, flags: Flags, print: Print): Promise<void> {
+async function run(project: string, flags: ServeFlags, print: Print): Promise<void> {
   const { port, host, bots, settings, allowSettings, shareCauses, publicAddress, iceServers } = flags;
   const datagrams = { bindAddress: flags.udpHost, portRange: flags.udpPorts, publicAddress, iceServers };
   const asksForDatagrams = Object.values(datagrams).some((value) => value !== undefined);
   if (settings !== undefined && !isRecord(settings))
     throw new UsageError(`--settings takes a JSON object, not ${show(settings)}.`);
   // Help and a mistyped flag need not wait for the bundler to load.
-  const { serve } = await import("../lab/serve/serve.js");
+  const { serve } = await import("../dev/serve/serve.js");
   const server = await serve({
     project,
     port,

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { SIGNAL_LIMITS, type SignalLimits } from "../server/signalling/limits.js";
-import { json, repeated, wholeNumber } from "./parse.js";
+import { SIGNAL_LIMITS, type SignalLimits } from "../server/limits.js";
+import { json, repeated, wholeNumberFlag } from "./parse.js";
 
 /** The flag behind each of the server's options that it may find fault with, besides the limits. */
 const FLAG_OF: Record<string, string> = {
@@ -66,7 +66,7 @@ function flagOf(name: string): string {
 export function numeric(name: string, meaning: string, fallback: number): Option {
   const flag = flagOf(name);
   const variable = `TICKPROOF_${flag.slice(2).replaceAll("-", "_").toUpperCase()}`;
-  const parse = wholeNumber(process.env[variable] === undefined ? flag : `${flag}, or ${variable},`);
+  const parse = wholeNumberFlag(process.env[variable] === undefined ? flag : `${flag}, or ${variable},`);
   return new Option(`${flag} <n>`, meaning).argParser(parse).default(fallback).env(variable);
 }
 

@@ -1,10 +1,10 @@
-import type { BalanceReport, Comparison } from "../lab/balance/report.js";
-import type { Report } from "../lab/report.js";
-import { UsageError } from "../lab/usage-error.js";
-import { formatBalance } from "../report/format-balance.js";
-import { formatComparison } from "../report/format-comparison.js";
-import { formatReport } from "../report/format-report.js";
+import type { BalanceReport, Comparison } from "../lab/results/balance-report.js";
+import type { Report } from "../lab/results/check-report.js";
+import { UsageError } from "../node/usage-error.js";
 import { junitOfCheck } from "../report/junit.js";
+import { formatBalance } from "../report/terminal/format-balance.js";
+import { formatComparison } from "../report/terminal/format-comparison.js";
+import { formatReport } from "../report/terminal/format-report.js";
 import { prepareJunit } from "./junit-file.js";
 import { type Print, STATUS, terminalOptions } from "./output.js";
 
@@ -16,7 +16,7 @@ export interface ShowFlags {
 }
 
 /** Makes a report, and prints it as the flags ask. */
-export async function show<Made extends Report | BalanceReport | Comparison>(
+export async function printReport<Made extends Report | BalanceReport | Comparison>(
   print: Print,
   flags: ShowFlags,
   make: () => Promise<Made>,

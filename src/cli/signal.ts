@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { UsageError } from "../lab/usage-error.js";
+import { UsageError } from "../node/usage-error.js";
 import type { Print } from "./output.js";
 import { addPlaceFlags, addSignalLimits, inFlags, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
 import { signalled } from "./signalled.js";
@@ -21,7 +21,7 @@ export function addSignal(program: Command, print: Print): void {
 
 async function run(flags: PlaceFlags, print: Print): Promise<void> {
   const { port, host, iceServers, origin: origins, trustProxy: trustedProxies } = flags;
-  const { SetupError } = await import("../server/check-options.js");
+  const { SetupError } = await import("../server/options.js");
   const { startSignalServer } = await import("../server/signalling/standalone.js");
   const limits = signalLimitsIn(flags);
   const server = await startSignalServer({ port, host, iceServers, origins, trustedProxies, limits }).catch((error) => {

@@ -1,7 +1,7 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
-import { requireKnownOptions } from "../schema/known-options.js";
-import { didYouMean } from "../schema/nearest.js";
+import { requireKnownOptions } from "../text/known-options.js";
+import { didYouMean } from "../text/nearest.js";
 import type { ConnectOptions } from "./types.js";
 
 type Options = ConnectOptions<GameSchemas>;
@@ -12,7 +12,7 @@ const COMMON =
   "onEvent onCorrection onDesync onUndelivered onStatus RTCPeerConnection";
 
 /** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
-export function checkOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {
+export function checkConnectOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {
   const known = `${COMMON} ${own}`.split(" ");
   if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
   for (const key of Object.keys(options)) {

@@ -1,8 +1,8 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
-import { normalRoomCode } from "../transport/door.js";
+import { normalRoomCode } from "../transport/admission.js";
 import { systemClock } from "../transport/system-clock.js";
-import { checkOptions } from "./connect-options.js";
+import { checkConnectOptions } from "./connect-options.js";
 import { GameClient, type Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
 import { RememberedSeat } from "./remembered-seat.js";
@@ -29,7 +29,7 @@ export async function connectClient(
   replaced: Partial<Surroundings> = {},
   bindAddress?: string,
 ): Promise<GameClient> {
-  checkOptions(options);
+  checkConnectOptions(options);
   const { url = "" } = options;
   const place = options.peerToPeer ? `peers of ${url}` : url;
   return await takeSeat(options, place, (chosen) => start(chosen, replaced, bindAddress));
@@ -78,7 +78,7 @@ export async function start(
     openLink({ url, spectator, auth, transport, ...where, ...constructors }).then(done, done);
   };
   const peers = options.peerToPeer
-    ? await (await import("./peer/signalling/peer-to-peer.js")).meetPeers(options, random, bindAddress)
+    ? await (await import("./peers/signalling/peer-to-peer.js")).meetPeers(options, random, bindAddress)
     : undefined;
   return new Promise((resolve, reject) => {
     const client: GameClient = new GameClient(options, {

@@ -1,10 +1,10 @@
-import type { CallObserver } from "../game/call.js";
 import type { Model } from "../game/model.js";
 import type { Clock, Timer } from "../kit/clock.js";
 import { FixedTimestep } from "../kit/fixed-timestep.js";
-import { ClientEnd, type ClientListener } from "../netcode/client-end.js";
-import type { FollowerFactory } from "../netcode/follower.js";
-import { SESSION_BITS, TIMEOUT_MS } from "../netcode/protocol.js";
+import { ClientEnd } from "../netcode/client-end.js";
+import type { ClientListener, FollowerFactory } from "../netcode/session/follower.js";
+import { SESSION_BITS, TIMEOUT_MS } from "../netcode/wire/protocol.js";
+import type { CallObserver } from "../simulate/call.js";
 import type { Link } from "../transport/link.js";
 
 /** How often a client with no input to send repeats its hello, or its acknowledgements. */

@@ -1,20 +1,21 @@
-import type { CallObserver } from "../game/call.js";
 import { type Model, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import type { Clock } from "../kit/clock.js";
-import type { ClientEnd, ClientListener } from "../netcode/client-end.js";
+import type { ClientEnd } from "../netcode/client-end.js";
 import { CorrectionGauge } from "../netcode/correction-gauge.js";
-import { commandMessage, type SharedCause } from "../netcode/messages.js";
-import type { Correction } from "../netcode/prediction.js";
-import { TIMEOUT_MS } from "../netcode/protocol.js";
+import type { ClientListener } from "../netcode/session/follower.js";
+import type { Correction } from "../netcode/session/prediction.js";
+import { commandMessage, type SharedCause } from "../netcode/wire/messages.js";
+import { TIMEOUT_MS } from "../netcode/wire/protocol.js";
+import type { CallObserver } from "../simulate/call.js";
 import { type Detour, Relay } from "../transport/relay.js";
 import { ClientDriver } from "./driver.js";
-import { InputSampler } from "./input-sampler.js";
-import { both, type ModeSupport, type Presentation } from "./presentation.js";
-import { Presenter } from "./presenter.js";
+import { InputSampler } from "./input/input-sampler.js";
 import { RefusedError, type RoomLink } from "./sockets/open-link.js";
 import { isFinal } from "./sockets/refused-error.js";
 import type { Client, ClientCorrection, ClientStats, ClientStatus, ConnectOptions } from "./types.js";
+import { both, type ModeSupport, type Presentation } from "./view/presentation.js";
+import { Presenter } from "./view/presenter.js";
 import type { View } from "./view.js";
 
 /** A server that has taken the link and not answered the hello by then never will. */

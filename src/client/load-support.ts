@@ -1,9 +1,9 @@
 import type { Model } from "../game/model.js";
-import type { ModeSupport } from "./presentation.js";
+import type { ModeSupport } from "./view/presentation.js";
 
 /** Loads what a game needs beyond plain `server` mode, so that a bundler can keep that code out of other games' way. */
 export async function loadSupport({ hasPeers, isSelective, projectiles }: Model): Promise<ModeSupport | undefined> {
-  if (hasPeers) return (await import("./peer/support.js")).PEER_SUPPORT;
-  if (isSelective || projectiles.length > 0) return (await import("./ahead/support.js")).SHOOTER_SUPPORT;
+  if (hasPeers) return (await import("./peers/support.js")).PEER_SUPPORT;
+  if (isSelective || projectiles.length > 0) return (await import("./view/shooter-support.js")).SHOOTER_SUPPORT;
   return undefined;
 }

@@ -1,5 +1,5 @@
 /** A seat that this tab held before it was reloaded. */
-export interface Seat {
+export interface HeldSeat {
   readonly room: string;
   readonly token: string;
 }
@@ -19,7 +19,7 @@ export class RememberedSeat {
   }
 
   /** The stored seat, unless another page is playing it. */
-  async read(): Promise<Seat | undefined> {
+  async read(): Promise<HeldSeat | undefined> {
     try {
       const { format, room, token, page } = JSON.parse(sessionStorage.getItem(this.#key) ?? "");
       if (format !== 1 || typeof room !== "string" || typeof token !== "string") return undefined;
@@ -33,7 +33,7 @@ export class RememberedSeat {
   }
 
   /** Stores and claims a seat until `signal` aborts. */
-  keep(seat: Seat, signal: AbortSignal): void {
+  keep(seat: HeldSeat, signal: AbortSignal): void {
     let unlock: (() => void) | undefined;
     const claim = (): void => {
       unlock?.();
@@ -44,7 +44,7 @@ export class RememberedSeat {
       navigator.locks?.request(this.#key + seat.token, { mode: "shared" }, () => unlocked).catch(() => {});
       this.#write(seat, performance.timeOrigin);
     };
-    const release = (stored: Seat | undefined): void => {
+    const release = (stored: HeldSeat | undefined): void => {
       unlock?.();
       this.#write(stored);
     };
@@ -54,7 +54,7 @@ export class RememberedSeat {
     signal.addEventListener("abort", () => release(undefined));
   }
 
-  #write(seat: Seat | undefined, page?: number): void {
+  #write(seat: HeldSeat | undefined, page?: number): void {
     try {
       if (seat === undefined) sessionStorage.removeItem(this.#key);
       else sessionStorage.setItem(this.#key, JSON.stringify({ format: 1, room: seat.room, token: seat.token, page }));

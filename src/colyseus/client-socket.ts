@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { GuestSocket } from "../server/guest-link.js";
+import type { GuestSocket } from "../server/admission/guest-link.js";
 import type { ColyseusClient } from "./types.js";
 import { DOOR, PACKET } from "./wire.js";
 

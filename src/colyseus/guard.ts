@@ -1,11 +1,11 @@
 import type { EventEmitter } from "node:events";
-import { AddressConnections } from "../server/address-connections.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed, type RequestSource } from "../server/addresses.js";
-import { identify } from "../server/admission.js";
-import { AddressAllowances, type Allowance } from "../server/allowance.js";
-import type { Context } from "../server/context.js";
-import { countDenial } from "../server/guest.js";
+import { AddressConnections } from "../server/admission/address-connections.js";
+import { countDenial } from "../server/admission/guest.js";
+import { identify } from "../server/admission/hooks.js";
 import { DENIALS, type Denial } from "../server/refusals.js";
+import type { ServerContext } from "../server/rooms/context.js";
+import { AddressBuckets, type TokenBucket } from "../server/token-bucket.js";
 import { systemClock } from "../transport/system-clock.js";
 import { currentMatchmaking, type GuessCounter, type Matchmaking } from "./matchmaking.js";
 import type { ColyseusClient } from "./types.js";
@@ -31,28 +31,28 @@ class Turned extends Error {
 }
 
 /** Decides who comes in to one room class's rooms: the origin check, the limits for each address, and `onAuth`. */
-export class Guard implements GuessCounter {
-  readonly recordings: AddressAllowances;
-  readonly #context: Context;
+export class ColyseusGuard implements GuessCounter {
+  readonly recordings: AddressBuckets;
+  readonly #context: ServerContext;
   readonly #proxies: AddressSet;
   readonly #connections: AddressConnections;
   /** Counted apart from sockets, since a request takes a seat even if no socket follows. */
-  readonly #requests: AddressAllowances;
-  readonly #creations: AddressAllowances;
-  readonly #guesses: AddressAllowances;
+  readonly #requests: AddressBuckets;
+  readonly #creations: AddressBuckets;
+  readonly #guesses: AddressBuckets;
   readonly #screened = new WeakSet<Matchmaking>();
   readonly #classes = new WeakSet<object>();
   readonly #addresses = new WeakMap<ColyseusClient, string>();
 
-  constructor(context: Context) {
+  constructor(context: ServerContext) {
     const { limits, options } = context;
     this.#context = context;
     this.#proxies = new AddressSet(options.trustedProxies ?? []);
     this.#connections = new AddressConnections(limits);
-    this.#requests = new AddressAllowances(limits.connectsPerMin);
-    this.#creations = new AddressAllowances(limits.createsPerMin);
-    this.#guesses = new AddressAllowances(limits.guessesPerMin);
-    this.recordings = new AddressAllowances(limits.recordingsPerMin);
+    this.#requests = new AddressBuckets(limits.connectsPerMin);
+    this.#creations = new AddressBuckets(limits.createsPerMin);
+    this.#guesses = new AddressBuckets(limits.guessesPerMin);
+    this.recordings = new AddressBuckets(limits.recordingsPerMin);
   }
 
   /**
@@ -120,7 +120,7 @@ export class Guard implements GuessCounter {
     if (this.#isOriginAllowed(request)) this.#guessesOf(request)?.take(systemClock.now());
   }
 
-  #guessesOf(request: RequestSource): Allowance | undefined {
+  #guessesOf(request: RequestSource): TokenBucket | undefined {
     const key = this.#keyOf(request);
     return key === "" ? undefined : this.#guesses.of(key);
   }

@@ -1,7 +1,7 @@
 import { WebSocket } from "ws";
 import type { Game, GameSchemas } from "../game/types.js";
-import { checkOptions, SetupError } from "../server/check-options.js";
-import { newContext } from "../server/context.js";
+import { checkOptions, SetupError } from "../server/options.js";
+import { newContext } from "../server/rooms/context.js";
 import type { ServerOptions } from "../server/types.js";
 import { roomClass } from "./room-class.js";
 import {

@@ -1,19 +1,19 @@
-import { takeCensus } from "../server/census.js";
-import type { Context } from "../server/context.js";
-import { LiveRoom } from "../server/room.js";
-import { allowedSettings } from "../server/rooms.js";
+import { updateGauges } from "../server/gauges.js";
+import type { ServerContext } from "../server/rooms/context.js";
+import { LiveRoom } from "../server/rooms/room.js";
+import { allowedSettings } from "../server/rooms/rooms.js";
 import { systemClock } from "../transport/system-clock.js";
-import { Guard, withoutMaker } from "./guard.js";
+import { ColyseusGuard, withoutMaker } from "./guard.js";
 import { outsideMatchmaking, watchMatchmaking } from "./matchmaking.js";
 import { Sessions } from "./sessions.js";
 import type { ColyseusClient, ColyseusRoom } from "./types.js";
 import { type Asked, BAD_SETTINGS, DOOR, PACKET } from "./wire.js";
 
 /** A subclass of `Base` whose rooms each run one match. `Base`'s own hooks are still called. */
-export function roomClass(Base: new () => ColyseusRoom, context: Context): new () => ColyseusRoom {
+export function roomClass(Base: new () => ColyseusRoom, context: ServerContext): new () => ColyseusRoom {
   const { model, limits, metrics, reporter } = context;
   const rooms = new Set<LiveRoom>();
-  const guard = new Guard(context);
+  const guard = new ColyseusGuard(context);
   watchMatchmaking(guard);
 
   return class GameRoom extends Base {
@@ -41,7 +41,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
 
     static metrics(): Promise<string> {
       const guests = [...rooms].flatMap((room) => [...room.guests]);
-      takeCensus(metrics, [...rooms], guests);
+      updateGauges(metrics, [...rooms], guests);
       return metrics.registry.metrics();
     }
 
@@ -138,7 +138,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: Context): new (
   };
 }
 
-function settingsFor(context: Context, asked: unknown, own: object | undefined): unknown {
+function settingsFor(context: ServerContext, asked: unknown, own: object | undefined): unknown {
   const { model, options } = context;
   let chosen: unknown;
   try {

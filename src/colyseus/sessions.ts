@@ -1,13 +1,12 @@
-import type { Member } from "../netcode/roster.js";
 import { REPLACED } from "../netcode/server-end.js";
-import type { Context } from "../server/context.js";
-import { Guest } from "../server/guest.js";
-import type { Entrant } from "../server/internals.js";
+import type { Member } from "../netcode/session/roster.js";
+import { Guest } from "../server/admission/guest.js";
 import { DENIALS, type Denial } from "../server/refusals.js";
-import type { LiveRoom } from "../server/room.js";
-import type { DatagramOptions } from "../server/types.js";
+import type { ServerContext } from "../server/rooms/context.js";
+import type { LiveRoom } from "../server/rooms/room.js";
+import type { DatagramOptions, Entrant } from "../server/types.js";
 import { ClientSocket } from "./client-socket.js";
-import type { Guard } from "./guard.js";
+import type { ColyseusGuard } from "./guard.js";
 import type { ColyseusClient, ColyseusRoom } from "./types.js";
 
 const NO_SPECTATORS: Denial = {
@@ -16,7 +15,7 @@ const NO_SPECTATORS: Denial = {
 };
 
 /** One of Colyseus's seats, across its connections. */
-interface Session {
+interface ColyseusSession {
   readonly cameToWatch: boolean;
   socket?: ClientSocket;
   guest?: Guest;
@@ -28,13 +27,13 @@ interface Session {
 
 /** Keeps Colyseus's seats and the match's in step: each is held as long as the other, and one token opens both. */
 export class Sessions {
-  readonly #context: Context;
+  readonly #context: ServerContext;
   readonly #room: ColyseusRoom;
   readonly #live: LiveRoom;
-  readonly #guard: Guard;
-  readonly #byId = new Map<string, Session>();
+  readonly #guard: ColyseusGuard;
+  readonly #byId = new Map<string, ColyseusSession>();
 
-  constructor(context: Context, room: ColyseusRoom, live: LiveRoom, guard: Guard) {
+  constructor(context: ServerContext, room: ColyseusRoom, live: LiveRoom, guard: ColyseusGuard) {
     this.#context = context;
     this.#room = room;
     this.#live = live;
@@ -112,11 +111,11 @@ export class Sessions {
     }
   }
 
-  #isSeated({ seat }: Session): boolean {
+  #isSeated({ seat }: ColyseusSession): boolean {
     return seat !== undefined && this.#live.driver.end.match.roster.members.includes(seat.member);
   }
 
-  #place(session: Session, { room, spectator }: Entrant): LiveRoom | Denial {
+  #place(session: ColyseusSession, { room, spectator }: Entrant): LiveRoom | Denial {
     if (this.#live.phase === "closed") return DENIALS.closed;
     if (spectator && this.#context.limits.spectatorsPerRoom === 0) return NO_SPECTATORS;
     // `onAuth` may have let it in only because it said that it would watch.
@@ -124,7 +123,7 @@ export class Sessions {
     return room === undefined && !spectator && this.#live.seating.free <= 0 ? DENIALS.noSeat : this.#live;
   }
 
-  #seated(session: Session, member: Member, client: ColyseusClient): void {
+  #seated(session: ColyseusSession, member: Member, client: ColyseusClient): void {
     // One seat there is one seat here, whichever way a client mixes its tokens.
     if (session.seat !== undefined && session.seat.member !== member) session.seat.member.graceTicks = 0;
     for (const other of this.#byId.values()) if (other.seat?.member === member) other.seat = undefined;

@@ -1,5 +1,5 @@
 export { connect } from "../client/connect.js";
-export { listRooms } from "../client/peer/signalling/list-rooms.js";
+export { listRooms } from "../client/peers/signalling/list-rooms.js";
 export { RefusedError } from "../client/sockets/refused-error.js";
 export type {
   Client,

@@ -1,10 +1,5 @@
 export { defineGame } from "../game/define-game.js";
 export { derived } from "../game/derived.js";
-export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "../game/exact/index.js";
-export { defineMetrics, type Metrics } from "../game/metrics/define.js";
-export type { MetricsBuilder } from "../game/metrics/types.js";
-export { createRandom } from "../game/random.js";
-export type { Visibility } from "../game/sight/types.js";
 export type {
   CommandOf,
   Context,
@@ -22,4 +17,9 @@ export type {
   StateOf,
   StepContext,
 } from "../game/types.js";
+export type { Visibility } from "../game/visibility.js";
+export { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "../math/exact/index.js";
+export { createRandom } from "../math/random.js";
+export { defineMetrics, type Metrics } from "../metrics/define.js";
+export type { MetricsBuilder } from "../metrics/types.js";
 export { type DeepReadonly, type Infer, type Schema, t } from "../schema/t.js";

@@ -1,6 +1,6 @@
 import type { Model } from "../game/model.js";
-import { seatsNamedBy } from "../game/seats-in.js";
-import type { GameEvent } from "../game/tick.js";
+import { seatsNamedBy } from "../simulate/seats-in.js";
+import type { GameEvent } from "../simulate/tick.js";
 
 /** The names of a call's events. Where some name this seat, those that only name other seats are left out. */
 export function eventsAbout(model: Model, events: readonly GameEvent[], seat: number): string[] {

@@ -1,19 +1,21 @@
-import { RuleError } from "../game/call.js";
-import type { Journal } from "../game/journal.js";
 import type { Model } from "../game/model.js";
-import { RuleRunner } from "../game/rule-runner.js";
-import { FILL, type MatchSetup, type Player, playerAt, type State, type Tick } from "../game/tick.js";
-import type { Misprediction } from "../netcode/prediction.js";
+import type { Player, State } from "../game/state.js";
+import { FILL, playerAt } from "../game/state.js";
+import type { Misprediction } from "../netcode/session/prediction.js";
 import { describeChanges } from "../schema/describe-changes.js";
 import { applyChange, type Change, diff } from "../schema/diff.js";
+import { RuleError } from "../simulate/call.js";
+import type { Journal } from "../simulate/journal.js";
+import { RuleRunner } from "../simulate/rule-runner.js";
+import type { MatchSetup, Tick } from "../simulate/tick.js";
 import { attempt } from "./attempt.js";
 import { eventsAbout } from "./events-about.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { minimise } from "./minimise.js";
 import { PeerReasons } from "./peer-reasons.js";
-import { type Addition, type Entry, Timeline } from "./timeline.js";
+import { type Addition, Timeline, type TimelineEntry } from "./timeline.js";
 
-type MoveEntry = Extract<Entry, { kind: "move" }>;
+type MoveEntry = Extract<TimelineEntry, { kind: "move" }>;
 
 /** Finds the causes of corrections by replay. Give it an instance of the game that plays no part in the match. */
 export class Explainer {
@@ -115,14 +117,14 @@ export class Explainer {
     }
   }
 
-  #replay(entries: readonly Entry[]): Player {
+  #replay(entries: readonly TimelineEntry[]): Player {
     let player = this.#model.player.copy(this.#player, this.#start);
     for (const entry of entries) player = this.#run(entry, player);
     return player;
   }
 
   /** Runs one entry as the authority did if its additions are on, and as the client did if they are off. */
-  #run(entry: Entry, player: Player): Player {
+  #run(entry: TimelineEntry, player: Player): Player {
     switch (entry.kind) {
       case "move":
         return this.#move(entry, player, entry.saw?.on ? entry.view : this.#clientView);

@@ -1,19 +1,21 @@
-import { RuleError } from "../game/call.js";
-import type { Journal } from "../game/journal.js";
 import type { Model } from "../game/model.js";
-import { Simulator } from "../game/simulator.js";
-import { type Drop, type MatchSetup, type Player, playerAt, type State, Tick } from "../game/tick.js";
-import { inputOf } from "../netcode/peer/bundle.js";
-import type { Misprediction } from "../netcode/prediction.js";
+import type { Player, State } from "../game/state.js";
+import { playerAt } from "../game/state.js";
+import { inputOf } from "../netcode/peers/bundle.js";
+import type { Misprediction } from "../netcode/session/prediction.js";
 import { describeChanges, describeValue } from "../schema/describe-changes.js";
 import { diff } from "../schema/diff.js";
+import { RuleError } from "../simulate/call.js";
+import { compareTicks } from "../simulate/compare-ticks.js";
+import type { Journal } from "../simulate/journal.js";
+import { Simulator } from "../simulate/simulator.js";
+import { type Drop, type MatchSetup, Tick } from "../simulate/tick.js";
 import { attempt } from "./attempt.js";
-import { compareTicks } from "./audit/compare-ticks.js";
 import type { Cause, Reason } from "./explanation.js";
 import { minimise } from "./minimise.js";
 
 /** Something in a bundle that the peer could not know. */
-interface Addition {
+interface PeerAddition {
   readonly cause: Cause;
   readonly tick: number;
   readonly what: "input" | "roster" | "commands";
@@ -71,8 +73,8 @@ export class PeerReasons {
     return index === -1 ? undefined : inputs[(tick - fromTick - 1) * players.length + index];
   }
 
-  #additions(claim: Misprediction, players: readonly Player[]): Addition[] {
-    const additions: Addition[] = [];
+  #additions(claim: Misprediction, players: readonly Player[]): PeerAddition[] {
+    const additions: PeerAddition[] = [];
     for (let tick = claim.fromTick + 1; tick <= claim.toTick; tick++) {
       const real = this.#at(tick);
       if (real.rostered !== null) additions.push({ cause: "roster", tick, what: "roster", seat: null });
@@ -105,7 +107,7 @@ export class PeerReasons {
     return fate ? `input-${fate}` : "input-filled";
   }
 
-  #prove(claim: Misprediction, additions: readonly Addition[]): string | undefined {
+  #prove(claim: Misprediction, additions: readonly PeerAddition[]): string | undefined {
     const model = this.#model;
     let flaw: string | undefined;
     this.#replay(claim, additions, (tick) => {
@@ -123,11 +125,11 @@ export class PeerReasons {
   }
 
   /** Runs the peer's ticks with some of what it could not know. The result is valid until the next replay. */
-  #replay(claim: Misprediction, known: readonly Addition[], after?: (tick: Tick) => void): State {
+  #replay(claim: Misprediction, known: readonly PeerAddition[], after?: (tick: Tick) => void): State {
     let state = this.#at(claim.fromTick).state;
     for (let number = claim.fromTick + 1; number <= claim.toTick; number++) {
       const real = this.#at(number);
-      const knows = (what: Addition["what"], seat: number | null): boolean =>
+      const knows = (what: PeerAddition["what"], seat: number | null): boolean =>
         known.some((one) => one.tick === number && one.what === what && one.seat === seat);
       const tick = (this.#ticks[number % 2] as Tick).begin(number);
       const isSeated = (seat: number): boolean => playerAt(state, seat) !== undefined && !tick.leaves.includes(seat);
@@ -147,7 +149,7 @@ export class PeerReasons {
     return state;
   }
 
-  #reasonFor({ cause, tick, what, seat }: Addition, claim: Misprediction): Reason {
+  #reasonFor({ cause, tick, what, seat }: PeerAddition, claim: Misprediction): Reason {
     const real = this.#at(tick);
     if (what === "roster" || seat === null) {
       const changes = [

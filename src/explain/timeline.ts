@@ -1,29 +1,22 @@
-import type { Journal } from "../game/journal.js";
 import type { Model } from "../game/model.js";
-import {
-  type Drop,
-  FILL,
-  type GameEvent,
-  type Move,
-  type Player,
-  playerAt,
-  type State,
-  type Tick,
-} from "../game/tick.js";
-import type { Misprediction } from "../netcode/prediction.js";
+import type { Player, State } from "../game/state.js";
+import { FILL, playerAt } from "../game/state.js";
+import type { Misprediction } from "../netcode/session/prediction.js";
 import { type Change, diff } from "../schema/diff.js";
+import type { Journal } from "../simulate/journal.js";
+import type { Drop, GameEvent, Move, Tick } from "../simulate/tick.js";
 import type { Cause } from "./explanation.js";
 
 /** Something that the client could not know. A replay runs with any choice of them. */
 export interface Addition {
   readonly cause: Cause;
   readonly tick: number;
-  readonly entry: Entry;
+  readonly entry: TimelineEntry;
   on: boolean;
 }
 
 /** One step in the life of a player between two snapshots, as either side may have run it. */
-export type Entry =
+export type TimelineEntry =
   /** The player's own fields that the client is never sent. */
   | { readonly kind: "hidden"; readonly player: Player; known?: Addition }
   /** Both sides ran this input. They may differ in the state that it saw, and in a press that the server carried over. */
@@ -51,7 +44,7 @@ export type Entry =
 
 /** The client's calls and the authority's, merged in order. */
 export class Timeline {
-  readonly entries: Entry[] = [];
+  readonly entries: TimelineEntry[] = [];
   readonly additions: Addition[] = [];
   /** Set if the two sides' accounts cannot be merged. */
   conflict: string | undefined;
@@ -66,7 +59,7 @@ export class Timeline {
     this.#claim = claim;
     this.#nextNumber = claim.firstNumber;
     if (!model.player.equal(start, visibleStart)) {
-      const entry: Entry = { kind: "hidden", player: start };
+      const entry: TimelineEntry = { kind: "hidden", player: start };
       entry.known = this.#add("stale-view", claim.fromTick, entry);
       this.entries.push(entry);
     }
@@ -104,7 +97,7 @@ export class Timeline {
 
   #readMove(move: Move, tick: number, view: State): void {
     if (move.number === FILL) {
-      const entry: Entry = { kind: "fill", tick, move, view };
+      const entry: TimelineEntry = { kind: "fill", tick, move, view };
       entry.known = this.#add("input-filled", tick, entry);
       this.entries.push(entry);
       return;
@@ -116,7 +109,7 @@ export class Timeline {
       return;
     }
     const ops = this.#model.input;
-    const entry: Entry = { kind: "move", tick, move, view, input };
+    const entry: TimelineEntry = { kind: "move", tick, move, view, input };
     if (!ops.equal(input, move.input)) {
       if (move.carried !== null && ops.equal(ops.carryPresses(ops.clone(input), move.input), move.input)) {
         entry.carried = this.#add(`input-${move.carried}`, tick, entry);
@@ -135,7 +128,7 @@ export class Timeline {
         this.conflict = `the ledger has no word on input ${number}`;
         return;
       }
-      const entry: Entry = { kind: "dropped", number, input };
+      const entry: TimelineEntry = { kind: "dropped", number, input };
       entry.known = this.#add(`input-${word.fate}`, word.tick, entry);
       this.entries.push(entry);
     }
@@ -153,7 +146,7 @@ export class Timeline {
       const events =
         rule === "step" ? tick.events.slice(tick.stepEventsFrom) : tick.events.slice(0, tick.moveEventsFrom);
       for (const change of diff(this.#model.playerSchema, before, after)) {
-        const entry: Entry = { kind: "write", rule, change, events };
+        const entry: TimelineEntry = { kind: "write", rule, change, events };
         entry.known = this.#add(rule === "step" ? "authority" : "roster", tick.number, entry);
         this.entries.push(entry);
       }
@@ -161,7 +154,7 @@ export class Timeline {
     return after;
   }
 
-  #add(cause: Cause, tick: number, entry: Entry): Addition {
+  #add(cause: Cause, tick: number, entry: TimelineEntry): Addition {
     const addition = { cause, tick, entry, on: true };
     this.additions.push(addition);
     return addition;

@@ -1,6 +1,5 @@
-import { requireKnownOptions } from "../schema/known-options.js";
 import type { DeepReadonly } from "../schema/t.js";
-import { deepFreeze } from "./contexts.js";
+import { requireKnownOptions } from "../text/known-options.js";
 
 /** A server's rooms share one declaration, and each may be on another level. */
 const DEFAULT_KEEP = 64;
@@ -75,4 +74,15 @@ function forgetOldest<Data>(kept: Set<Branch<Data>>): void {
   branch.usedAt = 0;
   for (; branch.parent !== undefined && branch.usedAt === 0 && branch.children.size === 0; branch = branch.parent)
     branch.parent.children.delete(branch.key);
+}
+
+/** Makes plain objects and arrays read-only, all the way down. Typed arrays cannot be frozen, and stay as they are. */
+export function deepFreeze<T>(value: T): T {
+  const pending: unknown[] = [value];
+  while (pending.length > 0) {
+    const next = pending.pop();
+    if (typeof next !== "object" || next === null || ArrayBuffer.isView(next) || Object.isFrozen(next)) continue;
+    for (const item of Object.values(Object.freeze(next))) if (typeof item === "object") pending.push(item);
+  }
+  return value;
 }

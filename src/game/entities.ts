@@ -1,5 +1,5 @@
 import { compile } from "../schema/compile.js";
-import { isRecord } from "../schema/struct.js";
+import { isStructLike } from "../schema/struct.js";
 import { type SchemaNode, schemaOf } from "../schema/t.js";
 
 /** An item of a `t.entities` list. */
@@ -58,7 +58,7 @@ export function insertEntity(list: Entity[], entity: Entity): void {
 /** The keys that lead from `holder` to `list` through structs, if any do. */
 export function pathTo(holder: unknown, list: unknown): string[] | undefined {
   if (holder === list) return [];
-  if (!isRecord(holder)) return undefined;
+  if (!isStructLike(holder)) return undefined;
   for (const [key, value] of Object.entries(holder)) {
     const rest = pathTo(value, list);
     if (rest !== undefined) return [key, ...rest];

@@ -1,15 +1,15 @@
 import { compile, compileWith, type Ops, type ValueFault } from "../schema/compile.js";
 import { hashString } from "../schema/hash.js";
-import { didYouMean } from "../schema/nearest.js";
-import { isRecord, looping } from "../schema/struct.js";
+import { isStructLike, looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
+import { didYouMean } from "../text/nearest.js";
 import { type EntityShape, entityShapesOf } from "./entities.js";
 import { type EntityList, entityListsOf } from "./entity-lists.js";
-import { MAX_PEERS, MAX_PENDING_INPUTS } from "./limits.js";
+import { hasSecrets, showsSeatsDifferently } from "./hidden-fields.js";
+import { MAX_PEERS, MAX_PENDING_INPUTS } from "./modes.js";
 import { type ProjectileList, projectileListsOf } from "./projectiles.js";
 import { MAX_BEYOND_MS, MAX_GAP_MS, seenFields } from "./seen.js";
-import { hasSecrets, showsSeatsDifferently } from "./sight/owner-only.js";
-import type { Player, State } from "./tick.js";
+import type { Player, State } from "./state.js";
 import type { Game, GameSchemas, Mode, NamedSchemas, NetcodeOptions } from "./types.js";
 import { vet } from "./vet.js";
 
@@ -194,7 +194,7 @@ function resolve(name: string, ops: Ops<unknown>, layers: readonly unknown[]): u
   const known = Object.keys(merged);
   for (const layer of layers) {
     if (layer === undefined) continue;
-    if (!isRecord(layer)) {
+    if (!isStructLike(layer)) {
       throw new TypeError(`${name} must be an object of values by name.`);
     }
     for (const [key, value] of Object.entries(layer)) {

@@ -2,7 +2,7 @@ import { compile, type Ops } from "../schema/compile.js";
 import { schemaOf } from "../schema/t.js";
 import type { Entity } from "./entities.js";
 import type { EntityList } from "./entity-lists.js";
-import type { State } from "./tick.js";
+import type { State } from "./state.js";
 
 /** A list whose entities fly by a rule of their own. */
 export interface ProjectileList extends EntityList {

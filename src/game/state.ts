@@ -1,5 +1,3 @@
-import type { Player, State } from "./tick.js";
-
 /** The input number of a move that ran on a substitute. Real inputs count from 1. */
 export const FILL = 0;
 
@@ -17,4 +15,15 @@ export function playerAt(state: State, seat: number): Player | undefined {
     if (player.seat <= seat) return player.seat === seat ? player : undefined;
   }
   return undefined;
+}
+
+/** A player of a game whose types are not known. */
+export interface Player {
+  readonly seat: number;
+}
+
+/** A state of a game whose types are not known. */
+export interface State {
+  world: unknown;
+  players: Player[];
 }

@@ -1,5 +1,5 @@
 import type { DeepReadonly, Infer, Schema } from "../schema/t.js";
-import type { EntitiesOf, Visibility } from "./sight/types.js";
+import type { EntitiesOf, Visibility } from "./visibility.js";
 
 /** Schemas by name, as a game declares its events and commands. */
 export type NamedSchemas = Readonly<Record<string, Schema>>;

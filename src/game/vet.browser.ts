@@ -1,5 +1,5 @@
-import { checkGame } from "./check-game.js";
 import type { Game } from "./types.js";
+import { checkGame } from "./validate.js";
 
 /** Checks a definition, except in a page built for production, where a bundler drops this body and all that it calls. */
 export function vet(game: Game): void {

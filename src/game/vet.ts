@@ -1,2 +1,2 @@
 // A bundler for browsers takes vet.browser.ts in place of this file, by the `browser` field of package.json.
-export { checkGame as vet } from "./check-game.js";
+export { checkGame as vet } from "./validate.js";

@@ -1,7 +1,7 @@
 // Judges a correction's size against what is usual just now. The wrong choice for proving that a game is correct:
 // it learns a steady bug as normal, and it cannot say why a correction happened.
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 
 /** With no floor, the least share of an outlier that is learned. Otherwise a band that has shrunk to 0 could never grow. */
 const MIN_LEARNED_SHARE = 1e-4;

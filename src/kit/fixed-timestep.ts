@@ -1,7 +1,7 @@
 // Turns uneven wake-ups into evenly spaced ticks. After a long freeze it drops time rather than race through it, so
 // it is the wrong choice where every tick must run, as in a replay: count those out in a plain loop.
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import { requireInteger, requirePositive } from "./require-number.js";
 
 /** Longer than a garbage collection or a slow frame, and short enough that catching up is no freeze itself. */

@@ -5,7 +5,7 @@
  * where every player must move on every tick, as in lockstep.
  */
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import { requireInteger } from "./require-number.js";
 
 /** What became of the inputs so far. */

@@ -1,7 +1,7 @@
 // Draws a remote state a little in the past, between two snapshots. It is the wrong choice for the local player, who
 // would feel the delay, and for a game that runs the others forward on guesses.
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import { requireDuration, requirePositive } from "./require-number.js";
 
 /** Blends two states. `alpha` is 0 at `a` and 1 at `b`, and may pass 1. It may reuse `into`, its own earlier result. */

@@ -12,7 +12,7 @@ export interface MachineClockOptions {
   rate?: number;
 }
 
-interface Alarm {
+interface MachineAlarm {
   timeMs: number;
   isOverdue: boolean;
   readonly callback: () => void;
@@ -25,7 +25,7 @@ export class MachineClock implements Clock {
   readonly #rate: number;
   readonly #wake: Timer;
   /** Timers that came due in a pause, oldest first. Each is here at most once. */
-  readonly #overdue: Alarm[] = [];
+  readonly #overdue: MachineAlarm[] = [];
   #wakeAtBaseMs = Number.NEGATIVE_INFINITY;
   /** Converting to base time and back can round down, so the time of the last timer is kept as a floor. */
   #reachedMs = Number.NEGATIVE_INFINITY;
@@ -48,7 +48,7 @@ export class MachineClock implements Clock {
   }
 
   timer(callback: () => void): Timer {
-    const alarm: Alarm = { timeMs: Number.POSITIVE_INFINITY, isOverdue: false, callback };
+    const alarm: MachineAlarm = { timeMs: Number.POSITIVE_INFINITY, isOverdue: false, callback };
     const baseTimer = this.#base.timer(() => this.#comeDue(alarm));
     return {
       at: (timeMs) => {
@@ -70,7 +70,7 @@ export class MachineClock implements Clock {
     this.#wake.at(this.#wakeAtBaseMs);
   }
 
-  #comeDue(alarm: Alarm): void {
+  #comeDue(alarm: MachineAlarm): void {
     if (this.#overdue.length === 0 && !this.isPaused) {
       this.#fire(alarm);
       return;
@@ -88,12 +88,12 @@ export class MachineClock implements Clock {
     this.#fire(alarm);
   }
 
-  #fire(alarm: Alarm): void {
+  #fire(alarm: MachineAlarm): void {
     if (alarm.timeMs > this.#reachedMs) this.#reachedMs = alarm.timeMs;
     alarm.callback();
   }
 
-  #withdraw(alarm: Alarm): void {
+  #withdraw(alarm: MachineAlarm): void {
     this.#overdue.splice(this.#overdue.indexOf(alarm), 1);
     alarm.isOverdue = false;
   }

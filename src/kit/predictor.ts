@@ -2,7 +2,7 @@
 // one state per pending input, so it is the wrong choice for a state that is costly to copy, and it knows one stream
 // of inputs, so it is the wrong choice for rolling back guesses about other players.
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import { requireInteger } from "./require-number.js";
 
 /** Settings of a {@link Predictor}. */

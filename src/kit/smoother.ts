@@ -1,7 +1,7 @@
 // Hides a correction by drawing its error and letting that fade. The simulated state is never touched. It is the
 // wrong choice for what decides a hit: for a moment the player is drawn where they are not.
 
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import type { Lerp } from "./interpolator.js";
 import { requireDuration } from "./require-number.js";
 

@@ -14,7 +14,7 @@ class VirtualTimer implements Timer {
   position = UNARMED;
 
   constructor(
-    private readonly schedule: Schedule,
+    private readonly schedule: TimerHeap,
     readonly callback: () => void,
   ) {}
 
@@ -32,7 +32,7 @@ function firesBefore(a: VirtualTimer, b: VirtualTimer): boolean {
 }
 
 /** A binary heap of armed timers. Each knows its position, so re-arming leaves nothing stale behind. */
-class Schedule {
+class TimerHeap {
   readonly heap: VirtualTimer[] = [];
   size = 0;
   nowMs = 0;
@@ -81,7 +81,7 @@ class Schedule {
 
 /** A clock that starts at 0 and is advanced by hand. Timers for equal times fire in the order they were armed. */
 export class VirtualClock implements Clock {
-  readonly #schedule = new Schedule();
+  readonly #schedule = new TimerHeap();
   #isRunning = false;
   #isStopping = false;
 

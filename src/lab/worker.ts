@@ -1,13 +1,15 @@
 // A worker's entry. It runs the tasks that a pool hands it, and compiles a project at the first of its tasks.
+
 import { getHeapStatistics } from "node:v8";
+import { playableGame } from "./diagnose/playable-game.js";
+import { investigate } from "./diagnose/shrink.js";
 import { type Inspected, type InspectWork, inspectWork } from "./inspect/work.js";
-import { guarded } from "./investigate/guard.js";
-import { type Investigation, investigate } from "./investigate/investigate.js";
-import type { ShrinkOptions, Sighting } from "./investigate/shrink.js";
-import { type Program, programOf } from "./match/program.js";
-import { type MatchResult, runMatch } from "./match/run-match.js";
-import type { MatchSpec } from "./match/spec.js";
-import { Pulse, readShared, type Task } from "./task.js";
+import { guarded } from "./machine/guard.js";
+import { type Program, programOf } from "./machine/program.js";
+import type { MatchResult } from "./results/match-result.js";
+import type { MatchSpec } from "./results/match-spec.js";
+import type { Investigation, ShrinkOptions, Sighting } from "./results/playable.js";
+import { Pulse, readShared, type Task } from "./threads/task.js";
 
 let pulse: Int32Array = new Int32Array(Object.keys(Pulse).length);
 const heartbeat = (tick: number): void => {
@@ -30,11 +32,13 @@ function weigh(): void {
 }
 
 export default async function play(task: Task<MatchSpec>): Promise<MatchResult> {
-  return runMatch(await begin(task), task.work).finally(weigh);
+  return playableGame(await begin(task))
+    .play(task.work)
+    .finally(weigh);
 }
 
 export async function examine(task: Task<{ sighting: Sighting; options: ShrinkOptions }>): Promise<Investigation> {
-  return investigate(await begin(task), task.work.sighting, task.work.options).finally(weigh);
+  return investigate(playableGame(await begin(task)), task.work.sighting, task.work.options).finally(weigh);
 }
 
 export async function inspect(task: Task<InspectWork>): Promise<Inspected> {

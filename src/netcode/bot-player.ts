@@ -1,15 +1,15 @@
 import type { Bot, BotSetup, BotView } from "../game/bot.js";
 import { defaultBot } from "../game/default-bot.js";
 import type { Model } from "../game/model.js";
-import { createRandom, deriveSeed } from "../game/random.js";
-import type { GameEvent } from "../game/tick.js";
 import type { Game } from "../game/types.js";
+import { createRandom, deriveSeed } from "../math/random.js";
 import type { ValueFault } from "../schema/compile.js";
 import { sample } from "../schema/sample.js";
+import type { GameEvent } from "../simulate/tick.js";
 import type { ClientEnd } from "./client-end.js";
 
 /** What a bot is shown of its client. */
-export type Sight = Pick<ClientEnd, "self" | "state" | "tick" | "command">;
+export type BotClient = Pick<ClientEnd, "self" | "state" | "tick" | "command">;
 
 /** Where bots come from. A project's config is one. */
 export interface BotSource {
@@ -34,8 +34,8 @@ export class BotPlayer {
   #view: { self: unknown; state: unknown; events: readonly GameEvent[]; tick: number; send: unknown } | undefined;
   #events: GameEvent[] | undefined;
   #input: unknown;
-  #sight: Sight | undefined;
-  readonly #send: Sight["command"] = (name, data) => this.#sight?.command(name, data);
+  #sight: BotClient | undefined;
+  readonly #send: BotClient["command"] = (name, data) => this.#sight?.command(name, data);
 
   constructor(config: BotSource, model: Model, seat: number, seed: number, chosen?: string) {
     const { profiles = ["default"] } = config;
@@ -60,7 +60,7 @@ export class BotPlayer {
   }
 
   /** Asks the bot for one input. The result is valid until the next call. */
-  input(end: Sight): unknown {
+  input(end: BotClient): unknown {
     this.#decide ??= this.#start();
     this.#view ??= { self: null, state: null, events: NO_EVENTS, tick: end.tick - 1, send: this.#send };
     const view = this.#view;

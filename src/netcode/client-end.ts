@@ -1,13 +1,19 @@
-import type { CallObserver } from "../game/call.js";
 import type { Model } from "../game/model.js";
 import type { Seen } from "../game/seen.js";
+import type { Player, State } from "../game/state.js";
 import { clear } from "../game/state.js";
-import type { GameEvent, Player, State, Teleport } from "../game/tick.js";
 import { RoundTripEstimator } from "../kit/round-trip.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
-import type { Follower, FollowerFactory } from "./follower.js";
-import { Fragments } from "./fragments.js";
-import { type Hello, type Refusal, readRefusal, readWelcome, type Welcome, writeHello } from "./handshake.js";
+import type { CallObserver } from "../simulate/call.js";
+import type { ClientListener, Follower, FollowerFactory } from "./session/follower.js";
+import { mispredictionMessage } from "./session/misprediction.js";
+import type { Correction, Prediction } from "./session/prediction.js";
+import { SentCommands } from "./session/sent-commands.js";
+import { Steering } from "./session/steering.js";
+import { SnapshotFollower } from "./snapshots/snapshot-follower.js";
+import { WholeSource } from "./snapshots/whole-source.js";
+import { Fragments } from "./wire/fragments.js";
+import { type Hello, readRefusal, readWelcome, type Welcome, writeHello } from "./wire/handshake.js";
 import {
   commandMessage,
   readCommand,
@@ -15,13 +21,8 @@ import {
   readExplanation,
   readOutcome,
   readTeleport,
-  type SharedCause,
   Topic,
-} from "./messages.js";
-import { mispredictionMessage } from "./misprediction.js";
-import type { Desync } from "./peer/desync.js";
-import type { PeerTimeline } from "./peer/timeline.js";
-import type { Correction, Prediction, PredictionListener } from "./prediction.js";
+} from "./wire/messages.js";
 import {
   type DropReason,
   HOLD_STEPS,
@@ -36,14 +37,9 @@ import {
   SKEW_STEPS,
   startPacket,
   type Wire,
-} from "./protocol.js";
-import { MAX_MESSAGE_BYTES, ReliableChannel } from "./reliable.js";
-import { SentCommands } from "./sent-commands.js";
-import { SequenceWindow } from "./sequence-window.js";
-import { SnapshotFollower } from "./snapshot-follower.js";
-import type { Snapshot } from "./snapshot-history.js";
-import { Steering } from "./steering.js";
-import { WholeSource } from "./whole-source.js";
+} from "./wire/protocol.js";
+import { MAX_MESSAGE_BYTES, ReliableChannel } from "./wire/reliable.js";
+import { SequenceWindow } from "./wire/sequence-window.js";
 
 /** An echo of an older packet than this gives no round trip. Four seconds at 60 ticks. */
 const SENT_TIMES = 256;
@@ -52,40 +48,8 @@ const MAX_SHARED_COMMAND_BYTES = 256;
 /** Those are repeated no more often, since their pieces would make a flood at a high tick rate. */
 const COMMAND_REPEAT_MS = 14;
 
-/** What a client's end tells its owner. */
-export interface ClientListener extends PredictionListener {
-  /** Set by an owner that neither draws nor records a peer's ticks, so that only those from the one on show are kept. */
-  readonly ignoresPast?: boolean;
-  welcomed?(welcome: Welcome): void;
-  refused?(refusal: Refusal): void;
-  /** A newer state than any before. It is valid only during the call. */
-  snapshot?(snapshot: Snapshot): void;
-  /** A confirmed event, once and in order. `inputNumber` is that of the move that emitted it, or 0. Between peers it is the tick. */
-  event?(event: GameEvent, inputNumber: number): void;
-  teleported?(teleport: Teleport & { readonly tick: number }): void;
-  explained?(cause: SharedCause): void;
-  corrected?(correction: Correction): void;
-  /** All that came with a snapshot has been handed over, and so has every event of the inputs up to `acknowledged`. */
-  digested?(acknowledged: number): void;
-  /** A peer has skipped ahead to a state of the sequencer's. The events up to that tick are not delivered. */
-  rebased?(tick: number): void;
-  /** What a peer shows has changed: by running `depthTicks` again, or with 0 by a fresh state. */
-  rewound?(seen: State, settled: State, depthTicks: number): void;
-  /** A peer's confirmed state is wrong, as of its newest confirmed tick. `desynced` follows with the repair. */
-  diverged?(timeline: PeerTimeline): void;
-  desynced?(desync: Desync): void;
-  /** A peer has sent one input more than it was given: over a gap in its ticks, or again to a new host. */
-  padded?(): void;
-  /** One measure of the link, with each snapshot of a running match. */
-  measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
-  /** A command was given up, with no word that `step` got it. */
-  undelivered?(name: string, data: unknown): void;
-  /** The match is over, and every event has been delivered. */
-  ended?(outcome: unknown): void;
-}
-
 /** What a client remembers of one link. */
-class Session {
+class LinkSession {
   readonly fragments = new Fragments(MAX_DOWN_BYTES);
   readonly sentAtMs = new Float64Array(SENT_TIMES);
   welcome: Welcome | null = null;
@@ -127,7 +91,7 @@ export class ClientEnd {
   readonly #writer = new BitWriter();
   readonly #messages: Uint8Array[] = [];
   readonly #sentCommands = new SentCommands();
-  #session: Session | null = null;
+  #session: LinkSession | null = null;
 
   /** The outcome, from its message until the last tick is here too. */
   #ending: { outcome: unknown } | undefined;
@@ -187,7 +151,7 @@ export class ClientEnd {
 
   /** Starts on a new link, under a session one higher than the last. */
   connect(wire: Wire, session: number, nowMs: number): void {
-    this.#session = new Session(wire, session % 2 ** SESSION_BITS, nowMs);
+    this.#session = new LinkSession(wire, session % 2 ** SESSION_BITS, nowMs);
     this.follower.connected();
     this.flush(nowMs);
   }
@@ -269,14 +233,14 @@ export class ClientEnd {
     if (reason !== undefined) this.dropped[reason]++;
   }
 
-  #startInputs(w: BitWriter, session: Session, nowMs: number): void {
+  #startInputs(w: BitWriter, session: LinkSession, nowMs: number): void {
     startPacket(w, Kind.inputs, session.id);
     w.varint(++session.sentSequence);
     session.sentAtMs[session.sentSequence % SENT_TIMES] = nowMs;
     this.follower.writeAcknowledgement(w, nowMs);
   }
 
-  #read(session: Session, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
+  #read(session: LinkSession, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
     const r = this.#reader;
     const kind = readKind(r, packet);
     if (r.bits(SESSION_BITS) !== session.id) return "otherSession";
@@ -304,7 +268,7 @@ export class ClientEnd {
     return undefined;
   }
 
-  #readSnapshot(session: Session, nowMs: number): DropReason | undefined {
+  #readSnapshot(session: LinkSession, nowMs: number): DropReason | undefined {
     const r = this.#reader;
     const sequence = r.varint();
     const { received } = session;

@@ -1,5 +1,5 @@
 import type { Model } from "../game/model.js";
-import type { Player } from "../game/tick.js";
+import type { Player } from "../game/state.js";
 import { CorrectionMonitor } from "../kit/correction-monitor.js";
 import { nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
 

@@ -1,6 +1,6 @@
-import type { FollowerFactory } from "./follower.js";
-import { followPeers } from "./peer/peer-follower.js";
-import { followSelection } from "./selective/follow-selection.js";
+import { followPeers } from "./peers/peer-follower.js";
+import type { FollowerFactory } from "./session/follower.js";
+import { followSelection } from "./snapshots/selective/follow-selection.js";
 
 /** The `follow` of a `ClientEnd` for any game, where the size of the code does not matter. */
 export const followAny: FollowerFactory = (end, model, ...rest) =>

@@ -1,10 +1,12 @@
 import type { Model } from "../game/model.js";
-import { clear } from "../game/tick.js";
+import { clear } from "../game/state.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
-import { Connection } from "./connection.js";
-import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./handshake.js";
-import { readCommand, Topic } from "./messages.js";
-import { readMisprediction } from "./misprediction.js";
+import { type MatchOptions, ServerMatch } from "./server-match.js";
+import { Connection } from "./session/connection.js";
+import { readMisprediction } from "./session/misprediction.js";
+import { Member } from "./session/roster.js";
+import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./wire/handshake.js";
+import { readCommand, Topic } from "./wire/messages.js";
 import {
   type DropReason,
   HOLD_STEPS,
@@ -20,10 +22,8 @@ import {
   TIMEOUT_MS,
   type Wire,
   writeHeld,
-} from "./protocol.js";
-import { ReliableChannel } from "./reliable.js";
-import { Member } from "./roster.js";
-import { type MatchOptions, ServerMatch } from "./server-match.js";
+} from "./wire/protocol.js";
+import { ReliableChannel } from "./wire/reliable.js";
 
 /** More wait for the next tick, unacknowledged. */
 const MAX_COMMANDS_PER_TICK = 8;

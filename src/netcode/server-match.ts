@@ -1,24 +1,21 @@
-import type { CallObserver } from "../game/call.js";
-import { Journal } from "../game/journal.js";
-import type { Model } from "../game/model.js";
-import { Simulator } from "../game/simulator.js";
-import { type Command, clear, type MatchSetup, type Tick } from "../game/tick.js";
-import type { Authority, SeatFeed } from "./authority.js";
-import type { Connection } from "./connection.js";
-import type { Hello, Refusal } from "./handshake.js";
-import { outcomeMessage } from "./messages.js";
-import { adoptTick } from "./peer/baseline.js";
-import type { Desync } from "./peer/desync.js";
-import type { Inheritance } from "./peer/handover.js";
-import { Sequencer } from "./peer/sequencer.js";
-import type { Misprediction } from "./prediction.js";
-import type { Phase } from "./protocol.js";
-import { type Member, Roster } from "./roster.js";
-import { SnapshotAuthority } from "./snapshot-authority.js";
+import { clear } from "../game/state.js";
+import type { CallObserver } from "../simulate/call.js";
+import { Journal } from "../simulate/journal.js";
+import { Simulator } from "../simulate/simulator.js";
+import type { Command, MatchSetup, Tick } from "../simulate/tick.js";
+import { adoptTick } from "./peers/baseline.js";
+import { Sequencer, type SequencerOptions } from "./peers/sequencer.js";
+import type { Authority, SeatFeed } from "./session/authority.js";
+import type { Connection } from "./session/connection.js";
+import type { Misprediction } from "./session/prediction.js";
+import { type Member, Roster } from "./session/roster.js";
+import { SnapshotAuthority } from "./snapshots/snapshot-authority.js";
+import type { Hello, Refusal } from "./wire/handshake.js";
+import { outcomeMessage } from "./wire/messages.js";
+import type { Phase } from "./wire/protocol.js";
 
 /** How to run one match. */
-export interface MatchOptions {
-  readonly model: Model;
+export interface MatchOptions extends SequencerOptions {
   readonly match: MatchSetup;
   /** Makes the secret with which a player returns to a seat. */
   readonly newToken: () => string;
@@ -34,10 +31,6 @@ export interface MatchOptions {
   readonly screen?: (connection: Connection, hello: Hello) => Refusal | undefined;
   /** Told how each connection's hello was answered. */
   readonly onGreeted?: (connection: Connection, answer: Member | Refusal) => void;
-  /** For a peer that takes over as the host: the match so far. */
-  readonly inheritance?: Inheritance;
-  /** A peer says that its state differed from the sequencer's, and has been repaired. */
-  readonly onDesync?: (member: Member, desync: Desync) => void;
   /** Told of each finished tick, from tick 0. */
   readonly onTick?: (tick: Tick) => void;
 }

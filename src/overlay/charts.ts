@@ -1,13 +1,13 @@
 import type { GameClient } from "../client/game-client.js";
 import type { Mode } from "../game/types.js";
 import type { CorrectionLog } from "./correction-log.js";
-import { html, type Part, section, svg, write } from "./dom.js";
-import { type History, type Metric, WINDOW_MS } from "./history.js";
-import { PLOT, plot, type Scale, strokes } from "./plot.js";
+import { html, type PanelPart, section, svg, write } from "./dom.js";
+import { type ChartedFigure, type History, WINDOW_MS } from "./history.js";
+import { PLOT, type PlotScale, plot, strokes } from "./plot.js";
 import { figure } from "./words.js";
 
-interface Chart extends Scale {
-  readonly metric: Metric;
+interface Chart extends PlotScale {
+  readonly metric: ChartedFigure;
   readonly label: string;
   readonly unit: string;
   readonly decimals?: number;
@@ -72,7 +72,7 @@ const CHARTS: readonly Chart[] = [
 
 const FRAME = { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, preserveAspectRatio: "none", "aria-hidden": "true" };
 
-function chartRow(chart: Chart, history: History): Part {
+function chartRow(chart: Chart, history: History): PanelPart {
   const { metric, label, unit, decimals, signed, hint } = chart;
   const value = html("b", { "data-metric": metric });
   const top = html("span", "top");
@@ -96,7 +96,7 @@ function chartRow(chart: Chart, history: History): Part {
 }
 
 /** The charts, with a lane of corrections on the same time axis, and the figures that need no chart. */
-export function charts(client: GameClient, history: History, log: CorrectionLog): Part {
+export function charts(client: GameClient, history: History, log: CorrectionLog): PanelPart {
   const { hasPeers, netcode } = client.model;
   const rows = CHARTS.filter(({ modes }) => modes?.includes(netcode.mode) ?? true).map((chart) =>
     chartRow(chart, history),

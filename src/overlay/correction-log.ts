@@ -1,7 +1,7 @@
 import type { GameClient, Onlooker } from "../client/game-client.js";
-import type { Player } from "../game/tick.js";
+import type { Player } from "../game/state.js";
 import type { Clock } from "../kit/clock.js";
-import type { SharedCause } from "../netcode/messages.js";
+import type { SharedCause } from "../netcode/wire/messages.js";
 import { diff } from "../schema/diff.js";
 import { SAMPLE_MS, WINDOW_MS } from "./history.js";
 
@@ -16,7 +16,7 @@ const REPEAT_MS = 5000;
 const MAX_MARKS = WINDOW_MS / SAMPLE_MS + 1;
 
 /** One correction. */
-export interface Entry {
+export interface LoggedCorrection {
   readonly atMs: number;
   readonly tick: number;
   /** The player's fields that changed. */
@@ -27,7 +27,7 @@ export interface Entry {
 }
 
 /** A run of like corrections. It has the newest one's time, tick and sentence, and the largest one's size. */
-export interface Row extends Entry {
+export interface LogRow extends LoggedCorrection {
   readonly count: number;
   /** "missing" is for a cause that was awaited and never came, and "private" for one that the server keeps. */
   readonly answer: "waiting" | "given" | "missing" | "private";
@@ -36,7 +36,7 @@ export interface Row extends Entry {
 }
 
 /** Adds a row to a list that has the newest first. */
-function fold(rows: Row[], row: Row): void {
+function fold(rows: LogRow[], row: LogRow): void {
   const last = rows[0];
   const repeats =
     last !== undefined &&
@@ -55,12 +55,12 @@ function fold(rows: Row[], row: Row): void {
 export class CorrectionLog {
   /** When corrections fell, oldest first. Those closer together than a chart can show share a mark. */
   readonly marks: { readonly atMs: number; snapped: boolean }[] = [];
-  readonly #settled: Row[] = [];
+  readonly #settled: LogRow[] = [];
   /** Oldest first, and not yet grouped, since their causes may differ. */
-  readonly #waiting: Row[] = [];
+  readonly #waiting: LogRow[] = [];
 
   /** `awaitsCause` is whether the server shares them. */
-  add(entry: Entry, awaitsCause: boolean): void {
+  add(entry: LoggedCorrection, awaitsCause: boolean): void {
     this.#waiting.push({ ...entry, count: 1, answer: awaitsCause ? "waiting" : "private", cause: "", text: "" });
     this.#settle(this.#waiting.length - (awaitsCause ? MAX_WAITING : 0));
     const mark = this.marks.at(-1);
@@ -78,7 +78,7 @@ export class CorrectionLog {
   }
 
   /** Newest first. */
-  rows(nowMs: number): readonly Row[] {
+  rows(nowMs: number): readonly LogRow[] {
     const rows = [...this.#settled];
     for (const row of this.#waiting) fold(rows, nowMs - row.atMs > ANSWER_MS ? { ...row, answer: "missing" } : row);
     return rows;

@@ -1,6 +1,6 @@
 import type { GameClient } from "../client/game-client.js";
-import type { CorrectionLog, Row } from "./correction-log.js";
-import { html, type Part, prose, repeat, section, show, write } from "./dom.js";
+import type { CorrectionLog, LogRow } from "./correction-log.js";
+import { html, type PanelPart, prose, repeat, section, setShown, write } from "./dom.js";
 import { ago, brief, meaningOf } from "./words.js";
 
 const WITHOUT_CAUSE = { waiting: "asking the server…", missing: "the server gave no cause", private: "" };
@@ -9,7 +9,7 @@ const SERVER_SECRET =
   "This server keeps causes to itself. Its owner turns them on with `shareCauses` or `serve --share-causes`.";
 const HOST_SECRET = "The server or host keeps causes to itself. Whoever runs it turns them on with `shareCauses`.";
 
-function item(): [Element, (shown: { row: Row; nowMs: number }) => void] {
+function item(): [Element, (shown: { row: LogRow; nowMs: number }) => void] {
   const [cause, meaning, when] = [html("b", "cause"), html("span", "meaning"), html("span", "when")];
   const [count, facts, abnormal] = [html("b", "count"), html("span"), html("b", "abnormal", "abnormal")];
   const sentence = html("p", "sentence");
@@ -26,13 +26,13 @@ function item(): [Element, (shown: { row: Row; nowMs: number }) => void] {
       write(count, row.count > 1 ? `${row.count} times` : "");
       const size = row.size === 0 ? "no distance" : `size ${row.count > 1 ? "up to " : ""}${brief(row.size)}`;
       write(facts, `${size} · ${row.snapped ? "snapped" : "eased"} · tick ${row.tick}`);
-      show(abnormal, row.abnormal);
+      setShown(abnormal, row.abnormal);
     },
   ];
 }
 
 /** The list of corrections. Its height is fixed, so that the controls below it never move under the pointer. */
-export function corrections(client: GameClient, log: CorrectionLog): Part {
+export function corrections(client: GameClient, log: CorrectionLog): PanelPart {
   const totals = html("span");
   const list = html("ol");
   const empty = html("p", "empty");
@@ -50,8 +50,8 @@ export function corrections(client: GameClient, log: CorrectionLog): Part {
       const rows = log.rows(nowMs);
       fill(rows.map((row) => ({ row, nowMs })));
       const isSpectator = client.seat === null;
-      show(secret, !isSpectator && !isLockstep && client.link?.sharesCauses === false);
-      show(empty, rows.length === 0);
+      setShown(secret, !isSpectator && !isLockstep && client.link?.sharesCauses === false);
+      setShown(empty, rows.length === 0);
       const none = smoothed + snapped > 0 ? "None since the overlay was added." : "No prediction has been wrong yet.";
       const who = isSpectator ? "A spectator" : "Lockstep";
       write(empty, isSpectator || isLockstep ? `${who} predicts nothing, so it is never corrected.` : none);

@@ -4,7 +4,7 @@ type Attributes = Readonly<Record<string, string | number>>;
 type Child = Node | string;
 
 /** A piece of the panel. */
-export interface Part {
+export interface PanelPart {
   readonly element: Element;
   draw(nowMs: number): void;
 }
@@ -54,7 +54,7 @@ export function write(element: Element, text: string): void {
 }
 
 /** Shows or hides an element. */
-export function show(element: Element, isShown: boolean): void {
+export function setShown(element: Element, isShown: boolean): void {
   element.toggleAttribute("hidden", !isShown);
 }
 

@@ -1,10 +1,12 @@
 import type { GameClient } from "../client/game-client.js";
-import { playerAt, type State } from "../game/tick.js";
-import type { PeerFollower } from "../netcode/peer/peer-follower.js";
-import { html, type Part, repeat, show, write } from "./dom.js";
-import { compareFields, type FieldRow, MAX_FIELDS } from "./fields.js";
+import type { State } from "../game/state.js";
+import { playerAt } from "../game/state.js";
+import type { PeerFollower } from "../netcode/peers/peer-follower.js";
+import { describeValue } from "../schema/describe-changes.js";
+import { html, type PanelPart, repeat, setShown, write } from "./dom.js";
+import { brief } from "./words.js";
 
-function tableRow(): [Element, (row: FieldRow) => void] {
+function tableRow(): [Element, (row: GhostRow) => void] {
   const [path, predicted, sign, actual] = [html("th", { scope: "row" }), html("td"), html("td", "sign"), html("td")];
   return [
     html("tr", "", path, predicted, sign, actual),
@@ -24,7 +26,7 @@ function confirmedState({ model, driver: { end } }: GameClient): State {
 }
 
 /** The switch that asks the renderer for the server's ghost, and the same two players as a table. */
-export function ghost(client: GameClient): Part {
+export function ghost(client: GameClient): PanelPart {
   const { presenter, driver } = client;
   const { hasPeers } = client.model;
   const toggle = html("input", { type: "checkbox", role: "switch" });
@@ -51,8 +53,8 @@ export function ghost(client: GameClient): Part {
       const actual =
         presenter.showsGhost && self !== undefined ? playerAt(confirmedState(client), self.seat) : undefined;
       toggle.checked = presenter.showsGhost;
-      show(table, actual !== undefined);
-      show(note, presenter.showsGhost);
+      setShown(table, actual !== undefined);
+      setShown(note, presenter.showsGhost);
       if (self === undefined || actual === undefined) {
         write(note, client.seat === null ? "A spectator has no player." : "There is no player until the match starts.");
         return;
@@ -65,4 +67,42 @@ export function ghost(client: GameClient): Part {
       write(note, isCut ? `${lead} These are the first ${MAX_FIELDS}.` : lead);
     },
   };
+}
+
+/** A player with a long inventory would otherwise make a table of thousands of rows, four times a second. */
+export const MAX_FIELDS = 40;
+
+/** One field of a player, as text. */
+export interface GhostRow {
+  readonly path: string;
+  readonly predicted: string;
+  readonly actual: string;
+  readonly differs: boolean;
+}
+
+type Bag = Record<string, unknown>;
+
+const keysOf = (value: unknown): string[] => (typeof value === "object" && value !== null ? Object.keys(value) : []);
+const show = (value: unknown): string => (typeof value === "number" ? brief(value, 5) : describeValue(value));
+
+function* leaves(path: string, predicted: unknown, actual: unknown): Generator<GhostRow> {
+  const keys = new Set([...keysOf(predicted), ...keysOf(actual)]);
+  if (keys.size === 0) {
+    const differs = JSON.stringify(predicted) !== JSON.stringify(actual);
+    yield { path, predicted: show(predicted), actual: show(actual), differs };
+  }
+  for (const key of keys) {
+    const inner = Array.isArray(predicted ?? actual) ? `${path}[${key}]` : path === "" ? key : `${path}.${key}`;
+    if (inner !== "seat") yield* leaves(inner, (predicted as Bag | null)?.[key], (actual as Bag | null)?.[key]);
+  }
+}
+
+/** Two versions of a player side by side, leaf by leaf. `isCut` says that there are more than `MAX_FIELDS`. */
+export function compareFields(predicted: object, actual: object): { rows: GhostRow[]; isCut: boolean } {
+  const rows: GhostRow[] = [];
+  for (const row of leaves("", predicted, actual)) {
+    if (rows.length === MAX_FIELDS) return { rows, isCut: true };
+    rows.push(row);
+  }
+  return { rows, isCut: false };
 }

@@ -11,7 +11,7 @@ const MAX_SAMPLES = WINDOW_MS / SAMPLE_MS + 1;
 const OVERLOAD_MS = 5000;
 
 /** What is charted. */
-export type Metric =
+export type ChartedFigure =
   | "rttMs"
   | "lossPct"
   | "skewMs"
@@ -23,12 +23,12 @@ export type Metric =
   | "upKBps";
 
 /** The figures of one moment. No data is null. */
-export type Sample = { readonly atMs: number } & Readonly<Record<Metric, number | null>>;
+export type ChartSample = { readonly atMs: number } & Readonly<Record<ChartedFigure, number | null>>;
 
 /** The last half minute of a client's figures, with its totals turned into rates. */
 export class History {
   /** Oldest first. */
-  readonly samples: Sample[] = [];
+  readonly samples: ChartSample[] = [];
   readonly #totals: { atMs: number; stats: ClientStats }[] = [];
   #overloadedAtMs = Number.NEGATIVE_INFINITY;
 
@@ -57,12 +57,12 @@ export class History {
       downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
       upKBps: perMs(stats.bytes.up - from.stats.bytes.up),
     });
-    while (this.samples.length > MAX_SAMPLES || atMs - (this.samples[0] as Sample).atMs > WINDOW_MS) {
+    while (this.samples.length > MAX_SAMPLES || atMs - (this.samples[0] as ChartSample).atMs > WINDOW_MS) {
       this.samples.shift();
     }
   }
 
-  latest(metric: Metric): number | null {
+  latest(metric: ChartedFigure): number | null {
     return this.samples.at(-1)?.[metric] ?? null;
   }
 

@@ -1,12 +1,12 @@
 import type { GameClient, Onlooker } from "../client/game-client.js";
 import type { Client } from "../client/types.js";
 import type { GameSchemas } from "../game/types.js";
-import { requireKnownOptions } from "../schema/known-options.js";
+import { requireKnownOptions } from "../text/known-options.js";
 import { systemClock } from "../transport/system-clock.js";
 import { charts } from "./charts.js";
 import { CorrectionLog, logCorrections } from "./correction-log.js";
 import { corrections } from "./corrections.js";
-import { html, show } from "./dom.js";
+import { html, setShown } from "./dom.js";
 import { ghost } from "./ghost.js";
 import { History, SAMPLE_MS } from "./history.js";
 import { shareInput } from "./keys.js";
@@ -84,7 +84,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
 
   function setOpen(open: boolean): void {
     isOpen = open;
-    show(panel, open);
+    setShown(panel, open);
     host.toggleAttribute("open", open);
     handle.element.setAttribute("aria-expanded", String(open));
     draw();

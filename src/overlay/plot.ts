@@ -1,4 +1,4 @@
-import { type Metric, type Sample, WINDOW_MS } from "./history.js";
+import { type ChartedFigure, type ChartSample, WINDOW_MS } from "./history.js";
 
 /** The size of a chart, in the units of its paths. */
 export const PLOT = { width: 240, height: 30 } as const;
@@ -15,7 +15,7 @@ export interface Plot {
 }
 
 /** How a chart is scaled. */
-export interface Scale {
+export interface PlotScale {
   /** The least value of the upper edge, so that noise does not fill the chart. */
   readonly least: number;
   /** Whether zero is in the middle. */
@@ -33,7 +33,12 @@ function xOf(atMs: number, nowMs: number): number {
 }
 
 /** Draws one metric, with the present at the right edge and a gap wherever there was no data. */
-export function plot(samples: readonly Sample[], metric: Metric, { least, signed }: Scale, nowMs: number): Plot {
+export function plot(
+  samples: readonly ChartSample[],
+  metric: ChartedFigure,
+  { least, signed }: PlotScale,
+  nowMs: number,
+): Plot {
   const top = roundUp(Math.max(least, ...samples.map((sample) => Math.abs(sample[metric] ?? 0))));
   const zeroY = signed ? PLOT.height / 2 : PLOT.height;
   const runs: [x: number, y: number][][] = [];

@@ -1,5 +1,5 @@
 import type { GameClient } from "../client/game-client.js";
-import { button, html, type Part } from "./dom.js";
+import { button, html, type PanelPart } from "./dom.js";
 import { figure, recordingName } from "./words.js";
 
 /** A browser reads a download's URL some time after the click, and does not say when. */
@@ -12,7 +12,7 @@ function download(bytes: Uint8Array, name: string): void {
 }
 
 /** The button that saves the server's recording of this room. An answer that comes after `removed` is dropped. */
-export function recording(client: GameClient, removed: AbortSignal): Part {
+export function recording(client: GameClient, removed: AbortSignal): PanelPart {
   const result = html("div", { role: "status" });
   const saveButton = button("Save recording", save);
   let isBusy = false;

@@ -1,7 +1,7 @@
 import type { GameClient } from "../client/game-client.js";
 import type { Clock } from "../kit/clock.js";
-import { NETWORKS, type Network } from "../transport/network.js";
-import { SimulatedLink } from "../transport/simulated-link.js";
+import { NETWORKS, type Network } from "../transport/simulated/network.js";
+import { SimulatedLink } from "../transport/simulated/simulated-link.js";
 
 /** How long the outage lasts: well past the 500 ms after which the server fills in, and short of a timeout. */
 export const OUTAGE_MS = 2000;

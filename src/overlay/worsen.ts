@@ -1,6 +1,6 @@
 import type { GameClient } from "../client/game-client.js";
-import { NETWORKS } from "../transport/network.js";
-import { button, html, type Part, section, show, write } from "./dom.js";
+import { NETWORKS } from "../transport/simulated/network.js";
+import { button, html, type PanelPart, section, setShown, write } from "./dom.js";
 import { type Knob, OUTAGE_MS, type Trouble } from "./trouble.js";
 
 const SLIDERS: readonly { knob: Knob; label: string; max: number; step: number; text: (value: number) => string }[] = [
@@ -10,7 +10,7 @@ const SLIDERS: readonly { knob: Knob; label: string; max: number; step: number; 
 ];
 
 /** The controls that worsen the network. */
-export function worsen(client: GameClient, trouble: Trouble): Part {
+export function worsen(client: GameClient, trouble: Trouble): PanelPart {
   const presets = Object.entries(NETWORKS)
     .filter(([, network]) => network !== NETWORKS.perfect)
     .map(([name, network]) => ({ network, element: button(name, () => trouble.choose(network)) }));
@@ -49,7 +49,7 @@ export function worsen(client: GameClient, trouble: Trouble): Part {
       for (const { element, network } of presets)
         element.setAttribute("aria-pressed", `${network === trouble.network}`);
       for (const slider of sliders) slider.draw();
-      show(stream, trouble.isStream && Boolean(trouble.network.lossPct));
+      setShown(stream, trouble.isStream && Boolean(trouble.network.lossPct));
     },
   };
 }

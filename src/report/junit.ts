@@ -1,11 +1,11 @@
-import type { ReplayReport } from "../lab/replay/report.js";
-import type { Cell, Finding, Report } from "../lab/report.js";
-import { describeDifference } from "./format-replay.js";
+import type { Cell, Finding, Report } from "../lab/results/check-report.js";
+import type { ReplayReport } from "../lab/results/replay-report.js";
+import { escapeControls } from "../text/figures.js";
 import { launched, replayCommand } from "./launcher.js";
-import { escapeControls } from "./text.js";
+import { describeDifference } from "./terminal/format-replay.js";
 
 /** One test case. `lines` are the body of its failure, or else its output. */
-interface Case {
+interface TestCase {
   readonly name: string;
   readonly site?: string | null;
   readonly failure?: { readonly type: string; readonly message: string } | undefined;
@@ -34,7 +34,10 @@ export function junitOfReplay(report: ReplayReport, launcher?: string): string {
   return toXml("replay", report, [own, ...report.findings.map((finding) => caseOfFinding(finding, launcher))]);
 }
 
-function caseOfCell({ mode, network, players, matches, mustHappen, barren }: Cell, campaign: Report["campaign"]): Case {
+function caseOfCell(
+  { mode, network, players, matches, mustHappen, barren }: Cell,
+  campaign: Report["campaign"],
+): TestCase {
   const unmet = (campaign?.shard ? [] : mustHappen)
     .filter(({ met }) => !met)
     .map(({ event, matches: had, matchesPct }) => {
@@ -47,7 +50,7 @@ function caseOfCell({ mode, network, players, matches, mustHappen, barren }: Cel
   return { name: `${mode} mode, ${network}, ${players} players`, failure, lines: unmet };
 }
 
-function caseOfFinding(finding: Finding, launcher: string | undefined): Case {
+function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase {
   const { kind, severity, message, field, site, source, fix, reproduce } = finding;
   const replay = replayCommand(finding);
   const details = {
@@ -67,7 +70,7 @@ function caseOfFinding(finding: Finding, launcher: string | undefined): Case {
   };
 }
 
-function toXml(command: string, { game, wallSec }: Report | ReplayReport, cases: readonly Case[]): string {
+function toXml(command: string, { game, wallSec }: Report | ReplayReport, cases: readonly TestCase[]): string {
   const failures = cases.filter((one) => one.failure !== undefined).length;
   const totals = attributes({ name: `tickproof ${command}: ${game}`, tests: cases.length, failures, errors: 0 });
   const rows = cases.flatMap(({ name, site, failure, lines }) => {

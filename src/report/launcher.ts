@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { packageFile } from "../lab/package.js";
-import type { Finding } from "../lab/report.js";
-import { firstWord, localQuoting, shellWord } from "../lab/reproduce.js";
+import { firstWord, localQuoting, shellWord } from "../lab/plan/reproduce.js";
+import type { Finding } from "../lab/results/check-report.js";
+import { packageFile } from "../node/package.js";
 
 const NAME = "tickproof";
 /** The built command, from src/ and dist/ alike. */

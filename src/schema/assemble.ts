@@ -4,11 +4,11 @@ import type { SchemaNode } from "./node.js";
 import { anglePart, f32Part, f64Part, fixedPart, intPart } from "./numbers.js";
 import { type Part, simplified } from "./part.js";
 import { boolPart, enumPart, keyPart, stringPart } from "./scalars.js";
-import type { BackEnd, Member } from "./struct.js";
+import type { BackEnd, StructMember } from "./struct.js";
 import { MAX_SEATS } from "./t.js";
 import { optionalPart, pressPart, serverOnlyPart, unpredictedPart } from "./wrappers.js";
 
-function structPart(members: readonly Member[], backEnd: BackEnd): Part {
+function structPart(members: readonly StructMember[], backEnd: BackEnd): Part {
   const parts = members.map((member) => member.part);
   const maxBits = parts.reduce((sum, part) => sum + part.maxBits, 1);
   const precision = parts.reduce((coarsest, part) => Math.max(coarsest, part.precision), 0);
@@ -57,7 +57,7 @@ export function assemble(node: SchemaNode, backEnd: BackEnd): Part {
       const maxKey = key === "id" ? Number.MAX_SAFE_INTEGER : MAX_SEATS - 1;
       // A seat is coded like an id here, since the list sends it and the item does not.
       const members = node.item.fields.map(
-        (field): Member =>
+        (field): StructMember =>
           field.name === key
             ? { name: key, node: { ...field.node, kind: "id" }, part: keyPart(maxKey) }
             : { ...field, part: assemble(field.node, backEnd) },

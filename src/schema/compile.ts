@@ -1,5 +1,5 @@
+import { describe } from "../text/describe.js";
 import { assemble } from "./assemble.js";
-import { describe } from "./describe.js";
 import { report, type ValueFault } from "./faults.js";
 import { canGenerate, generating } from "./generate.js";
 import { mix } from "./hash.js";

@@ -1,4 +1,4 @@
-import { describe } from "./describe.js";
+import { describe } from "../text/describe.js";
 
 /** One `settle` reports no more than this. */
 export const MAX_FAULTS = 16;

@@ -5,7 +5,7 @@ import { inlineNumber } from "./inline-numbers.js";
 import type { SchemaNode } from "./node.js";
 import { floatView, notFinite } from "./numbers.js";
 import { always, hold, keep, same, take, zero } from "./part.js";
-import { type BackEnd, isInherited, isRecord, type Member, type StructOps, strayFinder } from "./struct.js";
+import { type BackEnd, isInherited, isStructLike, type StructMember, type StructOps, strayFinder } from "./struct.js";
 
 type Op = keyof StructOps;
 
@@ -18,7 +18,7 @@ function hashSource(node: SchemaNode, value: string): string | undefined {
 }
 
 /** Each operation's statements for one field. `constants` gathers the child functions that they call. */
-function fieldSource({ name, node, part }: Member, index: number, constants: Set<string>): Record<Op, string> {
+function fieldSource({ name, node, part }: StructMember, index: number, constants: Set<string>): Record<Op, string> {
   // A name is user text, so it enters the source only as a JSON string.
   const quoted = JSON.stringify(name);
   const [into, a, b, raw] = [`into[${quoted}]`, `a[${quoted}]`, `b[${quoted}]`, `raw[${quoted}]`];
@@ -66,7 +66,7 @@ function fieldSource({ name, node, part }: Member, index: number, constants: Set
   };
 }
 
-function structSource(members: readonly Member[]): string {
+function structSource(members: readonly StructMember[]): string {
   const constants = new Set<string>();
   const fields = members.map((member, index) => fieldSource(member, index, constants));
   const each = (op: Op): string => fields.map((field) => field[op]).join("\n");
@@ -85,7 +85,7 @@ function structSource(members: readonly Member[]): string {
       equalUnpredicted(a, b) { ${each("equalUnpredicted")} return true; },
       hash(a, h) { let x; ${each("hash")} return h; },
       settle(into, raw, faults) {
-        if (!isRecord(raw)) { mismatch(faults, "an object", raw); return copy(into, create()); }
+        if (!isStructLike(raw)) { mismatch(faults, "an object", raw); return copy(into, create()); }
         let x, k, n;
         ${each("settle")}
         n = 0;
@@ -160,7 +160,7 @@ export const generating: BackEnd = {
       members,
       names: members.map((member) => member.name),
       findStrays: strayFinder(members),
-      isRecord,
+      isStructLike,
       mismatch,
       prefixPaths,
       writeIndex,

@@ -1,11 +1,11 @@
-import { describe } from "./describe.js";
+import { describe } from "../text/describe.js";
 import { prefixPaths, report } from "./faults.js";
 import { keyedCodec } from "./keyed-codec.js";
 import { listPart, truncate, usableLength } from "./list.js";
 import { type Part, simplified } from "./part.js";
 import { keySegment } from "./path.js";
 import { isKey } from "./scalars.js";
-import { isRecord, type KeyedWalks } from "./struct.js";
+import { isStructLike, type KeyedWalks } from "./struct.js";
 
 /** Insertion allocates nothing and suits a few late arrivals. Past this many moves an item, the engine's sort takes over. */
 const MAX_MOVES_PER_ITEM = 8;
@@ -44,9 +44,9 @@ function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<un
     let ordered = true;
     for (let i = 0; i < length; i++) {
       const rawItem = (raw as unknown[])[i];
-      const rawKey: unknown = isRecord(rawItem) ? keyOf(rawItem) : undefined;
+      const rawKey: unknown = isStructLike(rawItem) ? keyOf(rawItem) : undefined;
       if (!isKey(rawKey, maxKey)) {
-        const what = isRecord(rawItem) ? `its ${key} is ${describe(rawKey)}` : `it is ${describe(rawItem)}`;
+        const what = isStructLike(rawItem) ? `its ${key} is ${describe(rawKey)}` : `it is ${describe(rawItem)}`;
         const rule = `Each needs an integer ${key} from 0 to ${maxKey}.`;
         report(faults, "bad-value", "", `The item at position ${i} was dropped: ${what}. ${rule}`);
         continue;

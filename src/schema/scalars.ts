@@ -1,7 +1,7 @@
+import { didYouMean } from "../text/nearest.js";
 import { varintBits } from "./bits.js";
 import { MAX_FAULTS, mismatch, report } from "./faults.js";
 import { stir, stirString } from "./hash.js";
-import { didYouMean } from "./nearest.js";
 import { indexed } from "./numbers.js";
 import { type Part, scalarPart } from "./part.js";
 

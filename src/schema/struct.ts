@@ -1,6 +1,6 @@
-import { describe } from "./describe.js";
+import { describe } from "../text/describe.js";
+import { didYouMean } from "../text/nearest.js";
 import { MAX_FAULTS, mismatch, prefixPaths, report, type ValueFault } from "./faults.js";
-import { didYouMean } from "./nearest.js";
 import type { Field } from "./node.js";
 import type { Part } from "./part.js";
 
@@ -8,7 +8,7 @@ import type { Part } from "./part.js";
 export type Fields = Record<string, unknown>;
 
 /** A field with its operations. */
-export interface Member extends Field {
+export interface StructMember extends Field {
   readonly part: Part;
 }
 
@@ -23,13 +23,13 @@ export interface KeyedWalks extends Pick<Part<unknown[]>, "clone" | "copy" | "eq
 
 /** One way to build the operations that touch fields by name. All back ends give the same results. */
 export interface BackEnd {
-  struct(members: readonly Member[]): StructOps;
+  struct(members: readonly StructMember[]): StructOps;
   getter(key: "id" | "seat"): (item: unknown) => number;
   keyed?(item: Part, key: "id" | "seat"): KeyedWalks;
 }
 
 /** Whether a value can be read as a struct. */
-export function isRecord(raw: unknown): raw is Fields {
+export function isStructLike(raw: unknown): raw is Fields {
   return typeof raw === "object" && raw !== null && !Array.isArray(raw);
 }
 
@@ -39,7 +39,7 @@ export function isInherited(name: string): boolean {
 }
 
 /** Makes the function that reports each property which the struct lacks. */
-export function strayFinder(members: readonly Member[]): (raw: Fields, faults: ValueFault[]) => void {
+export function strayFinder(members: readonly StructMember[]): (raw: Fields, faults: ValueFault[]) => void {
   const names = new Set(members.map((member) => member.name));
   return (raw, faults) => {
     for (const name in raw) {
@@ -51,7 +51,7 @@ export function strayFinder(members: readonly Member[]): (raw: Fields, faults: V
   };
 }
 
-function loopingStruct(members: readonly Member[]): StructOps {
+function loopingStruct(members: readonly StructMember[]): StructOps {
   const findStrays = strayFinder(members);
   const inherited = new Set(members.map((member) => member.name).filter(isInherited));
   const comparing = (op: "equal" | "equalPredicted" | "equalUnpredicted") => (a: Fields, b: Fields) => {
@@ -83,7 +83,7 @@ function loopingStruct(members: readonly Member[]): StructOps {
       return result;
     },
     settle(into, raw, faults) {
-      if (!isRecord(raw)) {
+      if (!isStructLike(raw)) {
         mismatch(faults, "an object", raw);
         return copy(into, create());
       }

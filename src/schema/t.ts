@@ -1,4 +1,4 @@
-import { describe } from "./describe.js";
+import { describe } from "../text/describe.js";
 import { fixedGrid, MAX_STEPS } from "./grid.js";
 import {
   type Extent,

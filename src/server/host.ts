@@ -1,21 +1,21 @@
 import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Game } from "../game/types.js";
-import { requireKnownOptions } from "../schema/known-options.js";
-import { DEFAULT_PATH } from "../transport/door.js";
+import { requireKnownOptions } from "../text/known-options.js";
+import { DEFAULT_PATH } from "../transport/admission.js";
 import { systemClock } from "../transport/system-clock.js";
 import { isDirectLoopback, LOOPBACK } from "./addresses.js";
-import { AddressAllowances } from "./allowance.js";
-import { takeCensus } from "./census.js";
-import { checkOptions, SetupError } from "./check-options.js";
-import { type Context, newContext } from "./context.js";
-import { Gate } from "./gate.js";
-import type { HostInternals, RoomInternals } from "./internals.js";
+import { Gate } from "./admission/gate.js";
+import { updateGauges } from "./gauges.js";
 import { ANY_ADDRESS, boundTo, DEFAULT_PORT, listen, localUrl, mount, requireBound } from "./mount.js";
-import { LiveRoom } from "./room.js";
-import { Rooms } from "./rooms.js";
+import { checkOptions, SetupError } from "./options.js";
+import { newContext, type ServerContext } from "./rooms/context.js";
+import type { HostInternals, RoomInternals } from "./rooms/internals.js";
+import { LiveRoom } from "./rooms/room.js";
+import { Rooms } from "./rooms/rooms.js";
 import { SignalRoutes } from "./signalling/routes.js";
+import { AddressBuckets } from "./token-bucket.js";
 import type { DatagramOptions, RoomOptions, Server, ServerOptions } from "./types.js";
-import { loadWebRtc } from "./webrtc.js";
+import { loadWebRtc } from "./webrtc/library.js";
 
 /** Sockets beyond the guests', for pages, routes and refusals. */
 const SPARE_SOCKETS = 1024;
@@ -33,7 +33,7 @@ export async function startHost(options: ServerOptions<Game>, internals: HostInt
 
 /** A running server: its rooms, its gate and its routes on one HTTP server. */
 export class Host implements Server<Game> {
-  readonly #context: Context;
+  readonly #context: ServerContext;
   readonly #http: HttpServer;
   readonly #path: string;
   readonly #rooms: Rooms;
@@ -50,7 +50,7 @@ export class Host implements Server<Game> {
     this.#http = http;
     this.#path = options.path ?? DEFAULT_PATH;
     this.#rooms = new Rooms(context);
-    const recordings = new AddressAllowances(limits.recordingsPerMin);
+    const recordings = new AddressBuckets(limits.recordingsPerMin);
     this.#gate = new Gate({ context, rooms: this.#rooms, recordings, datagrams: () => this.#datagrams() });
     const { signalling = context.model.hasPeers, path, origins, trustedProxies, authenticate, allowCreate } = options;
     const access = { path, origins, trustedProxies, authenticate, allowCreate };
@@ -102,7 +102,7 @@ export class Host implements Server<Game> {
   }
 
   metrics(): Promise<string> {
-    takeCensus(this.#context.metrics, this.rooms, this.#gate.guests);
+    updateGauges(this.#context.metrics, this.rooms, this.#gate.guests);
     return this.#context.metrics.registry.metrics();
   }
 

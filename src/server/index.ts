@@ -1,12 +1,10 @@
 import type { Game, GameSchemas } from "../game/types.js";
 import { startHost } from "./host.js";
 import { startSignalServer } from "./signalling/standalone.js";
-import type { SignalServer, SignalServerOptions } from "./signalling/types.js";
-import type { Server, ServerOptions } from "./types.js";
+import type { Server, ServerOptions, SignalServer, SignalServerOptions } from "./types.js";
 
 export type { ExplainedCorrection } from "../explain/explanation.js";
-export type { SignalServer, SignalServerOptions } from "./signalling/types.js";
-export type { Arrival, Room, RoomPlayer, Server, ServerOptions } from "./types.js";
+export type { Arrival, Room, RoomPlayer, Server, ServerOptions, SignalServer, SignalServerOptions } from "./types.js";
 
 /** Serves rooms of a game over WebSocket and WebRTC. Rejects if an option is wrong or the port cannot be had. */
 export async function createServer<

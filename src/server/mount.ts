@@ -1,7 +1,7 @@
 import { type IncomingMessage, type Server, ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { SetupError } from "./check-options.js";
+import { SetupError } from "./options.js";
 
 /** What to take out of an HTTP server's traffic. Each returns whether it took it. */
 export interface Claims {

@@ -1,4 +1,4 @@
-import type { Refusal } from "../netcode/handshake.js";
+import type { Refusal } from "../netcode/wire/handshake.js";
 import type { Limits } from "./limits.js";
 
 /** Why the server will not have a client. */

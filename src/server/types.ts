@@ -2,12 +2,11 @@ import type { Server as HttpServer, IncomingMessage } from "node:http";
 import type { Server as HttpsServer } from "node:https";
 import type { ExplainedCorrection } from "../explain/explanation.js";
 import type { Bot, BotSetup } from "../game/bot.js";
-import type { Metrics } from "../game/metrics/define.js";
 import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
-import type { Desync } from "../netcode/peer/desync.js";
-import type { IceServer } from "../transport/door.js";
-import type { Limits } from "./limits.js";
-import type { SignallingOptions } from "./signalling/types.js";
+import type { Metrics } from "../metrics/define.js";
+import type { Desync } from "../netcode/wire/desync.js";
+import type { IceServer } from "../transport/admission.js";
+import type { Limits, SignalLimits } from "./limits.js";
 
 /** A client that asks to come in. */
 export interface Arrival {
@@ -172,3 +171,33 @@ export interface Server<G extends GameSchemas = GameSchemas, Identity = unknown>
   /** Closes every room and connection now. A server that it was attached to goes on. */
   close(): Promise<void>;
 }
+
+/** How peers are brought together. docs/signalling.md has the details. */
+export interface SignallingOptions {
+  /** STUN and TURN servers. Default: none. Whoever makes or joins a room is told them, credentials included. */
+  readonly iceServers?: IceServers | undefined;
+  readonly limits?: Partial<SignalLimits> | undefined;
+}
+
+/** Where a signalling server listens, and for whom. */
+export interface SignalServerOptions
+  extends SignallingOptions,
+    Pick<
+      ServerOptions,
+      "port" | "host" | "server" | "path" | "origins" | "trustedProxies" | "authenticate" | "allowCreate"
+    > {
+  /** `authenticate` or `iceServers` failed. Default: it is logged. */
+  readonly onError?: ((error: unknown) => unknown) | undefined;
+}
+
+/** A running signalling server. */
+export interface SignalServer {
+  /** What clients on this machine pass as `url`. An attached server must be listening on a port. */
+  readonly url: string;
+  readonly port: number;
+  /** Forgets every room. Matches go on, but take no newcomers and cannot change host. */
+  close(): Promise<void>;
+}
+
+/** What a client asked for at the door. */
+export type Entrant = Omit<Arrival, "request">;

@@ -1,9 +1,9 @@
 import type { Clock, Timer } from "../kit/clock.js";
 import { FixedTimestep } from "../kit/fixed-timestep.js";
-import type { Connection } from "../netcode/connection.js";
-import type { DropReason } from "../netcode/protocol.js";
 import { ServerEnd } from "../netcode/server-end.js";
 import type { MatchOptions } from "../netcode/server-match.js";
+import type { Connection } from "../netcode/session/connection.js";
+import type { DropReason } from "../netcode/wire/protocol.js";
 import type { Link } from "./link.js";
 
 /** One wake runs ticks for at most this long, so that a slow room cannot starve the sockets and the other rooms. */

@@ -1,6 +1,6 @@
 // What peers and a signalling server say to each other. Each request is a POST of JSON, and so is each reply.
 
-import type { IceServer } from "./door.js";
+import type { IceServer } from "./admission.js";
 
 /** Under a server's path. The version changes whenever a message does; the shape of a refusal never changes. */
 export const SIGNAL_PATH = "/signal/";
@@ -64,27 +64,30 @@ export interface SignalRefusal {
 /** In each request that a server's `authenticate` decides. */
 type Entering = { game: Fingerprint; auth?: unknown };
 
-type Route<Request, Reply = object> = { request: Request; reply: Reply };
+type SignalRoute<Request, Reply = object> = { request: Request; reply: Reply };
 
 /** Every route. `term` counts a room's hosts, and `after` is the number of the last letter that the caller has. */
 export interface Routes {
-  lobby: Route<Entering, { rooms: ListedRoom[] }>;
-  create: Route<Entering & { seats: number; listed: boolean }, Membership>;
+  lobby: SignalRoute<Entering, { rooms: ListedRoom[] }>;
+  create: SignalRoute<Entering & { seats: number; listed: boolean }, Membership>;
   /** The fullest listed room with a seat, or else a new one. */
-  match: Route<Entering & { seats: number; spectator: boolean }, Membership>;
-  join: Route<Entering & { room: string; spectator: boolean }, Membership>;
-  rejoin: Route<Entering & { room: string; token: string }, Membership>;
+  match: SignalRoute<Entering & { seats: number; spectator: boolean }, Membership>;
+  join: SignalRoute<Entering & { room: string; spectator: boolean }, Membership>;
+  rejoin: SignalRoute<Entering & { room: string; token: string }, Membership>;
   /** Held until there is a host. `term` is null if there is none yet. */
-  "guest/find": Route<
+  "guest/find": SignalRoute<
     { token: string; canHost: boolean },
     { term: number | null } | { hostToken: string; formerHost: string }
   >;
-  "guest/send": Route<{ token: string; term: number; signal: Signal }>;
+  "guest/send": SignalRoute<{ token: string; term: number; signal: Signal }>;
   /** Held until there is a letter, or that term's host has gone. */
-  "guest/poll": Route<{ token: string; term: number; after: number }, { letters: Letter[]; hostHasGone: boolean }>;
-  "host/poll": Route<{ hostToken: string; after: number }, { letters: Letter[] }>;
-  "host/send": Route<{ hostToken: string; to: string; signal: Signal }>;
+  "guest/poll": SignalRoute<
+    { token: string; term: number; after: number },
+    { letters: Letter[]; hostHasGone: boolean }
+  >;
+  "host/poll": SignalRoute<{ hostToken: string; after: number }, { letters: Letter[] }>;
+  "host/send": SignalRoute<{ hostToken: string; to: string; signal: Signal }>;
   /** `guests` are the identities to which the host has links. */
-  "host/describe": Route<{ hostToken: string; players: number; isOpen: boolean; guests: string[] }>;
-  "host/resign": Route<{ hostToken: string }>;
+  "host/describe": SignalRoute<{ hostToken: string; players: number; isOpen: boolean; guests: string[] }>;
+  "host/resign": SignalRoute<{ hostToken: string }>;
 }

@@ -1,7 +1,7 @@
 // What users' scripts and dashboards name, beside the exports.
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
-import { Metrics } from "../../src/server/metrics.js";
+import { ServerMetrics } from "../../src/server/monitoring/metrics.js";
 
 test("the commands, flags and variables are those of the snapshot", async () => {
   const commands = createProgram(() => {}).commands.map((command) => {
@@ -12,7 +12,7 @@ test("the commands, flags and variables are those of the snapshot", async () => 
 });
 
 test("the server's Prometheus metrics are those of the snapshot", async () => {
-  const metrics = new Metrics().registry.getMetricsAsArray();
+  const metrics = new ServerMetrics().registry.getMetricsAsArray();
   const lines = metrics.map(({ name, type, labelNames }) => `${name}{${labelNames}} ${type}\n`);
   await expect(lines.sort().join("")).toMatchFileSnapshot("prometheus.txt");
 });

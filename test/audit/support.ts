@@ -1,16 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { Findings, mergeCases, toFinding } from "../../src/lab/findings.js";
-import { investigate } from "../../src/lab/investigate/investigate.js";
-import { programOf } from "../../src/lab/match/program.js";
+import { playableGame } from "../../src/lab/diagnose/playable-game.js";
+import { investigate } from "../../src/lab/diagnose/shrink.js";
+import { Findings, mergeCases, toFinding } from "../../src/lab/faults/findings.js";
+import { programOf } from "../../src/lab/machine/program.js";
 import { runMatch } from "../../src/lab/match/run-match.js";
-import { specOf } from "../../src/lab/match/spec.js";
-import type { CheckOptions } from "../../src/lab/options.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import type { Finding, FindingKind } from "../../src/lab/report.js";
-import { reproduceCommand } from "../../src/lab/reproduce.js";
-import { showFinding } from "../../src/report/findings.js";
-import { Screen } from "../../src/report/screen.js";
+import type { CheckOptions } from "../../src/lab/plan/options.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { reproduceCommand } from "../../src/lab/plan/reproduce.js";
+import { specOf } from "../../src/lab/plan/specs.js";
+import type { Finding, FindingKind } from "../../src/lab/results/check-report.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { showFinding } from "../../src/report/terminal/findings.js";
+import { Screen } from "../../src/report/terminal/screen.js";
 import { writeProject } from "../support/project.js";
 import { gameFiles, markedLines, type Parts } from "./game.js";
 
@@ -28,7 +29,7 @@ export async function findingsOf(parts: Parts, options: CheckOptions = {}): Prom
   const cases = [];
   for (const one of findings.cases) {
     const effort = { budgetMs: 1000 * plan.shrinkSec, oneIn: plan.matches / one.count };
-    cases.push({ ...one, ...(await investigate(program, one, effort)) });
+    cases.push({ ...one, ...(await investigate(playableGame(program), one, effort)) });
   }
   return mergeCases(cases).map((one) => toFinding(one, reproduceCommand("/game", plan, one.spec), "/game/1.tpr"));
 }

@@ -7,8 +7,8 @@ import { expect, test } from "vitest";
 import { createRandom } from "../../src/index.js";
 import { PairedSums } from "../../src/lab/balance/paired-sums.js";
 import { studentT } from "../../src/lab/balance/statistics.js";
-import { formatComparison } from "../../src/report/format-comparison.js";
-import { checkSaved } from "../../src/report/read-saved.js";
+import { checkSaved } from "../../src/lab/saved/read-saved.js";
+import { formatComparison } from "../../src/report/terminal/format-comparison.js";
 import { writeProject } from "../support/project.js";
 import { balanceRange } from "./support.js";
 

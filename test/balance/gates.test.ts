@@ -1,7 +1,7 @@
 import { balance, compare } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/lab/balance/compare.js";
-import { formatBalance } from "../../src/report/format-balance.js";
+import { formatBalance } from "../../src/report/terminal/format-balance.js";
 import { runCli, writeProject } from "../support/project.js";
 
 /** Every tick has a hit of each weapon for which `hits` holds. The matrix has the levels 0 and 1. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { check } from "tickproof/lab";
 import { expect, onTestFinished, test } from "vitest";
-import { tryBatch } from "../../src/lab/queue/tries.js";
+import { tryBatch } from "../../src/lab/campaign/queue/work.js";
 import { CLI_ARGS, runCli } from "../support/project.js";
 import { freePort, startRedis } from "../support/redis.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";

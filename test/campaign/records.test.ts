@@ -1,7 +1,7 @@
 import { deflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decodeRecord, encodeRecord } from "../../src/lab/campaign/records.js";
-import { lostMatch } from "../../src/lab/match/lost-match.js";
+import { lostMatch } from "../../src/lab/results/match-result.js";
 
 const resultOf = (ticks) => ({ ...lostMatch("hung", "It hung.", 1), ticks });
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { connectRedis } from "../../src/lab/queue/redis.js";
+import { connectRedis } from "../../src/lab/campaign/queue/redis.js";
 import { freePort, startRedis } from "../support/redis.js";
 
 test.each([

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, truncateSync, utimesSy
 import { join } from "node:path";
 import { balance, check } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
+import { createRandom } from "../../src/math/random.js";
 import { rangeFiles } from "../balance/support.js";
 import { runCli, writeProject } from "../support/project.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";

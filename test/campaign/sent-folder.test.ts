@@ -6,16 +6,16 @@ import fc from "fast-check";
 import { balance, check } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { CellRun, MAX_KEPT_MATCHES } from "../../src/lab/balance/cell-run.js";
-import { planBalance } from "../../src/lab/balance/plan.js";
-import { describeRun } from "../../src/lab/campaign/description.js";
-import { conditionsOf, hasSameCode } from "../../src/lab/campaign/differences.js";
-import { merge } from "../../src/lab/campaign/merge.js";
-import { recoverDescription } from "../../src/lab/campaign/recover-description.js";
-import { reportCampaign } from "../../src/lab/campaign/reopen.js";
+import { describeBalance, planBalance } from "../../src/lab/balance/plan.js";
+import { hasSameCode, manifestConditions } from "../../src/lab/campaign/differences.js";
 import { Results } from "../../src/lab/campaign/results.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import { loadProject } from "../../src/lab/project/load.js";
-import { UsageError } from "../../src/lab/usage-error.js";
+import { describeRun } from "../../src/lab/plan/plan.js";
+import { merge } from "../../src/lab/saved/merge.js";
+import { recoverDescription } from "../../src/lab/saved/recover-description.js";
+import { reportCampaign } from "../../src/lab/saved/reopen.js";
+import { UsageError } from "../../src/node/usage-error.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { loadProject } from "../../src/project/load.js";
 import { dataIn } from "../html/support.js";
 import { runCli, writeProject } from "../support/project.js";
 import { essence } from "./support.js";
@@ -136,13 +136,13 @@ test.each(["duel", "arena", "crawler"])("the text of the %s tells all that its r
   expect(await recover({ command: "check" })).toMatchObject({ game, mustHappen });
   const plan = planBalance({}, config);
   const names = plan.cells.map(({ name, profiles }, index) => [`cell ${index + 1}`, `${name} (${profiles})`]);
-  const conditions = conditionsOf(Object.fromEntries(names), plan.cells[0].plan.settings);
+  const conditions = manifestConditions(Object.fromEntries(names), plan.cells[0].plan.settings);
   const recovered = await recover({
     command: "balance",
     conditions,
     options: { seed: 1, seconds: plan.setup.seconds },
   });
-  const { metrics, ...rest } = describeRun(config, plan).balance;
+  const { metrics, ...rest } = describeBalance(config, plan).balance;
   // The duel declares with an option that 0.1.0 did not have.
   expect(recovered.balance).toMatchObject({ ...rest, metrics: metrics.map(({ isYesOrNo, ...info }) => info) });
 });

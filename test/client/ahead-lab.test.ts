@@ -1,9 +1,9 @@
 import { check } from "tickproof/lab";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { OwnProjectiles } from "../../src/client/ahead/own-projectiles.js";
-import { programOf } from "../../src/lab/match/program.js";
+import { OwnProjectiles } from "../../src/client/view/ahead/own-projectiles.js";
+import { programOf } from "../../src/lab/machine/program.js";
 import { Stage } from "../../src/lab/match/stage.js";
-import { loadProject } from "../../src/lab/project/load.js";
+import { loadProject } from "../../src/project/load.js";
 import { writeProject } from "../support/project.js";
 
 function project({ fly = "", step = "", move = "", netcode = "" }) {

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { defineGame, t } from "../../src/index.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
 import { film, seat } from "./seated.js";
 

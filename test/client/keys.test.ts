@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PageKeys } from "../../src/client/keys.js";
+import { PageKeys } from "../../src/client/input/keys.js";
 
 test.each(["MetaLeft", "MetaRight"])("a key whose release %s hid does not stay down", (command) => {
   const keys = new PageKeys();

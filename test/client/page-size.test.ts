@@ -1,31 +1,40 @@
+import { existsSync } from "node:fs";
 import { runInNewContext } from "node:vm";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { firstLoad } from "../../bench/bundle.js";
-import { SHOOTER_SUPPORT } from "../../src/client/ahead/support.js";
 import { loadSupport } from "../../src/client/load-support.js";
-import { PEER_SUPPORT } from "../../src/client/peer/support.js";
+import { PEER_SUPPORT } from "../../src/client/peers/support.js";
+import { SHOOTER_SUPPORT } from "../../src/client/view/shooter-support.js";
 import { modelOf } from "../../src/game/model.js";
 import { defineGame, t } from "../../src/index.js";
 import { game } from "../fixtures/tag/game.js";
 
+/** Folders, and files without their ending, under dist/. */
 const UNWANTED = [
-  /\/(explain|lab|server|overlay|peer|ahead|selective|exact|metrics)\//,
-  /\/(input-queue|virtual-clock|simulated-\w+|network|server-\w+|snapshot-(authority|encoder))\.js/,
-  /\/game\/(simulator|rule-runner|tick|journal|rewind|flight|sight\/(?!owner-only).*)\.js/,
-  /\/check-[\w-]+\.js/,
-];
+  ...["explain/", "recording/", "lab/", "server/", "overlay/", "metrics/", "math/exact/", "transport/simulated/"],
+  ...["netcode/peers/", "netcode/snapshots/selective/", "client/peers/", "client/view/ahead/", "simulate/visibility/"],
+  ...["kit/input-queue", "kit/virtual-clock", "transport/server-driver", "netcode/server-end", "netcode/server-match"],
+  ...["netcode/snapshots/snapshot-authority", "netcode/snapshots/snapshot-encoder"],
+  ...["simulator", "rule-runner", "tick", "journal", "rewind", "flight"].map((name) => `simulate/${name}`),
+  ...["game/validate", "client/input/check-key-codes"],
+].map((path) => `../dist/${path}${path.endsWith("/") ? "" : ".js"}`);
+
+test("each path that a page must not load exists, so that a move cannot hide one", () => {
+  const exists = (path) => existsSync(new URL(path.replace("dist", "../src").replace(/js$/, "ts"), import.meta.url));
+  expect(UNWANTED.filter((path) => !exists(path))).toEqual([]);
+});
 
 test("a page with a plain server-mode game loads no code of other modes, of the authority or for development", async () => {
   const { kB, modules } = await firstLoad("connect, defineGame, t");
-  expect(modules).toContain("../dist/netcode/prediction.js");
-  expect(modules.filter((name) => UNWANTED.some((pattern) => pattern.test(name)))).toEqual([]);
+  expect(modules).toContain("../dist/netcode/session/prediction.js");
+  expect(modules.filter((name) => UNWANTED.some((path) => name.startsWith(path)))).toEqual([]);
   expect(kB).toBeLessThan(42);
 });
 
 test("CorrectionMonitor comes alone from the entry point, also where code is split", async () => {
   const { kB, modules } = await firstLoad("CorrectionMonitor");
-  expect(modules).toEqual(["../dist/schema/known-options.js", "../dist/kit/correction-monitor.js"]);
+  expect(modules).toEqual(["../dist/text/known-options.js", "../dist/kit/correction-monitor.js"]);
   expect(kB).toBeLessThan(1);
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { creatorOf } from "../../src/game/contexts.js";
 import { defineGame, t } from "../../src/index.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { creatorOf } from "../../src/simulate/contexts.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
 import { film, seat, steps } from "./seated.js";
 

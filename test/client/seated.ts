@@ -1,9 +1,9 @@
 // The client that `connect` returns, on the virtual clock and a simulated link.
 
-import { SHOOTER_SUPPORT } from "../../src/client/ahead/support.js";
-import { checkOptions } from "../../src/client/connect-options.js";
+import { checkConnectOptions } from "../../src/client/connect-options.js";
 import { GameClient } from "../../src/client/game-client.js";
-import { PEER_SUPPORT } from "../../src/client/peer/support.js";
+import { PEER_SUPPORT } from "../../src/client/peers/support.js";
+import { SHOOTER_SUPPORT } from "../../src/client/view/shooter-support.js";
 import { createRandom, type Network, SimulatedLink } from "../../src/index.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
 import type { Room } from "../support/wired.js";
@@ -20,7 +20,7 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
     if (status === "closed") errors.push(error);
   };
   // GameClient itself ignores an option that it does not know.
-  checkOptions({ game: room.game, ...options });
+  checkConnectOptions({ game: room.game, ...options });
   const client: any = new GameClient(
     { game: room.game, onStatus, ...options },
     {

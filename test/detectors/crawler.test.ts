@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatReport } from "../../src/report/format-report.js";
+import { formatReport } from "../../src/report/terminal/format-report.js";
 import { checkFiles, edit, exampleFiles } from "../lab/support.js";
 
 const crawler = exampleFiles("crawler");

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
-import { AnomalyTally, unwatched } from "../../src/lab/detectors/anomalies.js";
-import { checkDetectors } from "../../src/lab/detectors/config.js";
-import { SkewTrend } from "../../src/lab/detectors/skew-trend.js";
+import { SkewTrend } from "../../src/lab/judge/detectors/skew-trend.js";
 import { playOut } from "../../src/lab/match/run-match.js";
 import { Stage } from "../../src/lab/match/stage.js";
+import { AnomalyTally, unwatched } from "../../src/lab/results/anomalies.js";
+import { createRandom } from "../../src/math/random.js";
+import { checkDetectors } from "../../src/project/config/detectors.js";
 import { load, walkerFiles } from "./support.js";
 
 const CLEAN = { stall: 0, frozenDrain: 0, heldKey: 0, oscillation: 0, rotation: 0, skewGrowth: 0 };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
-import { measureIsolation } from "../../src/lab/detectors/isolation.js";
-import { playIsolation } from "../../src/lab/detectors/isolation-match.js";
+import { playIsolation } from "../../src/lab/match/isolation-match.js";
 import { runMatch } from "../../src/lab/match/run-match.js";
 import { Stage } from "../../src/lab/match/stage.js";
+import { measureIsolation } from "../../src/lab/plan/isolation.js";
 import { checkFiles } from "../lab/support.js";
 import { load, walkerFiles } from "./support.js";
 

@@ -1,7 +1,7 @@
-import { programOf } from "../../src/lab/match/program.js";
-import { specAt } from "../../src/lab/match/spec.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { loadProject } from "../../src/lab/project/load.js";
+import { programOf } from "../../src/lab/machine/program.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { specAt } from "../../src/lab/plan/specs.js";
+import { loadProject } from "../../src/project/load.js";
 import { writeProject } from "../support/project.js";
 
 const READERS = `position: (player) => player, heading: (player) => player.angle, health: (player) => player.hp,

@@ -5,10 +5,10 @@ import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { createProgram } from "../../src/cli/program.js";
 import { planBalance } from "../../src/lab/balance/plan.js";
-import { termsOf } from "../../src/lab/campaign/terms.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { parseUrl } from "../../src/lab/queue/redis.js";
-import { checkSignalOptions } from "../../src/server/check-options.js";
+import { parseUrl } from "../../src/lab/campaign/queue/redis.js";
+import { campaignLimitsOf } from "../../src/lab/plan/campaign-limits.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { checkSignalOptions } from "../../src/server/options.js";
 import { BLOCKS, PAGES, ROOT } from "./pages.js";
 
 /** The simple commands of a script, as lists of words. */
@@ -59,8 +59,8 @@ const isSynopsis = ({ line }) => /(^| )\[(?!\{)/.test(line);
 
 /** What each command checks before it starts. */
 const VALUES = {
-  check: ({ json, junit, ...flags }, config) => [termsOf(flags), makePlan(flags, config)],
-  balance: ({ json, metric, ...flags }, config) => [termsOf(flags), planBalance(flags, config)],
+  check: ({ json, junit, ...flags }, config) => [campaignLimitsOf(flags), makePlan(flags, config)],
+  balance: ({ json, metric, ...flags }, config) => [campaignLimitsOf(flags), planBalance(flags, config)],
   play: ({ mode, players, settings }, config) => makePlan({ mode, players, settings }, config),
   serve: ({ settings, ...flags }, config) => [makePlan({ settings }, config), VALUES.signal(flags)],
   signal: ({ port, host, iceServers, origin, trustProxy }) =>

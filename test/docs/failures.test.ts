@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CAUSES } from "../../src/explain/explanation.js";
-import { FIXES } from "../../src/lab/fixes.js";
-import { TROUBLES } from "../../src/lab/match/conditions.js";
+import { FIXES } from "../../src/lab/faults/fixes.js";
+import { TROUBLES } from "../../src/lab/plan/conditions.js";
 
 const page = readFileSync(new URL("../../docs/failures.md", import.meta.url), "utf8");
 

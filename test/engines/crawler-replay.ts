@@ -1,9 +1,9 @@
 import { game } from "../../examples/crawler/game.js";
-import { compareTicks } from "../../src/explain/audit/compare-ticks.js";
-import { Recording } from "../../src/explain/recording/recording.js";
-import { Journal } from "../../src/game/journal.js";
 import { modelOf } from "../../src/game/model.js";
-import { Simulator } from "../../src/game/simulator.js";
+import { Recording } from "../../src/recording/recording.js";
+import { compareTicks } from "../../src/simulate/compare-ticks.js";
+import { Journal } from "../../src/simulate/journal.js";
+import { Simulator } from "../../src/simulate/simulator.js";
 
 /** Runs a recording's inputs from tick 0 on this engine, each tick from its own last result. */
 export function replayCrawler(bytes: number[]) {

@@ -1,12 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
-import { record } from "../../src/lab/investigate/record.js";
-import { programOf } from "../../src/lab/match/program.js";
+import { programOf } from "../../src/lab/machine/program.js";
+import { record } from "../../src/lab/match/record.js";
 import { playOut } from "../../src/lab/match/run-match.js";
-import { specOf } from "../../src/lab/match/spec.js";
 import { Stage } from "../../src/lab/match/stage.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { specOf } from "../../src/lab/plan/specs.js";
+import { bundleProject } from "../../src/project/bundle.js";
 import { useChromium } from "../browser/chromium.js";
 import { ENGINES, runOn, scriptFor } from "./run-on.js";
 

@@ -1,6 +1,6 @@
 // Seeded arguments for each exact function. They are made with exact operations, so every engine gets the same ones.
 
-import { createRandom } from "../../src/game/random.js";
+import { createRandom } from "../../src/math/random.js";
 
 const view = new DataView(new ArrayBuffer(8));
 

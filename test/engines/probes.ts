@@ -1,7 +1,7 @@
 // What each engine is asked to compute. A probe returns one line for each case, so a difference names its input.
 
-import * as exact from "../../src/game/exact/index.js";
-import { createRandom, deriveSeed, randomAt } from "../../src/game/random.js";
+import * as exact from "../../src/math/exact/index.js";
+import { createRandom, deriveSeed, randomAt } from "../../src/math/random.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { compileWith } from "../../src/schema/compile.js";
 import { generating } from "../../src/schema/generate.js";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { game } from "../../examples/arena/game.js";
 import { BODY, RIFLE, ROCKET, SIGHT, SIZE } from "../../examples/arena/tuning.js";
 import { fits, wallsOf } from "../../examples/arena/walls.js";
-import { Sightlines } from "../../src/game/sight/sightlines.js";
+import { Sightlines } from "../../src/simulate/visibility/sightlines.js";
 import { Table } from "../support/table.js";
 
 /** The top row of tiles is open in every arena. */

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { compare } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { reportCampaign } from "../../src/lab/campaign/reopen.js";
-import { openPlayedProject } from "../../src/lab/campaign/rules.js";
+import { openPlayedProject } from "../../src/lab/campaign/trusted-code.js";
 import { inspectReport } from "../../src/lab/inspect/index.js";
-import { readSaved } from "../../src/report/read-saved.js";
+import { readSaved } from "../../src/lab/saved/read-saved.js";
+import { reportCampaign } from "../../src/lab/saved/reopen.js";
 import { writeProject } from "../support/project.js";
 
 const sample = (path: string) => fileURLToPath(new URL(`./1/${path}`, import.meta.url));

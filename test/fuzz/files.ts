@@ -1,31 +1,31 @@
 // What is read from disk. Checksums and compression would stop nearly all damage, so most of it is done beneath them.
 import { readFileSync } from "node:fs";
-import { joinChunks, makeChunk, RecordingError, splitChunks } from "../../src/explain/recording/chunks.js";
-import { Recording } from "../../src/explain/recording/recording.js";
-import { Tick } from "../../src/game/tick.js";
 import { CellRun } from "../../src/lab/balance/cell-run.js";
 import { compareRuns } from "../../src/lab/balance/compare.js";
 import { planBalance } from "../../src/lab/balance/plan.js";
 import { checkReport } from "../../src/lab/balance/read-report.js";
 import { checkManifest } from "../../src/lab/campaign/manifest.js";
-import { checkRecord } from "../../src/lab/campaign/record-shape.js";
 import { decodeRecord, encodeRecord, findRecords } from "../../src/lab/campaign/records.js";
-import { toFinding } from "../../src/lab/findings.js";
-import { checkLanes } from "../../src/lab/inspect/lanes.js";
-import { patched } from "../../src/lab/inspect/patch.js";
-import { reelOf } from "../../src/lab/inspect/reel.js";
-import { specOf } from "../../src/lab/match/spec.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { openBundle } from "../../src/lab/project/load.js";
-import { extentOf, modeOf } from "../../src/lab/replay/open.js";
+import { toFinding } from "../../src/lab/faults/findings.js";
+import { reelOf } from "../../src/lab/inspect/tick-log.js";
+import { checkLanes } from "../../src/lab/match/lanes.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { specOf } from "../../src/lab/plan/specs.js";
+import { extentOf, recordedMode } from "../../src/lab/replay/open.js";
 import { readOrigin } from "../../src/lab/replay/origin.js";
-import { RunTally } from "../../src/lab/run-tally.js";
-import { UsageError } from "../../src/lab/usage-error.js";
-import { formatBalance } from "../../src/report/format-balance.js";
-import { formatComparison } from "../../src/report/format-comparison.js";
-import { formatReport } from "../../src/report/format-report.js";
+import { checkRecord } from "../../src/lab/results/match-result.js";
+import { patched } from "../../src/lab/results/patch.js";
+import { checkSaved } from "../../src/lab/saved/read-saved.js";
+import { RunTally } from "../../src/lab/tally/run-tally.js";
+import { UsageError } from "../../src/node/usage-error.js";
+import { openBundle } from "../../src/project/load.js";
+import { joinChunks, makeChunk, RecordingError, splitChunks } from "../../src/recording/chunks.js";
+import { Recording } from "../../src/recording/recording.js";
 import { makePage, noInspections } from "../../src/report/html/make-page.js";
-import { checkSaved } from "../../src/report/read-saved.js";
+import { formatBalance } from "../../src/report/terminal/format-balance.js";
+import { formatComparison } from "../../src/report/terminal/format-comparison.js";
+import { formatReport } from "../../src/report/terminal/format-report.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { model, play } from "../recording/support.js";
 import { takes } from "./harness.js";
 import { mutateBytes, mutateJson, pick } from "./mutations.js";
@@ -62,7 +62,7 @@ function recordings() {
   return (random) =>
     takes(() => {
       const recording = new Recording(pick(spoilers, random)(random));
-      modeOf(recording);
+      recordedMode(recording);
       readOrigin(recording.header.origin, { game: model.game }, recording.setup(model).settings);
       const { firstTick, lastTick } = extentOf(recording, model);
       if (random() < 0.25) reelOf({ recording, model, rules: "same" }, firstTick, lastTick);

@@ -1,10 +1,10 @@
 // The simplest form of inputs that a fuzz found, which other seeds might not come upon.
 import { expect, test } from "vitest";
-import { isReply } from "../../src/client/peer/signalling/replies.js";
+import { isReply } from "../../src/client/peers/signalling/replies.js";
 import { planBalance } from "../../src/lab/balance/plan.js";
 import { sampleIn } from "../../src/lab/balance/readings.js";
 import { addressKey } from "../../src/server/addresses.js";
-import { readServerMessage } from "../../src/transport/door.js";
+import { readServerMessage } from "../../src/transport/admission.js";
 import { walker } from "../support/wired.js";
 
 test("a forwarded address whose zone has colons counts as its /64", () => {

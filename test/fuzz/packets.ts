@@ -5,12 +5,18 @@ import { loadSupport } from "../../src/client/load-support.js";
 import { Explainer } from "../../src/explain/explainer.js";
 import { modelOf } from "../../src/game/model.js";
 import { SimulatedLink, VirtualClock } from "../../src/index.js";
-import { explanationMessage, message, outcomeMessage, Topic, teleportMessage } from "../../src/netcode/messages.js";
-import { mispredictionMessage } from "../../src/netcode/misprediction.js";
-import { desyncMessage } from "../../src/netcode/peer/desync.js";
-import { ReliableChannel } from "../../src/netcode/reliable.js";
-import { SequenceWindow } from "../../src/netcode/sequence-window.js";
 import { ServerMatch } from "../../src/netcode/server-match.js";
+import { mispredictionMessage } from "../../src/netcode/session/misprediction.js";
+import { desyncMessage } from "../../src/netcode/wire/desync.js";
+import {
+  explanationMessage,
+  message,
+  outcomeMessage,
+  Topic,
+  teleportMessage,
+} from "../../src/netcode/wire/messages.js";
+import { ReliableChannel } from "../../src/netcode/wire/reliable.js";
+import { SequenceWindow } from "../../src/netcode/wire/sequence-window.js";
 import { BitReader, MalformedError } from "../../src/schema/bits.js";
 import { ServerDriver } from "../../src/transport/server-driver.js";
 import { FOG, field } from "../sight/field.js";

@@ -1,8 +1,8 @@
 // What a client reads that is no packet. Its socket, `fetch` and WebRTC are stand-ins, so nothing leaves the process.
 import { setImmediate as turn } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
-import { enterRoom } from "../../src/client/peer/signalling/enter-room.js";
-import { listRooms } from "../../src/client/peer/signalling/list-rooms.js";
+import { enterRoom } from "../../src/client/peers/signalling/enter-room.js";
+import { listRooms } from "../../src/client/peers/signalling/list-rooms.js";
 import { SocketLink } from "../../src/client/sockets/socket-link.js";
 import { modelOf } from "../../src/game/model.js";
 import { walker } from "../support/wired.js";

@@ -1,13 +1,12 @@
 // What a server reads that is no packet. Nothing here has a socket.
 import { VirtualClock } from "../../src/index.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../../src/server/addresses.js";
-import { readClientMessage } from "../../src/server/client-messages.js";
-import { cleanOffer, isPublicCandidate } from "../../src/server/ice.js";
-import { withDefaults } from "../../src/server/limits.js";
-import { SIGNAL_LIMITS } from "../../src/server/signalling/limits.js";
+import { readClientMessage } from "../../src/server/admission/client-messages.js";
+import { SIGNAL_LIMITS, withDefaults } from "../../src/server/limits.js";
 import { Refused } from "../../src/server/signalling/refusals.js";
 import { Switchboard } from "../../src/server/signalling/switchboard.js";
-import { normalRoomCode } from "../../src/transport/door.js";
+import { cleanOffer, isPublicCandidate } from "../../src/server/webrtc/ice.js";
+import { normalRoomCode } from "../../src/transport/admission.js";
 import { model } from "../recording/support.js";
 import { takes } from "./harness.js";
 import { mutateString, mutateText, pick } from "./mutations.js";

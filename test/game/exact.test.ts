@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { bitsOf, inputsFor, NAMES, specialInputsFor } from "../engines/inputs.js";
 import { errorUlps } from "../engines/reference.js";
 
-const SOURCE = fileURLToPath(new URL("../../src/game/exact/", import.meta.url));
+const SOURCE = fileURLToPath(new URL("../../src/math/exact/", import.meta.url));
 const EXACT = { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan };
 const BOUND_ULPS = {
   sin: 0.85,

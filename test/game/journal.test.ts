@@ -1,8 +1,8 @@
 import { t } from "tickproof";
 import { expect, test } from "vitest";
-import { Journal } from "../../src/game/journal.js";
 import { modelOf } from "../../src/game/model.js";
-import { seatsNamedBy } from "../../src/game/seats-in.js";
+import { Journal } from "../../src/simulate/journal.js";
+import { seatsNamedBy } from "../../src/simulate/seats-in.js";
 import { gameWith } from "./support.js";
 
 test("a journal that forgets reuses its ticks, keeps the newest two, and still fills up when nothing is forgotten", () => {

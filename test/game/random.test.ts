@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createRandom, deriveSeed, randomAt } from "../../src/game/random.js";
+import { createRandom, deriveSeed, randomAt } from "../../src/math/random.js";
 
 // Recordings depend on these. If this test fails, the code is wrong: never update the numbers.
 const PINNED = {

@@ -1,6 +1,6 @@
 import { t } from "tickproof";
 import { expect, test } from "vitest";
-import { RuleRunner } from "../../src/game/rule-runner.js";
+import { RuleRunner } from "../../src/simulate/rule-runner.js";
 import { Table } from "../support/table.js";
 import { gameWith } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { CorrectionMonitor, t } from "tickproof";
 import { check } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { FieldBits } from "../../src/lab/match/field-bits.js";
+import { FieldBits } from "../../src/lab/judge/field-bits.js";
 import { nodeOf } from "../../src/schema/t.js";
 import { tagFiles, writeProject } from "../support/project.js";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSaved } from "../../src/report/read-saved.js";
+import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 import { dataIn, useRuns } from "./support.js";
 

@@ -4,11 +4,11 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inspectRecording, inspectReport } from "../../src/lab/inspect/index.js";
-import { decodeLanes } from "../../src/lab/inspect/lanes.js";
-import { patched, patchOf } from "../../src/lab/inspect/patch.js";
-import { RENDERER_GLOBAL } from "../../src/lab/inspect/types.js";
-import { Film } from "../../src/report/html/page/inspector/film.js";
-import { placeOf, selectedOf } from "../../src/report/html/page/inspector/place.js";
+import { decodeLanes } from "../../src/lab/match/lanes.js";
+import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
+import { patched, patchOf } from "../../src/lab/results/patch.js";
+import { bookmarkOf, selectedOf } from "../../src/report/html/page/inspector/place.js";
+import { UnpackedLog } from "../../src/report/html/page/inspector/unpacked-log.js";
 import { checkFiles, duelFiles, edit } from "../lab/support.js";
 import { editGame, FREEZE, record, tagProject } from "../replay/support.js";
 import { tagFiles, writeProject } from "../support/project.js";
@@ -17,8 +17,8 @@ const ROOMY = { maxBytes: 2_000_000, trustCode: true };
 
 async function follow(set, link) {
   const [, id, query] = /^#\/inspect\/(\d+)\?(.*)$/.exec(link);
-  const film = await Film.open(set.inspections.find((each) => each.id === id));
-  return { film, place: placeOf(film, new URLSearchParams(query)) };
+  const film = await UnpackedLog.open(set.inspections.find((each) => each.id === id));
+  return { film, place: bookmarkOf(film, new URLSearchParams(query)) };
 }
 
 test("a patch turns one value of a schema into another, and leaves the first alone", () => {
@@ -93,7 +93,8 @@ test("a finding's recording keeps its causes when the rules change, moves with i
 test("a live room's recording shows its states under any rules, and its causes where they can be proven", async () => {
   const project = tagProject();
   const { file, states, explanations } = await record(project);
-  const open = async (options = ROOMY) => Film.open((await inspectRecording(file, project, options)).inspections[0]);
+  const open = async (options = ROOMY) =>
+    UnpackedLog.open((await inspectRecording(file, project, options)).inspections[0]);
   const film = await open();
   expect(states.map((_, tick) => film.state(tick))).toEqual(states);
   expect(film.reel.corrections.map(({ text }) => text).sort()).toEqual(

@@ -5,9 +5,9 @@ import { runInNewContext } from "node:vm";
 import { inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { rendererScript } from "../../src/lab/inspect/script.js";
-import { RENDERER_GLOBAL } from "../../src/lab/inspect/types.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import { InseparableError } from "../../src/lab/source/slice.js";
+import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { InseparableError } from "../../src/project/source/slice.js";
 import { runCli, writeProject } from "../support/project.js";
 import { dataIn } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
 import { ClockEstimator } from "../../src/kit/clock-estimator.js";
 import { RoundTripEstimator } from "../../src/kit/round-trip.js";
+import { createRandom } from "../../src/math/random.js";
 
 test("with no usable sample, every estimate is null", () => {
   const trip = new RoundTripEstimator();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
 import { FixedTimestep } from "../../src/kit/fixed-timestep.js";
+import { createRandom } from "../../src/math/random.js";
 
 test("timers 1 to 4 ms late for ten minutes give 36,000 ticks, within one", () => {
   const random = createRandom(1);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Summary } from "../../src/kit/summary.js";
+import { Summary } from "../../src/metrics/summary.js";
 
 function summarise(samples) {
   const summary = new Summary();

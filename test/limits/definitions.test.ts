@@ -1,12 +1,12 @@
 import { defineMetrics, derived, InputLatch, InputQueue, Predictor, SimulatedLink, t, VirtualClock } from "tickproof";
 import { expect, test } from "vitest";
-import { InputSampler } from "../../src/client/input-sampler.js";
+import { InputSampler } from "../../src/client/input/input-sampler.js";
 import { modelOf } from "../../src/game/model.js";
-import { Sightlines } from "../../src/game/sight/sightlines.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { compile } from "../../src/schema/compile.js";
-import { checkNetwork } from "../../src/transport/network.js";
+import { Sightlines } from "../../src/simulate/visibility/sightlines.js";
+import { checkNetwork } from "../../src/transport/simulated/network.js";
 import { gameWith } from "../game/support.js";
 import { watched } from "../metrics/support.js";
 import { Table } from "../support/table.js";

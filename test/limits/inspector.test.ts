@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { chooseExamples } from "../../src/lab/inspect/examples.js";
 import { inspectReport } from "../../src/lab/inspect/index.js";
-import { LaneLog } from "../../src/lab/inspect/lane-log.js";
-import { decodeLanes } from "../../src/lab/inspect/lanes.js";
+import { LaneLog } from "../../src/lab/match/lane-log.js";
+import { decodeLanes } from "../../src/lab/match/lanes.js";
 import { checkFiles, probeFiles } from "../lab/support.js";
 import { upTo } from "./support.js";
 

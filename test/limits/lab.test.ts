@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { t } from "tickproof";
 import { expect, test } from "vitest";
 import { planBalance } from "../../src/lab/balance/plan.js";
-import { termsOf } from "../../src/lab/campaign/terms.js";
-import { checkDetectors } from "../../src/lab/detectors/config.js";
-import { Findings } from "../../src/lab/findings.js";
-import { FaultLog } from "../../src/lab/match/fault-log.js";
-import { Patterns } from "../../src/lab/match/patterns.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { checkConfig } from "../../src/lab/project/check-config.js";
+import { FaultLog } from "../../src/lab/faults/fault-log.js";
+import { Findings } from "../../src/lab/faults/findings.js";
+import { campaignLimitsOf } from "../../src/lab/plan/campaign-limits.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
 import { openRecording } from "../../src/lab/replay/open.js";
-import { readJson } from "../../src/lab/saved-files.js";
+import { Patterns } from "../../src/lab/results/patterns.js";
+import { readJson } from "../../src/node/saved-files.js";
+import { checkConfig } from "../../src/project/config/check-config.js";
+import { checkDetectors } from "../../src/project/config/detectors.js";
 import { gameWith } from "../game/support.js";
 import { writeProject } from "../support/project.js";
 import { edges, keyed, upTo } from "./support.js";
@@ -38,8 +38,8 @@ edges([
   ["--players", check("players"), [1, 256], [0, 257], "from 1 to 256"],
   ["--players between peers", check("players", { mode: "rollback" }), [8], [9], "at most 8 players"],
   ["--shrink-sec", check("shrinkSec"), [0, 86_400], [-0.1, 86_400.1], "--shrink-sec must be from 0 to 86400"],
-  ["--for", (time) => termsOf({ for: time }), ["0.1s", "30d", "29d24h"], ["0s", "30d1s"], "up to 30d"],
-  ["--shard", (shard) => termsOf({ shard }), ["1/1", "1024/1024"], ["0/1", "1/1025"], "up to 1024"],
+  ["--for", (time) => campaignLimitsOf({ for: time }), ["0.1s", "30d", "29d24h"], ["0s", "30d1s"], "up to 30d"],
+  ["--shard", (shard) => campaignLimitsOf({ shard }), ["1/1", "1024/1024"], ["0/1", "1/1025"], "up to 1024"],
   ["balance's --players between peers", balance("players", { mode: "lockstep" }), [8], [9], "at most 8 players"],
   ["balance's --matches", balance("matches"), [1, 1e6], [0, 1e6 + 1], "--matches must be"],
   ["balance's --seconds", balance("seconds"), [0.02, 86_400], [0.019, 86_401], "--seconds must be"],

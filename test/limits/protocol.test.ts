@@ -1,12 +1,12 @@
 import { defineGame, t } from "tickproof";
 import { describe, expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
-import { Fragments } from "../../src/netcode/fragments.js";
-import { InputCodec } from "../../src/netcode/input-codec.js";
-import { MAX_UP_BYTES, readKind, SESSION_BITS } from "../../src/netcode/protocol.js";
-import { ReliableChannel } from "../../src/netcode/reliable.js";
-import { SequenceWindow } from "../../src/netcode/sequence-window.js";
-import { SnapshotEncoder } from "../../src/netcode/snapshot-encoder.js";
+import { SnapshotEncoder } from "../../src/netcode/snapshots/snapshot-encoder.js";
+import { Fragments } from "../../src/netcode/wire/fragments.js";
+import { InputCodec } from "../../src/netcode/wire/input-codec.js";
+import { MAX_UP_BYTES, readKind, SESSION_BITS } from "../../src/netcode/wire/protocol.js";
+import { ReliableChannel } from "../../src/netcode/wire/reliable.js";
+import { SequenceWindow } from "../../src/netcode/wire/sequence-window.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { MODES, Party } from "../peers/party.js";
 import { Room, walker } from "../support/wired.js";

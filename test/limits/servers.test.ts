@@ -2,11 +2,10 @@ import { Server } from "node:http";
 import { createSignalServer } from "tickproof/server";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { dialler } from "../../src/colyseus/client/dial.js";
-import { AddressAllowances } from "../../src/server/allowance.js";
-import { checkOptions, checkSignalOptions } from "../../src/server/check-options.js";
-import { LIMITS } from "../../src/server/limits.js";
-import { SIGNAL_LIMITS } from "../../src/server/signalling/limits.js";
-import { DOOR_VERSION } from "../../src/transport/door.js";
+import { LIMITS, SIGNAL_LIMITS } from "../../src/server/limits.js";
+import { checkOptions, checkSignalOptions } from "../../src/server/options.js";
+import { AddressBuckets } from "../../src/server/token-bucket.js";
+import { DOOR_VERSION } from "../../src/transport/admission.js";
 import { bare, game, joined, open, serve, until, walksOn } from "../server/support.js";
 import { RULES, signalling } from "../signalling/support.js";
 import { edges, upTo } from "./support.js";
@@ -55,7 +54,7 @@ test("a frame of 16,384 bytes is read", async () => {
 
 test("the rates of 50,000 addresses are remembered", () => {
   const isRemembered = (count) => {
-    const allowances = new AddressAllowances(1);
+    const allowances = new AddressBuckets(1);
     for (const address of upTo(count)) allowances.of(String(address)).take(0);
     return !allowances.of("0").take(0);
   };

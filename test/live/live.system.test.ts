@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { check, replay } from "tickproof/lab";
 import { beforeAll, describe, test } from "vitest";
-import { formatReport } from "../../src/report/format-report.js";
+import { formatReport } from "../../src/report/terminal/format-report.js";
 import { duelFiles, exampleFiles } from "../lab/support.js";
 import { CLI } from "../support/project.js";
 import { processesWith, requireLoopbackOnly, walkerFiles } from "./support.js";

@@ -1,6 +1,6 @@
 import { defineGame, t } from "tickproof";
 import { expect, test } from "vitest";
-import { makePlan } from "../../src/lab/plan.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 
 const config = {

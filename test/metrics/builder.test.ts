@@ -1,6 +1,6 @@
 import { defineGame, defineMetrics, t } from "tickproof";
 import { expect, test } from "vitest";
-import { describeMetrics, isMetrics } from "../../src/game/metrics/define.js";
+import { describeMetrics, isMetrics } from "../../src/metrics/define.js";
 import { valuesOf, watched } from "./support.js";
 
 const blow = t.struct({ by: t.optional(t.seat()), arm: t.enum(["axe", "bow"]), damage: t.int(0, 99) });

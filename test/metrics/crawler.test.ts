@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { metrics } from "../../examples/crawler/metrics.js";
 import { DIFFICULTY, HEALING, HERO, MINE } from "../../examples/crawler/tuning.js";
-import { MetricsCollector } from "../../src/game/metrics/collector.js";
-import { describeMetrics } from "../../src/game/metrics/define.js";
 import { modelOf } from "../../src/game/model.js";
+import { MetricsCollector } from "../../src/metrics/collector.js";
+import { describeMetrics } from "../../src/metrics/define.js";
 import { Party } from "../peers/party.js";
 import { beside, DESCENT, directed, END, FIRST_INPUT, first, inputAt, PLACES, second } from "./crawl.js";
 import { valuesOf, watched } from "./support.js";

@@ -1,6 +1,6 @@
-import { MetricsCollector } from "../../src/game/metrics/collector.js";
 import { modelOf } from "../../src/game/model.js";
-import { Tick } from "../../src/game/tick.js";
+import { MetricsCollector } from "../../src/metrics/collector.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { Table } from "../support/table.js";
 
 /** A table whose ticks go to a collector. Its players join on tick 1. */

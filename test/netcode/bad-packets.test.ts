@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { ClientDriver } from "../../src/client/driver.js";
 import { createRandom, SimulatedLink } from "../../src/index.js";
-import { Kind, startPacket } from "../../src/netcode/protocol.js";
+import { Kind, startPacket } from "../../src/netcode/wire/protocol.js";
 import { BitWriter } from "../../src/schema/bits.js";
 import { mutate } from "../support/mutate.js";
 import { Room, walker } from "../support/wired.js";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { defineGame, t } from "../../src/index.js";
-import { readRefusal } from "../../src/netcode/handshake.js";
-import { Kind, PROTOCOL_VERSION, readKind, SESSION_BITS, startPacket } from "../../src/netcode/protocol.js";
+import { readRefusal } from "../../src/netcode/wire/handshake.js";
+import { Kind, PROTOCOL_VERSION, readKind, SESSION_BITS, startPacket } from "../../src/netcode/wire/protocol.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { Room, walker } from "../support/wired.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareFields, MAX_FIELDS } from "../../src/overlay/fields.js";
+import { compareFields, MAX_FIELDS } from "../../src/overlay/ghost.js";
 import { overlay } from "../../src/overlay/index.js";
 import { ago, brief, figure, meaningOf, recordingName } from "../../src/overlay/words.js";
 import { seat } from "../client/seated.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { OUTAGE_MS, Trouble } from "../../src/overlay/trouble.js";
-import { checkNetwork, NETWORKS } from "../../src/transport/network.js";
+import { checkNetwork, NETWORKS } from "../../src/transport/simulated/network.js";
 import { seat } from "../client/seated.js";
 import { Room, walker } from "../support/wired.js";
 

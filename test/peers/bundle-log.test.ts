@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { game } from "../../examples/crawler/game.js";
 import { modelOf } from "../../src/game/model.js";
-import { Tick } from "../../src/game/tick.js";
-import { BundleLog } from "../../src/netcode/peer/bundle-log.js";
+import { BundleLog } from "../../src/netcode/peers/bundle-log.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
+import { Tick } from "../../src/simulate/tick.js";
 
 test("a log and its clone give back bundles of every size, after their slots have held others", () => {
   const model = modelOf(game);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Recording } from "../../src/explain/recording/recording.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { Recording } from "../../src/recording/recording.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { arena } from "./arena.js";
 import { film, LOSSY, MODES, Party, restless, seeds } from "./party.js";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { Tick } from "../../src/game/tick.js";
-import { BundleCodec } from "../../src/netcode/peer/bundle.js";
+import { BundleCodec } from "../../src/netcode/peers/bundle.js";
 import { BitReader } from "../../src/schema/bits.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { walker } from "../support/wired.js";
 import { LOSSY, MODES, Party, type Peer, restless, seeds } from "./party.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createRandom, defineGame, t } from "../../src/index.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { walker } from "../support/wired.js";
 import { MODES, Party, restless, seeds } from "./party.js";
 

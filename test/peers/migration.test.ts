@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Recording } from "../../src/explain/recording/recording.js";
+import { Recording } from "../../src/recording/recording.js";
 import { walker } from "../support/wired.js";
 import { LOSSY, MODES, Party, type Peer, restless, seeds } from "./party.js";
 

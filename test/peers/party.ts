@@ -1,17 +1,17 @@
 // Browsers on the virtual clock: the production client, dialer and host, over simulated links and a signalling table.
 
-import { checkOptions } from "../../src/client/connect-options.js";
+import { checkConnectOptions } from "../../src/client/connect-options.js";
 import { GameClient } from "../../src/client/game-client.js";
-import { PeerDialer } from "../../src/client/peer/dialer.js";
-import type { Finding, Hosting } from "../../src/client/peer/rendezvous.js";
-import { PEER_SUPPORT } from "../../src/client/peer/support.js";
+import { PeerDialer } from "../../src/client/peers/dialer.js";
+import type { Hosting, PeerRole } from "../../src/client/peers/rendezvous.js";
+import { PEER_SUPPORT } from "../../src/client/peers/support.js";
 import { modelOf } from "../../src/game/model.js";
-import { deriveSeed } from "../../src/game/random.js";
-import { playerAt } from "../../src/game/tick.js";
+import { playerAt } from "../../src/game/state.js";
 import { createRandom, type Network, SimulatedLink, VirtualClock } from "../../src/index.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
-import type { PeerFollower } from "../../src/netcode/peer/peer-follower.js";
-import type { PacketFilter } from "../../src/transport/simulated-link.js";
+import { deriveSeed } from "../../src/math/random.js";
+import type { PeerFollower } from "../../src/netcode/peers/peer-follower.js";
+import type { PacketFilter } from "../../src/transport/simulated/simulated-link.js";
 
 export const MODES = ["lockstep", "rollback"] as const;
 export const LOSSY: Network = { rttMs: 80, jitterMs: 20, lossPct: 20, reorder: true, duplicatePct: 2 };
@@ -108,7 +108,7 @@ export class Party {
     });
   }
 
-  find(peer: Peer, canHost: boolean): Finding | Error {
+  find(peer: Peer, canHost: boolean): PeerRole | Error {
     const { host } = this;
     if (peer.isOffline) return new Error("offline");
     if (host !== undefined && !host.peer.isOffline && host.peer !== peer) return this.#connect(peer, host);
@@ -128,7 +128,7 @@ export class Party {
     return { hosting, formerHost };
   }
 
-  #connect(guest: Peer, { peer: host, hosting }: { peer: Peer; hosting: Hosting }): Finding {
+  #connect(guest: Peer, { peer: host, hosting }: { peer: Peer; hosting: Hosting }): PeerRole {
     const clocks = { clock: this.clock, clientClock: guest.clock, serverClock: host.clock };
     const seed = deriveSeed(this.seed, `link ${this.lines.length}`);
     const link = new SimulatedLink({ ...clocks, network: guest.network, seed });
@@ -168,7 +168,7 @@ export class Peer {
     this.clock = clock;
     this.network = network;
     this.identity = identity ?? `peer ${party.peers.length}`;
-    const find = (canHost: boolean, done: (result: Finding | Error) => void) =>
+    const find = (canHost: boolean, done: (result: PeerRole | Error) => void) =>
       clock.timer(() => done(party.find(this, canHost))).at(clock.now() + SIGNALLING_MS * (1 + random()));
     this.dialer = new PeerDialer({
       ...{ model, random, hostClock: () => clock, settings: model.resolveSettings(), shareCauses: true },
@@ -180,7 +180,7 @@ export class Peer {
       if (error !== undefined) this.refusals.push(error.reason);
     };
     // GameClient itself ignores an option that it does not know.
-    checkOptions({ game, ...options });
+    checkConnectOptions({ game, ...options });
     this.client = new GameClient(
       {
         ...{ game, onStatus, controls: () => (typeof this.held === "function" ? this.held() : this.held) },

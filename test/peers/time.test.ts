@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { NETWORKS } from "../../src/transport/network.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room, walker } from "../support/wired.js";
 import { LOSSY, MODES, mean, Party, type Peer, restless, seeds } from "./party.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { NETWORKS } from "../../src/transport/network.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { steps } from "../client/seated.js";
 import { arena } from "./arena.js";
 import { film, MODES, Party, type Peer, restless } from "./party.js";

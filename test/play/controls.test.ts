@@ -1,12 +1,12 @@
 import { defineGame, t } from "tickproof";
 import { expect, test } from "vitest";
 import duel from "../../examples/duel/tickproof.config.js";
-import { InputSampler } from "../../src/client/input-sampler.js";
-import { PageKeys } from "../../src/client/keys.js";
+import { InputSampler } from "../../src/client/input/input-sampler.js";
+import { PageKeys } from "../../src/client/input/keys.js";
+import { defaultControls } from "../../src/dev/play/default-controls.js";
+import { legendOf } from "../../src/dev/play/legend.js";
 import { modelOf } from "../../src/game/model.js";
-import { defaultControls } from "../../src/lab/play/default-controls.js";
-import { legendOf } from "../../src/lab/play/legend.js";
-import { checkConfig } from "../../src/lab/project/check-config.js";
+import { checkConfig } from "../../src/project/config/check-config.js";
 
 const gameWith = (fields) =>
   defineGame({

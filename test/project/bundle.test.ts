@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { t } from "../../src/index.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import { compileBundle } from "../../src/lab/project/factory.js";
-import { createGlobals } from "../../src/lab/project/globals.js";
-import { Sites } from "../../src/lab/project/sites.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { compileBundle } from "../../src/project/factory.js";
+import { createGlobals } from "../../src/project/globals/globals.js";
+import { Sites } from "../../src/project/sites.js";
 import { writeProject } from "../support/project.js";
 
 const CONFIG = "tickproof.config.ts";

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bundleForBrowser } from "../../src/lab/play/browser-bundle.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import { readJson } from "../../src/lab/saved-files.js";
+import { readJson } from "../../src/node/saved-files.js";
+import { bundleForBrowser } from "../../src/project/browser-bundle.js";
+import { bundleProject } from "../../src/project/bundle.js";
 import { writeProject } from "../support/project.js";
 
 const CONFIG = "tickproof.config.ts";
@@ -21,7 +21,7 @@ test.each([
   const root = writeProject({ [CONFIG]: `import "./${name}${suffix}"; export default 1;`, [name]: ansi(text) });
   const refusal = { message: `${name}:2: This file is not UTF-8. Save it as UTF-8.` };
   await expect(bundleProject(root)).rejects.toMatchObject(refusal);
-  const page = bundleForBrowser({ root, configFile: join(root, CONFIG) }, "lab/play/page/main.js");
+  const page = bundleForBrowser({ root, configFile: join(root, CONFIG) }, "dev/play/page/main.js");
   await expect(page).rejects.toMatchObject(refusal);
 });
 
@@ -40,7 +40,7 @@ test("a saved JSON file in Windows-1252 is refused too", async () => {
 
 test("a machine has its own crypto where the real one is read-only, as it is in Deno", () => {
   const script = `Object.defineProperty(globalThis, "crypto", { value: crypto, writable: false });
-    const { createGlobals } = await import(${JSON.stringify(new URL("../../dist/lab/project/globals.js", import.meta.url))});
+    const { createGlobals } = await import(${JSON.stringify(new URL("../../dist/project/globals/globals.js", import.meta.url))});
     const own = createGlobals({ seed: 1, nowMs: () => 0, onAmbient() {} });
     console.log(own.globalThis.crypto === own.crypto, own.crypto !== crypto);`;
   const env = { ...process.env, FORCE_COLOR: "0" };

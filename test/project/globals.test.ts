@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { createGlobals } from "../../src/lab/project/globals.js";
+import { createGlobals } from "../../src/project/globals/globals.js";
 
 function machine(seed = 1, factor = undefined) {
   const calls = [];
@@ -13,7 +13,7 @@ function machine(seed = 1, factor = undefined) {
 }
 
 function inNode(script, flags = []) {
-  const built = new URL("../../dist/lab/project/globals.js", import.meta.url);
+  const built = new URL("../../dist/project/globals/globals.js", import.meta.url);
   const head = `import { createGlobals } from "${built}";
     const make = (seed) => createGlobals({ seed, nowMs: () => 0, onAmbient() {} });`;
   return spawnSync(process.execPath, [...flags, "--input-type=module", "-e", head + script], { encoding: "utf8" });

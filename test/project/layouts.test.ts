@@ -9,14 +9,14 @@ import { check } from "tickproof/lab";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { json } from "../../src/cli/parse.js";
+import { dependencyFor } from "../../src/dev/init.js";
 import { rendererScript } from "../../src/lab/inspect/script.js";
-import { RENDERER_GLOBAL } from "../../src/lab/inspect/types.js";
-import { dependencyFor } from "../../src/lab/own-dependency.js";
-import { bundleForBrowser } from "../../src/lab/play/browser-bundle.js";
-import { MAX_ASSET_BYTES } from "../../src/lab/project/asset-files.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
-import { compileBundle } from "../../src/lab/project/factory.js";
-import { createGlobals } from "../../src/lab/project/globals.js";
+import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
+import { bundleForBrowser } from "../../src/project/browser-bundle.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { compileBundle } from "../../src/project/factory.js";
+import { createGlobals } from "../../src/project/globals/globals.js";
+import { MAX_ASSET_BYTES } from "../../src/project/project-files.js";
 import { CLI, runCli, writeProject } from "../support/project.js";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -107,7 +107,7 @@ test.each([
   });
   const bundle = await bundleProject(root);
   expect(await exportOf(bundle)).toBe("found by its alias");
-  expect((await bundleForBrowser(bundle, "lab/play/page/main.js")).code).toContain("found by its alias");
+  expect((await bundleForBrowser(bundle, "dev/play/page/main.js")).code).toContain("found by its alias");
 });
 
 test("media, text and Vite's suffixes can be imported", async () => {

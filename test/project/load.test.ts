@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadProject } from "../../src/lab/project/load.js";
-import { UsageError } from "../../src/lab/usage-error.js";
+import { UsageError } from "../../src/node/usage-error.js";
+import { loadProject } from "../../src/project/load.js";
 import { tagFiles, writeProject } from "../support/project.js";
 
 const CONFIG = "tickproof.config.ts";

@@ -13,8 +13,8 @@ import { dirname, join } from "node:path";
 import { balance, compare } from "tickproof/lab";
 import { afterEach, expect, test, vi } from "vitest";
 import { readReport } from "../../src/lab/balance/read-report.js";
-import { prepareOut } from "../../src/lab/out-folder.js";
-import { readSaved } from "../../src/report/read-saved.js";
+import { prepareOut } from "../../src/lab/campaign/out-folder.js";
+import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { ONE_CELL, rangeFiles } from "../balance/support.js";
 import { writeProject } from "../support/project.js";
 

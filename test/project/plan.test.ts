@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { defineGame, t } from "../../src/index.js";
-import { makePlan } from "../../src/lab/plan.js";
-import { UsageError } from "../../src/lab/usage-error.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { UsageError } from "../../src/node/usage-error.js";
 import { game as tag } from "../fixtures/tag/game.js";
 
 const settings = t.struct({ a: t.int(0, 9), b: t.int(0, 9), c: t.int(0, 9) });

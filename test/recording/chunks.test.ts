@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { makeChunk } from "../../src/explain/recording/chunks.js";
 import { createRandom } from "../../src/index.js";
+import { makeChunk } from "../../src/recording/chunks.js";
 
 test("a chunk's checksum is the CRC-32 that gzip ends with, at any length", () => {
   const random = createRandom(1);

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { joinChunks, makeChunk, RecordingError, splitChunks } from "../../src/explain/recording/chunks.js";
-import { Recorder } from "../../src/explain/recording/recorder.js";
-import { Recording } from "../../src/explain/recording/recording.js";
 import { modelOf } from "../../src/game/model.js";
-import { createRandom } from "../../src/game/random.js";
-import { Tick } from "../../src/game/tick.js";
 import { defineGame, t } from "../../src/index.js";
-import { readMisprediction, writeMisprediction } from "../../src/netcode/misprediction.js";
+import { createRandom } from "../../src/math/random.js";
+import { readMisprediction, writeMisprediction } from "../../src/netcode/session/misprediction.js";
+import { joinChunks, makeChunk, RecordingError, splitChunks } from "../../src/recording/chunks.js";
+import { Recorder } from "../../src/recording/recorder.js";
+import { Recording } from "../../src/recording/recording.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { definition, match, model, play, read } from "./support.js";
 
 const reframe = (chunks) => joinChunks(chunks.map(({ type, payload }) => makeChunk(type, payload)));

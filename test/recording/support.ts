@@ -1,11 +1,12 @@
-import { Recorder } from "../../src/explain/recording/recorder.js";
-import { Recording } from "../../src/explain/recording/recording.js";
-import { Journal } from "../../src/game/journal.js";
 import { modelOf } from "../../src/game/model.js";
-import { createRandom } from "../../src/game/random.js";
-import { Simulator } from "../../src/game/simulator.js";
-import { DROPS, FILL } from "../../src/game/tick.js";
+import { FILL } from "../../src/game/state.js";
 import { defineGame, t } from "../../src/index.js";
+import { createRandom } from "../../src/math/random.js";
+import { Recorder } from "../../src/recording/recorder.js";
+import { Recording } from "../../src/recording/recording.js";
+import { Journal } from "../../src/simulate/journal.js";
+import { Simulator } from "../../src/simulate/simulator.js";
+import { DROPS } from "../../src/simulate/tick.js";
 
 /** A game that uses every part of a tick. The sample file was made with these schemas, so they must not change. */
 export const definition: any = {

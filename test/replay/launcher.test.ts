@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { reproduceCommand } from "../../src/lab/reproduce.js";
+import { reproduceCommand } from "../../src/lab/plan/reproduce.js";
 import { findLauncher, launched, replayCommand } from "../../src/report/launcher.js";
 import { writeProject } from "../support/project.js";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { firstWord, jsonWord, parseJsonWord, reproduceCommand, shellWord } from "../../src/lab/reproduce.js";
+import { firstWord, jsonWord, parseJsonWord, reproduceCommand, shellWord } from "../../src/lab/plan/reproduce.js";
 import { replayCommand } from "../../src/report/launcher.js";
 
 const unit = fc.constantFrom(..."aZ0 \\/'\"`$%!&|<>^(){};,@#=~*?é“”„‘’\n");

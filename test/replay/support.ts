@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toCorrection } from "../../src/explain/describe.js";
-import { Recorder } from "../../src/explain/recording/recorder.js";
-import { programOf } from "../../src/lab/match/program.js";
+import { programOf } from "../../src/lab/machine/program.js";
 import { playOut } from "../../src/lab/match/run-match.js";
 import { Stage } from "../../src/lab/match/stage.js";
-import { bundleProject } from "../../src/lab/project/bundle.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { Recorder } from "../../src/recording/recorder.js";
 import { tagFiles, writeProject } from "../support/project.js";
 
 /** The line of the tag fixture that runs when someone is caught. */

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { formatReport } from "../../src/report/format-report.js";
+import { formatReport } from "../../src/report/terminal/format-report.js";
 import { cell, finding, report } from "./sample.js";
 
 test("a pass fits one screen", () => {

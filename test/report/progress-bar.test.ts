@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ProgressBar } from "../../src/report/progress-bar.js";
+import { ProgressBar } from "../../src/report/terminal/progress-bar.js";
 
 function play(terminal) {
   const written = [];

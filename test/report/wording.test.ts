@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { withInterval } from "../../src/report/estimates.js";
-import { comparisonConclusionOf } from "../../src/report/format-comparison.js";
-import { formatReport } from "../../src/report/format-report.js";
+import { withInterval } from "../../src/report/terminal/estimates.js";
+import { comparisonConclusionOf } from "../../src/report/terminal/format-comparison.js";
+import { formatReport } from "../../src/report/terminal/format-report.js";
 import { cell, report } from "./sample.js";
 
 /** The report of one cell, on one line. */

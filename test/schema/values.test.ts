@@ -3,9 +3,9 @@ import { compileWith } from "../../src/schema/compile.js";
 import { applyChange, diff, generalPath } from "../../src/schema/diff.js";
 import { generating } from "../../src/schema/generate.js";
 import { hashString, mix } from "../../src/schema/hash.js";
-import { didYouMean, nearest } from "../../src/schema/nearest.js";
 import { looping } from "../../src/schema/struct.js";
 import { seated, t } from "../../src/schema/t.js";
+import { didYouMean, nearest } from "../../src/text/nearest.js";
 import { decoded, encoded, settled } from "./support.js";
 
 const bullets = t.entities(t.struct({ x: t.fixed(0, 100, 0.01) }), 100);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Receiver } from "ws";
-import { MAX_PACKET_BYTES } from "../../src/netcode/protocol.js";
-import { binaryFrame } from "../../src/server/binary-frame.js";
+import { MAX_PACKET_BYTES } from "../../src/netcode/wire/protocol.js";
+import { binaryFrame } from "../../src/server/admission/binary-frame.js";
 
 test("ws reads a packet of every length back from its frame", () => {
   const packets = Array.from({ length: MAX_PACKET_BYTES + 1 }, (_, length) => Buffer.alloc(length, length));

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { modelOf } from "../../src/game/model.js";
 import { t } from "../../src/index.js";
-import { mispredictionMessage } from "../../src/netcode/misprediction.js";
-import { Kind, kindOf } from "../../src/netcode/protocol.js";
+import { mispredictionMessage } from "../../src/netcode/session/misprediction.js";
+import { Kind, kindOf } from "../../src/netcode/wire/protocol.js";
 import { bare, game, joined, metric, open, refusalOf, serve, until, walkers, walksOn, withHeaders } from "./support.js";
 
 const hits = (server, limit) => metric(server, `limit_hits_total{limit="${limit}"}`);

@@ -7,9 +7,9 @@ import { WebSocket, WebSocketServer } from "ws";
 import { openLink, RefusedError } from "../../src/client/sockets/open-link.js";
 import { socketUrl } from "../../src/client/sockets/socket-url.js";
 import { AddressSet, clientAddress, isOriginAllowed } from "../../src/server/addresses.js";
-import { Allowance } from "../../src/server/allowance.js";
-import { announce, cleanOffer, iceUrls, isPublicCandidate } from "../../src/server/ice.js";
 import { LIMITS } from "../../src/server/limits.js";
+import { TokenBucket } from "../../src/server/token-bucket.js";
+import { announce, cleanOffer, iceUrls, isPublicCandidate } from "../../src/server/webrtc/ice.js";
 import { bare, game, joined, metric, open, serve, until, walkers, withHeaders } from "./support.js";
 
 async function site() {
@@ -287,7 +287,7 @@ describe("signalling", () => {
 });
 
 it("an allowance refills at its rate, to no more than its amount, and pays off a debt first", () => {
-  const allowance = new Allowance(2, 1000);
+  const allowance = new TokenBucket(2, 1000);
   expect([0, 0, 0, 499, 501, 501].map((nowMs) => allowance.take(nowMs))).toEqual([
     true,
     true,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { JournalTrimmer } from "../../src/server/journal-trimmer.js";
+import { JournalTrimmer } from "../../src/server/rooms/journal-trimmer.js";
 import { Room, walker } from "../support/wired.js";
 
 function trimmed(netcode = {}) {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { Recording } from "../../src/explain/recording/recording.js";
+import { Recording } from "../../src/recording/recording.js";
 import { writeProject } from "../support/project.js";
 import { metric, player, serve, until, walkers } from "./support.js";
 

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { t } from "tickproof";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { Recording } from "../../src/explain/recording/recording.js";
 import { modelOf } from "../../src/game/model.js";
+import { Recording } from "../../src/recording/recording.js";
 import { game, joined, metric, open, player, refusalOf, serve, until, walkers, walksOn } from "./support.js";
 
 describe("finding a room", () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
-import { Recording } from "../../src/explain/recording/recording.js";
+import { Recording } from "../../src/recording/recording.js";
 
 const HOST = fileURLToPath(new URL("runaway-host.mjs", import.meta.url));
 const LINES = readFileSync(HOST, "utf8").split("\n");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
 import { VirtualClock } from "../../src/index.js";
-import { SharedTimer } from "../../src/server/shared-timer.js";
+import { SharedTimer } from "../../src/server/guard/shared-timer.js";
 import { ServerDriver } from "../../src/transport/server-driver.js";
 import { BusyClock, walker } from "../support/wired.js";
 

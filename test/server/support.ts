@@ -4,10 +4,10 @@ import { WebSocket } from "ws";
 import { ClientDriver } from "../../src/client/driver.js";
 import { openLink, RefusedError } from "../../src/client/sockets/open-link.js";
 import { modelOf } from "../../src/game/model.js";
-import { createRandom } from "../../src/game/random.js";
+import { createRandom } from "../../src/math/random.js";
 import { followAny } from "../../src/netcode/follow-any.js";
 import { startHost } from "../../src/server/host.js";
-import { DOOR_VERSION } from "../../src/transport/door.js";
+import { DOOR_VERSION } from "../../src/transport/admission.js";
 import { systemClock } from "../../src/transport/system-clock.js";
 
 /** Players walk round a ring. Commands make `step` shove the sender, overflow a field, end the match or throw. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { createRandom } from "../../src/math/random.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { mutate } from "../support/mutate.js";
 import { Room } from "../support/wired.js";
 import { FOG, field } from "./field.js";

@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { check, replay, scenario } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { Recorder } from "../../src/explain/recording/recorder.js";
-import { programOf } from "../../src/lab/match/program.js";
+import { programOf } from "../../src/lab/machine/program.js";
 import { playOut } from "../../src/lab/match/run-match.js";
 import { Stage } from "../../src/lab/match/stage.js";
-import { loadProject } from "../../src/lab/project/load.js";
+import { loadProject } from "../../src/project/load.js";
+import { Recorder } from "../../src/recording/recorder.js";
 import { writeProject } from "../support/project.js";
 
 /** Players in fog bump off whoever `move` finds near, and `step` scores by what each had on screen. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
-import { Tick } from "../../src/game/tick.js";
 import { defineGame, t } from "../../src/index.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { Table } from "../support/table.js";
 
 const rules = {

@@ -1,8 +1,8 @@
 import { defineGame, t } from "tickproof";
 import { expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
-import { grantSeen } from "../../src/game/rewind.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { grantSeen } from "../../src/simulate/rewind.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { film, seat } from "../client/seated.js";
 import { Room } from "../support/wired.js";
 

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { defineGame, t } from "tickproof";
 import { balance, check, replay, scenario } from "tickproof/lab";
 import { describe, expect, test } from "vitest";
-import { Recorder } from "../../src/explain/recording/recorder.js";
 import { modelOf, withMode } from "../../src/game/model.js";
-import { loadForRecordings } from "../../src/lab/project/load.js";
+import { loadForRecordings } from "../../src/project/load.js";
+import { Recorder } from "../../src/recording/recorder.js";
 import { runCli, writeProject } from "../support/project.js";
 import { Room } from "../support/wired.js";
 

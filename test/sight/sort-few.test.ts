@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createRandom } from "../../src/game/random.js";
-import { sortFew } from "../../src/game/sight/sort-few.js";
+import { createRandom } from "../../src/math/random.js";
+import { sortFew } from "../../src/simulate/visibility/sort-few.js";
 
 test("sortFew gives the engine's order at every length, equals included", () => {
   const random = createRandom(1);

@@ -1,11 +1,11 @@
 import { t } from "tickproof";
 import { expect, test } from "vitest";
 import { describeExplanation } from "../../src/explain/describe.js";
-import { Discretion } from "../../src/explain/discretion.js";
-import { createRandom } from "../../src/game/random.js";
-import { Grid } from "../../src/game/sight/grid.js";
-import { explanationMessage } from "../../src/netcode/messages.js";
-import { NETWORKS } from "../../src/transport/network.js";
+import { Redactor } from "../../src/explain/redactor.js";
+import { createRandom } from "../../src/math/random.js";
+import { explanationMessage } from "../../src/netcode/wire/messages.js";
+import { SpatialGrid } from "../../src/simulate/visibility/grid.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
 import { FOG, field } from "./field.js";
 
@@ -57,7 +57,7 @@ function bytesWith(secret: number, visibility = FOG) {
     if (secret === 1) ctx.emit("bang", { x: far.x, loudness: secret, recoil: 0 });
   };
   const room = new Room(field({ visibility }, { each }), { network: NETWORKS.wifi });
-  const discretion = new Discretion(room.model, room.match.journal);
+  const discretion = new Redactor(room.model, room.match.journal);
   const [bytes, told] = [[], []];
   const guest = room.add();
   guest.filter = ({ direction, bytes: packet }) => void (direction === "down" && bytes.push(...packet));
@@ -95,7 +95,7 @@ test("an explanation that quotes a whole list or optional leaves out the server-
     if (tick === 60) me.omen = { secret: 7777 };
   };
   const room = new Room(field({ player, spawn: () => ({ ammo: 0, cards: [], omen: null }), move() {}, step }));
-  const discretion = new Discretion(room.model, room.match.journal);
+  const discretion = new Redactor(room.model, room.match.journal);
   const told = [];
   const explain = room.explainer.explain.bind(room.explainer);
   room.explainer.explain = (claim) => {
@@ -173,7 +173,7 @@ test("the grid finds just what measuring every distance finds", () => {
       x: Math.round(200 * random()) - 100,
       y: Math.round(200 * random()) - 100,
     }));
-    const grid = new Grid(range);
+    const grid = new SpatialGrid(range);
     grid.fill(places, (place) => place);
     for (const from of [...places.slice(0, 50), { x: 1e12, y: 0 }]) {
       const near = places.flatMap(({ x, y }, index) =>

@@ -1,6 +1,6 @@
 import { listRooms } from "tickproof";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { enterRoom } from "../../src/client/peer/signalling/enter-room.js";
+import { enterRoom } from "../../src/client/peers/signalling/enter-room.js";
 import { modelOf } from "../../src/game/model.js";
 import { serve, until } from "../server/support.js";
 import { RULES, signalling, walkers } from "./support.js";

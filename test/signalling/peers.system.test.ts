@@ -3,7 +3,7 @@ import { listRooms } from "tickproof";
 import { createServer, createSignalServer } from "tickproof/server";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { connectClient } from "../../src/client/connect.js";
-import { enterRoom } from "../../src/client/peer/signalling/enter-room.js";
+import { enterRoom } from "../../src/client/peers/signalling/enter-room.js";
 import { modelOf } from "../../src/game/model.js";
 import { eventually } from "../browser/chromium.js";
 import { walkers } from "./support.js";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, listRooms } from "tickproof";
 import { createServer, createSignalServer } from "tickproof/server";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SignalApi } from "../../src/client/peer/signalling/api.js";
+import { SignalApi } from "../../src/client/peers/signalling/api.js";
 import { start } from "../server/serve-process.js";
 import { until } from "../server/support.js";
 import { CLI, tagFiles } from "../support/project.js";

@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { check } from "../../dist/lab/index.js";
-import { formatReport } from "../../dist/report/format-report.js";
+import { formatReport } from "../../dist/report/terminal/format-report.js";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 const [TAG, DUEL, CRAWLER, ARENA] = ["test/fixtures/tag", "examples/duel", "examples/crawler", "examples/arena"];

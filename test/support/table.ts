@@ -1,6 +1,6 @@
-import { Journal } from "../../src/game/journal.js";
 import { modelOf } from "../../src/game/model.js";
-import { Simulator } from "../../src/game/simulator.js";
+import { Journal } from "../../src/simulate/journal.js";
+import { Simulator } from "../../src/simulate/simulator.js";
 
 /** Runs a game's rules with no network: one move a seat each tick. `state` may be edited between ticks. */
 export class Table {

@@ -3,9 +3,7 @@
 import { ClientDriver } from "../../src/client/driver.js";
 import { Explainer } from "../../src/explain/explainer.js";
 import { modelOf } from "../../src/game/model.js";
-import { deriveSeed } from "../../src/game/random.js";
-import { Sightlines } from "../../src/game/sight/sightlines.js";
-import { type GameEvent, playerAt, type Tick } from "../../src/game/tick.js";
+import { playerAt } from "../../src/game/state.js";
 import type { GameSchemas } from "../../src/game/types.js";
 import {
   type Clock,
@@ -21,13 +19,16 @@ import {
   VirtualClock,
 } from "../../src/index.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
-import { SightWatch } from "../../src/lab/match/sight-watch.js";
-import type { Connection } from "../../src/netcode/connection.js";
+import { VisibilityWatch } from "../../src/lab/judge/visibility-watch.js";
+import { deriveSeed } from "../../src/math/random.js";
 import { followAny } from "../../src/netcode/follow-any.js";
-import type { Refusal } from "../../src/netcode/handshake.js";
-import type { SeatInputs } from "../../src/netcode/seat-inputs.js";
+import type { Connection } from "../../src/netcode/session/connection.js";
+import type { SeatInputs } from "../../src/netcode/snapshots/seat-inputs.js";
+import type { Refusal } from "../../src/netcode/wire/handshake.js";
+import type { GameEvent, Tick } from "../../src/simulate/tick.js";
+import { Sightlines } from "../../src/simulate/visibility/sightlines.js";
 import { ServerDriver } from "../../src/transport/server-driver.js";
-import type { PacketFilter } from "../../src/transport/simulated-link.js";
+import type { PacketFilter } from "../../src/transport/simulated/simulated-link.js";
 
 const count = t.int(0, 2 ** 24);
 
@@ -207,7 +208,7 @@ export class Guest<G extends GameSchemas> {
     const ops = room.model.state;
     let visible = ops.create();
     let newestTick = -1;
-    let sightWatch: SightWatch | undefined;
+    let sightWatch: VisibilityWatch | undefined;
     this.clock = new BusyClock(room.clock, options.clockRate);
     const spending = { enter: () => this.clock.spend(ruleMs ?? 0), exit() {}, fault() {} };
     this.driver = new ClientDriver({
@@ -244,7 +245,7 @@ export class Guest<G extends GameSchemas> {
           newestTick = tick;
           const actual = room.match.journal.at(tick)?.state;
           if (model.isSelective) {
-            sightWatch ??= new SightWatch(model, room.sight, this.end.welcome.seat);
+            sightWatch ??= new VisibilityWatch(model, room.sight, this.end.welcome.seat);
             const difference = sightWatch.differenceOf(snapshot, actual);
             if (difference !== undefined) throw new Error(`At tick ${tick}: ${difference}`);
             this.snapshots++;

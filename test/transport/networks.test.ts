@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkNetwork, drawChaosNetwork, NETWORKS } from "../../src/transport/network.js";
+import { checkNetwork, drawChaosNetwork, NETWORKS } from "../../src/transport/simulated/network.js";
 import { rig } from "./rig.js";
 
 const PACKETS = 100_000;

@@ -1,6 +1,6 @@
 import { MachineClock } from "../../src/kit/machine-clock.js";
 import { VirtualClock } from "../../src/kit/virtual-clock.js";
-import { SimulatedLink } from "../../src/transport/simulated-link.js";
+import { SimulatedLink } from "../../src/transport/simulated/simulated-link.js";
 
 /** A link whose client sends numbered packets from one reused buffer, and whose server notes what arrives. */
 export function rig(network, seed = 1) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { NETWORKS } from "../../src/transport/network.js";
-import { MAX_HELD_DATAGRAMS, MAX_IN_FLIGHT_BYTES } from "../../src/transport/simulated-path.js";
+import { NETWORKS } from "../../src/transport/simulated/network.js";
+import { MAX_HELD_DATAGRAMS, MAX_IN_FLIGHT_BYTES } from "../../src/transport/simulated/simulated-path.js";
 import { rig } from "./rig.js";
 
 const DATAGRAMS = { rttMs: 100 };

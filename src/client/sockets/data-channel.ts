@@ -1,4 +1,4 @@
-import { type Candidate, CHANNEL_ID, type ClientMessage, type IceServer, PROBE } from "../../transport/door.js";
+import { type Candidate, CHANNEL_ID, type ClientMessage, type IceServer, PROBE } from "../../transport/admission.js";
 
 /** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
 const MAX_BUFFERED_BYTES = 64 * 1024;

@@ -1,4 +1,4 @@
-import { DOOR_VERSION } from "../../transport/door.js";
+import { DOOR_VERSION } from "../../transport/admission.js";
 import { type DoorSocket, type Opening, type RoomLink, SocketLink } from "./socket-link.js";
 import { socketUrl } from "./socket-url.js";
 

@@ -1,4 +1,4 @@
-import { DEFAULT_PATH } from "../../transport/door.js";
+import { DEFAULT_PATH } from "../../transport/admission.js";
 
 /** The WebSocket address for an http(s), ws(s) or relative URL. One that names no path gets the default. */
 export function socketUrl(url: string | URL, page: string | undefined = globalThis.location?.href): string {

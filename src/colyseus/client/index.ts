@@ -1,5 +1,5 @@
 import { start, takeSeat } from "../../client/connect.js";
-import { checkOptions } from "../../client/connect-options.js";
+import { checkConnectOptions } from "../../client/connect-options.js";
 import type { Client } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { GameSchemas } from "../../game/types.js";
@@ -16,7 +16,7 @@ export async function connect<G extends GameSchemas, Room extends SdkRoom>(
   const given = options as unknown as ColyseusConnectOptions<GameSchemas>;
   if (typeof sdk?.consumeSeatReservation !== "function")
     throw new TypeError('connect needs a Client of "@colyseus/sdk" as its first argument, and then the options.');
-  checkOptions(given, "name options reservation onRoom");
+  checkConnectOptions(given, "name options reservation onRoom");
   if (given.reservation !== undefined && (given.create || given.room !== undefined))
     throw new TypeError("connect takes a reservation instead of room or create, not with them.");
   const { name = modelOf(given.game).game.name, reservation } = given;

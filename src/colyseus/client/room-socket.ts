@@ -1,7 +1,7 @@
 import type { RefusedError } from "../../client/sockets/refused-error.js";
 import type { DoorSocket } from "../../client/sockets/socket-link.js";
-import { Kind, kindOf } from "../../netcode/protocol.js";
-import type { ServerMessage } from "../../transport/door.js";
+import { Kind, kindOf } from "../../netcode/wire/protocol.js";
+import type { ServerMessage } from "../../transport/admission.js";
 import { DOOR, PACKET } from "../wire.js";
 import type { SdkRoom } from "./types.js";
 

@@ -1,25 +1,25 @@
 import { join } from "node:path";
+import { writeWhole } from "../../node/saved-files.js";
+import { BUILT_IN_METRICS } from "../../project/config/built-in-metrics.js";
 import type { Campaign } from "../campaign/campaign.js";
-import type { Description } from "../campaign/description.js";
-import { CellTally } from "../cell-tally.js";
-import type { Finding } from "../report.js";
-import { writeWhole } from "../saved-files.js";
-import { verdictOf } from "../verdict.js";
-import { BUILT_IN_METRICS } from "./built-in.js";
+import { BALANCE_FORMAT, type BalanceReport, isUnproven } from "../results/balance-report.js";
+import type { Finding } from "../results/check-report.js";
+import type { Description } from "../results/description.js";
+import { CellTally } from "../tally/cell-tally.js";
+import { verdictOf } from "../tally/conclude.js";
 import type { CellRun } from "./cell-run.js";
 import { compareInTurns } from "./compare.js";
 import { MatchTable } from "./csv.js";
 import { CellFigures } from "./figures.js";
 import type { BalancePlan } from "./plan.js";
 import { readingsOf } from "./readings.js";
-import { BALANCE_FORMAT, type BalanceReport, isUnproven } from "./report.js";
 import type { LocatedRun } from "./run-matches.js";
 import { judgeBudgets, marginsOf, summariseCell } from "./summarise.js";
 
 const CSV_PIECE_LENGTH = 2 ** 18;
 
 /** A matrix that has been played. */
-export interface Played {
+export interface PlayedMatrix {
   readonly plan: BalancePlan;
   readonly description: Description;
   readonly runs: readonly CellRun[];
@@ -32,7 +32,7 @@ export interface Played {
 }
 
 /** Makes the report, and saves it as report.json and matches.csv. */
-export async function assemble({
+export async function assembleReport({
   plan,
   description,
   runs,
@@ -41,7 +41,7 @@ export async function assemble({
   out,
   wallSec,
   campaign,
-}: Played): Promise<BalanceReport> {
+}: PlayedMatrix): Promise<BalanceReport> {
   const { setup, seed } = plan;
   const { metrics: declared = [], budgets: bounds = {}, guards = {}, profiles = [] } = description.balance ?? {};
   const metrics = [...declared, ...BUILT_IN_METRICS];

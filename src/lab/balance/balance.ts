@@ -1,19 +1,19 @@
+import { UsageError } from "../../node/usage-error.js";
+import { metricNamesOf, requireMetric } from "../../project/config/balance.js";
+import { loadProject } from "../../project/load.js";
 import type { Campaign } from "../campaign/campaign.js";
-import { conduct } from "../campaign/conduct.js";
-import { describeRun, type TalliedGame } from "../campaign/description.js";
-import { conditionsOf } from "../campaign/differences.js";
-import { inLiveFolder } from "../campaign/live-folder.js";
-import { MAX_MATCHES, termsOf } from "../campaign/terms.js";
-import { loadProject } from "../project/load.js";
-import { UsageError } from "../usage-error.js";
-import { assemble } from "./assemble.js";
+import { manifestConditions } from "../campaign/differences.js";
+import { inLiveFolder, runCampaign } from "../campaign/run-campaign.js";
+import { campaignLimitsOf } from "../plan/campaign-limits.js";
+import type { BalanceReport, Measured } from "../results/balance-report.js";
+import type { TalliedGame } from "../results/description.js";
+import { MAX_MATCHES } from "../results/match-spec.js";
+import { assembleReport } from "./assemble.js";
 import { CellRun } from "./cell-run.js";
 import { requireAlike } from "./compare.js";
-import { metricNamesOf, requireMetric } from "./config.js";
-import { type BalanceOptions, type BalancePlan, planBalance } from "./plan.js";
-import { playLive, playSimulated } from "./play-cells.js";
+import { type BalanceOptions, type BalancePlan, describeBalance, planBalance } from "./plan.js";
+import { playLiveCell, playSimulated } from "./play-cells.js";
 import { readReport } from "./read-report.js";
-import type { BalanceReport, Measured } from "./report.js";
 
 /** With the seed and the length, these let a campaign's folder plan its cells again. */
 const SAVED_OPTIONS = [
@@ -40,7 +40,7 @@ export function balance(options: BalanceOptions = {}): Promise<BalanceReport> {
 /** The same, but first it makes sure that the project has the metrics that its caller is going to print. */
 export async function runBalance(options: BalanceOptions, wanted: readonly string[]): Promise<BalanceReport> {
   const startMs = performance.now();
-  const terms = termsOf(options);
+  const terms = campaignLimitsOf(options);
   const project = await loadProject(options.project ?? ".");
   const { config } = project;
   const isEndless =
@@ -58,12 +58,12 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   // Before the folder is made, which may clear away an old run, and before any time is spent.
   const baseline = options.baseline === undefined ? undefined : await readReport(options.baseline);
   if (baseline !== undefined) requireAlike(baseline.setup, setup);
-  const description = describeRun(config, plan);
+  const description = describeBalance(config, plan);
   if (setup.live !== null) {
     return inLiveFolder(project.bundle, options.out, async (out) => {
       const runs = runsOf(plan, config);
-      const findings = await playLive(project, runs[0] as CellRun, out, options.onProgress);
-      return assemble({
+      const findings = await playLiveCell(project, runs[0] as CellRun, out, options.onProgress);
+      return assembleReport({
         plan,
         description,
         runs,
@@ -79,7 +79,7 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     cells.map(({ name, profiles }, index) => [`cell ${index + 1}`, `${name} (${profiles})`]),
   );
   const flags = { "--seed": seed, "--seconds": setup.seconds, "the number of cells": cells.length, ...names };
-  const conditions = conditionsOf(flags, cells[0]?.plan.settings);
+  const conditions = manifestConditions(flags, cells[0]?.plan.settings);
   const resolved = {
     ...Object.fromEntries(SAVED_OPTIONS.map((name) => [name, counted[name]])),
     seed,
@@ -94,7 +94,7 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     project,
     workers,
   } as const;
-  return conduct(undertaking, options, (campaign) => reportBalance(campaign, plan, baseline));
+  return runCampaign(undertaking, options, (campaign) => reportBalance(campaign, plan, baseline));
 }
 
 /** Takes a matrix's campaign as far as it may go, and saves the report. */
@@ -106,7 +106,7 @@ export async function reportBalance(
   const { description, out } = campaign;
   const runs = runsOf(plan, description);
   const findings = await playSimulated(campaign, runs);
-  return assemble({ plan, description, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
+  return assembleReport({ plan, description, runs, findings, baseline, out, wallSec: campaign.wallSec, campaign });
 }
 
 function runsOf({ cells, setup }: BalancePlan, config: TalliedGame): CellRun[] {

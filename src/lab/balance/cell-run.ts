@@ -1,14 +1,15 @@
 import type { Mode } from "../../game/types.js";
-import type { TalliedGame } from "../campaign/description.js";
 import type { Results } from "../campaign/results.js";
-import type { Series } from "../campaign/schedule.js";
-import { CellTally } from "../cell-tally.js";
-import type { MatchResult } from "../match/judge.js";
-import { type MatchSpec, specAt } from "../match/spec.js";
+import type { CellPlan } from "../campaign/schedule.js";
+import { specAt } from "../plan/specs.js";
+import type { MatchRow, Setup } from "../results/balance-report.js";
+import type { TalliedGame } from "../results/description.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import { CellTally } from "../tally/cell-tally.js";
 import { rowOf } from "./match-row.js";
 import type { PlannedCell } from "./plan.js";
 import { pathsIn } from "./readings.js";
-import type { MatchRow, Setup } from "./report.js";
 
 /** A report keeps this many matches, shared among its cells, so that runs can be paired. */
 export const MAX_KEPT_MATCHES = 10_000;
@@ -16,7 +17,7 @@ export const MAX_KEPT_MATCHES = 10_000;
 const MAX_REASONS = 100;
 
 /** One cell's matches, as they come in. They must be added in their order. */
-export class CellRun implements Series {
+export class CellRun implements CellPlan {
   readonly cell: PlannedCell;
   readonly tally: CellTally;
   /** The first of its matches. */

@@ -1,10 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { UsageError } from "../usage-error.js";
-import { isBuiltIn } from "./built-in.js";
-import { judgeGuards } from "./guards.js";
-import { PairedSums } from "./paired-sums.js";
-import { readReport } from "./read-report.js";
-import { type Reading, readingAt, readingsOf, sampleOf } from "./readings.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isBuiltIn } from "../../project/config/built-in-metrics.js";
 import {
   BALANCE_FORMAT,
   type Comparison,
@@ -15,7 +11,11 @@ import {
   playedIn,
   type Setup,
   someOf,
-} from "./report.js";
+} from "../results/balance-report.js";
+import { judgeGuards } from "./guards.js";
+import { PairedSums } from "./paired-sums.js";
+import { readReport } from "./read-report.js";
+import { type Reading, readingAt, readingsOf, sampleOf } from "./readings.js";
 import { type CellMatches, findMatches, type LocatedRun, type RunMatches } from "./run-matches.js";
 import { adjustedChances, FALSE_ALARM_RATE, MAX_BLOCKS, MIN_PAIRS } from "./statistics.js";
 

@@ -1,5 +1,5 @@
+import type { CellSetup, MatchRow } from "../results/balance-report.js";
 import { type Reading, sampleIn } from "./readings.js";
-import type { CellSetup, MatchRow } from "./report.js";
 import { rounded } from "./statistics.js";
 
 /** One cell of the table. A spreadsheet runs text that begins like a formula, so that gets a leading apostrophe. */

@@ -1,6 +1,6 @@
+import type { Estimate, MatchRow } from "../results/balance-report.js";
 import { Moments } from "./moments.js";
 import { type Reading, sampleOf } from "./readings.js";
-import type { Estimate, MatchRow } from "./report.js";
 
 /** Every reading of one cell, for the whole team and for each profile in it. It does not grow with the matches. */
 export class CellFigures {

@@ -1,7 +1,7 @@
-import type { Guard } from "./config.js";
+import type { Guard } from "../../project/config/balance.js";
+import { type Comparison, type Judgement, type Measured, type Movement, someOf } from "../results/balance-report.js";
 import type { PairedSums } from "./paired-sums.js";
 import { type Reading, readingAt } from "./readings.js";
-import { type Comparison, type Judgement, type Measured, type Movement, someOf } from "./report.js";
 import type { RunMatches } from "./run-matches.js";
 import { MIN_PAIRS } from "./statistics.js";
 

@@ -1,6 +1,9 @@
-import type { MatchResult } from "../match/judge.js";
-import { seatSamples, teamSamples } from "./built-in.js";
-import type { MatchRow } from "./report.js";
+import type { Sample } from "../../metrics/collector.js";
+import { Summary, type SummaryData } from "../../metrics/summary.js";
+import { DETECTORS } from "../../project/config/built-in-metrics.js";
+import type { MatchRow } from "../results/balance-report.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { SeatHealthData } from "../results/seat-health.js";
 
 /** What a row needs to know of the cell that played it. */
 export interface RowSetup {
@@ -28,4 +31,34 @@ function failureOf({ faults, ticks, measurement }: MatchResult, scan: boolean): 
   if (ticks === 0) return "never started";
   // A scan's matches are cut short, so they are not held to what a whole one must reach.
   return scan ? null : (measurement?.unqualified ?? null);
+}
+
+function meanOf(data: SummaryData): Sample {
+  const summary = new Summary();
+  summary.merge(data);
+  const { mean, samples } = summary.figures();
+  return [(mean ?? 0) * samples, samples];
+}
+
+/** One seat's share of them. */
+export function seatSamples({ counts, summaries }: SeatHealthData, tickRate: number): Record<string, Sample> {
+  const seconds = counts.seatedTicks / tickRate;
+  return {
+    "netcodeHealth.rttMs": meanOf(summaries.rttMs),
+    "netcodeHealth.missedTickPct": [100 * counts.missedTicks, counts.ticks],
+    "netcodeHealth.correctionsPerMin": [counts.corrections, seconds / 60],
+    "netcodeHealth.tickSkewMs": meanOf(summaries.tickSkewMs),
+    "netcodeHealth.inputDelayMs": meanOf(summaries.inputDelayMs),
+    "netcodeHealth.bytesDownPerSec": [counts.bytesDown, seconds],
+  };
+}
+
+/** The team's. */
+export function teamSamples({ anomalies }: MatchResult, qualified: boolean): Record<string, Sample> {
+  const samples: Record<string, Sample> = { "sampling.qualifiedPct": [qualified ? 100 : 0, 1] };
+  for (const name of DETECTORS) {
+    const count = anomalies.counts[name];
+    samples[`anomalies.${name}PerMin`] = count === null ? [0, 0] : [count, anomalies.playSec / 60];
+  }
+  return samples;
 }

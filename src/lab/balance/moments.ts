@@ -1,6 +1,6 @@
-import type { Sample } from "../../game/metrics/collector.js";
-import type { MetricInfo } from "../../game/metrics/define.js";
-import type { Estimate } from "./report.js";
+import type { Sample } from "../../metrics/collector.js";
+import type { MetricInfo } from "../../metrics/define.js";
+import type { Estimate } from "../results/balance-report.js";
 import { rounded, studentT, Z } from "./statistics.js";
 
 /** What rounding leaves of a difference of sums of squares that should be zero, as a share of them. */

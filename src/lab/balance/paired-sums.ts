@@ -1,5 +1,5 @@
-import type { Sample } from "../../game/metrics/collector.js";
-import type { Movement } from "./report.js";
+import type { Sample } from "../../metrics/collector.js";
+import type { Movement } from "../results/balance-report.js";
 import { MAX_BLOCKS, rounded, studentT } from "./statistics.js";
 
 /** The earlier match's sum and weight, and how much more of each the later one has. */

@@ -1,14 +1,18 @@
-import { deriveSeed } from "../../game/random.js";
-import type { Description } from "../campaign/description.js";
-import { type CampaignOptions, MAX_MATCHES } from "../campaign/terms.js";
-import type { LoadedConfig } from "../config.js";
-import type { CheckOptions, Plan } from "../options.js";
-import { chooseModes, DEFAULTS, defaultPlayers, makePlan, wholeNumber } from "../plan.js";
-import { UsageError } from "../usage-error.js";
-import { isRecord, refuseUnknownKeys, show, unknownName } from "../values.js";
-import { profilesOf, requireProfile } from "./config.js";
+import type * as v from "valibot";
+import { deriveSeed } from "../../math/random.js";
+import { describeMetrics } from "../../metrics/define.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
+import type { METRIC_BUDGETS } from "../../project/config/balance.js";
+import { profilesOf, requireProfile } from "../../project/config/balance.js";
+import type { LoadedConfig } from "../../project/config/config.js";
+import type { CampaignOptions } from "../plan/campaign-limits.js";
+import type { CheckOptions, Plan } from "../plan/options.js";
+import { chooseModes, DEFAULTS, defaultPlayers, describeRun, makePlan, wholeNumber } from "../plan/plan.js";
+import { type CellSetup, type Setup, settingText } from "../results/balance-report.js";
+import type { CELL, Description } from "../results/description.js";
+import { MAX_MATCHES } from "../results/match-spec.js";
 import { type Lineup, lineupsOf } from "./lineups.js";
-import { type CellSetup, type Setup, settingText } from "./report.js";
 
 type Names = string | readonly string[];
 
@@ -241,4 +245,22 @@ export function chooseSampling(
   );
   const attempts = options.attempts ?? Math.min(MAX_MATCHES, BALANCE_DEFAULTS.attemptsEach * qualifying);
   return { qualifying, attempts: wholeNumber("--attempts", attempts, qualifying, MAX_MATCHES) };
+}
+
+/** Describes a project and its matrix for the report of a balance run. */
+export function describeBalance(config: LoadedConfig, { seed, setup, cells }: BalancePlan): Description {
+  const { seconds, attempts, qualifying, scan } = setup;
+  const balance: Description["balance"] = {
+    seed,
+    seconds,
+    attempts,
+    qualifying,
+    scan,
+    cells: cells.map(({ plan, ...cell }) => ({ ...cell, allSettings: plan.settings })) as v.InferOutput<typeof CELL>[],
+    profiles: [...profilesOf(config)],
+    metrics: config.metrics === undefined ? [] : describeMetrics(config.metrics),
+    guards: { ...config.guards },
+    budgets: { ...config.budgets?.metrics } as v.InferOutput<typeof METRIC_BUDGETS>,
+  };
+  return { ...describeRun(config), balance };
 }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Project } from "../../project/load.js";
 import type { Campaign } from "../campaign/campaign.js";
-import { conclude } from "../conclude.js";
-import { Findings } from "../findings.js";
-import type { MatchResult } from "../match/judge.js";
-import type { MatchSpec } from "../match/spec.js";
-import type { Plan } from "../options.js";
-import type { Project } from "../project/load.js";
-import type { Finding } from "../report.js";
-import { reproduceCommand } from "../reproduce.js";
-import { RunTally } from "../run-tally.js";
+import { Findings } from "../faults/findings.js";
+import type { Plan } from "../plan/options.js";
+import { reproduceCommand } from "../plan/reproduce.js";
+import type { Finding } from "../results/check-report.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import { conclude } from "../tally/conclude.js";
+import { RunTally } from "../tally/run-tally.js";
 import type { CellRun } from "./cell-run.js";
 import type { BalanceOptions } from "./plan.js";
 
@@ -34,7 +34,7 @@ export async function playSimulated(campaign: Campaign, runs: readonly CellRun[]
 }
 
 /** Plays the one cell in real time, as a live check that also keeps each match. */
-export async function playLive(
+export async function playLiveCell(
   { bundle, config }: Project,
   run: CellRun,
   out: string,

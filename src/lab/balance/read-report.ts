@@ -1,12 +1,12 @@
 import { realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
-import { keepNamed } from "../pruning.js";
-import { readJson } from "../saved-files.js";
-import { UsageError } from "../usage-error.js";
-import { isRecord, show } from "../values.js";
-import { BUDGET, GUARD } from "./config.js";
-import { BALANCE_FORMAT, type Measured, playedIn } from "./report.js";
+import { readJson } from "../../node/saved-files.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord, show } from "../../node/values.js";
+import { BUDGET, GUARD } from "../../project/config/balance.js";
+import { keepNamed } from "../campaign/pruning.js";
+import { BALANCE_FORMAT, type Measured, playedIn } from "../results/balance-report.js";
 import type { LocatedRun } from "./run-matches.js";
 
 const number = v.pipe(v.number(), v.finite());

@@ -1,7 +1,7 @@
-import type { Sample } from "../../game/metrics/collector.js";
-import type { MetricInfo } from "../../game/metrics/define.js";
-import { isBuiltIn } from "./built-in.js";
-import type { Categories, MatchRow } from "./report.js";
+import type { Sample } from "../../metrics/collector.js";
+import type { MetricInfo } from "../../metrics/define.js";
+import { isBuiltIn } from "../../project/config/built-in-metrics.js";
+import type { Categories, MatchRow } from "../results/balance-report.js";
 import { total } from "./statistics.js";
 
 const NO_DATA: Sample = [0, 0];

@@ -2,15 +2,15 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { deriveSeed } from "../../game/random.js";
+import { deriveSeed } from "../../math/random.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isBuiltIn } from "../../project/config/built-in-metrics.js";
 import { Results } from "../campaign/results.js";
-import type { MatchResult } from "../match/judge.js";
-import { seedAt } from "../match/spec.js";
-import { UsageError } from "../usage-error.js";
-import { isBuiltIn } from "./built-in.js";
+import { type MatchRow, type Measured, playedIn } from "../results/balance-report.js";
+import type { MatchResult } from "../results/match-result.js";
+import { seedAt } from "../results/match-spec.js";
 import { rowOf } from "./match-row.js";
 import { pathsIn, type Reading, sampleOf } from "./readings.js";
-import { type MatchRow, type Measured, playedIn } from "./report.js";
 
 /** A tick rate is worked out from a match's length, and this many figures drop the error of that division. */
 const TICK_RATE_FIGURES = 12;

@@ -1,5 +1,5 @@
-import type { Sample } from "../../game/metrics/collector.js";
-import { createRandom } from "../../game/random.js";
+import { createRandom } from "../../math/random.js";
+import type { Sample } from "../../metrics/collector.js";
 
 /** How many standard errors a 95% interval reaches each way, for a large sample. */
 export const Z = 1.959964;

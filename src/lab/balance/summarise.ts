@@ -1,9 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { MetricInfo } from "../../game/metrics/define.js";
-import type { CellRun } from "./cell-run.js";
-import type { Budget } from "./config.js";
-import { CellFigures } from "./figures.js";
-import { byCategory, type Reading, readingAt } from "./readings.js";
+import type { MetricInfo } from "../../metrics/define.js";
+import type { Budget } from "../../project/config/balance.js";
 import {
   type BalanceCell,
   type BalanceReport,
@@ -12,7 +9,10 @@ import {
   type Setup,
   settingText,
   someOf,
-} from "./report.js";
+} from "../results/balance-report.js";
+import type { CellRun } from "./cell-run.js";
+import { CellFigures } from "./figures.js";
+import { byCategory, type Reading, readingAt } from "./readings.js";
 
 /** One cell of the report. */
 export function summariseCell(

@@ -1,16 +1,17 @@
-import { type Isolation, measureIsolation } from "../detectors/isolation.js";
-import type { MatchResult } from "../match/judge.js";
-import type { MatchSpec } from "../match/spec.js";
-import type { CheckOptions } from "../options.js";
-import { MatchPool } from "../pool.js";
-import type { Bundle } from "../project/bundle.js";
-import type { CampaignFigures } from "../report.js";
-import type { Description } from "./description.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { isInShard } from "../plan/campaign-limits.js";
+import { measureIsolation } from "../plan/isolation.js";
+import type { CheckOptions } from "../plan/options.js";
+import type { CampaignFigures, Isolation } from "../results/check-report.js";
+import type { Description } from "../results/description.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import type { MatchRunner } from "../results/playable.js";
+import { MatchPool } from "../threads/pool.js";
 import type { FolderLock } from "./lock.js";
 import { type DescribedManifest, writeManifest } from "./manifest.js";
 import { Results } from "./results.js";
-import { type Player, Schedule, type Series } from "./schedule.js";
-import { isInShard } from "./terms.js";
+import { type CellPlan, Schedule } from "./schedule.js";
 
 /** How much a power cut can cost. A kill costs only the matches that were running. */
 const SYNC_MS = 2000;
@@ -21,7 +22,7 @@ const MAX_COUNTED_FAULTS = 1000;
 export interface CampaignSetup {
   readonly out: string;
   /** The code that plays its matches. Without it, no code runs. */
-  readonly bundle: Bundle | undefined;
+  readonly bundle: ProjectCode | undefined;
   /** The project that its commands name. */
   readonly configFile: string;
   readonly manifest: DescribedManifest;
@@ -29,7 +30,7 @@ export interface CampaignSetup {
   /** Without one, nothing is written but the report. */
   readonly lock?: FolderLock;
   /** "threads" plays on this machine. With none, only what is saved counts. */
-  readonly player?: Player | "threads";
+  readonly player?: MatchRunner | "threads";
   readonly onProgress?: CheckOptions["onProgress"];
 }
 
@@ -78,7 +79,7 @@ export class Campaign {
   }
 
   /** Gives each cell its results: the saved ones, and then those that it plays. */
-  async play(cells: readonly Series[]): Promise<void> {
+  async play(cells: readonly CellPlan[]): Promise<void> {
     const { manifest, player, onProgress } = this.#setup;
     const { forSec, shard } = manifest;
     const deadlineMs = this.#startMs + 1000 * ((forSec ?? Number.POSITIVE_INFINITY) - manifest.wallSec);

@@ -1,7 +1,7 @@
-import { VERSION } from "../package.js";
-import type { Bundle } from "../project/bundle.js";
-import { HOST, NAMESPACE } from "../project/virtual-modules.js";
-import { isRecord } from "../values.js";
+import { VERSION } from "../../node/package.js";
+import { isRecord } from "../../node/values.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { HOST, NAMESPACE } from "../../project/virtual-modules.js";
 import type { Manifest } from "./manifest.js";
 
 const MAX_NAMED = 5;
@@ -10,11 +10,14 @@ const LIBRARY_BINDING = new RegExp(`^var [\\w$]+ = ${HOST}\\.modules\\["tickproo
 /** What two campaigns must share for their results to go together. */
 export interface Identity extends Pick<Manifest, "command" | "codeHash" | "conditions"> {
   /** Only to name the files that differ. */
-  readonly bundle: Bundle | undefined;
+  readonly bundle: ProjectCode | undefined;
 }
 
 /** A manifest's `conditions`, from values by their flags and the game's settings. */
-export function conditionsOf(values: Readonly<Record<string, unknown>>, settings: unknown): Record<string, string> {
+export function manifestConditions(
+  values: Readonly<Record<string, unknown>>,
+  settings: unknown,
+): Record<string, string> {
   const named = Object.entries(isRecord(settings) ? settings : {}).map(([name, value]) => [
     `the setting ${name}`,
     value,
@@ -39,7 +42,7 @@ export function differences(a: Identity, b: Identity, [was, is]: readonly [strin
 }
 
 /** Whether two bundles have the same code, apart from the list of what their versions of tickproof export. */
-export function hasSameCode(a: Bundle, b: Bundle): boolean {
+export function hasSameCode(a: ProjectCode, b: ProjectCode): boolean {
   return a.code.replace(LIBRARY_BINDING, "") === b.code.replace(LIBRARY_BINDING, "");
 }
 
@@ -48,14 +51,14 @@ function some(all: readonly string[], separator: string): string {
   return [...all.slice(0, MAX_NAMED), ...more].join(separator);
 }
 
-function changedFiles(a: Bundle, b: Bundle): string[] {
+function changedFiles(a: ProjectCode, b: ProjectCode): string[] {
   const [before, after] = [sourcesOf(a), sourcesOf(b)];
   return [...new Set([...before.keys(), ...after.keys()])].filter(
     (file) => before.get(file) !== after.get(file) && !file.includes(`${NAMESPACE}:`),
   );
 }
 
-function sourcesOf({ map }: Bundle): Map<string, unknown> {
+function sourcesOf({ map }: ProjectCode): Map<string, unknown> {
   try {
     const { sources, sourcesContent } = JSON.parse(map) as Record<"sources" | "sourcesContent", string[]>;
     return new Map(sources.map((file, index) => [decodeURIComponent(file), sourcesContent[index]]));

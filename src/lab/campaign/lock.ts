@@ -5,7 +5,7 @@ import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:f
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UsageError } from "../usage-error.js";
+import { UsageError } from "../../node/usage-error.js";
 
 /** The machine, the process and a random suffix. The file is empty, so that a full disk takes it. */
 const CLAIM = /^\.lock-(\w{8})-(\d+)-\w{8}$/;

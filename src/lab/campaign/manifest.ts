@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { Bundle } from "../project/bundle.js";
-import { readJson, writeWhole } from "../saved-files.js";
-import { UsageError } from "../usage-error.js";
-import { isRecord, show } from "../values.js";
-import { DESCRIPTION } from "./description.js";
-import { MAX_SHARDS } from "./terms.js";
+import { readJson, writeWhole } from "../../node/saved-files.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord, show } from "../../node/values.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { MAX_SHARDS } from "../plan/campaign-limits.js";
+import { DESCRIPTION_SHAPE } from "../results/description.js";
 
 /** The version of a campaign's folder and of all its files. */
 export const CAMPAIGN_FORMAT = 1;
@@ -28,7 +28,7 @@ const MANIFEST = v.object({
   /** Those of the latest run, from which its plan can be made again. */
   options: v.record(v.string(), v.unknown()),
   /** A folder from 0.1.0 has none. */
-  description: v.optional(DESCRIPTION),
+  description: v.optional(DESCRIPTION_SHAPE),
   forSec: v.nullable(seconds),
   shard: v.nullable(v.object({ number: part, count: part })),
   /** Over all of its runs. */
@@ -79,7 +79,7 @@ export function writeManifest(folder: string, manifest: Manifest): Promise<void>
 }
 
 /** The campaign's copy of the project. */
-export async function readBundle(folder: string, { codeHash }: Manifest): Promise<Bundle> {
+export async function readBundle(folder: string, { codeHash }: Manifest): Promise<ProjectCode> {
   const path = join(folder, PROJECT_FILE);
   const fix = "Run the campaign's command again, which writes it anew.";
   const json = await readJson(path, fix);
@@ -87,6 +87,6 @@ export async function readBundle(folder: string, { codeHash }: Manifest): Promis
   throw new UsageError(`${path} is damaged, or is another campaign's. ${fix}`);
 }
 
-export function writeBundle(folder: string, bundle: Bundle): Promise<void> {
+export function writeBundle(folder: string, bundle: ProjectCode): Promise<void> {
   return writeWhole(join(folder, PROJECT_FILE), JSON.stringify(bundle));
 }

@@ -1,15 +1,15 @@
 // The records of a results file. docs/campaigns.md has the layout.
 import { gzipSync, unzipSync } from "node:zlib";
 import { mix } from "../../schema/hash.js";
-import type { MatchResult } from "../match/judge.js";
-import { checkRecord, type MatchRecord } from "./record-shape.js";
+import type { MatchResult } from "../results/match-result.js";
+import { checkRecord, type MatchRecord } from "../results/match-result.js";
 
 const HEADER_BYTES = 12;
 /** A match of 256 seats takes about a megabyte as JSON. */
 const MAX_JSON_BYTES = 64 * 2 ** 20;
 
 /** Where a record lies in its file, header included. */
-export interface Extent {
+export interface RecordSpan {
   readonly start: number;
   readonly end: number;
 }
@@ -39,8 +39,8 @@ export function decodeRecord(record: Buffer): MatchRecord | undefined {
  * Finds the records of a file, by their matches' numbers. A later one replaces an earlier. Damage is passed over a
  * byte at a time, so it costs only the records that it touches. Whatever follows `end` is torn.
  */
-export function findRecords(file: Buffer): { extents: Map<number, Extent>; end: number } {
-  const extents = new Map<number, Extent>();
+export function findRecords(file: Buffer): { extents: Map<number, RecordSpan>; end: number } {
+  const extents = new Map<number, RecordSpan>();
   let end = 0;
   for (let start = 0; start + HEADER_BYTES <= file.length; ) {
     const [index, length] = [file.readUInt32LE(start), file.readUInt32LE(start + 4)];

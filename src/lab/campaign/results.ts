@@ -12,9 +12,9 @@ import {
 } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
-import type { MatchResult } from "../match/judge.js";
-import { UsageError } from "../usage-error.js";
-import { decodeRecord, type Extent, encodeRecord, findRecords } from "./records.js";
+import { UsageError } from "../../node/usage-error.js";
+import type { MatchResult } from "../results/match-result.js";
+import { decodeRecord, encodeRecord, findRecords, type RecordSpan } from "./records.js";
 
 /** A file holds this many matches of one series, so that finding one never needs an index of them all. */
 const PAGE_MATCHES = 1024;
@@ -25,7 +25,7 @@ const MAX_PAGE_BYTES = 2 ** 29;
 interface Page {
   readonly number: number;
   readonly path: string;
-  readonly extents: Map<number, Extent>;
+  readonly extents: Map<number, RecordSpan>;
   /** Of its last whole record. */
   end: number;
   isTorn: boolean;

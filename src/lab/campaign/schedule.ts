@@ -1,11 +1,13 @@
 // Decides which match is played next. Each cell takes its results in the order of their numbers, whether they come
 // from the folder, a thread or another machine, so nothing in a report depends on how a campaign was carried out.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { MatchResult } from "../match/judge.js";
-import type { MatchSpec } from "../match/spec.js";
-import { UsageError } from "../usage-error.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isInShard, type Shard } from "../plan/campaign-limits.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import type { MatchRunner } from "../results/playable.js";
 import type { Results } from "./results.js";
-import { isInShard, type Shard } from "./terms.js";
 
 /** A cell is given up after this many matches in a row that hung, ended their worker or never began. */
 export const MAX_BARREN_MATCHES = 10;
@@ -17,7 +19,7 @@ const BREATH_MS = 50;
 const GRACE_MS = 30_000;
 
 /** One cell, as the schedule sees it. */
-export interface Series {
+export interface CellPlan {
   /** Its matches are numbered from 0 to below this. */
   readonly limit: number;
   /** The most that it can still use. Playing no more than that at once keeps a run the same at any speed. */
@@ -26,19 +28,10 @@ export interface Series {
   add(spec: MatchSpec, result: MatchResult, index: number): void;
 }
 
-/** Whatever plays matches: this machine's threads, or a queue. */
-export interface Player {
-  /** How many matches keep it busy. */
-  readonly slots: number;
-  /** Set by the schedule, and called when `slots` grows. */
-  onRoom?: (() => void) | undefined;
-  play(spec: MatchSpec): Promise<MatchResult>;
-}
-
 export interface ScheduleSetup {
   readonly results: Results;
   /** With none, only what is saved counts. */
-  readonly player: Player | undefined;
+  readonly player: MatchRunner | undefined;
   readonly shard: Shard | null;
   /** By `performance.now()`. */
   readonly deadlineMs: number;
@@ -54,9 +47,9 @@ interface Turn {
   readonly wasSaved: boolean;
 }
 
-interface Lane {
+interface CellQueue {
   readonly cell: number;
-  readonly series: Series;
+  readonly series: CellPlan;
   readonly turns: Turn[];
   next: number;
   running: number;
@@ -69,13 +62,13 @@ interface Lane {
 /** Takes a campaign's cells through their matches. */
 export class Schedule {
   readonly #setup: ScheduleSetup;
-  readonly #lanes: readonly Lane[];
+  readonly #lanes: readonly CellQueue[];
   #running = 0;
   #isOver = false;
   #failure: { readonly error: unknown } | undefined;
   #wake = (): void => {};
 
-  constructor(cells: readonly Series[], setup: ScheduleSetup) {
+  constructor(cells: readonly CellPlan[], setup: ScheduleSetup) {
     this.#setup = setup;
     const blank = { next: 0, running: 0, busyMs: 0, barren: 0, isShort: false };
     this.#lanes = cells.map((series, cell) => ({ cell, series, turns: [], ...blank }));
@@ -90,14 +83,14 @@ export class Schedule {
   /** About how many matches are still to come, if all that are needed qualify. */
   get remaining(): number {
     const share = this.#setup.shard?.count ?? 1;
-    const of = (lane: Lane): number =>
+    const of = (lane: CellQueue): number =>
       Math.min(lane.series.wanted, lane.turns.length + Math.floor((lane.series.limit - lane.next) / share));
     return this.#lanes.reduce((sum, lane) => sum + (this.isBarren(lane.cell) ? 0 : of(lane)), 0);
   }
 
   /** Whether a cell was given up. */
   isBarren(cell: number): boolean {
-    return (this.#lanes[cell] as Lane).barren >= MAX_BARREN_MATCHES;
+    return (this.#lanes[cell] as CellQueue).barren >= MAX_BARREN_MATCHES;
   }
 
   async run(): Promise<void> {
@@ -120,7 +113,7 @@ export class Schedule {
   }
 
   /** Adds the results whose turn has come, up to the next match that must be played. False if it only paused. */
-  #catchUp(lane: Lane): boolean {
+  #catchUp(lane: CellQueue): boolean {
     const { results, shard, player, deadlineMs } = this.#setup;
     const { series, turns, cell } = lane;
     for (const untilMs = performance.now() + BREATH_MS; performance.now() < untilMs; ) {
@@ -139,7 +132,7 @@ export class Schedule {
     return false;
   }
 
-  #hasRoom({ cell, series, turns, next }: Lane): boolean {
+  #hasRoom({ cell, series, turns, next }: CellQueue): boolean {
     const room = Math.min(series.wanted, WINDOW_MATCHES + (this.#setup.player?.slots ?? 0));
     return next < series.limit && turns.length < room && !this.isBarren(cell);
   }
@@ -148,7 +141,7 @@ export class Schedule {
   #fill(): boolean {
     const { player, deadlineMs } = this.#setup;
     if (player === undefined || this.#running >= player.slots || performance.now() >= deadlineMs) return false;
-    let best: Lane | undefined;
+    let best: CellQueue | undefined;
     for (const lane of this.#lanes) {
       if (this.#hasRoom(lane) && (best === undefined || (lane.running - best.running || lane.busyMs - best.busyMs) < 0))
         best = lane;
@@ -159,14 +152,14 @@ export class Schedule {
   }
 
   /** A match that ended while an earlier cell was being read may have moved this one on to a saved match. */
-  #isToPlay({ cell, series, next }: Lane): boolean {
+  #isToPlay({ cell, series, next }: CellQueue): boolean {
     const { results, shard } = this.#setup;
     return (
       isInShard(shard, cell, next) && results.read(String(cell), next, () => series.specAt(next).seed) === undefined
     );
   }
 
-  async #play(lane: Lane, player: Player): Promise<void> {
+  async #play(lane: CellQueue, player: MatchRunner): Promise<void> {
     const index = lane.next++;
     const turn: Turn = { index, spec: lane.series.specAt(index), result: undefined, wasSaved: false };
     const startMs = performance.now();
@@ -193,7 +186,7 @@ export class Schedule {
     this.#running = 0;
   }
 
-  #add(lane: Lane, { index, spec, result, wasSaved }: Turn): void {
+  #add(lane: CellQueue, { index, spec, result, wasSaved }: Turn): void {
     if (this.isBarren(lane.cell)) return;
     if (result == null) {
       lane.isShort = true;

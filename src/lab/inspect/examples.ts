@@ -1,7 +1,7 @@
-import { firstOfEach, tellingPatterns } from "../match/telling-patterns.js";
-import type { CheckOptions } from "../options.js";
-import type { CorrectionPattern } from "../report.js";
-import type { Album } from "./album.js";
+import type { CheckOptions } from "../plan/options.js";
+import type { CorrectionPattern } from "../results/check-report.js";
+import { firstOfEach, tellingPatterns } from "../results/telling-patterns.js";
+import type { InspectionBuilder } from "./inspection-builder.js";
 
 /** The most matches that are played again. */
 const MAX_EXAMPLE_MATCHES = 8;
@@ -23,7 +23,7 @@ export function chooseExamples(patterns: readonly CorrectionPattern[]): Example[
 
 /** Plays the chosen matches again, and links every pattern whose example falls in a window that was kept. */
 export async function addExamples(
-  album: Album,
+  album: InspectionBuilder,
   patterns: readonly CorrectionPattern[],
   options: CheckOptions,
 ): Promise<void> {

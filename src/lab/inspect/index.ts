@@ -1,22 +1,22 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve, win32 } from "node:path";
-import { RecordingError } from "../../explain/recording/chunks.js";
-import type { BalanceReport } from "../balance/report.js";
+import { UsageError } from "../../node/usage-error.js";
+import { loadForRecordings } from "../../project/load.js";
+import { RecordingError } from "../../recording/chunks.js";
 import { isCampaign, readManifest } from "../campaign/manifest.js";
-import { findRules, HOW_TO_GET_RULES, ownWorkingDirectory, type RulesOptions } from "../campaign/rules.js";
-import { loadForRecordings } from "../project/load.js";
+import { findTrustedCode, HOW_TO_GET_RULES, ownWorkingDirectory, type TrustOptions } from "../campaign/trusted-code.js";
 import { openRecording } from "../replay/open.js";
-import type { Finding, Report } from "../report.js";
-import { UsageError } from "../usage-error.js";
-import { Album } from "./album.js";
-import type { Cut } from "./cut.js";
+import type { BalanceReport } from "../results/balance-report.js";
+import type { Finding, Report } from "../results/check-report.js";
+import type { InspectionSet } from "../results/inspection.js";
 import { addExamples, chooseExamples } from "./examples.js";
-import type { InspectionSet } from "./types.js";
+import type { Excerpt } from "./excerpt.js";
+import { InspectionBuilder } from "./inspection-builder.js";
 
 /** The most findings whose recordings are put in a page. */
 const MAX_RECORDINGS = 12;
 
-export interface InspectOptions extends RulesOptions {
+export interface InspectOptions extends TrustOptions {
   /** Of the set, as JSON. */
   readonly maxBytes: number;
   /** Keeps server-only values, and all the code that the config imports. */
@@ -43,7 +43,7 @@ export async function inspectReport(
   const set = emptySet(findings.length, patterns.length);
   if (patterns.length === 0 && findings.every(({ recording }) => recording === null)) return set;
 
-  const rules = await findRules(folder, rulesOptions);
+  const rules = await findTrustedCode(folder, rulesOptions);
   if (rules === undefined) {
     const note = `There is no inspector, since making it runs the game's code. ${HOW_TO_GET_RULES}`;
     set.leftOut.push(note);
@@ -52,7 +52,7 @@ export async function inspectReport(
     return set;
   }
   const options = rules.isSame ? (await readManifest(folder)).options : undefined;
-  const album = new Album(set, rules.bundle, maxBytes, fullPage);
+  const album = new InspectionBuilder(set, rules.bundle, maxBytes, fullPage);
   try {
     await addFindings(album, findings, folder, options ? chooseExamples(patterns).length : 0);
     if (options !== undefined) await addExamples(album, patterns, options);
@@ -76,14 +76,15 @@ export async function inspectRecording(
   await openRecording(path).catch((error) => {
     throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
   });
-  const saved = trustCode && isCampaign(dirname(path)) ? await findRules(dirname(path), { trustCode }) : undefined;
+  const saved =
+    trustCode && isCampaign(dirname(path)) ? await findTrustedCode(dirname(path), { trustCode }) : undefined;
   const { bundle } = saved ?? (await loadForRecordings(project ?? ownWorkingDirectory()));
-  const album = new Album(emptySet(0, 0), bundle, maxBytes, fullPage);
+  const album = new InspectionBuilder(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
     const result = await album.ofFile(path, await album.share(1));
     if ("problem" in result)
       throw new UsageError(result.isFilesFault ? result.problem : `${path} cannot be shown. ${result.problem}`);
-    album.add(basename(path), result.cuts[0] as Cut);
+    album.add(basename(path), result.cuts[0] as Excerpt);
   } finally {
     await album.close();
   }
@@ -91,7 +92,7 @@ export async function inspectRecording(
 }
 
 async function addFindings(
-  album: Album,
+  album: InspectionBuilder,
   findings: readonly Finding[],
   folder: string,
   othersToCome: number,
@@ -109,7 +110,7 @@ async function addFindings(
     const result = file === undefined ? { problem: "It is no longer there." } : await album.ofFile(file, maxBytes);
     if ("problem" in result) leftOut.push(`The inspector lacks the recording ${name}. ${result.problem}`);
     else {
-      const cut = result.cuts[0] as Cut;
+      const cut = result.cuts[0] as Excerpt;
       links.findings[index] = `${album.add(`Finding ${index + 1}: ${kind}`, cut)}?tick=${cut.inspection.focusTick}`;
     }
   }

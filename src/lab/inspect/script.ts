@@ -1,9 +1,9 @@
 import { build } from "esbuild";
-import { packageFile } from "../package.js";
-import type { Bundle } from "../project/bundle.js";
-import { HOST } from "../project/virtual-modules.js";
-import { sliceConfig } from "../source/slice.js";
-import { RENDERER_GLOBAL } from "./types.js";
+import { packageFile } from "../../node/package.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { sliceConfig } from "../../project/source/slice.js";
+import { HOST } from "../../project/virtual-modules.js";
+import { RENDERER_GLOBAL } from "../results/inspection.js";
 
 /** A browser cannot run TypeScript, so this names the built files, from src/ and dist/ alike. */
 const DIST = packageFile("dist/");
@@ -14,7 +14,7 @@ const IMPORTED = new RegExp(`^(?:var | +)([\\w$]+) = ${HOST}\\.modules\\["tickpr
 /**
  * The script that offers a project's renderer to a page. It has only the code that the renderer reaches, unless `isFull`.
  */
-export async function rendererScript(bundle: Bundle, isFull = false): Promise<string> {
+export async function rendererScript(bundle: ProjectCode, isFull = false): Promise<string> {
   const code = isFull ? bundle.code : sliceConfig(bundle.code, "renderer");
   // A bundle binds every export of the library. Most of its weight is in those that a project never mentions again.
   const words = new Set(code.replace(IMPORTED, "").match(/[\w$]+/g));
@@ -25,7 +25,7 @@ export async function rendererScript(bundle: Bundle, isFull = false): Promise<st
   // A recorded game may be one that the public `defineGame` refuses.
   const contents = `import { ${used.replace(/\bdefineGame\b/, "defineGame as _")} } from "./index.js";
 import { recordedGame as defineGame } from "./game/model.js";
-import { standIn } from "./lab/play/page/stand-in.js";
+import { standIn } from "./project/stand-in.js";
 const modules = { tickproof: { ${used} }, "tickproof/lab": { defineConfig: (config) => config } };
 globalThis.${RENDERER_GLOBAL} = async () => {
   const require = (name) => modules[name] ?? standIn(name);

@@ -1,12 +1,10 @@
 // Keeps the values of `t.serverOnly` fields out of a page. A place is named by its path with no positions or ids.
 import type { Model } from "../../game/model.js";
-import type { Player, State } from "../../game/tick.js";
-import type { Game } from "../../game/types.js";
+import type { Player, State } from "../../game/state.js";
 import type { Ops } from "../../schema/ops.js";
-import { nodeOf, type SchemaNode } from "../../schema/t.js";
-import type { CorrectionPattern, Finding, FindingKind } from "../report.js";
-import { type Patch, patched, patchOf } from "./patch.js";
-import type { Culprit, FieldRow, Frame, InspectedCorrection, Reel } from "./types.js";
+import type { CorrectionPattern, Finding, FindingKind } from "../results/check-report.js";
+import type { Culprit, FieldRow, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
+import { type Patch, patched, patchOf } from "../results/patch.js";
 
 /** Stands for a value that is not shown. */
 export const MASK = "(masked)";
@@ -29,22 +27,6 @@ const ABOUT_ONE_FIELD: readonly FindingKind[] = [
   "illegal-write",
   "aliasing",
 ];
-
-/** Such as "world.deck", "players.hand" and "events.dealt". */
-export function serverOnlyPaths({ world, player, input, settings, outcome, events, commands }: Game): string[] {
-  const within = (node: SchemaNode, path: string): string[] => {
-    if (node.kind === "serverOnly") return [path];
-    if (node.kind === "struct") return node.fields.flatMap((field) => within(field.node, `${path}.${field.name}`));
-    const inner = "inner" in node ? node.inner : "item" in node ? node.item : null;
-    return inner === null ? [] : within(inner, path);
-  };
-  const messages = Object.entries({ events, commands }).flatMap(([kind, schemas = {}]) =>
-    Object.entries(schemas).map(([name, schema]) => [`${kind}.${name}`, schema] as const),
-  );
-  return [...Object.entries({ world, players: player, input, settings, outcome }), ...messages].flatMap(
-    ([path, schema]) => (schema === undefined ? [] : within(nodeOf(schema), path)),
-  );
-}
 
 /** The same, as far as the text of a project's code tells. */
 export function serverOnlyInCode({ code }: { readonly code: string }): readonly string[] {
@@ -137,7 +119,7 @@ export function visible<Value>(ops: Ops<Value>, value: unknown): Value {
 }
 
 /** A reel with server-only fields at their defaults, no server-only event, and such values masked in its texts. */
-export function maskReel(reel: Reel, model: Model, mask: TextMask): Reel {
+export function maskReel(reel: TickLog, model: Model, mask: TextMask): TickLog {
   const real: { state?: unknown; inputs: unknown } = { inputs: {} };
   let shown: { state?: State | undefined; inputs: object } = { inputs: {} };
   const frames = reel.frames.map((frame): Frame => {

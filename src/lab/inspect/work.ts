@@ -1,21 +1,24 @@
 // What a worker does for the inspector. The project's rules run only here, under the pool's watchdog.
-import { RecordingError } from "../../explain/recording/chunks.js";
-import { Recording } from "../../explain/recording/recording.js";
-import { describeThrown } from "../../game/call.js";
+
 import type { Mode } from "../../game/types.js";
-import { record } from "../investigate/record.js";
-import { Machine } from "../match/machine.js";
-import { inMode, type Program } from "../match/program.js";
+import { serverOnlyPaths } from "../../project/config/server-only.js";
+import { RecordingError } from "../../recording/chunks.js";
+import { Recording } from "../../recording/recording.js";
+import { describeThrown } from "../../simulate/call.js";
+import { Machine } from "../machine/machine.js";
+import { inMode, type Program } from "../machine/program.js";
+import { decodeLanes } from "../match/lanes.js";
+import { record } from "../match/record.js";
 import { playOut } from "../match/run-match.js";
-import { type MatchSpec, specOf } from "../match/spec.js";
 import { Stage } from "../match/stage.js";
-import type { CheckOptions } from "../options.js";
-import { makePlan } from "../plan.js";
-import { modeOf, openRecording } from "../replay/open.js";
-import { type Cut, cut, type Window } from "./cut.js";
-import { decodeLanes } from "./lanes.js";
-import type { Source } from "./reel.js";
-import { serverOnlyPaths, TextMask } from "./server-only.js";
+import type { CheckOptions } from "../plan/options.js";
+import { makePlan } from "../plan/plan.js";
+import { specOf } from "../plan/specs.js";
+import { openRecording, recordedMode } from "../replay/open.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import { cut, type Excerpt, type Window } from "./excerpt.js";
+import { TextMask } from "./server-only.js";
+import type { OpenedRecording } from "./tick-log.js";
 
 /** What is kept before and after an example, and the gap at which two examples of a match get a window each. */
 const BEFORE_MS = 5000;
@@ -44,7 +47,7 @@ export type InspectWork = (FileWork | MatchWork) & {
 
 /** `problem` is a sentence. */
 export type Inspected =
-  | { readonly cuts: Cut[]; readonly hasRenderer: boolean }
+  | { readonly cuts: Excerpt[]; readonly hasRenderer: boolean }
   | { readonly problem: string; readonly isFilesFault?: boolean };
 
 export async function inspectWork(program: Program, work: InspectWork): Promise<Inspected> {
@@ -60,7 +63,7 @@ export async function inspectWork(program: Program, work: InspectWork): Promise<
   }
 }
 
-async function ofFile(program: Program, { file, runsRules, maxBytes }: FileWork, isFull: boolean): Promise<Cut[]> {
+async function ofFile(program: Program, { file, runsRules, maxBytes }: FileWork, isFull: boolean): Promise<Excerpt[]> {
   const recording = await openRecording(file);
   const isSame = recording.header.codeHash === program.bundle.hash;
   const source = await sourceOf(program, recording, runsRules ? (isSame ? "same" : "other") : "unusable", isFull);
@@ -71,7 +74,7 @@ async function ofMatch(
   program: Program,
   { options, match, ticks, maxBytes }: MatchWork,
   isFull: boolean,
-): Promise<Cut[]> {
+): Promise<Excerpt[]> {
   const plan = makePlan(options, program.config);
   const spec: MatchSpec = { ...specOf(plan, match.network, 0, match.mode as Mode), seed: match.seed, closeUp: false };
   const stage = await Stage.create(program, spec);
@@ -100,10 +103,10 @@ async function ofMatch(
 async function sourceOf(
   program: Program,
   recording: Recording,
-  rules: Source["rules"],
+  rules: OpenedRecording["rules"],
   isFull: boolean,
-): Promise<Source> {
-  const { model } = await Machine.create(inMode(program, modeOf(recording)), {
+): Promise<OpenedRecording> {
+  const { model } = await Machine.create(inMode(program, recordedMode(recording)), {
     name: "explainer",
     seed: 0,
     nowMs: () => 0,

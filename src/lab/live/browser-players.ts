@@ -1,14 +1,14 @@
-import type { Bundle } from "../project/bundle.js";
+import type { ProjectCode } from "../../project/bundle.js";
 import { launchChromium, PATIENCE_MS } from "./chromium.js";
 import { PageSeat } from "./page-seat.js";
 import { PageSites } from "./page-sites.js";
-import { LOOPBACK, type Players } from "./players.js";
+import { LOOPBACK_ADDRESS, type Players } from "./players.js";
 
 /** No name resolves, so neither Chromium nor the project's code can look up a host. */
-const NO_NAMES = `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${LOOPBACK}`;
+const NO_NAMES = `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${LOOPBACK_ADDRESS}`;
 
 /** Bots in the pages of a Chromium of their own, over WebRTC. `bundle` is the pages' script. */
-export async function browserPlayers(bundle: Bundle): Promise<Players> {
+export async function browserPlayers(bundle: ProjectCode): Promise<Players> {
   const sites = new PageSites(bundle);
   const files = new Map([
     ["/", { type: "text/html", body: `<!doctype html><script type="module" src="${sites.path}"></script>` }],

@@ -1,26 +1,25 @@
 import { availableParallelism } from "node:os";
-import { Summary } from "../../kit/summary.js";
-import { saveFindings } from "../conclude.js";
-import { type Case, Findings } from "../findings.js";
-import { inOrder } from "../in-order.js";
-import { lostMatch } from "../match/lost-match.js";
-import { type MatchSpec, matchesOf, specAt } from "../match/spec.js";
-import { bundleForBrowser } from "../play/browser-bundle.js";
-import type { Bundle } from "../project/bundle.js";
-import type { Finding, Report } from "../report.js";
-import { reproduceCommand, shellWord } from "../reproduce.js";
-import type { Run } from "../run-tally.js";
+import { Summary } from "../../metrics/summary.js";
+import { bundleForBrowser } from "../../project/browser-bundle.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { type Case, Findings } from "../faults/findings.js";
+import { reproduceCommand, shellWord } from "../plan/reproduce.js";
+import { matchesOf, specAt } from "../plan/specs.js";
+import type { Finding, LiveMode, Report } from "../results/check-report.js";
+import { lostMatch } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import { saveFindings } from "../tally/conclude.js";
+import type { CheckRun } from "../tally/run-tally.js";
 import { findChromium } from "./chromium.js";
 import type { Examination } from "./examine.js";
 import type { LiveResult } from "./live-match.js";
-import type { LiveMode } from "./modes.js";
 import { LostJob, Processes } from "./processes.js";
 
 /** A match, and its recording if it has one. */
 type Played = MatchSpec & { readonly recording: Uint8Array | null };
 
 /** Plays a check's matches in real time, each in a process of its own, and returns the report. */
-export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
+export async function checkLive(run: CheckRun, mode: LiveMode): Promise<Report> {
   const { bundle, plan, tally } = run;
   const page = mode === "browser" ? await pageOf(bundle) : null;
   const totalMatches = matchesOf(plan);
@@ -80,13 +79,13 @@ export async function checkLive(run: Run, mode: LiveMode): Promise<Report> {
   return report;
 }
 
-async function pageOf(bundle: Bundle): Promise<Bundle> {
+async function pageOf(bundle: ProjectCode): Promise<ProjectCode> {
   findChromium();
   return { ...bundle, ...(await bundleForBrowser(bundle, "lab/live/page/main.js")) };
 }
 
 /** Turns a run's cases into findings: finds the line of each, and saves its recording. */
-async function conclude(cases: readonly Case<Played>[], processes: Processes, run: Run): Promise<Finding[]> {
+async function conclude(cases: readonly Case<Played>[], processes: Processes, run: CheckRun): Promise<Finding[]> {
   const { bundle, plan, out } = run;
   const examined: (Case & { recording: Uint8Array | null; replays: boolean })[] = [];
   const examine = async (one: Case<Played>): Promise<(typeof examined)[number]> => {
@@ -107,4 +106,26 @@ async function conclude(cases: readonly Case<Played>[], processes: Processes, ru
       ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
       : reproduceCommand(bundle.configFile, plan, spec),
   );
+}
+
+/**
+ * Runs `count` jobs, at most `window` at a time, and hands their results over in the order of the jobs. So what is
+ * made of them does not depend on which finished first, and memory does not grow with their number.
+ */
+export async function inOrder<Result>(
+  count: number,
+  window: number,
+  start: (index: number) => Promise<Result>,
+  take: (result: Result, index: number) => void,
+): Promise<void> {
+  const running: Promise<Result>[] = [];
+  for (let index = 0; index < count; index++) {
+    while (running.length < window && index + running.length < count) {
+      const job = start(index + running.length);
+      // Its failure is met below, in its turn.
+      job.catch(() => undefined);
+      running.push(job);
+    }
+    take(await (running.shift() as Promise<Result>), index);
+  }
 }

@@ -3,20 +3,20 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { inspect } from "node:util";
-import { guarded } from "../investigate/guard.js";
-import { inMode, programOf } from "../match/program.js";
-import { UsageError } from "../usage-error.js";
-import { examine } from "./examine.js";
+import { UsageError } from "../../node/usage-error.js";
+import { guarded } from "../machine/guard.js";
+import { inMode, programOf } from "../machine/program.js";
+import { examineLive } from "./examine.js";
 import { playLive } from "./live-match.js";
 import { nodePlayers, requireTransport } from "./players.js";
-import type { Answer, Job } from "./processes.js";
+import type { ChildMessage, Job } from "./processes.js";
 
 const PULSE_MS = 250;
 
 let tick = 0;
 let pulsedAtMs = Number.NEGATIVE_INFINITY;
 
-function answer(message: Answer): void {
+function answer(message: ChildMessage): void {
   // With a callback, a parent that has gone is no error here. "disconnect" follows.
   process.send?.(message, () => {});
 }
@@ -38,7 +38,7 @@ async function work(job: Job): Promise<unknown> {
   const program = guarded({ ...(await programOf(job.bundle)), heartbeat });
   // A process that turns is not hung, also while no tick is confirmed.
   setInterval(() => program.heartbeat?.(tick), PULSE_MS);
-  if (job.kind === "examine") return examine(inMode(program, job.sighting.spec.mode), job.sighting);
+  if (job.kind === "examine") return examineLive(inMode(program, job.sighting.spec.mode), job.sighting);
   const { mode, spec, page } = job;
   await requireTransport(mode);
   const players =

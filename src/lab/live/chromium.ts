@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
-import { UsageError } from "../usage-error.js";
+import { UsageError } from "../../node/usage-error.js";
 
 const NAMES = ["chromium", "chromium-browser"];
 

@@ -1,16 +1,16 @@
-import { Recorder } from "../../explain/recording/recorder.js";
-import { Recording } from "../../explain/recording/recording.js";
 import { modelOf } from "../../game/model.js";
-import { deriveSeed } from "../../game/random.js";
-import type { Tick } from "../../game/tick.js";
-import { locate } from "../investigate/locate.js";
-import type { LabOrigin } from "../investigate/origin.js";
-import type { Play } from "../investigate/probe.js";
-import type { Sighting } from "../investigate/shrink.js";
-import type { Fault } from "../match/fault-log.js";
-import type { Program } from "../match/program.js";
+import { deriveSeed } from "../../math/random.js";
+import { Recorder } from "../../recording/recorder.js";
+import { Recording } from "../../recording/recording.js";
+import type { Tick } from "../../simulate/tick.js";
+import { locate } from "../diagnose/locate.js";
+import type { Program } from "../machine/program.js";
+import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { rerun } from "../replay/rerun.js";
+import type { Fault } from "../results/fault.js";
+import type { Sighting } from "../results/playable.js";
+import type { LabOrigin } from "../results/recording-origin.js";
 
 /** A fault of a live match, with that match's recording. */
 export interface LiveSighting extends Sighting {
@@ -27,7 +27,10 @@ export interface Examination extends LiveSighting {
  * Finds a live fault's line. The match cannot be played again, so this plays what a replay does: the recording, and
  * for what only a client does, the simulated match of the same seed.
  */
-export async function examine(program: Program, { spec, fault: seen, recording }: LiveSighting): Promise<Examination> {
+export async function examineLive(
+  program: Program,
+  { spec, fault: seen, recording }: LiveSighting,
+): Promise<Examination> {
   const hostSeed = deriveSeed(spec.seed, "server");
   const plays: Play[] = [
     async (form) => (await rerun(form, new Recording(recording), hostSeed)).faults.all,

@@ -1,20 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RefusedError } from "../../client/sockets/open-link.js";
-import type { Tick } from "../../game/tick.js";
-import { Summary, type SummaryData } from "../../kit/summary.js";
+import { Summary, type SummaryData } from "../../metrics/summary.js";
+import { UsageError } from "../../node/usage-error.js";
+import type { Tick } from "../../simulate/tick.js";
 import type { ServerDriver } from "../../transport/server-driver.js";
-import { record } from "../investigate/record.js";
-import { ClientWatch } from "../match/client-watch.js";
-import { type Conditions, conditionsOf } from "../match/conditions.js";
-import { AGREEMENT_DEADLINE_MS, Judge, type MatchResult } from "../match/judge.js";
-import type { Program } from "../match/program.js";
-import type { MatchSpec } from "../match/spec.js";
-import { UsageError } from "../usage-error.js";
-import { peerVenue } from "./peer-venue.js";
-import { LOOPBACK, type Players } from "./players.js";
-import type { Departure, Seat, SeatOwner } from "./seat.js";
-import { serverVenue } from "./server-venue.js";
-import type { Venue } from "./venue.js";
+import { ClientWatch } from "../judge/client-watch.js";
+import { AGREEMENT_DEADLINE_MS, Judge } from "../judge/judge.js";
+import type { Program } from "../machine/program.js";
+import { record } from "../match/record.js";
+import { type Conditions, conditionsOf } from "../plan/conditions.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import type { LiveHost } from "./live-host.js";
+import { peerHost } from "./peer-host.js";
+import { LOOPBACK_ADDRESS, type Players } from "./players.js";
+import type { Departure, LiveSeat, SeatOwner } from "./seat/seat.js";
+import { serverHost } from "./server-host.js";
 
 /** A client that has not been welcomed by then has given up, and the match will never start. */
 const START_DEADLINE_MS = 20_000;
@@ -37,7 +38,7 @@ export interface LiveResult extends MatchResult {
 interface Place {
   readonly watch: ClientWatch;
   readonly transportRttMs: Summary;
-  seat?: Seat;
+  seat?: LiveSeat;
 }
 
 /** Plays one match in real time, with a production server of its own or, between peers, a signalling server. */
@@ -49,7 +50,7 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
   for (let seat = 0; seat < spec.players; seat++)
     new ClientWatch(judge, seat, await judge.machine(`seat ${seat}`, clock));
   const isPeerToPeer = judge.host.model.hasPeers && players.transport === "datagrams";
-  const venue = await (isPeerToPeer ? peerVenue : serverVenue)(judge, players);
+  const venue = await (isPeerToPeer ? peerHost : serverHost)(judge, players);
   try {
     const match = new LiveMatch(judge, conditionsOf(spec, program.config), venue);
     await match.seat(players);
@@ -65,11 +66,11 @@ class LiveMatch {
   readonly #conditions: Conditions;
   readonly #places: Place[];
   readonly #timers: NodeJS.Timeout[] = [];
-  readonly #venue: Venue;
+  readonly #venue: LiveHost;
   /** Why no verdict can be reached. */
   #failure: Error | undefined;
 
-  constructor(judge: Judge, conditions: Conditions, venue: Venue) {
+  constructor(judge: Judge, conditions: Conditions, venue: LiveHost) {
     this.#venue = venue;
     this.#judge = judge;
     this.#conditions = conditions;
@@ -192,12 +193,14 @@ class LiveMatch {
     if (this.#judge.aborted) return;
     if (departure.why === "refused" && watch.refused(departure)) this.#join(place);
     if (departure.why === "unreachable")
-      this.#failure ??= new UsageError(`Seat ${watch.seat} could not connect over ${LOOPBACK}. ${departure.message}`);
+      this.#failure ??= new UsageError(
+        `Seat ${watch.seat} could not connect over ${LOOPBACK_ADDRESS}. ${departure.message}`,
+      );
   }
 
   /** Returns how many ticks the seat dropped. */
   async #closeBooks({ seat, watch }: Place): Promise<number> {
-    const { lines, droppedTicks } = await (seat as Seat).finish();
+    const { lines, droppedTicks } = await (seat as LiveSeat).finish();
     for (const [index, line] of lines.entries())
       watch.book({ ...line, inputs: this.#venue.connectionOf(watch.seat, index)?.inputs ?? null });
     return droppedTicks;

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, Page } from "playwright-core";
-import type { Call } from "../../game/call.js";
 import type { Model } from "../../game/model.js";
-import type { Incident } from "../match/conditions.js";
-import { errorAt, type Site } from "../project/sites.js";
+import { errorAt, type Site } from "../../project/sites.js";
+import type { Call } from "../../simulate/call.js";
+import type { Incident } from "../plan/conditions.js";
 import type { PageControl } from "./page/main.js";
-import { type Batch, CONTROL, Packer, type PageReport, REPORT, type Thrown } from "./page/reports.js";
+import { CONTROL, Packer, type PageReport, REPORT, type ReportBatch, type Thrown } from "./page/reports.js";
 import type { PageSites } from "./page-sites.js";
-import type { Invitation, Seat, SeatBooks, SeatOwner, SeatPlan } from "./seat.js";
+import type { Invitation, LiveSeat, SeatBooks, SeatOwner, SeatPlan } from "./seat/seat.js";
 
 /** A page that says nothing for this long has hung. It is less than the wait for agreement, so that this is said first. */
 const SILENCE_MS = 8000;
@@ -16,7 +16,7 @@ const WATCH_MS = 250;
 const PAUSE_MS = 3000;
 
 /** A seat that is played in a page: it passes commands on, hands over the page's reports, and notices if it hangs. */
-export class PageSeat implements Seat {
+export class PageSeat implements LiveSeat {
   readonly #page: Page;
   readonly #debugger: CDPSession;
   readonly #sites: PageSites;
@@ -97,7 +97,7 @@ export class PageSeat implements Seat {
   #receive(text: string): void {
     if (this.#isOver) return;
     try {
-      const { reports, books, isLast }: Batch = JSON.parse(text);
+      const { reports, books, isLast }: ReportBatch = JSON.parse(text);
       this.#silentMs = 0;
       this.#books = books;
       for (const report of reports) this.#handOver(report);

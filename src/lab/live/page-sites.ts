@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { type Call, RuleError } from "../../game/call.js";
-import { LocatedError } from "../match/fault-log.js";
-import { packageFile } from "../package.js";
-import { type Bundle, scriptName } from "../project/bundle.js";
-import { type Site, Sites } from "../project/sites.js";
+import { packageFile } from "../../node/package.js";
+import { type ProjectCode, scriptName } from "../../project/bundle.js";
+import { type Site, Sites } from "../../project/sites.js";
+import { type Call, RuleError } from "../../simulate/call.js";
+import { LocatedError } from "../faults/fault-log.js";
 import type { Thrown } from "./page/reports.js";
 
 /** This package's built code, which a page's bundle holds beside the project's. */
@@ -11,10 +11,10 @@ const OWN_CODE = packageFile("dist/");
 
 /** Maps places in a page's script back to the project's files. */
 export class PageSites {
-  readonly #bundle: Bundle;
+  readonly #bundle: ProjectCode;
   readonly #sites: Sites;
 
-  constructor(bundle: Bundle) {
+  constructor(bundle: ProjectCode) {
     this.#bundle = bundle;
     this.#sites = new Sites(bundle);
   }

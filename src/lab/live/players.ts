@@ -1,14 +1,14 @@
 import type { RequestListener } from "node:http";
 import { WebSocket } from "ws";
-import { loadWebRtc } from "../../server/webrtc.js";
-import type { Machine } from "../match/machine.js";
-import { UsageError } from "../usage-error.js";
-import { BotSeat, type Sockets } from "./bot-seat.js";
-import type { LiveMode } from "./modes.js";
-import type { Seat, SeatOwner, SeatPlan } from "./seat.js";
+import { UsageError } from "../../node/usage-error.js";
+import { loadWebRtc } from "../../server/webrtc/library.js";
+import type { Machine } from "../machine/machine.js";
+import type { LiveMode } from "../results/check-report.js";
+import { BotSeat, type Sockets } from "./seat/bot-seat.js";
+import type { LiveSeat, SeatOwner, SeatPlan } from "./seat/seat.js";
 
 /** The only address that a live check binds to or talks to. */
-export const LOOPBACK = "127.0.0.1";
+export const LOOPBACK_ADDRESS = "127.0.0.1";
 
 /** Where the address is among the words of an ICE candidate. */
 const CANDIDATE_ADDRESS_WORD = 4;
@@ -19,7 +19,7 @@ export interface Players {
   /** What the match's server must answer for them, besides its own routes. */
   readonly onRequest?: RequestListener;
   /** `machine` is the seat's instance of the project in this process. */
-  open(plan: SeatPlan, owner: SeatOwner, machine: Machine): Promise<Seat>;
+  open(plan: SeatPlan, owner: SeatOwner, machine: Machine): Promise<LiveSeat>;
   close(): Promise<void>;
 }
 
@@ -49,12 +49,12 @@ export async function loopbackPeer(): Promise<unknown> {
   return class extends RTCPeerConnection {
     constructor() {
       // The polyfill hands what it does not know to the library.
-      super({ iceServers: [], bindAddress: LOOPBACK } as RTCConfiguration);
+      super({ iceServers: [], bindAddress: LOOPBACK_ADDRESS } as RTCConfiguration);
     }
 
     /** A page offers every address of its machine. */
     override async addIceCandidate(found?: RTCIceCandidateInit | null): Promise<void> {
-      if (found?.candidate?.split(" ")[CANDIDATE_ADDRESS_WORD] === LOOPBACK) await super.addIceCandidate(found);
+      if (found?.candidate?.split(" ")[CANDIDATE_ADDRESS_WORD] === LOOPBACK_ADDRESS) await super.addIceCandidate(found);
     }
   };
 }

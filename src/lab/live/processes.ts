@@ -2,13 +2,13 @@ import { type ChildProcess, fork } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { GUARD_LIMIT_MS } from "../investigate/endless-loop.js";
-import type { MatchSpec } from "../match/spec.js";
-import { packageFile } from "../package.js";
-import type { Bundle } from "../project/bundle.js";
-import { UsageError } from "../usage-error.js";
+import { packageFile } from "../../node/package.js";
+import { UsageError } from "../../node/usage-error.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
+import type { LiveMode } from "../results/check-report.js";
+import type { MatchSpec } from "../results/match-spec.js";
 import type { LiveSighting } from "./examine.js";
-import type { LiveMode } from "./modes.js";
 
 /** Node cannot run TypeScript, so this names the built file, from src/ and dist/ alike. */
 const CHILD = packageFile("dist/lab/live/child.js");
@@ -25,13 +25,13 @@ const HEAP_MB = 2048;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** What a process is to do. `page` is the script of the bots' pages, if they have any. */
-export type Job = { readonly bundle: Bundle } & (
-  | { readonly kind: "play"; readonly mode: LiveMode; readonly spec: MatchSpec; readonly page: Bundle | null }
+export type Job = { readonly bundle: ProjectCode } & (
+  | { readonly kind: "play"; readonly mode: LiveMode; readonly spec: MatchSpec; readonly page: ProjectCode | null }
   | { readonly kind: "examine"; readonly sighting: LiveSighting }
 );
 
 /** What it says: that it is alive, the ids of the processes that it starts, and then how the job went. */
-export type Answer =
+export type ChildMessage =
   | { tick: number }
   | { started: number }
   | { exited: number }
@@ -119,7 +119,7 @@ export class Processes {
 /** Resolves when a process has gone. If it was killed, it could not end its browser, which is then killed too. */
 async function endOf(child: ChildProcess): Promise<void> {
   const leaders = new Set<number>();
-  child.on("message", (answer: Answer) => {
+  child.on("message", (answer: ChildMessage) => {
     if ("started" in answer) leaders.add(answer.started);
     else if ("exited" in answer) leaders.delete(answer.exited);
   });
@@ -145,7 +145,7 @@ function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | Lost
       const message = `Nothing returned for ${GIVE_UP_MS / 1000} s, in something other than a loop of the project's.`;
       resolve(new LostJob("hung", message, tick));
     }, WATCH_MS);
-    child.on("message", (answer: Answer) => {
+    child.on("message", (answer: ChildMessage) => {
       leftMs = GIVE_UP_MS;
       if ("tick" in answer) tick = answer.tick;
       else if ("result" in answer) resolve(answer.result as Result);

@@ -1,6 +1,10 @@
-import { deriveSeed } from "../../game/random.js";
-import { NETWORKS } from "../../transport/network.js";
-import { type FateListener, SimulatedLink, type SimulatedLinkOptions } from "../../transport/simulated-link.js";
+import { deriveSeed } from "../../math/random.js";
+import { NETWORKS } from "../../transport/simulated/network.js";
+import {
+  type FateListener,
+  SimulatedLink,
+  type SimulatedLinkOptions,
+} from "../../transport/simulated/simulated-link.js";
 
 /** The network that is imposed on one client, across all of its links. */
 export class ClientNetwork {

@@ -1,10 +1,9 @@
-import { playIsolation } from "../detectors/isolation-match.js";
-import { AGREEMENT_DEADLINE_MS, type MatchResult } from "./judge.js";
-import type { Program } from "./program.js";
-import type { MatchSpec } from "./spec.js";
+import { AGREEMENT_DEADLINE_MS } from "../judge/judge.js";
+import type { Program } from "../machine/program.js";
+import type { MatchResult } from "../results/match-result.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import { playIsolation } from "./isolation-match.js";
 import { Stage } from "./stage.js";
-
-export type { MatchResult };
 
 /** A network on which the players have not all joined by then never lets a match start. */
 const START_DEADLINE_MS = 60_000;

@@ -1,20 +1,20 @@
-import { looksAhead } from "../../client/ahead/foresight.js";
 import { ClientDriver } from "../../client/driver.js";
-import { createRandom, deriveSeed } from "../../game/random.js";
-import type { Player } from "../../game/tick.js";
+import { looksAhead } from "../../client/view/ahead/foresight.js";
+import type { Player } from "../../game/state.js";
 import type { MachineClock } from "../../kit/machine-clock.js";
+import { createRandom, deriveSeed } from "../../math/random.js";
 import { BotPlayer } from "../../netcode/bot-player.js";
-import type { ClientListener } from "../../netcode/client-end.js";
-import type { Connection } from "../../netcode/connection.js";
 import { followAny } from "../../netcode/follow-any.js";
-import type { Network } from "../../transport/network.js";
-import type { PacketFilter, SimulatedLink } from "../../transport/simulated-link.js";
-import { BotWatch } from "../audit/bot-watch.js";
+import type { Connection } from "../../netcode/session/connection.js";
+import type { ClientListener } from "../../netcode/session/follower.js";
+import type { Network } from "../../transport/simulated/network.js";
+import type { PacketFilter, SimulatedLink } from "../../transport/simulated/simulated-link.js";
+import { BotWatch } from "../judge/audit/bot-watch.js";
+import { ClientWatch } from "../judge/client-watch.js";
+import { MAX_VIEWING_SEATS, ViewWatch } from "../judge/view-watch.js";
+import type { Machine } from "../machine/machine.js";
 import { ClientNetwork } from "./client-network.js";
-import { ClientWatch } from "./client-watch.js";
-import type { Machine } from "./machine.js";
 import type { Stage } from "./stage.js";
-import { MAX_VIEWING_SEATS, ViewWatch } from "./view-watch.js";
 
 /** One connection, seen from both sides. */
 interface Line {

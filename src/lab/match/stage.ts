@@ -1,15 +1,15 @@
-import { createRandom, deriveSeed } from "../../game/random.js";
 import { MachineClock } from "../../kit/machine-clock.js";
 import { VirtualClock } from "../../kit/virtual-clock.js";
-import { INPUT_WINDOW_MS } from "../../netcode/peer/input-ring.js";
-import { JOURNAL_MS } from "../../netcode/protocol.js";
-import type { Network } from "../../transport/network.js";
+import { createRandom, deriveSeed } from "../../math/random.js";
+import { INPUT_WINDOW_MS } from "../../netcode/peers/input-ring.js";
+import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import { ServerDriver } from "../../transport/server-driver.js";
-import { type Conditions, conditionsOf, type Incident } from "./conditions.js";
-import { Judge } from "./judge.js";
-import type { Program } from "./program.js";
+import type { Network } from "../../transport/simulated/network.js";
+import { Judge } from "../judge/judge.js";
+import type { Program } from "../machine/program.js";
+import { type Conditions, conditionsOf, type Incident } from "../plan/conditions.js";
+import type { MatchSpec } from "../results/match-spec.js";
 import { SimulatedClient } from "./simulated-client.js";
-import type { MatchSpec } from "./spec.js";
 
 const SLICE_MS = 1000;
 

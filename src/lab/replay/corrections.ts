@@ -1,13 +1,13 @@
 import { toCorrection } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { ExplainedCorrection } from "../../explain/explanation.js";
-import type { Recording } from "../../explain/recording/recording.js";
-import { Journal } from "../../game/journal.js";
-import { JOURNAL_MS } from "../../netcode/protocol.js";
-import { Machine } from "../match/machine.js";
-import type { Program } from "../match/program.js";
-import { noCauses } from "../match/seat-health.js";
-import type { ReplayReport } from "./report.js";
+import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
+import type { Recording } from "../../recording/recording.js";
+import { Journal } from "../../simulate/journal.js";
+import { Machine } from "../machine/machine.js";
+import type { Program } from "../machine/program.js";
+import type { ReplayReport } from "../results/replay-report.js";
+import { noCauses } from "../results/seat-health.js";
 
 const MAX_NEAREST = 6;
 

@@ -1,12 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
-import { RecordingError } from "../../explain/recording/chunks.js";
-import { MAX_RECORDED_BYTES } from "../../explain/recording/recorder.js";
-import { Recording } from "../../explain/recording/recording.js";
-import { MODES } from "../../game/check-definition.js";
 import type { Model } from "../../game/model.js";
+import { MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
-import { UsageError } from "../usage-error.js";
-import { show } from "../values.js";
+import { UsageError } from "../../node/usage-error.js";
+import { show } from "../../node/values.js";
+import { RecordingError } from "../../recording/chunks.js";
+import { MAX_RECORDED_BYTES } from "../../recording/recorder.js";
+import { Recording } from "../../recording/recording.js";
 
 /** Room for the most that a recorder keeps, and for chunks that later versions add. */
 const MAX_FILE_BYTES = 8 * MAX_RECORDED_BYTES;
@@ -26,7 +26,7 @@ export async function openRecording(path: string): Promise<Recording> {
 }
 
 /** The mode in which a recording's match was played. */
-export function modeOf({ header }: Recording): Mode {
+export function recordedMode({ header }: Recording): Mode {
   const mode = MODES.find((known) => known === header.mode);
   if (mode !== undefined) return mode;
   throw new RecordingError(`is of a mode that this version lacks, ${show(header.mode)}. Update tickproof.`);

@@ -1,19 +1,19 @@
 import * as v from "valibot";
-import { corrupt, RecordingError } from "../../explain/recording/chunks.js";
-import { MODES } from "../../game/check-definition.js";
-import type { LoadedConfig } from "../config.js";
-import { FIXES } from "../fixes.js";
-import type { LabOrigin } from "../investigate/origin.js";
-import { type MatchSpec, specOf } from "../match/spec.js";
-import { makePlan } from "../plan.js";
-import type { FindingKind } from "../report.js";
-import { UsageError } from "../usage-error.js";
-import { isRecord } from "../values.js";
+import { MODES } from "../../game/modes.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord } from "../../node/values.js";
+import type { LoadedConfig } from "../../project/config/config.js";
+import { corrupt, RecordingError } from "../../recording/chunks.js";
+import { makePlan } from "../plan/plan.js";
+import { specOf } from "../plan/specs.js";
+import { FINDING_KINDS } from "../results/check-report.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import type { LabOrigin } from "../results/recording-origin.js";
 
 const ORIGIN = v.object({
   finding: v.optional(
     v.object({
-      kind: v.picklist(Object.keys(FIXES) as FindingKind[]),
+      kind: v.picklist(FINDING_KINDS),
       key: v.string(),
       message: v.string(),
       tick: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),

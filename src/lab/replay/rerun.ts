@@ -1,16 +1,16 @@
-import { compareTicks } from "../../explain/audit/compare-ticks.js";
-import type { Recording } from "../../explain/recording/recording.js";
-import { RuleError } from "../../game/call.js";
-import { Journal } from "../../game/journal.js";
 import type { Model } from "../../game/model.js";
-import { Simulator } from "../../game/simulator.js";
-import type { Tick } from "../../game/tick.js";
-import { Audit } from "../audit/audit.js";
-import { FaultLog } from "../match/fault-log.js";
-import { Machine } from "../match/machine.js";
-import type { Program } from "../match/program.js";
-import { Referee } from "../match/referee.js";
-import type { Difference } from "./report.js";
+import type { Recording } from "../../recording/recording.js";
+import { RuleError } from "../../simulate/call.js";
+import { compareTicks } from "../../simulate/compare-ticks.js";
+import { Journal } from "../../simulate/journal.js";
+import { Simulator } from "../../simulate/simulator.js";
+import type { Tick } from "../../simulate/tick.js";
+import { FaultLog } from "../faults/fault-log.js";
+import { Audit } from "../judge/audit/audit.js";
+import { Invariants } from "../judge/invariants.js";
+import { Machine } from "../machine/machine.js";
+import type { Program } from "../machine/program.js";
+import type { Difference } from "../results/replay-report.js";
 
 /** How often the audit gets the chance to load a fresh instance. */
 const REFRESH_MS = 1000;
@@ -40,7 +40,7 @@ export async function rerun(
   const setup = recording.setup(model);
   const journal = new Journal(model);
   const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
-  const referee = new Referee(await machine("referee"), faults);
+  const referee = new Invariants(await machine("referee"), faults);
   const simulator = new Simulator(model, setup, host, journal);
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */

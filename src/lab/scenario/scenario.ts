@@ -1,21 +1,25 @@
 import { toCorrection } from "../../explain/describe.js";
 import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { EventOf, GameSchemas, StateOf } from "../../game/types.js";
-import { checkNetwork, type Network } from "../../transport/network.js";
-import { Findings, toFinding } from "../findings.js";
-import { record } from "../investigate/record.js";
-import { programOf } from "../match/program.js";
+import { deriveSeed } from "../../math/random.js";
+import { UsageError } from "../../node/usage-error.js";
+import { refuseUnknownKeys } from "../../node/values.js";
+import { loadProject } from "../../project/load.js";
+import { Recording } from "../../recording/recording.js";
+import { checkNetwork, type Network } from "../../transport/simulated/network.js";
+import { locate } from "../diagnose/locate.js";
+import { type Case, Findings, mergeCases, toFinding } from "../faults/findings.js";
+import { programOf } from "../machine/program.js";
+import type { Play } from "../machine/tracer.js";
+import { record } from "../match/record.js";
 import { finish } from "../match/run-match.js";
 import type { SimulatedClient } from "../match/simulated-client.js";
-import { specOf } from "../match/spec.js";
 import { Stage } from "../match/stage.js";
-import { makePlan } from "../plan.js";
-import { loadProject } from "../project/load.js";
-import type { Report } from "../report.js";
-import { RunTally } from "../run-tally.js";
-import { UsageError } from "../usage-error.js";
-import { refuseUnknownKeys } from "../values.js";
-import { located } from "./located.js";
+import { makePlan } from "../plan/plan.js";
+import { specOf } from "../plan/specs.js";
+import { rerun } from "../replay/rerun.js";
+import type { Report } from "../results/check-report.js";
+import { RunTally } from "../tally/run-tally.js";
 import { ScriptedSeat } from "./seat.js";
 import type { Scenario, ScenarioOptions } from "./types.js";
 
@@ -149,4 +153,13 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
       : undefined;
     throw new Error(fault ? `The match stopped: ${fault.message}` : `After ${limitMs} ms, ${failure}.`);
   }
+}
+
+/** The cases of a scenario, each with its line. A test's script cannot be run again, so its recording is. */
+export async function located(cases: readonly Case[], stage: Stage, recording: () => Uint8Array): Promise<Case[]> {
+  const hostSeed = deriveSeed(stage.judge.spec.seed, "server");
+  const play: Play = async (form) => (await rerun(form, new Recording(recording()), hostSeed)).faults.all;
+  const found: Case[] = [];
+  for (const one of cases) found.push({ ...one, fault: await locate(one.fault, play, stage.judge.program) });
+  return mergeCases(found);
 }

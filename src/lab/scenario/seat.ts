@@ -1,9 +1,9 @@
 import type { GameSchemas, PlayerOf, StateOf } from "../../game/types.js";
-import type { PacketFilter } from "../../transport/simulated-link.js";
-import type { BotView } from "../config.js";
+import { UsageError } from "../../node/usage-error.js";
+import { refuseUnknownKeys } from "../../node/values.js";
+import type { BotView } from "../../project/config/config.js";
+import type { PacketFilter } from "../../transport/simulated/simulated-link.js";
 import type { SimulatedClient } from "../match/simulated-client.js";
-import { UsageError } from "../usage-error.js";
-import { refuseUnknownKeys } from "../values.js";
 
 import type { ScenarioSeat } from "./types.js";
 

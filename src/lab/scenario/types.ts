@@ -1,10 +1,10 @@
 import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { EventOf, GameSchemas, InputOf, Mode, PlayerOf, StateOf } from "../../game/types.js";
+import type { BotView } from "../../project/config/config.js";
 import type { DeepReadonly } from "../../schema/t.js";
-import type { Network } from "../../transport/network.js";
-import type { PacketFilter } from "../../transport/simulated-link.js";
-import type { BotView } from "../config.js";
-import type { Report } from "../report.js";
+import type { Network } from "../../transport/simulated/network.js";
+import type { PacketFilter } from "../../transport/simulated/simulated-link.js";
+import type { Report } from "../results/check-report.js";
 
 /** How to set up a scenario. */
 export interface ScenarioOptions {

@@ -5,8 +5,8 @@ import {
   type Estimate,
   type Measured,
   settingText,
-} from "../../lab/balance/report.js";
-import { estimateIn } from "../format-balance.js";
+} from "../../lab/results/balance-report.js";
+import { estimateIn } from "../terminal/format-balance.js";
 import type { BalanceView, MetricView, Packed, Spread } from "./data.js";
 import type { Trimmer } from "./limits.js";
 import { short } from "./play-view.js";

@@ -1,6 +1,13 @@
-import type { BudgetResult, Comparison } from "../../lab/balance/report.js";
-import type { InspectionSet } from "../../lab/inspect/types.js";
-import type { Cell, CorrectionPattern, Finding, InputTotals, NetcodeHealth, Report } from "../../lab/report.js";
+import type { BudgetResult, Comparison } from "../../lab/results/balance-report.js";
+import type {
+  Cell,
+  CorrectionPattern,
+  Finding,
+  InputTotals,
+  NetcodeHealth,
+  Report,
+} from "../../lab/results/check-report.js";
+import type { InspectionSet } from "../../lab/results/inspection.js";
 
 /** The id of the element that holds a page's data. */
 export const DATA_ID = "tickproof-data";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { packageFile } from "../../lab/package.js";
-import { escapeControls } from "../text.js";
+import { packageFile } from "../../node/package.js";
+import { escapeControls } from "../../text/figures.js";
 import { DATA_ID, type PageData } from "./data.js";
 
 /** The attribute by which a page is known before it is overwritten. Its value is the version of the page's data. */

@@ -1,10 +1,10 @@
-import { type BalanceReport, type Comparison, isUnproven, type Judgement } from "../../lab/balance/report.js";
-import type { Report } from "../../lab/report.js";
-import { campaignRemark } from "../campaign.js";
-import { balanceConclusionOf, balanceScopeOf } from "../format-balance.js";
-import { comparisonConclusionOf } from "../format-comparison.js";
-import { conclusionOf, scopeOf, speedOf } from "../format-report.js";
-import { counted, duration, figure } from "../text.js";
+import { type BalanceReport, type Comparison, isUnproven, type Judgement } from "../../lab/results/balance-report.js";
+import type { Report } from "../../lab/results/check-report.js";
+import { counted, duration, figure } from "../../text/figures.js";
+import { campaignRemark } from "../terminal/campaign.js";
+import { balanceConclusionOf, balanceScopeOf } from "../terminal/format-balance.js";
+import { comparisonConclusionOf } from "../terminal/format-comparison.js";
+import { conclusionOf, scopeOf, speedOf } from "../terminal/format-report.js";
 import type { Headline, PlayView } from "./data.js";
 import type { Subject } from "./subject.js";
 

@@ -1,7 +1,7 @@
-import { counted, figure } from "../text.js";
+import { counted, figure } from "../../text/figures.js";
 
 /** How much of a report a page may hold. */
-export const LIMITS = {
+export const PAGE_LIMITS = {
   patterns: 400,
   /** Cells that keep their first match's charts, and cells that keep their seats. */
   closeUps: 1000,
@@ -15,10 +15,10 @@ export const LIMITS = {
   textLength: 4000,
 };
 
-export type Limits = typeof LIMITS;
+export type PageLimits = typeof PAGE_LIMITS;
 
 /** What gives way, in this order, until a page fits. docs/report.md states it. */
-export const CUTS: readonly Partial<Limits>[] = [
+export const CUTS: readonly Partial<PageLimits>[] = [
   { closeUps: 100 },
   { patterns: 100, closeUps: 24 },
   { seats: 32 },
@@ -34,15 +34,15 @@ export const CUTS: readonly Partial<Limits>[] = [
 
 /** Cuts lists to their limits, and notes in a sentence each what was lost. */
 export class Trimmer {
-  readonly limits: Limits;
+  readonly limits: PageLimits;
   readonly notes = new Set<string>();
 
-  constructor(limits: Limits) {
+  constructor(limits: PageLimits) {
     this.limits = limits;
   }
 
   /** `what` is a plural. */
-  first<Item>(items: readonly Item[], limit: keyof Limits, what: string): Item[] {
+  first<Item>(items: readonly Item[], limit: keyof PageLimits, what: string): Item[] {
     const most = this.limits[limit];
     if (items.length > most) this.notes.add(`${figure(items.length - most)} of ${counted(items.length, what, what)}.`);
     return items.slice(0, most);

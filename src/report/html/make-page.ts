@@ -1,11 +1,11 @@
-import type { Comparison } from "../../lab/balance/report.js";
-import type { InspectionSet } from "../../lab/inspect/types.js";
+import type { Comparison } from "../../lab/results/balance-report.js";
+import type { InspectionSet } from "../../lab/results/inspection.js";
 import { launched, replayCommand } from "../launcher.js";
 import { balanceViewer } from "./balance-view.js";
 import type { BalanceView, PageData } from "./data.js";
 import { documentOf } from "./document.js";
 import { headlineOf } from "./headline.js";
-import { CUTS, LIMITS, Trimmer } from "./limits.js";
+import { CUTS, PAGE_LIMITS, Trimmer } from "./limits.js";
 import { cellViewsOf, playViewOf } from "./play-view.js";
 import type { Subject } from "./subject.js";
 
@@ -21,7 +21,7 @@ export function makePage(subject: Subject, inspections: InspectionSet, launcher?
   const { report, before } = subject;
   const viewBalance = report && "kind" in report ? balanceViewer(report, before) : undefined;
   for (const set of [inspections, noInspections("The inspector's matches, which were too large.")]) {
-    let limits = LIMITS;
+    let limits = PAGE_LIMITS;
     for (const cut of [{}, ...CUTS]) {
       limits = { ...limits, ...cut };
       const trim = new Trimmer(limits);

@@ -1,14 +1,14 @@
 import * as v from "valibot";
+import { readBundle, readManifest } from "../../lab/campaign/manifest.js";
+import { ANY_STATE, MASK, serverOnlyInCode, TextMask } from "../../lab/inspect/server-only.js";
 import {
   type BalanceReport,
   type BudgetResult,
   type Comparison,
   type Judgement,
   settingText,
-} from "../../lab/balance/report.js";
-import { readBundle, readManifest } from "../../lab/campaign/manifest.js";
-import { ANY_STATE, MASK, serverOnlyInCode, TextMask } from "../../lab/inspect/server-only.js";
-import type { Finding, Report } from "../../lab/report.js";
+} from "../../lab/results/balance-report.js";
+import type { Finding, Report } from "../../lab/results/check-report.js";
 import type { Subject } from "./subject.js";
 
 type Settings = Readonly<Record<string, unknown>>;

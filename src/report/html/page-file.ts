@@ -1,8 +1,8 @@
 import { open, stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { textOf, writeWhole } from "../../lab/saved-files.js";
-import { UsageError } from "../../lab/usage-error.js";
-import { makeFolder } from "../../server/make-folder.js";
+import { makeFolder } from "../../node/make-folder.js";
+import { textOf, writeWhole } from "../../node/saved-files.js";
+import { UsageError } from "../../node/usage-error.js";
 import { PAGE_MARK } from "./document.js";
 
 const HEAD_BYTES = 512;

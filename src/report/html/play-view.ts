@@ -1,10 +1,10 @@
-import type { BalanceReport } from "../../lab/balance/report.js";
-import { addCounts, noCauses, noInputs } from "../../lab/match/seat-health.js";
-import { tellingPatterns } from "../../lab/match/telling-patterns.js";
-import type { Report } from "../../lab/report.js";
-import { labeller } from "../format-balance.js";
-import { mean, pooledMean } from "../health.js";
-import { counted, figure } from "../text.js";
+import type { BalanceReport } from "../../lab/results/balance-report.js";
+import type { Report } from "../../lab/results/check-report.js";
+import { addCounts, noCauses, noInputs } from "../../lab/results/seat-health.js";
+import { tellingPatterns } from "../../lab/results/telling-patterns.js";
+import { counted, figure } from "../../text/figures.js";
+import { labeller } from "../terminal/format-balance.js";
+import { mean, pooledMean } from "../terminal/health.js";
 import type { CellView, PlayView } from "./data.js";
 import type { Trimmer } from "./limits.js";
 

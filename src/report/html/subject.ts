@@ -1,5 +1,5 @@
-import type { BalanceReport, Comparison, Measured } from "../../lab/balance/report.js";
-import type { Report } from "../../lab/report.js";
+import type { BalanceReport, Comparison, Measured } from "../../lab/results/balance-report.js";
+import type { Report } from "../../lab/results/check-report.js";
 
 /** What a page is about. */
 export interface Subject {

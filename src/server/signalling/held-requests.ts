@@ -1,7 +1,7 @@
 import type { Clock, Timer } from "../../kit/clock.js";
 
 /** The way back to whoever made a request. */
-export interface Caller {
+export interface Requester {
   /** Takes a route's reply, or a `Refused`. */
   reply(body: object): void;
   /** Called if the connection closes before the reply. */
@@ -11,8 +11,8 @@ export interface Caller {
 /** Returns the reply if there is one by now. With `isLast` it must. */
 export type Attempt = (isLast: boolean) => object | undefined;
 
-interface Held {
-  readonly caller: Caller;
+interface HeldRequest {
+  readonly caller: Requester;
   readonly attempt: Attempt;
   readonly untilMs: number;
 }
@@ -22,7 +22,7 @@ export class HeldRequests {
   readonly #clock: Clock;
   readonly #timer: Timer;
   readonly #nextChangeMs: () => number;
-  readonly #byToken = new Map<string, Held>();
+  readonly #byToken = new Map<string, HeldRequest>();
 
   /** `nextChangeMs` is when the passing of time alone may next change a reply, and `onTime` is called then. */
   constructor(clock: Clock, nextChangeMs: () => number, onTime: () => void) {
@@ -36,7 +36,7 @@ export class HeldRequests {
   }
 
   /** Holds a request until a `review` finds its reply. One that the token already has is answered now. */
-  hold(token: string, caller: Caller, holdMs: number, attempt: Attempt, onHangUp?: () => void): void {
+  hold(token: string, caller: Requester, holdMs: number, attempt: Attempt, onHangUp?: () => void): void {
     const earlier = this.#byToken.get(token);
     if (earlier !== undefined) this.#settle(token, earlier, true);
     const held = { caller, attempt, untilMs: this.#clock.now() + holdMs };
@@ -66,7 +66,7 @@ export class HeldRequests {
     this.#timer.cancel();
   }
 
-  #settle(token: string, { caller, attempt }: Held, isLast: boolean): boolean {
+  #settle(token: string, { caller, attempt }: HeldRequest, isLast: boolean): boolean {
     const reply = attempt(isLast);
     if (reply === undefined) return false;
     this.#byToken.delete(token);

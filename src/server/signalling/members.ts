@@ -9,7 +9,7 @@ const EXPECTED_MS = 10_000;
 const IDENTITY_BYTES = 9;
 
 /** One peer that has been let into a room. */
-export class Member {
+export class SignalMember {
   readonly identity = randomBytes(IDENTITY_BYTES).toString("base64url");
   readonly token = randomToken();
   /** From its last time as host. It is kept once it is void, so that its holder can be told. */
@@ -26,8 +26,8 @@ export class Member {
 }
 
 /** Who belongs to a room. A guest that is playing says nothing to the server, so its host speaks for it. */
-export class Members {
-  readonly byIdentity = new Map<string, Member>();
+export class SignalMembers {
+  readonly byIdentity = new Map<string, SignalMember>();
   #players = 0;
   /** When each player came that the host has not yet counted. */
   #expected: number[] = [];
@@ -43,7 +43,7 @@ export class Members {
     return this.#players + this.#expected.length;
   }
 
-  add(member: Member, isPlayer: boolean): void {
+  add(member: SignalMember, isPlayer: boolean): void {
     this.byIdentity.set(member.identity, member);
     this.taken(member.seenAtMs);
     if (isPlayer) this.#expected.push(member.seenAtMs);
@@ -60,14 +60,14 @@ export class Members {
   }
 
   /** The member that has been away longest, if any has been away long enough to be forgotten. */
-  stalest(host: Member, nowMs: number): Member | undefined {
+  stalest(host: SignalMember, nowMs: number): SignalMember | undefined {
     return [...this.byIdentity.values()]
       .filter((member) => member !== host && !member.isLinked && nowMs - member.seenAtMs >= KEPT_MS)
       .sort((a, b) => a.seenAtMs - b.seenAtMs)[0];
   }
 
   /** Whether anyone but this member may have the match. */
-  hasHeirBesides(asking: Member): boolean {
+  hasHeirBesides(asking: SignalMember): boolean {
     return [...this.byIdentity.values()].some((member) => member !== asking && member.isLinked);
   }
 }

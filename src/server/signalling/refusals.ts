@@ -1,6 +1,6 @@
 import type { Fingerprint } from "../../transport/signalling.js";
+import type { Rate } from "../limits.js";
 import { DENIALS } from "../refusals.js";
-import type { Rate } from "./limits.js";
 
 /** A request that is turned down. With `retryAfterSec`, the same one may succeed then. */
 export class Refused {
@@ -53,7 +53,7 @@ export function tooMany(rate: Rate, waitSec: number): Refused {
 }
 
 /** Why a peer with `given` rules cannot play in a room that has `own`, if it cannot. */
-export function mismatch(own: Fingerprint, given: Fingerprint): Refused | undefined {
+export function versionMismatch(own: Fingerprint, given: Fingerprint): Refused | undefined {
   if (own.name !== given.name) return new Refused(409, "game", "That room plays another game. Check the code.");
   const differs = (reason: string, what: string): Refused => new Refused(409, reason, `That room ${what}. ${REBUILD}`);
   if (own.version !== given.version) return differs("version", "plays another version of this game");

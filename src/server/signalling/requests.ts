@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { parseFrame } from "../../transport/door.js";
+import { parseFrame } from "../../transport/admission.js";
 import { MAX_CANDIDATES, type Routes } from "../../transport/signalling.js";
-import type { Rate } from "./limits.js";
+import type { Rate } from "../limits.js";
 import { Refused } from "./refusals.js";
 
 /** A request that has been read: its route, and that route's fields. */
 export type Request = { [R in keyof Routes]: { route: R } & Routes[R]["request"] }[keyof Routes];
 
 /** A request with which a peer lists, makes, joins or returns to a room. The others carry a token that one of these gave. */
-export type Entry = Extract<Request, { game: unknown }>;
+export type EntryRequest = Extract<Request, { game: unknown }>;
 
 const MAX_WORD = 100;
 const MAX_NAME = 400;

@@ -1,10 +1,10 @@
 import type { Clock } from "../../kit/clock.js";
 import { type Fingerprint, HOLD_MS, type Signal } from "../../transport/signalling.js";
+import type { SignalLimits } from "../limits.js";
 import { randomToken } from "../secrets.js";
-import { type Caller, HeldRequests } from "./held-requests.js";
-import type { SignalLimits } from "./limits.js";
+import { HeldRequests, type Requester } from "./held-requests.js";
 import { Mailbox } from "./mailbox.js";
-import { Member, Members } from "./members.js";
+import { SignalMember, SignalMembers } from "./members.js";
 import { REFUSED, type Refused } from "./refusals.js";
 
 /** Short, because a browser has six connections to a server for all its tabs, and the host's tab needs one. */
@@ -20,7 +20,7 @@ export interface Registry {
   readonly limits: SignalLimits;
   readonly rooms: Map<string, SignalRoom>;
   /** Members' tokens and hosts' tokens. */
-  readonly tokens: Map<string, { readonly room: SignalRoom; readonly member: Member }>;
+  readonly tokens: Map<string, { readonly room: SignalRoom; readonly member: SignalMember }>;
 }
 
 /** What a room's maker says of it. */
@@ -32,8 +32,8 @@ export interface RoomSetup {
 
 /** One room: its members, which of them is the host, and the signals between them. */
 export class SignalRoom {
-  readonly members = new Members();
-  host: Member;
+  readonly members = new SignalMembers();
+  host: SignalMember;
   isOpen = true;
   readonly #registry: Registry;
   readonly #held: HeldRequests;
@@ -69,7 +69,7 @@ export class SignalRoom {
   }
 
   /** Lets a newcomer in, if need be in the place of one who is long gone. */
-  admit(isPlayer: boolean): Member | Refused {
+  admit(isPlayer: boolean): SignalMember | Refused {
     if (isPlayer && this.members.players >= this.setup.seats) return REFUSED.full;
     if (isPlayer && !this.isOpen) return REFUSED.ended;
     if (this.members.byIdentity.size >= this.#registry.limits.membersPerRoom) {
@@ -85,7 +85,7 @@ export class SignalRoom {
     return hostToken === this.host.hostToken && !this.#hasResigned;
   }
 
-  find(member: Member, canHost: boolean, caller: Caller): void {
+  find(member: SignalMember, canHost: boolean, caller: Requester): void {
     this.#held.hold(member.token, caller, GUEST_HOLD_MS, (isLast) => {
       if (this.hasHost) return { term: this.#term };
       if (canHost) return { formerHost: this.#formerHost, hostToken: this.#elect(member) };
@@ -100,7 +100,7 @@ export class SignalRoom {
   }
 
   /** A signal for a host that has been replaced is dropped. Its sender's poll says so. */
-  sendToHost(member: Member, term: number, signal: Signal): object {
+  sendToHost(member: SignalMember, term: number, signal: Signal): object {
     if (term !== this.#term) return {};
     if (signal.type === "offer") member.mailbox.clear();
     return this.#post(this.#inbox, member, signal);
@@ -111,7 +111,7 @@ export class SignalRoom {
     return guest === undefined ? {} : this.#post(guest.mailbox, this.host, signal);
   }
 
-  pollAsGuest(member: Member, term: number, after: number, caller: Caller): void {
+  pollAsGuest(member: SignalMember, term: number, after: number, caller: Requester): void {
     this.#held.hold(member.token, caller, GUEST_HOLD_MS, (isLast) => {
       const letters = member.mailbox.after(after);
       const hostHasGone = term !== this.#term || !this.hasHost;
@@ -120,7 +120,7 @@ export class SignalRoom {
     this.#held.review();
   }
 
-  pollAsHost(hostToken: string, after: number, caller: Caller): void {
+  pollAsHost(hostToken: string, after: number, caller: Requester): void {
     const { hostSilenceMs } = this.#registry.limits;
     const attempt = (isLast: boolean): object | undefined => {
       if (!this.honours(hostToken)) return REFUSED.deposed;
@@ -170,7 +170,7 @@ export class SignalRoom {
     return this.#goneAtMs + (hostlessMs < 0 ? 0 : this.#registry.limits.hostlessRoomMs);
   }
 
-  #elect(member: Member): string {
+  #elect(member: SignalMember): string {
     const { tokens, limits } = this.#registry;
     const hostToken = randomToken();
     tokens.delete(member.hostToken ?? "");
@@ -185,20 +185,20 @@ export class SignalRoom {
     return hostToken;
   }
 
-  #post(mailbox: Mailbox, from: Member, signal: Signal): object {
+  #post(mailbox: Mailbox, from: SignalMember, signal: Signal): object {
     if (!mailbox.put(from.identity, signal)) return REFUSED.mailbox;
     this.#held.review();
     return {};
   }
 
-  #add(isPlayer: boolean): Member {
-    const member = new Member(this.#nowMs, this.#registry.limits.bodyBytes);
+  #add(isPlayer: boolean): SignalMember {
+    const member = new SignalMember(this.#nowMs, this.#registry.limits.bodyBytes);
     this.members.add(member, isPlayer);
     this.#registry.tokens.set(member.token, { room: this, member });
     return member;
   }
 
-  #forget({ identity, token, hostToken = "" }: Member): void {
+  #forget({ identity, token, hostToken = "" }: SignalMember): void {
     this.members.byIdentity.delete(identity);
     this.#inbox.forget(identity);
     this.#registry.tokens.delete(token);

@@ -1,16 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Clock } from "../../kit/clock.js";
-import { DEFAULT_PATH, type IceServer, normalRoomCode } from "../../transport/door.js";
+import { DEFAULT_PATH, type IceServer, normalRoomCode } from "../../transport/admission.js";
 import { HOLD_MS, SIGNAL_PATH, SIGNAL_VERSION, type SignalRefusal } from "../../transport/signalling.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../addresses.js";
-import { iceServersFor, identify } from "../admission.js";
-import { withDefaults } from "../limits.js";
-import type { Caller } from "./held-requests.js";
-import { SIGNAL_LIMITS } from "./limits.js";
+import { iceServersFor, identify } from "../admission/hooks.js";
+import { SIGNAL_LIMITS, withDefaults } from "../limits.js";
+import type { SignalServerOptions } from "../types.js";
+import type { Requester } from "./held-requests.js";
 import { REFUSED, Refused } from "./refusals.js";
-import { type Entry, isRoute } from "./requests.js";
+import { type EntryRequest, isRoute } from "./requests.js";
 import { type Admit, Switchboard } from "./switchboard.js";
-import type { SignalServerOptions } from "./types.js";
 
 /** How long a body may take to arrive. */
 const BODY_MS = 10_000;
@@ -70,7 +69,11 @@ export class SignalRoutes {
   }
 
   /** Runs before any room is made or looked up, so a stranger learns nothing and a failure leaves nothing behind. */
-  async #admit(entry: Entry, request: IncomingMessage, address: string): Promise<Refused | readonly IceServer[]> {
+  async #admit(
+    entry: EntryRequest,
+    request: IncomingMessage,
+    address: string,
+  ): Promise<Refused | readonly IceServer[]> {
     const { authenticate, iceServers } = this.#options;
     const room = "room" in entry ? normalRoomCode(entry.room) : undefined;
     // The host's browser gives out the seats, so this server could not hold a peer to its word that it only watches.
@@ -85,7 +88,7 @@ export class SignalRoutes {
     }
   }
 
-  #read(request: IncomingMessage, caller: Caller, use: (body: string) => void): void {
+  #read(request: IncomingMessage, caller: Requester, use: (body: string) => void): void {
     const chunks: Buffer[] = [];
     let bytes = 0;
     const finish = (refusal?: Refused): void => {
@@ -107,7 +110,7 @@ export class SignalRoutes {
   }
 }
 
-function callerOf(request: IncomingMessage, response: ServerResponse): Caller {
+function callerOf(request: IncomingMessage, response: ServerResponse): Requester {
   // A page from an origin that is not allowed only ever gets the refusal, and must be able to read it.
   response.setHeader("access-control-allow-origin", request.headers.origin ?? "*");
   response.setHeader("access-control-expose-headers", "retry-after");
@@ -115,7 +118,7 @@ function callerOf(request: IncomingMessage, response: ServerResponse): Caller {
   response.setHeader("cache-control", "no-store");
   // The server's own timeout for idle sockets may be shorter than a poll.
   if (request.socket.timeout) request.socket.setTimeout(Math.max(request.socket.timeout, 2 * HOLD_MS));
-  const caller: Caller = {
+  const caller: Requester = {
     onHangUp: null,
     reply(body) {
       caller.onHangUp = null;

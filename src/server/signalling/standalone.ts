@@ -1,11 +1,11 @@
 import { createServer } from "node:http";
 import type { Clock } from "../../kit/clock.js";
-import { DEFAULT_PATH } from "../../transport/door.js";
+import { DEFAULT_PATH } from "../../transport/admission.js";
 import { systemClock } from "../../transport/system-clock.js";
-import { checkSignalOptions } from "../check-options.js";
 import { DEFAULT_PORT, listen, localUrl, mount, requireBound } from "../mount.js";
+import { checkSignalOptions } from "../options.js";
+import type { SignalServer, SignalServerOptions } from "../types.js";
 import { SignalRoutes } from "./routes.js";
-import type { SignalServer, SignalServerOptions } from "./types.js";
 
 /** Only a room's host keeps one open. */
 const SOCKETS_PER_ROOM = 8;

@@ -1,14 +1,14 @@
 import type { Clock } from "../../kit/clock.js";
-import type { IceServer } from "../../transport/door.js";
-import { normalRoomCode } from "../../transport/door.js";
+import type { IceServer } from "../../transport/admission.js";
+import { normalRoomCode } from "../../transport/admission.js";
 import type { Fingerprint, ListedRoom, Membership, Routes } from "../../transport/signalling.js";
-import { AddressAllowances, MINUTE_MS } from "../allowance.js";
+import type { Rate, SignalLimits } from "../limits.js";
 import { newRoomCode } from "../room-code.js";
-import type { Caller } from "./held-requests.js";
-import type { Rate, SignalLimits } from "./limits.js";
-import type { Member } from "./members.js";
-import { mismatch, REFUSED, Refused, tooMany } from "./refusals.js";
-import { type Entry, type Request, rateOf, readRequest } from "./requests.js";
+import { AddressBuckets, MINUTE_MS } from "../token-bucket.js";
+import type { Requester } from "./held-requests.js";
+import type { SignalMember } from "./members.js";
+import { REFUSED, Refused, tooMany, versionMismatch } from "./refusals.js";
+import { type EntryRequest, type Request, rateOf, readRequest } from "./requests.js";
 import { type Registry, type RoomSetup, SignalRoom } from "./room.js";
 
 /** The most rooms in one answer of the lobby. */
@@ -18,13 +18,13 @@ const MAX_LISTED = 100;
 type Place = Omit<Membership, "iceServers">;
 
 /** Decides on an entry. It refuses it, or lets it go on with the ICE servers for that peer. */
-export type Admit = (entry: Entry, done: (verdict: Refused | readonly IceServer[]) => void) => void;
+export type Admit = (entry: EntryRequest, done: (verdict: Refused | readonly IceServer[]) => void) => void;
 
 /** A signalling server without its HTTP: it counts requests, and takes each to its room. */
 export class Switchboard {
   readonly #registry: Registry;
   readonly #allowCreate: boolean;
-  readonly #allowances = new Map<Rate, AddressAllowances>();
+  readonly #allowances = new Map<Rate, AddressBuckets>();
   #draining = false;
 
   constructor(clock: Clock, limits: SignalLimits, allowCreate: boolean) {
@@ -33,7 +33,7 @@ export class Switchboard {
   }
 
   /** Answers `caller`, now or later. */
-  handle(route: keyof Routes, body: string, address: string, caller: Caller, admit: Admit): void {
+  handle(route: keyof Routes, body: string, address: string, caller: Requester, admit: Admit): void {
     const excess = this.#count(rateOf(route), address);
     const request = readRequest(route, body);
     if (excess !== undefined && "hostToken" in request) {
@@ -55,7 +55,7 @@ export class Switchboard {
 
   #count(rate: Rate, address: string): Refused | undefined {
     const { clock, limits } = this.#registry;
-    const table = this.#allowances.get(rate) ?? new AddressAllowances(limits[rate]);
+    const table = this.#allowances.get(rate) ?? new AddressBuckets(limits[rate]);
     this.#allowances.set(rate, table);
     const allowance = table.of(address);
     if (allowance.take(clock.now())) return undefined;
@@ -64,7 +64,7 @@ export class Switchboard {
   }
 
   /** Returns nothing for a request that is held. */
-  #serve(request: Request, address: string, caller: Caller, admit: Admit): object | undefined {
+  #serve(request: Request, address: string, caller: Requester, admit: Admit): object | undefined {
     if ("hostToken" in request) return this.#serveHost(request, caller);
     if (!("game" in request)) return this.#serveMember(request, caller);
     let hasHungUp = false;
@@ -79,7 +79,7 @@ export class Switchboard {
     return undefined;
   }
 
-  #enter(request: Entry, address: string): Place | Routes["lobby"]["reply"] | Refused {
+  #enter(request: EntryRequest, address: string): Place | Routes["lobby"]["reply"] | Refused {
     switch (request.route) {
       case "lobby":
         return { rooms: this.#listed(request.game).slice(0, MAX_LISTED).map(listing) };
@@ -96,26 +96,26 @@ export class Switchboard {
       case "join": {
         const room = this.#registry.rooms.get(normalRoomCode(request.room));
         if (room === undefined) return REFUSED.room;
-        const member = mismatch(room.setup.game, request.game) ?? room.admit(!request.spectator);
+        const member = versionMismatch(room.setup.game, request.game) ?? room.admit(!request.spectator);
         return member instanceof Refused ? member : this.#membership(room, member);
       }
       case "rejoin": {
         const { room, member } = this.#visit(request.token) ?? {};
         if (member === undefined || room?.code !== normalRoomCode(request.room)) return REFUSED.token;
-        return mismatch(room.setup.game, request.game) ?? this.#membership(room, member);
+        return versionMismatch(room.setup.game, request.game) ?? this.#membership(room, member);
       }
     }
   }
 
   /** The member whose token this is, who has now been seen. */
-  #visit(token: string): { readonly room: SignalRoom; readonly member: Member } | undefined {
+  #visit(token: string): { readonly room: SignalRoom; readonly member: SignalMember } | undefined {
     const holder = this.#registry.tokens.get(token);
     if (holder?.member.token !== token) return undefined;
     holder.member.seenAtMs = this.#registry.clock.now();
     return holder;
   }
 
-  #serveMember(request: Extract<Request, { route: `guest/${string}` }>, caller: Caller): object | undefined {
+  #serveMember(request: Extract<Request, { route: `guest/${string}` }>, caller: Requester): object | undefined {
     const { room, member } = this.#visit(request.token) ?? {};
     if (room === undefined || member === undefined) return REFUSED.token;
     if (request.route === "guest/send") return room.sendToHost(member, request.term, request.signal);
@@ -124,7 +124,7 @@ export class Switchboard {
     return undefined;
   }
 
-  #serveHost(request: Extract<Request, { hostToken: string }>, caller: Caller): object | undefined {
+  #serveHost(request: Extract<Request, { hostToken: string }>, caller: Requester): object | undefined {
     const { room, member } = this.#registry.tokens.get(request.hostToken) ?? {};
     if (room === undefined || member?.hostToken !== request.hostToken) return REFUSED.token;
     if (!room.honours(request.hostToken)) return REFUSED.deposed;
@@ -164,11 +164,11 @@ export class Switchboard {
   /** Open rooms first, and the fullest of those. */
   #listed(game: Fingerprint): SignalRoom[] {
     return [...this.#registry.rooms.values()]
-      .filter(({ setup, hasHost }) => setup.listed && hasHost && mismatch(setup.game, game) === undefined)
+      .filter(({ setup, hasHost }) => setup.listed && hasHost && versionMismatch(setup.game, game) === undefined)
       .sort((a, b) => Number(b.isOpen) - Number(a.isOpen) || b.members.players - a.members.players);
   }
 
-  #membership({ code }: SignalRoom, { identity, token }: Member): Place {
+  #membership({ code }: SignalRoom, { identity, token }: SignalMember): Place {
     return { room: code, identity, token };
   }
 }

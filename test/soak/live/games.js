@@ -1,10 +1,10 @@
 import { fileURLToPath } from "node:url";
-import { Journal } from "../../../dist/game/journal.js";
 import { modelOf } from "../../../dist/game/model.js";
-import { Simulator } from "../../../dist/game/simulator.js";
 import { defineGame } from "../../../dist/index.js";
-import { loadProject } from "../../../dist/lab/project/load.js";
-import { realGlobals } from "../../../dist/lab/serve/real-globals.js";
+import { realGlobals } from "../../../dist/project/globals/globals.js";
+import { loadProject } from "../../../dist/project/load.js";
+import { Journal } from "../../../dist/simulate/journal.js";
+import { Simulator } from "../../../dist/simulate/simulator.js";
 
 /** Short, so that the seats of those who vanish are taken again many times over. */
 export const GRACE_MS = 10_000;

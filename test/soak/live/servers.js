@@ -1,7 +1,7 @@
 // The process that serves every game. It keeps books of what it saw, and answers its parent's requests.
 import { modelOf } from "../../../dist/game/model.js";
-import { FILL } from "../../../dist/game/tick.js";
-import { LOOPBACK } from "../../../dist/lab/live/players.js";
+import { FILL } from "../../../dist/game/state.js";
+import { LOOPBACK_ADDRESS } from "../../../dist/lab/live/players.js";
 import { startHost } from "../../../dist/server/host.js";
 import { footprint, watch } from "./footprint.js";
 import { fingerprint, GAMES, load } from "./games.js";
@@ -48,7 +48,13 @@ async function serve(name) {
   return startHost(
     {
       ...{ game, replayGame: (await instance()).game, settings, metrics, bots: { count, bot, profiles, join } },
-      ...{ host: LOOPBACK, port: 0, datagrams: { bindAddress: LOOPBACK }, limits: LIMITS, shareCauses: true },
+      ...{
+        host: LOOPBACK_ADDRESS,
+        port: 0,
+        datagrams: { bindAddress: LOOPBACK_ADDRESS },
+        limits: LIMITS,
+        shareCauses: true,
+      },
       authenticate: ({ auth }) => auth,
       onEnd: (room) => books.over.push(room.code),
       onError: (error) => problem(`the server failed: ${error.stack}`),

@@ -1,29 +1,29 @@
 // The script of a page that holds one bot. It reports all that its client is told, for the match's process to check.
 
-import { describeThrown, RuleError } from "../../../game/call.js";
 import { modelOf, withMode } from "../../../game/model.js";
 import type { BotSource } from "../../../netcode/bot-player.js";
-import { BotSeat } from "../bot-seat.js";
-import type { Seat, SeatOwner, SeatPlan } from "../seat.js";
-import { type Batch, CONTROL, Packer, type PageReport, type PlainNews, REPORT, type Thrown } from "./reports.js";
+import { describeThrown, RuleError } from "../../../simulate/call.js";
+import { BotSeat } from "../seat/bot-seat.js";
+import type { LiveSeat, SeatOwner, SeatPlan } from "../seat/seat.js";
+import { CONTROL, Packer, type PageReport, type PlainNews, REPORT, type ReportBatch, type Thrown } from "./reports.js";
 
 const BATCH_MS = 100;
 /** A fault that repeats on every tick is worth sending only at first. */
 const MAX_REPEATS = 4;
 
 /** What the match's process can ask of a page. `open` comes first, and returns why it failed, if it did. */
-export interface PageControl extends Pick<Seat, "join" | "befall" | "heal"> {
+export interface PageControl extends Pick<LiveSeat, "join" | "befall" | "heal"> {
   open(plan: SeatPlan): Promise<Thrown | null>;
   finish(): Promise<void>;
 }
 
 /** The page's entry. `load` imports the project's config. */
-export function startPage(load: () => Promise<{ default: BotSource }>): void {
+export function startBotPage(load: () => Promise<{ default: BotSource }>): void {
   const reports: PageReport[] = [];
   let seat: BotSeat;
   let batching: ReturnType<typeof setInterval>;
   const send = (isLast: boolean): void => {
-    const batch: Batch = { reports: reports.splice(0), books: seat.books, isLast };
+    const batch: ReportBatch = { reports: reports.splice(0), books: seat.books, isLast };
     Reflect.get(globalThis, REPORT)(JSON.stringify(batch));
   };
   const control: PageControl = {

@@ -1,14 +1,15 @@
 // What a page tells the match's process. Both import this file.
 
-import type { Call, RuleFault } from "../../../game/call.js";
 import type { Model } from "../../../game/model.js";
-import type { GameEvent, Player, State } from "../../../game/tick.js";
-import { readEvent, writeEvent } from "../../../netcode/messages.js";
-import { readMisprediction, writeMisprediction } from "../../../netcode/misprediction.js";
-import type { Misprediction } from "../../../netcode/prediction.js";
+import type { Player, State } from "../../../game/state.js";
+import { readMisprediction, writeMisprediction } from "../../../netcode/session/misprediction.js";
+import type { Misprediction } from "../../../netcode/session/prediction.js";
+import { readEvent, writeEvent } from "../../../netcode/wire/messages.js";
 import { BitReader, BitWriter } from "../../../schema/bits.js";
-import type { FaultDetails } from "../../match/fault-log.js";
-import type { Departure, SeatBooks } from "../seat.js";
+import type { Call, RuleFault } from "../../../simulate/call.js";
+import type { GameEvent } from "../../../simulate/tick.js";
+import type { FaultDetails } from "../../faults/fault-log.js";
+import type { Departure, SeatBooks } from "../seat/seat.js";
 
 /** The names of the function through which a page reports, and of the object through which it is commanded. */
 export const REPORT = "__tickproofReport";
@@ -39,7 +40,7 @@ export type PageReport =
   | readonly ["transport", roundTripMs: number];
 
 /** What a page sends at once, as JSON. Even an empty one shows that the page is alive. */
-export interface Batch {
+export interface ReportBatch {
   readonly reports: readonly PageReport[];
   readonly books: SeatBooks;
   readonly isLast: boolean;

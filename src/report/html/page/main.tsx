@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { escapeControls } from "../../text.js";
+import { escapeControls } from "../../../text/figures.js";
 import { DATA_ID, type PageData } from "../data.js";
 import { App } from "./app.js";
 import { startTheme } from "./theme.js";

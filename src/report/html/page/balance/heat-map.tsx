@@ -1,5 +1,5 @@
-import { amount } from "../../../estimates.js";
-import { figure } from "../../../text.js";
+import { figure } from "../../../../text/figures.js";
+import { amount } from "../../../terminal/estimates.js";
 import type { BalanceView, CellView, MetricView } from "../../data.js";
 import { Card } from "../parts/basics.js";
 import { linkTo } from "../route.js";

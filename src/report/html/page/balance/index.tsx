@@ -1,4 +1,4 @@
-import { Anomalies } from "../parts/anomalies.js";
+import { AnomalyTable } from "../parts/anomalies.js";
 import { Card, Choice, Empty } from "../parts/basics.js";
 import { changed, type ViewProps } from "../route.js";
 import { HeatMap } from "./heat-map.js";
@@ -39,7 +39,7 @@ export function Balance({ data: { balance, cells, comparison }, query, setQuery 
         </>
       )}
       {comparison && <Movements comparison={comparison} balance={balance} />}
-      {cells.length > 0 && <Anomalies cells={cells} />}
+      {cells.length > 0 && <AnomalyTable cells={cells} />}
       {balance && <MetricTable balance={balance} chosen={metric} />}
     </>
   );

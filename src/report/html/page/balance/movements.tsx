@@ -1,7 +1,7 @@
-import type { Comparison, Movement } from "../../../../lab/balance/report.js";
-import { amount } from "../../../estimates.js";
-import { percent } from "../../../format-comparison.js";
-import { counted, figure } from "../../../text.js";
+import type { Comparison, Movement } from "../../../../lab/results/balance-report.js";
+import { counted, figure } from "../../../../text/figures.js";
+import { amount } from "../../../terminal/estimates.js";
+import { percent } from "../../../terminal/format-comparison.js";
 import type { BalanceView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty, useFirst } from "../parts/basics.js";

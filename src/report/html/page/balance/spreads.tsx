@@ -1,5 +1,5 @@
-import { amount } from "../../../estimates.js";
-import { counted } from "../../../text.js";
+import { counted } from "../../../../text/figures.js";
+import { amount } from "../../../terminal/estimates.js";
 import type { MetricView } from "../../data.js";
 import { Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty } from "../parts/basics.js";

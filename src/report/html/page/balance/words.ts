@@ -1,5 +1,5 @@
-import { withInterval } from "../../../estimates.js";
-import { NO_DATA } from "../../../text.js";
+import { NO_DATA } from "../../../../text/figures.js";
+import { withInterval } from "../../../terminal/estimates.js";
 import type { MetricView, Packed } from "../../data.js";
 
 /** Such as "41.2 ±3.5". */

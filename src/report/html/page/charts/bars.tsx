@@ -1,4 +1,4 @@
-import { rate } from "../../../text.js";
+import { rate } from "../../../../text/figures.js";
 import { useFirst } from "../parts/basics.js";
 
 export interface BarRow {

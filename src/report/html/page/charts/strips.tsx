@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { figure } from "../../../text.js";
+import { figure } from "../../../../text/figures.js";
 
 /** Maps values to places across a strip. */
 export interface Scale {

@@ -1,5 +1,5 @@
-import type { CloseUp, Traffic } from "../../../../lab/report.js";
-import { figure } from "../../../text.js";
+import type { CloseUp, Traffic } from "../../../../lab/results/check-report.js";
+import { figure } from "../../../../text/figures.js";
 import { type BarRow, Bars } from "../charts/bars.js";
 import { Card, Empty } from "../parts/basics.js";
 

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
-import type { CloseUp, CorrectionPoint } from "../../../../lab/report.js";
-import { amount } from "../../../estimates.js";
-import { counted, figure } from "../../../text.js";
+import type { CloseUp, CorrectionPoint } from "../../../../lab/results/check-report.js";
+import { counted, figure } from "../../../../text/figures.js";
+import { amount } from "../../../terminal/estimates.js";
 import { Empty, Table } from "../parts/basics.js";
 import { useTheme } from "../theme.js";
 

@@ -1,8 +1,8 @@
-import { amount } from "../../../estimates.js";
-import { counted } from "../../../text.js";
+import { counted } from "../../../../text/figures.js";
+import { amount } from "../../../terminal/estimates.js";
+import { Ledger } from "../charts/ledger.js";
 import { Causes } from "../overview/corrections.js";
 import { Card, Choice, Empty } from "../parts/basics.js";
-import { Ledger } from "../parts/ledger.js";
 import { changed, indexIn, type ViewProps } from "../route.js";
 import { Bandwidth } from "./bandwidth.js";
 import { CorrectionSizes } from "./correction-sizes.js";

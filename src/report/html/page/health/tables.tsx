@@ -1,4 +1,4 @@
-import { figure, rate } from "../../../text.js";
+import { figure, rate } from "../../../../text/figures.js";
 import type { CellView } from "../../data.js";
 import { Badge, Table, useFirst } from "../parts/basics.js";
 import { linkTo } from "../route.js";

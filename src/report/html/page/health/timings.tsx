@@ -1,4 +1,4 @@
-import { figure } from "../../../text.js";
+import { figure } from "../../../../text/figures.js";
 import type { CellView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { useFirst } from "../parts/basics.js";

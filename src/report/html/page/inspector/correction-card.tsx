@@ -1,4 +1,4 @@
-import type { Culprit, FieldRow } from "../../../../lab/inspect/types.js";
+import type { Culprit, FieldRow } from "../../../../lab/results/inspection.js";
 import { MARKS, Sign } from "./marks.js";
 import { atCorrection, neighbour, selectedOf, type Viewing } from "./place.js";
 

@@ -3,7 +3,7 @@ import { describeValue } from "../../../../schema/describe-changes.js";
 import { DIFF_HEADS, FieldTable } from "./correction-card.js";
 import { MARKS, Sign } from "./marks.js";
 import { atCorrection, neighbour, type Viewing } from "./place.js";
-import { differences, fateText, isBranch, packetText } from "./words.js";
+import { changedValues, fateText, isBranch, packetText } from "./words.js";
 
 const LISTED_CORRECTIONS = 12;
 const MAX_PACKETS = 12;
@@ -61,7 +61,7 @@ export function TickCard({ film, place: { tick, seat } }: Viewing) {
       <h2>At tick {tick}</h2>
       <div class="ins-scroll">
         {predicted && (
-          <FieldTable heads={[`Seat ${seat}`, ...DIFF_HEADS.slice(1)]} rows={differences(predicted, actual)} />
+          <FieldTable heads={[`Seat ${seat}`, ...DIFF_HEADS.slice(1)]} rows={changedValues(predicted, actual)} />
         )}
         <ul class="ins-lines">
           {lines.map(([mark, text], index) => (

@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Film } from "./film.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 
 /** A frame that comes later than this, as after a hidden tab, counts as this long. */
 const MAX_FRAME_MS = 100;
@@ -26,7 +26,7 @@ export function useLatest<Value>(value: Value): { readonly current: Value } {
 }
 
 /** Moves through the ticks at `speed` times the match's own pace. With 0 it rests. */
-export function usePlayback(film: Film, tick: number, speed: number, onTick: (tick: number) => void): void {
+export function usePlayback(film: UnpackedLog, tick: number, speed: number, onTick: (tick: number) => void): void {
   const latest = useLatest({ tick, onTick });
   useEffect(() => {
     if (speed === 0) return;

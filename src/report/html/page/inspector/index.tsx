@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
-import type { InspectionSet } from "../../../../lab/inspect/types.js";
-import { Film } from "./film.js";
-import { Viewer } from "./viewer.js";
+import type { InspectionSet } from "../../../../lab/results/inspection.js";
+import { UnpackedLog } from "./unpacked-log.js";
+import { MatchViewer } from "./viewer.js";
 
 export { INSPECTOR_CSS } from "./style.js";
 
@@ -17,12 +17,12 @@ export interface InspectorProps {
 export function Inspector({ set, id, query, setQuery }: InspectorProps) {
   const { inspections } = set;
   const inspection = id === "" ? inspections[0] : inspections.find((each) => each.id === id);
-  const [film, setFilm] = useState<Film | Error>();
+  const [film, setFilm] = useState<UnpackedLog | Error>();
   useEffect(() => {
     let isWanted = true;
     setFilm(undefined);
     if (inspection !== undefined) {
-      void Film.open(inspection)
+      void UnpackedLog.open(inspection)
         .catch((error) => new Error(String(error)))
         .then((opened) => isWanted && setFilm(opened));
     }
@@ -60,8 +60,8 @@ export function Inspector({ set, id, query, setQuery }: InspectorProps) {
           This match cannot be unpacked. The file is damaged, or the browser is too old. {film.message}
         </p>
       )}
-      {film instanceof Film && film.inspection === inspection && (
-        <Viewer key={inspection.id} {...{ film, query, setQuery }} />
+      {film instanceof UnpackedLog && film.inspection === inspection && (
+        <MatchViewer key={inspection.id} {...{ film, query, setQuery }} />
       )}
     </div>
   );

@@ -1,8 +1,8 @@
 import { describeValue } from "../../../../schema/describe-changes.js";
-import type { Film } from "./film.js";
 import { MARKS } from "./marks.js";
-import { type Place, selectedOf } from "./place.js";
-import type { Sheet } from "./sheet.js";
+import { type Bookmark, selectedOf } from "./place.js";
+import type { TimelineCanvas } from "./timeline-canvas.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 import { fateText, packetText, seconds } from "./words.js";
 
 export const AXIS_PX = 36;
@@ -12,22 +12,22 @@ export const ROW_PX = { packets: 30, inputs: 18, corrections: 22 };
 const MIN_TICK_PX = 2;
 const MIN_LABEL_GAP_PX = 60;
 
-export function laneHeight(film: Film): number {
+export function laneHeight(film: UnpackedLog): number {
   return (film.reel.packets === null ? 0 : ROW_PX.packets) + ROW_PX.inputs + ROW_PX.corrections + 6;
 }
 
 /** Draws the axis, the authority's lane, and a lane for each of `seats`. */
-export class Lanes {
-  readonly #sheet: Sheet;
-  readonly #film: Film;
-  readonly #place: Place;
+export class LaneMarks {
+  readonly #sheet: TimelineCanvas;
+  readonly #film: UnpackedLog;
+  readonly #place: Bookmark;
   /** By seat, the top of its packets and the middles of its other rows. */
   readonly #rows = new Map<number, { top: number; inputs: number; corrections: number }>();
   readonly #firstTick: number;
   readonly #lastTick: number;
   readonly #tickPx: number;
 
-  constructor(sheet: Sheet, film: Film, place: Place, seats: readonly number[]) {
+  constructor(sheet: TimelineCanvas, film: UnpackedLog, place: Bookmark, seats: readonly number[]) {
     const { fromMs, lengthMs } = sheet.span;
     this.#sheet = sheet;
     this.#film = film;

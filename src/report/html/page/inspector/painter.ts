@@ -1,7 +1,7 @@
 import type { Renderer, View } from "../../../../client/view.js";
 import type { Game } from "../../../../game/types.js";
-import type { Film } from "./film.js";
-import type { Place } from "./place.js";
+import type { Bookmark } from "./place.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 
 /** How far back the events go that a fresh renderer is shown, so that their effects are under way. */
 const WARM_UP_MS = 500;
@@ -10,19 +10,19 @@ const WARM_UP_MS = 500;
 export class Painter {
   /** Whether the renderer has ever asked for the ghost. One that does not needs a second picture beside it. */
   drawsGhost = false;
-  readonly #film: Film;
+  readonly #film: UnpackedLog;
   readonly #renderer: Renderer<Game>;
   readonly #canvas: HTMLCanvasElement;
   #draw: ((view: View<Game>) => void) | undefined;
   #tick = 0;
 
-  constructor(film: Film, renderer: Renderer<Game>, canvas: HTMLCanvasElement) {
+  constructor(film: UnpackedLog, renderer: Renderer<Game>, canvas: HTMLCanvasElement) {
     this.#film = film;
     this.#renderer = renderer;
     this.#canvas = canvas;
   }
 
-  paint(place: Place): void {
+  paint(place: Bookmark): void {
     const film = this.#film;
     const warmTicks = Math.ceil(WARM_UP_MS / film.reel.tickMs);
     const { tick } = place;
@@ -36,7 +36,7 @@ export class Painter {
     this.#show(place);
   }
 
-  #show({ tick, seat, show }: Place): void {
+  #show({ tick, seat, show }: Bookmark): void {
     const film = this.#film;
     const state = film.state(tick);
     const { events = [], outcome } = film.frame(tick);

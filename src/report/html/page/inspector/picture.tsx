@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Renderer } from "../../../../client/view.js";
 import type { Game } from "../../../../game/types.js";
-import { RENDERER_GLOBAL } from "../../../../lab/inspect/types.js";
+import { RENDERER_GLOBAL } from "../../../../lab/results/inspection.js";
 import { useSize } from "./hooks.js";
 import { Painter } from "./painter.js";
 import { LAYERS, type Layer, type Viewing } from "./place.js";

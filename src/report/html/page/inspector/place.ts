@@ -1,11 +1,11 @@
-import type { InspectedCorrection } from "../../../../lab/inspect/types.js";
-import type { Film } from "./film.js";
+import type { InspectedCorrection } from "../../../../lab/results/inspection.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 
 export const LAYERS = ["both", "prediction", "authority"] as const;
 export type Layer = (typeof LAYERS)[number];
 
 /** What a link names. */
-export interface Place {
+export interface Bookmark {
   readonly tick: number;
   /** From 1. */
   readonly correction: number | null;
@@ -15,7 +15,7 @@ export interface Place {
 }
 
 /** Whatever a query gets wrong falls back to the nearest thing that there is. */
-export function placeOf(film: Film, query: URLSearchParams): Place {
+export function bookmarkOf(film: UnpackedLog, query: URLSearchParams): Bookmark {
   const whole = (name: string): number | undefined =>
     /^\d{1,15}$/.test(query.get(name) ?? "") ? Number(query.get(name)) : undefined;
   const { seats, corrections } = film.reel;
@@ -29,7 +29,7 @@ export function placeOf(film: Film, query: URLSearchParams): Place {
   };
 }
 
-export function queryOf({ tick, correction, seat, show }: Place): URLSearchParams {
+export function queryOf({ tick, correction, seat, show }: Bookmark): URLSearchParams {
   const query = new URLSearchParams({ tick: String(tick) });
   if (correction !== null) query.set("correction", String(correction));
   if (seat !== null) query.set("seat", String(seat));
@@ -37,18 +37,18 @@ export function queryOf({ tick, correction, seat, show }: Place): URLSearchParam
   return query;
 }
 
-export function selectedOf(film: Film, { correction }: Place): InspectedCorrection | undefined {
+export function selectedOf(film: UnpackedLog, { correction }: Bookmark): InspectedCorrection | undefined {
   return film.reel.corrections[(correction ?? 0) - 1];
 }
 
 /** What changes when a correction is chosen. Nothing, if there is no such one. */
-export function atCorrection(film: Film, number: number): Partial<Place> {
+export function atCorrection(film: UnpackedLog, number: number): Partial<Bookmark> {
   const correction = film.reel.corrections[number - 1];
   return correction === undefined ? {} : { correction: number, tick: correction.tick, seat: correction.seat };
 }
 
 /** The number of the correction before or after this place, or 0. */
-export function neighbour(film: Film, place: Place, step: 1 | -1): number {
+export function neighbour(film: UnpackedLog, place: Bookmark, step: 1 | -1): number {
   const { corrections } = film.reel;
   if (place.correction !== null && selectedOf(film, place)?.tick === place.tick) {
     return corrections[place.correction + step - 1] === undefined ? 0 : place.correction + step;
@@ -62,7 +62,7 @@ export function neighbour(film: Film, place: Place, step: 1 | -1): number {
 
 /** What every part of the inspector is given. Going to a tick stops playback. */
 export interface Viewing {
-  readonly film: Film;
-  readonly place: Place;
-  readonly go: (change: Partial<Place>) => void;
+  readonly film: UnpackedLog;
+  readonly place: Bookmark;
+  readonly go: (change: Partial<Bookmark>) => void;
 }

@@ -1,5 +1,5 @@
-import type { Player } from "../../../../game/tick.js";
-import type { Reel } from "../../../../lab/inspect/types.js";
+import type { Player } from "../../../../game/state.js";
+import type { TickLog } from "../../../../lab/results/inspection.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 import type { Viewing } from "./place.js";
 
@@ -56,7 +56,7 @@ function PlayerMap({
   shown,
   seat,
 }: {
-  map: NonNullable<Reel["map"]>;
+  map: NonNullable<TickLog["map"]>;
   shown: [Player, Role][];
   seat: number | null;
 }) {

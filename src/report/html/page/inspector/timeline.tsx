@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useTheme } from "../theme.js";
-import type { Film } from "./film.js";
 import { useSize } from "./hooks.js";
-import { AUTHORITY_PX, AXIS_PX, Lanes, laneHeight, ROW_PX } from "./lanes.js";
+import { AUTHORITY_PX, AXIS_PX, LaneMarks, laneHeight, ROW_PX } from "./lanes.js";
 import { Legend, MARKS } from "./marks.js";
 import { atCorrection, type Viewing } from "./place.js";
-import { Sheet, type Span } from "./sheet.js";
+import { type Span, TimelineCanvas } from "./timeline-canvas.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 
 const MAX_LANES = 16;
 const FIRST_SPAN_TICKS = 90;
@@ -22,7 +22,7 @@ export interface Zoom {
   readonly pan: (byMs: number) => void;
 }
 
-export function useZoom(film: Film, tick: number): Zoom {
+export function useZoom(film: UnpackedLog, tick: number): Zoom {
   const { tickMs } = film.reel;
   const [startMs, endMs] = [film.timeOf(film.inspection.firstTick - 2), film.timeOf(film.inspection.lastTick + 2)];
   const lengthOf = (wantedMs: number): number => Math.min(endMs - startMs, Math.max(MIN_SPAN_TICKS * tickMs, wantedMs));
@@ -48,9 +48,9 @@ export function useZoom(film: Film, tick: number): Zoom {
 }
 
 /** A lane for each machine. Dragging on the lanes scrubs, and on the axis or with Shift it pans. */
-export function Timeline({ film, place, go, zoom }: Viewing & { zoom: Zoom }) {
+export function TimelineView({ film, place, go, zoom }: Viewing & { zoom: Zoom }) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const sheet = useRef<Sheet | null>(null);
+  const sheet = useRef<TimelineCanvas | null>(null);
   const drag = useRef<{ startX: number; lastX: number; pans: boolean; hasMoved: boolean } | null>(null);
   const [tip, setTip] = useState<{ x: number; y: number; text: string }>();
   const { width } = useSize(canvas);
@@ -61,8 +61,8 @@ export function Timeline({ film, place, go, zoom }: Viewing & { zoom: Zoom }) {
   const height = AXIS_PX + AUTHORITY_PX + seats.length * laneHeight(film);
   useLayoutEffect(() => {
     if (canvas.current === null || width === 0) return;
-    sheet.current = new Sheet(canvas.current, span, width, height);
-    new Lanes(sheet.current, film, place, seats).draw();
+    sheet.current = new TimelineCanvas(canvas.current, span, width, height);
+    new LaneMarks(sheet.current, film, place, seats).draw();
   }, [span, width, height, theme, place.tick, place.correction, place.seat]);
 
   const msPerPx = span.lengthMs / width;

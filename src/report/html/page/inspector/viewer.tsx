@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { CorrectionCard, TickButton } from "./correction-card.js";
 import { CorrectionList, StateCard, TickCard } from "./details.js";
-import type { Film } from "./film.js";
 import { useKeys, useLatest, usePlayback } from "./hooks.js";
 import { MARKS, Sign } from "./marks.js";
 import { Picture } from "./picture.js";
-import { atCorrection, neighbour, type Place, placeOf, queryOf, selectedOf } from "./place.js";
-import { Timeline, useZoom } from "./timeline.js";
+import { atCorrection, type Bookmark, bookmarkOf, neighbour, queryOf, selectedOf } from "./place.js";
+import { TimelineView, useZoom } from "./timeline.js";
 import { SPEEDS, Transport } from "./transport.js";
+import type { UnpackedLog } from "./unpacked-log.js";
 
 const LONG_STEP_TICKS = 10;
 
@@ -22,25 +22,25 @@ const KEYS = [
 ] as const;
 
 interface ViewerProps {
-  readonly film: Film;
+  readonly film: UnpackedLog;
   readonly query: URLSearchParams;
   readonly setQuery: (query: URLSearchParams) => void;
 }
 
 /** One inspection. Where the reader is lives in the address, so every view has a link. */
-export function Viewer({ film, query, setQuery }: ViewerProps) {
+export function MatchViewer({ film, query, setQuery }: ViewerProps) {
   const { firstTick, lastTick, fault } = film.inspection;
-  const place = placeOf(film, query);
+  const place = bookmarkOf(film, query);
   const [isPlaying, setPlaying] = useState(false);
   const [speed, setSpeed] = useState(1);
   const zoom = useZoom(film, place.tick);
   // Two keys can come between two renders.
-  const now: { current: Place } = useLatest(place);
-  const move = (change: Partial<Place>): void => {
+  const now: { current: Bookmark } = useLatest(place);
+  const move = (change: Partial<Bookmark>): void => {
     now.current = { ...now.current, ...change, tick: film.clamp(change.tick ?? now.current.tick) };
     setQuery(queryOf(now.current));
   };
-  const go = (change: Partial<Place>): void => {
+  const go = (change: Partial<Bookmark>): void => {
     if (change.tick !== undefined) setPlaying(false);
     move(change);
   };
@@ -87,7 +87,7 @@ export function Viewer({ film, query, setQuery }: ViewerProps) {
       </div>
       <section class="ins-card" aria-label="Timeline">
         <Transport {...viewing} {...{ zoom, isPlaying, toggle, speed, setSpeed }} />
-        <Timeline {...viewing} zoom={zoom} />
+        <TimelineView {...viewing} zoom={zoom} />
       </section>
       <ul class="ins-legend ins-keys" aria-label="Keys">
         {KEYS.map(([keys, does]) => (

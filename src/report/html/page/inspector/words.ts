@@ -1,4 +1,4 @@
-import type { Fate, FieldRow, Packet } from "../../../../lab/inspect/types.js";
+import type { Fate, FieldRow, LoggedPacket } from "../../../../lab/results/inspection.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 
 export const seconds = (atMs: number): string => `${(atMs / 1000).toFixed(2)} s`;
@@ -14,7 +14,7 @@ export function fateText(fate: Fate, inputNumber: number): string {
   return fate === "filled" ? "a substitute ran for a missing input" : `input ${inputNumber} ${FATES[fate]}`;
 }
 
-export function packetText([seat, isUp, sentMs, flightMs, bytes]: Packet): string {
+export function packetText([seat, isUp, sentMs, flightMs, bytes]: LoggedPacket): string {
   const fate = flightMs === null ? "lost" : `took ${Math.round(flightMs)} ms`;
   return `${bytes} bytes ${isUp ? "from" : "to"} seat ${seat}, sent at ${seconds(sentMs)}, ${fate}`;
 }
@@ -23,9 +23,9 @@ export const isBranch = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
 /** The leaves at which two values differ. */
-export function differences(a: unknown, b: unknown, path = ""): FieldRow[] {
+export function changedValues(a: unknown, b: unknown, path = ""): FieldRow[] {
   if (a === b) return [];
   if (!isBranch(a) || !isBranch(b)) return [[path, describeValue(a), describeValue(b)]];
   const pathTo = (key: string): string => (Array.isArray(a) ? `${path}[${key}]` : `${path}${path && "."}${key}`);
-  return Object.keys({ ...a, ...b }).flatMap((key) => differences(a[key], b[key], pathTo(key)));
+  return Object.keys({ ...a, ...b }).flatMap((key) => changedValues(a[key], b[key], pathTo(key)));
 }

@@ -1,7 +1,7 @@
 import { CAUSES } from "../../../../explain/explanation.js";
-import { isIndirect } from "../../../../lab/match/telling-patterns.js";
-import { CAUSE_SENTENCES } from "../../../corrections.js";
-import { counted, figure } from "../../../text.js";
+import { isIndirect } from "../../../../lab/results/telling-patterns.js";
+import { counted, figure } from "../../../../text/figures.js";
+import { CAUSE_SENTENCES } from "../../../terminal/corrections.js";
 import type { PlayView } from "../../data.js";
 import { Bars } from "../charts/bars.js";
 import { Badge, Card, Empty, useFirst } from "../parts/basics.js";
@@ -28,7 +28,7 @@ export function Causes({
 }
 
 /** The telling patterns, and the others on request. */
-export function Patterns({ patterns }: Pick<PlayView, "patterns">) {
+export function PatternList({ patterns }: Pick<PlayView, "patterns">) {
   const telling = patterns.filter(({ isTelling }) => isTelling);
   const [shown, more] = useFirst([...telling, ...patterns.filter(({ isTelling }) => !isTelling)], telling.length);
   if (patterns.length === 0) return null;

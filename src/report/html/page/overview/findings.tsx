@@ -1,9 +1,9 @@
-import { counted, figure } from "../../../text.js";
+import { counted, figure } from "../../../../text/figures.js";
 import type { PageData } from "../../data.js";
-import { Badge, Command, useFirst } from "../parts/basics.js";
+import { Badge, CommandLine, useFirst } from "../parts/basics.js";
 
 /** Each fault: what, where, and what to do next. */
-export function Findings({ findings, matches }: { findings: PageData["findings"]; matches: number }) {
+export function FindingList({ findings, matches }: { findings: PageData["findings"]; matches: number }) {
   const [shown, more] = useFirst(findings, 10);
   return (
     <>
@@ -17,8 +17,8 @@ export function Findings({ findings, matches }: { findings: PageData["findings"]
           ["First at", `tick ${finding.tick} of seed ${finding.seed}`] as const,
           consequences.length > 0 && (["Led to", consequences.join(", ")] as const),
           ["Fix", finding.fix] as const,
-          ["Reproduce", <Command key="reproduce" name="reproduce it" text={finding.reproduce} />] as const,
-          replay !== null && (["Replay", <Command key="replay" name="replay it" text={replay} />] as const),
+          ["Reproduce", <CommandLine key="reproduce" name="reproduce it" text={finding.reproduce} />] as const,
+          replay !== null && (["Replay", <CommandLine key="replay" name="replay it" text={replay} />] as const),
         ].filter((row) => row !== false);
         return (
           <article key={index} class="card finding">

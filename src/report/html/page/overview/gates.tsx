@@ -1,8 +1,8 @@
-import { isUnproven, type Judgement } from "../../../../lab/balance/report.js";
-import { budgetWords, whyNotJudged, withInterval } from "../../../estimates.js";
-import { guardLimits, percent } from "../../../format-comparison.js";
+import { isUnproven, type Judgement } from "../../../../lab/results/balance-report.js";
+import { budgetWords, whyNotJudged, withInterval } from "../../../terminal/estimates.js";
+import { guardLimits, percent } from "../../../terminal/format-comparison.js";
 import type { PageData } from "../../data.js";
-import { Card, Gate } from "../parts/basics.js";
+import { Card, GateBadge } from "../parts/basics.js";
 import { linkTo } from "../route.js";
 
 /** The budgets and guards, broken ones first. */
@@ -36,7 +36,7 @@ export function Gates({ budgets, comparison }: Pick<PageData, "budgets" | "compa
       <ul class="gates">
         {gates.map(({ metric, subject, text, broken }, index) => (
           <li key={index}>
-            <Gate broken={broken} words={["ok", "broken", "not judged"]} />
+            <GateBadge broken={broken} words={["ok", "broken", "not judged"]} />
             <div>
               <a href={linkTo("balance", { metric })}>
                 <code>{subject}</code>

@@ -1,7 +1,7 @@
-import { counted, figure } from "../../../text.js";
+import { counted, figure } from "../../../../text/figures.js";
 import type { PlayView } from "../../data.js";
 import { Bars } from "../charts/bars.js";
-import { Card, Empty, Gate } from "../parts/basics.js";
+import { Card, Empty, GateBadge } from "../parts/basics.js";
 
 function Names({ title, names }: { title: string; names: readonly string[] }) {
   if (names.length === 0) return null;
@@ -26,7 +26,7 @@ export function Happenings({ play: { events, demands, isShard }, matches }: { pl
         <ul class="gates">
           {demands.map(({ event, matchesPct, matches: had, unmet }) => (
             <li key={`${matchesPct} ${event}`}>
-              <Gate broken={isShard ? null : unmet.length > 0} words={["met", "unmet", "not judged"]} />
+              <GateBadge broken={isShard ? null : unmet.length > 0} words={["met", "unmet", "not judged"]} />
               <div>
                 <code>{event}</code> {matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`}
                 <small>

@@ -1,10 +1,10 @@
 import { Movements } from "../balance/movements.js";
-import { Anomalies } from "../parts/anomalies.js";
+import { Ledger } from "../charts/ledger.js";
+import { AnomalyTable } from "../parts/anomalies.js";
 import { Badge } from "../parts/basics.js";
-import { Ledger } from "../parts/ledger.js";
 import type { ViewProps } from "../route.js";
-import { Causes, Patterns } from "./corrections.js";
-import { Findings } from "./findings.js";
+import { Causes, PatternList } from "./corrections.js";
+import { FindingList } from "./findings.js";
 import { Gates } from "./gates.js";
 import { Happenings, Sampling } from "./happenings.js";
 
@@ -35,12 +35,12 @@ export function Overview({ data }: ViewProps) {
           <strong>Note.</strong> {caution}
         </p>
       ))}
-      <Findings findings={data.findings} matches={headline.matches} />
+      <FindingList findings={data.findings} matches={headline.matches} />
       <Gates budgets={data.budgets} comparison={comparison} />
       {comparison && <Movements comparison={comparison} balance={data.balance} onlyMoved />}
       {play && (
         <>
-          <Patterns patterns={play.patterns} />
+          <PatternList patterns={play.patterns} />
           <div class="pair">
             <Causes corrections={play.corrections} />
             <Ledger inputs={play.inputs} />
@@ -52,7 +52,7 @@ export function Overview({ data }: ViewProps) {
           )}
         </>
       )}
-      {data.balance === null && data.cells.length > 0 && <Anomalies cells={data.cells} />}
+      {data.balance === null && data.cells.length > 0 && <AnomalyTable cells={data.cells} />}
     </>
   );
 }

@@ -1,12 +1,12 @@
-import { DETECTORS } from "../../../../lab/detectors/anomalies.js";
-import { DETECTOR_NAMES, idleHint } from "../../../anomalies.js";
-import { figure, rate } from "../../../text.js";
+import { DETECTORS } from "../../../../project/config/built-in-metrics.js";
+import { figure, rate } from "../../../../text/figures.js";
+import { DETECTOR_NAMES, idleHint } from "../../../terminal/anomalies.js";
 import type { CellView } from "../../data.js";
 import { linkTo } from "../route.js";
 import { Badge, Card, Table } from "./basics.js";
 
 /** Each detector, with the cell where it fired most. */
-export function Anomalies({ cells }: { cells: readonly CellView[] }) {
+export function AnomalyTable({ cells }: { cells: readonly CellView[] }) {
   const [isolated] = cells
     .flatMap(({ label, isolation }) => (isolation === null ? [] : [{ label, ...isolation }]))
     .sort((a, b) => a.score - b.score);

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { figure } from "../../../text.js";
+import { figure } from "../../../../text/figures.js";
 
 type Parent = { children?: ComponentChildren };
 
@@ -28,7 +28,13 @@ export function Badge({ tone, children }: Parent & { tone: keyof typeof MARKS })
 }
 
 /** How a budget, a guard or a demand fared. */
-export function Gate({ broken, words = ["ok", "broken", "no data"] }: { broken: boolean | null; words?: string[] }) {
+export function GateBadge({
+  broken,
+  words = ["ok", "broken", "no data"],
+}: {
+  broken: boolean | null;
+  words?: string[];
+}) {
   if (broken === null) return <Badge tone="plain">{words[2]}</Badge>;
   return <Badge tone={broken ? "fail" : "pass"}>{words[Number(broken)]}</Badge>;
 }
@@ -90,7 +96,7 @@ export function Choice(props: {
 }
 
 /** A command, and a button that copies it. Where the clipboard is closed, the button selects it. */
-export function Command({ name, text }: { name: string; text: string }) {
+export function CommandLine({ name, text }: { name: string; text: string }) {
   const code = useRef<HTMLElement>(null);
   const [said, say] = useState("");
   const copy = async (): Promise<void> => {

@@ -1,0 +1,79 @@
+import type { Player, State } from "../../../game/state.js";
+import { FILL } from "../../../game/state.js";
+import { MoveRunner } from "../../../simulate/move-runner.js";
+import type { Teleport } from "../../../simulate/tick.js";
+import { type PresentationSetup, playerSmoother } from "../presentation.js";
+import type { Ahead, Outset } from "./ahead.js";
+import { Forecast } from "./forecast.js";
+
+/** Beside the time between snapshots. Few inputs are held for longer, so a longer guess is mostly wrong. */
+const MAX_AHEAD_MS = 250;
+
+class Remote extends Forecast<Player> {
+  input: unknown;
+}
+
+/** The other players, each run forward on its last input. */
+export class Remotes implements Ahead {
+  readonly #setup: PresentationSetup;
+  /** In seat order. */
+  #remotes = new Map<number, Remote>();
+  #outset!: Outset;
+  /** Apart from the prediction's, and with nowhere for events or entities to go. */
+  #rules: MoveRunner | undefined;
+
+  constructor(setup: PresentationSetup) {
+    this.#setup = setup;
+  }
+
+  restart(outset: Outset): void {
+    const { model, nowMs } = this.#setup;
+    const { state, inputs, pending, isWhole = true } = outset;
+    const old = this.#remotes;
+    this.#outset = outset;
+    this.#remotes = new Map();
+    for (const [index, player] of state.players.entries()) {
+      if (player.seat === outset.seat) continue;
+      const remote = old.get(player.seat) ?? this.#newRemote();
+      const input = inputs?.[index];
+      const isNews = isWhole || !remote.knows(player) || !model.input.equal(remote.input, input);
+      remote.input = input;
+      if (isNews) remote.restart(player, pending, nowMs());
+      this.#remotes.set(player.seat, remote);
+    }
+  }
+
+  advance(): void {
+    for (const remote of this.#remotes.values()) remote.advance();
+  }
+
+  teleported({ by, key }: Teleport): void {
+    if (by === "seat") this.#remotes.get(key)?.jump();
+  }
+
+  draw(state: State, behind: number, nowMs: number): void {
+    state.players = [...this.#remotes.values()].map((remote) => remote.draw(behind, nowMs) as Player);
+  }
+
+  #newRemote(): Remote {
+    const { model } = this.#setup;
+    const maxTicks = model.ticksIn(MAX_AHEAD_MS + 1000 / model.netcode.snapshotRate);
+    const remote: Remote = new Remote(model.player, playerSmoother(this.#setup), maxTicks, (before) =>
+      this.#guess(remote, before),
+    );
+    return remote;
+  }
+
+  #guess(remote: Remote, before: Player): Player {
+    const { model, observer } = this.#setup;
+    const { lent, tick, prediction } = this.#outset;
+    this.#rules ??= new MoveRunner(model, prediction.match, observer);
+    const { contexts } = this.#rules;
+    contexts.isGuess = true;
+    contexts.teleports = [];
+    // Its input numbers are not known here, so it draws a substitute's random numbers.
+    const after = this.#rules.move(model.player.create(), before, remote.input, lent, FILL, tick);
+    if (contexts.teleports.some(({ by }) => by === "seat")) remote.jump();
+    return after;
+  }
+}

@@ -1,0 +1,117 @@
+import type { Site, Sites } from "../../project/sites.js";
+import { generalPath } from "../../schema/diff.js";
+import { describeThrown, RuleError } from "../../simulate/call.js";
+import type { FindingKind } from "../results/check-report.js";
+import type { Fault } from "../results/fault.js";
+import { EndlessLoop } from "./endless-loop.js";
+import { withOrigins } from "./origins.js";
+
+/** A match keeps this many distinct faults of one kind. The first few are the ones that matter. */
+const MAX_FAULTS_OF_A_KIND = 16;
+/** A thrown message, an invariant's reason or a misspelt name may be of any length. */
+const MAX_TEXT_LENGTH = 2000;
+/** A stack is dear, so a call that repeats has its line taken this many times and then now and again. */
+const FIRST_STACKS = 32;
+const STACK_EVERY = 509;
+/** What engines say of a write to something frozen. */
+const FROZEN = /read only property|object is not extensible|Cannot delete property/;
+
+/** What is said of a fault. `about` tells it from others of its kind, where its field and site do not. */
+export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "where"> &
+  Partial<Pick<Fault, "severity" | "field" | "site">> & { readonly about?: string };
+
+/** Stands for an error that was thrown in another program, such as a page, and whose line has been worked out. */
+export class LocatedError extends Error {
+  readonly site: Site | null;
+
+  constructor(name: string, message: string, site: Site | null) {
+    super(message);
+    this.name = name;
+    this.site = site;
+  }
+}
+
+/** The distinct faults of one match, in the order in which they first showed. */
+export class FaultLog {
+  readonly sites: Sites;
+  readonly #faults = new Map<string, Fault>();
+  readonly #counts = new Map<FindingKind, number>();
+  readonly #calls = new Map<string, number>();
+
+  constructor(sites: Sites) {
+    this.sites = sites;
+  }
+
+  /** Each with its origin, if it only follows from another. */
+  get all(): Fault[] {
+    return withOrigins([...this.#faults.values()]);
+  }
+
+  add({ about, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): void {
+    const field = path && shortened(path);
+    const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
+    const known = this.#faults.get(key);
+    const count = this.#counts.get(rest.kind) ?? 0;
+    // The server's sight of a fault is the one that a recording can show.
+    const better = known !== undefined && rest.where?.machine === "server" && known.where?.machine !== "server";
+    if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
+    if (known === undefined) this.#counts.set(rest.kind, count + 1);
+    this.#faults.set(key, { ...rest, message: shortened(rest.message), key, severity, field, site });
+  }
+
+  /** Says which field the faults of these kinds turned out to change. */
+  nameField(kinds: readonly FindingKind[], field: string): void {
+    for (const [key, fault] of this.#faults) {
+      if (kinds.includes(fault.kind) && fault.field === null) this.#faults.set(key, { ...fault, field });
+    }
+  }
+
+  /** The line of the project that threw, if the stack has one. */
+  siteOf(thrown: unknown): Site | null {
+    if (thrown instanceof EndlessLoop || thrown instanceof LocatedError) return thrown.site;
+    return thrown instanceof Error ? this.sites.ofStack(String(thrown.stack)) : null;
+  }
+
+  /** The line of the project that is running, or undefined if this call of `name` is not among those looked at. */
+  sampleSite(name: string): Site | null | undefined {
+    const calls = (this.#calls.get(name) ?? 0) + 1;
+    this.#calls.set(name, calls);
+    return calls <= FIRST_STACKS || calls % STACK_EVERY === 0 ? this.siteOf(new Error()) : undefined;
+  }
+
+  /** Logs what a rule threw on a machine, or else what `who` did there. */
+  addThrown(error: unknown, machine: string, who: string, lastTick: number): void {
+    const isRule = error instanceof RuleError;
+    const thrown = isRule ? error.cause : error;
+    const rule = isRule ? error.rule : who;
+    const site = this.siteOf(thrown);
+    const common = {
+      site,
+      about: site?.site ?? rule,
+      tick: isRule ? error.tick : lastTick,
+      where: { machine, rule, seat: null },
+    };
+    if (thrown instanceof EndlessLoop)
+      this.add({ ...common, kind: "hung", message: `${rule} never returns: ${thrown.message}` });
+    else if (thrown instanceof Error && thrown.name === "TypeError" && FROZEN.test(thrown.message)) {
+      const message = `${rule} writes to something read-only, such as the settings or derived data. ${thrown.message}.`;
+      this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
+    } else {
+      const message = `${rule} threw ${describeThrown(thrown)}`;
+      this.add({ ...common, kind: "threw", message, ...(!isRule && { fix: fixOutsideRules(who, message) }) });
+    }
+  }
+}
+
+function fixOutsideRules(who: string, message: string): string {
+  return who === "the bot" && message.includes("undefined")
+    ? "Fix the line that threw, and mind that a bot is two functions: ({ random }) => ({ self, state }) => input."
+    : "Fix what the message names.";
+}
+
+/** Leaves out the middle, since the end of a message often says what to do. */
+function shortened(text: string): string {
+  if (text.length <= MAX_TEXT_LENGTH) return text;
+  const half = MAX_TEXT_LENGTH / 2;
+  return `${text.slice(0, half)}…${text.slice(1 - half)}`.replace(/\p{Surrogate}/gu, "");
+}

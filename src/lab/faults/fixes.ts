@@ -1,0 +1,21 @@
+import type { FindingKind } from "../results/check-report.js";
+
+/** How to fix each kind of fault, in one sentence. */
+export const FIXES: Readonly<Record<FindingKind, string>> = {
+  "hidden-state": "Keep the value in the state's schema, or compute it from the rule's arguments alone.",
+  "ambient-random": "Use ctx.random() in a rule, or createRandom(seed) with a seed from the state.",
+  "ambient-clock": "Count ticks in a field of the state, or use ctx.dt and step's ctx.tick.",
+  "engine-math": 'Use the exact functions that "tickproof" exports.',
+  "illegal-write": "Let move write only its own player, and leave everything else to step.",
+  "not-in-schema": "Add it to the schema, or keep it in a local variable.",
+  "bad-value": "Keep the value within its schema where it is computed, or widen the schema.",
+  "rounded-away": "Give the field a finer step, count in whole ticks, or set it to its target once it is close.",
+  aliasing: "Store a copy, such as { ...value }, so that each place in the state has an object of its own.",
+  "bad-comparator": "Return a number that is negative, zero or positive, such as a.x - b.x.",
+  "chronic-correction": "Change the field in move, or declare it with t.unpredicted.",
+  invariant: "Fix the rule that broke it, or the invariant if that asks too much.",
+  threw: "Fix the line that threw, since in production a rule that throws ends its room.",
+  hung: "Give the loop a bound that holds for every state.",
+  unexplained: "Make move depend on nothing but its arguments.",
+  desync: "Make every rule depend on nothing but its arguments, and write only what it may.",
+};

@@ -1,0 +1,105 @@
+import { deflateSync } from "node:zlib";
+import { extentOf } from "../replay/open.js";
+import { parseOrigin } from "../replay/origin.js";
+import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
+import { maskReel } from "./server-only.js";
+import { type OpenedRecording, reelOf } from "./tick-log.js";
+
+/** More than this makes the page slow to open. */
+const MAX_TICKS = 36_000;
+const MAX_FITS = 6;
+/** Left for an inspection's title, facts and notes. */
+const LABEL_BYTES = 2000;
+const MAX_MESSAGE_LENGTH = 300;
+
+/** Which part of a recording to keep. */
+export interface Window {
+  readonly fromTick: number;
+  readonly toTick: number;
+  /** It is kept if the rest does not fit. Default: the tick of the recording's fault, or else its last. */
+  readonly focusTick?: number;
+  readonly maxBytes: number;
+}
+
+/** An inspection that has yet to be named, and its corrections in their order. Those are not masked, and are not for the page. */
+export interface Excerpt {
+  readonly inspection: Omit<Inspection, "id" | "title">;
+  readonly corrections: readonly Pick<InspectedCorrection, "seat" | "tick" | "text">[];
+}
+
+/** As much of a window as fits. Undefined if not even one tick does. */
+export function cut(source: OpenedRecording, window: Window): Excerpt | undefined {
+  const { recording, model, mask } = source;
+  const extent = extentOf(recording, model, source.heartbeat);
+  const { spec, finding } = parseOrigin(recording.header.origin);
+  const within = (tick: number, low: number, high: number): number => Math.max(low, Math.min(high, tick));
+  const [from, to] = [window.fromTick, window.toTick].map((tick) =>
+    within(tick, extent.firstTick, extent.lastTick),
+  ) as [number, number];
+  const focusTick = within(window.focusTick ?? finding?.tick ?? to, from, to);
+
+  let ticks = Math.min(MAX_TICKS, to - from + 1);
+  for (let fit = 0; fit < MAX_FITS && ticks > 0; fit++) {
+    // What led up to the focus tells more than what followed.
+    const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
+    const lastTick = firstTick + ticks - 1;
+    const reel = reelOf(source, firstTick, lastTick);
+    const packed = deflateSync(JSON.stringify(mask ? maskReel(reel, model, mask) : reel)).toString("base64");
+    const room = (window.maxBytes - LABEL_BYTES) / packed.length;
+    if (room < 1) {
+      ticks = Math.floor(ticks * room * 0.8);
+      continue;
+    }
+    const facts = [recording.header.game, `${recording.header.mode} mode`, `${model.game.tickRate} ticks/s`];
+    if (spec !== undefined) facts.push(`${spec.network} network`, `seed ${spec.seed}`);
+    const notes = notesOn(source, reel);
+    if (ticks <= to - from)
+      notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);
+    const threw = { kind: "threw", message: "A rule did not finish this tick.", tick: extent.lastTick };
+    const saved = finding ?? (extent.unfinished ? threw : undefined);
+    const message = (finding && mask?.message({ ...finding, field: null })) ?? saved?.message ?? "";
+    const fault = saved && { tick: saved.tick, kind: saved.kind, message: shortened(message) };
+    if (extent.unfinished && lastTick === extent.lastTick)
+      notes.push(`Tick ${lastTick} did not finish, so it shows the state that it began with.`);
+    const opensAt =
+      window.focusTick === undefined && saved === undefined && reel.authority !== "This peer" ? firstTick : focusTick;
+    return {
+      inspection: {
+        facts: facts.map(shortened),
+        notes,
+        firstTick,
+        lastTick,
+        focusTick: opensAt,
+        fault: fault ?? null,
+        reel: packed,
+      },
+      corrections: reel.corrections.map(({ seat, tick, text }) => ({ seat, tick, text })),
+    };
+  }
+  return undefined;
+}
+
+const shortened = (text: string): string =>
+  text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH)}…` : text;
+
+function notesOn({ recording, lanes, mask }: OpenedRecording, { authority, corrections }: TickLog): string[] {
+  const notes: string[] = [];
+  if (authority === "This peer") notes.push("These are one peer's own ticks, up to the one that it got wrong.");
+  if (mask !== undefined)
+    notes.push(
+      "Server-only fields are masked: they show their defaults, as on a client. Server-only events are left out.",
+    );
+  if (recording.cutShort) notes.push("The recording's file was cut short.");
+  if (lanes === undefined) {
+    const why =
+      recording.lanes === undefined ? "This recording holds no packets" : "This recording's packets cannot be read";
+    notes.push(`${why}, and it has a player's prediction only where that was corrected.`);
+  }
+  const unproven = corrections.filter(({ cause }) => cause === null).length;
+  if (unproven > 0) {
+    notes.push(
+      `No cause is given for ${unproven} of the corrections: today's rules do not reproduce them, or they began before the recording.`,
+    );
+  }
+  return notes;
+}

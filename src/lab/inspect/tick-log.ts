@@ -1,0 +1,170 @@
+import { Explainer } from "../../explain/explainer.js";
+import type { Model } from "../../game/model.js";
+import { FILL, playerAt } from "../../game/state.js";
+import type { Misprediction } from "../../netcode/session/prediction.js";
+import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
+import type { Recording } from "../../recording/recording.js";
+import { describeValue } from "../../schema/describe-changes.js";
+import { nodeOf } from "../../schema/node.js";
+import { Journal } from "../../simulate/journal.js";
+import type { Tick } from "../../simulate/tick.js";
+import { bareCorrection, inspectedCorrection, predictionPatch } from "../match/lane-correction.js";
+import type { Lanes } from "../match/lanes.js";
+import type { Fate, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
+import { type Patch, patched, patchOf } from "../results/patch.js";
+import { type TextMask, visible } from "./server-only.js";
+
+/** A recording, and what is needed to read it. */
+export interface OpenedRecording {
+  readonly recording: Recording;
+  readonly model: Model;
+  readonly lanes: Lanes | undefined;
+  /** Today's rules against the recorded ones, for the causes that the recording does not hold. */
+  readonly rules: "same" | "other" | "unusable";
+  /** Undefined where there is no server-only value to keep out. */
+  readonly mask: TextMask | undefined;
+  readonly heartbeat: ((tick: number) => void) | undefined;
+}
+
+/** The ticks of a recording from one to another. */
+export function reelOf(source: OpenedRecording, firstTick: number, lastTick: number): TickLog {
+  const { recording, model, lanes } = source;
+  const setup = recording.setup(model);
+  const journal = new Journal(model, model.ticksIn(JOURNAL_MS));
+  const explainer = source.rules === "unusable" ? undefined : new Explainer(model, setup, journal);
+  const isShown = (tick: number): boolean => tick >= firstTick && tick <= lastTick;
+  const keyOf = (seat: number, fromTick: number, tick: number): string => `${seat} ${fromTick} ${tick}`;
+  // Two rollbacks can be wrong about the same ticks, each in its own way.
+  const told = new Map<string, InspectedCorrection[]>();
+  for (const one of lanes?.corrections ?? []) {
+    const key = keyOf(one.seat, one.fromTick, one.tick);
+    told.set(key, [...(told.get(key) ?? []), one]);
+  }
+  const frames: Frame[] = [];
+  const corrections: InspectedCorrection[] = [];
+  const cutter = new FrameCutter(model.hasPeers, (name, data) =>
+    describeValue(source.mask ? visible(model.commands.of(name).ops, data) : data),
+  );
+  const predict = (tick: number, seat: number, patch: Patch | undefined): void => {
+    const frame = frames[tick - firstTick];
+    if (frame !== undefined && patch !== undefined) frame.predicted = { ...frame.predicted, [seat]: patch };
+  };
+  const prove = (claim: Misprediction): InspectedCorrection | undefined => {
+    // The explainer takes a start that it lacks for a resync, which is true only of a whole journal.
+    if (explainer === undefined || journal.at(claim.fromTick) === undefined) return undefined;
+    const explanation = explainer.explain(claim);
+    const provesNothing = explanation.cause === "unexplained" && source.rules !== "same";
+    return provesNothing ? undefined : inspectedCorrection(explanation, claim);
+  };
+
+  const claimed: Lanes["predictions"] = [];
+  for (const entry of recording.entries(model, journal)) {
+    source.heartbeat?.(journal.newest);
+    if (journal.newest > lastTick + model.ticksIn(JOURNAL_MS)) break;
+    if (entry.kind !== "misprediction") {
+      if (isShown(entry.tick.number)) frames.push(cutter.cut(entry.tick, entry.kind === "tick"));
+    } else if (isShown(entry.claim.toTick) && entry.claim.toTick <= journal.newest) {
+      const { claim } = entry;
+      const { seat, fromTick, toTick } = claim;
+      const state = journal.at(toTick)?.state;
+      const actual = state && playerAt(state, seat);
+      corrections.push(
+        told.get(keyOf(seat, fromTick, toTick))?.shift() ?? prove(claim) ?? bareCorrection(model, claim, actual),
+      );
+      const patch = actual && predictionPatch(model, actual, claim.predicted);
+      if (patch !== undefined) claimed.push([toTick, seat, patch]);
+    }
+  }
+  // A correction's own account comes last, so that the picture agrees with its diff.
+  for (const prediction of [...(lanes?.predictions ?? []), ...claimed]) predict(...prediction);
+  setTimes(frames, firstTick, model.tickMs, new Map(lanes?.ticks));
+
+  const [fromMs, toMs] = [frames[0]?.atMs ?? 0, frames.at(-1)?.atMs ?? 0];
+  const packets = lanes?.packets.filter(
+    ([, , sentMs, flightMs]) => sentMs <= toMs && sentMs + (flightMs ?? 0) >= fromMs,
+  );
+  return {
+    ...{ tickMs: model.tickMs, authority: authorityOf(source), settings: setup.settings, map: mapOf(model) },
+    seats: [...cutter.seats].sort((a, b) => a - b),
+    frames,
+    packets: packets?.sort((a, b) => a[2] - b[2]) ?? null,
+    corrections: corrections.sort((a, b) => a.tick - b.tick || a.seat - b.seat),
+  };
+}
+
+/** Only a peer that found its own state wrong saves a recording with no origin. */
+function authorityOf({ model, recording }: OpenedRecording): TickLog["authority"] {
+  if (!model.hasPeers) return "Server";
+  return recording.header.origin === null && recording.lanes === undefined ? "This peer" : "Sequencer";
+}
+
+function setTimes(frames: Frame[], firstTick: number, tickMs: number, known: Map<number, number>): void {
+  let lastMs = (firstTick - 1) * tickMs;
+  for (const [index, frame] of frames.entries()) {
+    const atMs = known.get(firstTick + index);
+    lastMs = atMs !== undefined && (index === 0 || atMs >= lastMs) ? atMs : lastMs + tickMs;
+    frame.atMs = Math.round(lastMs * 10) / 10;
+  }
+}
+
+function mapOf({ game }: Model): TickLog["map"] {
+  const player = nodeOf(game.player);
+  const [x, y] = ["x", "y"].map((name): [number, number] | undefined => {
+    const node = player.kind === "struct" ? player.fields.find((field) => field.name === name)?.node : undefined;
+    return node !== undefined && "min" in node && node.max > node.min ? [node.min, node.max] : undefined;
+  });
+  return x && y ? { x, y } : null;
+}
+
+/** Turns consecutive ticks into frames. */
+class FrameCutter {
+  readonly seats = new Set<number>();
+  #state: unknown;
+  #inputs: Record<number, unknown> = {};
+  /** A later word on an input replaces an earlier one. Between peers, a tick also runs under the number of a held one. */
+  readonly #words = new Map<string, [number, Fate, number]>();
+
+  constructor(
+    private readonly hasPeers: boolean,
+    private readonly describeCommand: (name: string, data: unknown) => string,
+  ) {}
+
+  cut(tick: Tick, isFinished: boolean): Frame {
+    const frame: Frame = { atMs: 0 };
+    const moves = tick.moves.slice(0, tick.moveCount);
+    const fates = moves.map(({ seat, number }): [number, Fate, number] => [
+      seat,
+      number === FILL ? "filled" : "applied",
+      number,
+    ]);
+    if (this.hasPeers) for (const entry of fates) this.#words.set(`${entry[0]} ${entry[2]}`, entry);
+    for (const { seat, number, fate } of tick.drops) {
+      const earlier = this.#words.get(`${seat} ${number}`);
+      if (earlier !== undefined) earlier[1] = fate;
+      else this.#words.set(`${seat} ${number}`, fates[fates.push([seat, fate, number]) - 1] as [number, Fate, number]);
+    }
+    const happenings: [number, string][] = [
+      ...tick.leaves.map((seat): [number, string] => [seat, "left"]),
+      ...tick.joins.map(({ seat }): [number, string] => [seat, "joined"]),
+      ...tick.resyncs.map(({ seat }): [number, string] => [seat, "connected"]),
+      ...tick.commands.map(({ seat, name, data }): [number, string] => [
+        seat,
+        `sent ${name} ${this.describeCommand(name, data)}`,
+      ]),
+    ];
+    frame.inputs = patchOf(this.#inputs, Object.fromEntries(moves.map(({ seat, input }) => [seat, input])));
+    this.#inputs = patched(this.#inputs, frame.inputs) as Record<number, unknown>;
+    if (fates.length > 0) frame.fates = fates;
+    if (happenings.length > 0) frame.happenings = happenings;
+    for (const [seat] of [...fates, ...happenings]) this.seats.add(seat);
+    if (!isFinished) return frame;
+
+    frame.state = patchOf(this.#state, tick.state);
+    this.#state = patched(this.#state, frame.state);
+    for (const { seat } of tick.state.players) this.seats.add(seat);
+    if (tick.events.length > 0)
+      frame.events = structuredClone(tick.events.map(({ name, data, seat }) => ({ name, data, seat })));
+    if (tick.ended) frame.outcome = structuredClone(tick.outcome);
+    return frame;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Player } from "../../../game/state.js";
+import type { BotClient, BotPlayer } from "../../../netcode/bot-player.js";
+import type { ClientEnd } from "../../../netcode/client-end.js";
+import type { ClientListener } from "../../../netcode/session/follower.js";
+import { changedField } from "../../../simulate/changed-field.js";
+import type { FaultLog } from "../../faults/fault-log.js";
+import type { Machine } from "../../machine/machine.js";
+import type { Program } from "../../machine/program.js";
+
+/** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
+export class BotWatch {
+  readonly #program: Pick<Program, "probe">;
+  readonly #machine: Pick<Machine, "name" | "model">;
+  readonly #faults: Pick<FaultLog, "add">;
+  #self: Player;
+
+  constructor(
+    program: Pick<Program, "probe">,
+    machine: Pick<Machine, "name" | "model">,
+    faults: Pick<FaultLog, "add">,
+  ) {
+    this.#program = program;
+    this.#machine = machine;
+    this.#faults = faults;
+    this.#self = machine.model.player.create();
+  }
+
+  /** `listener`, which also tells the bot of each event. */
+  listening(bot: BotPlayer, listener: ClientListener): ClientListener {
+    return {
+      ...listener,
+      event: (event, inputNumber) => {
+        listener.event?.(event, inputNumber);
+        bot.hear(event);
+      },
+    };
+  }
+
+  ask(bot: BotPlayer, end: ClientEnd): unknown {
+    const { model } = this.#machine;
+    const self = end.self as Player;
+    // Between peers it is part of the state, and is compared with that.
+    if (!model.hasPeers) this.#self = model.player.copy(this.#self, self);
+    const input = bot.input(this.#program.probe === undefined ? end : this.#probed(end, self));
+    const inSelf = model.hasPeers ? undefined : changedField(model.playerSchema, model.player, "", this.#self, self);
+    if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
+    const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
+    if (inState !== undefined) this.#wrote(inState, end.tick);
+    for (const { kind, path, message } of bot.faults) {
+      const field = path === "" ? "input" : `input.${path}`;
+      const fix = "Return every field of the input, each within its schema.";
+      this.#faults.add({
+        kind,
+        severity: "warning",
+        tick: end.tick,
+        field,
+        fix,
+        message: `The bot left ${field} wrong. ${message}`,
+      });
+    }
+    return input;
+  }
+
+  #probed(end: ClientEnd, self: Player): BotClient {
+    const watched = <T>(value: T, path: string): T =>
+      this.#program.probe?.watched(this.#machine.name, "bot", end.tick, value, path) ?? value;
+    const command = end.command.bind(end);
+    return { self: watched(self, `players[${self.seat}]`), state: watched(end.state, ""), tick: end.tick, command };
+  }
+
+  #wrote(field: string, tick: number): void {
+    const where = { machine: this.#machine.name, rule: "bot", seat: null };
+    const fix = "Let the bot change only its own variables, and copy a list before sorting it.";
+    this.#faults.add({
+      kind: "illegal-write",
+      about: "bot",
+      tick,
+      field,
+      where,
+      fix,
+      message: `The bot changed ${field}.`,
+    });
+  }
+}

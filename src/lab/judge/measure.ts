@@ -1,0 +1,71 @@
+import { MetricsCollector } from "../../metrics/collector.js";
+import type { Tick } from "../../simulate/tick.js";
+import type { Machine } from "../machine/machine.js";
+import type { Measurement } from "../results/match-result.js";
+import type { Judge } from "./judge.js";
+
+/** A reason is a row of the report, so it is kept short. */
+const MAX_REASON_LENGTH = 80;
+
+/** Collects a project's metrics over a match, and asks whether the match qualifies. */
+export class Measurer {
+  readonly #judge: Judge;
+  readonly #machine: Machine;
+  #collector: MetricsCollector | undefined;
+  #last: Tick | undefined;
+
+  /** `machine` is an instance that plays no part in the match. */
+  constructor(judge: Judge, machine: Machine) {
+    const { config, model } = machine;
+    this.#judge = judge;
+    this.#machine = machine;
+    this.#collector = config.metrics && new MetricsCollector(model, config.metrics, { refusesWrites: true });
+  }
+
+  watch(tick: Tick): void {
+    this.#last = tick;
+    try {
+      this.#collector?.watch(tick);
+    } catch (error) {
+      this.#collector = undefined;
+      this.#threw(error, "a metric");
+    }
+  }
+
+  /** `events` is how often each happened. */
+  close(events: ReadonlyMap<string, number>): Measurement {
+    let who = "a metric";
+    try {
+      const metrics = this.#collector?.result() ?? null;
+      who = "qualifies";
+      return { metrics, unqualified: this.#ask(events) };
+    } catch (error) {
+      this.#threw(error, who);
+      return { metrics: null, unqualified: null };
+    }
+  }
+
+  #ask(counts: ReadonlyMap<string, number>): string | null {
+    const { config, model } = this.#machine;
+    const last = this.#last;
+    if (config.qualifies === undefined || last === undefined || this.#judge.aborted) return null;
+    const events = Object.fromEntries(model.events.all.map(({ name }) => [name, counts.get(name) ?? 0]));
+    const outcome = last.ended ? (last.outcome as never) : undefined;
+    const verdict = config.qualifies({
+      outcome,
+      state: model.state.clone(last.state),
+      events,
+      seconds: last.number / model.game.tickRate,
+    });
+    if (typeof verdict !== "boolean" && typeof verdict !== "string")
+      throw new TypeError("qualifies must return true, false or a reason.");
+    return verdict === true ? null : (verdict || "did not qualify").slice(0, MAX_REASON_LENGTH);
+  }
+
+  #threw(error: unknown, who: string): void {
+    // The collector names the metric, and what it caught has the line.
+    const cause = error instanceof Error ? error.cause : undefined;
+    if (error instanceof Error && cause instanceof Error) error.stack = cause.stack;
+    this.#judge.faults.addThrown(error, "server", who, this.#judge.tick);
+  }
+}

@@ -1,0 +1,153 @@
+import { type Model, modelOf } from "../../game/model.js";
+import { createRandom } from "../../math/random.js";
+import type { LoadedConfig } from "../../project/config/config.js";
+import { type AmbientKind, createGlobals } from "../../project/globals/globals.js";
+import type { Call, CallObserver, RuleFault, RuleName } from "../../simulate/call.js";
+import { changedField } from "../../simulate/changed-field.js";
+import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
+import type { Whereabouts } from "../results/fault.js";
+import { ambientFault } from "./ambient.js";
+import { lostResult } from "./lost-result.js";
+import type { Program } from "./program.js";
+import { watchSorts } from "./sort-watch.js";
+
+/** How an engine's maths is distorted, to see what depends on it. Its last bit alone would be rounded away. */
+const DISTORTION = 1.1;
+/** How a clock is shifted for the same purpose: a little over a day, and no round number. */
+const CLOCK_SHIFT_MS = 90_061_237;
+
+/** What makes one machine. */
+export interface MachineSetup {
+  /** "server", "seat 1", or the name of one of the audit's instances. */
+  readonly name: string;
+  /** Decides its `Math.random` and how its clocks are set. */
+  readonly seed: number;
+  readonly nowMs: () => number;
+  /** Where its rules' faults go. An instance that only checks another has none. */
+  readonly faults?: FaultLog;
+  /** The index of a place in `loadCalls` that is to get other values than the seed gives. */
+  readonly varyAtLoad?: number;
+}
+
+/** One simulated machine: its own instance of the project's modules with its own globals, and the watch on its rules. */
+export class Machine implements CallObserver {
+  name: string;
+  config!: LoadedConfig;
+  model!: Model;
+  /** The rules that have used chance or the time here, and whether any has used the engine's maths. */
+  readonly ambientRules = new Set<RuleName>();
+  usedEngineMath = false;
+  /** While true, its rules get distorted results from the engine's maths. */
+  distortsMath = false;
+  /** The call that it ran last, with the arguments that it was given. */
+  lastCall: Call | undefined;
+  /** Also told of each call. */
+  watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
+
+  readonly #program: Program;
+  readonly #setup: MachineSetup;
+  /** Every input that a client runs is run by the authority too, so once is enough. */
+  readonly #watchesCalls: boolean;
+  #call: Call | null = null;
+  /** The input as the running move was given it. */
+  #input: unknown;
+  #loadCalls: number | null = 0;
+  #varying = false;
+
+  static async create(program: Program, setup: MachineSetup): Promise<Machine> {
+    const machine = new Machine(program, setup);
+    const random = createRandom(setup.seed);
+    // An instance that checks another loads as that did, and from then on must not share its luck.
+    const isApart = (): boolean => machine.#varying || (machine.#loadCalls === null && setup.faults === undefined);
+    const globals = createGlobals({
+      seed: setup.seed,
+      // Half a turn away, so that even a coin falls the other way.
+      random: () => (isApart() ? (random() + 0.5) % 1 : random()),
+      nowMs: () => setup.nowMs() + (machine.#varying ? CLOCK_SHIFT_MS : 0),
+      onAmbient: (kind, name) => machine.#ambient(kind, name),
+    });
+    machine.config = await program.factory.instantiate(globals);
+    machine.model = modelOf(machine.config.game);
+    machine.#input = machine.model.input.create();
+    machine.#loadCalls = null;
+    machine.#varying = false;
+    return machine;
+  }
+
+  private constructor(program: Program, setup: MachineSetup) {
+    this.name = setup.name;
+    this.#program = program;
+    this.#setup = setup;
+    this.#watchesCalls = setup.faults !== undefined && !setup.name.startsWith("seat");
+  }
+
+  enter(call: Call): void {
+    this.#call = this.lastCall = call;
+    if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
+    if (this.#program.sorts) watchSorts(this.#badComparator);
+    this.watcher?.enter(call);
+    this.#program.probe?.enter(this.name, call);
+  }
+
+  exit(call: Call): void {
+    this.#program.probe?.exit(call);
+    this.#call = null;
+    if (this.#program.sorts) watchSorts();
+    this.watcher?.exit(call);
+    if (!this.#watchesCalls) return;
+    const lost = lostResult(this.model, call);
+    if (lost !== undefined) this.#add(call, lost);
+    if (call.input === null) return;
+    const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
+    if (field !== undefined)
+      this.#add(call, { kind: "illegal-write", field, message: `${call.rule} changed ${field}.` });
+  }
+
+  fault(call: Call, fault: RuleFault): void {
+    // What `emit` and `end` refuse is reported while the rule still runs, so the stack has its line.
+    const site = this.#call === null ? null : this.#setup.faults?.siteOf(new Error());
+    this.#add(call, { ...ruleFault(call.rule, fault), site });
+  }
+
+  #ambient(kind: AmbientKind, name: string): number | undefined {
+    const call = this.#call;
+    if (this.#loadCalls !== null) {
+      const { placeOfCall } = this.#program.loadCalls;
+      const place = placeOfCall[this.#loadCalls++] ?? placeOfCall.at(-1);
+      this.#varying = place !== undefined && place === this.#setup.varyAtLoad;
+      return this.#varying ? DISTORTION : undefined;
+    }
+    if (call === null) return undefined;
+    if (kind === "math") this.usedEngineMath = true;
+    else this.ambientRules.add(call.rule);
+    const site = this.#setup.faults?.sampleSite(name);
+    if (site !== undefined)
+      this.#add(call, { ...ambientFault(kind, name, `${call.rule} uses ${name}`, this.model.hasPeers), site });
+    return this.distortsMath ? DISTORTION : undefined;
+  }
+
+  readonly #badComparator = (problem: string): void => {
+    const call = this.#call;
+    const site = this.#setup.faults?.sampleSite(problem);
+    if (call === null || site === undefined) return;
+    const message = `${call.rule} sorts with a comparator that ${problem}, so each engine gives its own order.`;
+    this.#add(call, { kind: "bad-comparator", site, message });
+  };
+
+  #add({ rule, seat, tick }: Call, details: Omit<FaultDetails, "tick">): void {
+    const where: Whereabouts = { machine: this.name, rule, seat };
+    this.#setup.faults?.add({ ...details, tick, where });
+  }
+}
+
+/** What the lab says of something that a rule left, and that had to be put right. */
+export function ruleFault(rule: RuleName, { kind, path: field, message }: RuleFault): Omit<FaultDetails, "tick"> {
+  const sentence = /[.?]$/.test(message) ? message : `${message}.`;
+  if (kind === "not-in-schema" && message.startsWith("the event ")) {
+    const fix = "Declare it in the game's events, or mend its spelling.";
+    return { kind, field, fix, message: `${rule} emitted an event, but ${sentence}` };
+  }
+  const text = `${rule} left ${field || "the state"} wrong. ${sentence[0]?.toUpperCase()}${sentence.slice(1)}`;
+  const fix = "Add an entity with ctx.create(list, fields), which gives it its id.";
+  return { kind, field, message: text, ...(message.includes("its id is ") && { fix }) };
+}

@@ -1,0 +1,50 @@
+import { modelOf, withMode } from "../../game/model.js";
+import type { Mode } from "../../game/types.js";
+import type { ProjectCode } from "../../project/bundle.js";
+import type { LoadedConfig } from "../../project/config/config.js";
+import { compileBundle, type Factory } from "../../project/factory.js";
+import { Sites } from "../../project/sites.js";
+import { type LoadCalls, traceLoad } from "./load-calls.js";
+import type { Tracer } from "./tracer.js";
+
+/** A project, ready to be run in this thread. */
+export interface Program {
+  readonly bundle: ProjectCode;
+  readonly factory: Factory;
+  readonly sites: Sites;
+  /** From an instance that plays no match. */
+  readonly config: LoadedConfig;
+  readonly loadCalls: LoadCalls;
+  /** Whether its code may sort. */
+  readonly sorts: boolean;
+  /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
+  readonly heartbeat?: (tick: number) => void;
+  /** Set for a run whose purpose is to find the line of a known fault. */
+  readonly probe?: Tracer;
+}
+
+/** Compiles a bundle, and runs it once to see what it does as it loads. */
+export async function programOf(bundle: ProjectCode, factory = compileBundle(bundle)): Promise<Program> {
+  const sites = new Sites(bundle);
+  const { config, loadCalls } = await traceLoad(factory, sites);
+  return { bundle, factory, sites, config, loadCalls, sorts: /\b(sort|toSorted)\b/.test(bundle.code) };
+}
+
+/** The same program, with its game under a mode that need not be its own. */
+export function inMode(program: Program, mode: Mode): Program {
+  if (modelOf(program.config.game).netcode.mode === mode) return program;
+  return withFactory({ ...program, config: configIn(program.config, mode) }, program.factory);
+}
+
+/** The same program, from other code. Its instances keep the program's mode. */
+export function withFactory(program: Program, factory: Factory): Program {
+  const { mode } = modelOf(program.config.game).netcode;
+  return {
+    ...program,
+    factory: { instantiate: async (globals) => configIn(await factory.instantiate(globals), mode) },
+  };
+}
+
+function configIn(config: LoadedConfig, mode: Mode): LoadedConfig {
+  return { ...config, game: withMode(config.game, mode) };
+}

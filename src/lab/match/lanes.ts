@@ -1,0 +1,60 @@
+// The payload of a recording's LANE chunk: deflated JSON. docs/recordings.md describes it.
+import { deflateSync, inflateSync } from "node:zlib";
+import * as v from "valibot";
+import { CAUSES } from "../../explain/explanation.js";
+import type { InspectedCorrection, LoggedPacket } from "../results/inspection.js";
+import type { Patch } from "../results/patch.js";
+
+const LANES_FORMAT = 1;
+/** Room for the most that a `LaneLog` keeps. */
+const MAX_JSON_BYTES = 256 * 2 ** 20;
+
+/** What the machines of a simulated match did, beside the authority's ticks. Times are in ms since tick 0. */
+export interface Lanes {
+  ticks: [tick: number, atMs: number][];
+  packets: LoggedPacket[];
+  /** Only those that differ from the authority's player. */
+  predictions: [tick: number, seat: number, patch: Patch][];
+  corrections: InspectedCorrection[];
+}
+
+const number = v.pipe(v.number(), v.finite());
+const cause = v.picklist(CAUSES);
+const rows = v.array(v.strictTuple([v.string(), v.string(), v.string()]));
+const LANES = v.object({
+  format: v.literal(LANES_FORMAT),
+  ticks: v.array(v.strictTuple([number, number])),
+  packets: v.array(v.strictTuple([number, v.picklist([0, 1]), number, v.nullable(number), number])),
+  predictions: v.array(v.strictTuple([number, number, v.custom<Patch>((patch) => typeof patch === "object")])),
+  corrections: v.array(
+    v.object({
+      ...{ seat: number, tick: number, fromTick: number, atMs: v.nullable(number), cause, text: v.string() },
+      changes: rows,
+      calls: v.array(
+        v.object({
+          ...{ cause, tick: number, rule: v.string(), text: v.string(), fields: rows, events: v.array(v.string()) },
+          did: v.nullable(v.picklist(["wrote", "read", "guessed"])),
+        }),
+      ),
+    }),
+  ),
+});
+
+export function encodeLanes(lanes: Lanes): Uint8Array {
+  return deflateSync(JSON.stringify({ format: LANES_FORMAT, ...lanes }));
+}
+
+/** Undefined for what this version cannot read. The recording's ticks are still good. */
+export function decodeLanes(payload: Uint8Array): Lanes | undefined {
+  try {
+    return checkLanes(JSON.parse(inflateSync(payload, { maxOutputLength: MAX_JSON_BYTES }).toString()));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The same, for what has been unpacked. */
+export function checkLanes(json: unknown): Lanes | undefined {
+  const result = v.safeParse(LANES, json, { abortEarly: true });
+  return result.success ? result.output : undefined;
+}

@@ -1,0 +1,56 @@
+import { DETECTORS } from "../../project/config/built-in-metrics.js";
+
+export type DetectorName = (typeof DETECTORS)[number];
+
+/** What the detectors saw in one match. */
+export interface MatchAnomalies {
+  /** Summed over players. */
+  readonly playSec: number;
+  /** Null for a detector that could not look. */
+  readonly counts: Record<DetectorName, number | null>;
+  readonly first: Partial<Record<DetectorName, { tick: number; seat: number }>>;
+}
+
+/** What one detector saw in a cell. */
+export interface Anomaly {
+  count: number;
+  /** For each minute that one player played. */
+  perMin: number;
+  /** The first episode. */
+  example: { seed: number; tick: number; seat: number } | null;
+}
+
+/** By detector. Null for one that could look at no match. */
+export type Anomalies = Record<DetectorName, Anomaly | null>;
+
+/** A value for each detector. */
+export function byDetector<Value>(make: (name: DetectorName) => Value): Record<DetectorName, Value> {
+  return Object.fromEntries(DETECTORS.map((name) => [name, make(name)])) as Record<DetectorName, Value>;
+}
+
+/** Those of a match that nobody watched. */
+export function unwatched(): MatchAnomalies {
+  return { playSec: 0, counts: byDetector(() => null), first: {} };
+}
+
+/** Sums up the anomalies of a cell's matches. A rate is over the play that its detector looked at. */
+export class AnomalyTally {
+  readonly #sums = byDetector(() => ({ count: 0, playSec: 0, example: null as Anomaly["example"] }));
+
+  add({ playSec, counts, first }: MatchAnomalies, seed: number): void {
+    for (const name of DETECTORS) {
+      const [sum, count, where] = [this.#sums[name], counts[name], first[name]];
+      if (count === null) continue;
+      sum.count += count;
+      sum.playSec += playSec;
+      if (where !== undefined) sum.example ??= { seed, ...where };
+    }
+  }
+
+  toAnomalies(): Anomalies {
+    return byDetector((name) => {
+      const { count, playSec, example } = this.#sums[name];
+      return playSec === 0 ? null : { count, perMin: Number(((60 * count) / playSec).toPrecision(4)), example };
+    });
+  }
+}

@@ -1,0 +1,243 @@
+import type { Cause } from "../../explain/explanation.js";
+import type { SummaryFigures } from "../../metrics/summary.js";
+import type { Anomalies } from "./anomalies.js";
+
+/** The version of the report's JSON. */
+export const REPORT_FORMAT = 1;
+
+/** The kinds of fault that a check names. docs/failures.md explains each. */
+export const FINDING_KINDS = [
+  "hidden-state",
+  "ambient-random",
+  "ambient-clock",
+  "engine-math",
+  "illegal-write",
+  "not-in-schema",
+  "bad-value",
+  "rounded-away",
+  "aliasing",
+  "bad-comparator",
+  "chronic-correction",
+  "invariant",
+  "threw",
+  "hung",
+  "unexplained",
+  "desync",
+] as const;
+
+/** One of them. */
+export type FindingKind = (typeof FINDING_KINDS)[number];
+
+/** One distinct fault. */
+export interface Finding {
+  kind: FindingKind;
+  /** Only errors fail a run. */
+  severity: "error" | "warning";
+  message: string;
+  /** One sentence on how to fix it. */
+  fix: string;
+  field: string | null;
+  /** `file:line`, relative to the project. */
+  site: string | null;
+  /** The text of that line. */
+  source: string | null;
+  /** The seed of the match that `reproduce` plays, and the first tick at which the fault shows there. */
+  seed: number;
+  tick: number;
+  /** How many matches showed it. */
+  count: number;
+  /** What else went wrong because of it, by kind, with the number of matches. */
+  consequences: Partial<Record<FindingKind, number>>;
+  /** A command that shows it again. */
+  reproduce: string;
+  /** The path of its recording. */
+  recording: string | null;
+}
+
+/** The fates of inputs. The five after `sent` add up to it; `filled` counts turns run on a substitute. */
+export interface InputTotals {
+  sent: number;
+  applied: number;
+  lost: number;
+  late: number;
+  evicted: number;
+  pending: number;
+  filled: number;
+}
+
+/** Corrections that share their causes, fields and evidence. */
+export interface CorrectionPattern {
+  /** The earliest of `causes`. */
+  cause: Cause;
+  causes: Cause[];
+  count: number;
+  /** The player's fields that were mispredicted. */
+  fields: string[];
+  evidence: {
+    /** The player's fields that `step` or `leave` wrote, and that the replay needed. */
+    wrote: string[];
+    /** The events of those calls. */
+    events: string[];
+    /** What `move` read where the client had another value. Only for `stale-view` and `roster`. */
+    read?: string[];
+    /** The fields of another player's input that were guessed wrong. Only for `remote-input`. */
+    guessed?: string[];
+  };
+  /** The first of them. `explanation` reads like "action: predicted slash, was massive; step set … (parry)". */
+  example: { seed: number; tick: number; seat: number; network: string; mode: string; explanation: string };
+}
+
+/** One seat's connection, over all matches of a cell. */
+export interface NetcodeHealth {
+  rttMs: SummaryFigures;
+  /** Only under `--live browser`: the round trip that WebRTC measures, beneath the imposed network. */
+  transportRttMs?: SummaryFigures | undefined;
+  /** Ticks on which the server had no input of this seat to apply. */
+  missedTicks: number;
+  missedTickPct: number | null;
+  correctionsPerMin: number | null;
+  /** `smoothed` and `snapped` are what a client's default smoothing makes of their sizes. */
+  corrections: {
+    total: number;
+    abnormal: number;
+    smoothed: number;
+    snapped: number;
+    byCause: Record<Cause, number>;
+    size: SummaryFigures;
+  };
+  /** How far the client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
+  tickSkewMs: SummaryFigures;
+  /** Ticks on which the sequencer held this seat's last input. Null in `server` mode. */
+  heldInputs: number | null;
+  /** From an input to its showing on the player's own machine. */
+  inputDelayMs: SummaryFigures;
+  /** How many ticks each rollback ran again. */
+  rollbackTicks: SummaryFigures;
+  inputs: InputTotals;
+  bytesPerSec: { up: number | null; down: number | null };
+}
+
+/** One direction of a player's traffic. What the fields leave of `bytesPerSec` is headers and repeats. */
+export interface Traffic {
+  bytesPerSec: number;
+  /** The costliest first, estimated from samples. A path reads like `players[].x`, `input.aim` or `event hit`. */
+  fields: { path: string; bytesPerSec: number }[];
+  /** Of those that did not fit the list. */
+  otherFieldsBytesPerSec: number;
+}
+
+/** A correction, and what the monitor held it against. None is judged while the monitor warms up. */
+export interface CorrectionPoint {
+  tick: number;
+  size: number;
+  threshold: number;
+  verdict: "unjudged" | "normal" | "abnormal";
+  cause: Cause;
+}
+
+/** The first match of a cell, in more detail than sums can keep. */
+export interface CloseUp {
+  seed: number;
+  tickRate: number;
+  ticks: number;
+  down: Traffic;
+  up: Traffic;
+  /** `points` are the first of a seat's corrections. */
+  seats: { corrections: number; points: CorrectionPoint[] }[];
+}
+
+/** One combination of conditions. */
+export interface Cell {
+  mode: string;
+  network: string;
+  players: number;
+  matches: number;
+  simulatedSec: number;
+  events: Record<string, number>;
+  /** `matches` is how many had the event; `matchesPct` is the share asked for, or null for "at least once". */
+  mustHappen: { event: string; matches: number; matchesPct: number | null; met: boolean }[];
+  /** By seat. */
+  netcodeHealth: Record<string, NetcodeHealth>;
+  /** Null where its first match is missing, as in most shards. */
+  closeUp: CloseUp | null;
+  /** By detector. They never change the verdict. */
+  anomalies: Anomalies;
+  /** Null where the scenario was not played, as below three players. */
+  isolation: Isolation | null;
+  /** Whether it was given up, after ten matches in a row that hung, ended their worker or never began. */
+  barren: boolean;
+}
+
+/** How far a report's campaign had come. */
+export interface CampaignFigures {
+  /** False while matches are missing. The verdict is then never "pass". */
+  finished: boolean;
+  /** How many of the matches were read from the folder, and not played in this run. */
+  resumedMatches: number;
+  /** Such as "2/8". A shard leaves `mustHappen` and budgets to the merge. */
+  shard: string | null;
+}
+
+/** The result of a check: the one source of the terminal's view and of `--json`. */
+export interface Report {
+  format: typeof REPORT_FORMAT;
+  game: string;
+  /** What the matches were played over in real time. Null if they were simulated. */
+  live: LiveMode | null;
+  verdict: "pass" | "fail" | "invalid";
+  seed: number;
+  matches: number;
+  simulatedSec: number;
+  /** Of all the runs of its campaign. */
+  wallSec: number;
+  /** Ticks that a live run's servers and clients never ran. Above 0, the machine did not keep up. */
+  droppedTicks: number;
+  /** Only in a live run: the WebRTC links between peers that its signalling servers brought about. */
+  signalledLinks?: number;
+  /** Of all matches: the same for the same seed, at any worker count, unless they were live. */
+  digest: string;
+  /** The folder that holds this report. Null for a scenario's, which is not saved. */
+  out: string | null;
+  /** Null for a live run and for a scenario. */
+  campaign: CampaignFigures | null;
+  /** The paths of the game's `t.serverOnly` fields, whose values a page masks. Absent in a scenario's, and from 0.1.0. */
+  serverOnly?: string[];
+  /** Confirmed events, by name. */
+  events: Record<string, number>;
+  inputs: InputTotals;
+  corrections: {
+    total: number;
+    abnormal: number;
+    byCause: Record<Cause, number>;
+    /** The most frequent first. */
+    patterns: CorrectionPattern[];
+  };
+  /** Errors first. */
+  findings: Finding[];
+  cells: Cell[];
+}
+
+/** How the others fare when one player's machine vanishes. */
+export interface Isolation {
+  /** From 0 to 100, where they notice nothing. */
+  score: number;
+  seed: number;
+  /** Who vanished. */
+  seat: number;
+  /** The longest that a bystander waited for a new confirmed tick. */
+  longestGapMs: number;
+  /** Of all bystanders together. */
+  corrections: number;
+  /** The same two, in the match where nobody vanished. */
+  control: { longestGapMs: number; corrections: number };
+  /** Null if the match ended first. */
+  removedAfterMs: number | null;
+  /** When the removal is due: the link's timeout, and then the game's grace period. */
+  removalDueMs: number;
+}
+
+/** What a live check can play over. */
+export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
+
+/** One of them. */
+export type LiveMode = (typeof LIVE_MODES)[number];

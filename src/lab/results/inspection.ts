@@ -1,0 +1,106 @@
+// What the inspector shows. None of it needs the game's code to be read, so it outlives the rules that made it.
+import type { Cause } from "../../explain/explanation.js";
+import type { Drop } from "../../simulate/tick.js";
+import type { Patch } from "./patch.js";
+
+/** The global through which a set's script offers the game's renderer, as an async function that loads it. */
+export const RENDERER_GLOBAL = "tickproofRenderer";
+
+/** A stretch of one match. */
+export interface Inspection {
+  id: string;
+  title: string;
+  /** Such as "server mode", "wifi" and "seed 7". */
+  facts: string[];
+  /** What this one lacks, in sentences. */
+  notes: string[];
+  firstTick: number;
+  lastTick: number;
+  /** The tick at which it opens. */
+  focusTick: number;
+  /** The fault that it was saved for. */
+  fault: { tick: number; kind: string; message: string } | null;
+  /** A `TickLog` as JSON, deflated, in base 64. */
+  reel: string;
+}
+
+/** All the inspections of one page. */
+export interface InspectionSet {
+  inspections: Inspection[];
+  /** A classic script that sets `RENDERER_GLOBAL`. Null for a game with no renderer. */
+  script: string | null;
+  /** Hash routes, parallel to a report's findings and to its correction patterns. */
+  links: { findings: (string | null)[]; patterns: (string | null)[] };
+  /** Sentences for the reader. */
+  leftOut: string[];
+}
+
+/** The bulk of an inspection. Times are in ms since tick 0. */
+export interface TickLog {
+  tickMs: number;
+  /** The machine whose ticks these are. */
+  authority: "Server" | "Sequencer" | "This peer";
+  settings: unknown;
+  /** The ranges of a player's `x` and `y`, if it has both. */
+  map: { x: [number, number]; y: [number, number] } | null;
+  seats: number[];
+  /** From the first tick to the last. */
+  frames: Frame[];
+  /** Null if the recording has none. */
+  packets: LoggedPacket[] | null;
+  corrections: InspectedCorrection[];
+}
+
+/** One tick of the authority. Empty lists are left out. */
+export interface Frame {
+  atMs: number;
+  /** Against the frame before. */
+  state?: Patch;
+  /** By seat: the last input that it ran, against the one before. */
+  inputs?: Patch;
+  /** By seat: its prediction for this tick, against the authority's player. */
+  predicted?: Record<number, Patch>;
+  fates?: [seat: number, fate: Fate, inputNumber: number][];
+  events?: { name: string; data: unknown; seat: number | null }[];
+  /** Joins, leaves, commands and new connections, in words. */
+  happenings?: [seat: number, text: string][];
+  outcome?: unknown;
+}
+
+/** What became of an input, or of a turn that had none. */
+export type Fate = "applied" | "filled" | Drop;
+
+/** `flightMs` is null for one that was lost. "Up" is towards the authority. */
+export type LoggedPacket = [seat: number, isUp: 0 | 1, sentMs: number, flightMs: number | null, bytes: number];
+
+/** One field's two values, as text. */
+export type FieldRow = [path: string, before: string, after: string];
+
+/** A correction, with its causes. */
+export interface InspectedCorrection {
+  seat: number;
+  /** The tick that was predicted wrongly, and the one that the prediction started from. */
+  tick: number;
+  fromTick: number;
+  /** When its client found out, if that is known. */
+  atMs: number | null;
+  /** Null if it was not recorded and can no longer be proven. */
+  cause: Cause | null;
+  text: string;
+  /** Predicted, and then the authority's. */
+  changes: FieldRow[];
+  calls: Culprit[];
+}
+
+/** A call of the authority's, or the want of one, without which the prediction would have held. */
+export interface Culprit {
+  cause: Cause;
+  tick: number;
+  /** "step", "move", "a join or leave", or "input" or "resync" where no rule is to blame. */
+  rule: string;
+  text: string;
+  /** What `fields` are: before and after a write, or the client's value and the authority's. */
+  did: "wrote" | "read" | "guessed" | null;
+  fields: FieldRow[];
+  events: string[];
+}

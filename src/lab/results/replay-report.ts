@@ -1,0 +1,53 @@
+import type { Cause, ExplainedCorrection } from "../../explain/explanation.js";
+import type { RuleName } from "../../simulate/call.js";
+import type { Finding, FindingKind } from "./check-report.js";
+
+/** The version of a replay's JSON. */
+export const REPLAY_FORMAT = 1;
+
+/** The first call whose result is not the recorded one. */
+export interface Difference {
+  tick: number;
+  /** Joins and leaves are recorded together, so their rules are told apart only if one throws. */
+  rule: RuleName | "a join or leave";
+  /** From the state's root, or from `events` or `outcome`. Null if the rule no longer finishes. */
+  field: string | null;
+  /** Null where there was, or is, no such value. */
+  recorded: unknown;
+  now: unknown;
+}
+
+/** The result of a replay: the one source of the terminal's view, of `--json` and of `--junit`. */
+export interface ReplayReport {
+  format: typeof REPLAY_FORMAT;
+  game: string;
+  verdict: "pass" | "fail";
+  /** The recording, as an absolute path. */
+  file: string;
+  wallSec: number;
+  /** Above 0 if the recording's writer dropped the start of the match. */
+  firstTick: number;
+  lastTick: number;
+  /** Whether the file ends before its writer had finished. */
+  cutShort: boolean;
+  /** Whether the project's code is not the one that was recorded. Null if the recording does not say. */
+  codeChanged: boolean | null;
+  /** The fault that the recording was saved for, and whether one of its kind shows now. */
+  savedFor: { kind: FindingKind; message: string; tick: number; showsNow: boolean } | null;
+  difference: Difference | null;
+  /** What shows now. Errors first. */
+  findings: Finding[];
+  corrections: {
+    total: number;
+    byCause: Record<Cause, number>;
+    /** Those not in `byCause`: they began before the first tick, or today's rules no longer reproduce them. */
+    skipped: number;
+    /** Those nearest to `tick`, in their order. */
+    nearest: ExplainedCorrection[];
+  };
+  /** The tick that `state` and `events` are of. It is before the one asked for if the rules did not get that far. */
+  tick: number;
+  /** As today's rules leave it. Null if `setup` did not finish. */
+  state: unknown;
+  events: { name: string; data: unknown; seat: number | null }[];
+}

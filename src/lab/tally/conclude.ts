@@ -1,0 +1,64 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Case, mergeCases, toFinding } from "../faults/findings.js";
+import type { Plan } from "../plan/options.js";
+import type { CampaignFigures, Finding, Report } from "../results/check-report.js";
+import type { MatchSpec } from "../results/match-spec.js";
+import type { MatchPool } from "../threads/pool.js";
+
+/** Shrinking's time is shared among the findings, and one alone takes at most this part of it. */
+const MAX_SHARE = 0.25;
+
+/** Turns a run's cases into findings: shrinks each, finds its line, and saves its recording in `out`. With no pool, each stays as its match showed it. */
+export async function conclude(
+  cases: readonly Case[],
+  pool: MatchPool | undefined,
+  plan: Pick<Plan, "shrinkSec" | "workers"> & { /** Of all cells. */ readonly matches: number },
+  reproduce: (spec: MatchSpec) => string,
+  out: string,
+): Promise<Finding[]> {
+  const budgetMs = 1000 * plan.shrinkSec * Math.min(MAX_SHARE, plan.workers / cases.length);
+  const investigated = await Promise.all(
+    cases.map(async (one) => {
+      if (pool === undefined) return { ...one, recording: null };
+      const { spec, fault } = one;
+      return { ...one, ...(await pool.investigate({ spec, fault }, { budgetMs, oneIn: plan.matches / one.count })) };
+    }),
+  );
+  return saveFindings(investigated, out, ({ spec }) => reproduce(spec));
+}
+
+/** Merges the cases that share an origin, and saves the recording of each in `out`. */
+export function saveFindings<One extends Case & { readonly recording: Uint8Array | null }>(
+  cases: readonly One[],
+  out: string,
+  reproduce: (one: One, path: string) => string,
+): Promise<Finding[]> {
+  return Promise.all(
+    mergeCases(cases).map(async (one, index) => {
+      const path = join(out, `${index + 1}-${one.fault.kind}.tpr`);
+      // A folder that was sent may have a link of that name, which must not be followed.
+      if (one.recording !== null)
+        await rm(path, { force: true }).then(() => writeFile(path, one.recording as Uint8Array));
+      return toFinding(one, reproduce(one, path), one.recording && path);
+    }),
+  );
+}
+
+/**
+ * `isBroken` is whether a gate is, and `isProven` whether all happened that had to. A shard can tell neither,
+ * but it does know whether it gave up a cell.
+ */
+export function verdictOf(
+  findings: readonly Finding[],
+  campaign: CampaignFigures | null,
+  {
+    isBroken = false,
+    isProven,
+    isBarren,
+  }: { readonly isBroken?: boolean; readonly isProven: boolean; readonly isBarren: boolean },
+): Report["verdict"] {
+  const isShard = campaign?.shard != null;
+  if (findings.some(({ severity }) => severity === "error") || (isBroken && !isShard)) return "fail";
+  return campaign?.finished !== false && !isBarren && (isProven || isShard) ? "pass" : "invalid";
+}

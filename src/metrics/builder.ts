@@ -1,0 +1,81 @@
+import type { Model } from "../game/model.js";
+import { type Field, MAX_SEATS, nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
+import { didYouMean } from "../text/nearest.js";
+import { divide, type Feed, type Measure, totalIn } from "./measure.js";
+import { TEAM } from "./run.js";
+import { clockOf, feedOf, ItemStream } from "./series.js";
+import type { Scope } from "./types.js";
+
+type Owner = (data: unknown, at: unknown, emitter: number) => unknown;
+
+/** What is behind the type `MetricsBuilder`. */
+export function builderFor(model: Model): object {
+  const events = (scope: Scope, event: string, given: unknown): ItemStream => {
+    if (!model.events.byName.has(event)) throw new TypeError(`A metric's event ${model.events.unknown(event)}`);
+    const fields = fieldsOf(model.game.events?.[event] as Schema);
+    const source = { when: "event", scope, event } as const;
+    if (scope === "team" && given !== undefined) {
+      throw new TypeError(`m.team.on("${event}") takes no owner. Use m.player.on for that.`);
+    }
+    const feed = feedOf(source);
+    const connect: Feed["connect"] =
+      scope === "team"
+        ? (run, sink) => feed.connect(run, (data) => sink(data, TEAM, null))
+        : owned(feed, ownerOf(event, fields, given));
+    return new ItemStream({ ...feed, connect }, fields);
+  };
+  const side = (scope: Scope, schema: Schema): object => ({
+    on: (event: string, owner?: unknown) => events(scope, event, owner),
+    ticks: new ItemStream(feedOf({ when: "tick", scope }), fieldsOf(schema)),
+    end: new ItemStream(feedOf({ when: "end", scope }), fieldsOf(schema)),
+  });
+  return {
+    player: side("player", model.playerSchema),
+    team: side("team", model.stateSchema),
+    ratio: (part: unknown, whole: unknown) => divide("ratio", part, whole, {}),
+    percent: (part: unknown, whole: unknown) => divide("percent", part, whole, { factor: 100, unit: "%" }),
+    perMinute(total: unknown): Measure {
+      const { scope, unit } = totalIn(total, "perMinute");
+      return divide("perMinute", total, clockOf(scope).minutes, { unit: `${unit ?? ""}/min`, isClock: true });
+    },
+  };
+}
+
+function owned(feed: Feed, owner: Owner): Feed["connect"] {
+  return (run, sink) =>
+    feed.connect(run, (data, emitter) => {
+      const found = owner(data, run.at, emitter);
+      if (found === null) return;
+      for (const seat of Array.isArray(found) ? found : [found]) {
+        if (!Number.isInteger(seat) || seat < 0 || seat >= MAX_SEATS) {
+          throw new TypeError(`its owner is ${String(seat)}, not a seat, a list of seats or null.`);
+        }
+        sink(data, seat, null);
+      }
+    });
+}
+
+function ownerOf(event: string, fields: readonly Field[], given: unknown): Owner {
+  if (typeof given === "function") return (data, at) => given(data, at);
+  const seats = fields.filter(({ node }) => bare(node).kind === "seat").map(({ name }) => name);
+  const calls = seats.map((name) => `m.player.on("${event}", "${name}")`);
+  const choices = calls.length === 0 ? "Give a function that returns a seat." : `Write ${calls.join(" or ")}.`;
+  if (given === undefined) {
+    return (_data, _at, emitter) => {
+      if (emitter !== TEAM) return emitter;
+      throw new TypeError(`no player's rule emitted "${event}", so m.player.on needs an owner. ${choices}`);
+    };
+  }
+  if (typeof given === "string" && seats.includes(given)) return (data) => (data as Record<string, unknown>)[given];
+  const hint = didYouMean(String(given), seats) || ` ${choices}`;
+  throw new TypeError(`The event "${event}" has no t.seat() field "${String(given)}" to be its owner.${hint}`);
+}
+
+function bare(node: SchemaNode): SchemaNode {
+  return "inner" in node && node.inner !== null ? bare(node.inner) : node;
+}
+
+function fieldsOf(schema: Schema): readonly Field[] {
+  const node = bare(nodeOf(schema));
+  return node.kind === "struct" ? node.fields : [];
+}

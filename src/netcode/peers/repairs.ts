@@ -1,0 +1,60 @@
+import type { Model } from "../../game/model.js";
+import type { State } from "../../game/state.js";
+import { describeChanges } from "../../schema/describe-changes.js";
+import { diff } from "../../schema/diff.js";
+import type { Tick } from "../../simulate/tick.js";
+import type { ClientListener, FollowerEnd } from "../session/follower.js";
+import { desyncMessage } from "../wire/desync.js";
+import { message, Topic } from "../wire/messages.js";
+import { hashOf } from "./bundle.js";
+import type { PeerTimeline } from "./timeline.js";
+
+/** Checks a peer's confirmed ticks against the sequencer's hashes, and asks for a repair at the first that differs. */
+export class Repairs {
+  readonly #model: Model;
+  readonly #end: FollowerEnd;
+  readonly #listener: ClientListener;
+  /** The first wrong tick, as this peer had it, until the repair comes. */
+  #wrong: { readonly tick: number; readonly state: State; asked: boolean } | undefined;
+
+  constructor(model: Model, end: FollowerEnd, listener: ClientListener) {
+    this.#model = model;
+    this.#end = end;
+    this.#listener = listener;
+  }
+
+  get isAwaited(): boolean {
+    return this.#wrong !== undefined;
+  }
+
+  check(tick: Tick, hash: number, timeline: PeerTimeline): void {
+    if (this.#wrong === undefined) {
+      if (hashOf(this.#model, tick.state) === hash) return;
+      this.#wrong = { tick: tick.number, state: this.#model.state.clone(tick.state), asked: false };
+      this.#listener.diverged?.(timeline);
+    }
+    const wrong = this.#wrong;
+    if (!wrong.asked) this.#end.channel.send(message(Topic.repair, "A request", (w) => w.varint(wrong.tick)));
+    wrong.asked = true;
+  }
+
+  /** The request, or its answer, may have gone with a link. */
+  askAgain(): void {
+    if (this.#wrong !== undefined) this.#wrong.asked = false;
+  }
+
+  /** The repair has come, with the sequencer's state at the wrong tick if it still had it. Tells both sides the field. */
+  report(evidence: State | undefined): void {
+    if (this.#wrong === undefined) return;
+    const { tick, state } = this.#wrong;
+    const changes = evidence === undefined ? [] : diff(this.#model.stateSchema, state, evidence);
+    const explanation = describeChanges(changes, "the peer has", "the sequencer") || "the hashes differ";
+    const desync = { tick, field: changes[0]?.path ?? null, explanation };
+    this.#end.channel.send(desyncMessage(desync));
+    this.#listener.desynced?.(desync);
+  }
+
+  clear(): void {
+    this.#wrong = undefined;
+  }
+}

@@ -1,0 +1,74 @@
+import { RoundTripEstimator } from "../../kit/round-trip.js";
+import { Fragments } from "../wire/fragments.js";
+import { MAX_UP_BYTES, type Wire } from "../wire/protocol.js";
+import { SequenceWindow } from "../wire/sequence-window.js";
+import type { SeatFeed } from "./authority.js";
+import type { Member } from "./roster.js";
+
+/** Twice what a client sends while it has the largest command waiting. */
+const PACKETS_PER_TICK = 48;
+/** All that a stalled link, or a frozen server, hands over at once. */
+const MAX_PACKET_BURST = 1024;
+
+/** What the server knows of one link. A reconnect is a new one. */
+export class Connection {
+  readonly wire: Wire;
+  /** The seat that the host would like a newcomer on this link to have. */
+  readonly wantedSeat: number | undefined;
+  readonly fragments = new Fragments(MAX_UP_BYTES);
+  readonly received = new SequenceWindow();
+  readonly roundTrip = new RoundTripEstimator();
+  /** Who is on the link, where a signalling server vouches for that. It then stands in for a token. */
+  identity = "";
+  /** Null until the hello. */
+  session: number | null = null;
+  member: Member | null = null;
+  /** Null for a spectator. */
+  inputs: SeatFeed | null = null;
+  /** The welcome or the refusal, to repeat for as long as the client repeats its hello. */
+  answer: Uint8Array | null = null;
+  closed = false;
+  /** Counted in the server's own ticks, so that a server that freezes drops nobody. */
+  silentTicks = 0;
+  /** The packet to echo: the last to arrive. Echoing the highest number would favour the quick ones. */
+  lastSequence = 0;
+  lastReceivedAtMs = 0;
+  sentSequence = 0;
+  /** The newest snapshot that the client has acknowledged, or −1. */
+  baseTick = -1;
+  commandsThisTick = 0;
+  /** How many more packets will be read. */
+  packetAllowance = MAX_PACKET_BURST;
+  /** The sizes of the newest snapshots, as many as a stream may hold unread, and their sum. */
+  readonly #snapshotSizes: Uint32Array;
+  #snapshotBytes = 0;
+
+  constructor(wire: Wire, wantedSeat: number | undefined, maxUnreadSnapshots: number) {
+    this.wire = wire;
+    this.wantedSeat = wantedSeat;
+    this.#snapshotSizes = new Uint32Array(maxUnreadSnapshots);
+  }
+
+  /** Whether a stream holds so many unread snapshots that another would be superseded before it arrived. */
+  get isStalled(): boolean {
+    return this.sentSequence >= this.#snapshotSizes.length && this.wire.backlogBytes >= this.#snapshotBytes;
+  }
+
+  /** Renews what the client may send in a tick. */
+  startTick(): void {
+    this.commandsThisTick = 0;
+    this.packetAllowance = Math.min(MAX_PACKET_BURST, this.packetAllowance + PACKETS_PER_TICK);
+  }
+
+  /** Sends the snapshot numbered `sentSequence`. */
+  sendSnapshot(message: Uint8Array): void {
+    const slot = this.sentSequence % this.#snapshotSizes.length;
+    this.#snapshotBytes += message.length - (this.#snapshotSizes[slot] as number);
+    this.#snapshotSizes[slot] = message.length;
+    this.send(message);
+  }
+
+  send(message: Uint8Array): void {
+    this.fragments.send(this.wire, this.session ?? 0, message);
+  }
+}

@@ -1,0 +1,224 @@
+import type { Creation } from "../../game/entities.js";
+import type { Model } from "../../game/model.js";
+import { MAX_PENDING_INPUTS } from "../../game/modes.js";
+import type { Player, State } from "../../game/state.js";
+import { Predictor } from "../../kit/predictor.js";
+import type { CallObserver } from "../../simulate/call.js";
+import { MoveRunner } from "../../simulate/move-runner.js";
+import type { GameEvent, MatchSetup } from "../../simulate/tick.js";
+import type { Welcome } from "../wire/handshake.js";
+import type { Snapshot } from "./snapshot-history.js";
+import { WatchedView } from "./watched-view.js";
+
+/** A client's account of a wrong prediction: all that is needed, beside the journal, to replay it. */
+export interface Misprediction {
+  readonly seat: number;
+  /** The snapshot that the prediction started from, and the one that proved it wrong. */
+  readonly fromTick: number;
+  readonly toTick: number;
+  /** The inputs that the second acknowledged and the first did not, as the client ran them. */
+  readonly firstNumber: number;
+  readonly inputs: readonly unknown[];
+  readonly predicted: Player;
+  /** The state that those moves saw, where the client is not sent the whole of it. */
+  readonly view?: State | undefined;
+}
+
+/** A correction. `seen` and `settled` are valid only during the call that hands them over. */
+export interface Correction {
+  /** The newest prediction before the snapshot, and after it. */
+  readonly seen: Player;
+  readonly settled: Player;
+  readonly misprediction: Misprediction;
+}
+
+/** What a client's own moves do before the server has confirmed them. */
+export interface PredictionListener {
+  /** A move emitted an event. `pass` changes with each replay, in which the same move may emit it again. */
+  foresaw?(event: GameEvent, inputNumber: number, pass: object): void;
+  /** The newest prediction was made again, whether or not that is a correction. */
+  replayed?(seen: Player, settled: Player): void;
+  /** A move declared that the player teleported. */
+  jumped?(inputNumber: number): void;
+  /** A new input has been run, and so has any part of a replay that came with it. */
+  predicted?(inputNumber: number): void;
+}
+
+/** One chain of predictions, all made while looking at one snapshot. */
+class Track {
+  readonly predictor: Predictor<Player, unknown>;
+  tick = 0;
+  /** The highest input whose move looked at the state. The others do not depend on which snapshot it is. */
+  lastLooker = 0;
+  /** Stands for the present chain. */
+  pass = {};
+  /** What each pending move created in the world, by input number, in a game with projectiles. */
+  readonly creations: Creation[][] = [];
+  readonly #model: Model;
+  readonly #view: WatchedView;
+
+  constructor(rules: MoveRunner, listener: PredictionListener) {
+    const { player, input, state } = rules.model;
+    this.#model = rules.model;
+    const view = new WatchedView(state.create());
+    this.#view = view;
+    this.predictor = new Predictor<Player, unknown>({
+      initial: player.create(),
+      limit: MAX_PENDING_INPUTS,
+      copy: (into, from) => (into === undefined ? player.clone(from) : player.copy(into, from)),
+      copyInput: (into, from) => (into === undefined ? input.clone(from) : input.copy(into, from)),
+      advance: (before, next, number) => {
+        view.wasRead = false;
+        const after = rules.move(before, before, next, view.facade, number, this.tick);
+        if (view.wasRead) this.lastLooker = Math.max(this.lastLooker, number);
+        const { events, teleports, creations } = rules.contexts;
+        if (creations !== null) this.creations[number % MAX_PENDING_INPUTS] = creations.splice(0);
+        if (events?.length) for (const event of events.splice(0)) listener.foresaw?.(event, number, this.pass);
+        if (teleports?.length && teleports.splice(0).some(({ by }) => by === "seat")) listener.jumped?.(number);
+        return after;
+      },
+    });
+  }
+
+  /** A copy of what its moves see, where the authority cannot tell that from the tick. */
+  get ownView(): State | undefined {
+    return this.#model.isSelective ? this.#model.state.clone(this.#view.state) : undefined;
+  }
+
+  /** Takes a copy, so that a rule that writes to what it should only read cannot spoil the next delta. */
+  look({ tick, state }: Snapshot): void {
+    this.tick = tick;
+    this.#view.state = this.#model.state.copy(this.#view.state, state);
+  }
+}
+
+/** A client's own player, run ahead of the newest snapshot. */
+export class Prediction {
+  readonly match: MatchSetup;
+  readonly rules: MoveRunner;
+  /** The most moves to replay at once. A longer replay is spread over the following inputs, behind the old prediction. */
+  replayBudget = Number.POSITIVE_INFINITY;
+  /** How many replays were longer than that. */
+  spreadReplays = 0;
+  /** The newest input that the server has acknowledged. */
+  acknowledged = 0;
+  readonly #model: Model;
+  readonly #listener: PredictionListener;
+  #shown: Track;
+  #spare: Track | undefined;
+  #spreading: { readonly track: Track; readonly misprediction: Misprediction | undefined } | undefined;
+
+  constructor(model: Model, welcome: Welcome, listener: PredictionListener, observer: CallObserver | undefined) {
+    this.#model = model;
+    this.match = { moveSeed: welcome.moveSeed, stepSeed: 0, settings: welcome.settings };
+    this.rules = new MoveRunner(model, this.match, observer);
+    if (listener.predicted !== undefined && model.projectiles.length > 0) this.rules.contexts.creations = [];
+    if (listener.foresaw !== undefined) this.rules.contexts.events = [];
+    if (listener.jumped !== undefined) this.rules.contexts.teleports = [];
+    this.#listener = listener;
+    this.#shown = new Track(this.rules, listener);
+  }
+
+  get predictor(): Predictor<Player, unknown> {
+    return this.#shown.predictor;
+  }
+
+  /** What the move of a pending input created in the world, in the prediction that is on show. */
+  creationsOf(inputNumber: number): readonly Creation[] {
+    return this.#shown.creations[inputNumber % MAX_PENDING_INPUTS] ?? [];
+  }
+
+  /** Starts a connection's prediction. What an earlier connection left on screen may make that a correction. */
+  restart(snapshot: Snapshot, player: Player, firstNumber: number): Correction | undefined {
+    const ops = this.#model.player;
+    const fromTick = this.#shown.tick;
+    const seen = ops.clone(this.predictor.state);
+    this.#spreading = undefined;
+    this.acknowledged = firstNumber - 1;
+    this.#shown.look(snapshot);
+    this.predictor.reset(player, firstNumber);
+    if (fromTick > 0) this.#listener.replayed?.(seen, player);
+    if (fromTick === 0 || snapshot.tick === fromTick || ops.equalPredicted(seen, player)) return undefined;
+    const misprediction = {
+      seat: player.seat,
+      fromTick,
+      toTick: snapshot.tick,
+      firstNumber,
+      inputs: [],
+      predicted: seen,
+    };
+    return { seen, settled: this.predictor.state, misprediction };
+  }
+
+  /** Runs one new input. Returns the correction that a spread replay has just finished, if any. */
+  predict(input: unknown): Correction | undefined {
+    const number = this.predictor.predict(input);
+    const correction = this.#spread();
+    this.#listener.predicted?.(number);
+    return correction;
+  }
+
+  #spread(): Correction | undefined {
+    const shown = this.predictor;
+    if (this.#spreading === undefined) return undefined;
+    const { track, misprediction } = this.#spreading;
+    // With fewer than two a turn it would never catch up.
+    for (let left = Math.max(2, this.replayBudget); left > 0 && track.predictor.nextNumber < shown.nextNumber; left--) {
+      track.predictor.predict(shown.inputAt(track.predictor.nextNumber));
+    }
+    if (track.predictor.nextNumber < shown.nextNumber) return undefined;
+    [this.#shown, this.#spare, this.#spreading] = [track, this.#shown, undefined];
+    this.#listener.replayed?.(shown.state, track.predictor.state);
+    return misprediction && { seen: shown.state, settled: track.predictor.state, misprediction };
+  }
+
+  /** Rewinds to a snapshot and replays. Returns the correction, if the prediction for `acknowledged` was wrong. */
+  reconcile(snapshot: Snapshot, player: Player, acknowledged: number): Correction | undefined {
+    const { predictor } = this;
+    this.acknowledged = acknowledged;
+    if (this.#spreading !== undefined && !predictor.isFull) return undefined;
+    this.#spreading = undefined;
+    const wasRight = this.#model.player.equal(predictor.predictedAt(acknowledged) as Player, player);
+    if (wasRight && this.#shown.lastLooker <= acknowledged) {
+      // The same moves from the same player would only give the same predictions.
+      this.#shown.look(snapshot);
+      predictor.confirm(acknowledged);
+      return undefined;
+    }
+    const misprediction = this.#compare(snapshot.tick, player, acknowledged);
+    if (predictor.nextNumber - 1 - acknowledged > this.replayBudget && !predictor.isFull) {
+      this.#spare ??= new Track(this.rules, this.#listener);
+      this.#spare.look(snapshot);
+      this.#spare.pass = {};
+      this.#spare.predictor.reset(player, acknowledged + 1);
+      this.#spreading = { track: this.#spare, misprediction };
+      this.spreadReplays++;
+      return undefined;
+    }
+    this.#shown.look(snapshot);
+    this.#shown.pass = {};
+    const { seen, settled } = predictor.reconcile(player, acknowledged);
+    this.#listener.replayed?.(seen, settled);
+    return misprediction && { seen, settled, misprediction };
+  }
+
+  #compare(toTick: number, actual: Player, acknowledged: number): Misprediction | undefined {
+    const { player, input } = this.#model;
+    const { predictor, tick: fromTick } = this.#shown;
+    const predicted = predictor.predictedAt(acknowledged) as Player;
+    if (player.equalPredicted(predicted, actual)) return undefined;
+    const firstNumber = predictor.acknowledged + 1;
+    const inputs: unknown[] = [];
+    for (let number = firstNumber; number <= acknowledged; number++)
+      inputs.push(input.clone(predictor.inputAt(number)));
+    return {
+      seat: actual.seat,
+      fromTick,
+      toTick,
+      firstNumber,
+      inputs,
+      predicted: player.clone(predicted),
+      view: this.#shown.ownView,
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Model } from "../../game/model.js";
+import type { State } from "../../game/state.js";
+import type { BitReader } from "../../schema/bits.js";
+
+/** A client that has acknowledged none of this many snapshots is sent a whole state. About three seconds. */
+const MAX_BASELINES = 64;
+
+/** A state as clients have it. */
+export interface Snapshot {
+  tick: number;
+  state: State;
+  atMs: number;
+  /** False if the budget left something out, so that some things are missing or as they were before. */
+  isWhole?: boolean;
+  /** Where remotes are predicted: the last input of each of `state.players`, with no press. */
+  inputs?: readonly unknown[] | undefined;
+}
+
+/** Decodes the snapshots of one connection. */
+export interface SnapshotSource {
+  /** The number of the newest, or −1, and when that arrived. */
+  readonly acknowledged: number;
+  readonly acknowledgedAtMs: number | undefined;
+  /** Returns undefined if it brings nothing new. Throws a `MalformedError`, as `check` may. */
+  read(r: BitReader, newestTick: number, nowMs: number, check: (state: State) => void): Snapshot | undefined;
+}
+
+/** The snapshots that a delta may still be based on. Both ends keep one. */
+export class SnapshotHistory {
+  readonly #model: Model;
+  readonly #kept: Snapshot[] = [];
+  readonly #spare: Snapshot[] = [];
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  get newest(): Snapshot | undefined {
+    return this.#kept[this.#kept.length - 1];
+  }
+
+  /** A snapshot to fill and then `add`. It is the same one until then. */
+  next(): Snapshot {
+    if (this.#spare.length === 0) this.#spare.push({ tick: 0, state: this.#model.state.create(), atMs: 0 });
+    return this.#spare[this.#spare.length - 1] as Snapshot;
+  }
+
+  /** Keeps what `next` returned. */
+  add(): void {
+    const snapshot = this.#spare.pop() as Snapshot;
+    this.#kept.push(snapshot);
+    if (this.#kept.length > MAX_BASELINES) this.#spare.push(this.#kept.shift() as Snapshot);
+  }
+
+  at(tick: number): Snapshot | undefined {
+    for (const snapshot of this.#kept) if (snapshot.tick === tick) return snapshot;
+    return undefined;
+  }
+
+  /** Forgets the snapshots before a tick, but never the newest. */
+  forgetBefore(tick: number): void {
+    while (this.#kept.length > 1 && (this.#kept[0] as Snapshot).tick < tick)
+      this.#spare.push(this.#kept.shift() as Snapshot);
+  }
+}

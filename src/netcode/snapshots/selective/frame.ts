@@ -1,0 +1,134 @@
+import type { Entity } from "../../../game/entities.js";
+import type { Model } from "../../../game/model.js";
+import type { Player, State } from "../../../game/state.js";
+import type { Sight } from "../../../game/visibility.js";
+import type { Ops } from "../../../schema/compile.js";
+import { nodeOf } from "../../../schema/t.js";
+import type { Move, Tick } from "../../../simulate/tick.js";
+import { SpatialGrid } from "../../../simulate/visibility/grid.js";
+import type { SeatViewer, Sightlines, VisibleList } from "../../../simulate/visibility/sightlines.js";
+import { strangersOps } from "../../../simulate/visibility/strangers.js";
+import { COMMONS, type DrivenPlayer, PLAYERS } from "./streams.js";
+
+/** Told of each thing that a client may see. `value` is never changed afterwards, so it can be kept. */
+export type Offer = (stream: number, key: number, value: unknown, priority: number) => void;
+
+/** What is worked out once for a crowd in a tick. */
+interface Prepared {
+  readonly grid: SpatialGrid | undefined;
+  /** Whether these are entities that all see alike, so that nothing need be asked for each client. */
+  readonly isPublic: boolean;
+  things: readonly unknown[];
+  /** If public, by a thing's index. Otherwise by twice that, and one more for its owner's copy. */
+  copies: unknown[];
+}
+
+/** The newest tick, as its clients see it. They share its grids, and the copies of the things that they see. */
+export class SharedTick {
+  readonly #model: Model;
+  readonly #sight: Sightlines;
+  readonly #prepared: readonly Prepared[];
+  /** By seat, where remotes are predicted: the last input that ran. */
+  readonly #inputs: unknown[] | undefined;
+  readonly #strangersInput: Ops<unknown>;
+  #state!: State;
+  /** Undefined until a client asks about the tick. */
+  #commons: unknown;
+
+  constructor(model: Model, sight: Sightlines) {
+    this.#model = model;
+    this.#sight = sight;
+    this.#prepared = sight.crowds.map(({ rule, keys, isOwned }) => ({
+      grid: rule?.within ? new SpatialGrid(rule.within) : undefined,
+      isPublic: keys !== null && rule === undefined && !isOwned,
+      things: [],
+      copies: [],
+    }));
+    this.#inputs = model.netcode.remotes === "predict" ? [] : undefined;
+    this.#strangersInput = strangersOps(nodeOf(model.game.input));
+  }
+
+  /** Call it for every tick. */
+  take(tick: Tick): void {
+    this.#sight.follow(tick);
+    this.#state = tick.state;
+    this.#commons = undefined;
+    const inputs = this.#inputs;
+    if (inputs === undefined) return;
+    const ops = this.#model.input;
+    for (const { seat } of tick.joins) inputs[seat] = undefined;
+    for (let index = 0; index < tick.moveCount; index++) {
+      const { seat, input } = tick.moves[index] as Move;
+      inputs[seat] = ops.clearPresses(ops.copy(inputs[seat] ?? ops.create(), input));
+    }
+  }
+
+  /** Offers all that a seat sees, in the order of the keys. What must be sent has an infinite priority. */
+  show(seat: number | null, offer: Offer): void {
+    const sight = this.#sight;
+    const state = this.#state;
+    if (this.#commons === undefined) this.#prepare();
+    offer(COMMONS, 0, this.#commons, Number.POSITIVE_INFINITY);
+    const viewer = sight.viewerOf(seat, state);
+    for (let place = 0; place < sight.crowds.length; place++) {
+      const crowd = sight.crowds[place] as VisibleList;
+      const { grid, isPublic, things, copies } = this.#prepared[place] as Prepared;
+      if (isPublic) {
+        for (const copy of copies) offer(PLAYERS + place, (copy as Entity).id, copy, 1);
+      } else if (grid !== undefined && typeof viewer === "object") {
+        for (const index of grid.near(sight.placeOf(viewer))) this.#offer(place, crowd, index, viewer, offer);
+      } else {
+        for (let index = 0; index < things.length; index++) this.#offer(place, crowd, index, viewer, offer);
+      }
+    }
+  }
+
+  #prepare(): void {
+    const sight = this.#sight;
+    this.#commons = sight.commonsOf(this.#state);
+    for (const [place, crowd] of sight.crowds.entries()) {
+      const prepared = this.#prepared[place] as Prepared;
+      const things = sight.membersOf(crowd, this.#state);
+      prepared.grid?.fill(things, sight.placeOf);
+      prepared.things = things;
+      prepared.copies = prepared.isPublic
+        ? this.#publicCopies(crowd, things as Entity[], prepared.copies as Entity[])
+        : new Array(2 * things.length);
+    }
+  }
+
+  /** A thing that rests keeps its copy, so that no sender has to compare it. Both lists are in the order of ids. */
+  #publicCopies(crowd: VisibleList, things: readonly Entity[], earlier: readonly Entity[]): unknown[] {
+    let at = 0;
+    return things.map((thing) => {
+      while (at < earlier.length && (earlier[at] as Entity).id < thing.id) at++;
+      const kept = earlier[at];
+      return kept?.id === thing.id && crowd.ops.equal(kept, thing) ? kept : this.#sight.shown(crowd, thing, true);
+    });
+  }
+
+  #offer(place: number, crowd: VisibleList, index: number, viewer: SeatViewer, offer: Offer): void {
+    const lines = this.#sight;
+    const { things, copies } = this.#prepared[place] as Prepared;
+    const thing = things[index];
+    const sight = lines.sightOf(crowd, viewer, thing, this.#state, true);
+    if (!sight) return;
+    const at = 2 * index + (sight === "all" ? 1 : 0);
+    copies[at] ??= this.#copyOf(crowd, thing, sight);
+    const priority = thing === viewer ? Number.POSITIVE_INFINITY : lines.priorityOf(crowd, viewer, thing);
+    offer(PLAYERS + place, lines.keyOf(crowd, thing), copies[at], priority);
+  }
+
+  #copyOf(crowd: VisibleList, thing: unknown, sight: Sight): unknown {
+    const shown = this.#sight.shown(crowd, thing, sight);
+    if (this.#inputs === undefined || crowd.keys !== null) return shown;
+    const { seat } = thing as Player;
+    const ops = this.#model.input;
+    const input = this.#sight.shown(
+      { ops, strangers: this.#strangersInput },
+      this.#inputs[seat] ?? ops.create(),
+      sight,
+    );
+    return { seat, player: shown, input } satisfies DrivenPlayer;
+  }
+}

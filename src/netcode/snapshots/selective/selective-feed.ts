@@ -1,0 +1,159 @@
+import type { Model } from "../../../game/model.js";
+import type { BitWriter } from "../../../schema/bits.js";
+import type { GameEvent, Teleport, Tick } from "../../../simulate/tick.js";
+import { Sightlines } from "../../../simulate/visibility/sightlines.js";
+import type { AuthorityMatch } from "../../session/authority.js";
+import type { Connection } from "../../session/connection.js";
+import type { Member } from "../../session/roster.js";
+import { eventMessage, teleportMessage } from "../../wire/messages.js";
+import { MAX_PACKET_BYTES, TIMEOUT_MS } from "../../wire/protocol.js";
+import { REPEAT_BYTES } from "../../wire/reliable.js";
+import { checkStateBytes } from "../snapshot-encoder.js";
+import type { StateFeed } from "../state-feed.js";
+import { SharedTick } from "./frame.js";
+import { PLAYERS, type Stream, streamsOf } from "./streams.js";
+import { ThingSender } from "./thing-sender.js";
+
+/** Events that wait may take this many snapshots' share of the budget at once, and never less than half a packet. */
+const MESSAGE_SHARES = 2;
+/** A budget that has gone unused is saved for this many snapshots. */
+const SAVED_SHARES = 2;
+
+/** What is kept for one connection. */
+interface ClientProgress {
+  readonly things: ThingSender;
+  /** Snapshots owed. Seats start out of step, so that a big room's work is spread over its ticks. */
+  due: number;
+  /** Below zero, it is sent nothing until it has earned the rest. */
+  creditBytes: number;
+  /** Of its last snapshot. */
+  tick: number;
+}
+
+/** Sends each client only what it may see, within its budget. */
+export class SelectiveFeed implements StateFeed {
+  readonly isPaced = true;
+  readonly #model: Model;
+  readonly #match: AuthorityMatch;
+  readonly #sight: Sightlines;
+  readonly #frame: SharedTick;
+  readonly #streams: readonly Stream[];
+  readonly #accounts = new WeakMap<Connection, ClientProgress>();
+  readonly #bytesPerTick: number;
+  readonly #snapshotsPerTick: number;
+  #jumps: (Teleport & { readonly tick: number })[] = [];
+  #nowMs = 0;
+
+  constructor(model: Model, match: AuthorityMatch) {
+    const { game, netcode } = model;
+    this.#model = model;
+    this.#match = match;
+    this.#sight = new Sightlines(model);
+    this.#frame = new SharedTick(model, this.#sight);
+    this.#streams = streamsOf(model);
+    this.#snapshotsPerTick = netcode.snapshotRate / game.tickRate;
+    this.#bytesPerTick = (netcode.maxBytesPerSec || MAX_PACKET_BYTES * netcode.snapshotRate) / game.tickRate;
+  }
+
+  ticked(tick: Tick): void {
+    this.#frame.take(tick);
+    const oldest = tick.number - this.#model.ticksIn(TIMEOUT_MS);
+    if ((this.#jumps[0]?.tick ?? oldest) < oldest) this.#jumps = this.#jumps.filter((jump) => jump.tick >= oldest);
+  }
+
+  jumped(tick: number, { by, key }: Teleport): void {
+    this.#jumps.push({ by, key, tick });
+  }
+
+  happened(event: GameEvent, inputNumber: number, tick: Tick): void {
+    const sight = this.#sight;
+    const messages: (Uint8Array | undefined)[] = [];
+    for (const { seat, channel } of this.#match.roster.members) {
+      const seen = sight.sightOfEvent(sight.viewerOf(seat, tick.state), event, tick);
+      if (!seen) continue;
+      // Only the client whose move it was has a use for the number.
+      if (seat !== null && seat === event.seat)
+        channel.send(eventMessage(this.#model, sight.shownEvent(event, seen), inputNumber));
+      else {
+        const at = seen === "all" ? 1 : 0;
+        messages[at] ??= eventMessage(this.#model, sight.shownEvent(event, seen), 0);
+        channel.send(messages[at]);
+      }
+    }
+  }
+
+  beginSending(_connections: readonly Connection[], nowMs: number): void {
+    this.#nowMs = nowMs;
+  }
+
+  roomFor(connection: Connection): number {
+    const account = this.#accountOf(connection);
+    const shareBytes = this.#bytesPerTick / this.#snapshotsPerTick;
+    account.creditBytes = Math.min(SAVED_SHARES * shareBytes, account.creditBytes + this.#bytesPerTick);
+    account.due += this.#snapshotsPerTick;
+    if (account.due < 1 - 1e-9) return 0;
+    account.due--;
+    if (account.creditBytes <= 0 || connection.isStalled) return 0;
+    const { current } = this.#match;
+    if (current !== undefined) {
+      const member = connection.member as Member;
+      account.things.gather((offer) => this.#frame.show(member.seat, offer));
+      this.#tellOfJumps(account, member);
+      account.tick = current.number;
+    }
+    return Math.min(
+      REPEAT_BYTES,
+      Math.max(MAX_PACKET_BYTES / 2, MESSAGE_SHARES * Math.min(shareBytes, MAX_PACKET_BYTES)),
+    );
+  }
+
+  write(w: BitWriter, connection: Connection): void {
+    const account = this.#accountOf(connection);
+    w.varint(account.tick);
+    const headerBytes = w.byteLength;
+    account.things.write(w, Math.min(MAX_PACKET_BYTES, account.creditBytes), this.#nowMs);
+    checkStateBytes(w.byteLength - headerBytes);
+    account.creditBytes -= w.byteLength;
+  }
+
+  newestOf(connection: Connection): number {
+    return this.#accountOf(connection).things.number;
+  }
+
+  acknowledge(connection: Connection, number: number): number | undefined {
+    return this.#accountOf(connection).things.acknowledge(number);
+  }
+
+  /** A jump is told only to a client that saw the thing before it, and sees it now. */
+  #tellOfJumps({ things, tick: sinceTick }: ClientProgress, { channel }: Member): void {
+    const jumps = this.#jumps;
+    let first = jumps.length;
+    while ((jumps[first - 1]?.tick ?? -1) > sinceTick) first--;
+    for (const jump of jumps.slice(first)) {
+      const { by, key, tick } = jump;
+      const isSeen =
+        by === "seat"
+          ? things.hurry(PLAYERS, key)
+          : this.#streams.some((_, stream) => stream > PLAYERS && things.hurry(stream, key)) ||
+            things.sees((value) => Object.values(value as object).some((field) => holdsEntity(field, key)));
+      if (isSeen) channel.send(teleportMessage(tick, jump));
+    }
+  }
+
+  #accountOf(connection: Connection): ClientProgress {
+    let account = this.#accounts.get(connection);
+    if (account === undefined) {
+      const due = 1 - (((connection.member?.seat ?? 0) * this.#snapshotsPerTick) % 1) - this.#snapshotsPerTick;
+      const creditBytes = this.#bytesPerTick / this.#snapshotsPerTick;
+      account = { things: new ThingSender(this.#streams), due, creditBytes, tick: this.#match.current?.number ?? -1 };
+      this.#accounts.set(connection, account);
+    }
+    return account;
+  }
+}
+
+/** Whether an entity is anywhere in a value, such as in a player's own list. */
+function holdsEntity(value: unknown, id: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return (value as { id?: unknown }).id === id || Object.values(value).some((field) => holdsEntity(field, id));
+}

@@ -1,0 +1,67 @@
+import type { Model } from "../../game/model.js";
+import type { State } from "../../game/state.js";
+import { BitWriter } from "../../schema/bits.js";
+import { type Snapshot, SnapshotHistory } from "../session/snapshot-history.js";
+import { MAX_DOWN_BYTES } from "../wire/protocol.js";
+
+/** Leaves room for the header and the events that travel with a state. */
+const MAX_STATE_BYTES = MAX_DOWN_BYTES - 64 * 1024;
+
+/** Throws if a client would drop a snapshot with this much of a state. */
+export function checkStateBytes(bytes: number): void {
+  if (bytes <= MAX_STATE_BYTES) return;
+  throw new RangeError(
+    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
+      "Keep a seed in the state and declare the large data as derived.",
+  );
+}
+
+/** The server's snapshots. Clients that acknowledged the same one share the work of one delta. */
+export class SnapshotEncoder {
+  readonly history: SnapshotHistory;
+  readonly #model: Model;
+  readonly #blank: State;
+  readonly #deltas: { base: Snapshot | undefined; writer: BitWriter }[] = [];
+  #deltaCount = 0;
+
+  constructor(model: Model) {
+    this.#model = model;
+    this.#blank = model.state.create();
+    this.history = new SnapshotHistory(model);
+  }
+
+  /** Makes this state the one to send, without what is for the server only. */
+  take(tick: number, state: State, nowMs: number): void {
+    if (this.history.newest?.tick === tick) return;
+    const snapshot = this.history.next();
+    snapshot.tick = tick;
+    snapshot.atMs = nowMs;
+    snapshot.state = this.#model.state.copyVisible(snapshot.state, state);
+    this.history.add();
+    this.#deltaCount = 0;
+  }
+
+  /** Writes the newest snapshot as a delta against the one of `baseTick`, or whole if that is no longer kept. */
+  write(w: BitWriter, baseTick: number): void {
+    const newest = this.history.newest as Snapshot;
+    const base = this.history.at(baseTick);
+    w.varint(newest.tick);
+    w.varint(base === undefined ? 0 : newest.tick - base.tick + 1);
+    w.align();
+    w.bytes(this.#delta(newest, base));
+  }
+
+  #delta(newest: Snapshot, base: Snapshot | undefined): Uint8Array {
+    for (let index = 0; index < this.#deltaCount; index++) {
+      const delta = this.#deltas[index];
+      if (delta !== undefined && delta.base === base) return delta.writer.finish();
+    }
+    const delta = this.#deltas[this.#deltaCount] ?? { base, writer: new BitWriter() };
+    this.#deltas[this.#deltaCount++] = delta;
+    delta.base = base;
+    delta.writer.reset();
+    this.#model.state.encode(delta.writer, newest.state, base?.state ?? this.#blank);
+    checkStateBytes(delta.writer.byteLength);
+    return delta.writer.finish();
+  }
+}

@@ -1,0 +1,106 @@
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { type BuildFailure, type BuildOptions, type BuildResult, build, context, type Plugin } from "esbuild";
+import { packageFile } from "../node/package.js";
+import { describeBuildErrors } from "./build-errors.js";
+import { projectFiles } from "./project-files.js";
+import { META_DEFINES } from "./source-files.js";
+import { HOST, NAMESPACE } from "./virtual-modules.js";
+
+/** The page's script. */
+export interface BrowserBundle {
+  readonly code: string;
+  readonly map: string;
+}
+
+/** Where the page asks for it. */
+export const SCRIPT_PATH = "/game.js";
+
+/** A browser cannot run TypeScript, so this names a built file, from src/ and dist/ alike. */
+const built = (path: string): string => packageFile(`dist/${path}`);
+
+const OWN_MODULES = new Map([
+  ["tickproof", built("index.js")],
+  ["tickproof/overlay", built("overlay/index.js")],
+  ["tickproof/lab", built("project/config/config.js")],
+]);
+
+/** What `sourceFiles` asks of its host, for a file that wants to know where it lies. */
+const BANNER = `const ${HOST} = { meta: (file) => ({ url: new URL(file, location.origin).href, filename: "/" + file, dirname: ("/" + file).replace(/\\/[^/]*$/, "") }) };`;
+
+/** Bundles a project into the page now, and again whenever one of its files changes. Returns what stops that. */
+export async function watchBrowserBundle(
+  project: { root: string; configFile: string },
+  onBuilt: (result: BrowserBundle | Error) => Promise<void>,
+): Promise<() => Promise<void>> {
+  const report: Plugin = { name: "report", setup: (build) => build.onEnd((result) => onBuilt(bundleOf(result))) };
+  const options = optionsFor(project.root, project.configFile, "dev/play/page/main.js");
+  const builder = await context({ ...options, plugins: [browserModules(), ...projectFiles(project.root), report] });
+  await builder.watch();
+  return () => builder.dispose();
+}
+
+/** Bundles a project once, into a page whose `startPage` is in `entry`, a built file of this package. Throws a UsageError. */
+export async function bundleForBrowser(
+  project: { root: string; configFile: string },
+  entry: string,
+): Promise<BrowserBundle> {
+  const options = optionsFor(project.root, project.configFile, entry);
+  const plugins = [browserModules(), ...projectFiles(project.root)];
+  const result = bundleOf(
+    await build({ ...options, plugins }).catch((failure: BuildFailure) =>
+      failure.errors ? failure : Promise.reject(failure),
+    ),
+  );
+  if (result instanceof Error) throw result;
+  return result;
+}
+
+function optionsFor(root: string, configFile: string, entry: string): BuildOptions {
+  // The config is imported late, so that the page is there to show what it throws.
+  const contents = `import { startPage } from ${JSON.stringify(built(entry))};
+startPage(() => import(${JSON.stringify(configFile)}));`;
+  return {
+    stdin: { contents, resolveDir: root, sourcefile: "tickproof-page.js" },
+    absWorkingDir: root,
+    outfile: join(root, "tickproof-page.bundle.js"),
+    write: false,
+    bundle: true,
+    format: "esm",
+    platform: "browser",
+    target: "es2022",
+    // As on the server, every imported module runs.
+    ignoreAnnotations: true,
+    // The server's environment may hold secrets.
+    define: { ...META_DEFINES, "process.env": "{}" },
+    banner: { js: BANNER },
+    sourcemap: "external",
+    logLevel: "silent",
+  };
+}
+
+function bundleOf({
+  errors,
+  outputFiles = [],
+}: Pick<BuildResult, "errors"> & Partial<BuildResult>): BrowserBundle | Error {
+  if (errors[0] !== undefined) return describeBuildErrors(errors[0], errors.length);
+  const text = (suffix: string): string => outputFiles.find((file) => file.path.endsWith(suffix))?.text ?? "";
+  return { code: `${text(".js")}//# sourceMappingURL=${SCRIPT_PATH}.map\n`, map: text(".js.map") };
+}
+
+function browserModules(): Plugin {
+  return {
+    name: "browser-modules",
+    setup(build) {
+      build.onResolve({ filter: /^[a-z_]/ }, ({ path }) => {
+        const own = OWN_MODULES.get(path);
+        if (own !== undefined) return { path: own };
+        return isBuiltin(path) ? { path: `node:${path.replace(/^node:/, "")}`, namespace: NAMESPACE } : undefined;
+      });
+      build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => ({
+        contents: `module.exports = require("./stand-in.js").standIn(${JSON.stringify(path)});`,
+        resolveDir: built("dev/play/page"),
+      }));
+    },
+  };
+}

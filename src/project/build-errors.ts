@@ -1,0 +1,47 @@
+import type { Message } from "esbuild";
+import { UsageError } from "../node/usage-error.js";
+import { didYouMean } from "../text/nearest.js";
+import { errorAt } from "./sites.js";
+import { authoredLine } from "./source-files.js";
+import { HOST_MODULES, NAMESPACE } from "./virtual-modules.js";
+
+const MISSING_EXPORT = new RegExp(`^No matching export in "${NAMESPACE}:(.+)" for import "(.+)"$`);
+const UNRESOLVED = /^Could not resolve "(.+)"$/;
+const NO_LOADER = /^No loader is configured for "(.+?)" files/;
+const UTF16_JSON = /^Unexpected "\\xf[ef]" in JSON$/;
+const PACKAGE_FIX =
+  "Install it, or check its name. A workspace package may need building, and an alias belongs in tsconfig.json's paths.";
+
+/** Turns the first of esbuild's `count` errors into one message. The others often follow from it. */
+export function describeBuildErrors(first: Message, count: number): UsageError {
+  if (first.detail instanceof UsageError) return first.detail;
+  const more = count > 1 ? ` (${count - 1} more ${count === 2 ? "error follows" : "errors follow"}.)` : "";
+  const text = reword(first) + more;
+  const { location } = first;
+  if (location === null || location.file.startsWith(NAMESPACE)) return new UsageError(text);
+  return errorAt({ site: `${location.file}:${location.line}`, source: authoredLine(location.lineText) }, text);
+}
+
+function reword({ text, notes }: Message): string {
+  const [, from, name] = MISSING_EXPORT.exec(text) ?? [];
+  if (from !== undefined && name !== undefined) return `"${from}" has no export "${name}".${exportHint(from, name)}`;
+  const [, specifier] = UNRESOLVED.exec(text) ?? [];
+  if (specifier !== undefined) {
+    const fix = /^[./]/.test(specifier) ? "Check the file's path." : PACKAGE_FIX;
+    return `Cannot find "${specifier}". ${fix}${didYouMean(specifier, Object.keys(HOST_MODULES))}`;
+  }
+  if (UTF16_JSON.test(text)) return "This file is UTF-16. Save it as UTF-8.";
+  const [, extension] = NO_LOADER.exec(text) ?? [];
+  if (extension !== undefined)
+    return `A ${extension} file cannot be imported as it is. End its path in ?raw for its text, or in ?url for a data: URL.`;
+  // esbuild's other notes are about its own options, which a user of tickproof cannot set.
+  const suggestion = notes.find((note) => note.text.startsWith("Did you mean"));
+  return `${text.replace(/(?<![.?])$/, ".")}${suggestion === undefined ? "" : ` ${suggestion.text}`}`;
+}
+
+function exportHint(from: string, name: string): string {
+  const home = Object.entries(HOST_MODULES).find(([, exported]) => name in exported);
+  if (home !== undefined) return ` Import it from "${home[0]}".`;
+  const names = Object.keys(HOST_MODULES[from] ?? {});
+  return didYouMean(name, names) || ` Inside a project it has ${names.join(", ")}. Import types with "import type".`;
+}

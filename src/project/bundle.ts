@@ -1,0 +1,83 @@
+import { createHash } from "node:crypto";
+import { basename, join } from "node:path";
+import type { BuildFailure, OutputFile } from "esbuild";
+import { describeBuildErrors } from "./build-errors.js";
+import { locateProject } from "./locate.js";
+import { projectFiles } from "./project-files.js";
+import { META_DEFINES } from "./source-files.js";
+import { ENTRY, virtualModules } from "./virtual-modules.js";
+
+/** A project's code. It is plain data, so that it can be posted to a worker. */
+export interface ProjectCode {
+  /** The project's folder, as an absolute path. */
+  readonly root: string;
+  /** The config file, as an absolute path. */
+  readonly configFile: string;
+  /** The body of an async strict-mode function. */
+  readonly code: string;
+  /** The source map of `code`, as JSON. */
+  readonly map: string;
+  /** Of the code: the same wherever the folder lies, and whatever its files' line endings. */
+  readonly hash: string;
+}
+
+const HASH_DIGITS = 16;
+
+/** Bundles the config at `path`, a project's folder or its config file, with all that it imports. */
+export async function bundleProject(path: string): Promise<ProjectCode> {
+  const { root, configFile } = await locateProject(path);
+  const files = await runEsbuild(root, configFile);
+  const text = (suffix: string): string => files.find((file) => file.path.endsWith(suffix))?.text ?? "";
+  const code = text(".js");
+  const map = text(".js.map");
+  const hash = createHash("sha256").update(withoutFolderName(code, root)).digest("hex").slice(0, HASH_DIGITS);
+  return { root, configFile, code, map, hash };
+}
+
+/** The file name that a bundle's frames have in a stack trace. */
+export function scriptName(bundle: ProjectCode): string {
+  return `tickproof-bundle-${bundle.hash}.js`;
+}
+
+async function runEsbuild(root: string, configFile: string): Promise<OutputFile[]> {
+  // Threads import this file too, and never bundle.
+  const { build } = await import("esbuild");
+  try {
+    const result = await build({
+      entryPoints: [ENTRY],
+      absWorkingDir: root,
+      // Nothing is written. The name only makes the source map's paths relative to the project.
+      outfile: join(root, "tickproof-bundle.js"),
+      write: false,
+      bundle: true,
+      format: "esm",
+      platform: "node",
+      target: "node20",
+      // Lowered, `**` goes through the machine's Math.pow, and `import(name)` through its `require`.
+      supported: { "exponent-operator": false, "dynamic-import": false },
+      // Node runs every imported module, whatever a package.json says about side effects.
+      ignoreAnnotations: true,
+      define: META_DEFINES,
+      sourcemap: "external",
+      legalComments: "none",
+      logLevel: "silent",
+      plugins: [virtualModules(configFile), ...projectFiles(root)],
+    });
+    return result.outputFiles;
+  } catch (error) {
+    const { errors } = error as Partial<BuildFailure>;
+    throw errors?.[0] === undefined ? error : describeBuildErrors(errors[0], errors.length);
+  }
+}
+
+/** esbuild names the variables of an index file after its folder, which for the project's own may be anything. */
+function withoutFolderName(code: string, root: string): string {
+  if (!/^\/\/ index\.\w+$/m.test(code)) return code;
+  const words = basename(root)
+    .replace(/^[^a-z]+/i, "")
+    .match(/[a-z0-9]+/gi);
+  const name = words?.join("_") ?? "_";
+  return code
+    .replace(new RegExp(`\\b${name}(?=_(?:default|exports)\\d*\\b)`, "g"), "index")
+    .replace(new RegExp(`(?<=\\b(?:init|require|import)_)${name}(?=\\d*\\b)`, "g"), "index");
+}

@@ -1,0 +1,118 @@
+import * as v from "valibot";
+import { isGame, modelOf } from "../../game/model.js";
+import { isMetrics } from "../../metrics/define.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
+import { didYouMean } from "../../text/nearest.js";
+import { checkNetwork, NETWORKS } from "../../transport/simulated/network.js";
+import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
+import type { LoadedConfig } from "./config.js";
+import { checkDetectors } from "./detectors.js";
+
+const record = v.custom<Record<string, unknown>>(isRecord, "an object of values by name");
+const A_SHARE = "a number above 0, up to 100";
+const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
+const share = v.object(
+  {
+    event: v.string("the name of an event"),
+    matchesPct: pct,
+  },
+  "an event's name, or { event, matchesPct }",
+);
+
+/** Every key of a config. Each message completes "must be". */
+const KEYS = {
+  game: v.custom(isGame, "what defineGame({ … }) returns"),
+  bot: v.optional(v.function("a function: (setup) => (view) => input")),
+  join: v.optional(v.function("a function: (setup) => what the bot joins with")),
+  profiles: v.optional(
+    v.pipe(
+      v.array(v.pipe(v.string("a name"), v.nonEmpty("a name")), "a list of names"),
+      v.nonEmpty("a list of at least one name"),
+      v.check((names) => new Set(names).size === names.length, "a list with no name twice"),
+    ),
+  ),
+  settings: v.optional(record),
+  mustHappen: v.optional(
+    v.array(
+      v.lazy((entry) => (typeof entry === "string" ? v.string() : share)),
+      "a list of event names",
+    ),
+  ),
+  invariants: v.optional(v.pipe(record, v.record(v.string(), v.function("a function of the state")))),
+  renderer: v.optional(v.function("a function: (canvas) => (view) => void")),
+  controls: v.optional(v.function("a function: (keys, self) => input")),
+  budgets: v.optional(
+    v.pipe(
+      record,
+      v.object({
+        metrics: METRIC_BUDGETS,
+        correctedSnapshotsPct: v.optional(v.lazy((given) => (isRecord(given) ? v.record(v.string(), pct) : pct))),
+      }),
+    ),
+  ),
+  networks: v.optional(record),
+  metrics: v.optional(v.custom(isMetrics, "what defineMetrics(game, …) returns")),
+  detectors: v.optional(record),
+  ...BALANCE_KEYS,
+} satisfies Record<keyof LoadedConfig, v.GenericSchema>;
+
+/** Each is a row of the report, and matches of every check. */
+const MAX_NETWORKS = 256;
+
+const EXAMPLE = "export default defineConfig({ game })";
+
+/** Throws at the first thing that is wrong with a config file's default export. */
+export function checkConfig(config: unknown): asserts config is LoadedConfig {
+  if (config === undefined) throw new UsageError(`There is no default export. Add: ${EXAMPLE}`);
+  if (isGame(config)) throw new UsageError(`The default export is a game, not a config. Write: ${EXAMPLE}`);
+  if (!isRecord(config)) throw new UsageError(`The default export is ${show(config)}. Write: ${EXAMPLE}`);
+  refuseUnknownKeys(config, Object.keys(KEYS), "The config has no key");
+  if (config.game === undefined) throw new UsageError(`The config has no game. Write: ${EXAMPLE}`);
+  for (const entry of Array.isArray(config.mustHappen) ? config.mustHappen : []) {
+    if (isRecord(entry)) refuseUnknownKeys(entry, Object.keys(share.entries), "An entry of mustHappen has no key");
+  }
+  const [issue] = v.safeParse(v.object(KEYS), config, { abortEarly: true }).issues ?? [];
+  if (issue !== undefined) {
+    const path = v.getDotPath(issue)?.replace(/\.(\d+)(?=\.|$)/g, "[$1]");
+    const fault = issue.input === undefined ? "is missing" : `is ${show(issue.input)}`;
+    throw new UsageError(
+      `${path} ${fault}. ${issue.path?.at(-1)?.origin === "key" ? "Add it" : `It must be ${issue.message}`}.`,
+    );
+  }
+  checkAgainstGame(config as unknown as LoadedConfig);
+  checkBalanceConfig(config as unknown as LoadedConfig);
+  if (config.detectors !== undefined) checkDetectors(config.detectors);
+}
+
+function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budgets = {} }: LoadedConfig): void {
+  refuseUnknownKeys(budgets, ["correctedSnapshotsPct", "metrics"], "budgets has no key");
+  if (isRecord(budgets.correctedSnapshotsPct)) {
+    const fields = Object.keys(modelOf(game).player.create());
+    refuseUnknownKeys(budgets.correctedSnapshotsPct, fields, "budgets.correctedSnapshotsPct: the player has no field");
+  }
+  const events = Object.keys(game.events ?? {});
+  for (const entry of mustHappen as readonly (string | { event: string })[]) {
+    const event = typeof entry === "string" ? entry : entry.event;
+    if (events.includes(event)) continue;
+    const declared = events.length === 0 ? " The game declares no events." : ` It has ${events.join(", ")}.`;
+    const hint = didYouMean(event, events) || declared;
+    throw new UsageError(`mustHappen names ${show(event)}, which is not one of the game's events.${hint}`);
+  }
+  const { length } = Object.keys(networks);
+  if (length > MAX_NETWORKS) throw new UsageError(`networks has ${length} entries. Keep at most ${MAX_NETWORKS}.`);
+  for (const [name, network] of Object.entries(networks)) {
+    if (BUILT_IN_NETWORKS.includes(name)) {
+      throw new UsageError(`networks.${name} has the name of a built-in network. Give it another.`);
+    }
+    if (name === "" || name.includes(",") || name !== name.trim()) {
+      throw new UsageError(`--network could not name ${show(name)}. Use a name with no comma or outer space.`);
+    }
+    checkNetwork(name, network);
+  }
+  // Settings that are left to --settings are only missed once the plan is made.
+  if (settings !== undefined) modelOf(game).resolveSettings(settings);
+}
+
+/** The networks that every project has. `chaos` is drawn from each match's seed. */
+export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];

@@ -1,0 +1,115 @@
+import type { GameSchemas, InputOf, PlayerOf, StateOf } from "../../game/types.js";
+import { UsageError } from "../../node/usage-error.js";
+import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
+import type { DeepReadonly } from "../../schema/t.js";
+
+/** A place, in world units. */
+export interface Position {
+  readonly x: number;
+  readonly y?: number;
+  readonly z?: number;
+}
+
+/** When the detectors fire. Lengths are in world units. */
+export interface Thresholds {
+  /** A player within this distance of where it stopped is still in that spot. Default: 0.25. */
+  readonly spotRadius: number;
+  /** How long in one spot, with no reason, is a stall. Default: 5. */
+  readonly stallSec: number;
+  /** How long in one spot, with no reason and with health lost, is a frozen drain. Default: 2. */
+  readonly frozenDrainSec: number;
+  /** How long in one spot, while asking to move, is a held key. Default: 1.5. */
+  readonly heldKeySec: number;
+  /** How long a path is looked at for oscillation. Default: 4. */
+  readonly oscillationSec: number;
+  /** A path that gets further than this from its start is going somewhere. Default: 2. */
+  readonly oscillationRadius: number;
+  /** How many times as long as the furthest that it got from its start a path must be. Default: 4. */
+  readonly oscillationRatio: number;
+  /** By how much a turn may exceed the one that was asked for. Default: 0.02. */
+  readonly rotationRadians: number;
+  /** How long a client's skew must have been measured for its trend to be judged. Default: 10. */
+  readonly skewSec: number;
+}
+
+type Reader<G extends GameSchemas, Value> = (
+  player: DeepReadonly<PlayerOf<G>>,
+  state: DeepReadonly<StateOf<G>>,
+) => Value;
+type InputReader<G extends GameSchemas, Value> = (
+  input: DeepReadonly<InputOf<G>>,
+  player: DeepReadonly<PlayerOf<G>>,
+) => Value;
+
+/** How the detectors read a game's players. A detector that lacks a reader reports null. */
+export interface Detectors<G extends GameSchemas> {
+  /** For stall, frozen drain, held key and oscillation. */
+  readonly position?: Reader<G, Position>;
+  /** In radians. For rotation. */
+  readonly heading?: (player: DeepReadonly<PlayerOf<G>>) => number;
+  /** For frozen drain. */
+  readonly health?: Reader<G, number>;
+  /** Whether standing still is intended: the player is dead, stunned or at work. Default: never. */
+  readonly rests?: Reader<G, boolean>;
+  /** Whether it is in a fight, where holding ground and dodging to and fro are intended. Default: never. */
+  readonly fights?: Reader<G, boolean>;
+  /** For held key. */
+  readonly asksToMove?: InputReader<G, boolean>;
+  /** The turn that an input asks of the player as it was before the move, in radians. For rotation. */
+  readonly asksToTurn?: InputReader<G, number>;
+  readonly thresholds?: Partial<Thresholds>;
+}
+
+/** They suit a world in which a player is about one unit wide. */
+export const DEFAULT_THRESHOLDS: Thresholds = {
+  spotRadius: 0.25,
+  stallSec: 5,
+  frozenDrainSec: 2,
+  heldKeySec: 1.5,
+  oscillationSec: 4,
+  oscillationRadius: 2,
+  oscillationRatio: 4,
+  rotationRadians: 0.02,
+  skewSec: 10,
+};
+
+/** The path is kept and walked at every sample. */
+const MAX_OSCILLATION_SEC = 60;
+
+const READERS = {
+  position: "(player, state) => ({ x, y })",
+  heading: "(player) => radians",
+  health: "(player, state) => a number",
+  rests: "(player, state) => true or false",
+  fights: "(player, state) => true or false",
+  asksToMove: "(input, player) => true or false",
+  asksToTurn: "(input, player) => radians",
+} satisfies Record<Exclude<keyof Detectors<GameSchemas>, "thresholds">, string>;
+
+/** Throws at the first thing that is wrong with a config's `detectors`. */
+export function checkDetectors(value: unknown): void {
+  if (value === undefined) return;
+  if (!isRecord(value)) throw wrong("", value, "an object, such as { position: (player) => player }");
+  refuseUnknownKeys(value, [...Object.keys(READERS), "thresholds"], "detectors has no key");
+  for (const [name, shape] of Object.entries(READERS)) {
+    const reader = value[name];
+    if (reader !== undefined && typeof reader !== "function") throw wrong(`.${name}`, reader, `a function: ${shape}`);
+  }
+  const { thresholds = {} } = value;
+  if (!isRecord(thresholds)) throw wrong(".thresholds", thresholds, "an object of numbers by name");
+  refuseUnknownKeys(thresholds, Object.keys(DEFAULT_THRESHOLDS), "detectors.thresholds has no key");
+  for (const [name, given] of Object.entries(thresholds)) {
+    const least = name === "oscillationRatio" ? 1 : 0;
+    const most = name === "oscillationSec" ? MAX_OSCILLATION_SEC : Number.MAX_VALUE;
+    if (typeof given === "number" && given > least && given <= most) continue;
+    throw wrong(
+      `.thresholds.${name}`,
+      given,
+      `a number above ${least}${most < Number.MAX_VALUE ? `, up to ${most}` : ""}`,
+    );
+  }
+}
+
+function wrong(path: string, value: unknown, wanted: string): UsageError {
+  return new UsageError(`detectors${path} is ${show(value)}. It must be ${wanted}.`);
+}

@@ -1,0 +1,87 @@
+import { basename } from "node:path";
+import { inspect, types } from "node:util";
+import { Worker } from "node:worker_threads";
+import { modelOf } from "../game/model.js";
+import { packageFile } from "../node/package.js";
+import { UsageError } from "../node/usage-error.js";
+import { bundleProject, type ProjectCode } from "./bundle.js";
+import { checkConfig } from "./config/check-config.js";
+import type { LoadedConfig } from "./config/config.js";
+import { compileBundle, type Factory } from "./factory.js";
+import { createGlobals } from "./globals/globals.js";
+import { errorAt, Sites } from "./sites.js";
+
+/** A project whose config is sound. */
+export interface Project {
+  readonly bundle: ProjectCode;
+  readonly factory: Factory;
+  /** From an instance that plays no match. */
+  readonly config: LoadedConfig;
+}
+
+/** How long a project's modules may take to run. */
+export const LOAD_LIMIT_MS = 10_000;
+
+const COMMONJS_HINT = ". This file is an ES module: use export, or make it a .cjs file with no export.";
+
+const PROBE = packageFile("dist/project/load-probe.js");
+
+/** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
+export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  const project = await loadForRecordings(path, limitMs);
+  try {
+    modelOf(project.config.game).refuseSharedSecrets();
+  } catch (error) {
+    throw describeThrow(project.bundle, error);
+  }
+  return project;
+}
+
+/** The same, to read what was recorded. Its game may be one that is refused for a new match. */
+export async function loadForRecordings(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  return openBundle(await bundleProject(path), limitMs);
+}
+
+/** As `loadForRecordings`, for a project that is bundled already. */
+export async function openBundle(bundle: ProjectCode, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  await proveLoadingEnds(bundle, limitMs);
+  try {
+    const factory = compileBundle(bundle);
+    const config = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} }));
+    checkConfig(config);
+    return { bundle, factory, config };
+  } catch (error) {
+    throw describeThrow(bundle, error);
+  }
+}
+
+function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
+  const worker = new Worker(PROBE, { workerData: bundle, execArgv: [], stdout: true, stderr: true });
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<void>((resolve, reject) => {
+    const fail = (reason: string): void => reject(new UsageError(`${basename(bundle.configFile)} ${reason}`));
+    const where = "at the top level of it or of a module that it imports";
+    const tooSlow = `did not finish loading in ${limitMs / 1000} s. Look for an endless loop or await ${where}.`;
+    worker.on("message", (message: unknown) => {
+      if (message === "started") timer ??= setTimeout(fail, limitMs, tooSlow);
+      else if (message === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
+      else if (message === "ended") resolve();
+    });
+    worker.on("error", (error) => reject(timer === undefined ? error : describeThrow(bundle, error)));
+    worker.on("exit", () => fail(`ended the process while loading. Remove the process.exit() ${where}.`));
+  }).finally(() => {
+    clearTimeout(timer);
+    void worker.terminate();
+  });
+}
+
+function describeThrow(bundle: ProjectCode, thrown: unknown): UsageError {
+  const file = basename(bundle.configFile);
+  if (!types.isNativeError(thrown) && !(thrown instanceof Error)) {
+    return new UsageError(`${file}: loading it threw ${inspect(thrown, { breakLength: Infinity })}.`);
+  }
+  const plain = thrown.name === "Error" || thrown instanceof UsageError;
+  const message = plain && thrown.message !== "" ? thrown.message : String(thrown);
+  const hint = /^(?:module|exports) is not defined$/.test(thrown.message) ? COMMONJS_HINT : "";
+  return errorAt(new Sites(bundle).ofStack(String(thrown.stack)) ?? { site: file, source: "" }, message + hint);
+}

@@ -1,0 +1,254 @@
+// Cuts a bundled project down to the code that one key of its config reaches. A bundler cannot do this, because it
+// keeps whole objects, and keeps every call such as `defineGame(…)` for the sake of its possible side effects.
+import type { AnyNode, CallExpression, ObjectExpression } from "acorn";
+import { HOST } from "../virtual-modules.js";
+import { childrenOf, keyOf, type LexicalScope, Outline, overlap, placeOf, plainKeysOf, type Unit } from "./outline.js";
+
+/** A member that lies deeper than this is kept with all that its holder has. */
+const MAX_PATH_LENGTH = 12;
+/** These return their argument. */
+const DEFINERS = ["defineConfig", "defineGame"];
+
+/** Thrown where the config is made in a way that does not show which of its code belongs to which key. */
+export class InseparableError extends Error {}
+
+/** The part of a value that is used: the members that lead to it, or none for the whole. */
+interface Use {
+  readonly path: readonly string[];
+  /** Whether the value is the config or holds it, so that keeping the whole would defeat the purpose. */
+  readonly isConfig?: boolean;
+}
+
+const WHOLE: Use = { path: [] };
+
+/** The bundle's code with nothing in it but what `key` of the config needs. */
+export function sliceConfig(code: string, key: string): string {
+  const slice = new Slice(new Outline(code));
+  slice.useVariable(HOST, { path: ["config", key], isConfig: true });
+  return slice.cut(code);
+}
+
+class Slice {
+  readonly #outline: Outline;
+  readonly #seen = new Set<string>();
+  /** Units, properties, and calls of the definers. */
+  readonly #kept = new Set<AnyNode>();
+  readonly #whole = new Set<AnyNode>();
+  readonly #narrowedObjects = new Set<ObjectExpression>();
+  /** The objects that the config is made of. */
+  readonly #configs = new Set<AnyNode>();
+  readonly #narrowedCalls = new Set<CallExpression>();
+  readonly #pending: [id: string, use: Use][] = [];
+
+  constructor(outline: Outline) {
+    this.#outline = outline;
+    for (const unit of outline.units) if (outline.isImport(unit)) this.#keepWhole(unit);
+    for (const helper of ["__esm", "__commonJS"]) this.useVariable(helper, WHOLE);
+  }
+
+  useVariable(id: string, use: Use): void {
+    const path = use.path.slice(0, MAX_PATH_LENGTH);
+    const key = JSON.stringify([id, path]);
+    if (!this.#seen.has(key)) this.#pending.push([id, { ...use, path }]);
+    this.#seen.add(key);
+  }
+
+  cut(code: string): string {
+    // The list grows as it is gone through.
+    for (const [id, use] of this.#pending) this.#follow(id, use);
+    if ([...this.#configs].some((node) => this.#whole.has(node)))
+      throw new InseparableError("The whole config is used.");
+    const isDropped = (node: AnyNode): boolean => !this.#kept.has(node);
+    const edits: (readonly [AnyNode, string])[] = [
+      ...this.#outline.units
+        .filter(({ node }) => isDropped(node))
+        .map(({ node }) => [node, node.type === "VariableDeclarator" ? `__dropped${node.start} = 0` : ";"] as const),
+      ...[...this.#narrowedObjects].flatMap(({ properties }) =>
+        properties.filter(isDropped).map((node) => [node, "...{}"] as const),
+      ),
+      ...[...this.#narrowedCalls].filter(isDropped).map(({ callee }) => [callee, "Object"] as const),
+    ];
+    let [text, at] = ["", 0];
+    for (const [{ start, end }, replacement] of edits.sort(([a], [b]) => a.start - b.start || b.end - a.end)) {
+      if (start < at) continue;
+      text += code.slice(at, start) + replacement;
+      at = end;
+    }
+    return text + code.slice(at);
+  }
+
+  #follow(id: string, use: Use): void {
+    const { path } = use;
+    const definitions = this.#outline.definitionsOf(id);
+    if (definitions.length === 0 && id !== "globalThis") this.useVariable("globalThis", { path: [id, ...path] });
+    for (const { node, scope, at, value, from } of definitions) {
+      if (!overlap(at, path)) continue;
+      this.#kept.add(node);
+      const inner = [...from, ...path.slice(at.length)];
+      if (at.length > 0)
+        this.useVariable(id, {
+          ...use,
+          path: [...at.slice(0, -1), ...(at.length > path.length ? [""] : path.slice(at.length - 1))],
+        });
+      if (value === undefined) continue;
+      if (value.type === "ObjectExpression" && this.#outline.namespaces.has(value)) this.useVariable("__export", WHOLE);
+      const isNarrowed = this.#use(value, scope, { ...use, path: inner });
+      // The methods of a class or an instance may use any of its members, and so may a function that has `this`.
+      if (at.length === 0 ? !isNarrowed : this.#usesThis(value, scope)) this.useVariable(id, { path: at.slice(0, -1) });
+    }
+    for (const mutation of this.#outline.mutationsOf(id)) if (overlap(mutation.at, path)) this.#keepWhole(mutation);
+  }
+
+  #keepWhole({ node, scope }: Unit): void {
+    this.#kept.add(node);
+    this.#use(node, scope, WHOLE);
+  }
+
+  /** Keeps what an expression needs to give the part that is used. Returns false if that took the whole of it. */
+  #use(node: AnyNode, scope: LexicalScope, use: Use): boolean {
+    const { path } = use;
+    if (path.length === 0) {
+      if (this.#whole.has(node)) return false;
+      this.#whole.add(node);
+    }
+    const deeper = (key: string): Use => ({ isConfig: use.isConfig && path.length > 0, path: [key, ...path] });
+    const whole = (part: AnyNode): boolean => this.#use(part, scope, WHOLE);
+    switch (node.type) {
+      case "Identifier":
+        this.useVariable(this.#outline.idOf(node.name, scope), use);
+        return true;
+      case "Literal":
+        return true;
+      case "MemberExpression": {
+        const key = keyOf(node);
+        if (key !== undefined) return this.#use(node.object, scope, deeper(key));
+        break;
+      }
+      case "ObjectExpression":
+        return this.#useObject(node, scope, use);
+      case "ChainExpression":
+        return this.#use(node.expression, scope, use);
+      case "AwaitExpression":
+        return this.#use(node.argument, scope, use);
+      case "ConditionalExpression":
+        whole(node.test);
+        return [node.consequent, node.alternate].map((branch) => this.#use(branch, scope, use)).every(Boolean);
+      case "LogicalExpression":
+        return [node.left, node.right].map((side) => this.#use(side, scope, use)).every(Boolean);
+      case "SequenceExpression":
+        node.expressions.slice(0, -1).forEach(whole);
+        return this.#use(node.expressions.at(-1) as AnyNode, scope, use);
+      case "CallExpression":
+        if (this.#useCall(node, scope, use)) return true;
+        break;
+      case "VariableDeclarator": {
+        const keys = plainKeysOf(node.id);
+        if (!node.init || !keys?.length) break;
+        for (const [key] of keys) this.#use(node.init, scope, { path: [key] });
+        return false;
+      }
+      case "Property":
+      case "PropertyDefinition":
+      case "MethodDefinition":
+        for (const part of [node.computed ? node.key : null, node.value]) if (part) whole(part);
+        return false;
+    }
+    if (path.length === 0) this.#useParts(node, scope);
+    else if (use.isConfig) throw new InseparableError("The config is not written as an object.");
+    else whole(node);
+    return false;
+  }
+
+  #useObject(node: ObjectExpression, scope: LexicalScope, use: Use): boolean {
+    const [key, ...path] = use.path;
+    const isNamespace = this.#outline.namespaces.has(node);
+    this.#narrowedObjects.add(node);
+    if (use.isConfig && use.path.length === 1) this.#configs.add(node);
+    const keepAll = (): false => {
+      for (const property of node.properties) this.#keepWhole({ node: property, scope });
+      return false;
+    };
+    if (key === undefined || key in Object.prototype) return keepAll();
+    // A later property replaces an earlier one.
+    for (const property of node.properties.toReversed()) {
+      const name = property.type === "Property" ? keyOf(property) : undefined;
+      if (name !== undefined && name !== key) continue;
+      this.#kept.add(property);
+      if (property.type === "SpreadElement") this.#use(property.argument, scope, use);
+      else if (name === undefined) this.#use(property, scope, WHOLE);
+      else {
+        const value =
+          isNamespace && property.value.type === "ArrowFunctionExpression" ? property.value.body : property.value;
+        this.#use(value, scope, { path, isConfig: use.isConfig && path.length > 0 });
+        // The lab calls a config's functions with no `this`.
+        if (!use.isConfig && this.#usesThis(value, scope)) return keepAll();
+        if (property.kind === "init") break;
+      }
+    }
+    return true;
+  }
+
+  /** Narrows a call that is known to return its argument or a module. */
+  #useCall(node: CallExpression, scope: LexicalScope, use: Use): boolean {
+    const {
+      callee,
+      arguments: [first],
+    } = node;
+    const place = placeOf(callee);
+    const name = place === undefined ? "" : [place.name, ...place.path].join(".");
+    if (this.#outline.commonJsModules.has(name)) {
+      this.useVariable(`${name} 0`, use);
+      this.useVariable(`${name} 1`, { ...use, path: ["exports", ...use.path] });
+      return true;
+    }
+    if (first === undefined || use.path.length === 0) return false;
+    // `import("./x")` becomes `Promise.resolve().then(() => (init_x(), x_exports))`.
+    const promise = callee.type === "MemberExpression" && keyOf(callee) === "then" ? callee.object : undefined;
+    if (
+      promise?.type === "CallExpression" &&
+      placeOf(promise.callee)?.name === "Promise" &&
+      promise.arguments.length === 0
+    )
+      return this.#use(first.type === "ArrowFunctionExpression" && first.expression ? first.body : first, scope, use);
+    if (DEFINERS.includes(this.#outline.libraryName(callee, scope) ?? "")) this.#narrowedCalls.add(node);
+    else if (["__toESM", "__toCommonJS", "Object.freeze"].includes(name)) this.#use(callee, scope, WHOLE);
+    else return false;
+    if (name === "__toESM") {
+      this.#use(first, scope, { path: ["__esModule"] });
+      if (use.path[0] === "default") this.#use(first, scope, { ...use, path: use.path.slice(1) });
+    }
+    return this.#use(first, scope, use);
+  }
+
+  /** A function of the project that only reads members of a parameter, as of `game`, needs only those members. */
+  #useParts(node: AnyNode, scope: LexicalScope): void {
+    const called = node.type === "CallExpression" ? this.#outline.functionAt(node.callee, scope) : undefined;
+    if (node.type === "CallExpression") this.#kept.add(node);
+    const isPlain =
+      node.type === "CallExpression" &&
+      called !== undefined &&
+      node.arguments.every(({ type }) => type !== "SpreadElement") &&
+      pathsRead(called, "arguments").length === 0;
+    for (const child of childrenOf(node)) {
+      const parameter = isPlain ? called.params[node.arguments.indexOf(child as never)] : undefined;
+      const paths =
+        parameter?.type === "Identifier" && called !== undefined
+          ? childrenOf(called).flatMap((part) => (part === parameter ? [] : pathsRead(part, parameter.name)))
+          : parameter && plainKeysOf(parameter)?.map(([key]) => [key]);
+      for (const path of paths === undefined ? [[]] : [[""], ...paths]) this.#use(child, scope, { path });
+    }
+  }
+
+  #usesThis(node: AnyNode, scope: LexicalScope): boolean {
+    const has = (part: AnyNode): boolean => part.type === "ThisExpression" || childrenOf(part).some(has);
+    const called = this.#outline.functionAt(node, scope);
+    return called !== undefined && has(called);
+  }
+}
+
+/** The members of a variable that some code names. An empty path stands for a use of the whole. */
+function pathsRead(node: AnyNode, name: string): string[][] {
+  const place = placeOf(node);
+  if (place?.isExact) return place.name === name ? [place.path] : [];
+  return childrenOf(node).flatMap((child) => pathsRead(child, name));
+}

@@ -1,0 +1,56 @@
+import { isBuiltin } from "node:module";
+import { basename, dirname } from "node:path";
+import type { Plugin } from "esbuild";
+import { recordedGame } from "../game/model.js";
+import * as tickproof from "../index.js";
+import { didYouMean } from "../text/nearest.js";
+import { defineConfig } from "./config/config.js";
+
+/** The variable through which a bundle reaches the lab. factory.ts supplies it. */
+export const HOST = "__tickproofHost";
+/** What the path of each virtual module starts with, before a colon. */
+export const NAMESPACE = "tickproof-virtual";
+/** The module that imports the config and hands it to the host. */
+export const ENTRY = "tickproof-entry";
+
+/** What a project may import from tickproof. It is always the running copy, whose schemas and games the lab knows. */
+export const HOST_MODULES: Readonly<Record<string, object>> = {
+  tickproof: { ...tickproof, defineGame: recordedGame },
+  "tickproof/lab": { defineConfig },
+};
+
+/** Stands in for tickproof and Node's built-ins, so that a bundle has no import left. */
+export function virtualModules(configFile: string): Plugin {
+  return {
+    name: "virtual-modules",
+    setup(build) {
+      build.onResolve({ filter: /^[a-z_]/ }, ({ path, kind }) => {
+        if (kind === "entry-point" || Object.hasOwn(HOST_MODULES, path)) return { path, namespace: NAMESPACE };
+        if (isBuiltin(path)) return { path: `node:${path.replace(/^node:/, "")}`, namespace: NAMESPACE };
+        if (!path.startsWith("tickproof/")) return undefined;
+        const hint = didYouMean(path, Object.keys(HOST_MODULES));
+        const text = `A project can import "tickproof" and "tickproof/lab", but not "${path}".${hint}`;
+        return { errors: [{ text }] };
+      });
+      build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => ({
+        contents: sourceOf(path, configFile),
+        resolveDir: dirname(configFile),
+      }));
+    },
+  };
+}
+
+function sourceOf(path: string, configFile: string): string {
+  if (path === ENTRY) {
+    const specifier = JSON.stringify(`./${basename(configFile)}`);
+    return `import * as project from ${specifier};\n${HOST}.config = project.default;`;
+  }
+  const name = JSON.stringify(path);
+  const exported = HOST_MODULES[path];
+  if (exported === undefined) return `module.exports = ${HOST}.require(${name});`;
+  // Plain bindings: through CommonJS, each use of an import would call a getter.
+  return Object.keys(exported)
+    .sort()
+    .map((key) => `export const ${key} = ${HOST}.modules[${name}].${key};`)
+    .join("\n");
+}

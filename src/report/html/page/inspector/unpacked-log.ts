@@ -1,0 +1,70 @@
+import type { Player, State } from "../../../../game/state.js";
+import type { Frame, Inspection, TickLog } from "../../../../lab/results/inspection.js";
+import { patched } from "../../../../lab/results/patch.js";
+
+/** An inspection, unpacked so that any tick can be looked up. */
+export class UnpackedLog {
+  readonly #states: (State | undefined)[] = [];
+  readonly #inputs: Record<number, unknown>[] = [];
+
+  static async open(inspection: Inspection): Promise<UnpackedLog> {
+    const bytes = Uint8Array.from(atob(inspection.reel), (char) => char.charCodeAt(0));
+    const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return new UnpackedLog(inspection, await new Response(text).json());
+  }
+
+  private constructor(
+    readonly inspection: Inspection,
+    readonly reel: TickLog,
+  ) {
+    for (const { state, inputs } of reel.frames) {
+      this.#states.push(patched(this.#states.at(-1), state) as State | undefined);
+      this.#inputs.push(patched(this.#inputs.at(-1) ?? {}, inputs) as Record<number, unknown>);
+    }
+  }
+
+  /** The nearest tick that it has. */
+  clamp(tick: number): number {
+    return Math.max(this.inspection.firstTick, Math.min(this.inspection.lastTick, Math.round(tick)));
+  }
+
+  frame(tick: number): Frame {
+    return this.reel.frames[this.#index(tick)] as Frame;
+  }
+
+  /** Undefined if `setup` did not finish. */
+  state(tick: number): State | undefined {
+    return this.#states[this.#index(tick)];
+  }
+
+  input(tick: number, seat: number): unknown {
+    return this.#inputs[this.#index(tick)]?.[seat];
+  }
+
+  /** A seat's player as the authority had it, and as that seat predicted it if that differed. */
+  players(tick: number, seat: number | null): { actual?: Player; predicted?: Player } {
+    const actual = this.state(tick)?.players.find((player) => player.seat === seat);
+    const patch = actual && this.frame(tick).predicted?.[actual.seat];
+    return { actual, predicted: patch === undefined ? undefined : (patched(actual, patch) as Player) };
+  }
+
+  /** Beyond its ends, as if the ticks went on evenly. */
+  timeOf(tick: number): number {
+    return this.frame(tick).atMs + (tick - this.clamp(tick)) * this.reel.tickMs;
+  }
+
+  /** The tick that is nearest to a time. */
+  tickAt(atMs: number): number {
+    let [low, high] = [this.inspection.firstTick, this.inspection.lastTick];
+    while (high - low > 1) {
+      const middle = Math.floor((low + high) / 2);
+      if (this.timeOf(middle) <= atMs) low = middle;
+      else high = middle;
+    }
+    return atMs - this.timeOf(low) <= this.timeOf(high) - atMs ? low : high;
+  }
+
+  #index(tick: number): number {
+    return this.clamp(tick) - this.inspection.firstTick;
+  }
+}

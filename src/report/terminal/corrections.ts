@@ -1,0 +1,42 @@
+import { CAUSES, type Cause } from "../../explain/explanation.js";
+import type { Report } from "../../lab/results/check-report.js";
+import { tellingPatterns } from "../../lab/results/telling-patterns.js";
+import { counted, figure } from "../../text/figures.js";
+import type { Screen } from "./screen.js";
+
+export const CAUSE_SENTENCES: Readonly<Record<Cause, string>> = {
+  authority: "The server's step changed the player.",
+  "stale-view": "move read a value that had since changed.",
+  "remote-input": "Another player's input was guessed wrongly.",
+  "input-lost": "An input never reached the server.",
+  "input-late": "An input arrived after its turn.",
+  "input-evicted": "An input arrived at a full queue.",
+  "input-filled": "The idle input stood in for a missing one.",
+  roster: "A player joined or left.",
+  resync: "The client started again from a fresh state.",
+  unexplained: "No replay reproduces these: a bug.",
+};
+
+/** The corrections by cause, and a few of their explanations. */
+export function showCorrections(screen: Screen, { total, abnormal, byCause, patterns }: Report["corrections"]): void {
+  if (total === 0) {
+    screen.section("Corrections", "none");
+    return;
+  }
+  const explained = byCause.unexplained > 0 ? `${figure(byCause.unexplained)} unexplained` : "all explained";
+  screen.section("Corrections", `${figure(total)}, ${explained}, ${figure(abnormal)} abnormal`);
+  const causes = CAUSES.filter((cause) => byCause[cause] > 0).sort((a, b) => byCause[b] - byCause[a]);
+  const countWidth = figure(total).length;
+  const nameWidth = Math.max(...causes.map((cause) => cause.length));
+  const countLabel = (count: number): string => `  ${figure(count).padStart(countWidth)}  `;
+  for (const cause of causes) {
+    const label = `${countLabel(byCause[cause])}${cause.padEnd(nameWidth)}  `;
+    screen.wrap(CAUSE_SENTENCES[cause], { label, labelStyle: cause === "unexplained" ? "red" : "cyan" });
+  }
+  const examples = tellingPatterns(patterns);
+  if (examples.length > 0)
+    screen.section("For example", `${examples.length} of ${counted(patterns.length, "pattern")}`);
+  for (const { count, example } of examples) {
+    screen.wrap(example.explanation, { label: `${countLabel(count).slice(0, -2)}× `, labelStyle: "cyan" });
+  }
+}

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import type { InputTotals, Report } from "../../lab/results/check-report.js";
+import { counted, duration, figure } from "../../text/figures.js";
+import { showAnomalies } from "./anomalies.js";
+import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
+import { showCorrections } from "./corrections.js";
+import { showFinding, showUnmet } from "./findings.js";
+import { showDroppedTicks, showHealth } from "./health.js";
+import { commaSeparated, type FormatOptions, Screen, verdictLabel } from "./screen.js";
+
+const LIVE_WORDS = {
+  websocket: "over WebSocket",
+  datagrams: "over WebRTC",
+  browser: "in Chromium over WebRTC",
+} as const;
+const CONFIDENCE_PCT = 95;
+const MAX_EVENTS_SHOWN = 16;
+
+/** A report as a terminal shows it. */
+export function formatReport(report: Report, options: FormatOptions = {}): string {
+  const screen = new Screen(options);
+  const verdict = verdictLabel(report.verdict);
+  screen.wrap(scopeOf(report), verdict);
+  screen.wrap(speedOf(report) + campaignRemark(report.campaign), {
+    label: " ".repeat(verdict.label.length),
+    style: "dim",
+  });
+  for (const finding of report.findings) showFinding(screen, finding, report.matches);
+  const cells = report.cells.map((cell) => ({ ...cell, label: `${cell.mode} on ${cell.network}` }));
+  showBarren(screen, cells);
+  if (!report.campaign?.shard) showUnmet(screen, report.cells);
+  showCorrections(screen, report.corrections);
+  screen.blank();
+  screen.wrap(commaSeparated(eventsOf(report.events)), { label: "Events  ", labelStyle: "bold" });
+  screen.wrap(ledgerOf(report.inputs), { label: "Inputs  ", labelStyle: "bold" });
+  showHealth(screen, report.cells);
+  showDroppedTicks(screen, report.droppedTicks);
+  showAnomalies(screen, cells);
+  screen.blank();
+  // The verdict comes again, since findings can push the first line off the screen.
+  screen.wrap(conclusionOf(report), verdict);
+  if (report.out !== null)
+    screen.line(join(report.out, "report.json"), { label: "Report: ", labelStyle: "dim", style: "dim" });
+  return screen.toString();
+}
+
+export function scopeOf({ game, matches, cells, seed }: Report): string {
+  const players = [...new Set(cells.map((cell) => counted(cell.players, "player")))].join(" or ");
+  const names = new Set(cells.map((cell) => cell.network));
+  const modes = [...new Set(cells.map((cell) => cell.mode))].join(", ");
+  const where = names.size === 1 ? cells[0]?.network : counted(names.size, "network");
+  const networks = modes === "server" || modes === "" ? where : `${where} in ${modes}`;
+  return `${game}: ${counted(matches, "match", "matches")} of ${players} on ${networks}, seed ${seed}`;
+}
+
+export function speedOf({ simulatedSec, wallSec, live, signalledLinks }: Report): string {
+  const time = `${duration(simulatedSec)} of play in ${duration(wallSec)}`;
+  if (live !== null) return `${time}, live ${LIVE_WORDS[live]}${signalledLinks ? ", peer to peer" : ""}`;
+  const speed = simulatedSec / wallSec;
+  return Number.isFinite(speed) ? `${time}, ${figure(speed, speed < 10 ? 1 : 0)} times real time` : time;
+}
+
+function eventsOf(events: Report["events"]): string[] {
+  const all = Object.entries(events).sort((a, b) => b[1] - a[1]);
+  const shown = all.slice(0, MAX_EVENTS_SHOWN).map(([name, count]) => `${figure(count)} ${name}`);
+  if (all.length > shown.length) shown.push(`and ${counted(all.length - shown.length, "more kind")}`);
+  return all.length === 0 ? ["none"] : shown;
+}
+
+function ledgerOf(inputs: InputTotals): string[] {
+  const fates = (["applied", "lost", "late", "evicted"] as const).map((fate) => `${figure(inputs[fate])} ${fate},`);
+  const filled = `${counted(inputs.filled, "turn")} filled`;
+  return [`${figure(inputs.sent)} sent:`, ...fates, `${figure(inputs.pending)} pending;`, filled];
+}
+
+export function conclusionOf({ verdict, findings, matches, campaign, cells }: Report): string {
+  const errors = findings.filter((finding) => finding.severity === "error").length;
+  const warnings = findings.length - errors;
+  if (verdict === "invalid")
+    return campaignDoubt(campaign, cells) ?? "No error was found, but with mustHappen unmet, that proves nothing.";
+  if (verdict === "fail")
+    return `${counted(errors, "error")}${warnings > 0 ? ` and ${counted(warnings, "warning")}` : ""}.`;
+  const aside = warnings > 0 ? ` ${counted(warnings, "warning")} above.` : "";
+  return `No failures (none in ${counted(matches, "match", "matches")}: ${boundOf(matches)}).${aside}`;
+}
+
+/** The exact binomial bound: at any higher rate of failure, so many clean matches would be too unlikely. */
+function boundOf(matches: number): string {
+  const oneIn = Math.floor(1 / (1 - (1 - CONFIDENCE_PCT / 100) ** (1 / matches)));
+  if (oneIn < 2) return "too few to rule out even 1 in 2; raise --matches";
+  return `under 1 in ${figure(oneIn)}, at ${CONFIDENCE_PCT}% confidence`;
+}

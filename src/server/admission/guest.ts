@@ -1,0 +1,273 @@
+import type { Writable } from "node:stream";
+import type { Connection } from "../../netcode/session/connection.js";
+import type { Member } from "../../netcode/session/roster.js";
+import { type DropReason, Kind, kindOf } from "../../netcode/wire/protocol.js";
+import type { Enter, IceServer } from "../../transport/admission.js";
+import { normalRoomCode } from "../../transport/admission.js";
+import { systemClock } from "../../transport/system-clock.js";
+import { addressKey } from "../addresses.js";
+import { DENIALS, type Denial } from "../refusals.js";
+import type { ServerContext } from "../rooms/context.js";
+import { LiveRoom } from "../rooms/room.js";
+import type { Rooms } from "../rooms/rooms.js";
+import { type AddressBuckets, MINUTE_MS, TokenBucket } from "../token-bucket.js";
+import type { DatagramOptions, Entrant } from "../types.js";
+import { DatagramPeer } from "../webrtc/datagram-peer.js";
+import { loadWebRtc, type WebRtc } from "../webrtc/library.js";
+import { BadPacketLimit } from "./bad-packet-limit.js";
+import { readClientMessage } from "./client-messages.js";
+import { GuestLink, type GuestSocket } from "./guest-link.js";
+import { iceServersFor, identify } from "./hooks.js";
+
+/** More packets than this between two ticks are read at once. */
+const MAX_HELD_PACKETS = 8;
+
+/** What a guest needs of the server that it has come to. */
+export interface Lobby {
+  readonly context: ServerContext;
+  readonly rooms: Pick<Rooms, "place">;
+  readonly recordings: AddressBuckets;
+  /** Undefined if datagrams are off. */
+  datagrams(): DatagramOptions | undefined;
+}
+
+/** Who is at the other end of a guest's socket. */
+export interface Caller {
+  readonly address: string;
+  /** Returns its identity. A falsy result refuses it, and after a throw it may try again. */
+  readonly authenticate?: ((entrant: Entrant) => unknown) | undefined;
+  readonly onSeated?: (member: Member) => void;
+}
+
+/** Counts a refusal, and the limit behind it. */
+export function countDenial({ metrics }: ServerContext, { reason, limit }: Denial): void {
+  metrics.refusals.inc({ reason });
+  if (limit !== undefined) metrics.limitHits.inc({ limit });
+}
+
+/** One client's connection, from the upgrade to the close: it reads all that the client sends, within the limits. */
+export class Guest {
+  readonly link: GuestLink;
+  arrival: Entrant | undefined;
+  identity: unknown;
+  connection: Connection | undefined;
+  readonly #lobby: Lobby;
+  readonly #socket: GuestSocket;
+  readonly #caller: Caller;
+  readonly #controls: TokenBucket;
+  readonly #packets: TokenBucket;
+  readonly #conduct: BadPacketLimit;
+  readonly #helloDeadline: NodeJS.Timeout;
+  /** Inputs that wait for the next tick, which is the first to need them. Reading a room's together takes less time. */
+  readonly #held: { data: Buffer; atMs: number }[] = [];
+  #room: LiveRoom | undefined;
+  /** Set from the admission until the client's one offer. */
+  #webRtc: { readonly library: WebRtc; readonly iceServers: readonly IceServer[] } | undefined;
+  #isSendingRecording = false;
+
+  constructor(lobby: Lobby, socket: GuestSocket, caller: Caller, stream?: Writable) {
+    const { limits } = lobby.context;
+    this.link = new GuestLink(lobby.context, socket, stream);
+    this.#lobby = lobby;
+    this.#socket = socket;
+    this.#caller = caller;
+    this.#controls = new TokenBucket(limits.controlsPerMin, MINUTE_MS);
+    this.#packets = new TokenBucket(limits.packetsPerSec, 1000);
+    this.#conduct = new BadPacketLimit(limits);
+    this.#helloDeadline = setTimeout(() => this.#deny(DENIALS.helloMs), limits.helloMs);
+    // Another framework's socket may reuse its buffers, and a wrapped link keeps its own time.
+    const mayHold = stream !== undefined && lobby.context.internals.wrapLink === undefined;
+    socket.on("message", (data: Buffer, isBinary) => {
+      if (mayHold && isBinary && this.#hold(data)) return;
+      this.readHeld();
+      if (data.length > limits.frameBytes) this.#deny(DENIALS.frameBytes);
+      else if (isBinary) this.#packet(plain(data), "websocket");
+      else if (this.#mayControl()) this.#control(data.toString());
+    });
+    socket.on("ping", () => this.#mayControl());
+    socket.on("pong", () => this.#mayControl());
+    socket.on("error", ({ code = "" }: NodeJS.ErrnoException) => {
+      if (code.startsWith("WS_ERR")) this.#deny(code.endsWith("_LENGTH") ? DENIALS.frameBytes : DENIALS.malformed);
+    });
+    socket.on("close", () => {
+      this.readHeld();
+      this.#leave();
+    });
+  }
+
+  /** Reads the packets that were held, each as of its arrival. */
+  readHeld(): void {
+    for (let held = this.#held.shift(); held !== undefined; held = this.#held.shift()) {
+      this.link.heldSinceMs = held.atMs;
+      this.#packet(plain(held.data), "websocket");
+      this.link.heldSinceMs = undefined;
+    }
+  }
+
+  /** Its hello has been answered with a welcome. */
+  seated(member: Member): void {
+    clearTimeout(this.#helloDeadline);
+    this.#caller.onSeated?.(member);
+  }
+
+  /** Tells the client why, and closes. Unless it may try again, its seat is free at once. */
+  sendAway({ reason, message, retry }: Denial): void {
+    if (this.connection?.member) this.#room?.driver.end.dismiss(this.connection, { reason, message }, !retry);
+    else this.link.say({ type: "refused", reason, message, retry: retry === true });
+    this.#leave();
+  }
+
+  #hold(data: Buffer): boolean {
+    if (!this.connection?.member || kindOf(data) !== Kind.inputs || this.#held.length >= MAX_HELD_PACKETS) return false;
+    if (data.length > this.#lobby.context.limits.frameBytes) return false;
+    this.#held.push({ data, atMs: systemClock.now() });
+    return true;
+  }
+
+  #deny(denial: Denial): void {
+    if (this.link.closed) return;
+    countDenial(this.#lobby.context, denial);
+    this.sendAway(denial);
+    // Nothing more of a flood is worth parsing.
+    if (denial.reason === "abuse") this.#socket.pause();
+  }
+
+  #leave(): void {
+    const { link } = this;
+    clearTimeout(this.#helloDeadline);
+    this.#room?.guests.delete(this);
+    this.#room?.seating.promised.delete(this);
+    if (link.closed) return;
+    link.close();
+    link.onClose?.();
+  }
+
+  #mayControl(): boolean {
+    if (!this.#controls.take(systemClock.now())) this.#deny(DENIALS.controlsPerMin);
+    return !this.link.closed;
+  }
+
+  #control(text: string): void {
+    const message = readClientMessage(text);
+    if ("reason" in message) this.#deny(message);
+    else if (message.type === "enter" && this.arrival === undefined) {
+      this.#enter(message).catch((error) => {
+        this.#deny(DENIALS.error);
+        this.#lobby.context.reporter.report(error);
+      });
+    } else if (message.type === "offer" && this.#webRtc !== undefined)
+      this.#answer(this.#webRtc.library, this.#webRtc.iceServers, message.sdp);
+    else if (message.type === "candidate" && this.#room !== undefined) this.link.peer?.takeCandidate(message);
+    else if (message.type === "recording" && this.#room !== undefined) this.#sendRecording(this.#room);
+    else this.#deny(DENIALS.malformed);
+  }
+
+  async #enter({ auth, room: code, create = false, spectator = false, settings, datagrams }: Enter): Promise<void> {
+    const { context, rooms } = this.#lobby;
+    const { shareCauses = false } = context.options;
+    const { address, authenticate } = this.#caller;
+    const arrival = { auth, address, room: code && normalRoomCode(code), create, spectator };
+    this.arrival = arrival;
+    if (authenticate !== undefined) {
+      try {
+        this.identity = await identify(() => authenticate(arrival), systemClock);
+      } catch (error) {
+        context.reporter.report(error);
+        return this.#deny(DENIALS.unavailable);
+      }
+      if (!this.identity) return this.#deny(DENIALS.auth);
+    }
+    const offered = datagrams ? this.#lobby.datagrams() : undefined;
+    const library = offered && (await loadWebRtc());
+    if (this.link.closed) return;
+
+    // Nothing is awaited between finding a seat and promising it, so no two clients are promised one seat.
+    const room = rooms.place(arrival, addressKey(address), settings);
+    if (!(room instanceof LiveRoom)) return this.#deny(room);
+    this.#room = room;
+    room.guests.add(this);
+    if (code === undefined && !spectator) room.seating.promised.add(this);
+    if (typeof library === "object") this.#webRtc = { library, iceServers: await this.#iceServers(offered, room) };
+    const iceServers = this.#webRtc?.iceServers ?? null;
+    this.link.say({ type: "admitted", room: room.code, sharesCauses: shareCauses, iceServers });
+  }
+
+  /** If they cannot be had, a direct channel may still open, and the WebSocket works in any case. */
+  #iceServers(options: DatagramOptions | undefined, room: LiveRoom): Promise<readonly IceServer[]> {
+    const client = { address: this.#caller.address, identity: this.identity };
+    return iceServersFor(options?.iceServers, client, systemClock).catch((error) => {
+      this.#lobby.context.reporter.report(error, { room });
+      return [];
+    });
+  }
+
+  #answer(library: WebRtc, iceServers: readonly IceServer[], offer: string): void {
+    const { link } = this;
+    const { limits, metrics } = this.#lobby.context;
+    this.#webRtc = undefined;
+    try {
+      link.peer = new DatagramPeer(library, { ...this.#lobby.datagrams(), iceServers }, limits.frameBytes, {
+        say: (message) => link.say(message),
+        deliver: (packet) => this.#packet(packet, "datagrams"),
+        stray: () => this.#judge("malformed"),
+      });
+      link.peer.answer(offer);
+    } catch {
+      // Play goes on over the WebSocket.
+      link.peer?.close();
+      metrics.refusals.inc({ reason: "datagrams" });
+    }
+  }
+
+  #packet(packet: Uint8Array, transport: GuestLink["transport"]): void {
+    const { link, arrival } = this;
+    const { metrics, internals } = this.#lobby.context;
+    const room = this.#room;
+    if (link.closed) return;
+    metrics.bytes.in[transport] += packet.length;
+    if (room === undefined || arrival === undefined) this.#judge("unexpected");
+    else if (!this.#packets.take(systemClock.now())) {
+      metrics.limitHits.inc({ limit: "packetsPerSec" });
+      this.#judge("flood");
+    } else {
+      // Not before the first packet: the netcode's timeout would run while the client waits for its data channel.
+      this.connection ??= room.driver.attach(
+        internals.wrapLink?.(link, arrival, room) ?? link,
+        internals.seatOf?.(arrival, room),
+        (dropped) => this.#judge(dropped),
+      );
+      link.onPacket?.(packet);
+    }
+  }
+
+  #judge(dropped: DropReason | undefined): void {
+    if (dropped !== undefined) this.#lobby.context.metrics.droppedPackets.inc({ reason: dropped });
+    if (!this.#conduct.tolerates(dropped)) this.#deny(DENIALS.badPacketsPerMin);
+  }
+
+  #sendRecording(room: LiveRoom): void {
+    const { context, recordings } = this.#lobby;
+    const decline = (message: string, cause: Partial<Denial> = {}): void => {
+      countDenial(context, { reason: "recording", message, ...cause });
+      this.link.say({ type: "no-recording", message });
+    };
+    if (!context.options.shareCauses)
+      decline("This server keeps its recordings. Its owner can share them with shareCauses, or --share-causes.");
+    else if (context.keepsSecrets)
+      decline("A recording holds what this game hides from its players, so the server keeps it.");
+    else if (!this.connection?.member) decline("Only a player or a spectator gets the room's recording.");
+    else if (this.#isSendingRecording || !recordings.of(addressKey(this.#caller.address)).take(systemClock.now())) {
+      decline("Recordings were asked for too often. Try again in a minute.", { limit: "recordingsPerMin" });
+    } else {
+      this.#isSendingRecording = true;
+      this.link.sendRecording(room.recording(), () => {
+        this.#isSendingRecording = false;
+      });
+    }
+  }
+}
+
+/** A Buffer's `slice` shares its bytes, where the netcode counts on a copy. */
+function plain(data: Buffer): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset, data.length);
+}

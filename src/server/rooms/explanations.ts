@@ -1,0 +1,62 @@
+import { Explainer } from "../../explain/explainer.js";
+import type { Explanation } from "../../explain/explanation.js";
+import { Redactor } from "../../explain/redactor.js";
+import { modelOf } from "../../game/model.js";
+import type { Misprediction } from "../../netcode/session/prediction.js";
+import type { Journal } from "../../simulate/journal.js";
+import type { MatchSetup } from "../../simulate/tick.js";
+import { systemClock } from "../../transport/system-clock.js";
+import type { RoomGuard } from "../guard/room-guard.js";
+import { TokenBucket } from "../token-bucket.js";
+import type { ServerContext } from "./context.js";
+
+/** Explains one room's corrections within a budget of time. A claim is a client's word, so it may be built to be costly. */
+export class Explanations {
+  readonly #context: ServerContext;
+  readonly #guard: RoomGuard;
+  readonly #explainer: Explainer;
+  readonly #discretion: Redactor | undefined;
+  /** By seat, so that a liar spends only its own share, and gets no new one by joining again. */
+  readonly #budgets: TokenBucket[] = [];
+
+  constructor(context: ServerContext, guard: RoomGuard, match: MatchSetup, journal: Journal) {
+    const { replayGame, game } = context.options;
+    this.#context = context;
+    this.#guard = guard;
+    this.#explainer = new Explainer(modelOf(replayGame ?? game), match, journal);
+    if (context.keepsSecrets) this.#discretion = new Redactor(context.model, journal);
+  }
+
+  /** What a seat may be told of an explanation that has just been made. Undefined if the room failed over it. */
+  shareable(explanation: Explanation): Explanation | undefined {
+    const discretion = this.#discretion;
+    return discretion ? this.#guard.run(() => discretion.censor(explanation)) : explanation;
+  }
+
+  /** Explains a claim, or counts why not. `players` is how many share the budget. */
+  explain(claim: Misprediction, players: number): Explanation | undefined {
+    const { limits, metrics, model } = this.#context;
+    if (claim.toTick - claim.fromTick > model.ticksIn(limits.explainSpanMs)) return this.#skip("span");
+    const budget = this.#budgets[claim.seat] ?? new TokenBucket(limits.explainMsPerSec, 1000);
+    this.#budgets[claim.seat] = budget;
+    const startMs = systemClock.now();
+    if (budget.left(startMs) <= 0) return this.#skip("budget");
+    try {
+      const explanation = this.#guard.run(() => this.#explainer.explain(claim));
+      if (explanation === undefined) return this.#skip("failed");
+      metrics.corrections.inc({ cause: explanation.cause });
+      return explanation;
+    } catch {
+      // A made-up claim can make a rule throw in a replay, and that must not end the room.
+      return this.#skip("failed");
+    } finally {
+      const nowMs = systemClock.now();
+      budget.charge((nowMs - startMs) * players, nowMs);
+    }
+  }
+
+  #skip(reason: string): undefined {
+    this.#context.metrics.skippedCorrections.inc({ reason });
+    return undefined;
+  }
+}

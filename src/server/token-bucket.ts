@@ -1,0 +1,58 @@
+/** A minute, the period of most limits. */
+export const MINUTE_MS = 60_000;
+/** Past this many addresses, the one that has been quiet longest is forgotten. */
+const MAX_ADDRESSES = 50_000;
+
+/** So much in each period, all of which may be spent at once. */
+export class TokenBucket {
+  readonly #amount: number;
+  readonly #periodMs: number;
+  #left: number;
+  #atMs = Number.NEGATIVE_INFINITY;
+
+  constructor(amount: number, periodMs: number) {
+    this.#amount = this.#left = amount;
+    this.#periodMs = periodMs;
+  }
+
+  /** What can be spent now. */
+  left(nowMs: number): number {
+    if (this.#left < this.#amount) {
+      this.#left = Math.min(this.#amount, this.#left + ((nowMs - this.#atMs) * this.#amount) / this.#periodMs);
+    }
+    this.#atMs = nowMs;
+    return this.#left;
+  }
+
+  /** Spends one, if there is one. */
+  take(nowMs: number): boolean {
+    if (this.left(nowMs) < 1) return false;
+    this.#left--;
+    return true;
+  }
+
+  /** Spends a cost that was only known afterwards. It may leave a debt. */
+  charge(cost: number, nowMs: number): void {
+    this.#left = this.left(nowMs) - cost;
+  }
+}
+
+/** An allowance a minute for each address. */
+export class AddressBuckets {
+  readonly #perMin: number;
+  /** In the order of their last use. */
+  readonly #byAddress = new Map<string, TokenBucket>();
+
+  constructor(perMin: number) {
+    this.#perMin = perMin;
+  }
+
+  of(address: string): TokenBucket {
+    const table = this.#byAddress;
+    const allowance = table.get(address) ?? new TokenBucket(this.#perMin, MINUTE_MS);
+    table.delete(address);
+    table.set(address, allowance);
+    if (table.size > MAX_ADDRESSES) table.delete(table.keys().next().value as string);
+    return allowance;
+  }
+}

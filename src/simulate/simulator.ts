@@ -1,0 +1,138 @@
+import { type Creation, placeCreation } from "../game/entities.js";
+import type { Model } from "../game/model.js";
+import type { Player, State } from "../game/state.js";
+import { clear } from "../game/state.js";
+import type { CallObserver } from "./call.js";
+import type { Journal } from "./journal.js";
+import { stateAsSeen } from "./rewind.js";
+import { RuleRunner } from "./rule-runner.js";
+import type { GameEvent, MatchSetup, Move, Tick } from "./tick.js";
+
+const MAX_KEPT_SIGHTS = 8;
+
+/** Runs whole ticks: joins and leaves, the moves, then `step`. It remembers nothing from one to the next. */
+export class Simulator {
+  readonly rules: RuleRunner;
+  /** The state between the moves and `step`. It only points at values that the tick and the one before own. */
+  readonly #moved: State = { world: undefined, players: [] };
+  readonly #creations: Creation[] = [];
+  /** While a tick runs: that, and the state before it. */
+  #tick: Tick | undefined;
+  #previous: State | undefined;
+  /** The answers of `ctx.seenBy`, which the next tick writes over, and how many this one has had. */
+  readonly #sights: State[] = [];
+  #sightCount = 0;
+
+  /** `past` is the authority's journal, for a game that rewinds. */
+  constructor(model: Model, match: MatchSetup, observer?: CallObserver, past?: Pick<Journal, "at">) {
+    this.rules = new RuleRunner(model, match, observer);
+    this.rules.contexts.rewind = (who) => this.#seenBy(who, past);
+  }
+
+  /** Fills in tick 0, whose one call is `setup`. */
+  setup(tick: Tick): void {
+    this.#open(tick);
+    tick.state = this.rules.setup(tick.state);
+  }
+
+  /** Fills in what comes out of `tick`, from what went into it and the state before. Throws a `RuleError`. */
+  advance(previous: State, tick: Tick): void {
+    const { rules } = this;
+    this.#open(tick);
+    this.#tick = tick;
+    this.#previous = previous;
+    this.#sightCount = 0;
+    let state = previous;
+    if (tick.leaves.length > 0 || tick.joins.length > 0) {
+      for (const seat of tick.leaves) state = rules.leave(state, seat, tick.number);
+      tick.leaveEventsTo = tick.events.length;
+      for (const { seat, data } of tick.joins) state = rules.spawn(state, seat, data, tick.number);
+      tick.rostered = state;
+    }
+    tick.moveEventsFrom = tick.events.length;
+    const moved = this.#runMoves(state, previous, tick);
+    tick.stepEventsFrom = tick.events.length;
+    this.#brief(tick);
+    tick.state = rules.step(tick.state, moved, tick.number);
+  }
+
+  #open(tick: Tick): void {
+    const { contexts } = this.rules;
+    clear(tick.events);
+    clear(tick.teleports);
+    clear(this.#creations);
+    tick.leaveEventsTo = tick.moveEventsFrom = tick.stepEventsFrom = 0;
+    tick.rostered = tick.outcome = null;
+    tick.ended = false;
+    contexts.events = tick.events;
+    contexts.teleports = tick.teleports;
+    contexts.creations = this.#creations;
+    contexts.ending = tick;
+  }
+
+  #runMoves(state: State, view: State, tick: Tick): State {
+    const { rules } = this;
+    const moved = this.#moved;
+    moved.world = state.world;
+    if (moved.players.length !== state.players.length) moved.players = state.players.slice();
+    let next = 0;
+    for (let index = 0; index < state.players.length; index++) {
+      let player = state.players[index] as Player;
+      for (; next < tick.moveCount && (tick.moves[next] as Move).seat === player.seat; next++) {
+        const move = tick.moves[next] as Move;
+        move.eventsFrom = tick.events.length;
+        move.after = player = rules.move(move.after, player, move.input, view, move.number, tick.number);
+        move.eventsTo = tick.events.length;
+      }
+      moved.players[index] = player;
+    }
+    if (next !== tick.moveCount)
+      throw new Error(`Tick ${tick.number} has a move out of seat order, or for an empty seat.`);
+
+    const first = this.#creations[0];
+    if (first !== undefined) {
+      const world = rules.model.world.clone(state.world);
+      for (const creation of this.#creations) placeCreation(world, creation);
+      moved.world = rules.settleCreations(world, first.seat, tick.number);
+    }
+    return moved;
+  }
+
+  #seenBy(who: unknown, past: Pick<Journal, "at"> | undefined): State {
+    const { model, contexts } = this.rules;
+    const tick = this.#tick as Tick;
+    const seat = typeof who === "object" ? (who as { seat?: unknown } | null)?.seat : who;
+    if (!Number.isInteger(seat)) throw new TypeError("ctx.seenBy takes a seat, a player or one of ctx.events.");
+    const place = contexts.step.events.indexOf(who as GameEvent);
+    let move: Move | undefined;
+    for (let index = 0; index < tick.moveCount; index++) {
+      const next = tick.moves[index] as Move;
+      if (next.seat === seat && (place < 0 || next.eventsFrom <= tick.moveEventsFrom + place)) move = next;
+    }
+    const into = this.#sights[this.#sightCount] ?? model.state.create();
+    const state =
+      (move?.seen && past && stateAsSeen(model, past, move.seen, into)) ||
+      model.state.copy(into, this.#previous as State);
+    if (this.#sightCount < MAX_KEPT_SIGHTS) this.#sights[this.#sightCount++] = state;
+    if (move === undefined) return state;
+    state.players = [...state.players.filter((player) => player.seat !== seat), model.player.clone(move.after)];
+    state.players.sort((a, b) => a.seat - b.seat);
+    return state;
+  }
+
+  /** Hands `step` its own copies of the moves' events and of the commands, so that it cannot change the journal. */
+  #brief(tick: Tick): void {
+    const { contexts, model } = this.rules;
+    const { events, commands } = contexts.step;
+    clear(events);
+    clear(commands);
+    for (let index = tick.moveEventsFrom; index < tick.stepEventsFrom; index++) {
+      const { name, data, seat } = tick.events[index] as GameEvent;
+      events.push({ name, data: model.events.of(name).ops.clone(data), seat, tick: tick.number });
+    }
+    if (tick.commands.length === 0) return;
+    for (const command of tick.commands) {
+      commands.push({ ...command, data: model.commands.of(command.name).ops.clone(command.data) });
+    }
+  }
+}

@@ -1,0 +1,265 @@
+// One direction of a simulated link: what happens to a packet from `send` to the other end's `onPacket`.
+
+import type { Clock, Timer } from "../../kit/clock.js";
+import type { MachineClock } from "../../kit/machine-clock.js";
+import { requireDuration } from "../../kit/require-number.js";
+import { type Link, MAX_DATAGRAM_BYTES } from "../link.js";
+import type { PacketFaults, Stalls } from "./faults.js";
+import { PACKET_OVERHEAD_BYTES, type Packet, PacketPool, PacketQueue } from "./packet-queue.js";
+
+/** The datagrams kept for a paused machine: about a default socket buffer. Later ones are lost. */
+export const MAX_HELD_DATAGRAMS = 256;
+/** The memory that one direction may hold. Past it a datagram is lost, and a stream breaks. */
+export const MAX_IN_FLIGHT_BYTES = 32 << 20;
+
+/** "up" is from the client to the server. */
+export type Direction = "up" | "down";
+
+/** What one direction has carried. */
+export interface LinkStats {
+  /** Packets sent, whatever became of them. */
+  packets: number;
+  /** The bytes of those packets. */
+  bytes: number;
+  /** Datagrams lost to chance, a cut, the filter or a full buffer. */
+  lost: number;
+  /** Datagrams of which a second copy was made. */
+  duplicated: number;
+  /** Datagrams dropped for their size. These are not in `lost`. */
+  oversized: number;
+}
+
+/** Scripts a fault for one packet, on top of the network's own. Its argument is only valid during the call. */
+export type PacketFilter = (packet: {
+  readonly direction: Direction;
+  /** Counts from 0 in each direction. */
+  readonly index: number;
+  readonly timeMs: number;
+  readonly bytes: Uint8Array;
+}) => "drop" | "duplicate" | { delayMs: number } | undefined;
+
+/** Told of each copy of a packet as it is delivered, or as it is dropped, when `arrivesAtMs` is null. */
+export type FateListener = (
+  direction: Direction,
+  sentAtMs: number,
+  arrivesAtMs: number | null,
+  byteLength: number,
+) => void;
+
+/** What the two directions of a link have in common. */
+export interface Medium {
+  readonly clock: Clock;
+  readonly isStream: boolean;
+  readonly stalls: Stalls;
+  readonly hooks: { readonly filter: PacketFilter | null; readonly onFate: FateListener | null };
+}
+
+/** One end of a simulated link. */
+export class SimulatedEnd implements Link {
+  onPacket: ((packet: Uint8Array) => void) | null = null;
+  onClose: (() => void) | null = null;
+  isClosed = false;
+
+  constructor(private readonly outgoing: () => SimulatedPath) {}
+
+  get backlogBytes(): number {
+    return this.outgoing().backlogBytes;
+  }
+
+  send(packet: Uint8Array): void {
+    if (!this.isClosed) this.outgoing().send(packet);
+  }
+
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.outgoing().sendClose();
+  }
+
+  /** Ends the connection for a reason other than this end's own `close`. */
+  hangUp(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.onClose?.();
+  }
+}
+
+/** The end that a path delivers to, and the machine that it runs on. */
+export interface Receiver {
+  readonly end: SimulatedEnd;
+  readonly machine: MachineClock | undefined;
+}
+
+const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+/** One for all paths, so that a new link starts with spare packets, and the last one used is used next. */
+const pool = /* @__PURE__ */ new PacketPool();
+
+/** Carries packets one way. */
+export class SimulatedPath {
+  readonly stats: LinkStats = { packets: 0, bytes: 0, lost: 0, duplicated: 0, oversized: 0 };
+  readonly #inFlight = new PacketQueue();
+  /** Arrived, and waiting for a paused machine. */
+  readonly #held = new PacketQueue();
+  readonly #arrivalTimer: Timer;
+  readonly #wakeTimer: Timer | undefined;
+  readonly #filtered: { direction: Direction; index: number; timeMs: number; bytes: Uint8Array };
+  /** Stands in the queue for the close, so that it keeps its place behind the data. */
+  #closeMarker: Packet | null = null;
+  #queuedBytes = 0;
+  #lastArrivalMs = Number.NEGATIVE_INFINITY;
+  #cutUntilMs = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly direction: Direction,
+    private readonly medium: Medium,
+    readonly faults: PacketFaults,
+    private readonly receiver: Receiver,
+    private readonly onOverflow: () => void,
+  ) {
+    this.#arrivalTimer = medium.clock.timer(() => this.#arrive());
+    this.#wakeTimer = receiver.machine?.timer(() => this.#wake());
+    this.#filtered = { direction, index: 0, timeMs: 0, bytes: NO_BYTES };
+  }
+
+  get backlogBytes(): number {
+    return this.medium.isStream ? this.#queuedBytes : 0;
+  }
+
+  send(bytes: Uint8Array): void {
+    if (this.#closeMarker !== null) return;
+    const { faults, medium, stats } = this;
+    const nowMs = medium.clock.now();
+    const index = stats.packets++;
+    stats.bytes += bytes.length;
+    faults.draw(nowMs);
+    const script = medium.hooks.filter === null ? undefined : this.#consult(medium.hooks.filter, index, nowMs, bytes);
+    const extraMs = typeof script === "object" ? script.delayMs : 0;
+    const isLost = faults.isLost || script === "drop";
+    const queued = this.#inFlight.length + this.#held.length;
+    const isFull = this.#queuedBytes + bytes.length + queued * PACKET_OVERHEAD_BYTES > MAX_IN_FLIGHT_BYTES;
+    let arrivesAtMs = medium.stalls.departureMs(nowMs) + faults.delayMs;
+
+    if (medium.isStream) {
+      if (isFull) {
+        this.onOverflow();
+        this.#report(nowMs, null, bytes.length);
+        return;
+      }
+      arrivesAtMs += extraMs + (isLost ? faults.retransmitMs : 0);
+      this.#lastArrivalMs = Math.max(this.#lastArrivalMs, arrivesAtMs);
+      this.#enqueue(bytes, nowMs, this.#lastArrivalMs);
+      return;
+    }
+
+    if (!faults.mayReorder) arrivesAtMs = this.#lastArrivalMs = Math.max(this.#lastArrivalMs, arrivesAtMs);
+    const isOversized = bytes.length > MAX_DATAGRAM_BYTES;
+    if (isOversized || isLost || isFull || nowMs < this.#cutUntilMs) {
+      if (isOversized) stats.oversized++;
+      else stats.lost++;
+      this.#report(nowMs, null, bytes.length);
+      return;
+    }
+    this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs);
+    if (faults.isDuplicated || script === "duplicate") {
+      stats.duplicated++;
+      // Where order is not kept the copy trails, and so lands among newer packets: the harder case for a receiver.
+      this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs + (faults.mayReorder ? faults.delayMs / 2 : 0));
+    }
+  }
+
+  sendClose(): void {
+    if (this.#closeMarker !== null) return;
+    const nowMs = this.medium.clock.now();
+    const arrivesAtMs = Math.max(nowMs + this.faults.oneWayMs, this.#inFlight.last?.arrivesAtMs ?? nowMs);
+    this.#closeMarker = this.#enqueue(NO_BYTES, nowMs, arrivesAtMs);
+  }
+
+  cut(durationMs: number): void {
+    const untilMs = this.medium.clock.now() + durationMs;
+    this.#cutUntilMs = durationMs === 0 ? untilMs : Math.max(this.#cutUntilMs, untilMs);
+    this.#arm();
+  }
+
+  #consult(filter: PacketFilter, index: number, nowMs: number, bytes: Uint8Array): ReturnType<PacketFilter> {
+    const packet = this.#filtered;
+    packet.index = index;
+    packet.timeMs = nowMs;
+    packet.bytes = bytes;
+    const script = filter(packet);
+    if (script === undefined || script === "drop" || script === "duplicate") return script;
+    if (!Number.isFinite(script?.delayMs)) {
+      throw new TypeError('filter must return "drop", "duplicate", { delayMs } with a finite delay, or undefined.');
+    }
+    requireDuration("delayMs", script.delayMs);
+    return script;
+  }
+
+  #enqueue(bytes: Uint8Array, sentAtMs: number, arrivesAtMs: number): Packet {
+    const packet = pool.copyOf(bytes);
+    packet.sentAtMs = sentAtMs;
+    packet.arrivesAtMs = arrivesAtMs;
+    this.#queuedBytes += bytes.length;
+    this.#inFlight.insert(packet);
+    if (this.#inFlight.first === packet) this.#arm();
+    return packet;
+  }
+
+  #dueAtMs(packet: Packet): number {
+    return this.medium.isStream ? Math.max(packet.arrivesAtMs, this.#cutUntilMs) : packet.arrivesAtMs;
+  }
+
+  #arm(): void {
+    if (this.#inFlight.first !== null) this.#arrivalTimer.at(this.#dueAtMs(this.#inFlight.first));
+  }
+
+  #arrive(): void {
+    const nowMs = this.medium.clock.now();
+    const queue = this.#inFlight;
+    try {
+      // Counting first leaves whatever a handler sends to a later firing, so this loop always ends.
+      for (let left = queue.length; left > 0 && queue.first !== null && this.#dueAtMs(queue.first) <= nowMs; left--) {
+        if (this.#held.length > 0 || this.receiver.machine?.isPaused) this.#hold(queue.shift());
+        else this.#deliver(queue.shift());
+      }
+    } finally {
+      this.#arm();
+    }
+  }
+
+  #hold(packet: Packet): void {
+    if (this.#held.length >= MAX_HELD_DATAGRAMS && !this.medium.isStream && packet !== this.#closeMarker) {
+      this.stats.lost++;
+      this.#queuedBytes -= packet.bytes.length;
+      this.#report(packet.sentAtMs, null, packet.bytes.length);
+      pool.release(packet);
+      return;
+    }
+    // A paused machine's timers fire when it wakes, so one that is already due marks that moment.
+    if (this.#held.length === 0) this.#wakeTimer?.at(Number.NEGATIVE_INFINITY);
+    this.#held.insert(packet);
+  }
+
+  #wake(): void {
+    try {
+      while (this.#held.length > 0 && !this.receiver.machine?.isPaused) this.#deliver(this.#held.shift());
+    } finally {
+      if (this.#held.length > 0) this.#wakeTimer?.at(Number.NEGATIVE_INFINITY);
+    }
+  }
+
+  #deliver(packet: Packet): void {
+    const { end } = this.receiver;
+    if (packet === this.#closeMarker) {
+      end.hangUp();
+      return;
+    }
+    this.#queuedBytes -= packet.bytes.length;
+    this.#report(packet.sentAtMs, end.isClosed ? null : this.medium.clock.now(), packet.bytes.length);
+    if (!end.isClosed) end.onPacket?.(packet.bytes);
+    pool.release(packet);
+  }
+
+  #report(sentAtMs: number, arrivesAtMs: number | null, byteLength: number): void {
+    this.medium.hooks.onFate?.(this.direction, sentAtMs, arrivesAtMs, byteLength);
+  }
+}
