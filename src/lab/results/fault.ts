@@ -25,3 +25,8 @@ export interface Fault {
   /** The key of the fault from which this one follows. */
   readonly origin?: string;
 }
+
+/** Whether the fault is that a match ended the worker thread that played it. */
+export function isWorkerLoss(fault: Fault): boolean {
+  return fault.key.endsWith(" worker");
+}
