@@ -18,7 +18,12 @@ export async function firstLoad(names, { from = TICKPROOF, splitting = true } = 
     absWorkingDir: here,
     outdir: "page",
     define: { "process.env.NODE_ENV": '"production"' },
-    ...{ bundle: true, minify: true, format: "esm", splitting, metafile: true, write: false },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    splitting,
+    metafile: true,
+    write: false,
   });
   const { outputs } = metafile;
   const loaded = new Set(Object.keys(outputs).filter((path) => outputs[path].entryPoint === ENTRY));

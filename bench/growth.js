@@ -41,7 +41,7 @@ function play(stage, players) {
 }
 
 /** The server's time and bytes for a minute of play, and the memory that its room holds. */
-async function crowd(game, players) {
+async function costOfRoom(game, players) {
   const stage = new VirtualRoom({ game });
   const emptyMb = await heapMb();
   const cost = play(stage, players);
@@ -79,9 +79,9 @@ export async function measure() {
   const [early, late] = [median(heaps.slice(0, 5)), median(heaps.slice(5))];
 
   const game = worldGame({ seats: MANY });
-  await crowd(game, FEW);
+  await costOfRoom(game, FEW);
   const { few, many } = await interleaved(
-    { few: () => crowd(game, FEW), many: () => crowd(game, MANY) },
+    { few: () => costOfRoom(game, FEW), many: () => costOfRoom(game, MANY) },
     Math.min(RUNS, 3),
   );
   const growth = (key) => summary(many.map((run, index) => run[key] / few[index][key]));
@@ -92,9 +92,9 @@ export async function measure() {
     target: `at most ${most}`,
     met: figures.ours <= most,
   });
-  const crowded = `A room of ${MANY} players against one of ${FEW}, with 100 entities`;
+  const comparison = `A room of ${MANY} players against one of ${FEW}, with 100 entities`;
   return [
-    { name: `${crowded}: bytes sent`, unit: "times", ...growth("bytes") },
+    { name: `${comparison}: bytes sent`, unit: "times", ...growth("bytes") },
     atMost("The same: the server's time", growth("ms"), 10),
     atMost("The same: the room's memory", growth("mb"), 10),
     { name: `The memory of that room of ${FEW}`, unit: "MB", ...summary(few.map(({ mb }) => mb)) },

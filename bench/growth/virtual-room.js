@@ -11,7 +11,6 @@ import { Rooms } from "../../dist/server/rooms/rooms.js";
 import { AddressBuckets } from "../../dist/server/token-bucket.js";
 import { DOOR_VERSION } from "../../dist/transport/admission.js";
 import { NETWORKS } from "../../dist/transport/simulated/network.js";
-import { systemClock } from "../../dist/transport/system-clock.js";
 
 /** What a guest needs of a WebSocket, on one end of a simulated link. */
 class Socket extends EventEmitter {
@@ -32,6 +31,10 @@ class Socket extends EventEmitter {
 
   ping() {}
 
+  terminate() {
+    this.close();
+  }
+
   close() {
     this.readyState = this.CLOSED;
     this.link.close();
@@ -50,13 +53,11 @@ export class VirtualRoom {
   #outbox = [];
   #links = 0;
 
-  /** It takes over this process's system clock. `config` is a project's, or just `{ game }`. */
+  /** `config` is a project's, or just `{ game }`. */
   constructor(config, settings, { startWith } = {}) {
-    const { clock } = this;
-    systemClock.now = () => clock.now();
-    systemClock.timer = (callback) => clock.timer(() => this.#timed(callback));
+    const clock = { now: () => this.clock.now(), timer: (callback) => this.clock.timer(() => this.#timed(callback)) };
     this.config = config;
-    this.context = newContext({ game: config.game, metrics: config.metrics, onError: fail }, {});
+    this.context = newContext({ game: config.game, metrics: config.metrics, onError: fail }, { clock });
     this.rooms = new Rooms(this.context);
     const match = { moveSeed: 1, stepSeed: 2, settings: this.context.model.resolveSettings(settings) };
     this.room = this.rooms.create(settings, false, { match, startWith });

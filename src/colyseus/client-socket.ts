@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
+import type { Clock } from "../kit/clock.js";
 import type { GuestSocket } from "../server/admission/guest-link.js";
+import { after } from "../server/clock.js";
 import type { ColyseusClient } from "./types.js";
 import { DOOR, PACKET } from "./wire.js";
 
@@ -23,10 +25,12 @@ export class ClientSocket extends EventEmitter implements GuestSocket {
   readonly client: ColyseusClient;
   /** Kept, because a reconnection puts the new socket into the old client. */
   readonly #transport: TransportSocket;
+  readonly #clock: Clock;
   #ended = false;
 
-  constructor(client: ColyseusClient) {
+  constructor(client: ColyseusClient, clock: Clock) {
     super();
+    this.#clock = clock;
     this.client = client;
     this.#transport = client.ref;
   }
@@ -58,7 +62,7 @@ export class ClientSocket extends EventEmitter implements GuestSocket {
     if (onWritten !== undefined) this.#whenShort(onWritten);
   }
 
-  /** Colyseus's transport sends its own. */
+  /** Does nothing, because Colyseus's transport sends its own pings. */
   ping(): void {}
 
   pause(): void {
@@ -76,6 +80,6 @@ export class ClientSocket extends EventEmitter implements GuestSocket {
 
   #whenShort(then: () => void): void {
     if (this.#ended || this.bufferedAmount <= SHORT_QUEUE_BYTES) then();
-    else setTimeout(() => this.#whenShort(then), WRITTEN_POLL_MS);
+    else after(this.#clock, WRITTEN_POLL_MS, () => this.#whenShort(then));
   }
 }

@@ -6,7 +6,6 @@ import { identify } from "../server/admission/hooks.js";
 import { DENIALS, type Denial } from "../server/refusals.js";
 import type { ServerContext } from "../server/rooms/context.js";
 import { AddressBuckets, type TokenBucket } from "../server/token-bucket.js";
-import { systemClock } from "../transport/system-clock.js";
 import { currentMatchmaking, type GuessCounter, type Matchmaking } from "./matchmaking.js";
 import type { ColyseusClient } from "./types.js";
 import { AUTH_FAILED, BAD_ORIGIN, isHooksRefusal, TOO_MANY, UNAVAILABLE } from "./wire.js";
@@ -19,7 +18,7 @@ const CODES: Record<string, number> = { origin: BAD_ORIGIN, limit: TOO_MANY, una
 type Hook = (...values: unknown[]) => unknown;
 
 /** A refusal as Colyseus takes it from a hook: it sends the client the code and the message. */
-class Turned extends Error {
+class MatchmakingRefusal extends Error {
   readonly code: number;
 
   constructor({ reason, message }: Denial) {
@@ -91,7 +90,7 @@ export class ColyseusGuard implements GuessCounter {
   create(options: unknown): void {
     const key: unknown = Object(options)[MAKER];
     if (typeof key !== "string" || key === "") return;
-    if (!this.#creations.of(key).take(systemClock.now())) this.#refuse(DENIALS.createsPerMin);
+    if (!this.#creations.of(key).take(this.#context.clock.now())) this.#refuse(DENIALS.createsPerMin);
   }
 
   /** Throws unless a new socket may come in. */
@@ -102,22 +101,22 @@ export class ColyseusGuard implements GuessCounter {
     this.#checkOrigin(request);
     const address = clientAddress(request, this.#proxies);
     if (address === "") return;
-    this.#refuse(this.#connections.attempt(addressKey(address), systemClock.now()));
+    this.#refuse(this.#connections.attempt(addressKey(address), this.#context.clock.now()));
     this.#connections.add(addressKey(address), socket);
     this.#addresses.set(client, address);
   }
 
-  /** Empty if the transport does not tell. */
+  /** A client's address, or an empty string if the transport does not give it. */
   addressOf(client: ColyseusClient): string {
     return this.#addresses.get(client) ?? "";
   }
 
   mayGuess(request: RequestSource): boolean {
-    return (this.#guessesOf(request)?.left(systemClock.now()) ?? 1) >= 1;
+    return (this.#guessesOf(request)?.left(this.#context.clock.now()) ?? 1) >= 1;
   }
 
   guessedWrong(request: RequestSource): void {
-    if (this.#isOriginAllowed(request)) this.#guessesOf(request)?.take(systemClock.now());
+    if (this.#isOriginAllowed(request)) this.#guessesOf(request)?.take(this.#context.clock.now());
   }
 
   #guessesOf(request: RequestSource): TokenBucket | undefined {
@@ -132,11 +131,11 @@ export class ColyseusGuard implements GuessCounter {
     // Colyseus calls the hook again if it loses a race for a seat.
     if (!this.#screened.has(matchmaking)) {
       this.#screened.add(matchmaking);
-      // First, so that another site's page cannot spend its visitor's allowance.
+      // The origin is checked first, so that another site's page cannot use up its visitor's rate limit.
       this.#checkOrigin(request);
-      if (key !== "" && !this.#requests.of(key).take(systemClock.now())) this.#refuse(DENIALS.connectsPerMin);
+      if (key !== "" && !this.#requests.of(key).take(this.#context.clock.now())) this.#refuse(DENIALS.connectsPerMin);
       if (isById && !this.mayGuess(request)) this.#refuse(DENIALS.guessesPerMin);
-      this.#refuse(this.#connections.crowding(key));
+      this.#refuse(this.#connections.checkOpen(key));
     }
     const identity = await this.#authenticate(onAuth);
     Reflect.set(options as object, MAKER, key);
@@ -145,11 +144,12 @@ export class ColyseusGuard implements GuessCounter {
 
   async #authenticate(onAuth: () => unknown): Promise<unknown> {
     try {
-      return await identify(onAuth, systemClock);
+      return await identify(onAuth, this.#context.clock);
     } catch (error) {
+      // Colyseus is no dependency of this package, so its error class can only be recognised by name.
       const { name, code } = Object(error);
       const isMeant = name === "ServerError" && (code === AUTH_FAILED || isHooksRefusal(code));
-      if (isMeant || error instanceof Turned) throw error;
+      if (isMeant || error instanceof MatchmakingRefusal) throw error;
       this.#context.reporter.report(error);
       return this.#refuse(DENIALS.unavailable);
     }
@@ -171,7 +171,7 @@ export class ColyseusGuard implements GuessCounter {
   #refuse(denial: Denial | undefined): void {
     if (denial === undefined) return;
     countDenial(this.#context, denial);
-    throw new Turned(denial);
+    throw new MatchmakingRefusal(denial);
   }
 }
 

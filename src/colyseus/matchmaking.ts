@@ -4,6 +4,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { Clock } from "../kit/clock.js";
 import { mount } from "../server/mount.js";
 import { DENIALS } from "../server/refusals.js";
 import { BAD_ROOM_ID, TOO_MANY } from "./wire.js";
@@ -27,13 +28,13 @@ const counters: GuessCounter[] = [];
 const watched = new WeakSet<Server>();
 
 /** Starts to watch this process's matchmaking requests, for one more room class. */
-export function watchMatchmaking(counter: GuessCounter): void {
+export function watchMatchmaking(counter: GuessCounter, clock: Clock): void {
   if (counters.push(counter) > 1) return;
   subscribe("http.server.request.start", (message) => {
     const { server, request } = message as { server: Server; request: IncomingMessage };
     if (watched.has(server) || methodOf(request) === undefined) return;
     watched.add(server);
-    mount(server, { request: (_path, next, response) => take(next, response), upgrade: () => false });
+    mount(server, { request: (_path, next, response) => take(next, response), upgrade: () => false }, clock);
   });
 }
 

@@ -2,7 +2,6 @@ import { updateGauges } from "../server/gauges.js";
 import type { ServerContext } from "../server/rooms/context.js";
 import { LiveRoom } from "../server/rooms/room.js";
 import { allowedSettings } from "../server/rooms/rooms.js";
-import { systemClock } from "../transport/system-clock.js";
 import { ColyseusGuard, withoutMaker } from "./guard.js";
 import { outsideMatchmaking, watchMatchmaking } from "./matchmaking.js";
 import { Sessions } from "./sessions.js";
@@ -14,7 +13,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
   const { model, limits, metrics, reporter } = context;
   const rooms = new Set<LiveRoom>();
   const guard = new ColyseusGuard(context);
-  watchMatchmaking(guard);
+  watchMatchmaking(guard, context.clock);
 
   return class GameRoom extends Base {
     match!: LiveRoom;
@@ -31,7 +30,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
       super();
       // A subclass's own static `onAuth` hides the one above.
       guard.protectClass(new.target);
-      // Around a subclass's `onCreate` too, which need not pass the client's options on.
+      // This wraps a subclass's `onCreate` too, because that need not pass the client's options on.
       const create = this.onCreate.bind(this);
       this.onCreate = async (options, settings) => {
         guard.create(options);
@@ -50,13 +49,13 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
       const isPrivate = options?.private === true;
       this.match = new LiveRoom(context, {
         code: this.roomId,
-        // Strangers who ask for any seat should not get the rules of whoever came first.
+        // A public room ignores its first client's settings, because strangers will be sent to it too.
         settings: settingsFor(context, isPrivate ? options.settings : undefined, ownSettings),
         isListed: !isPrivate,
         afterTick: () => this.#keepInStep(),
         onClosed: () => {
           rooms.delete(this.match);
-          // After the match has told its clients why.
+          // Disconnecting waits a turn, so that the match first tells its clients why it closed.
           setImmediate(() => reporter.call(this.match, () => this.disconnect()));
         },
       });
@@ -107,7 +106,7 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
 
     /** Colyseus has locked the room, and waits for it. */
     onBeforeShutdown(): void {
-      this.match.drain(systemClock.now() + limits.drainMs);
+      this.match.drain(context.clock.now() + limits.drainMs);
     }
 
     override async onDispose(): Promise<void> {

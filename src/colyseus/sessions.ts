@@ -51,7 +51,7 @@ export class Sessions {
     if (session === undefined) return;
     session.release = undefined;
     session.socket?.end();
-    session.socket = new ClientSocket(client);
+    session.socket = new ClientSocket(client, this.#context.clock);
     if (session.seat !== undefined) client.reconnectionToken = session.seat.member.token;
     const lobby = {
       context: this.#context,
@@ -71,7 +71,7 @@ export class Sessions {
     this.#byId.get(client.sessionId)?.socket?.hear(message);
   }
 
-  /** Tells the client that has this token that another has come with it. Else it would dial again, and oust that one. */
+  /** Tells the client with this token that it has been replaced. Otherwise it would reconnect and replace the new one. */
   replace(token: string): void {
     for (const { socket, guest } of this.#byId.values()) {
       // With `retry` the seat stays.
@@ -124,7 +124,7 @@ export class Sessions {
   }
 
   #seated(session: ColyseusSession, member: Member, client: ColyseusClient): void {
-    // One seat there is one seat here, whichever way a client mixes its tokens.
+    // One Colyseus session holds at most one seat in the match, whichever tokens its client presents.
     if (session.seat !== undefined && session.seat.member !== member) session.seat.member.graceTicks = 0;
     for (const other of this.#byId.values()) if (other.seat?.member === member) other.seat = undefined;
     session.seat = { member, client };

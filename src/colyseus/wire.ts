@@ -1,8 +1,8 @@
-// What both halves agree on. The door's frames travel as two types of Colyseus message.
+// What the Colyseus room and its client agree on. Packets and text frames travel as two types of Colyseus message.
 
 /** Game packets, as raw bytes. Every packet carries this name, so it is short. */
 export const PACKET = "tp";
-/** The door's text frames. */
+/** The text frames of admission, which transport/admission.ts defines. */
 export const DOOR = "tickproof";
 /** The code of the matchmaking error for settings that do not fit. Colyseus makes it the HTTP status. */
 export const BAD_SETTINGS = 422;

@@ -2,7 +2,6 @@ import { createServer, type Server as HttpServer, type IncomingMessage, type Ser
 import type { Game } from "../game/types.js";
 import { requireKnownOptions } from "../text/known-options.js";
 import { DEFAULT_PATH } from "../transport/admission.js";
-import { systemClock } from "../transport/system-clock.js";
 import { isDirectLoopback, LOOPBACK } from "./addresses.js";
 import { Gate } from "./admission/gate.js";
 import { updateGauges } from "./gauges.js";
@@ -20,7 +19,7 @@ import { loadWebRtc } from "./webrtc/library.js";
 /** Sockets beyond the guests', for pages, routes and refusals. */
 const SPARE_SOCKETS = 1024;
 
-/** `createServer`, for this package's own commands: it takes internals, and its rooms show their insides. */
+/** `createServer`, for this package's own commands: it also takes internals, and its rooms are `LiveRoom`s. */
 export async function startHost(options: ServerOptions<Game>, internals: HostInternals = {}): Promise<Host> {
   checkOptions(options);
   const library = options.datagrams ? await loadWebRtc() : undefined;
@@ -45,7 +44,7 @@ export class Host implements Server<Game> {
 
   constructor(options: ServerOptions<Game>, internals: HostInternals, http: HttpServer) {
     const context = newContext(options, internals);
-    const { limits, reporter } = context;
+    const { clock, limits, reporter } = context;
     this.#context = context;
     this.#http = http;
     this.#path = options.path ?? DEFAULT_PATH;
@@ -56,14 +55,18 @@ export class Host implements Server<Game> {
     const access = { path, origins, trustedProxies, authenticate, allowCreate };
     const signalOptions = { ...(typeof signalling === "object" && signalling), ...access };
     const report = (error: unknown): void => reporter.report(error);
-    this.#signalling = signalling ? new SignalRoutes(signalOptions, systemClock, report) : undefined;
-    this.#unmount = mount(http, {
-      request: (path, request, response) => this.#route(path, request, response),
-      upgrade: (path, request, socket, head) => {
-        if (path === this.#path) this.#gate.upgrade(request, socket, head);
-        return path === this.#path;
+    this.#signalling = signalling ? new SignalRoutes(signalOptions, clock, report) : undefined;
+    this.#unmount = mount(
+      http,
+      {
+        request: (path, request, response) => this.#route(path, request, response),
+        upgrade: (path, request, socket, head) => {
+          if (path === this.#path) this.#gate.upgrade(request, socket, head);
+          return path === this.#path;
+        },
       },
-    });
+      clock,
+    );
     if (options.server !== undefined) return;
     http.maxConnections = limits.connections + SPARE_SOCKETS;
     // A socket that never sends its request would otherwise hold a place for good. An upgrade lifts this.
@@ -108,7 +111,7 @@ export class Host implements Server<Game> {
 
   drain(): Promise<void> {
     this.#signalling?.switchboard.drain();
-    this.#draining ??= this.#rooms.drain(systemClock.now() + this.#context.limits.drainMs);
+    this.#draining ??= this.#rooms.drain(this.#context.clock.now() + this.#context.limits.drainMs);
     return this.#draining.then(() => this.close());
   }
 

@@ -1,6 +1,8 @@
 import { type IncomingMessage, type Server, ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import type { Clock } from "../kit/clock.js";
+import { after, chooseClock } from "./clock.js";
 import { SetupError } from "./options.js";
 
 /** What to take out of an HTTP server's traffic. Each returns whether it took it. */
@@ -23,7 +25,7 @@ const standIns = new WeakSet<object>();
  * Lets `claims` see requests and upgrades first, and returns the way to undo that. It wraps `emit`, because every
  * listener hears every event: the host's would answer ours with a 404, and another WebSocket server would abort them.
  */
-export function mount(server: Server, claims: Claims): () => void {
+export function mount(server: Server, claims: Claims, clock?: Clock): () => void {
   const inner = server.emit;
   let mounted = true;
 
@@ -41,7 +43,7 @@ export function mount(server: Server, claims: Claims): () => void {
     if (listeners[0] !== standIn || !listeners.every((listener) => standIns.has(listener))) return;
     // Node has stopped parsing, so a handler would take the body for empty.
     if (Number(request.headers["content-length"]) > 0 || request.headers["transfer-encoding"]) {
-      refuseUpgrade(request, socket, 400, "Send this request without an Upgrade header.\n");
+      refuseUpgrade(request, socket, 400, "Send this request without an Upgrade header.\n", clock);
       return;
     }
     const response = new ServerResponse(request);
@@ -63,9 +65,15 @@ export function mount(server: Server, claims: Claims): () => void {
 }
 
 /** Answers an upgrade with an error, and closes. From Node 26 on, the stream of one that has a body is not a socket. */
-export function refuseUpgrade(request: IncomingMessage, stream: Duplex, status: number, text: string): void {
-  const force = setTimeout(() => stream.destroy(), LINGER_MS);
-  stream.on("error", () => stream.destroy()).on("close", () => clearTimeout(force));
+export function refuseUpgrade(
+  request: IncomingMessage,
+  stream: Duplex,
+  status: number,
+  text: string,
+  clock?: Clock,
+): void {
+  const force = after(chooseClock(clock), LINGER_MS, () => stream.destroy());
+  stream.on("error", () => stream.destroy()).on("close", () => force.cancel());
   // Closing with bytes unread resets the connection, and the client may lose the answer.
   request.on("error", () => stream.destroy()).resume();
   stream.resume();
@@ -98,7 +106,7 @@ export function boundTo(server: Server): AddressInfo | undefined {
   return typeof bound === "object" && bound !== null ? bound : undefined;
 }
 
-/** The same, or an error. */
+/** The address and port on which a server listens. Throws if it does not listen. */
 export function requireBound(server: Server): AddressInfo {
   const bound = boundTo(server);
   if (bound === undefined) throw new Error("The HTTP server is not listening on a port, so it has no address.");

@@ -9,7 +9,7 @@ import { AddressSet } from "./addresses.js";
 import { LIMITS, SIGNAL_LIMITS } from "./limits.js";
 import type { ServerOptions, SignalServerOptions } from "./types.js";
 
-/** `setTimeout` takes no more, and no other limit needs to. */
+/** The longest timeout that Node takes, in milliseconds. It is high enough for every other limit too. */
 const MAX_LIMIT = 2 ** 31 - 1;
 
 /** A server cannot start as it was asked to. The message names the cause and the fix. */

@@ -1,7 +1,7 @@
 import type { Refusal } from "../netcode/wire/handshake.js";
 import type { Limits } from "./limits.js";
 
-/** Why the server will not have a client. */
+/** Why the server refuses a client. */
 export interface Denial extends Refusal {
   /** The same request may succeed later. */
   readonly retry?: true;

@@ -3,7 +3,7 @@ export const MINUTE_MS = 60_000;
 /** Past this many addresses, the one that has been quiet longest is forgotten. */
 const MAX_ADDRESSES = 50_000;
 
-/** So much in each period, all of which may be spent at once. */
+/** A rate limit: `amount` tokens refill evenly over each period, and all of them may be spent at once. */
 export class TokenBucket {
   readonly #amount: number;
   readonly #periodMs: number;
@@ -37,7 +37,7 @@ export class TokenBucket {
   }
 }
 
-/** An allowance a minute for each address. */
+/** A token bucket for each address, with a rate per minute. */
 export class AddressBuckets {
   readonly #perMin: number;
   /** In the order of their last use. */
@@ -49,10 +49,10 @@ export class AddressBuckets {
 
   of(address: string): TokenBucket {
     const table = this.#byAddress;
-    const allowance = table.get(address) ?? new TokenBucket(this.#perMin, MINUTE_MS);
+    const bucket = table.get(address) ?? new TokenBucket(this.#perMin, MINUTE_MS);
     table.delete(address);
-    table.set(address, allowance);
+    table.set(address, bucket);
     if (table.size > MAX_ADDRESSES) table.delete(table.keys().next().value as string);
-    return allowance;
+    return bucket;
   }
 }

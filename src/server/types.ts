@@ -199,5 +199,5 @@ export interface SignalServer {
   close(): Promise<void>;
 }
 
-/** What a client asked for at the door. */
+/** What a client asked for when it connected. */
 export type Entrant = Omit<Arrival, "request">;

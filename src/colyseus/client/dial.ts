@@ -1,6 +1,7 @@
 import type { Surroundings } from "../../client/game-client.js";
 import { type OpenLinkOptions, openLink, RefusedError, type RoomLink } from "../../client/sockets/open-link.js";
 import type { GameSchemas } from "../../game/types.js";
+import type { Clock } from "../../kit/clock.js";
 import type { Asked } from "../wire.js";
 import { refusalOf, withoutProxyCodes } from "./refusals.js";
 import { RoomSocket } from "./room-socket.js";
@@ -14,7 +15,7 @@ const SEAT_PAUSE_MS = 100;
 export type Dialling = ColyseusConnectOptions<GameSchemas> & { readonly name: string };
 
 /** Opens a client's links through the SDK: by matchmaking at first, and then by reconnection with the seat's token. */
-export function dialler(sdk: Sdk, options: Dialling): Surroundings["dial"] {
+export function dialler(sdk: Sdk, options: Dialling, clock: Clock): Surroundings["dial"] {
   const { name, spectator, transport } = options;
   const RTCPeerConnection = options.RTCPeerConnection as OpenLinkOptions["RTCPeerConnection"];
   let failure: RefusedError | undefined;
@@ -38,7 +39,7 @@ export function dialler(sdk: Sdk, options: Dialling): Surroundings["dial"] {
         const wasFull = error instanceof RefusedError && error.reason === "full";
         if (!wasFull || !wantsAnySeat || tries === MAX_SEAT_TRIES) throw error;
       }
-      await new Promise((resolve) => setTimeout(resolve, SEAT_PAUSE_MS));
+      await new Promise<void>((resolve) => clock.timer(resolve).at(clock.now() + SEAT_PAUSE_MS));
     }
   }
 

@@ -3,6 +3,7 @@ import { checkConnectOptions } from "../../client/connect-options.js";
 import type { Client } from "../../client/types.js";
 import { modelOf } from "../../game/model.js";
 import type { GameSchemas } from "../../game/types.js";
+import { systemClock } from "../../transport/system-clock.js";
 import { dialler } from "./dial.js";
 import type { ColyseusConnectOptions, Sdk, SdkRoom } from "./types.js";
 
@@ -23,7 +24,7 @@ export async function connect<G extends GameSchemas, Room extends SdkRoom>(
   // A reservation names its room, so a seat that is remembered in another does not count.
   const place = `Colyseus ${name} ${(reservation as { roomId?: string } | undefined)?.roomId ?? ""}`;
   const client = await takeSeat(given, place, (chosen) =>
-    start(chosen, { dial: dialler(sdk, { ...given, ...chosen, name }) }),
+    start(chosen, { dial: dialler(sdk, { ...given, ...chosen, name }, systemClock) }),
   );
   return client as unknown as Client<G>;
 }

@@ -28,6 +28,7 @@ export function withoutProxyCodes(sdk: Sdk): Sdk {
 /** The refusal behind an error of the SDK. Throws the error if there is none, because the server was not reached. */
 export function refusalOf(error: unknown, name: string, isReturning: boolean): RefusedError {
   const { code, message = "" } = error as { code?: unknown; message?: string };
+  // Colyseus has no code for a full or locked room. Only the text of its message tells those from other failures.
   if ((code === BAD_ROOM_ID && /is locked$/.test(message)) || /is already full\.$/.test(message))
     return new RefusedError("full", "That room is full, or takes nobody new. Join another.");
   switch (code) {

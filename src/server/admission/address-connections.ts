@@ -15,11 +15,11 @@ export class AddressConnections {
 
   /** Counts an attempt to connect, and returns the refusal if it is one too many. */
   attempt(key: string, nowMs: number): Denial | undefined {
-    return this.#connects.of(key).take(nowMs) ? this.crowding(key) : DENIALS.connectsPerMin;
+    return this.#connects.of(key).take(nowMs) ? this.checkOpen(key) : DENIALS.connectsPerMin;
   }
 
-  /** The refusal for an address that has all the connections that it may. */
-  crowding(key: string): Denial | undefined {
+  /** Returns the refusal if an address already has as many open connections as it may. */
+  checkOpen(key: string): Denial | undefined {
     return (this.#open.get(key) ?? 0) >= this.#mostOpen ? DENIALS.connectionsPerAddress : undefined;
   }
 

@@ -1,5 +1,5 @@
+import type { Clock } from "../../kit/clock.js";
 import type { DropReason } from "../../netcode/wire/protocol.js";
-import { systemClock } from "../../transport/system-clock.js";
 import type { Limits } from "../limits.js";
 import { MINUTE_MS, TokenBucket } from "../token-bucket.js";
 
@@ -11,9 +11,11 @@ const MAX_EXCUSED_COPIES = 1024;
 /** Tells a connection that keeps sending bad packets from one on a bad network. */
 export class BadPacketLimit {
   readonly #bad: TokenBucket;
+  readonly #clock: Clock;
   #excusedCopies = 0;
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, clock: Clock) {
+    this.#clock = clock;
     this.#bad = new TokenBucket(limits.badPacketsPerMin, MINUTE_MS);
   }
 
@@ -22,7 +24,7 @@ export class BadPacketLimit {
     if (dropped === undefined)
       this.#excusedCopies = Math.min(MAX_EXCUSED_COPIES, this.#excusedCopies + COPIES_PER_PACKET);
     else if (dropped === "replayed" && this.#excusedCopies > 0) this.#excusedCopies--;
-    else return this.#bad.take(systemClock.now());
+    else return this.#bad.take(this.#clock.now());
     return true;
   }
 }

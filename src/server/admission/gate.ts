@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
+import type { Clock } from "../../kit/clock.js";
 import type { ServerMessage } from "../../transport/admission.js";
-import { systemClock } from "../../transport/system-clock.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../addresses.js";
 import { DENIALS, type Denial } from "../refusals.js";
 import { AddressConnections } from "./address-connections.js";
@@ -42,7 +42,7 @@ export class Gate {
     else {
       this.#sockets.handleUpgrade(request, stream, head, (socket) => {
         if (denial === undefined) this.#admit(socket, new Guest(this.#lobby, socket, caller, stream), key);
-        else refuse(socket, denial);
+        else refuse(socket, denial, this.#lobby.context.clock);
       });
     }
   }
@@ -56,11 +56,11 @@ export class Gate {
   }
 
   #screen(request: IncomingMessage, key: string): Denial | undefined {
-    const { limits, options } = this.#lobby.context;
-    // First, so that another site's page cannot spend its visitor's allowance.
+    const { clock, limits, options } = this.#lobby.context;
+    // The origin is checked first, so that another site's page cannot use up its visitor's rate limit.
     if (!isOriginAllowed(request, options.origins ?? [], this.#proxies)) return DENIALS.origin;
     const isFull = this.guests.size >= limits.connections;
-    return this.#connections.attempt(key, systemClock.now()) ?? (isFull ? DENIALS.connections : undefined);
+    return this.#connections.attempt(key, clock.now()) ?? (isFull ? DENIALS.connections : undefined);
   }
 
   #admit(socket: WebSocket, guest: Guest, key: string): void {
@@ -70,9 +70,9 @@ export class Gate {
   }
 }
 
-function refuse(socket: WebSocket, { reason, message, retry }: Denial): void {
+function refuse(socket: WebSocket, { reason, message, retry }: Denial, clock: Clock): void {
   // Whatever else is wrong with a socket that is being refused changes nothing.
   socket.on("error", () => {});
   socket.send(JSON.stringify({ type: "refused", reason, message, retry: retry === true } satisfies ServerMessage));
-  hangUp(socket);
+  hangUp(socket, clock);
 }

@@ -1,14 +1,16 @@
 import type { Writable } from "node:stream";
+import type { Clock, Timer } from "../../kit/clock.js";
 import { Kind, kindOf } from "../../netcode/wire/protocol.js";
 import type { ServerMessage } from "../../transport/admission.js";
 import type { Link } from "../../transport/link.js";
+import { after, every } from "../clock.js";
 import type { ServerContext } from "../rooms/context.js";
 import type { DatagramPeer } from "../webrtc/datagram-peer.js";
 import { binaryFrame } from "./binary-frame.js";
 
 /** Proxies close a WebSocket that is quiet for 30 s or so, as it is while packets go by datagram. */
 const PING_MS = 15_000;
-/** How long a client has to read the last words and close its end. */
+/** How long a client has to read the last message and close its end. */
 const LINGER_MS = 1000;
 /** A multiple of 3, so that each part is base64 by itself, and small enough for packets to pass between parts. */
 const RECORDING_PART_BYTES = 24 * 1024;
@@ -30,10 +32,10 @@ export interface GuestSocket {
 }
 
 /** Closes a socket politely, and by force if the other end does not follow. */
-export function hangUp(socket: GuestSocket): void {
+export function hangUp(socket: GuestSocket, clock: Clock): void {
   if (socket.readyState === socket.CLOSED) return;
-  const force = setTimeout(() => socket.terminate(), LINGER_MS);
-  socket.on("close", () => clearTimeout(force));
+  const force = after(clock, LINGER_MS, () => socket.terminate());
+  socket.on("close", () => force.cancel());
   socket.close();
 }
 
@@ -48,14 +50,14 @@ export class GuestLink implements Link {
   readonly #context: ServerContext;
   readonly #socket: GuestSocket;
   readonly #stream: Writable | undefined;
-  readonly #pinging: NodeJS.Timeout;
+  readonly #pinging: Timer;
 
   /** `stream` is the one under the socket. Without compression `ws` holds nothing back, so frames stay in order. */
   constructor(context: ServerContext, socket: GuestSocket, stream?: Writable) {
     this.#stream = stream;
     this.#context = context;
     this.#socket = socket;
-    this.#pinging = setInterval(() => socket.ping(), PING_MS);
+    this.#pinging = every(context.clock, PING_MS, () => socket.ping());
   }
 
   get transport(): "datagrams" | "websocket" {
@@ -92,9 +94,9 @@ export class GuestLink implements Link {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    clearInterval(this.#pinging);
+    this.#pinging.cancel();
     this.peer?.close();
-    hangUp(this.#socket);
+    hangUp(this.#socket, this.#context.clock);
   }
 
   #mayWrite(): boolean {
@@ -102,7 +104,7 @@ export class GuestLink implements Link {
     const socket = this.#socket;
     if (socket.readyState !== socket.OPEN) return false;
     if (socket.bufferedAmount <= limits.queuedBytes) return true;
-    // It would not read a reason. It keeps its seat, as after any broken connection.
+    // A client that has stopped reading is sent no reason. It keeps its seat, as after any broken connection.
     metrics.limitHits.inc({ limit: "queuedBytes" });
     socket.terminate();
     return false;

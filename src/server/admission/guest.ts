@@ -1,11 +1,12 @@
 import type { Writable } from "node:stream";
+import type { Clock, Timer } from "../../kit/clock.js";
 import type { Connection } from "../../netcode/session/connection.js";
 import type { Member } from "../../netcode/session/roster.js";
 import { type DropReason, Kind, kindOf } from "../../netcode/wire/protocol.js";
 import type { Enter, IceServer } from "../../transport/admission.js";
 import { normalRoomCode } from "../../transport/admission.js";
-import { systemClock } from "../../transport/system-clock.js";
 import { addressKey } from "../addresses.js";
+import { after } from "../clock.js";
 import { DENIALS, type Denial } from "../refusals.js";
 import type { ServerContext } from "../rooms/context.js";
 import { LiveRoom } from "../rooms/room.js";
@@ -52,12 +53,13 @@ export class Guest {
   identity: unknown;
   connection: Connection | undefined;
   readonly #lobby: Lobby;
+  readonly #clock: Clock;
   readonly #socket: GuestSocket;
   readonly #caller: Caller;
   readonly #controls: TokenBucket;
   readonly #packets: TokenBucket;
-  readonly #conduct: BadPacketLimit;
-  readonly #helloDeadline: NodeJS.Timeout;
+  readonly #badPackets: BadPacketLimit;
+  readonly #helloDeadline: Timer;
   /** Inputs that wait for the next tick, which is the first to need them. Reading a room's together takes less time. */
   readonly #held: { data: Buffer; atMs: number }[] = [];
   #room: LiveRoom | undefined;
@@ -66,15 +68,16 @@ export class Guest {
   #isSendingRecording = false;
 
   constructor(lobby: Lobby, socket: GuestSocket, caller: Caller, stream?: Writable) {
-    const { limits } = lobby.context;
+    const { clock, limits } = lobby.context;
     this.link = new GuestLink(lobby.context, socket, stream);
     this.#lobby = lobby;
+    this.#clock = clock;
     this.#socket = socket;
     this.#caller = caller;
     this.#controls = new TokenBucket(limits.controlsPerMin, MINUTE_MS);
     this.#packets = new TokenBucket(limits.packetsPerSec, 1000);
-    this.#conduct = new BadPacketLimit(limits);
-    this.#helloDeadline = setTimeout(() => this.#deny(DENIALS.helloMs), limits.helloMs);
+    this.#badPackets = new BadPacketLimit(limits, clock);
+    this.#helloDeadline = after(clock, limits.helloMs, () => this.#deny(DENIALS.helloMs));
     // Another framework's socket may reuse its buffers, and a wrapped link keeps its own time.
     const mayHold = stream !== undefined && lobby.context.internals.wrapLink === undefined;
     socket.on("message", (data: Buffer, isBinary) => {
@@ -104,9 +107,9 @@ export class Guest {
     }
   }
 
-  /** Its hello has been answered with a welcome. */
+  /** Called when the client's hello has been answered with a welcome. */
   seated(member: Member): void {
-    clearTimeout(this.#helloDeadline);
+    this.#helloDeadline.cancel();
     this.#caller.onSeated?.(member);
   }
 
@@ -120,7 +123,7 @@ export class Guest {
   #hold(data: Buffer): boolean {
     if (!this.connection?.member || kindOf(data) !== Kind.inputs || this.#held.length >= MAX_HELD_PACKETS) return false;
     if (data.length > this.#lobby.context.limits.frameBytes) return false;
-    this.#held.push({ data, atMs: systemClock.now() });
+    this.#held.push({ data, atMs: this.#clock.now() });
     return true;
   }
 
@@ -134,7 +137,7 @@ export class Guest {
 
   #leave(): void {
     const { link } = this;
-    clearTimeout(this.#helloDeadline);
+    this.#helloDeadline.cancel();
     this.#room?.guests.delete(this);
     this.#room?.seating.promised.delete(this);
     if (link.closed) return;
@@ -143,7 +146,7 @@ export class Guest {
   }
 
   #mayControl(): boolean {
-    if (!this.#controls.take(systemClock.now())) this.#deny(DENIALS.controlsPerMin);
+    if (!this.#controls.take(this.#clock.now())) this.#deny(DENIALS.controlsPerMin);
     return !this.link.closed;
   }
 
@@ -170,7 +173,7 @@ export class Guest {
     this.arrival = arrival;
     if (authenticate !== undefined) {
       try {
-        this.identity = await identify(() => authenticate(arrival), systemClock);
+        this.identity = await identify(() => authenticate(arrival), this.#clock);
       } catch (error) {
         context.reporter.report(error);
         return this.#deny(DENIALS.unavailable);
@@ -192,10 +195,10 @@ export class Guest {
     this.link.say({ type: "admitted", room: room.code, sharesCauses: shareCauses, iceServers });
   }
 
-  /** If they cannot be had, a direct channel may still open, and the WebSocket works in any case. */
+  /** If the ICE servers cannot be had, a direct channel may still open, and the WebSocket works in any case. */
   #iceServers(options: DatagramOptions | undefined, room: LiveRoom): Promise<readonly IceServer[]> {
     const client = { address: this.#caller.address, identity: this.identity };
-    return iceServersFor(options?.iceServers, client, systemClock).catch((error) => {
+    return iceServersFor(options?.iceServers, client, this.#clock).catch((error) => {
       this.#lobby.context.reporter.report(error, { room });
       return [];
     });
@@ -207,9 +210,10 @@ export class Guest {
     this.#webRtc = undefined;
     try {
       link.peer = new DatagramPeer(library, { ...this.#lobby.datagrams(), iceServers }, limits.frameBytes, {
+        clock: this.#clock,
         say: (message) => link.say(message),
         deliver: (packet) => this.#packet(packet, "datagrams"),
-        stray: () => this.#judge("malformed"),
+        stray: () => this.#notePacket("malformed"),
       });
       link.peer.answer(offer);
     } catch {
@@ -225,24 +229,24 @@ export class Guest {
     const room = this.#room;
     if (link.closed) return;
     metrics.bytes.in[transport] += packet.length;
-    if (room === undefined || arrival === undefined) this.#judge("unexpected");
-    else if (!this.#packets.take(systemClock.now())) {
+    if (room === undefined || arrival === undefined) this.#notePacket("unexpected");
+    else if (!this.#packets.take(this.#clock.now())) {
       metrics.limitHits.inc({ limit: "packetsPerSec" });
-      this.#judge("flood");
+      this.#notePacket("flood");
     } else {
-      // Not before the first packet: the netcode's timeout would run while the client waits for its data channel.
+      // Attaching waits for the first packet, or the netcode's timeout would run while the data channel opens.
       this.connection ??= room.driver.attach(
         internals.wrapLink?.(link, arrival, room) ?? link,
         internals.seatOf?.(arrival, room),
-        (dropped) => this.#judge(dropped),
+        (dropped) => this.#notePacket(dropped),
       );
       link.onPacket?.(packet);
     }
   }
 
-  #judge(dropped: DropReason | undefined): void {
+  #notePacket(dropped: DropReason | undefined): void {
     if (dropped !== undefined) this.#lobby.context.metrics.droppedPackets.inc({ reason: dropped });
-    if (!this.#conduct.tolerates(dropped)) this.#deny(DENIALS.badPacketsPerMin);
+    if (!this.#badPackets.tolerates(dropped)) this.#deny(DENIALS.badPacketsPerMin);
   }
 
   #sendRecording(room: LiveRoom): void {
@@ -256,7 +260,7 @@ export class Guest {
     else if (context.keepsSecrets)
       decline("A recording holds what this game hides from its players, so the server keeps it.");
     else if (!this.connection?.member) decline("Only a player or a spectator gets the room's recording.");
-    else if (this.#isSendingRecording || !recordings.of(addressKey(this.#caller.address)).take(systemClock.now())) {
+    else if (this.#isSendingRecording || !recordings.of(addressKey(this.#caller.address)).take(this.#clock.now())) {
       decline("Recordings were asked for too often. Try again in a minute.", { limit: "recordingsPerMin" });
     } else {
       this.#isSendingRecording = true;

@@ -2,8 +2,9 @@ import { url as inspectorUrl } from "node:inspector";
 import { type Context, createContext, Script } from "node:vm";
 import { isMainThread, MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 
-/** How often the sampling thread looks at the main one. */
-const POLL_MS = 100;
+/** The sampling thread looks at the main one ten times within a limit, but keeps its pauses within these bounds. */
+const MIN_POLL_MS = 5;
+const MAX_POLL_MS = 100;
 /** The places in the memory that both threads share: the number of the call that runs, or 0, and its limit. */
 const CALL = 0;
 const LIMIT_MS = 1;
@@ -11,16 +12,18 @@ const LIMIT_MS = 1;
 /**
  * A call that `node:vm` has stopped leaves no stack. So this thread takes one while the call still runs, from half its
  * limit on: the inspector evaluates an expression on top of whatever the main thread is doing. The source is text, so
- * that it survives a bundler.
+ * that it survives a bundler. It takes no `Clock`, because no clock on the main thread moves while a call is stuck.
  */
 const SAMPLER = `
 const { Session } = require("node:inspector");
 const { shared, port } = require("node:worker_threads").workerData;
 let seen = 0, sinceMs = 0, sampled = 0;
-setInterval(() => {
+(function look() {
+  const limitMs = Atomics.load(shared, ${LIMIT_MS});
+  setTimeout(look, Math.min(Math.max(limitMs / 10, ${MIN_POLL_MS}), ${MAX_POLL_MS}));
   const call = Atomics.load(shared, ${CALL});
   if (call !== seen) [seen, sinceMs] = [call, performance.now()];
-  if (call === 0 || call === sampled || performance.now() - sinceMs < Atomics.load(shared, ${LIMIT_MS}) / 2) return;
+  if (call === 0 || call === sampled || performance.now() - sinceMs < limitMs / 2) return;
   sampled = call;
   const session = new Session();
   session.connectToMainThread();
@@ -28,7 +31,7 @@ setInterval(() => {
     session.disconnect();
     port.postMessage({ call, stack: answer?.result?.value });
   });
-}, ${POLL_MS});`;
+})();`;
 
 /** Work that was stopped. */
 export interface Overrun {

@@ -7,7 +7,7 @@ import { DENIALS, type Denial } from "../refusals.js";
 export const FATES = ["applied", "lost", "late", "evicted", "filled"] as const;
 
 const denials: readonly Denial[] = Object.values(DENIALS);
-/** Those of the door, of the protocol, and of requests from a client that is already in. */
+/** The reasons for refusing a connection, a handshake, or a request from a client that has been admitted. */
 const REFUSALS = [
   ...denials.map(({ reason }) => reason),
   "settings",
@@ -19,7 +19,11 @@ const REFUSALS = [
 ];
 const COUNTED_LIMITS = [
   ...denials.flatMap(({ limit }) => limit ?? []),
-  ...["packetsPerSec", "queuedBytes", "recordingsPerMin", "savedRecordings", "hookMs"],
+  "packetsPerSec",
+  "queuedBytes",
+  "recordingsPerMin",
+  "savedRecordings",
+  "hookMs",
 ];
 
 /** One server's figures, in a registry of their own so that they never clash with the host program's. */
@@ -50,7 +54,7 @@ export class ServerMetrics {
   readonly playerTicks = this.#counter("player_ticks", "Ticks on which a player's input was due.");
   readonly missedTicks = this.#counter("missed_ticks", "Those on which it was not there.");
   readonly inputs = this.#counter("inputs", "Players' inputs, and the fills that stood in for them.", { fate: FATES });
-  /** Since the last scrape. These are plain sums, since a labelled counter is too slow to call for every packet. */
+  /** Bytes since the last scrape. These are plain sums, since a labelled counter is too slow to call for every packet. */
   readonly bytes = { in: { websocket: 0, datagrams: 0 }, out: { websocket: 0, datagrams: 0 } };
   readonly #bytes = this.#counter("bytes", "Bytes of game packets.", {
     direction: ["in", "out"],

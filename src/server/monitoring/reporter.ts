@@ -1,7 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import type { Clock } from "../../kit/clock.js";
 import type { Desync } from "../../netcode/wire/desync.js";
 import { makeFolder } from "../../node/make-folder.js";
+import { fileTimestamp } from "../clock.js";
 import { asHost } from "../guard/room-guard.js";
 import type { Limits } from "../limits.js";
 import type { Room, ServerOptions } from "../types.js";
@@ -16,11 +18,12 @@ export class Reporter {
   readonly #options: ReporterOptions;
   readonly #metrics: ServerMetrics;
   readonly #hookMs: number;
-  readonly #hooks = new RunningHooks();
+  readonly #hooks: RunningHooks;
   #savesLeft: number;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(options: ReporterOptions, limits: Limits, metrics: ServerMetrics) {
+  constructor(options: ReporterOptions, limits: Limits, metrics: ServerMetrics, clock: Clock) {
+    this.#hooks = new RunningHooks(clock);
     this.#options = options;
     this.#metrics = metrics;
     this.#hookMs = limits.hookMs;
@@ -44,12 +47,12 @@ export class Reporter {
     this.#hooks.run(() => guarded(hook, (error) => this.#tell(error, { room })));
   }
 
-  /** The same for a call that `saved` must not wait for, such as one that waits for `saved` itself. */
+  /** Like `hook`, for a call that `saved` must not wait for, such as one that waits for `saved` itself. */
   call(room: Room, work: () => unknown): void {
     asHost(() => guarded(work, (error) => this.#tell(error, { room })));
   }
 
-  /** Saves the recording of a room that has failed, and then reports it. What its timers throw later needs no second one. */
+  /** Saves the recording of a room that has failed, and then reports it. Only a room's first error is recorded. */
   roomFailed(room: Room, error: unknown, isFirst: boolean): void {
     const tell = (recordingFile?: string) => this.#tell(error, { room, recordingFile });
     if (isFirst) this.#afterSaving(room, "", tell);
@@ -109,17 +112,14 @@ export class Reporter {
       return undefined;
     }
     this.#savesLeft--;
-    const file = resolve(
-      recordingsDir,
-      `${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}-${room.code}${suffix}.tpr`,
-    );
+    const file = resolve(recordingsDir, `${fileTimestamp()}-${room.code}${suffix}.tpr`);
     await makeFolder(recordingsDir);
     await writeFile(file, room.recording());
     return file;
   }
 }
 
-/** A desync in words. The peer's own are quoted, so that they cannot pass for anything else in a log. */
+/** Describes a desync. The peer's text is quoted, so that it cannot pass for anything else in a log. */
 export function describeDesync(
   room: Room,
   { seat, tick, explanation, recordingFile }: Parameters<NonNullable<ReporterOptions["onDesync"]>>[1],

@@ -1,3 +1,5 @@
+import type { Clock, Timer } from "../../kit/clock.js";
+import { after } from "../clock.js";
 import { owner } from "../guard/room-guard.js";
 
 /** One call of an async hook. */
@@ -16,6 +18,11 @@ class HookCall {
 /** The hooks that have been called and have not finished, so that a shutdown can wait for them. */
 export class RunningHooks {
   readonly #running = new Map<HookCall, Promise<void>>();
+  readonly #clock: Clock;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   /** Calls `work`, which returns nothing if it has finished, or else a promise that never rejects. */
   run(work: () => Promise<void> | undefined): void {
@@ -36,12 +43,12 @@ export class RunningHooks {
       await (caller instanceof HookCall ? Promise.race([finished, call.waits]) : finished);
       left.delete(call);
     });
-    let timer: NodeJS.Timeout | undefined;
-    const deadline = new Promise((resolve) => {
-      timer = setTimeout(resolve, limitMs);
+    let timer: Timer | undefined;
+    const deadline = new Promise<void>((resolve) => {
+      timer = after(this.#clock, limitMs, resolve);
     });
     await Promise.race([Promise.all(waits), deadline]);
-    clearTimeout(timer);
+    timer?.cancel();
     return [...left.keys()].filter((call) => this.#running.delete(call)).length;
   }
 }

@@ -2,7 +2,7 @@ import { hasServerOnlyParts } from "../../game/hidden-fields.js";
 import { type Model, modelOf } from "../../game/model.js";
 import type { Game } from "../../game/types.js";
 import type { Clock } from "../../kit/clock.js";
-import { systemClock } from "../../transport/system-clock.js";
+import { chooseClock } from "../clock.js";
 import { RoomGuard } from "../guard/room-guard.js";
 import { SharedTimer } from "../guard/shared-timer.js";
 import { LIMITS, type Limits, withDefaults } from "../limits.js";
@@ -21,16 +21,18 @@ export interface ServerContext {
   readonly limits: Limits;
   readonly metrics: ServerMetrics;
   readonly reporter: Reporter;
-  /** The system's time, with one wake-up for all rooms, under `limits.ruleMs`. */
+  readonly clock: Clock;
+  /** The same time as `clock`, with one wake-up for all rooms, under `limits.ruleMs`. */
   readonly roomClock: Clock;
 }
 
 /** The context for options that have been checked. */
 export function newContext(options: ServerOptions<Game>, internals: HostInternals): ServerContext {
+  const clock = chooseClock(internals.clock);
   const limits = withDefaults(LIMITS, options.limits);
   const model = modelOf(options.game);
   const metrics = new ServerMetrics();
-  const reporter = new Reporter(options, limits, metrics);
+  const reporter = new Reporter(options, limits, metrics, clock);
   return {
     options,
     internals,
@@ -40,6 +42,7 @@ export function newContext(options: ServerOptions<Game>, internals: HostInternal
     limits,
     metrics,
     reporter,
-    roomClock: new SharedTimer(systemClock, (turn) => RoomGuard.limit(limits.ruleMs, turn)),
+    clock,
+    roomClock: new SharedTimer(clock, (turn) => RoomGuard.limit(limits.ruleMs, turn)),
   };
 }

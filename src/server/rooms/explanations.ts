@@ -5,18 +5,17 @@ import { modelOf } from "../../game/model.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import type { Journal } from "../../simulate/journal.js";
 import type { MatchSetup } from "../../simulate/tick.js";
-import { systemClock } from "../../transport/system-clock.js";
 import type { RoomGuard } from "../guard/room-guard.js";
 import { TokenBucket } from "../token-bucket.js";
 import type { ServerContext } from "./context.js";
 
-/** Explains one room's corrections within a budget of time. A claim is a client's word, so it may be built to be costly. */
+/** Explains one room's corrections within a time budget, because a client can make up claims that are slow to replay. */
 export class Explanations {
   readonly #context: ServerContext;
   readonly #guard: RoomGuard;
   readonly #explainer: Explainer;
-  readonly #discretion: Redactor | undefined;
-  /** By seat, so that a liar spends only its own share, and gets no new one by joining again. */
+  readonly #redactor: Redactor | undefined;
+  /** One budget for each seat, so that false claims spend only their sender's, and joining again does not refill it. */
   readonly #budgets: TokenBucket[] = [];
 
   constructor(context: ServerContext, guard: RoomGuard, match: MatchSetup, journal: Journal) {
@@ -24,22 +23,22 @@ export class Explanations {
     this.#context = context;
     this.#guard = guard;
     this.#explainer = new Explainer(modelOf(replayGame ?? game), match, journal);
-    if (context.keepsSecrets) this.#discretion = new Redactor(context.model, journal);
+    if (context.keepsSecrets) this.#redactor = new Redactor(context.model, journal);
   }
 
   /** What a seat may be told of an explanation that has just been made. Undefined if the room failed over it. */
   shareable(explanation: Explanation): Explanation | undefined {
-    const discretion = this.#discretion;
-    return discretion ? this.#guard.run(() => discretion.censor(explanation)) : explanation;
+    const redactor = this.#redactor;
+    return redactor ? this.#guard.run(() => redactor.censor(explanation)) : explanation;
   }
 
   /** Explains a claim, or counts why not. `players` is how many share the budget. */
   explain(claim: Misprediction, players: number): Explanation | undefined {
-    const { limits, metrics, model } = this.#context;
+    const { clock, limits, metrics, model } = this.#context;
     if (claim.toTick - claim.fromTick > model.ticksIn(limits.explainSpanMs)) return this.#skip("span");
     const budget = this.#budgets[claim.seat] ?? new TokenBucket(limits.explainMsPerSec, 1000);
     this.#budgets[claim.seat] = budget;
-    const startMs = systemClock.now();
+    const startMs = clock.now();
     if (budget.left(startMs) <= 0) return this.#skip("budget");
     try {
       const explanation = this.#guard.run(() => this.#explainer.explain(claim));
@@ -50,7 +49,7 @@ export class Explanations {
       // A made-up claim can make a rule throw in a replay, and that must not end the room.
       return this.#skip("failed");
     } finally {
-      const nowMs = systemClock.now();
+      const nowMs = clock.now();
       budget.charge((nowMs - startMs) * players, nowMs);
     }
   }

@@ -2,6 +2,7 @@
 
 import type { RequestListener } from "node:http";
 import type { Explanation } from "../../explain/explanation.js";
+import type { Clock } from "../../kit/clock.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import type { CallObserver } from "../../simulate/call.js";
 import type { MatchSetup, Tick } from "../../simulate/tick.js";
@@ -23,6 +24,8 @@ export interface RoomInternals {
 
 /** How to run a server. */
 export interface HostInternals {
+  /** Times every room, rate and timeout but `limits.ruleMs`, which is real time. Default: the system's clock. */
+  readonly clock?: Clock;
   /** For rooms that are not given their own, such as those that clients make. */
   readonly rooms?: RoomInternals;
   /** The seat that a newcomer gets if it is free. */
@@ -33,8 +36,8 @@ export interface HostInternals {
   readonly onRequest?: RequestListener;
   /** For `play`: causes and recordings are shared whole, even where the game hides something. */
   readonly sharesSecrets?: boolean;
-  /** For measuring what explanations cost: clients send no accounts, and rooms keep no journal for them. */
+  /** For measuring what explanations cost: clients report no mispredictions, and rooms keep no journal for them. */
   readonly neverExplains?: boolean;
-  /** Goes into recordings. */
+  /** The hash of the game's code, which is written into recordings. */
   readonly codeHash?: string;
 }

@@ -4,13 +4,13 @@ import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 
 /** A player whose newest acknowledged snapshot is older than this has fallen behind. */
 const MAX_LAG_MS = 250;
-/** Otherwise a claim starts within that lag, and is held up by at most a replay of the lag and of the banked inputs. */
+/** Enough history for a player who keeps up: its claims start within that lag, and arrive soon after. */
 const SHORT_JOURNAL_MS = 1000;
 
 /** Keeps a room's journal short while every player keeps up: a long one is most of a room's memory, and slow to write. */
 export class JournalTrimmer {
   readonly #match: ServerMatch;
-  /** Elsewhere, what a client acknowledges does not tell which ticks its claims start from. */
+  /** False with peers or selective snapshots, where acknowledgements do not show which ticks a claim starts from. */
   readonly #applies: boolean;
   readonly #maxLagTicks: number;
   readonly #lagSnapshots: number;

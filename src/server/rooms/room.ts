@@ -8,7 +8,6 @@ import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import { Recorder } from "../../recording/recorder.js";
 import type { Tick } from "../../simulate/tick.js";
 import { ServerDriver } from "../../transport/server-driver.js";
-import { systemClock } from "../../transport/system-clock.js";
 import { asHost, RoomGuard } from "../guard/room-guard.js";
 import type { Denial } from "../refusals.js";
 import { DENIALS } from "../refusals.js";
@@ -24,7 +23,7 @@ import { Seating } from "./seating.js";
 
 const SAMPLE_MS = 1000;
 /** How long a draining room waits for its clients to acknowledge the end. */
-const FAREWELL_MS = 1000;
+const END_ACK_MS = 1000;
 
 /** What a room is made from. */
 export interface RoomPlan extends RoomInternals {
@@ -32,7 +31,7 @@ export interface RoomPlan extends RoomInternals {
   readonly settings: unknown;
   readonly isListed: boolean;
   readonly onClosed: () => void;
-  /** Also while the match waits or is over. */
+  /** Called after every tick, also while the match waits or is over. */
   readonly afterTick?: () => void;
 }
 
@@ -49,7 +48,7 @@ export interface RoomGuest {
   sendAway(denial: Denial): void;
 }
 
-/** A match on the real clock, from its making to its closing. */
+/** One match on a server, from when its room is made until it closes. */
 export class LiveRoom implements Room {
   readonly code: string;
   readonly isListed: boolean;
@@ -70,7 +69,7 @@ export class LiveRoom implements Room {
   #desyncs = 0;
   #failures = 0;
   #sampledAtMs = 0;
-  #visitedAtMs = systemClock.now();
+  #visitedAtMs: number;
   #endedAtMs: number | undefined;
   #drainByMs: number | undefined;
   #closed = false;
@@ -82,6 +81,7 @@ export class LiveRoom implements Room {
     this.isListed = plan.isListed;
     this.#context = context;
     this.#plan = plan;
+    this.#visitedAtMs = context.clock.now();
     this.#guard = new RoomGuard(limits.ruleMs, (error) => this.#fail(error));
     this.#health = new RoomHealth(context);
     this.#meter = new RoomMeter(model, context.options.metrics, (error) =>
@@ -215,7 +215,7 @@ export class LiveRoom implements Room {
   #afterTick(startedAtMs: number): void {
     if (this.#closed) return;
     this.seating.tick(startedAtMs);
-    const nowMs = systemClock.now();
+    const nowMs = this.#context.clock.now();
     this.#context.metrics.tickSeconds.observe((nowMs - startedAtMs) / 1000);
     if (nowMs - this.#sampledAtMs >= SAMPLE_MS) {
       this.#sampledAtMs = nowMs;
@@ -226,10 +226,10 @@ export class LiveRoom implements Room {
       this.driver.end.match.end();
     if (this.phase === "ended") this.#noteEnd();
     if (this.#plan.afterTick) asHost(this.#plan.afterTick);
-    this.#reap(nowMs);
+    this.#closeIfDue(nowMs);
   }
 
-  #reap(nowMs: number): void {
+  #closeIfDue(nowMs: number): void {
     const { limits } = this.#context;
     const { people } = this.seating;
     const sinceEndMs = nowMs - (this.#endedAtMs ?? nowMs);
@@ -238,7 +238,7 @@ export class LiveRoom implements Room {
       const allKnow =
         this.phase === "ended" &&
         this.driver.end.connections.every(({ member }) => !member?.channel.unacknowledgedBytes);
-      if (people === 0 || this.phase === "waiting" || allKnow || sinceEndMs >= FAREWELL_MS)
+      if (people === 0 || this.phase === "waiting" || allKnow || sinceEndMs >= END_ACK_MS)
         this.#close("drained", DENIALS.draining);
     } else if (sinceEndMs >= limits.endedRoomMs) this.#close("ended", DENIALS.closed);
     else if (nowMs - this.#visitedAtMs >= limits.emptyRoomMs) this.#close("empty", DENIALS.closed);
@@ -248,7 +248,7 @@ export class LiveRoom implements Room {
     const { options, reporter, model } = this.#context;
     const { current } = this.driver.end.match;
     if (this.#endedAtMs !== undefined || current === undefined) return;
-    this.#endedAtMs = systemClock.now();
+    this.#endedAtMs = this.#context.clock.now();
     const outcome = current.ended && current.outcome != null ? model.outcome.clone(current.outcome) : undefined;
     reporter.hook(this, () => options.onEnd?.(this, outcome as never));
   }

@@ -1,5 +1,4 @@
 import { normalRoomCode } from "../../transport/admission.js";
-import { systemClock } from "../../transport/system-clock.js";
 import { DENIALS, type Denial } from "../refusals.js";
 import { newRoomCode } from "../room-code.js";
 import { AddressBuckets } from "../token-bucket.js";
@@ -55,7 +54,7 @@ export class Rooms {
 
   /** The room for a client. With a code it gets there even if the room is full, since its hello may hold a seat's token. */
   place(arrival: Entrant, addressKey: string, settings: unknown): LiveRoom | Denial {
-    const nowMs = systemClock.now();
+    const nowMs = this.#context.clock.now();
     if (arrival.room !== undefined) {
       const guesses = this.#guesses.of(addressKey);
       // Right codes are refused too, or the refusal would tell a guesser which are wrong.
@@ -70,7 +69,7 @@ export class Rooms {
     if (this.#context.options.allowCreate === false) return arrival.create ? DENIALS.create : DENIALS.noSeat;
     if (!this.#creations.of(addressKey).take(nowMs)) return DENIALS.createsPerMin;
     try {
-      // Strangers who ask for any seat should not get the rules of whoever came first.
+      // A listed room ignores its first client's settings, because strangers will be sent to it too.
       return this.create(arrival.create ? allowedSettings(this.#context, settings) : undefined, !arrival.create);
     } catch (error) {
       if (error instanceof TypeError) return { reason: "settings", message: error.message };
@@ -88,7 +87,7 @@ export class Rooms {
     });
   }
 
-  /** Filling one room before the next starts matches soonest. */
+  /** Finds the fullest listed room with a place, because matches start soonest if rooms fill one at a time. */
   #fullestOpen(toWatch: boolean): LiveRoom | undefined {
     let best: LiveRoom | undefined;
     for (const room of this.#byCode.values()) {

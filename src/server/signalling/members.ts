@@ -4,7 +4,7 @@ import { Mailbox } from "./mailbox.js";
 
 /** A member that was seen this lately may be on its way in, or back, and keeps its place. */
 const KEPT_MS = 30_000;
-/** Time enough to connect. Until then a newcomer counts as seated, so that a crowd is spread over several rooms. */
+/** Time enough to connect. Until then a newcomer counts as seated, so that a rush is spread over several rooms. */
 const EXPECTED_MS = 10_000;
 const IDENTITY_BYTES = 9;
 
@@ -12,7 +12,7 @@ const IDENTITY_BYTES = 9;
 export class SignalMember {
   readonly identity = randomBytes(IDENTITY_BYTES).toString("base64url");
   readonly token = randomToken();
-  /** From its last time as host. It is kept once it is void, so that its holder can be told. */
+  /** The token from its last time as host. It is kept after that, so that its holder can be told it was replaced. */
   hostToken: string | undefined;
   /** Whether the host last said that it has a link to this member. */
   isLinked = false;
@@ -37,7 +37,7 @@ export class SignalMembers {
     return this.#players;
   }
 
-  /** The same, with those who are about to be. */
+  /** How many seats are taken, counting players who are still connecting. */
   taken(nowMs: number): number {
     this.#expected = this.#expected.filter((atMs) => nowMs - atMs < EXPECTED_MS);
     return this.#players + this.#expected.length;
@@ -49,7 +49,7 @@ export class SignalMembers {
     if (isPlayer) this.#expected.push(member.seenAtMs);
   }
 
-  /** Takes the host's word. */
+  /** Records the player count and the linked guests that the host reports. */
   describe(players: number, guests: readonly string[], nowMs: number): void {
     this.#expected.splice(0, Math.max(0, players - this.#players));
     this.#players = players;
@@ -66,8 +66,8 @@ export class SignalMembers {
       .sort((a, b) => a.seenAtMs - b.seenAtMs)[0];
   }
 
-  /** Whether anyone but this member may have the match. */
-  hasHeirBesides(asking: SignalMember): boolean {
+  /** Whether another member was linked to the host, and so may have the match's state. */
+  hasLinkedBesides(asking: SignalMember): boolean {
     return [...this.byIdentity.values()].some((member) => member !== asking && member.isLinked);
   }
 }

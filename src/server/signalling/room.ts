@@ -11,8 +11,8 @@ import { REFUSED, type Refused } from "./refusals.js";
 const GUEST_HOLD_MS = 2000;
 /** A host whose poll was cut off asks again at once, if it is still there. */
 const HANG_UP_MS = 1500;
-/** Twice the time in which a guest notices that its host has gone. */
-const SUCCESSION_MS = 10_000;
+/** How long a room waits for a new host: twice the time that a guest takes to notice that the host has gone. */
+const ELECTION_MS = 10_000;
 
 /** What a server's rooms share. */
 export interface Registry {
@@ -90,12 +90,12 @@ export class SignalRoom {
       if (this.hasHost) return { term: this.#term };
       if (canHost) return { formerHost: this.#formerHost, hostToken: this.#elect(member) };
       // A host that is only silent may be back. One that has resigned, or that asks for the host itself, will not.
-      const isAbandoned = (this.#hasResigned || member === this.host) && !this.members.hasHeirBesides(member);
-      if (isAbandoned || this.#hostlessMs >= SUCCESSION_MS) return REFUSED.hostless;
+      const isAbandoned = (this.#hasResigned || member === this.host) && !this.members.hasLinkedBesides(member);
+      if (isAbandoned || this.#hostlessMs >= ELECTION_MS) return REFUSED.hostless;
       return isLast ? { term: null } : undefined;
     });
     this.#held.review();
-    // An election is news to those who asked earlier.
+    // The first review may have elected a host, which earlier requests are waiting to hear of.
     this.#held.review();
   }
 

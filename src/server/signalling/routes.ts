@@ -4,6 +4,7 @@ import { DEFAULT_PATH, type IceServer, normalRoomCode } from "../../transport/ad
 import { HOLD_MS, SIGNAL_PATH, SIGNAL_VERSION, type SignalRefusal } from "../../transport/signalling.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../addresses.js";
 import { iceServersFor, identify } from "../admission/hooks.js";
+import { after } from "../clock.js";
 import { SIGNAL_LIMITS, withDefaults } from "../limits.js";
 import type { SignalServerOptions } from "../types.js";
 import type { Requester } from "./held-requests.js";
@@ -49,7 +50,7 @@ export class SignalRoutes {
     const versioned = `${this.#prefix}${SIGNAL_VERSION}/`;
     const route = path.startsWith(versioned) ? path.slice(versioned.length) : "";
     const caller = callerOf(request, response);
-    // Before anything is counted, so that another site's page cannot spend its visitor's allowance.
+    // Before anything is counted, so that another site's page cannot use up its visitor's rate limit.
     if (!isOriginAllowed(request, this.#origins, this.#proxies)) caller.reply(REFUSED.origin);
     else if (!isRoute(route)) caller.reply(REFUSED.protocol);
     else if (request.method === "OPTIONS") response.writeHead(204, PREFLIGHT).end();
@@ -103,8 +104,7 @@ export class SignalRoutes {
       else chunks.push(chunk);
     };
     const end = (): void => finish(this.#closed ? REFUSED.draining : undefined);
-    const deadline = this.#clock.timer(() => finish(REFUSED.slow));
-    deadline.at(this.#clock.now() + BODY_MS);
+    const deadline = after(this.#clock, BODY_MS, () => finish(REFUSED.slow));
     request.on("data", add).on("end", end);
     request.on("close", () => deadline.cancel());
   }

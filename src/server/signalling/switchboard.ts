@@ -24,7 +24,7 @@ export type Admit = (entry: EntryRequest, done: (verdict: Refused | readonly Ice
 export class Switchboard {
   readonly #registry: Registry;
   readonly #allowCreate: boolean;
-  readonly #allowances = new Map<Rate, AddressBuckets>();
+  readonly #buckets = new Map<Rate, AddressBuckets>();
   #draining = false;
 
   constructor(clock: Clock, limits: SignalLimits, allowCreate: boolean) {
@@ -55,11 +55,11 @@ export class Switchboard {
 
   #count(rate: Rate, address: string): Refused | undefined {
     const { clock, limits } = this.#registry;
-    const table = this.#allowances.get(rate) ?? new AddressBuckets(limits[rate]);
-    this.#allowances.set(rate, table);
-    const allowance = table.of(address);
-    if (allowance.take(clock.now())) return undefined;
-    const waitMs = ((1 - allowance.left(clock.now())) * MINUTE_MS) / limits[rate];
+    const table = this.#buckets.get(rate) ?? new AddressBuckets(limits[rate]);
+    this.#buckets.set(rate, table);
+    const bucket = table.of(address);
+    if (bucket.take(clock.now())) return undefined;
+    const waitMs = ((1 - bucket.left(clock.now())) * MINUTE_MS) / limits[rate];
     return tooMany(rate, Math.max(1, Math.ceil(waitMs / 1000)));
   }
 

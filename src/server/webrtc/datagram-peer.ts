@@ -1,11 +1,13 @@
 import type { DataChannel, PeerConnection } from "node-datachannel";
+import type { Clock, Timer } from "../../kit/clock.js";
 import { type Candidate, CHANNEL_ID, type IceServer, PROBE, type ServerMessage } from "../../transport/admission.js";
+import { every } from "../clock.js";
 import type { DatagramOptions } from "../types.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "./ice.js";
 import type { WebRtc } from "./library.js";
 
 const PROBE_MS = 200;
-/** 1.6 s, well inside the netcode's timeout. At 30% loss each way, it happens by chance once in 200 runs of eight. */
+/** Eight probes take 1.6 s, well inside the netcode's timeout. At 30% loss each way, all eight fail once in 200 times. */
 const MAX_UNANSWERED_PROBES = 8;
 const MAX_CANDIDATES = 8;
 /** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
@@ -16,6 +18,7 @@ type PeerOptions = Omit<DatagramOptions, "iceServers"> & { readonly iceServers?:
 
 /** What a peer needs from its guest. */
 export interface PeerOwner {
+  readonly clock: Clock;
   say(message: ServerMessage): void;
   deliver(packet: Uint8Array): void;
   /** The client sent something on the channel that is neither a packet nor the answer to a probe. */
@@ -30,7 +33,7 @@ export class DatagramPeer {
   readonly #owner: PeerOwner;
   readonly #peer: PeerConnection;
   #channel: DataChannel | undefined;
-  #probing: NodeJS.Timeout | undefined;
+  #probing: Timer | undefined;
   #unanswered = 0;
   #owedAnswers = 0;
   #candidates = 0;
@@ -73,7 +76,7 @@ export class DatagramPeer {
     channel.onClosed(() => this.close());
     channel.onOpen(() => {
       if (this.#closed) return;
-      this.#probing ??= setInterval(() => this.#probe(), PROBE_MS);
+      this.#probing ??= every(this.#owner.clock, PROBE_MS, () => this.#probe());
       this.#probe();
     });
   }
@@ -92,7 +95,7 @@ export class DatagramPeer {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    clearInterval(this.#probing);
+    this.#probing?.cancel();
     this.#route(false);
     this.#channel?.close();
     this.#peer.close();

@@ -4,8 +4,19 @@ import { AddressSet } from "../addresses.js";
 
 /** The server sends probes to each address that it is given, so a client must not aim them at its inner network. */
 const NOT_PUBLIC = new AddressSet([
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"],
-  ...["192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3", "::/96", "64:ff9b::/32", "fc00::/6"],
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  "169.254.0.0/16",
+  "172.16.0.0/12",
+  "192.0.0.0/24",
+  "192.168.0.0/16",
+  "198.18.0.0/15",
+  "224.0.0.0/3",
+  "::/96",
+  "64:ff9b::/32",
+  "fc00::/6",
 ]);
 /** Where the address is among a candidate's words. */
 const ADDRESS_WORD = 4;
