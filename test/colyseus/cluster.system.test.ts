@@ -33,7 +33,10 @@ async function servePage() {
       resolveDir: here("example"),
     },
     tsconfig: here("tsconfig.json"),
-    ...{ bundle: true, format: "esm", write: false, metafile: true },
+    bundle: true,
+    format: "esm",
+    write: false,
+    metafile: true,
   });
   expect(Object.keys(metafile.inputs).filter((path) => /^src\/server|@colyseus\/core/.test(path))).toEqual([]);
   const http = createServer(({ url }, response) => {

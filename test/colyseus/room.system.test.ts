@@ -41,7 +41,9 @@ function host(options = {}, Base = Room) {
     sdk.http.authToken = authToken;
     const seen = { rooms: [], error: undefined };
     const client = await connect(sdk, {
-      ...{ game, name, controls: () => ({ dx: 1 }) },
+      game,
+      name,
+      controls: () => ({ dx: 1 }),
       onRoom: (room) => seen.rooms.push(room),
       onStatus: (_, error) => (seen.error = error),
       ...own,
@@ -175,7 +177,8 @@ test("onAuth gives the identity, which outlasts a drop, and the room's own messa
 test("events, causes, recordings and metrics come through, also over datagrams", async () => {
   const [events, causes] = [[], []];
   const enter = host({
-    ...{ shareCauses: true, datagrams: { bindAddress: "127.0.0.1" } },
+    shareCauses: true,
+    datagrams: { bindAddress: "127.0.0.1" },
     onEvent: (_, event) => events.push(event.name),
     onCorrection: (_, { cause }) => causes.push(cause),
   });

@@ -33,8 +33,10 @@ const headers = () => {
   const proxies = new AddressSet(["127.0.0.0/8"]);
   return (random) => {
     const headers = {
-      ...{ host: "game.example", "x-forwarded-host": "game.example:8443" },
-      ...{ origin: "https://game.example:8443", "x-forwarded-for": pick(HOPS, random) },
+      host: "game.example",
+      "x-forwarded-host": "game.example:8443",
+      origin: "https://game.example:8443",
+      "x-forwarded-for": pick(HOPS, random),
     };
     const name = pick(Object.keys(headers), random);
     headers[name] = mutateString(headers[name], random);

@@ -6,7 +6,7 @@ import { LIMITS, SIGNAL_LIMITS } from "../../src/server/limits.js";
 import { checkOptions, checkSignalOptions } from "../../src/server/options.js";
 import { AddressBuckets } from "../../src/server/token-bucket.js";
 import { DOOR_VERSION } from "../../src/transport/admission.js";
-import { bare, game, joined, open, serve, until, walksOn } from "../server/support.js";
+import { bare, game, inMemory, joined, open, serve, settled, until, walksOn } from "../server/support.js";
 import { RULES, signalling } from "../signalling/support.js";
 import { edges, upTo } from "./support.js";
 
@@ -54,9 +54,9 @@ test("a frame of 16,384 bytes is read", async () => {
 
 test("the rates of 50,000 addresses are remembered", () => {
   const isRemembered = (count) => {
-    const allowances = new AddressBuckets(1);
-    for (const address of upTo(count)) allowances.of(String(address)).take(0);
-    return !allowances.of("0").take(0);
+    const buckets = new AddressBuckets(1);
+    for (const address of upTo(count)) buckets.of(String(address)).take(0);
+    return !buckets.of("0").take(0);
   };
   expect([isRemembered(50_000), isRemembered(50_001)]).toEqual([true, false]);
 });
@@ -82,11 +82,8 @@ test.each([
   const joinOrCreate = async () => {
     throw ++tries <= full ? new Error("The room is already full.") : Object.assign(new Error("No."), { code: 401 });
   };
-  const dial = dialler({ joinOrCreate, http: {} }, { name: "game", transport: "websocket" });
-  vi.useFakeTimers();
-  onTestFinished(() => vi.useRealTimers());
+  const dial = dialler({ joinOrCreate, http: {} }, { name: "game", transport: "websocket" }, inMemory().clock);
   const answer = new Promise((done) => dial(undefined, done, {}));
-  await vi.runAllTimersAsync();
-  expect(await answer).toMatchObject({ reason });
+  expect(await settled(answer)).toMatchObject({ reason });
   expect(tries).toBe(12);
 });

@@ -1,6 +1,6 @@
 import { defineMetrics, t } from "tickproof";
 import { expect, test } from "vitest";
-import { game, joined, serve, until, walkers, walksOn } from "../server/support.js";
+import { game, joined, serveInMemory, until, walkers, walksOn } from "../server/support.js";
 
 test("a room gives its metrics as plain values before, during and at the end of a match", async () => {
   const metrics = defineMetrics(game, ({ player, team }) => ({
@@ -11,7 +11,7 @@ test("a room gives its metrics as plain values before, during and at the end of 
     },
   }));
   const ends = [];
-  const server = await serve({ metrics, onEnd: (room) => ends.push(room.metrics()) });
+  const server = await serveInMemory({ metrics, onEnd: (room) => ends.push(room.metrics()) });
   const room = server.createRoom();
   expect(room.metrics()).toEqual({ team: { "play.firstShoveSec": null }, players: {} });
 
@@ -32,7 +32,7 @@ test("a room gives its metrics as plain values before, during and at the end of 
 test.each(["ticks", "end"])("a metric of the %s that throws is reported once, and the room plays on", async (when) => {
   const errors = [];
   const metrics = defineMetrics(game, (m) => ({ play: { bad: m.player[when].sum(() => Number.NaN) } }));
-  const server = await serve({ metrics, onError: (error) => errors.push(error.message) });
+  const server = await serveInMemory({ metrics, onError: (error) => errors.push(error.message) });
   const client = await joined(server);
   await walksOn(client);
   const [room] = server.rooms;
@@ -46,7 +46,7 @@ test("a metric that throws leaves the others their figures", async () => {
   const metrics = defineMetrics(game, (m) => ({
     play: { bad: m.team.ticks.sum(() => Number.NaN), ticks: m.team.ticks.sum(() => 1) },
   }));
-  const server = await serve({ metrics, onError: () => {} });
+  const server = await serveInMemory({ metrics, onError: () => {} });
   await walksOn(await joined(server));
   const { team } = server.rooms[0].metrics();
   expect(Object.keys(team)).toEqual(["play.ticks"]);
@@ -54,7 +54,9 @@ test("a metric that throws leaves the others their figures", async () => {
 });
 
 test("a server refuses what are not metrics, and another game's", async () => {
-  await expect(serve({ metrics: true })).rejects.toThrow("The option metrics must be what defineMetrics returns.");
+  await expect(serveInMemory({ metrics: true })).rejects.toThrow(
+    "The option metrics must be what defineMetrics returns.",
+  );
   const metrics = defineMetrics(walkers({ world: t.struct({ level: t.int(0, 9) }) }), () => ({}));
-  await expect(serve({ metrics })).rejects.toThrow("metrics were defined for another game");
+  await expect(serveInMemory({ metrics })).rejects.toThrow("metrics were defined for another game");
 });

@@ -3,7 +3,21 @@ import { modelOf } from "../../src/game/model.js";
 import { t } from "../../src/index.js";
 import { mispredictionMessage } from "../../src/netcode/session/misprediction.js";
 import { Kind, kindOf } from "../../src/netcode/wire/protocol.js";
-import { bare, game, joined, metric, open, refusalOf, serve, until, walkers, walksOn, withHeaders } from "./support.js";
+import {
+  bare,
+  game,
+  joined,
+  metric,
+  now,
+  open,
+  refusalOf,
+  serve,
+  serveInMemory,
+  until,
+  walkers,
+  walksOn,
+  withHeaders,
+} from "./support.js";
 
 const hits = (server, limit) => metric(server, `limit_hits_total{limit="${limit}"}`);
 const drops = (server, reason) => metric(server, `dropped_packets_total{reason="${reason}"}`);
@@ -20,8 +34,8 @@ const sending = (change) => (link) => {
   return link;
 };
 
-async function withOffender(options = {}, change = (packet) => [packet]) {
-  const server = await serve(options);
+async function withOffender(options = {}, change = (packet) => [packet], start = serveInMemory) {
+  const server = await start(options);
   const bystander = await joined(server);
   const offender = await joined(server, { tamper: sending(change) });
   await until(() => offender.link.lastInputs);
@@ -61,7 +75,7 @@ describe("bad packets", () => {
 
   it("a flood of good packets is dropped, and its sender closed", async () => {
     const { server, bystander, offender } = await withOffender({ limits: { packetsPerSec: 400 } });
-    for (let sent = 0; sent < 3000; sent++) offender.end.flush(performance.now());
+    for (let sent = 0; sent < 3000; sent++) offender.end.flush(now());
     expect((await until(() => offender.refusal)).reason).toBe("abuse");
     expect(await drops(server, "flood")).toBeGreaterThan(200);
     expect(await hits(server, "packetsPerSec")).toBeGreaterThan(0);
@@ -83,19 +97,19 @@ describe("bad packets", () => {
   it("an input outside the schema is dropped, and never reaches a rule", async () => {
     const seen = new Set();
     const watchful = walkers({ move: (_player, input) => void seen.add(input.dx) });
-    const server = await serve({ game: watchful });
+    const server = await serveInMemory({ game: watchful });
     // The wider range takes the same two bits, so its 3 is a value that the server's schema lacks.
     const wider = walkers({ input: t.struct({ dx: t.int(0, 3) }) });
     Object.defineProperty(modelOf(wider), "schemaHash", { value: modelOf(watchful).schemaHash });
     const client = await joined(server, { game: wider });
     await until(() => seen.has(1));
-    client.end.input({ dx: 3 }, performance.now());
+    client.end.input({ dx: 3 }, now());
     await until(() => drops(server, "malformed"));
     expect([...seen].filter((dx) => dx > 2)).toEqual([]);
   });
 
-  it("packets before the door has been passed are dropped", async () => {
-    const server = await serve();
+  it("packets before admission are dropped", async () => {
+    const server = await serveInMemory();
     (await bare(server)).socket.send(new Uint8Array(4));
     await until(() => drops(server, "unexpected"));
     expect(server.rooms).toEqual([]);
@@ -117,7 +131,7 @@ describe("lies", () => {
   };
 
   it("a forged token gets no seat, and the seat's player keeps it", async () => {
-    const server = await serve();
+    const server = await serveInMemory();
     const owner = await joined(server);
     const token = owner.end.welcome.token.replace(/^./, (first) => (first === "A" ? "B" : "A"));
     expect((await refusalOf(server, { room: owner.room, token })).reason).toBe("token");
@@ -126,7 +140,7 @@ describe("lies", () => {
   });
 
   it("another player's packets, and a claim for that seat, are dropped", async () => {
-    const server = await serve({ shareCauses: true });
+    const server = await serveInMemory({ shareCauses: true });
     const [victim, liar] = [await joined(server, { tamper: sending((packet) => [packet]) }), await joined(server)];
     liar.link.send(await until(() => victim.link.lastInputs));
     liar.end.channel.send(claimOf(liar, 0));
@@ -136,7 +150,9 @@ describe("lies", () => {
   });
 
   it("made-up claims use up the liar's own budget only", async () => {
-    const { server, bystander, offender } = await withOffender({ shareCauses: true, limits: { explainMsPerSec: 1 } });
+    // The budget is time spent computing, which only a real clock shows.
+    const options = { shareCauses: true, limits: { explainMsPerSec: 1 } };
+    const { server, bystander, offender } = await withOffender(options, undefined, serve);
     offender.end.channel.send(claimOf(offender, 1, 1000));
     for (let sent = 0; sent < 200; sent++) offender.end.channel.send(claimOf(offender, 1));
     await until(() => metric(server, 'skipped_corrections_total{reason="budget"}'));
@@ -146,7 +162,7 @@ describe("lies", () => {
   });
 
   it("a client that came in to watch cannot sit down", async () => {
-    const server = await serve({ authenticate: ({ spectator }) => spectator });
+    const server = await serveInMemory({ authenticate: ({ spectator }) => spectator });
     const { code } = server.createRoom();
     const asWatcher = class extends withHeaders({}) {
       send = (data) =>
@@ -156,7 +172,9 @@ describe("lies", () => {
   });
 
   it("a client built from other rules is told what to do", async () => {
-    const refusal = await refusalOf(await serve(), { game: walkers({ world: t.struct({ level: t.int(0, 7) }) }) });
+    const refusal = await refusalOf(await serveInMemory(), {
+      game: walkers({ world: t.struct({ level: t.int(0, 7) }) }),
+    });
     expect(refusal).toEqual({ reason: "schema", message: expect.stringContaining("from the same code") });
   });
 });
@@ -175,7 +193,7 @@ describe("control frames", () => {
     ["a prototype for a setting", ['{"type":"enter","door":1,"create":true,"settings":{"__proto__":1}}'], "settings"],
     ["a flood", [enter, ...Array(200).fill('{"type":"recording"}')], "abuse"],
   ])("%s is refused and counted", async (_name, frames, reason) => {
-    const server = await serve({ allowSettings: true });
+    const server = await serveInMemory({ allowSettings: true });
     const { socket, heard } = await bare(server);
     for (const frame of frames) socket.send(frame);
     expect(await until(() => heard.find(({ type }) => type === "refused"))).toMatchObject({ reason, retry: false });
@@ -183,7 +201,7 @@ describe("control frames", () => {
   });
 
   it("pings count too", async () => {
-    const server = await serve({ limits: { controlsPerMin: 5 } });
+    const server = await serveInMemory({ limits: { controlsPerMin: 5 } });
     const { socket } = await bare(server);
     for (let sent = 0; sent < 10; sent++) socket.ping();
     await until(() => hits(server, "controlsPerMin"));
@@ -203,7 +221,7 @@ describe("limits", () => {
   it.each(["connections", "connectionsPerAddress", "connectsPerMin", "rooms", "createsPerMin"])(
     "%s refuses the one too many, for now",
     async (limit) => {
-      const server = await serve({ limits: { [limit]: 2 } });
+      const server = await serveInMemory({ limits: { [limit]: 2 } });
       await Promise.all([open(server, { create: true }), open(server, { create: true })]);
       await expect(open(server, { create: true })).rejects.toMatchObject({ reason: "limit", retry: true });
       expect(await hits(server, limit)).toBe(1);
@@ -218,7 +236,7 @@ describe("limits", () => {
   });
 
   it("a guesser learns nothing once its guesses are spent", async () => {
-    const server = await serve({ limits: { guessesPerMin: 2 } });
+    const server = await serveInMemory({ limits: { guessesPerMin: 2 } });
     const { code } = server.createRoom();
     for (const room of [code, code, code]) await open(server, { room });
     for (const room of ["AAAAAA", ""]) await expect(open(server, { room })).rejects.toMatchObject({ reason: "room" });
@@ -227,11 +245,11 @@ describe("limits", () => {
 
   it("a forwarded address counts only from a trusted proxy, and only its last hop", async () => {
     const limits = { connectionsPerAddress: 1 };
-    const direct = await serve({ limits });
+    const direct = await serveInMemory({ limits });
     await open(direct, from("192.0.2.1"));
     await expect(open(direct, from("192.0.2.2"))).rejects.toMatchObject({ reason: "limit" });
 
-    const proxied = await serve({ limits, trustedProxies: ["127.0.0.0/8"] });
+    const proxied = await serveInMemory({ limits, trustedProxies: ["127.0.0.0/8"] });
     for (const address of ["192.0.2.1", "192.0.2.2:4000", "2001:db8::1"]) await open(proxied, from(address));
     for (const address of ["192.0.2.9, 192.0.2.1", "::ffff:192.0.2.2", "2001:DB8:0:0:1::2"]) {
       await expect(open(proxied, from(address))).rejects.toMatchObject({ reason: "limit" });
@@ -242,7 +260,7 @@ describe("limits", () => {
     ["says nothing", undefined],
     ["never says hello", {}],
   ])("a client that %s is closed, and holds no seat", async (_name, enter) => {
-    const server = await serve({ limits: { helloMs: 200 } });
+    const server = await serveInMemory({ limits: { helloMs: 200 } });
     const peer = await bare(server, enter);
     await until(() => peer.closeCode);
     expect([await hits(server, "helloMs"), server.rooms.filter((room) => room.seating.free < 2)]).toEqual([1, []]);

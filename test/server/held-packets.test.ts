@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Room, walker } from "../support/wired.js";
-import { joined, metric, serve, until, walksOn } from "./support.js";
+import { joined, metric, serveInMemory, until, walksOn } from "./support.js";
 
 test("the time for which a packet was held is no part of a round trip", () => {
   const room = new Room(walker());
@@ -17,7 +17,7 @@ test("the time for which a packet was held is no part of a round trip", () => {
 });
 
 test("a goodbye does not overtake the inputs before it", async () => {
-  const server = await serve();
+  const server = await serveInMemory();
   const client = await joined(server);
   await walksOn(client);
   const { connection } = [...server.rooms[0].guests][0];

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { Recording } from "../../src/recording/recording.js";
 import { writeProject } from "../support/project.js";
-import { metric, player, serve, until, walkers } from "./support.js";
+import { metric, player, serveInMemory, until, walkers } from "./support.js";
 
 it.each(["lockstep", "rollback"])("a server sequences %s for a person and a bot", async (mode) => {
   const game = walkers({ netcode: { mode } });
-  const server = await serve({ game, bots: { count: 1, bot: () => () => ({ dx: 2 }) } });
+  const server = await serveInMemory({ game, bots: { count: 1, bot: () => () => ({ dx: 2 }) } });
   const { end } = player(server, { game });
   await until(() => end.state.players.length === 2 && end.state.players.every(({ x }) => x > 30));
   end.command("shove", {});
@@ -27,7 +27,7 @@ it("a peer's desync is reported with its tick and field, and the room's recordin
     },
   });
   const desyncs = [];
-  const server = await serve({
+  const server = await serveInMemory({
     game,
     recordingsDir: writeProject({}),
     onDesync: (_room, desync) => desyncs.push(desync),

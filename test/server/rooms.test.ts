@@ -5,7 +5,20 @@ import { t } from "tickproof";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { modelOf } from "../../src/game/model.js";
 import { Recording } from "../../src/recording/recording.js";
-import { game, joined, metric, open, player, refusalOf, serve, until, walkers, walksOn } from "./support.js";
+import {
+  game,
+  joined,
+  metric,
+  open,
+  player,
+  refusalOf,
+  serve,
+  serveInMemory,
+  settled,
+  until,
+  walkers,
+  walksOn,
+} from "./support.js";
 
 describe("finding a room", () => {
   it("seats a friend who types the code in any case", async () => {
@@ -18,7 +31,7 @@ describe("finding a room", () => {
   });
 
   it("sends strangers only to listed rooms", async () => {
-    const server = await serve({ allowCreate: false });
+    const server = await serveInMemory({ allowCreate: false });
     server.createRoom();
     await expect(open(server)).rejects.toMatchObject({ reason: "full", retry: true });
     await expect(open(server, { create: true })).rejects.toMatchObject({ reason: "create", retry: false });
@@ -27,7 +40,7 @@ describe("finding a room", () => {
   });
 
   it("seats everyone in a rush, in as few rooms as hold them", async () => {
-    const server = await serve({ authenticate: async () => true });
+    const server = await serveInMemory({ authenticate: async () => true });
     const clients = Array.from({ length: 11 }, () => player(server));
     await until(() => clients.every((client) => client.end.welcome || client.refusal));
     expect(clients.filter((client) => client.refusal)).toEqual([]);
@@ -35,7 +48,7 @@ describe("finding a room", () => {
   });
 
   it("keeps a promised seat from someone with the code, until the promise lapses", async () => {
-    const server = await serve();
+    const server = await serveInMemory();
     const { room } = await joined(server);
     const promised = await open(server);
     expect((await refusalOf(server, { room })).reason).toBe("full");
@@ -46,14 +59,14 @@ describe("finding a room", () => {
 
   it("takes only those of a client's settings that the host allows", async () => {
     const asked = { create: true, settings: { stride: 3, laps: 4 } };
-    const settingsWith = async (options) => (await joined(await serve(options), asked)).end.welcome.settings;
+    const settingsWith = async (options) => (await joined(await serveInMemory(options), asked)).end.welcome.settings;
     expect(await settingsWith({ settings: { laps: 2 } })).toEqual({ stride: 1, laps: 2 });
     expect(await settingsWith({ allowSettings: ["stride"] })).toEqual({ stride: 3, laps: 1 });
     expect(await settingsWith({ allowSettings: true })).toEqual({ stride: 3, laps: 4 });
   });
 
   it("lets a player back into a full room, to the same seat", async () => {
-    const server = await serve();
+    const server = await serveInMemory();
     const [, second] = [await joined(server), await joined(server)];
     second.driver.reconnect();
     await until(() => second.links.length === 2 && second.end.isWelcome);
@@ -62,7 +75,7 @@ describe("finding a room", () => {
   });
 
   it("lets spectators watch a full room, up to the limit", async () => {
-    const server = await serve({ limits: { spectatorsPerRoom: 1 } });
+    const server = await serveInMemory({ limits: { spectatorsPerRoom: 1 } });
     const [{ room }] = [await joined(server), await joined(server)];
     const watcher = await joined(server, { spectator: true });
     expect([watcher.room, watcher.end.welcome.seat, watcher.end.state.players.length]).toEqual([room, null, 2]);
@@ -78,7 +91,7 @@ describe("bots", () => {
     const bot =
       ({ profile }) =>
       () => ({ dx: profile === "quick" ? 2 : 0 });
-    const server = await serve({ bots: { count: 2, bot, profiles: ["quick"] } }, { rooms: { onTick } });
+    const server = await serveInMemory({ bots: { count: 2, bot, profiles: ["quick"] } }, { rooms: { onTick } });
     const first = await joined(server);
     const bots = () => server.rooms[0].players.map((seat) => seat.bot);
     await until(() => first.end.state.players[1]?.x > 10);
@@ -94,14 +107,14 @@ describe("bots", () => {
   it("play for a spectator who is alone", async () => {
     // The default bot sends every command now and then, and this game's step obeys "crash".
     const game = walkers({ step() {} });
-    const watcher = await joined(await serve({ game, bots: { count: 9 } }), { game, spectator: true });
+    const watcher = await joined(await serveInMemory({ game, bots: { count: 9 } }), { game, spectator: true });
     await until(() => watcher.end.state.players.length === 2 && watcher.end.state.players.some(({ x }) => x > 0));
   });
 
   it("end only their own room when they throw", async () => {
     const errors = [];
     const bot = () => () => JSON.parse("{");
-    const server = await serve({ bots: { count: 1, bot }, onError: (error) => errors.push(error) });
+    const server = await serveInMemory({ bots: { count: 1, bot }, onError: (error) => errors.push(error) });
     const bystander = server.createRoom();
     expect((await refusalOf(server)).reason).toBe("error");
     expect(errors).toEqual([expect.any(SyntaxError)]);
@@ -112,7 +125,7 @@ describe("bots", () => {
 describe("a room's life", () => {
   it("tells the hooks of events and of the outcome, and is reaped after its match", async () => {
     const heard = [];
-    const server = await serve({
+    const server = await serveInMemory({
       authenticate: ({ auth }) => ({ name: auth }),
       onEvent: (_room, { name }) => heard.push(name),
       onEnd: (room, { winner }) => heard.push(room.players[winner].identity.name),
@@ -126,7 +139,7 @@ describe("a room's life", () => {
   });
 
   it("is reaped when empty, but not while a seat is held", async () => {
-    const server = await serve({ limits: { emptyRoomMs: 50 } });
+    const server = await serveInMemory({ limits: { emptyRoomMs: 50 } });
     const away = await joined(server);
     away.driver.stop();
     await until(() => !server.rooms[0].players[0].connected);
@@ -137,7 +150,7 @@ describe("a room's life", () => {
 
   it("goes on when a hook throws or rejects", async () => {
     const errors = [];
-    const server = await serve({
+    const server = await serveInMemory({
       onEvent: () => JSON.parse("{"),
       onCorrection: () => Promise.reject(new RangeError("later")),
       onError: (error) => errors.push(error.name),
@@ -154,7 +167,7 @@ describe("a room's life", () => {
     onTestFinished(() => rmSync(recordingsDir, { recursive: true }));
     const failures = [];
     const onError = (error, { recordingFile }) => failures.push({ error, recordingFile });
-    const server = await serve({ recordingsDir, onError, limits: { savedRecordings: 1 } });
+    const server = await serveInMemory({ recordingsDir, onError, limits: { savedRecordings: 1 } });
     const clients = await Promise.all([1, 2, 3].map(() => joined(server, { create: true })));
     for (const client of clients.slice(1)) client.end.command("crash", {});
     await until(() => failures.length === 2 && clients[1].refusal);
@@ -169,7 +182,7 @@ describe("a room's life", () => {
 
 describe("labelled counters", () => {
   it("are there at 0 before their first event", async () => {
-    const server = await serve({ onError() {} });
+    const server = await serveInMemory({ onError() {} });
     const series = async () => (await server.metrics()).match(/^\w+_total\S*/gm);
     const before = await series();
     expect(await server.metrics()).toContain('tickproof_closed_rooms_total{reason="error"} 0\n');
@@ -185,7 +198,7 @@ describe("labelled counters", () => {
 
 describe("draining", () => {
   it("takes nobody new, lets a player return, and closes when the match is over", async () => {
-    const server = await serve({ limits: { drainMs: 600_000 } });
+    const server = await serve({ limits: { drainMs: 2 ** 31 - 1 } });
     const client = await joined(server);
     const drained = server.drain();
     await expect(open(server)).rejects.toMatchObject({ reason: "draining", retry: true });
@@ -201,18 +214,18 @@ describe("draining", () => {
 
   it("ends a match at the deadline, without an outcome", async () => {
     const outcomes = [];
-    const server = await serve({ limits: { drainMs: 50 }, onEnd: (_room, outcome) => outcomes.push(outcome) });
+    const server = await serveInMemory({ limits: { drainMs: 50 }, onEnd: (_room, outcome) => outcomes.push(outcome) });
     const client = await joined(server);
-    await server.drain();
+    await settled(server.drain());
     expect([client.ended, outcomes]).toEqual([{ outcome: undefined }, [undefined]]);
   });
 
   it("does not wait for a match that has not begun", async () => {
     const pairs = walkers({ seats: { min: 2, max: 2 } });
-    const server = await serve({ game: pairs, limits: { drainMs: 600_000 } });
+    const server = await serveInMemory({ game: pairs, limits: { drainMs: 2 ** 31 - 1 } });
     const client = player(server, { game: pairs });
     await until(() => client.end.welcome);
-    await server.drain();
+    await settled(server.drain());
     expect(client.refusal.reason).toBe("draining");
   });
 });
@@ -226,7 +239,7 @@ describe("explanations", () => {
   };
 
   it("stay on the server, with the recording, unless it shares them", async () => {
-    const server = await serve();
+    const server = await serveInMemory();
     const client = await shoved(server);
     await until(() => metric(server, 'corrections_total{cause="authority"}'));
     await walksOn(client);
@@ -238,7 +251,9 @@ describe("explanations", () => {
     const secretive = walkers({ events: { shoved: t.serverOnly(t.struct({ who: t.seat() })) } });
     const told = [];
     const onCorrection = (_room, correction) => told.push(correction);
-    const client = await shoved(await serve({ game: secretive, shareCauses: true, onCorrection }), { game: secretive });
+    const client = await shoved(await serveInMemory({ game: secretive, shareCauses: true, onCorrection }), {
+      game: secretive,
+    });
     await until(() => client.causes.length > 0);
     expect(client.causes[0].text).toMatch(/step set shoves at tick \d+$/);
     expect(told[0]).toMatchObject({ fields: ["shoves"], explanation: `${client.causes[0].text} (shoved)` });
@@ -246,7 +261,7 @@ describe("explanations", () => {
   });
 
   it("reach the client when shared, as does a recording, up to the limit", async () => {
-    const server = await serve({ shareCauses: true, replayGame: walkers(), limits: { recordingsPerMin: 1 } });
+    const server = await serveInMemory({ shareCauses: true, replayGame: walkers(), limits: { recordingsPerMin: 1 } });
     const client = await shoved(server);
     await until(() => client.causes.length > 0);
     expect(client.causes[0]).toMatchObject({ cause: "authority", text: expect.stringContaining("step set shoves") });

@@ -72,6 +72,8 @@ const server = await createServer({
   datagrams: false,
   allowSettings: true,
   recordingsDir,
+  // Only a loop has to run into the limit.
+  limits: how === "loop" ? { ruleMs: 600 } : {},
   bots: { count: 1, bot: () => (view) => (view.state.world.doomed ? at("bot", {}) : {}) },
   metrics: defineMetrics(game, (m) => ({
     all: { watched: m.player.ticks.where(({ shoves }) => shoves > 0 && at("metric", true)).percentOfTime() },

@@ -26,7 +26,7 @@ async function host(where, how, { flags = [], listens = "" } = {}) {
 
 describe.concurrent("only its own room closes, with the line and a recording", () => {
   it.each([
-    ["setup", "loop", "at tick 0, setup did not return within 2000 ms"],
+    ["setup", "loop", "at tick 0, setup did not return within 600 ms"],
     ["spawn", "loop", "spawn did not return"],
     ["move", "loop", "did not return"],
     ["visibility", "loop", "did not return"],
@@ -57,7 +57,10 @@ describe.concurrent("only its own room closes, with the line and a recording", (
 
 describe.concurrent("a rejection of the host's own", () => {
   it("ends the process, as Node has it", async () => {
-    await expect(host("hook", "reject")).rejects.toMatchObject({ code: 1, stderr: /the database is down/ });
+    await expect(host("hook", "reject")).rejects.toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("the database is down"),
+    });
   });
 
   it("goes to the host's listener, and closes no room", async () => {

@@ -7,8 +7,9 @@ import { modelOf } from "../../src/game/model.js";
 import { createRandom } from "../../src/math/random.js";
 import { followAny } from "../../src/netcode/follow-any.js";
 import { startHost } from "../../src/server/host.js";
-import { DOOR_VERSION } from "../../src/transport/admission.js";
+import { DEFAULT_PATH, DOOR_VERSION } from "../../src/transport/admission.js";
 import { systemClock } from "../../src/transport/system-clock.js";
+import { MemoryNetwork } from "./memory-network.js";
 
 /** Players walk round a ring. Commands make `step` shove the sender, overflow a field, end the match or throw. */
 export function walkers(overrides = {}) {
@@ -45,8 +46,47 @@ export function walkers(overrides = {}) {
 
 export const game = walkers();
 
-/** Waits until `condition` is truthy, and returns it. The limit only ends a test that hangs. */
-export const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 10 });
+/** Real sockets and real time. The limit only ends a test that hangs. */
+const LOOPBACK = {
+  clock: systemClock,
+  WebSocket,
+  until: (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 10 }),
+};
+/** The network of the running test, which all the helpers here use. */
+let network = LOOPBACK;
+
+/** Moves the running test to virtual time and sockets in memory, and returns that network. */
+export function inMemory() {
+  if (network === LOOPBACK) {
+    network = new MemoryNetwork();
+    onTestFinished(() => {
+      network = LOOPBACK;
+    });
+  }
+  return network;
+}
+
+export const now = () => network.clock.now();
+export const sleep = (durationMs) => new Promise((resolve) => network.clock.timer(resolve).at(now() + durationMs));
+
+/** Lets time pass until `condition` is truthy, and returns it. */
+export const until = (condition) => network.until(condition);
+
+/** Lets time pass until a promise has settled, and returns its result. */
+export async function settled(promise) {
+  let isSettled = false;
+  Promise.allSettled([promise]).then(() => (isSettled = true));
+  await until(() => isSettled);
+  return promise;
+}
+
+/** A server on virtual time that opens no port, closed when the test ends. */
+export async function serveInMemory(options = {}, internals = {}) {
+  const { http, origin } = inMemory().addServer();
+  const server = await startHost({ game, server: http, ...options }, { ...internals, clock: network.clock });
+  onTestFinished(() => settled(server.close()));
+  return Object.defineProperty(server, "url", { value: origin + DEFAULT_PATH });
+}
 
 /** A server on a free loopback port, closed when the test ends. */
 export async function serve(options = {}, internals = {}) {
@@ -63,14 +103,14 @@ export async function metric(server, series) {
 
 /** A link, closed when the test ends. */
 export async function open(server, options = {}) {
-  const link = await openLink({ url: server.url, WebSocket, ...options });
+  const link = await openLink({ url: server.url, WebSocket: network.WebSocket, ...options });
   onTestFinished(() => link.close());
   return link;
 }
 
 /** A WebSocket constructor that sends these headers. */
 export function withHeaders(headers) {
-  return class extends WebSocket {
+  return class extends network.WebSocket {
     constructor(url) {
       super(url, { headers });
     }
@@ -82,11 +122,12 @@ let seed = 0;
 /** A real client that walks. `tamper` may change each of its links. */
 export function player(server, { game: own = game, input = () => ({ dx: 1 }), token, tamper, ...options } = {}) {
   const { url } = server;
+  const { clock, WebSocket } = network;
   const model = modelOf(own);
   const client = { room: options.room, links: [], events: [], causes: [], corrections: 0 };
   client.driver = new ClientDriver({
     model,
-    clock: systemClock,
+    clock,
     random: createRandom(++seed),
     follow: followAny,
     join: model.resolveJoin(undefined),
@@ -146,8 +187,8 @@ export async function walksOn(client) {
 }
 
 /** A bare socket, and the control messages that it has heard. With `enter`, once it has been admitted. */
-export async function bare(server, enter) {
-  const socket = new WebSocket(server.url.replace("http", "ws"));
+export async function bare(server, enter, options = {}) {
+  const socket = new network.WebSocket(server.url.replace("http", "ws"), options);
   const peer = { socket, heard: [], closeCode: undefined };
   socket.on("message", (data, isBinary) => isBinary || peer.heard.push(JSON.parse(data)));
   socket.on("close", (closeCode) => Object.assign(peer, { closeCode }));

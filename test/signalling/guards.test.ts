@@ -21,7 +21,9 @@ test.each([
     for (let count = 0; count < allowed; count++) expect((await ask(route, body)).status).not.toBe(429);
     const waitSec = Math.ceil(60 / allowed);
     expect(await ask(route, body)).toMatchObject({
-      ...{ status: 429, reason: "limit", retry: true },
+      status: 429,
+      reason: "limit",
+      retry: true,
       headers: { "retry-after": String(waitSec) },
     });
     expect((await ask(route, body, from("127.0.0.2"))).status).not.toBe(429);
@@ -54,7 +56,8 @@ test("a page from another origin is refused in words that it can read, and spend
   const { ask, create } = await signalling({ origins: ["https://game.test"], limits: { createsPerMin: 1 } });
   const page = (origin: string, method = "POST") => ({ method, headers: { origin } });
   expect(await create({}, page("https://other.test"))).toMatchObject({
-    ...{ status: 403, reason: "origin" },
+    status: 403,
+    reason: "origin",
     headers: { "access-control-allow-origin": "https://other.test" },
   });
   expect((await ask("create", "", page("https://other.test", "OPTIONS"))).status).toBe(403);

@@ -8,8 +8,15 @@ import { fingerprint, GAMES, load } from "./games.js";
 
 /** All clients come from one address, rooms are to close soon, and every correction is to be explained. */
 const LIMITS = {
-  ...{ connectionsPerAddress: 2000, connectsPerMin: 1e5, createsPerMin: 1e5, guessesPerMin: 1e5 },
-  ...{ spectatorsPerRoom: 200, emptyRoomMs: 5000, endedRoomMs: 3000, explainMsPerSec: 1000, explainSpanMs: 10_000 },
+  connectionsPerAddress: 2000,
+  connectsPerMin: 1e5,
+  createsPerMin: 1e5,
+  guessesPerMin: 1e5,
+  spectatorsPerRoom: 200,
+  emptyRoomMs: 5000,
+  endedRoomMs: 3000,
+  explainMsPerSec: 1000,
+  explainSpanMs: 10_000,
 };
 
 const newBooks = () => ({ problems: [], over: [], ledgers: [], fingerprints: {}, ranInputs: 0 });
@@ -47,14 +54,16 @@ async function serve(name) {
   const problem = (text) => books.problems.push(`${name}: ${text}`);
   return startHost(
     {
-      ...{ game, replayGame: (await instance()).game, settings, metrics, bots: { count, bot, profiles, join } },
-      ...{
-        host: LOOPBACK_ADDRESS,
-        port: 0,
-        datagrams: { bindAddress: LOOPBACK_ADDRESS },
-        limits: LIMITS,
-        shareCauses: true,
-      },
+      game,
+      replayGame: (await instance()).game,
+      settings,
+      metrics,
+      bots: { count, bot, profiles, join },
+      host: LOOPBACK_ADDRESS,
+      port: 0,
+      datagrams: { bindAddress: LOOPBACK_ADDRESS },
+      limits: LIMITS,
+      shareCauses: true,
       authenticate: ({ auth }) => auth,
       onEnd: (room) => books.over.push(room.code),
       onError: (error) => problem(`the server failed: ${error.stack}`),

@@ -110,8 +110,15 @@ export class Visit {
     const bot = new BotPlayer(config, modelOf(game), 0, entry.id);
     let eventTick = 0;
     const options = {
-      ...{ ...where, game, url, join: bot.join(), auth: entry.id, spectator: this.#isSpectator },
-      ...{ transport: this.#transport, WebSocket: this.#socketClass(), RTCPeerConnection },
+      ...where,
+      game,
+      url,
+      join: bot.join(),
+      auth: entry.id,
+      spectator: this.#isSpectator,
+      transport: this.#transport,
+      WebSocket: this.#socketClass(),
+      RTCPeerConnection,
       onStatus: (_, error) => error && this.#failed(error),
       onDesync: ({ explanation }) => this.#problem(`desynced: ${explanation}`),
       onEvent: (event) => {
