@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { defineGame, t } from "../../src/index.js";
-import { makePlan } from "../../src/lab/plan/plan.js";
+import { makePlan, planFor } from "../../src/lab/plan/plan.js";
 import { UsageError } from "../../src/node/usage-error.js";
+import type { ProjectOutline } from "../../src/project/config/outline.js";
 import { game as tag } from "../fixtures/tag/game.js";
 
 const settings = t.struct({ a: t.int(0, 9), b: t.int(0, 9), c: t.int(0, 9) });
@@ -49,7 +50,36 @@ test.each([
   [{ mode: "peer" }, 'no mode "peer"'],
   [{ settings: { a: 10 } }, "settings.a"],
   [{ settings: [] }, "must be an object"],
+  [{ network: [1] }, "--network must be one or more of perfect, "],
+  [{ profiles: 2 }, "--profiles must be a name or a list of names, not 2."],
+  [{ onProgress: true }, "onProgress must be a function, not true."],
 ])("%j is refused", (options, message) => {
   expect(() => makePlan(options, config)).toThrow(UsageError);
   expect(() => makePlan(options, config)).toThrow(message);
+});
+
+test("a plan needs only a project's outline, and no game", () => {
+  const project: ProjectOutline = {
+    name: "bare",
+    seats: { min: 3, max: 5 },
+    tickRate: 1000,
+    mode: "server",
+    modeRefusals: { lockstep: "It has one mode.", rollback: "It has one mode." },
+    liveRefusal: "It has no live runs.",
+    networks: { lan: { rttMs: 1 } },
+    profiles: ["calm"],
+    events: [],
+    mustHappen: [],
+    graceMs: 0,
+    serverOnly: [],
+    resolveSettings: (overrides) => ({ map: "a", ...overrides }),
+  };
+  expect(planFor({ network: "lan", settings: { any: [1] } }, project)).toMatchObject({
+    modes: ["server"],
+    networks: ["lan"],
+    players: 3,
+    settings: { map: "a", any: [1] },
+  });
+  expect(() => planFor({ mode: "server,rollback" }, project)).toThrow("It has one mode.");
+  expect(() => planFor({ live: true }, project)).toThrow("It has no live runs.");
 });

@@ -4,6 +4,7 @@ import { modelOf, withMode } from "../../game/model.js";
 import type { Game, Mode } from "../../game/types.js";
 import { chooseModes, defaultPlayers, resolveSettings, wholeNumber } from "../../lab/plan/plan.js";
 import { UsageError } from "../../node/usage-error.js";
+import { outlineOf } from "../../project/config/outline.js";
 import { realGlobals } from "../../project/globals/globals.js";
 import type { Project } from "../../project/load.js";
 import { Host } from "../../server/host.js";
@@ -20,7 +21,7 @@ export type OpenRooms = (http: HttpServer) => Promise<() => Promise<void>>;
 
 /** The mode that `--mode` names, or the game's own. */
 export function modeOf({ config }: Project, flags: PlayOptions): Mode {
-  const [mode, ...more] = chooseModes(flags.mode, config);
+  const [mode, ...more] = chooseModes(flags.mode, outlineOf(config));
   if (mode === undefined || more.length > 0)
     throw new UsageError("play takes one --mode: server, lockstep or rollback.");
   return mode;
@@ -45,7 +46,7 @@ export async function prepareRooms(
   const options: ServerOptions<Game> = {
     game,
     replayGame: withMode((await instance()).game, mode),
-    settings: resolveSettings(flags.settings, config) as object,
+    settings: resolveSettings(flags.settings, outlineOf(config)) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
     recordingsDir: joinPath(project.bundle.root, ".tickproof", "recordings"),

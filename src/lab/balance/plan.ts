@@ -1,14 +1,25 @@
-import type * as v from "valibot";
+import * as v from "valibot";
 import { deriveSeed } from "../../math/random.js";
 import { describeMetrics } from "../../metrics/define.js";
+import { parseOptions } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
-import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
+import { isRecord, refuseUnknownKeys, unknownName } from "../../node/values.js";
 import type { METRIC_BUDGETS } from "../../project/config/balance.js";
 import { profilesOf, requireProfile } from "../../project/config/balance.js";
 import type { LoadedConfig } from "../../project/config/config.js";
+import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import type { CampaignOptions } from "../plan/campaign-limits.js";
 import type { CheckOptions, Plan } from "../plan/options.js";
-import { chooseModes, DEFAULTS, defaultPlayers, describeRun, makePlan, wholeNumber } from "../plan/plan.js";
+import {
+  CHECK_OPTIONS,
+  chooseModes,
+  DEFAULTS,
+  defaultPlayers,
+  describeRun,
+  NAMES,
+  planFor,
+  wholeNumber,
+} from "../plan/plan.js";
 import { type CellSetup, type Setup, settingText } from "../results/balance-report.js";
 import type { CELL, Description } from "../results/description.js";
 import { MAX_MATCHES } from "../results/match-spec.js";
@@ -61,33 +72,39 @@ const SCAN = { matches: 54, seconds: 40 } as const;
 const LIVE_MATCHES = 2;
 const MAX_CELLS = 1000;
 
-const OPTION_NAMES = Object.keys({
-  ...{ project: 1, mode: 1, live: 1, network: 1, seconds: 1, seed: 1, workers: 1, out: 1, onProgress: 1, lineup: 1 },
-  ...{ profile: 1, players: 1, settings: 1, matches: 1, qualifying: 1, attempts: 1, scan: 1, baseline: 1 },
-  ...{ for: 1, shard: 1, queue: 1, onNotice: 1 },
-} satisfies Record<keyof BalanceOptions, number>);
+const { without: _without, shrinkSec: _shrinkSec, profiles: _profiles, ...SHARED_OPTIONS } = CHECK_OPTIONS;
 
-const namesIn = (option: Names): string[] =>
-  [option]
-    .flat()
-    .flatMap((entry) => (typeof entry === "string" ? entry : show(entry)).split(",").map((name) => name.trim()));
+/** The shape of each option. Those that are `unknown` here are checked where they are used. */
+const BALANCE_OPTIONS = {
+  ...SHARED_OPTIONS,
+  lineup: NAMES,
+  profile: NAMES,
+  qualifying: v.unknown(),
+  attempts: v.unknown(),
+  scan: v.boolean("true or false"),
+  baseline: v.unknown(),
+} satisfies Record<keyof BalanceOptions, v.GenericSchema>;
 
 /** Checks the options against the project, and lists the cells. */
 export function planBalance(options: BalanceOptions, config: LoadedConfig): BalancePlan {
-  refuseUnknownKeys(options, OPTION_NAMES, "balance has no option");
+  refuseUnknownKeys(options, Object.keys(BALANCE_OPTIONS), "balance has no option");
+  const {
+    seed = DEFAULTS.seed,
+    scan = false,
+    lineup,
+    profile,
+    settings: overrides,
+  } = parseOptions(BALANCE_OPTIONS, options);
+  const project = outlineOf(config);
   const { matrix = {} } = config;
-  const { scan = false, live, workers, onProgress, onNotice } = options;
-  const seed = wholeNumber("--seed", options.seed ?? DEFAULTS.seed, 0, Number.MAX_SAFE_INTEGER);
+  const { live, workers, onProgress, onNotice } = options;
   const longest = matrix.seconds ?? BALANCE_DEFAULTS.seconds;
   const seconds = options.seconds ?? (scan ? Math.min(SCAN.seconds, longest) : longest);
   const allNetworks = matrix.networks ?? [BALANCE_DEFAULTS.network];
-  const networks = makePlan(
-    { network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) },
-    config,
-  ).networks;
-  const modes = chooseModes(options.mode, config);
-  const lineups = chooseLineups(options, config);
-  const { fixed, combinations } = chooseSettings(options.settings, config);
+  const { networks } = planFor({ network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) }, project);
+  const modes = chooseModes(options.mode, project);
+  const lineups = chooseLineups({ players: options.players, scan, lineup, profile }, config, project);
+  const { fixed, combinations } = chooseSettings(overrides, config);
   const count = modes.length * networks.length * lineups.length * combinations.length;
   if (count > MAX_CELLS) throw tooMany();
   if (lineups.length === 0)
@@ -106,9 +123,9 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
           const name = [lineup, ...varied, network, mode].join(" ");
           // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
           const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
-          const plan = makePlan(
+          const plan = planFor(
             { ...own, seconds, matches: sampling.attempts, shrinkSec: 0, live, workers, onProgress, onNotice },
-            config,
+            project,
           );
           return { name, lineup, profiles, settings, network, mode, plan };
         }),
@@ -117,7 +134,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
   );
   const { plan } = cells[0] as PlannedCell;
   const setup = {
-    game: config.game.name,
+    game: project.name,
     seconds,
     ...sampling,
     scan,
@@ -172,27 +189,35 @@ function tooMany(): UsageError {
   return new UsageError(`The matrix has more than ${MAX_CELLS} cells. Vary fewer settings, or filter it with flags.`);
 }
 
-function chooseLineups(options: BalanceOptions, config: LoadedConfig): Lineup[] {
-  const { seats } = config.game;
+/** The options that choose among the line-ups, with their names parsed. */
+interface LineupFilter {
+  readonly players: BalanceOptions["players"];
+  readonly scan: boolean;
+  readonly lineup: readonly string[] | undefined;
+  readonly profile: readonly string[] | undefined;
+}
+
+function chooseLineups(options: LineupFilter, config: LoadedConfig, project: ProjectOutline): Lineup[] {
+  const { seats } = project;
   const given = options.players ?? config.matrix?.players ?? defaultPlayers(seats);
   const where = options.players === undefined ? "matrix.players" : "--players";
   const sizes = [...new Set([given].flat())].map((size) =>
     wholeNumber(where, size, seats.min, seats.max, " (the game's seats)"),
   );
   const own = Object.entries(config.lineups ?? {}).map(([name, profiles]) => ({ name, profiles }));
-  const all = [...sizes.flatMap((size) => lineupsOf(profilesOf(config), size)), ...own];
+  const all = [...sizes.flatMap((size) => lineupsOf(project.profiles, size)), ...own];
   let lineups = [...new Map(all.map((lineup) => [lineup.name, lineup])).values()];
   if (options.players !== undefined) lineups = lineups.filter(({ profiles }) => sizes.includes(profiles.length));
   if (options.lineup !== undefined) {
-    const [wanted, known] = [namesIn(options.lineup), lineups.map(({ name }) => name)];
+    const [wanted, known] = [options.lineup, lineups.map(({ name }) => name)];
     for (const name of wanted) if (!known.includes(name)) throw unknownName("There is no line-up", name, known);
     lineups = lineups.filter(({ name }) => wanted.includes(name));
   } else if (options.scan) {
-    lineups = lineupsOf(profilesOf(config), Math.min(...sizes)).filter(({ profiles }) => new Set(profiles).size === 1);
+    lineups = lineupsOf(project.profiles, Math.min(...sizes)).filter(({ profiles }) => new Set(profiles).size === 1);
   }
   if (options.profile === undefined) return lineups;
-  const wanted = namesIn(options.profile);
-  for (const profile of wanted) requireProfile(config, profile, "--profile: ");
+  const wanted = options.profile;
+  for (const profile of wanted) requireProfile(project, profile, "--profile: ");
   lineups = lineups.filter(({ profiles }) => profiles.some((profile) => wanted.includes(profile)));
   if (lineups.length > 0) return lineups;
   throw new UsageError(`None of the chosen line-ups has ${wanted.join(" or ")}. Leave out --lineup or --profile.`);
@@ -201,7 +226,6 @@ function chooseLineups(options: BalanceOptions, config: LoadedConfig): Lineup[] 
 type Settings = Readonly<Record<string, unknown>>;
 
 function chooseSettings(option: Settings = {}, config: LoadedConfig): { fixed: Settings; combinations: Settings[] } {
-  if (!isRecord(option)) throw new UsageError(`--settings must be an object of settings by name, not ${show(option)}.`);
   const axes = (config.matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[]>>;
   let combinations: Settings[] = [{}];
   for (const [name, all] of Object.entries(axes)) {

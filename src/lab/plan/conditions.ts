@@ -1,5 +1,6 @@
 import { createRandom, deriveSeed } from "../../math/random.js";
 import type { LoadedConfig } from "../../project/config/config.js";
+import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import { drawChaosNetwork, NETWORKS, type Network } from "../../transport/simulated/network.js";
 import type { MatchSpec } from "../results/match-spec.js";
 
@@ -47,7 +48,7 @@ export const TROUBLES: readonly string[] = [...Object.keys(CHAOS), "late-join", 
 
 /** The conditions of a match. Those of a shorter match with the same seed are the beginning of these. */
 export function conditionsOf(spec: MatchSpec, config: LoadedConfig): Conditions {
-  const { network, seats, incidents } = allConditions(spec, config);
+  const { network, seats, incidents } = allConditions(spec, outlineOf(config));
   const has = (trouble: string): boolean => !spec.without.includes(trouble);
   return {
     network: Object.assign({}, network, ...spec.without.map((trouble) => WITHOUT[trouble])),
@@ -67,9 +68,9 @@ export function troublesOf(spec: MatchSpec, config: LoadedConfig): string[] {
   return TROUBLES.filter((trouble) => !spec.without.includes(trouble) && (spec.network === "chaos" || brings(trouble)));
 }
 
-function allConditions(spec: MatchSpec, config: LoadedConfig): Conditions {
-  if (spec.network === "chaos") return drawChaos(spec, config.game.seats.min);
-  const network = config.networks?.[spec.network] ?? NETWORKS[spec.network as keyof typeof NETWORKS];
+function allConditions(spec: MatchSpec, project: ProjectOutline): Conditions {
+  if (spec.network === "chaos") return drawChaos(spec, project.seats.min);
+  const network = project.networks[spec.network] ?? NETWORKS[spec.network as keyof typeof NETWORKS];
   return { network, seats: Array.from({ length: spec.players }, () => ({ clockRate: 1, joinAtMs: 0 })), incidents: [] };
 }
 

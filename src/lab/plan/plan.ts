@@ -1,13 +1,14 @@
 import { availableParallelism } from "node:os";
-import { modelOf } from "../../game/model.js";
+import * as v from "valibot";
 import { MAX_PEERS, MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
+import { parseFlag, parseOptions, RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
-import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
+import { refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import { requireProfile } from "../../project/config/balance.js";
 import { BUILT_IN_NETWORKS } from "../../project/config/check-config.js";
 import type { LoadedConfig } from "../../project/config/config.js";
-import { serverOnlyPaths } from "../../project/config/server-only.js";
+import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import type { Description } from "../results/description.js";
 import { MAX_MATCHES } from "../results/match-spec.js";
 import { TROUBLES } from "./conditions.js";
@@ -20,113 +21,153 @@ export const DEFAULTS = { matches: 50, seconds: 60, seed: 1, shrinkSec: 20 } as 
 const MAX_SECONDS = 86_400;
 export const MAX_WORKERS = 256;
 
-const OPTION_NAMES = Object.keys({
-  project: true,
-  mode: true,
-  live: true,
-  network: true,
-  without: true,
-  shrinkSec: true,
-  players: true,
-  profiles: true,
-  matches: true,
-  seconds: true,
-  seed: true,
-  settings: true,
-  workers: true,
-  out: true,
-  for: true,
-  shard: true,
-  queue: true,
-  onProgress: true,
-  onNotice: true,
-} satisfies Record<keyof CheckOptions, true>);
+/** The shape of an option that takes any number of names. */
+export const NAMES = namesOr("a name or a list of names");
 
-/** Checks the options against the project, and fills in the defaults. */
+/** The shape of each option of a check. Those that are `unknown` here are checked where they are used. */
+export const CHECK_OPTIONS = {
+  project: v.unknown(),
+  mode: v.unknown(),
+  live: v.unknown(),
+  network: v.unknown(),
+  without: v.unknown(),
+  shrinkSec: numberIn(0, MAX_SECONDS, `from 0 to ${MAX_SECONDS} seconds`),
+  players: v.unknown(),
+  profiles: v.lazy((given) => (Array.isArray(given) ? v.array(v.string("a list of names")) : NAMES)),
+  matches: wholeNumberIn(1, MAX_MATCHES),
+  seconds: v.unknown(),
+  seed: wholeNumberIn(0, Number.MAX_SAFE_INTEGER),
+  settings: v.custom<Record<string, unknown>>(RECORD.check, "an object of settings by name"),
+  workers: wholeNumberIn(1, MAX_WORKERS),
+  out: v.unknown(),
+  for: v.unknown(),
+  shard: v.unknown(),
+  queue: v.unknown(),
+  onProgress: v.function("a function"),
+  onNotice: v.function("a function"),
+} satisfies Record<keyof CheckOptions, v.GenericSchema>;
+
+/** Checks the options against a project's config, and fills in the defaults. */
 export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
-  refuseUnknownKeys(options, OPTION_NAMES, "A check has no option");
-  for (const name of ["onProgress", "onNotice"] as const) {
-    if (options[name] !== undefined && typeof options[name] !== "function")
-      throw new UsageError(`${name} must be a function, not ${show(options[name])}.`);
-  }
-  const { seats, tickRate } = config.game;
-  const modes = chooseModes(options.mode, config);
+  return planFor(options, outlineOf(config));
+}
+
+/** Checks the options against a project's outline, and fills in the defaults. */
+export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
+  refuseUnknownKeys(options, Object.keys(CHECK_OPTIONS), "A check has no option");
+  const given = parseOptions(CHECK_OPTIONS, options);
+  const { seats, tickRate } = project;
+  const modes = chooseModes(given.mode, project);
   const peerMode = modes.find((mode) => mode !== "server");
-  const live = liveModeOf(options.live, peerMode !== undefined);
+  if (given.live && project.liveRefusal !== null) throw new UsageError(project.liveRefusal);
+  const live = liveModeOf(given.live, peerMode !== undefined);
   const defaults = live === null ? DEFAULTS : LIVE_DEFAULTS;
-  const profiles = chooseProfiles(options, config);
   const {
-    players = profiles?.length ?? defaultPlayers(seats),
+    profiles,
+    players: askedPlayers = profiles?.length ?? defaultPlayers(seats),
     matches = defaults.matches,
     seconds = defaults.seconds,
     seed = DEFAULTS.seed,
     shrinkSec = defaults.shrinkSec,
-    workers = live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players),
-  } = options;
+  } = given;
+
+  for (const profile of profiles ?? []) requireProfile(project, profile, "--profiles: ");
+  if (profiles !== undefined && askedPlayers !== profiles.length) {
+    throw new UsageError(
+      `--profiles names ${profiles.length} seats, and --players is ${askedPlayers}. Leave out --players.`,
+    );
+  }
+  const players = wholeNumber("--players", askedPlayers, seats.min, seats.max, " (the game's seats)");
   if (peerMode !== undefined && players > MAX_PEERS) {
     throw new UsageError(
       `${peerMode} is for at most ${MAX_PEERS} players, not ${players}. Use fewer, or --mode server.`,
     );
   }
-  if (typeof seconds !== "number" || !(seconds >= 1 / tickRate && seconds <= MAX_SECONDS)) {
-    throw new UsageError(`--seconds must be from one tick (1/${tickRate}) to ${MAX_SECONDS}, not ${show(seconds)}.`);
-  }
-  if (typeof shrinkSec !== "number" || !(shrinkSec >= 0 && shrinkSec <= MAX_SECONDS)) {
-    throw new UsageError(`--shrink-sec must be from 0 to ${MAX_SECONDS} seconds, not ${show(shrinkSec)}.`);
-  }
   if (live !== null && shrinkSec > 0) {
     throw new UsageError("--shrink-sec plays a match again and again, which --live cannot. Leave out one of them.");
   }
-  const networks = [...BUILT_IN_NETWORKS, ...Object.keys(config.networks ?? {})];
+  const matchLength = numberIn(1 / tickRate, MAX_SECONDS, `from one tick (1/${tickRate}) to ${MAX_SECONDS}`);
+  const networks = [...BUILT_IN_NETWORKS, ...Object.keys(project.networks)];
   return {
     modes,
     live,
-    networks: options.network === undefined ? networks : chooseNames("network", options.network, networks),
-    without: options.without === undefined ? [] : chooseNames("without", options.without, TROUBLES),
+    networks: given.network === undefined ? networks : chooseNames("network", given.network, networks),
+    without: given.without === undefined ? [] : chooseNames("without", given.without, TROUBLES),
     shrinkSec,
-    players: wholeNumber("--players", players, seats.min, seats.max, " (the game's seats)"),
+    players,
     profiles,
-    matches: wholeNumber("--matches", matches, 1, MAX_MATCHES),
-    seconds,
-    seed: wholeNumber("--seed", seed, 0, Number.MAX_SAFE_INTEGER),
-    settings: resolveSettings(options.settings, config),
-    settingsOption: options.settings,
-    workers: wholeNumber("--workers", workers, 1, MAX_WORKERS),
+    matches,
+    seconds: parseFlag("--seconds", matchLength, seconds),
+    seed,
+    settings: resolveSettings(given.settings, project),
+    settingsOption: given.settings,
+    workers:
+      given.workers ?? (live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players)),
   };
 }
 
-/** The game's fewest, and two if it seats two. */
-export function defaultPlayers(seats: { readonly min: number; readonly max: number }): number {
+/** Describes a project for the report of a check. */
+export function describeRun(config: LoadedConfig): Description {
+  const { name, tickRate, events, graceMs, serverOnly, mustHappen } = outlineOf(config);
+  return {
+    game: { name, tickRate, events: Object.fromEntries(events.map((event) => [event, null])) },
+    graceMs,
+    serverOnly: [...serverOnly],
+    mustHappen: [...mustHappen],
+  };
+}
+
+/** The default number of players: the game's fewest, but at least two if it seats two. */
+export function defaultPlayers(seats: ProjectOutline["seats"]): number {
   return Math.min(Math.max(seats.min, 2), seats.max);
 }
 
-/** Returns a flag's value, or throws if it is not a whole number in this range. */
-export function wholeNumber(flag: string, value: number, min: number, max: number, why = ""): number {
-  // Adding zero turns −0 into 0.
-  if (Number.isInteger(value) && value >= min && value <= max) return value + 0;
-  const allowed = min === max ? `${min}` : `a whole number from ${min} to ${max}`;
-  throw new UsageError(`${flag} must be ${allowed}${why}, not ${show(value)}.`);
-}
-
-/** The modes that `--mode` names, or the game's own. */
-export function chooseModes(option: CheckOptions["mode"], { game }: LoadedConfig): Mode[] {
-  if (option === undefined) return [modelOf(game).netcode.mode];
+/** The modes that `--mode` names, or the project's own. */
+export function chooseModes(option: unknown, project: ProjectOutline): Mode[] {
+  if (option === undefined) return [project.mode];
   const modes = chooseNames("mode", option, MODES) as Mode[];
-  const peerMode = modes.find((mode) => mode !== "server");
-  if (peerMode !== undefined && modelOf(game).hides)
-    throw new UsageError(
-      `In ${peerMode} every peer knows the whole state, and this game hides some. Use --mode server.`,
-    );
-  if (peerMode === undefined || game.seats.min <= MAX_PEERS) return modes;
-  throw new UsageError(`${peerMode} is for at most ${MAX_PEERS} players, and the game needs ${game.seats.min}.`);
+  for (const mode of modes) {
+    const refusal = project.modeRefusals[mode];
+    if (refusal !== undefined) throw new UsageError(refusal);
+  }
+  return modes;
 }
 
-function chooseProfiles({ profiles: option, players }: CheckOptions, config: LoadedConfig): string[] | undefined {
-  if (option === undefined) return undefined;
-  const profiles = typeof option === "string" ? option.split(",").map((name) => name.trim()) : [...option];
-  for (const profile of profiles) requireProfile(config, profile, "--profiles: ");
-  if (players === undefined || players === profiles.length) return profiles;
-  throw new UsageError(`--profiles names ${profiles.length} seats, and --players is ${players}. Leave out --players.`);
+/** The project's settings, with those of `--settings` on top. */
+export function resolveSettings(option: unknown, project: ProjectOutline): unknown {
+  const overrides = parseFlag("--settings", v.optional(CHECK_OPTIONS.settings), option);
+  try {
+    return project.resolveSettings(overrides);
+  } catch (error) {
+    throw new UsageError(`${option === undefined ? "" : "--settings: "}${(error as Error).message}`);
+  }
+}
+
+/** Returns a flag's value, or throws if it is not a whole number in this range. */
+export function wholeNumber(flag: string, value: unknown, min: number, max: number, why = ""): number {
+  return parseFlag(flag, wholeNumberIn(min, max, why), value);
+}
+
+function numberIn(min: number, max: number, wanted: string): v.GenericSchema<number> {
+  return v.pipe(v.number(wanted), v.minValue(min, wanted), v.maxValue(max, wanted));
+}
+
+function wholeNumberIn(min: number, max: number, why = ""): v.GenericSchema<number> {
+  const wanted = `${min === max ? min : `a whole number from ${min} to ${max}`}${why}`;
+  // Adding zero turns −0 into 0.
+  return v.pipe(
+    numberIn(min, max, wanted),
+    v.integer(wanted),
+    v.transform((value) => value + 0),
+  );
+}
+
+/** Takes names as a list, as text with commas, or as a list of such texts. Anything else must be what is `wanted`. */
+function namesOr(wanted: string): v.GenericSchema<string | string[], string[]> {
+  return v.pipe(
+    v.union([v.string(), v.array(v.string(wanted))], wanted),
+    v.transform((given) => [given].flat().flatMap((entry) => entry.split(",").map((name) => name.trim()))),
+  );
 }
 
 const NOUNS = {
@@ -135,39 +176,13 @@ const NOUNS = {
   mode: ["mode", "server,rollback"],
 } as const;
 
-function chooseNames(flag: keyof typeof NOUNS, option: string | readonly string[], known: readonly string[]): string[] {
+function chooseNames(flag: keyof typeof NOUNS, option: unknown, known: readonly string[]): string[] {
   const [noun, example] = NOUNS[flag];
-  const given: unknown[] = [option].flat();
-  if (given.length === 0 || !given.every((entry) => typeof entry === "string")) {
-    throw new UsageError(`--${flag} must name one or more of ${known.join(", ")}, not ${show(option)}.`);
-  }
-  const names = given.flatMap((entry) => entry.split(",")).map((name) => name.trim());
+  const wanted = `one or more of ${known.join(", ")}`;
+  const names = parseFlag(`--${flag}`, v.pipe(namesOr(wanted), v.nonEmpty(wanted)), option);
   for (const name of names) {
     if (name === "") throw new UsageError(`--${flag} has an empty name in ${show(option)}. Write it like ${example}.`);
     if (!known.includes(name)) throw unknownName(`There is no ${noun}`, name, known);
   }
   return [...new Set(names)];
-}
-
-/** The game's defaults, then the config's settings, then those of `--settings`. */
-export function resolveSettings(option: CheckOptions["settings"], config: LoadedConfig): unknown {
-  if (option !== undefined && !isRecord(option)) {
-    throw new UsageError(`--settings must be an object of settings by name, not ${show(option)}.`);
-  }
-  try {
-    return modelOf(config.game).resolveSettings(...[config.settings, option].filter((part) => part !== undefined));
-  } catch (error) {
-    throw new UsageError(`${option === undefined ? "" : "--settings: "}${(error as Error).message}`);
-  }
-}
-
-/** Describes a project for the report of a check. */
-export function describeRun(config: LoadedConfig): Description {
-  const { name, tickRate, events = {} } = config.game;
-  return {
-    game: { name, tickRate, events: Object.fromEntries(Object.keys(events).map((event) => [event, null])) },
-    graceMs: modelOf(config.game).netcode.graceMs,
-    serverOnly: serverOnlyPaths(config.game),
-    mustHappen: [...(config.mustHappen ?? [])],
-  };
 }

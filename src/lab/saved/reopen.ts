@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { join, win32 } from "node:path";
 import * as v from "valibot";
 import { UsageError } from "../../node/usage-error.js";
+import { outlineOf } from "../../project/config/outline.js";
 import type { Project } from "../../project/load.js";
 import { saveBalance } from "../balance/assemble.js";
 import { reportBalance } from "../balance/balance.js";
@@ -79,7 +80,7 @@ function savedPlan(out: string, manifest: Manifest, project: Project | undefined
     networks: network,
     profiles,
     live: null,
-    settings: project && resolveSettings(settings, project.config),
+    settings: project && resolveSettings(settings, outlineOf(project.config)),
     settingsOption: settings,
     workers: availableParallelism(),
   };

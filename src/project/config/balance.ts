@@ -3,8 +3,9 @@ import * as v from "valibot";
 import { modelOf } from "../../game/model.js";
 import type { EventSchemas, GameSchemas, OutcomeOf, SettingsOf, StateOf } from "../../game/types.js";
 import { describeMetrics, plansOf } from "../../metrics/define.js";
+import { RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
-import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
+import { refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import { BUILT_IN_METRICS } from "./built-in-metrics.js";
 import type { LoadedConfig } from "./config.js";
@@ -52,17 +53,16 @@ const bound = v.optional(v.pipe(v.number("a number"), v.finite("a number")));
 const share = v.optional(
   v.pipe(v.number("a number from 0"), v.finite("a number from 0"), v.minValue(0, "a number from 0")),
 );
-const record = v.custom<Record<string, unknown>>(isRecord, "an object of values by name");
 const listOf = <Item extends v.GenericSchema>(item: Item, what: string): v.GenericSchema =>
   v.pipe(v.array(item, `a list of ${what}`), v.nonEmpty(`a list of one or more ${what}`));
 
 export const BUDGET = v.object(
-  { min: bound, max: bound, profile: v.optional(v.string("a name")), players: bound, settings: v.optional(record) },
+  { min: bound, max: bound, profile: v.optional(v.string("a name")), players: bound, settings: v.optional(RECORD) },
   "{ min, max }",
 );
 export const GUARD = v.object({ maxRisePct: share, maxFallPct: share }, "{ maxRisePct, maxFallPct }");
 const MATRIX = v.object({
-  settings: v.optional(v.pipe(record, v.record(v.string(), listOf(v.unknown(), "values")))),
+  settings: v.optional(v.pipe(RECORD, v.record(v.string(), listOf(v.unknown(), "values")))),
   players: v.optional(listOf(v.number("a number"), "numbers")),
   networks: v.optional(listOf(v.string("a name"), "names")),
   seconds: v.optional(v.number("a number")),
@@ -71,14 +71,14 @@ const MATRIX = v.object({
 
 /** The shapes of the config's keys that `balance` reads. Each message completes "must be". */
 export const BALANCE_KEYS = {
-  matrix: v.optional(v.pipe(record, MATRIX)),
-  lineups: v.optional(v.pipe(record, v.record(v.string(), listOf(v.string("a profile"), "profiles")))),
+  matrix: v.optional(v.pipe(RECORD, MATRIX)),
+  lineups: v.optional(v.pipe(RECORD, v.record(v.string(), listOf(v.string("a profile"), "profiles")))),
   qualifies: v.optional(v.function("a function of the match")),
-  guards: v.optional(v.pipe(record, v.record(v.string(), GUARD))),
+  guards: v.optional(v.pipe(RECORD, v.record(v.string(), GUARD))),
 };
 export const METRIC_BUDGETS = v.optional(
   v.pipe(
-    record,
+    RECORD,
     v.record(
       v.string(),
       v.lazy((given) => (Array.isArray(given) ? v.array(BUDGET) : BUDGET)),
@@ -87,12 +87,12 @@ export const METRIC_BUDGETS = v.optional(
 );
 
 /** A project's profiles, weakest first. */
-export function profilesOf(config: LoadedConfig): readonly string[] {
+export function profilesOf(config: Pick<LoadedConfig, "profiles">): readonly string[] {
   return config.profiles ?? ["default"];
 }
 
 /** Throws unless a name is one of the project's profiles. `where` opens the message. */
-export function requireProfile(config: LoadedConfig, profile: string, where: string): void {
+export function requireProfile(config: Pick<LoadedConfig, "profiles">, profile: string, where: string): void {
   if (!profilesOf(config).includes(profile))
     throw unknownName(`${where}there is no profile`, profile, profilesOf(config));
 }

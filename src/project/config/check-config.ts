@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { isGame, modelOf } from "../../game/model.js";
 import { isMetrics } from "../../metrics/define.js";
+import { checkConfigShape, RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
 import { didYouMean } from "../../text/nearest.js";
@@ -9,7 +10,6 @@ import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
 import type { LoadedConfig } from "./config.js";
 import { checkDetectors } from "./detectors.js";
 
-const record = v.custom<Record<string, unknown>>(isRecord, "an object of values by name");
 const A_SHARE = "a number above 0, up to 100";
 const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
 const share = v.object(
@@ -32,33 +32,36 @@ const KEYS = {
       v.check((names) => new Set(names).size === names.length, "a list with no name twice"),
     ),
   ),
-  settings: v.optional(record),
+  settings: v.optional(RECORD),
   mustHappen: v.optional(
     v.array(
       v.lazy((entry) => (typeof entry === "string" ? v.string() : share)),
       "a list of event names",
     ),
   ),
-  invariants: v.optional(v.pipe(record, v.record(v.string(), v.function("a function of the state")))),
+  invariants: v.optional(v.pipe(RECORD, v.record(v.string(), v.function("a function of the state")))),
   renderer: v.optional(v.function("a function: (canvas) => (view) => void")),
   controls: v.optional(v.function("a function: (keys, self) => input")),
   budgets: v.optional(
     v.pipe(
-      record,
+      RECORD,
       v.object({
         metrics: METRIC_BUDGETS,
         correctedSnapshotsPct: v.optional(v.lazy((given) => (isRecord(given) ? v.record(v.string(), pct) : pct))),
       }),
     ),
   ),
-  networks: v.optional(record),
+  networks: v.optional(RECORD),
   metrics: v.optional(v.custom(isMetrics, "what defineMetrics(game, …) returns")),
-  detectors: v.optional(record),
+  detectors: v.optional(RECORD),
   ...BALANCE_KEYS,
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
 /** Each is a row of the report, and matches of every check. */
 const MAX_NETWORKS = 256;
+
+/** The networks that every project has. `chaos` is drawn from each match's seed. */
+export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];
 
 const EXAMPLE = "export default defineConfig({ game })";
 
@@ -72,14 +75,7 @@ export function checkConfig(config: unknown): asserts config is LoadedConfig {
   for (const entry of Array.isArray(config.mustHappen) ? config.mustHappen : []) {
     if (isRecord(entry)) refuseUnknownKeys(entry, Object.keys(share.entries), "An entry of mustHappen has no key");
   }
-  const [issue] = v.safeParse(v.object(KEYS), config, { abortEarly: true }).issues ?? [];
-  if (issue !== undefined) {
-    const path = v.getDotPath(issue)?.replace(/\.(\d+)(?=\.|$)/g, "[$1]");
-    const fault = issue.input === undefined ? "is missing" : `is ${show(issue.input)}`;
-    throw new UsageError(
-      `${path} ${fault}. ${issue.path?.at(-1)?.origin === "key" ? "Add it" : `It must be ${issue.message}`}.`,
-    );
-  }
+  checkConfigShape(v.object(KEYS), config);
   checkAgainstGame(config as unknown as LoadedConfig);
   checkBalanceConfig(config as unknown as LoadedConfig);
   if (config.detectors !== undefined) checkDetectors(config.detectors);
@@ -113,6 +109,3 @@ function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budg
   // Settings that are left to --settings are only missed once the plan is made.
   if (settings !== undefined) modelOf(game).resolveSettings(settings);
 }
-
-/** The networks that every project has. `chaos` is drawn from each match's seed. */
-export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "chaos"];

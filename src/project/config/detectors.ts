@@ -1,6 +1,7 @@
+import * as v from "valibot";
 import type { GameSchemas, InputOf, PlayerOf, StateOf } from "../../game/types.js";
-import { UsageError } from "../../node/usage-error.js";
-import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
+import { checkConfigShape } from "../../node/check-shape.js";
+import { isRecord, refuseUnknownKeys } from "../../node/values.js";
 import type { DeepReadonly } from "../../schema/t.js";
 
 /** A place, in world units. */
@@ -76,40 +77,39 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
 /** The path is kept and walked at every sample. */
 const MAX_OSCILLATION_SEC = 60;
 
-const READERS = {
-  position: "(player, state) => ({ x, y })",
-  heading: "(player) => radians",
-  health: "(player, state) => a number",
-  rests: "(player, state) => true or false",
-  fights: "(player, state) => true or false",
-  asksToMove: "(input, player) => true or false",
-  asksToTurn: "(input, player) => radians",
-} satisfies Record<Exclude<keyof Detectors<GameSchemas>, "thresholds">, string>;
+const reader = (signature: string): v.GenericSchema => v.optional(v.function(`a function: ${signature}`));
 
-/** Throws at the first thing that is wrong with a config's `detectors`. */
-export function checkDetectors(value: unknown): void {
-  if (value === undefined) return;
-  if (!isRecord(value)) throw wrong("", value, "an object, such as { position: (player) => player }");
-  refuseUnknownKeys(value, [...Object.keys(READERS), "thresholds"], "detectors has no key");
-  for (const [name, shape] of Object.entries(READERS)) {
-    const reader = value[name];
-    if (reader !== undefined && typeof reader !== "function") throw wrong(`.${name}`, reader, `a function: ${shape}`);
-  }
-  const { thresholds = {} } = value;
-  if (!isRecord(thresholds)) throw wrong(".thresholds", thresholds, "an object of numbers by name");
-  refuseUnknownKeys(thresholds, Object.keys(DEFAULT_THRESHOLDS), "detectors.thresholds has no key");
-  for (const [name, given] of Object.entries(thresholds)) {
-    const least = name === "oscillationRatio" ? 1 : 0;
-    const most = name === "oscillationSec" ? MAX_OSCILLATION_SEC : Number.MAX_VALUE;
-    if (typeof given === "number" && given > least && given <= most) continue;
-    throw wrong(
-      `.thresholds.${name}`,
-      given,
-      `a number above ${least}${most < Number.MAX_VALUE ? `, up to ${most}` : ""}`,
-    );
-  }
+function threshold(name: string): v.GenericSchema {
+  const least = name === "oscillationRatio" ? 1 : 0;
+  const most = name === "oscillationSec" ? MAX_OSCILLATION_SEC : Number.MAX_VALUE;
+  const wanted = `a number above ${least}${most < Number.MAX_VALUE ? `, up to ${most}` : ""}`;
+  return v.exactOptional(v.pipe(v.number(wanted), v.gtValue(least, wanted), v.maxValue(most, wanted)));
 }
 
-function wrong(path: string, value: unknown, wanted: string): UsageError {
-  return new UsageError(`detectors${path} is ${show(value)}. It must be ${wanted}.`);
+const THRESHOLDS = Object.fromEntries(Object.keys(DEFAULT_THRESHOLDS).map((name) => [name, threshold(name)]));
+
+const KEYS = {
+  position: reader("(player, state) => ({ x, y })"),
+  heading: reader("(player) => radians"),
+  health: reader("(player, state) => a number"),
+  rests: reader("(player, state) => true or false"),
+  fights: reader("(player, state) => true or false"),
+  asksToMove: reader("(input, player) => true or false"),
+  asksToTurn: reader("(input, player) => radians"),
+  thresholds: v.optional(
+    v.pipe(v.custom<Record<string, unknown>>(isRecord, "an object of numbers by name"), v.object(THRESHOLDS)),
+  ),
+} satisfies Record<keyof Detectors<GameSchemas>, v.GenericSchema>;
+
+const DETECTORS = v.pipe(
+  v.custom<Record<string, unknown>>(isRecord, "an object, such as { position: (player) => player }"),
+  v.object(KEYS),
+);
+
+/** Throws at the first thing that is wrong with a config's `detectors`. */
+export function checkDetectors(detectors: unknown): void {
+  checkConfigShape(v.object({ detectors: v.optional(DETECTORS) }), { detectors });
+  const given = (detectors ?? {}) as Detectors<GameSchemas>;
+  refuseUnknownKeys(given, Object.keys(KEYS), "detectors has no key");
+  refuseUnknownKeys(given.thresholds ?? {}, Object.keys(THRESHOLDS), "detectors.thresholds has no key");
 }
