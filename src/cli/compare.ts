@@ -58,7 +58,7 @@ export function addCompare(program: Command, print: Print): void {
       else if (await warningIfNot(writing))
         await writeFile(join(page, "../../.gitignore"), "*\n", { flag: "wx" }).catch(() => {});
       else return;
-      if (!flags.json) print(pageLine(page));
+      if (!flags.json) print(await pageLine(page));
       else if (named === undefined) printNotice(`Page: ${page}`);
     });
 }

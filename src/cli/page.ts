@@ -4,7 +4,6 @@ import type { BalanceReport, Measured } from "../lab/results/balance-report.js";
 import type { Report } from "../lab/results/check-report.js";
 import { UsageError } from "../node/usage-error.js";
 import type { Subject } from "../report/html/subject.js";
-import { Screen } from "../report/terminal/screen.js";
 import { type Print, printNotice, terminalOptions } from "./output.js";
 
 /** The inspector's share of a page that also has a report. */
@@ -47,7 +46,8 @@ export function ownRun(project: string): PageOptions {
 }
 
 /** The last line of a command's output. */
-export function pageLine(path: string): string {
+export async function pageLine(path: string): Promise<string> {
+  const { Screen } = await import("../report/terminal/screen.js");
   const screen = new Screen(terminalOptions());
   screen.line(path, { label: "Page:   ", labelStyle: "dim" });
   return screen.toString();
@@ -74,7 +74,7 @@ export async function addPage(
 ): Promise<void> {
   if (report.out === null) return;
   const path = join(report.out, "report.html");
-  if (await warningIfNot(writePage(path, { report, before }, report.out, options))) print?.(pageLine(path));
+  if (await warningIfNot(writePage(path, { report, before }, report.out, options))) print?.(await pageLine(path));
 }
 
 function reasonOf(error: unknown): string {

@@ -1,6 +1,4 @@
 import type { Command } from "commander";
-import { junitOfReplay } from "../report/junit.js";
-import { formatReplay } from "../report/terminal/format-replay.js";
 import { JUNIT_FLAG, prepareJunit } from "./junit-file.js";
 import { type Print, STATUS, terminalOptions } from "./output.js";
 import { wholeNumberFlag } from "./parse.js";
@@ -30,6 +28,8 @@ export function addReplay(program: Command, print: Print): void {
         const { replay } = await import("../lab/replay/replay.js");
         const report = await replay(file, { project, tick: options.tick });
         process.exitCode = STATUS[report.verdict];
+        const { formatReplay } = await import("../report/terminal/format-replay.js");
+        const { junitOfReplay } = await import("../report/junit.js");
         const terminal = terminalOptions();
         print(options.json ? `${JSON.stringify(report, null, 2)}\n` : formatReplay(report, terminal));
         await writeJunit(junitOfReplay(report, terminal.launcher));

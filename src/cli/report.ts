@@ -53,13 +53,13 @@ export function addReport(program: Command, print: Print): void {
       const page = flags.html === undefined ? join(folder, `${name}.html`) : await namedPage(flags.html);
       if (!isFolder && extname(path).toLowerCase() === ".tpr") {
         await reportRecording(path, project, page, flags);
-        return print(pageLine(page));
+        return print(await pageLine(page));
       }
       const saved = await printReport(print, flags, () => (isFolder ? readFolder(path, options) : readFile(path)));
       const subject = "kind" in saved && saved.kind === "comparison" ? { comparison: saved } : { report: saved };
       const writing = writePage(page, subject, folder, options);
       const isWritten = await (flags.html === undefined ? warningIfNot(writing) : writing.then(() => true));
-      if (isWritten && !flags.json) print(pageLine(page));
+      if (isWritten && !flags.json) print(await pageLine(page));
     });
 }
 

@@ -1,10 +1,6 @@
 import type { BalanceReport, Comparison } from "../lab/results/balance-report.js";
 import type { Report } from "../lab/results/check-report.js";
 import { UsageError } from "../node/usage-error.js";
-import { junitOfCheck } from "../report/junit.js";
-import { formatBalance } from "../report/terminal/format-balance.js";
-import { formatComparison } from "../report/terminal/format-comparison.js";
-import { formatReport } from "../report/terminal/format-report.js";
 import { prepareJunit } from "./junit-file.js";
 import { type Print, STATUS, terminalOptions } from "./output.js";
 
@@ -26,6 +22,11 @@ export async function printReport<Made extends Report | BalanceReport | Comparis
   const report: Report | BalanceReport | Comparison = made;
   const terminal = terminalOptions();
   process.exitCode = STATUS[report.verdict];
+  // Help and a mistyped flag need not wait for the library that measures text to load.
+  const { formatReport } = await import("../report/terminal/format-report.js");
+  const { formatBalance } = await import("../report/terminal/format-balance.js");
+  const { formatComparison } = await import("../report/terminal/format-comparison.js");
+  const { junitOfCheck } = await import("../report/junit.js");
   // A balance report's thousands of matches would take a line for each number.
   if (flags.json) print(`${JSON.stringify(report, null, "setup" in report ? 0 : 2)}\n`);
   else if (!("kind" in report)) print(formatReport(report, terminal));

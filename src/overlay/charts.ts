@@ -1,10 +1,10 @@
 import type { GameClient } from "../client/game-client.js";
 import type { Mode } from "../game/types.js";
+import { figure, signedFigure } from "../text/figures.js";
 import type { CorrectionLog } from "./correction-log.js";
 import { html, type PanelPart, section, svg, write } from "./dom.js";
 import { type ChartedFigure, type History, WINDOW_MS } from "./history.js";
 import { PLOT, type PlotScale, plot, strokes } from "./plot.js";
-import { figure } from "./words.js";
 
 interface Chart extends PlotScale {
   readonly metric: ChartedFigure;
@@ -90,7 +90,7 @@ function chartRow(chart: Chart, history: History): PanelPart {
       line.setAttribute("d", drawn.line);
       area.setAttribute("d", drawn.area);
       write(top, `${signed ? "±" : ""}${drawn.top} ${unit}`);
-      write(value, figure(history.latest(metric), decimals, signed));
+      write(value, (signed ? signedFigure : figure)(history.latest(metric), decimals));
     },
   };
 }

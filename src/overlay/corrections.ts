@@ -1,7 +1,8 @@
 import type { GameClient } from "../client/game-client.js";
+import { brief } from "../text/figures.js";
 import type { CorrectionLog, LogRow } from "./correction-log.js";
 import { html, type PanelPart, prose, repeat, section, setShown, write } from "./dom.js";
-import { ago, brief, meaningOf } from "./words.js";
+import { ago, meaningOf } from "./words.js";
 
 const WITHOUT_CAUSE = { waiting: "asking the server…", missing: "the server gave no cause", private: "" };
 

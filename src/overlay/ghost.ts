@@ -3,8 +3,8 @@ import type { State } from "../game/state.js";
 import { playerAt } from "../game/state.js";
 import type { PeerFollower } from "../netcode/peers/peer-follower.js";
 import { describeValue } from "../schema/describe-changes.js";
+import { brief } from "../text/figures.js";
 import { html, type PanelPart, repeat, setShown, write } from "./dom.js";
-import { brief } from "./words.js";
 
 function tableRow(): [Element, (row: GhostRow) => void] {
   const [path, predicted, sign, actual] = [html("th", { scope: "row" }), html("td"), html("td", "sign"), html("td")];

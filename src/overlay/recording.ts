@@ -1,6 +1,7 @@
 import type { GameClient } from "../client/game-client.js";
+import { figure } from "../text/figures.js";
 import { button, html, type PanelPart } from "./dom.js";
-import { figure, recordingName } from "./words.js";
+import { recordingName } from "./words.js";
 
 /** A browser reads a download's URL some time after the click, and does not say when. */
 const DOWNLOAD_MS = 60_000;

@@ -1,8 +1,8 @@
 import type { GameClient } from "../client/game-client.js";
+import { figure } from "../text/figures.js";
 import { button, html, type PanelPart, prose, setShown, write } from "./dom.js";
 import type { History } from "./history.js";
 import type { Trouble } from "./trouble.js";
-import { figure } from "./words.js";
 
 const TRANSPORTS = { websocket: "WebSocket", datagrams: "WebRTC datagrams" };
 const SHORTCUT = { "aria-keyshortcuts": "`", title: "Show or hide the netcode overlay (`)" };

@@ -1,21 +1,5 @@
 import type { Cause } from "../explain/explanation.js";
 
-/** What stands for a figure that is not known. */
-export const NO_DATA = "–";
-
-/** A figure with a fixed number of decimals, a true minus sign, and no sign on zero. */
-export function figure(value: number | null, decimals = 0, signed = false): string {
-  if (value === null) return NO_DATA;
-  const digits = Math.abs(value).toFixed(decimals);
-  if (Number(digits) === 0) return digits;
-  return (value < 0 ? "−" : signed ? "+" : "") + digits;
-}
-
-/** A number of unknown scale, to about this many digits, but never with fewer than its whole part has. */
-export function brief(value: number, digits = 3): string {
-  return String(Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
-}
-
 /** Such as "3 s ago". */
 export function ago(ageMs: number): string {
   if (ageMs < 1000) return "now";

@@ -13,12 +13,29 @@ export function escapeControls(text: string): string {
   );
 }
 
-/** A number with thousands separators, the same in every locale. */
+/** The most that `Intl.NumberFormat` takes on Node 20. */
+const MAX_DECIMALS = 20;
+
+/** The formats by their number of decimals. Each is made when it is first needed, because making one is slow. */
+const formats: Intl.NumberFormat[] = [];
+
+/** A number with thousands separators, the same in every locale. What rounds to zero has no sign. */
 export function figure(value: number | null, decimals = 0): string {
   if (value === null || !Number.isFinite(value)) return NO_DATA;
-  const digits = Math.abs(value).toFixed(decimals);
-  const sign = value < 0 && Number(digits) !== 0 ? "-" : "";
-  return sign + digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+  const places = Math.min(decimals || 0, MAX_DECIMALS);
+  formats[places] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: places, maximumFractionDigits: places });
+  return formats[places].format(value).replace(/^-(?=[0.]+$)/, "");
+}
+
+/** Like `figure`, but with a plus or a true minus sign, which are equally wide, before anything other than zero. */
+export function signedFigure(value: number | null, decimals = 0): string {
+  const digits = figure(value && Math.abs(value), decimals);
+  return value !== null && /[1-9]/.test(digits) ? (value < 0 ? "−" : "+") + digits : digits;
+}
+
+/** A number of unknown scale, to about this many digits, but never with fewer than its whole part has. */
+export function brief(value: number, digits = 3): string {
+  return String(Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
 /** Like `figure`, but what is above zero never reads as zero. */
@@ -38,13 +55,7 @@ export function duration(seconds: number): string {
   return seconds < 7200 ? `${figure(seconds / 60)} min` : `${figure(seconds / 3600, 1)} h`;
 }
 
-/** Fills lines of `width` with `words`. A longer word gets a line to itself and stays whole, as a path must. */
-export function fill(words: readonly string[], width: number): string[] {
-  const lines: string[] = [];
-  for (const word of words) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines;
+/** Puts a comma after each phrase but the last, for a caller that wraps them as whole phrases. */
+export function commaSeparated(phrases: readonly string[]): string[] {
+  return phrases.map((phrase, index) => (index < phrases.length - 1 ? `${phrase},` : phrase));
 }

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { compareFields, MAX_FIELDS } from "../../src/overlay/ghost.js";
 import { overlay } from "../../src/overlay/index.js";
-import { ago, brief, figure, meaningOf, recordingName } from "../../src/overlay/words.js";
+import { ago, meaningOf, recordingName } from "../../src/overlay/words.js";
+import { brief, signedFigure } from "../../src/text/figures.js";
 import { seat } from "../client/seated.js";
 import { Room, walker } from "../support/wired.js";
 
@@ -24,7 +25,7 @@ test("a player with very many fields gives a bounded table that says so", () => 
 });
 
 test("figures have no negative zero, and no data is a dash", () => {
-  expect([null, -0.2, -3.4, 3.6].map((value) => figure(value, 0, true))).toEqual(["–", "0", "−3", "+4"]);
+  expect([null, -0.2, -3.4, 3.6].map((value) => signedFigure(value))).toEqual(["–", "0", "−3", "+4"]);
   expect([0.012345, 12345.6].map((value) => brief(value))).toEqual(["0.0123", "12346"]);
   expect([10, 59_999, 120_000].map(ago)).toEqual(["now", "59 s ago", "2 min ago"]);
 });

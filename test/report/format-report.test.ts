@@ -15,7 +15,7 @@ test("a pass fits one screen", () => {
 test("colour changes nothing but colour", () => {
   const failed = report({ verdict: "fail", findings: [finding] });
   const colored = formatReport(failed, { color: true });
-  expect(colored).toContain("\x1b[1;31mFAIL");
+  expect(colored).toContain("\x1b[1m\x1b[31mFAIL");
   expect(stripVTControlCharacters(colored)).toBe(formatReport(failed));
 });
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { UsageError } from "../../node/usage-error.js";
 import { isBuiltIn } from "../../project/config/built-in-metrics.js";
+import { figure } from "../../text/figures.js";
 import {
   BALANCE_FORMAT,
   type Comparison,
@@ -167,7 +168,7 @@ function partnersOf(first: CellMatches, second: CellMatches, mustQualify: boolea
 
 /** Why a run's matches are not all that it was to have. */
 function doubtsAbout(which: string, run: Measured, { count }: RunMatches): string[] {
-  const [found, played] = [count, playedIn(run)].map((number) => number.toLocaleString("en-US"));
+  const [found, played] = [count, playedIn(run)].map((number) => figure(number));
   return [
     count < playedIn(run) &&
       `Only ${found} of the ${which} run's ${played} matches were compared. The rest are in the results of its --out folder: name that folder, with its results whole.`,

@@ -4,7 +4,7 @@ import { isBuiltIn } from "../../project/config/built-in-metrics.js";
 import type { Categories, MatchRow } from "../results/balance-report.js";
 import { total } from "./statistics.js";
 
-const NO_DATA: Sample = [0, 0];
+const EMPTY_SAMPLE: Sample = [0, 0];
 
 /** A metric, or one key of it. */
 export interface Reading {
@@ -36,7 +36,7 @@ export function readingAt(metrics: readonly MetricInfo[], path: string): Reading
 export function sampleIn(values: Readonly<Record<string, Sample>>, { path, info }: Reading): Sample {
   // A saved report may call a metric "constructor".
   const own = (name: string): Sample | undefined => (Object.hasOwn(values, name) ? values[name] : undefined);
-  return own(path) ?? (info.absentKey === "zero" ? [0, own(info.name)?.[1] ?? 0] : NO_DATA);
+  return own(path) ?? (info.absentKey === "zero" ? [0, own(info.name)?.[1] ?? 0] : EMPTY_SAMPLE);
 }
 
 /**
@@ -44,10 +44,10 @@ export function sampleIn(values: Readonly<Record<string, Sample>>, { path, info 
  * team has it. A match that did not qualify has nothing but the built-in metrics.
  */
 export function sampleOf(row: MatchRow, reading: Reading, profile?: string): Sample {
-  if (row.failure !== null && !isBuiltIn(reading.path)) return NO_DATA;
+  if (row.failure !== null && !isBuiltIn(reading.path)) return EMPTY_SAMPLE;
   const players = row.players.filter((player) => profile === undefined || player.profile === profile);
   if (reading.info.scope === "player") return total(players.map(({ values }) => sampleIn(values, reading)));
-  return players.length === row.players.length ? sampleIn(row.team, reading) : NO_DATA;
+  return players.length === row.players.length ? sampleIn(row.team, reading) : EMPTY_SAMPLE;
 }
 
 /** Every reading, by category. `of` gives one's figures. */

@@ -2,8 +2,8 @@ import { UNREMOVED_SCORE } from "../../lab/plan/isolation.js";
 import type { DetectorName } from "../../lab/results/anomalies.js";
 import type { Cell, Isolation } from "../../lab/results/check-report.js";
 import { DETECTORS } from "../../project/config/built-in-metrics.js";
-import { counted, figure, rate } from "../../text/figures.js";
-import { commaSeparated, type Screen } from "./screen.js";
+import { commaSeparated, counted, figure, rate } from "../../text/figures.js";
+import type { Screen } from "./screen.js";
 
 export const DETECTOR_NAMES: Readonly<Record<DetectorName, string>> = {
   stall: "stall",

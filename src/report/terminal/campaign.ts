@@ -1,6 +1,6 @@
 import type { CampaignFigures } from "../../lab/results/check-report.js";
-import { counted } from "../../text/figures.js";
-import { commaSeparated, type Screen } from "./screen.js";
+import { commaSeparated, counted } from "../../text/figures.js";
+import type { Screen } from "./screen.js";
 
 /** What a report's second line adds about its campaign. */
 export function campaignRemark(campaign: CampaignFigures | null): string {

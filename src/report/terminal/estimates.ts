@@ -1,4 +1,11 @@
-import { type BudgetResult, type Estimate, type Judgement, settingText } from "../../lab/results/balance-report.js";
+import {
+  type BudgetResult,
+  type Comparison,
+  type Estimate,
+  type Judgement,
+  type Movement,
+  settingText,
+} from "../../lab/results/balance-report.js";
 import { counted, figure, NO_DATA } from "../../text/figures.js";
 import type { Screen } from "./screen.js";
 
@@ -64,4 +71,15 @@ export function showBudgets(screen: Screen, budgets: readonly BudgetResult[]): v
       markOf(budget),
     );
   }
+}
+
+/** A metric's change, such as "+12%". */
+export const percent = ({ changePct }: Movement): string =>
+  changePct === null ? "from 0" : `${changePct > 0 ? "+" : ""}${figure(changePct)}%`;
+
+/** Such as "rise 10% or fall 5%". */
+export function guardLimits({ maxRisePct, maxFallPct }: Comparison["guards"][number]): string {
+  return [maxRisePct === undefined ? [] : `rise ${maxRisePct}%`, maxFallPct === undefined ? [] : `fall ${maxFallPct}%`]
+    .flat()
+    .join(" or ");
 }

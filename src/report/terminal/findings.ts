@@ -1,8 +1,8 @@
 import type { Cell, Finding } from "../../lab/results/check-report.js";
 import { packageFile } from "../../node/package.js";
-import { counted, figure } from "../../text/figures.js";
+import { commaSeparated, counted, figure } from "../../text/figures.js";
 import { launched, replayCommand } from "../launcher.js";
-import { commaSeparated, type Screen } from "./screen.js";
+import type { Screen } from "./screen.js";
 
 const FAILURES_PAGE = packageFile("docs/failures.md");
 

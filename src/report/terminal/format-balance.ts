@@ -5,13 +5,13 @@ import {
   type Categories,
   settingText,
 } from "../../lab/results/balance-report.js";
-import { counted, duration, figure, NO_DATA } from "../../text/figures.js";
+import { commaSeparated, counted, duration, figure, NO_DATA } from "../../text/figures.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showBudgets, withInterval } from "./estimates.js";
 import { showFinding } from "./findings.js";
 import { comparisonConclusionOf, gateOf, showComparison } from "./format-comparison.js";
-import { commaSeparated, type FormatOptions, Screen, verdictLabel } from "./screen.js";
+import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
 
 /** What fits 80 columns beside a name. */
 const COLUMNS = 3;

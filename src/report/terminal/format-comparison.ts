@@ -1,13 +1,10 @@
-import { type Comparison, isUnproven, type Judgement, type Movement } from "../../lab/results/balance-report.js";
-import { counted, figure } from "../../text/figures.js";
-import { amount, markOf, showBudgets, whyNotJudged, withInterval } from "./estimates.js";
-import { commaSeparated, type FormatOptions, Screen, verdictLabel } from "./screen.js";
+import { type Comparison, isUnproven, type Judgement } from "../../lab/results/balance-report.js";
+import { commaSeparated, counted, figure } from "../../text/figures.js";
+import { amount, guardLimits, markOf, percent, showBudgets, whyNotJudged, withInterval } from "./estimates.js";
+import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
 
 const MAX_MOVEMENTS_SHOWN = 20;
 const MAX_MOVEMENTS_NAMED = 3;
-
-export const percent = ({ changePct }: Movement): string =>
-  changePct === null ? "from 0" : `${changePct > 0 ? "+" : ""}${figure(changePct)}%`;
 
 /** A comparison as a terminal shows it. */
 export function formatComparison(comparison: Comparison, options: FormatOptions = {}): string {
@@ -46,13 +43,6 @@ function movedOf({ movements, canTell }: Comparison): string {
   const named = moved.slice(0, MAX_MOVEMENTS_NAMED).map((one) => `${one.metric} ${percent(one)}`);
   const more = moved.length - named.length;
   return `Moved: ${named.join(", ")}${more > 0 ? ` and ${figure(more)} more` : ""}.`;
-}
-
-/** Such as "rise 10% or fall 5%". */
-export function guardLimits({ maxRisePct, maxFallPct }: Comparison["guards"][number]): string {
-  return [maxRisePct === undefined ? [] : `rise ${maxRisePct}%`, maxFallPct === undefined ? [] : `fall ${maxFallPct}%`]
-    .flat()
-    .join(" or ");
 }
 
 /** Which metrics moved, and the guards. */

@@ -1,9 +1,9 @@
 import { CAUSES } from "../../explain/explanation.js";
 import type { Difference, ReplayReport } from "../../lab/results/replay-report.js";
 import { describeValue } from "../../schema/describe-changes.js";
-import { counted, figure } from "../../text/figures.js";
+import { commaSeparated, counted, figure } from "../../text/figures.js";
 import { showFinding } from "./findings.js";
-import { commaSeparated, type FormatOptions, Screen, verdictLabel } from "./screen.js";
+import { type FormatOptions, gapAfter, Screen, verdictLabel, widthOf } from "./screen.js";
 
 /** `--json` has the whole of a larger state. */
 const MAX_STATE_ROWS = 40;
@@ -65,10 +65,10 @@ function showState(screen: Screen, { state, events, tick }: ReplayReport): void 
     ...Object.entries(world).map(([name, value]): [string, unknown] => [`world.${name}`, value]),
   ];
   const shown = rows.slice(0, MAX_STATE_ROWS).map(([name, value]) => ({ name, text: spell(value) }));
-  const width = Math.max(...shown.map(({ name }) => name.length));
+  const width = Math.max(...shown.map(({ name }) => widthOf(name)));
   for (const { name, text } of shown) {
     const short = text.length > MAX_ROW_LENGTH ? `${text.slice(0, MAX_ROW_LENGTH)}…` : text;
-    screen.wrap(short.split(/(?<=,) /), { label: `  ${name.padEnd(width)}  `, labelStyle: "cyan" });
+    screen.wrap(short.split(/(?<=,) /), { label: `  ${name}${gapAfter(name, width)}  `, labelStyle: "cyan" });
   }
   if (rows.length > shown.length || shown.some(({ text }) => text.length > MAX_ROW_LENGTH)) {
     screen.line("--json has the rest.", { label: "  ", style: "dim" });

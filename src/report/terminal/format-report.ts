@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { InputTotals, Report } from "../../lab/results/check-report.js";
-import { counted, duration, figure } from "../../text/figures.js";
+import { commaSeparated, counted, duration, figure } from "../../text/figures.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showCorrections } from "./corrections.js";
 import { showFinding, showUnmet } from "./findings.js";
 import { showDroppedTicks, showHealth } from "./health.js";
-import { commaSeparated, type FormatOptions, Screen, verdictLabel } from "./screen.js";
+import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
 
 const LIVE_WORDS = {
   websocket: "over WebSocket",

@@ -1,4 +1,7 @@
-import { escapeControls, fill } from "../../text/figures.js";
+// The report's page shares wording with this folder. What it imports may take only types from this file, which needs Node.
+import { styleText } from "node:util";
+import stringWidth from "string-width";
+import { escapeControls } from "../../text/figures.js";
 
 /** How the terminal shows text. */
 export interface FormatOptions {
@@ -10,7 +13,14 @@ export interface FormatOptions {
   readonly launcher?: string;
 }
 
-const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", cyan: "36" } as const;
+const STYLES = {
+  bold: ["bold"],
+  dim: ["dim"],
+  red: ["red", "bold"],
+  green: ["green", "bold"],
+  yellow: ["yellow", "bold"],
+  cyan: ["cyan"],
+} as const;
 /** A colour or weight. */
 export type Style = keyof typeof STYLES;
 
@@ -45,7 +55,7 @@ export class Screen {
 
   /** Prose, or a list of phrases that each stay whole, wrapped to the screen. */
   wrap(text: string | readonly string[], layout: Layout = {}): void {
-    const indent = escapeControls(layout.label ?? "").length;
+    const indent = widthOf(layout.label ?? "");
     const words = (typeof text === "string" ? text.split(" ") : text).map(escapeControls);
     fill(words, this.#columns - indent).forEach((line, index) => {
       this.line(line, index === 0 ? layout : { label: " ".repeat(indent), style: layout.style });
@@ -60,12 +70,16 @@ export class Screen {
 
   /** Names down the left and figures to the right, under dimmed headings. */
   table(headings: readonly (readonly string[])[], rows: readonly (readonly string[])[]): void {
-    const all = [...headings, ...rows].map((row) => row.map(escapeControls));
-    const widthOf = (column: number): number => Math.max(...all.map((row) => row[column]?.length ?? 0));
+    const all = [...headings, ...rows];
+    const widths: number[] = [];
+    for (const row of all) {
+      for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+    }
     all.forEach((row, index) => {
-      const cells = row.map((cell, column) =>
-        column === 0 ? cell.padEnd(widthOf(0)) : cell.padStart(widthOf(column)),
-      );
+      const cells = row.map((cell, column) => {
+        const gap = gapAfter(cell, widths[column] as number);
+        return escapeControls(column === 0 ? cell + gap : gap + cell);
+      });
       this.line(cells.join("  ").trimEnd(), { label: "  ", style: index < headings.length ? "dim" : undefined });
     });
   }
@@ -80,13 +94,33 @@ export class Screen {
 
   #paint(text: string, style: Style | undefined): string {
     const safe = escapeControls(text);
-    return this.#color && style !== undefined && safe !== "" ? `\x1b[${STYLES[style]}m${safe}\x1b[0m` : safe;
+    if (!this.#color || style === undefined || safe === "") return safe;
+    // The caller has decided on colour. Newer Nodes would otherwise drop it whenever standard output is no terminal.
+    return STYLES[style].reduce((styled, format) => styleText(format, styled, { validateStream: false }), safe);
   }
 }
 
-/** Phrases for `Screen.wrap`, with commas between them. */
-export function commaSeparated(phrases: readonly string[]): string[] {
-  return phrases.map((phrase, index) => (index < phrases.length - 1 ? `${phrase},` : phrase));
+/** How many columns of a terminal a text takes once it is escaped. A CJK character or an emoji takes two. */
+export function widthOf(text: string): number {
+  return stringWidth(escapeControls(text));
+}
+
+/** The spaces that fill a text out to `width` columns. */
+export function gapAfter(text: string, width: number): string {
+  return " ".repeat(Math.max(0, width - widthOf(text)));
+}
+
+/** Fills lines of `width` columns with `words`. A longer word gets a line to itself and stays whole, as a path must. */
+function fill(words: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  let used = 0;
+  for (const word of words) {
+    const needed = widthOf(word);
+    const fits = lines.length > 0 && used + 1 + needed <= width;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+    used = fits ? used + 1 + needed : needed;
+  }
+  return lines;
 }
 
 const VERDICT_STYLES = { pass: "green", fail: "red", invalid: "yellow" } as const;

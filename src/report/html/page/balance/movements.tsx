@@ -1,7 +1,6 @@
 import type { Comparison, Movement } from "../../../../lab/results/balance-report.js";
 import { counted, figure } from "../../../../text/figures.js";
-import { amount } from "../../../terminal/estimates.js";
-import { percent } from "../../../terminal/format-comparison.js";
+import { amount, percent } from "../../../terminal/estimates.js";
 import type { BalanceView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty, useFirst } from "../parts/basics.js";

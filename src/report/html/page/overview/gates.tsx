@@ -1,6 +1,5 @@
 import { isUnproven, type Judgement } from "../../../../lab/results/balance-report.js";
-import { budgetWords, whyNotJudged, withInterval } from "../../../terminal/estimates.js";
-import { guardLimits, percent } from "../../../terminal/format-comparison.js";
+import { budgetWords, guardLimits, percent, whyNotJudged, withInterval } from "../../../terminal/estimates.js";
 import type { PageData } from "../../data.js";
 import { Card, GateBadge } from "../parts/basics.js";
 import { linkTo } from "../route.js";
