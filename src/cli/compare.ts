@@ -46,7 +46,7 @@ export function addCompare(program: Command, print: Print): void {
       const serverOnly = after !== undefined && "serverOnly" in after ? after.serverOnly : undefined;
       const comparison = await printReport(print, flags, async () => ({ ...compareRuns(before, later), serverOnly }));
 
-      // Not a run's fresh folder, whose making clears away old runs, such as these two.
+      // The page gets no fresh run folder, because making one removes old runs, which may include these two.
       const name = createHash("sha256").update(JSON.stringify(comparison)).digest("hex").slice(0, 8);
       const page = named ?? resolve(".tickproof", `compare-${name}`, "report.html");
       const report = after !== undefined && "cells" in after ? after : undefined;

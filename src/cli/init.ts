@@ -26,7 +26,8 @@ export function addInit(program: Command, print: Print): void {
       const commands = Object.entries(NEXT_STEPS).map(([name, what]): [string, string] => {
         return [launched(`tickproof ${name}${path === "" ? "" : ` ${shellWord(path)}`}`, launcher), what];
       });
-      // Not `npm test`: a package.json that was there already has no such script, or npm's placeholder.
+      // The hint avoids `npm test`, because a package.json that was there already has no such script, or npm's
+      // placeholder.
       const test = path === "" ? "node --test" : `node --test ${shellWord(`${path}/game.test.mjs`)}`;
       commands.push([test, "run its tests"]);
       const width = Math.max(...commands.map(([command]) => command.length));

@@ -5,7 +5,7 @@ import { UsageError } from "../node/usage-error.js";
 import { claimOutput, exitWhenFlushed, printError } from "./output.js";
 import { createProgram } from "./program.js";
 
-/** No verdict was reached. Node's own status for a crash, 1, would read as a failed check. */
+/** The exit status when no verdict was reached. Node's own status for a crash, 1, would read as a failed check. */
 const NO_VERDICT = 2;
 
 function statusOf(error: unknown): number {

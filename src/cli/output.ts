@@ -8,7 +8,10 @@ export type Print = (text: string) => void;
 const writeOut = process.stdout.write.bind(process.stdout);
 let outputFailed = false;
 
-/** Returns the only way left to standard output. What a project writes there, in any thread, goes to standard error. */
+/**
+ * Returns the only function that can still write to standard output. What a project writes there, in any thread, goes
+ * to standard error.
+ */
 export function claimOutput(): Print {
   process.stdout.write = (...values: unknown[]): boolean => {
     Reflect.apply(process.stderr.write, process.stderr, values);
@@ -33,7 +36,7 @@ export function printNotice(message: string): void {
   process.stderr.write(`${safe.replaceAll("\t", " ").split("\n").map(escapeControls).join("\n")}\n`);
 }
 
-/** The same, for what ends a command. */
+/** Writes the error that ends a command to standard error. */
 export function printError(message: string): void {
   printNotice(`error: ${message}`);
 }

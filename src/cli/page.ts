@@ -40,7 +40,7 @@ export async function requireProject(project: string | undefined): Promise<void>
   if (project !== undefined) await (await import("../project/locate.js")).locateProject(project);
 }
 
-/** For the page of a run that has just ended, whose folder holds the user's own code. */
+/** The options for the page of a run that has just ended, whose folder holds the user's own code. */
 export function ownRun(project: string): PageOptions {
   return { project, trustCode: true };
 }
@@ -53,7 +53,7 @@ export async function pageLine(path: string): Promise<string> {
   return screen.toString();
 }
 
-/** For a page that nobody asked for by name, and that must not cost the verdict. Returns whether it was written. */
+/** Turns a failure to write a page into a warning, so that the verdict stands. Returns whether the page was written. */
 export function warningIfNot(writing: Promise<void>): Promise<boolean> {
   return writing.then(
     () => true,

@@ -12,7 +12,7 @@ import { addReport } from "./report.js";
 import { addServe } from "./serve.js";
 import { addSignal } from "./signal.js";
 
-/** The `tickproof` command, with each of its own. */
+/** The `tickproof` command, with all its subcommands. */
 export function createProgram(print: Print): Command {
   const program = new Command("tickproof")
     .description(DESCRIPTION)

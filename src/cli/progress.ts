@@ -28,7 +28,8 @@ export async function withProgress<Result>(
       const saved = counted(latest.matches, "match", "matches");
       printNotice(`Stopped with ${saved} saved. To go on, run the same command with --out ${shellWord(latest.out)}`);
     }
-    // Not before the notice: under npx the signal comes twice, and with no listener the second would end the process.
+    // The listener stays until after the notice, because under npx the signal comes twice and the second would end the
+    // process.
     finish();
     process.kill(process.pid, signal);
   };

@@ -80,12 +80,12 @@ async function readFolder(folder: string, options: PageOptions): Promise<Report 
   // A live run leaves a report and no campaign.
   if (!isCampaign(folder) && existsSync(file)) return readFile(file);
   const { finished } = await readManifest(folder);
-  // One that is missing or damaged is made again.
+  // A report that is missing or damaged is made again.
   const earlier = await readFile(file).then(
     (saved) => ("cells" in saved ? saved : undefined),
     () => undefined,
   );
-  // So is one whose paths point to where the folder was, and one that was made without the rules.
+  // A report is also made again if its folder has moved, or if it was made without the game's code.
   const isWhole = earlier?.out === folder && earlier.findings.every(({ recording }) => recording !== null);
   if (finished && isWhole && earlier.campaign?.finished) return earlier;
   const { reportCampaign } = await import("../lab/saved/reopen.js");

@@ -49,7 +49,7 @@ export function addSignalLimits(command: Command): void {
   }
 }
 
-/** What those flags were set to. */
+/** The values of the flags for signalling's limits. */
 export function signalLimitsIn(flags: object): Partial<SignalLimits> {
   return Object.fromEntries(Object.keys(SIGNAL_LIMITS).map((name) => [name, Reflect.get(flags, prefixed(name))]));
 }

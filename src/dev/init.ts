@@ -8,8 +8,14 @@ import { UsageError } from "../node/usage-error.js";
 
 const TSCONFIG = {
   compilerOptions: {
-    ...{ target: "ES2022", lib: ["ES2023", "DOM"], module: "ESNext", moduleResolution: "Bundler" },
-    ...{ strict: true, noUncheckedIndexedAccess: true, skipLibCheck: true, noEmit: true },
+    target: "ES2022",
+    lib: ["ES2023", "DOM"],
+    module: "ESNext",
+    moduleResolution: "Bundler",
+    strict: true,
+    noUncheckedIndexedAccess: true,
+    skipLibCheck: true,
+    noEmit: true,
   },
   include: ["*.ts"],
 };

@@ -11,7 +11,7 @@ export const MAX_ROWS = 30;
 const MAX_WAITING = 256;
 /** A cause that has not come by then was left out, by a server or a link that was not keeping up. */
 const ANSWER_MS = 10_000;
-/** A correction this long after its like is news again. */
+/** A correction that comes this long after a similar one starts a new row. */
 const REPEAT_MS = 5000;
 const MAX_MARKS = WINDOW_MS / SAMPLE_MS + 1;
 
@@ -26,7 +26,7 @@ export interface LoggedCorrection {
   readonly abnormal: boolean;
 }
 
-/** A run of like corrections. It has the newest one's time, tick and sentence, and the largest one's size. */
+/** A run of similar corrections. It has the newest one's time, tick and sentence, and the largest one's size. */
 export interface LogRow extends LoggedCorrection {
   readonly count: number;
   /** "missing" is for a cause that was awaited and never came, and "private" for one that the server keeps. */

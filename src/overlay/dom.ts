@@ -25,7 +25,7 @@ export function html<Tag extends keyof HTMLElementTagNameMap>(
   return fill(document.createElement(tag), attributes, children);
 }
 
-/** Likewise, in a drawing. */
+/** Makes an SVG element in the same way. */
 export function svg(tag: "svg" | "path", attributes: Attributes | string, ...children: Child[]): SVGElement {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }

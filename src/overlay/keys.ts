@@ -1,4 +1,4 @@
-/** What the panel's controls are worked with. A game that uses these cancels them, if it hears of them. */
+/** The keys that work the panel's controls. They are kept from the game, which might cancel them. */
 const CONTROL_KEYS = /^(Tab|Enter|NumpadEnter|Space|Arrow\w+|Home|End|Page\w+)$/;
 
 function isTyping(event: Event, root: ShadowRoot): boolean {

@@ -3,7 +3,7 @@ import { figure } from "../text/figures.js";
 import { button, html, type PanelPart } from "./dom.js";
 import { recordingName } from "./words.js";
 
-/** A browser reads a download's URL some time after the click, and does not say when. */
+/** How long a download's URL is kept. A browser reads it some time after the click, and does not say when. */
 const DOWNLOAD_MS = 60_000;
 
 function download(bytes: Uint8Array, name: string): void {

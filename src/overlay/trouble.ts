@@ -94,7 +94,7 @@ export class Trouble {
       this.#link.setNetwork(this.#fitted());
       this.#cutFor(this.outageLeftMs);
     } else if (isOn || this.#isDiverted) {
-      // Lets go of what an outage was holding.
+      // This releases the packets that an outage was holding back.
       this.#cutFor(0);
       this.#link = null;
       this.#isDiverted = isOn;

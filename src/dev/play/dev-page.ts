@@ -5,7 +5,7 @@ import { type Claims, refuseUpgrade } from "../../server/mount.js";
 import { markup } from "./markup.js";
 import { type PlayStatus, STATUS_PATH } from "./status.js";
 
-/** What the site shows at this moment. */
+/** What the development server shows at this moment. */
 export interface DevPage {
   readonly status: PlayStatus;
   readonly bundle: BrowserBundle;
@@ -13,7 +13,7 @@ export interface DevPage {
 
 const WRONG_HOST = "tickproof play answers to localhost, to an IP address, and to the name given to --host.\n";
 
-const ROUTES = new Map<string, (site: DevPage) => [type: string, body: string]>([
+const ROUTES = new Map<string, (page: DevPage) => [type: string, body: string]>([
   ["/", ({ status }) => ["text/html", markup(status)]],
   [STATUS_PATH, ({ status }) => ["application/json", JSON.stringify(status)]],
   [SCRIPT_PATH, ({ bundle }) => ["text/javascript", bundle.code]],
@@ -48,7 +48,7 @@ export function hostGuard(host: string): Claims {
 }
 
 /** Answers one request. No file is ever read for it. */
-export function respond(request: IncomingMessage, response: ServerResponse, site: DevPage): void {
+export function respond(request: IncomingMessage, response: ServerResponse, page: DevPage): void {
   const send = (code: number, type: string, body: string): void => {
     response.writeHead(code, {
       "content-type": `${type}; charset=utf-8`,
@@ -63,5 +63,5 @@ export function respond(request: IncomingMessage, response: ServerResponse, site
   const route = ROUTES.get(request.url?.split("?")[0] ?? "");
   if (route === undefined) send(404, "text/plain", "There is nothing here. The game is at /.\n");
   else if (request.method !== "GET" && request.method !== "HEAD") send(405, "text/plain", "Use GET.\n");
-  else send(200, ...route(site));
+  else send(200, ...route(page));
 }

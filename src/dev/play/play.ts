@@ -19,7 +19,7 @@ const ANY_ADDRESS = ["0.0.0.0", "::"];
 
 /** A project that is being served. */
 export interface Playground {
-  /** The game's. */
+  /** The game's name. */
   readonly name: string;
   readonly mode: Mode;
   readonly url: string;
@@ -54,13 +54,13 @@ class PlaySession {
   readonly #listener: PlayListener;
   readonly #http: HttpServer;
   #settle!: { resolve(started: Omit<Playground, "close">): void; reject(error: unknown): void };
-  #site: DevPage | undefined;
+  #page: DevPage | undefined;
   #closeRooms: (() => Promise<void>) | undefined;
 
   constructor(options: PlayOptions, listener: PlayListener) {
     this.#options = options;
     this.#listener = listener;
-    this.#http = createServer((request, response) => respond(request, response, this.#site as DevPage));
+    this.#http = createServer((request, response) => respond(request, response, this.#page as DevPage));
     // The rooms have a guard of their own, but there is a moment between two builds with no rooms.
     mount(this.#http, hostGuard(options.host));
     this.started = new Promise((resolve, reject) => {
@@ -70,7 +70,7 @@ class PlaySession {
 
   /** Takes the result of a build. The next does not start until this has resolved. */
   async take(built: BrowserBundle | Error): Promise<void> {
-    const before = this.#site;
+    const before = this.#page;
     try {
       if (built instanceof Error) {
         // Where the server's build fails too, its message knows more of what a project may import.
@@ -79,7 +79,7 @@ class PlaySession {
       }
       if (built.code === before?.bundle.code) {
         // A comment has changed, or a broken edit was undone. The match can go on.
-        this.#site = { bundle: built, status: { ...before.status, problem: null } };
+        this.#page = { bundle: built, status: { ...before.status, problem: null } };
         if (before.status.problem !== null) this.#listener.rebuilt(false);
         return;
       }
@@ -106,7 +106,7 @@ class PlaySession {
     void this.#closeRooms?.();
     this.#closeRooms = await openRooms(this.#http);
     const watch = this.#options.watch === true;
-    this.#site = {
+    this.#page = {
       bundle,
       status: {
         build: randomUUID(),
@@ -116,11 +116,11 @@ class PlaySession {
         legend,
       },
     };
-    return { name: project.config.game.name, mode: this.#site.status.mode };
+    return { name: project.config.game.name, mode: this.#page.status.mode };
   }
 
   #report(problem: string): void {
-    if (this.#site !== undefined) this.#site = { ...this.#site, status: { ...this.#site.status, problem } };
+    if (this.#page !== undefined) this.#page = { ...this.#page, status: { ...this.#page.status, problem } };
     this.#listener.problem(problem);
   }
 

@@ -48,7 +48,7 @@ export async function serve({ project, bots, staticDir, warn, ...options }: Serv
   });
 }
 
-/** The first crash is too late to learn that its recording cannot be kept. */
+/** Throws unless the folder can be written to, so that the user learns of it before a crash loses its recording. */
 async function requireWritable(folder: string): Promise<void> {
   try {
     await makeFolder(folder);

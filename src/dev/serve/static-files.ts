@@ -8,7 +8,10 @@ import { show } from "../../node/values.js";
 import type { ProjectCode } from "../../project/bundle.js";
 
 const PROJECT_FILE = /^(?:package\.json|tickproof\.config\.\w+)$/i;
-/** A page may share a script or a level with the config, but no browser runs these. */
+/**
+ * The source files that must not be served. A page may share a script or a level with the config, but no browser runs
+ * these.
+ */
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 
 /**

@@ -71,8 +71,15 @@ export async function assembleReport({
   const budgets = judgeBudgets(cells, figures, metrics, bounds);
   const matches = runs.flatMap(({ kept }) => kept);
   const measured = {
-    ...{ digest: CellTally.digestOf(runs.map(({ tally }) => tally)), campaign: campaign?.figures ?? null },
-    ...{ seed, setup, metrics, guards, budgets, cells, matches },
+    digest: CellTally.digestOf(runs.map(({ tally }) => tally)),
+    campaign: campaign?.figures ?? null,
+    seed,
+    setup,
+    metrics,
+    guards,
+    budgets,
+    cells,
+    matches,
   };
   const comparison = baseline === undefined ? null : await compareInTurns(baseline, { ...measured, folders: [out] });
   const sumOf = (count: (run: CellRun) => number): number => runs.reduce((sum, run) => sum + count(run), 0);

@@ -15,7 +15,7 @@ import { type BalanceOptions, type BalancePlan, describeBalance, planBalance } f
 import { playLiveCell, playSimulated } from "./play-cells.js";
 import { readReport } from "./read-report.js";
 
-/** With the seed and the length, these let a campaign's folder plan its cells again. */
+/** The options that a campaign saves. With the seed and the length, they are enough to plan its cells again. */
 const SAVED_OPTIONS = [
   "mode",
   "network",
@@ -37,25 +37,25 @@ export function balance(options: BalanceOptions = {}): Promise<BalanceReport> {
   return runBalance(options, []);
 }
 
-/** The same, but first it makes sure that the project has the metrics that its caller is going to print. */
+/** Like `balance`, but first makes sure that the project has the metrics that its caller is going to print. */
 export async function runBalance(options: BalanceOptions, wanted: readonly string[]): Promise<BalanceReport> {
   const startMs = performance.now();
-  const terms = campaignLimitsOf(options);
+  const limits = campaignLimitsOf(options);
   const project = await loadProject(options.project ?? ".");
   const { config } = project;
   const isEndless =
-    terms.forSec !== null && [options.matches, options.qualifying, options.attempts].every((n) => n === undefined);
+    limits.forSec !== null && [options.matches, options.qualifying, options.attempts].every((n) => n === undefined);
   const counted = isEndless ? { ...options, matches: MAX_MATCHES } : options;
   const plan = planBalance(counted, config);
   const { setup, seed, cells, workers } = plan;
   for (const name of wanted) requireMetric(name, metricNamesOf(config), "--metric: ");
-  if (terms.shard !== null && setup.qualifying !== null)
+  if (limits.shard !== null && setup.qualifying !== null)
     throw new UsageError(
       "A shard cannot know how many matches qualify in the others. Give --matches, --scan or --for.",
     );
-  if (terms.shard !== null && options.baseline !== undefined)
+  if (limits.shard !== null && options.baseline !== undefined)
     throw new UsageError("A shard is too little to compare. Leave out --baseline, and run compare after the merge.");
-  // Before the folder is made, which may clear away an old run, and before any time is spent.
+  // This comes before any match is played, and before the folder is made, which may remove an old run.
   const baseline = options.baseline === undefined ? undefined : await readReport(options.baseline);
   if (baseline !== undefined) requireAlike(baseline.setup, setup);
   const description = describeBalance(config, plan);
@@ -85,8 +85,8 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     seed,
     seconds: setup.seconds,
   };
-  const undertaking = {
-    ...terms,
+  const runSetup = {
+    ...limits,
     command: "balance",
     conditions,
     options: resolved,
@@ -94,10 +94,10 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
     project,
     workers,
   } as const;
-  return runCampaign(undertaking, options, (campaign) => reportBalance(campaign, plan, baseline));
+  return runCampaign(runSetup, options, (campaign) => reportBalance(campaign, plan, baseline));
 }
 
-/** Takes a matrix's campaign as far as it may go, and saves the report. */
+/** Plays a matrix's campaign until it is done or reaches a limit, and saves the report. */
 export async function reportBalance(
   campaign: Campaign,
   plan: BalancePlan,

@@ -13,14 +13,14 @@ import { pathsIn } from "./readings.js";
 
 /** A report keeps this many matches, shared among its cells, so that runs can be paired. */
 export const MAX_KEPT_MATCHES = 10_000;
-/** A project's `qualifies` may give reasons without end. */
+/** Limits the distinct reasons that are counted, because a project's `qualifies` may give any number of them. */
 const MAX_REASONS = 100;
 
 /** One cell's matches, as they come in. They must be added in their order. */
 export class CellRun implements CellPlan {
   readonly cell: PlannedCell;
   readonly tally: CellTally;
-  /** The first of its matches. */
+  /** The cell's first matches, which the report lists. */
   readonly kept: MatchRow[] = [];
   readonly fed = new Set<string>();
   /** Every metric and key that a match has had. */

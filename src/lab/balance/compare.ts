@@ -60,7 +60,7 @@ export function compareRuns(before: LocatedRun, after: LocatedRun): Comparison {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 
-/** The same, for a caller whose lock, progress and signals must go on meanwhile. */
+/** Compares two runs, and yields now and then so that the caller's lock, progress and signals keep working. */
 export async function compareInTurns(before: LocatedRun, after: LocatedRun): Promise<Comparison> {
   const steps = comparing(before, after);
   for (let count = 1; ; count++) {
@@ -107,9 +107,16 @@ function* comparing(before: LocatedRun, after: LocatedRun): Generator<void, Comp
         ? "invalid"
         : "pass",
     game: after.setup.game,
-    ...{ pairs, sameSeed, canTell: pairs >= MIN_PAIRS, doubts },
+    pairs,
+    sameSeed,
+    canTell: pairs >= MIN_PAIRS,
+    doubts,
     changedSettings: changedSettings(before, after),
-    ...{ movements, onlyBefore, onlyAfter, guards, budgets: after.budgets },
+    movements,
+    onlyBefore,
+    onlyAfter,
+    guards,
+    budgets: after.budgets,
   };
 }
 

@@ -40,7 +40,7 @@ function meanOf(data: SummaryData): Sample {
   return [(mean ?? 0) * samples, samples];
 }
 
-/** One seat's share of them. */
+/** One seat's values of the built-in metrics. */
 export function seatSamples({ counts, summaries }: SeatHealthData, tickRate: number): Record<string, Sample> {
   const seconds = counts.seatedTicks / tickRate;
   return {
@@ -53,7 +53,7 @@ export function seatSamples({ counts, summaries }: SeatHealthData, tickRate: num
   };
 }
 
-/** The team's. */
+/** The team's values of the built-in metrics. */
 export function teamSamples({ anomalies }: MatchResult, qualified: boolean): Record<string, Sample> {
   const samples: Record<string, Sample> = { "sampling.qualifiedPct": [qualified ? 100 : 0, 1] };
   for (const name of DETECTORS) {

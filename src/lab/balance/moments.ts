@@ -51,7 +51,7 @@ export class Moments {
     return this;
   }
 
-  /** Players of a match are not independent, so the match is the unit. */
+  /** The interval treats each match as one sample, because the players of a match are not independent. */
   estimate({ name, unit, isYesOrNo }: MetricInfo): Estimate {
     const [matches, terms] = [this.#matches, this.#terms];
     if (matches === 0) return { value: null, low: null, high: null, matches };

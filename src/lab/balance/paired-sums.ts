@@ -57,7 +57,7 @@ export class PairedSums {
     });
   }
 
-  /** Both runs must have data. */
+  /** The metric's change from the earlier run to the later one. Both runs must have data. */
   movement(metric: string): Omit<Movement, "p" | "moved"> {
     const [weightBefore, weightAfter, pairs] = [this.before[1], this.after[1], this.#pairs];
     const [before, after] = [this.before[0] / weightBefore, this.after[0] / weightAfter];
@@ -74,7 +74,9 @@ export class PairedSums {
     const reach = pairs < 2 ? null : studentT(pairs - 1) * Math.sqrt((Math.max(0, squares) * pairs) / (pairs - 1));
     const [low, high] = reach === null ? [null, null] : [rounded(change - reach), rounded(change + reach)];
     return {
-      ...{ metric, before: rounded(before), after: rounded(after) },
+      metric,
+      before: rounded(before),
+      after: rounded(after),
       change: { value: rounded(change), low, high, matches: pairs },
       changePct: before === 0 ? null : rounded((100 * change) / Math.abs(before)),
     };

@@ -46,7 +46,7 @@ export interface BalanceOptions
   readonly matches?: number;
   /** Plays each cell until this many qualify. */
   readonly qualifying?: number;
-  /** The cap on that. Default: five times as many. */
+  /** The most matches that a cell plays to reach `qualifying`. Default: five times as many. */
   readonly attempts?: number;
   /** A quick preset, for use before a merge. */
   readonly scan?: boolean;

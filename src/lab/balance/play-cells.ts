@@ -12,10 +12,10 @@ import { RunTally } from "../tally/run-tally.js";
 import type { CellRun } from "./cell-run.js";
 import type { BalanceOptions } from "./plan.js";
 
-/** Plays every cell in simulated time, as far as the campaign may go. */
+/** Plays every cell in simulated time, until the campaign is done or reaches a limit. */
 export async function playSimulated(campaign: Campaign, runs: readonly CellRun[]): Promise<Finding[]> {
   await campaign.play(runs);
-  // How a leaver bears on the others depends on the link and on how many there are, and not on their skill.
+  // A disconnect's effect on the other players depends on the network and on their number, and not on their skill.
   const kinds = runs.map(({ cell }) => `${cell.mode} ${cell.network} ${cell.profiles.length}`);
   await Promise.all(
     runs.map(async (run, index) => {

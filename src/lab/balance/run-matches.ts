@@ -131,7 +131,7 @@ function readMatch(
   return result && { seed, result };
 }
 
-/** A report does not state it, but has the seconds of matches whose results have their ticks. */
+/** Works out the tick rate, which a report does not state, from a match's seconds and its result's ticks. */
 function tickRateOf(run: Measured, listed: readonly MatchRow[][], results: Results): number | undefined {
   for (const [cell, rows] of listed.entries()) {
     const secondsBySeed = new Map(rows.map(({ seed, seconds }) => [seed, seconds]));

@@ -5,7 +5,7 @@ import type { Sample } from "../../metrics/collector.js";
 export const Z = 1.959964;
 /** Student's t at 97.5%, for the few degrees of freedom at which the series below is not yet close. */
 const SMALL_T = [12.7062, 4.3027, 3.1824, 2.7764];
-/** Enough to place a chance of a few per cent to a tenth of itself. */
+/** This many random flips estimate a chance of a few per cent to within a tenth of its value. */
 const FLIPS = 3999;
 /** More pairs than this are flipped in as many blocks, which is as exact and bounds the work. */
 export const MAX_BLOCKS = 256;
@@ -29,7 +29,7 @@ export function total(samples: readonly Sample[]): Sample {
   return samples.reduce<Sample>((all, [sum, weight]) => [all[0] + sum, all[1] + weight], [0, 0]);
 }
 
-/** Six figures are more than any interval supports, and keep the report short. */
+/** Rounds to six significant figures, which is more than any interval supports and keeps the report short. */
 export function rounded(value: number): number {
   return Number(value.toPrecision(6));
 }

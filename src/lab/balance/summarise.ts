@@ -42,7 +42,12 @@ export function summariseCell(
     qualified,
     failures: Object.fromEntries(failures),
     capped: qualified < (setup.qualifying ?? 0) && matches >= setup.attempts,
-    ...{ categories, netcodeHealth, closeUp, anomalies, isolation, barren },
+    categories,
+    netcodeHealth,
+    closeUp,
+    anomalies,
+    isolation,
+    barren,
   };
 }
 

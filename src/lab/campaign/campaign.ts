@@ -13,7 +13,9 @@ import { type DescribedManifest, writeManifest } from "./manifest.js";
 import { Results } from "./results.js";
 import { type CellPlan, Schedule } from "./schedule.js";
 
-/** How much a power cut can cost. A kill costs only the matches that were running. */
+/**
+ * How often results are flushed to disk, which bounds what a power cut loses. A kill loses only the running matches.
+ */
 const SYNC_MS = 2000;
 /** Progress counts no more distinct faults than this. */
 const MAX_COUNTED_FAULTS = 1000;
@@ -27,7 +29,7 @@ export interface CampaignSetup {
   readonly configFile: string;
   readonly manifest: DescribedManifest;
   readonly workers: number;
-  /** Without one, nothing is written but the report. */
+  /** The folder's lock. Without one, nothing is written but the report. */
   readonly lock?: FolderLock;
   /** "threads" plays on this machine. With none, only what is saved counts. */
   readonly player?: MatchRunner | "threads";
@@ -62,13 +64,13 @@ export class Campaign {
     if (setup.player !== undefined) this.#timer = setInterval(() => this.#checkpoint(), SYNC_MS).unref();
   }
 
-  /** Of all its runs together. */
+  /** The wall-clock time of all the campaign's runs together. */
   get wallSec(): number {
     const ownMs = this.#setup.player === undefined ? 0 : performance.now() - this.#startMs;
     return Math.round(1000 * this.#setup.manifest.wallSec + ownMs) / 1000;
   }
 
-  /** Call it after `play` and `isolate`. */
+  /** The campaign's figures for its report. Read them after `play` and `isolate`. */
   get figures(): CampaignFigures {
     const { shard } = this.#setup.manifest;
     return {
@@ -102,7 +104,10 @@ export class Campaign {
       });
     };
     const schedule = new Schedule(cells, {
-      ...{ results: this.results, shard, deadlineMs, onAdded },
+      results: this.results,
+      shard,
+      deadlineMs,
+      onAdded,
       player: player === "threads" ? this.pool : player,
       save: (...record) => this.#save(...record),
     });

@@ -9,19 +9,19 @@ const LIBRARY_BINDING = new RegExp(`^var [\\w$]+ = ${HOST}\\.modules\\["tickproo
 
 /** What two campaigns must share for their results to go together. */
 export interface Identity extends Pick<Manifest, "command" | "codeHash" | "conditions"> {
-  /** Only to name the files that differ. */
+  /** The code is used only to name the files that differ. */
   readonly bundle: ProjectCode | undefined;
 }
+
+/** What starts the key of a setting in a manifest's `conditions`. It is part of the stored format, so it cannot change. */
+export const SETTING_KEY = "the setting ";
 
 /** A manifest's `conditions`, from values by their flags and the game's settings. */
 export function manifestConditions(
   values: Readonly<Record<string, unknown>>,
   settings: unknown,
 ): Record<string, string> {
-  const named = Object.entries(isRecord(settings) ? settings : {}).map(([name, value]) => [
-    `the setting ${name}`,
-    value,
-  ]);
+  const named = Object.entries(isRecord(settings) ? settings : {}).map(([name, value]) => [SETTING_KEY + name, value]);
   const entries = [["tickproof's version", VERSION], ...Object.entries(values), ...named];
   const text = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
   return Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, text(value)]])));

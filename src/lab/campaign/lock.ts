@@ -10,7 +10,7 @@ import { UsageError } from "../../node/usage-error.js";
 /** The machine, the process and a random suffix. The file is empty, so that a full disk takes it. */
 const CLAIM = /^\.lock-(\w{8})-(\d+)-\w{8}$/;
 const RENEW_MS = 2000;
-/** Nothing else tells whether a run on another machine is alive. */
+/** A claim that is not renewed for this long is dead. Nothing else tells whether a run on another machine is alive. */
 const STALE_MS = 30_000;
 /** Two runs that start together each see the other, so both step back and try again. */
 const TRIES = 4;

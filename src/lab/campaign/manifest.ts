@@ -23,15 +23,15 @@ const MANIFEST = v.object({
   kind: v.literal("campaign"),
   command: v.picklist(["check", "balance"]),
   codeHash: v.string(),
-  /** All else that decides the matches, by the name that a message gives it. */
+  /** Everything besides the code that decides the matches. The keys are stored, and messages quote them. */
   conditions: v.record(v.string(), v.string()),
-  /** Those of the latest run, from which its plan can be made again. */
+  /** The options of the latest run, from which its plan can be made again. */
   options: v.record(v.string(), v.unknown()),
-  /** A folder from 0.1.0 has none. */
+  /** A folder from 0.1.0 has no description. */
   description: v.optional(DESCRIPTION_SHAPE),
   forSec: v.nullable(seconds),
   shard: v.nullable(v.object({ number: part, count: part })),
-  /** Over all of its runs. */
+  /** The wall-clock time of all the campaign's runs together. */
   wallSec: seconds,
   /** Whether the latest run played all that it was asked to. */
   finished: v.boolean(),
@@ -55,14 +55,14 @@ export function isCampaign(folder: string): boolean {
   return existsSync(join(folder, MANIFEST_FILE));
 }
 
-/** Whatever is wrong with it is thrown as one UsageError. */
+/** Reads a campaign's manifest. Whatever is wrong with it is thrown as one UsageError. */
 export async function readManifest(folder: string): Promise<Manifest> {
   const path = join(folder, MANIFEST_FILE);
   const fix = isCampaign(folder) ? FIX : "Name the --out folder of a check or a balance run.";
   return checkManifest(await readJson(path, fix), path);
 }
 
-/** The same, for what has been read from `path`. */
+/** Checks a manifest that has been read from `path`. */
 export function checkManifest(json: unknown, path: string): Manifest {
   if (!isRecord(json) || json.kind !== "campaign") throw new UsageError(`${path} is not tickproof's. ${FIX}`);
   if (typeof json.format === "number" && json.format > CAMPAIGN_FORMAT)

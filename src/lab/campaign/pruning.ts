@@ -7,7 +7,7 @@ import { isRecord } from "../../node/values.js";
 import { holderOf } from "./lock.js";
 import { isCampaign, readManifest } from "./manifest.js";
 
-/** The new run is one of them. */
+/** How many runs are kept, counting the new one. */
 const KEPT_RUNS = 5;
 /** From this many on, each new run says that unfinished ones are piling up. */
 const MANY_UNFINISHED = 5;
@@ -52,7 +52,7 @@ export async function prune(fresh: string, onNotice?: (text: string) => void): P
       // It is damaged, or another run is removing it.
     }
   }
-  // By their ends, so that a long run does not go as soon as it has finished.
+  // Runs are ordered by when they ended, so that a long run does not go as soon as it has finished.
   finished.sort((a, b) => a.endedAtMs - b.endedAtMs || (a.folder < b.folder ? -1 : 1));
   for (const { folder } of finished.slice(0, -(KEPT_RUNS - 1))) await removeIfUntouched(folder).catch(() => {});
   if (unfinished.length < MANY_UNFINISHED) return;

@@ -5,7 +5,7 @@ import type { MatchResult } from "../results/match-result.js";
 import { checkRecord, type MatchRecord } from "../results/match-result.js";
 
 const HEADER_BYTES = 12;
-/** A match of 256 seats takes about a megabyte as JSON. */
+/** The size limit of a record. A match of 256 seats takes about a megabyte as JSON. */
 const MAX_JSON_BYTES = 64 * 2 ** 20;
 
 /** Where a record lies in its file, header included. */
@@ -16,7 +16,7 @@ export interface RecordSpan {
 
 /** The record of match number `index`. */
 export function encodeRecord(index: number, seed: number, result: MatchResult): Buffer {
-  // gzip, for its CRC-32. zlib's own checksum lets some small changes to JSON through.
+  // The format is gzip because it has a CRC-32. zlib's own checksum lets some small changes to JSON through.
   const body = gzipSync(JSON.stringify({ seed, result }));
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeUInt32LE(index, 0);

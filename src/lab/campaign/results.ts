@@ -19,14 +19,14 @@ import { decodeRecord, encodeRecord, findRecords, type RecordSpan } from "./reco
 /** A file holds this many matches of one series, so that finding one never needs an index of them all. */
 const PAGE_MATCHES = 1024;
 const PAGE_NAME = /^(\w+)\.(\d{1,6})\.bin$/;
-/** Twice what a page of the largest matches takes. */
+/** The size limit of a results file, which is twice what a file of the largest matches takes. */
 const MAX_PAGE_BYTES = 2 ** 29;
 
 interface Page {
   readonly number: number;
   readonly path: string;
   readonly extents: Map<number, RecordSpan>;
-  /** Of its last whole record. */
+  /** Where the file's last whole record ends. */
   end: number;
   isTorn: boolean;
 }

@@ -29,12 +29,13 @@ export interface RunSetup
 
 /** Starts a run's campaign, or resumes it, and has `work` make the report. */
 export async function runCampaign<Report>(
-  { project, workers, ...undertaking }: RunSetup,
+  { project, workers, ...runSetup }: RunSetup,
   { out: given, queue, onProgress, onNotice }: Pick<CheckOptions, "out" | "queue" | "onProgress" | "onNotice">,
   work: (campaign: Campaign) => Promise<Report>,
 ): Promise<Report> {
   const { bundle } = project;
-  // Before the folder is made, so that a wrong address leaves nothing behind. Nothing else loads a Redis client.
+  // The queue is opened before the folder is made, so that a wrong address leaves nothing behind. Nothing else loads a
+  // Redis client.
   const remote =
     queue === undefined
       ? undefined
@@ -43,8 +44,8 @@ export async function runCampaign<Report>(
     const out = await prepareOut(bundle.root, given, onNotice);
     return await inFolder(out, async (lock) => {
       const head = { format: CAMPAIGN_FORMAT, kind: "campaign", codeHash: bundle.hash, finished: false } as const;
-      const wallSec = await requireSame(out, { ...undertaking, ...head, bundle });
-      const manifest = { ...head, ...undertaking, wallSec };
+      const wallSec = await requireSame(out, { ...runSetup, ...head, bundle });
+      const manifest = { ...head, ...runSetup, wallSec };
       await writeManifest(out, manifest);
       await writeBundle(out, bundle);
       const { configFile } = bundle;

@@ -58,12 +58,12 @@ export function ownWorkingDirectory(): string {
   );
 }
 
-/** Loads the project that played a campaign, if it may run. Other rules would tell of other matches. */
+/** Loads the project that played a campaign, if it may run. Different code would not play the same matches. */
 export async function openPlayedProject(folder: string, options: TrustOptions): Promise<Project | undefined> {
   const rules = await findTrustedCode(folder, options);
   if (!rules?.isSame) return undefined;
   const wasAskedFor = options.project !== undefined || options.trustCode === true;
-  // This version may refuse a config that an earlier one played. That must not cost the figures.
+  // This version may refuse a config that an earlier one played. The report is then made without the project.
   return openBundle(rules.bundle).catch((error: unknown) =>
     error instanceof UsageError && !wasAskedFor ? undefined : Promise.reject(error),
   );

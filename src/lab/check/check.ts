@@ -23,11 +23,11 @@ import { RunTally } from "../tally/run-tally.js";
  */
 export async function check(options: CheckOptions = {}): Promise<Report> {
   const startMs = performance.now();
-  const terms = campaignLimitsOf(options);
+  const limits = campaignLimitsOf(options);
   const project = await loadProject(options.project ?? ".");
   const { bundle, config } = project;
   const plan = makePlan(
-    terms.forSec === null ? options : { ...options, matches: options.matches ?? MAX_MATCHES },
+    limits.forSec === null ? options : { ...options, matches: options.matches ?? MAX_MATCHES },
     config,
   );
   const { live, modes, networks, without, players, profiles, matches, seconds, seed, workers } = plan;
@@ -42,16 +42,29 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   }
 
   const flags = {
-    ...{ "--mode": modes.join(), "--network": networks.join(), "--without": [...without].sort().join() || undefined },
-    ...{ "--players": players, "--profiles": profiles?.join(), "--seconds": seconds, "--seed": seed },
+    "--mode": modes.join(),
+    "--network": networks.join(),
+    "--without": [...without].sort().join() || undefined,
+    "--players": players,
+    "--profiles": profiles?.join(),
+    "--seconds": seconds,
+    "--seed": seed,
   };
   const resolved = {
-    ...{ mode: modes, network: networks, ...(without.length > 0 && { without }), players, profiles },
-    ...{ matches, seconds, seed, settings: plan.settingsOption, shrinkSec: plan.shrinkSec },
+    mode: modes,
+    network: networks,
+    ...(without.length > 0 && { without }),
+    players,
+    profiles,
+    matches,
+    seconds,
+    seed,
+    settings: plan.settingsOption,
+    shrinkSec: plan.shrinkSec,
   };
   const conditions = manifestConditions(flags, plan.settings);
-  const undertaking = {
-    ...terms,
+  const runSetup = {
+    ...limits,
     command: "check",
     conditions,
     options: resolved,
@@ -59,10 +72,10 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     project,
     workers,
   } as const;
-  return runCampaign(undertaking, options, (campaign) => reportCheck(campaign, plan));
+  return runCampaign(runSetup, options, (campaign) => reportCheck(campaign, plan));
 }
 
-/** Takes a check's campaign as far as it may go, and saves the report. */
+/** Plays a check's campaign until it is done or reaches a limit, and saves the report. */
 export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Report> {
   const { configFile, description, out, pool } = campaign;
   const tally = new RunTally(plan, description);

@@ -4,7 +4,7 @@ import { outlineOf, type ProjectOutline } from "../../project/config/outline.js"
 import { drawChaosNetwork, NETWORKS, type Network } from "../../transport/simulated/network.js";
 import type { MatchSpec } from "../results/match-spec.js";
 
-/** Something that befalls one machine at one time. `seat` is null for the server. */
+/** A disturbance of one machine at one time. `seat` is null for the server. */
 export interface Incident {
   readonly kind: "uplink-outage" | "downlink-outage" | "pause" | "reconnect" | "leave";
   readonly seat: number | null;
@@ -12,7 +12,7 @@ export interface Incident {
   readonly durationMs: number;
 }
 
-/** All that the network and the machines do to a match. */
+/** The network of a match, and the disturbances of its machines. */
 export interface Conditions {
   readonly network: Network;
   /** By seat: how fast its clock runs, and when it first connects. */
@@ -20,7 +20,7 @@ export interface Conditions {
   readonly incidents: readonly Incident[];
 }
 
-/** The mean time between two of a kind on one machine, and how long one lasts at most. */
+/** For each kind of incident: the mean time between two on one machine, and the longest that one lasts. */
 const CHAOS = {
   "uplink-outage": { everyMs: 45_000, maxMs: 3000 },
   "downlink-outage": { everyMs: 45_000, maxMs: 3000 },
@@ -28,7 +28,7 @@ const CHAOS = {
   reconnect: { everyMs: 90_000, maxMs: 0 },
   leave: { everyMs: 180_000, maxMs: 0 },
 } as const;
-/** Far worse than any crystal: 1%. */
+/** The most that a machine's clock runs fast or slow. At 1%, it is far worse than any real clock. */
 const MAX_DRIFT = 0.01;
 const LATE_JOIN_SHARE = 0.5;
 const LATEST_JOIN_MS = 15_000;

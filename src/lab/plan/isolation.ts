@@ -3,7 +3,7 @@ import type { Isolation } from "../results/check-report.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 
-/** With fewer, a leaver leaves nobody to play with. */
+/** With fewer players, the one who remains after a disconnect has nobody to play with. */
 const MIN_PLAYERS = 3;
 /** When the player vanishes, from the start of the match. */
 export const VANISH_SEC = 2;
@@ -16,7 +16,7 @@ const WORST_GAP_MS = 1000;
 const WEIGHTS = { gap: 50, corrections: 30, removal: 20 };
 /** The most that a cell can score if its leaver is overdue and never removed. */
 export const UNREMOVED_SCORE = 100 - WEIGHTS.removal;
-/** What `chaos` does to machines would be taken for the leaver's doing. */
+/** These troubles of `chaos` are left out, because their effects would be blamed on the player who vanishes. */
 const OTHER_TROUBLES = ["uplink-outage", "downlink-outage", "pause", "reconnect", "leave", "late-join"];
 
 /**
@@ -50,8 +50,12 @@ export async function measureIsolation(
   const earned = parts.reduce((sum, [weight, share]) => sum + weight * Math.min(1, Math.max(0, share)), 0);
   return {
     score: Math.round((100 * earned) / parts.reduce((sum, [weight]) => sum + weight, 0)),
-    ...{ seed: spec.seed, seat, longestGapMs, corrections },
+    seed: spec.seed,
+    seat,
+    longestGapMs,
+    corrections,
     control: { longestGapMs: control.longestGapMs, corrections: control.corrections },
-    ...{ removedAfterMs, removalDueMs },
+    removedAfterMs,
+    removalDueMs,
   };
 }

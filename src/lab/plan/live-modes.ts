@@ -9,10 +9,10 @@ export const LIVE_DEFAULTS = { matches: 2, seconds: 30, shrinkSec: 0 } as const;
 
 /** How many clients one core runs in real time with room to spare. A page costs as much as several sockets. */
 const CLIENTS_PER_CORE = { websocket: 6, datagrams: 6, browser: 2 } as const;
-/** Each match is a process, or a browser, with memory of its own. */
+/** The most matches at once. Each is a process or a browser, so memory sets the limit. */
 const MAX_AT_ONCE = { websocket: 12, datagrams: 12, browser: 4 } as const;
 
-/** It only ends a wait that would never end. */
+/** The longest wait for the process that tries to load WebRTC, in case it hangs. */
 const PROBE_MS = 30_000;
 
 /** Whether a match's process could load WebRTC. Another process tries, since this may be a thread, which must not. */

@@ -18,6 +18,7 @@ import {
 } from "../../project/source/constants.js";
 import { type BalanceOptions, chooseSampling } from "../balance/plan.js";
 import { MEASURED } from "../balance/read-report.js";
+import { SETTING_KEY } from "../campaign/differences.js";
 import type { Manifest } from "../campaign/manifest.js";
 import { Results } from "../campaign/results.js";
 import { serverOnlyInCode } from "../inspect/server-only.js";
@@ -146,7 +147,7 @@ function cellsIn(conditions: Manifest["conditions"], read: ReadConstant): object
   const entries = Object.entries(conditions);
   const first = Object.fromEntries(
     entries.flatMap(([name, value]) =>
-      name.startsWith("the setting ") ? [[name.slice("the setting ".length), parsed(value)]] : [],
+      name.startsWith(SETTING_KEY) ? [[name.slice(SETTING_KEY.length), parsed(value)]] : [],
     ),
   );
   return entries

@@ -11,7 +11,7 @@ import { Patterns } from "../results/patterns.js";
 import { addCounts, SeatHealth } from "../results/seat-health.js";
 
 const DIGEST_LENGTH = 16;
-/** Stands in `mustHappen` for a network so bad that no match began on it. */
+/** The entry that a report's `mustHappen` gets for a network so bad that no match began on it. */
 const MATCH_STARTS = "the start of a match";
 
 /** Sums up the matches of one cell. They must be added in their order. */

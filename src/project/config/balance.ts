@@ -108,7 +108,9 @@ export function metricNamesOf({ metrics }: LoadedConfig): string[] {
   return [...(metrics === undefined ? [] : describeMetrics(metrics)), ...BUILT_IN_METRICS].map(({ name }) => name);
 }
 
-/** Checks what those keys name against the game, once their shapes are known to be right. */
+/**
+ * Checks the names and values in the keys that `balance` reads against the game. Their shapes must already be right.
+ */
 export function checkBalanceConfig(config: LoadedConfig): void {
   const { game, matrix = {}, lineups = {}, guards = {}, budgets } = config;
   const known = metricNamesOf(config);

@@ -11,7 +11,10 @@ const info = (name: string, scope: MetricInfo["scope"], unit: string): MetricInf
   isYesOrNo: false,
 });
 
-/** What every project has. Unlike its own metrics, these come from every match, whether or not it qualified. */
+/**
+ * The metrics that every project has. Unlike its own metrics, these come from every match, whether or not it
+ * qualified.
+ */
 export const BUILT_IN_METRICS: readonly MetricInfo[] = [
   { ...info("sampling.qualifiedPct", "team", "%"), isYesOrNo: true },
   info("netcodeHealth.rttMs", "player", "ms"),

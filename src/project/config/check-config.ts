@@ -57,7 +57,7 @@ const KEYS = {
   ...BALANCE_KEYS,
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
-/** Each is a row of the report, and matches of every check. */
+/** Limits the networks, because each adds a row to the report and matches to every check. */
 const MAX_NETWORKS = 256;
 
 /** The networks that every project has. `chaos` is drawn from each match's seed. */

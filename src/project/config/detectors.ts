@@ -61,7 +61,7 @@ export interface Detectors<G extends GameSchemas> {
   readonly thresholds?: Partial<Thresholds>;
 }
 
-/** They suit a world in which a player is about one unit wide. */
+/** The default thresholds suit a world in which a player is about one unit wide. */
 export const DEFAULT_THRESHOLDS: Thresholds = {
   spotRadius: 0.25,
   stallSec: 5,
@@ -74,7 +74,7 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   skewSec: 10,
 };
 
-/** The path is kept and walked at every sample. */
+/** Limits `oscillationSec`, because the detector keeps that much of a path and walks it at every sample. */
 const MAX_OSCILLATION_SEC = 60;
 
 const reader = (signature: string): v.GenericSchema => v.optional(v.function(`a function: ${signature}`));

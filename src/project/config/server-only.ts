@@ -1,7 +1,7 @@
 import type { Game } from "../../game/types.js";
 import { nodeOf, type SchemaNode } from "../../schema/t.js";
 
-/** Such as "world.deck", "players.hand" and "events.dealt". */
+/** The paths of a game's server-only fields, such as "world.deck", "players.hand" and "events.dealt". */
 export function serverOnlyPaths({ world, player, input, settings, outcome, events, commands }: Game): string[] {
   const within = (node: SchemaNode, path: string): string[] => {
     if (node.kind === "serverOnly") return [path];

@@ -27,7 +27,7 @@ export interface PageData {
   comparison: Comparison | null;
   /** `broken` is null in a shard. */
   budgets: BudgetResult[];
-  /** Its script is in an element of its own. */
+  /** The matches that can be stepped through. Their script is kept in an element of its own. */
   inspections: InspectionSet;
   /** Sentences on what the page lacks, to stay small. */
   leftOut: string[];
@@ -46,13 +46,13 @@ export interface Headline {
 /** What happened, over all cells. */
 export interface PlayView {
   corrections: Omit<Report["corrections"], "patterns">;
-  /** The most frequent first. The telling ones are shown without being asked for. */
+  /** The patterns, most frequent first. Those marked as telling are shown at once, and the rest on request. */
   patterns: (CorrectionPattern & { isTelling: boolean; inspect: string | null })[];
   inputs: InputTotals;
   events: [name: string, count: number][];
   /** What `mustHappen` asks. `unmet` names the cells that fell short. */
   demands: { event: string; matchesPct: number | null; matches: number; unmet: string[] }[];
-  /** Whether that is left to a merge. */
+  /** Whether `mustHappen` is judged only after the shards are merged. */
   isShard: boolean;
   /** Why matches did not qualify. */
   failures: [reason: string, count: number][];

@@ -7,10 +7,10 @@ import { DATA_ID, type PageData } from "./data.js";
 /** The attribute by which a page is known before it is overwritten. Its value is the version of the page's data. */
 export const PAGE_MARK = "data-tickproof-page";
 
-/** The same from src/ and from dist/. */
+/** This path resolves to the same place from src/ and from dist/. */
 const built = (name: string): string => readFileSync(packageFile(`dist/report/html/${name}`), "utf8");
 
-/** JSON that no text in it can end or hide. */
+/** JSON for a script element, escaped so that no text in it can close the element or start a comment. */
 function embeddedJson(value: unknown): string {
   return JSON.stringify(value).replaceAll("<", "\\u003c");
 }
@@ -28,7 +28,7 @@ function embeddedScript(code: string): string {
 export function documentOf(data: PageData): string {
   const scripts = [data.inspections.script ?? [], built("page.js")].flat().map(embeddedScript);
   const hashes = scripts.map((code) => `'sha256-${createHash("sha256").update(code).digest("base64")}'`);
-  // Schemas compile their codecs where they may.
+  // Schemas compile their codecs to functions if the policy allows it.
   const policy = `default-src 'none'; script-src ${hashes.join(" ")} 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; base-uri 'none'; form-action 'none'`;
   const title = escapeControls(data.game).replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
   // The page needs to know only whether there is a script.

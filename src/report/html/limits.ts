@@ -10,14 +10,14 @@ export const PAGE_LIMITS = {
   metrics: 2000,
   cells: 2000,
   findings: 200,
-  /** Of any other list, such as events or budgets. */
+  /** The most entries of any other list, such as events or budgets. */
   names: 1000,
   textLength: 4000,
 };
 
 export type PageLimits = typeof PAGE_LIMITS;
 
-/** What gives way, in this order, until a page fits. docs/report.md states it. */
+/** The limits that are tried, in this order, until a page fits. docs/report.md lists them. */
 export const CUTS: readonly Partial<PageLimits>[] = [
   { closeUps: 100 },
   { patterns: 100, closeUps: 24 },
@@ -41,7 +41,7 @@ export class Trimmer {
     this.limits = limits;
   }
 
-  /** `what` is a plural. */
+  /** Cuts a list to its limit. `what` names its items, in the plural. */
   first<Item>(items: readonly Item[], limit: keyof PageLimits, what: string): Item[] {
     const most = this.limits[limit];
     if (items.length > most) this.notes.add(`${figure(items.length - most)} of ${counted(items.length, what, what)}.`);

@@ -11,7 +11,7 @@ import type { Subject } from "./subject.js";
 
 export const MAX_PAGE_BYTES = 5_000_000;
 
-/** A set with nothing in it, and the reasons. */
+/** An empty set of inspections, with the reasons why it is empty. */
 export function noInspections(...leftOut: string[]): InspectionSet {
   return { inspections: [], script: null, links: { findings: [], patterns: [] }, leftOut };
 }

@@ -25,7 +25,7 @@ export async function requireRoomForPage(path: string): Promise<void> {
     throw new UsageError(`The page would overwrite ${path}, which is not tickproof's. ${FIX}`);
 }
 
-/** Whatever is wrong is thrown as one UsageError. */
+/** Writes a page to its file. Whatever is wrong is thrown as one UsageError. */
 export async function savePage(path: string, html: string): Promise<void> {
   await requireRoomForPage(path);
   await makeFolder(dirname(path))

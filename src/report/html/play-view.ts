@@ -107,7 +107,7 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
   });
 }
 
-/** No more figures than a page shows. */
+/** Rounds to as many significant figures as a page shows. */
 export function short<Value extends number | null>(value: Value): Value {
   return (value === null ? null : Number(value.toPrecision(5))) as Value;
 }

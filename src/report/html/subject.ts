@@ -5,7 +5,7 @@ import type { Report } from "../../lab/results/check-report.js";
 export interface Subject {
   /** For a comparison, the later run, where it is at hand. */
   readonly report?: Report | BalanceReport | undefined;
-  /** Only from `compare`. Its verdict is then the page's. */
+  /** The result of `compare`, whose verdict is then the page's. */
   readonly comparison?: Comparison | undefined;
   /** The earlier run of a comparison, or a baseline. */
   readonly before?: Measured | undefined;

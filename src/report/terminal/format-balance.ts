@@ -49,7 +49,7 @@ export function formatBalance(
   const own = report.metrics.map(({ name }) => name).filter((name) => !name.startsWith("anomalies."));
   const headline =
     chosen ?? [...new Set([...gated, ...own])].filter((name) => !name.startsWith("anomalies.")).slice(0, CELL_COLUMNS);
-  // With a baseline, what moved is the news, and the levels are in the files.
+  // With a baseline, only the changes are shown. The values themselves are in the saved files.
   if (comparison === null) showMargins(screen, report, own, chosen ?? [...new Set([...headline, ...gated])]);
   if (comparison === null || chosen !== undefined) showCells(screen, cells, headline);
   showSampling(screen, report);

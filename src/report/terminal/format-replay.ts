@@ -5,7 +5,7 @@ import { commaSeparated, counted, figure } from "../../text/figures.js";
 import { showFinding } from "./findings.js";
 import { type FormatOptions, gapAfter, Screen, verdictLabel, widthOf } from "./screen.js";
 
-/** `--json` has the whole of a larger state. */
+/** The most rows of a state that are shown. `--json` has all of them. */
 const MAX_STATE_ROWS = 40;
 const MAX_ROW_LENGTH = 400;
 

@@ -101,7 +101,7 @@ function animate({ game, renderer }: LoadedConfig, client: Client<Game>): void {
       if (view !== undefined) draw(view);
       warnOfBuiltins();
     } catch (error) {
-      // It would throw again in every frame.
+      // Drawing stops here, because it would throw again in every frame.
       isBroken = true;
       console.error(error);
       showProblem("warning", `The renderer threw: ${messageOf(error)}\nThe browser's console has the line.`);
@@ -120,7 +120,10 @@ function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The page asks, because a browser keeps only six streams open to one host, and a room may have more tabs. */
+/**
+ * The page polls for its status, because a browser keeps only six streams open to one host, and a room may have more
+ * tabs.
+ */
 const POLL_MS = 400;
 
 /** Shows what is wrong with the last save, and reloads once the server has other rules than `build`. */

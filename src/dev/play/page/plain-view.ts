@@ -3,7 +3,7 @@ import type { Game } from "../../../game/types.js";
 import { nodeOf } from "../../../schema/node.js";
 import { byId, element, fitCanvas, setText } from "./dom.js";
 
-/** Numbers that change faster cannot be read. */
+/** How often the tables are redrawn. Numbers that change faster cannot be read. */
 const REFRESH_MS = 100;
 const MAX_EVENTS = 8;
 const MAX_TEXT_LENGTH = 600;

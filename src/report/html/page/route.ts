@@ -15,7 +15,10 @@ export interface ViewProps {
   readonly setQuery: (query: URLSearchParams) => void;
 }
 
-/** Safari throws after 100 changes of the address in ten seconds, and playback makes more. */
+/**
+ * Limits how often the address is rewritten. Safari throws after 100 changes of the address in ten seconds, and
+ * playback makes more.
+ */
 const ADDRESS_DELAY_MS = 150;
 
 function routeOf(hash: string): Route {

@@ -6,7 +6,7 @@ import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty, useFirst } from "../parts/basics.js";
 import { linkTo } from "../route.js";
 
-/** One metric that grew a hundredfold would flatten all the others. */
+/** Limits the scale, because one metric that grew a hundredfold would flatten all the others. */
 const MAX_AXIS_PCT = 200;
 
 function inPct({ before }: Movement, change: number | null): number | null {

@@ -69,7 +69,7 @@ export function Strips(props: { scale: Scale; axis: string; rows: readonly Strip
   );
 }
 
-/** A value on its interval. A hollow one is the lesser kind, whatever the chart says that is. */
+/** A value on its interval. Each chart says what a hollow mark means. */
 export function Interval(props: {
   scale: Scale;
   value: number;

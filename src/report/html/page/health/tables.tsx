@@ -67,8 +67,12 @@ export function SeatTable({ cell, index, chosen }: { cell: CellView; index: numb
   const rows = cell.seats.map((health) => ({
     health,
     means: {
-      ...{ rttMs: health.rttMs.mean, inputDelayMs: health.inputDelayMs.mean, tickSkewMs: health.tickSkewMs.mean },
-      ...{ missedTickPct: health.missedTickPct, correctionsPerMin: health.correctionsPerMin, ...health.bytesPerSec },
+      rttMs: health.rttMs.mean,
+      inputDelayMs: health.inputDelayMs.mean,
+      tickSkewMs: health.tickSkewMs.mean,
+      missedTickPct: health.missedTickPct,
+      correctionsPerMin: health.correctionsPerMin,
+      ...health.bytesPerSec,
     },
   }));
   const [shown, more] = useFirst(rows, 8);

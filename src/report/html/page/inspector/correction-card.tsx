@@ -37,13 +37,13 @@ export function FieldTable({ heads, rows }: { heads: readonly string[]; rows: re
 
 /** The selected correction: what was wrong, and the calls that made it so. */
 export function CorrectionCard(viewing: Viewing) {
-  const { film, place, go } = viewing;
-  const selected = selectedOf(film, place);
-  const count = film.reel.corrections.length;
+  const { log, place, go } = viewing;
+  const selected = selectedOf(log, place);
+  const count = log.tickLog.corrections.length;
   const stepper = (step: 1 | -1, label: string) => {
-    const number = neighbour(film, place, step);
+    const number = neighbour(log, place, step);
     return (
-      <button type="button" aria-disabled={number === 0} onClick={() => go(atCorrection(film, number))}>
+      <button type="button" aria-disabled={number === 0} onClick={() => go(atCorrection(log, number))}>
         {label}
       </button>
     );
@@ -75,7 +75,7 @@ export function CorrectionCard(viewing: Viewing) {
               <TickButton {...viewing} tick={selected.tick} />, predicted from{" "}
               <TickButton {...viewing} tick={selected.fromTick} />.
               {selected.atMs !== null &&
-                ` It found out ${Math.round(selected.atMs - film.timeOf(selected.tick))} ms later.`}
+                ` It found out ${Math.round(selected.atMs - log.timeOf(selected.tick))} ms later.`}
             </p>
             <p class="ins-sentence">{selected.text}</p>
             <FieldTable heads={DIFF_HEADS} rows={selected.changes} />
@@ -113,8 +113,8 @@ function Call({ call, ...viewing }: Viewing & { call: Culprit }) {
   );
 }
 
-export function TickButton({ film, go, tick }: Viewing & { tick: number }) {
-  if (film.clamp(tick) !== tick) return <>tick {tick}</>;
+export function TickButton({ log, go, tick }: Viewing & { tick: number }) {
+  if (log.clamp(tick) !== tick) return <>tick {tick}</>;
   return (
     <button type="button" class="ins-link" onClick={() => go({ tick })}>
       tick {tick}

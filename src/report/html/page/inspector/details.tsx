@@ -10,9 +10,9 @@ const MAX_PACKETS = 12;
 const MAX_MEMBERS = 300;
 
 /** The corrections round the tick. */
-export function CorrectionList({ film, place, go }: Viewing) {
-  const { corrections } = film.reel;
-  const near = neighbour(film, { ...place, correction: null }, 1) || corrections.length;
+export function CorrectionList({ log, place, go }: Viewing) {
+  const { corrections } = log.tickLog;
+  const near = neighbour(log, { ...place, correction: null }, 1) || corrections.length;
   const from = Math.max(0, Math.min(corrections.length - LISTED_CORRECTIONS, near - LISTED_CORRECTIONS / 2));
   return (
     <section class="ins-card">
@@ -24,7 +24,7 @@ export function CorrectionList({ film, place, go }: Viewing) {
             <button
               type="button"
               aria-current={from + index + 1 === place.correction}
-              onClick={() => go(atCorrection(film, from + index + 1))}
+              onClick={() => go(atCorrection(log, from + index + 1))}
             >
               <b>Tick {tick}</b> <span>seat {seat}</span> <span>{cause ?? "unknown"}</span>{" "}
               <code>{changes.map(([path]) => path).join(", ")}</code>
@@ -37,15 +37,15 @@ export function CorrectionList({ film, place, go }: Viewing) {
 }
 
 /** What the timeline has at the tick, in words. */
-export function TickCard({ film, place: { tick, seat } }: Viewing) {
-  const { events = [], fates = [], happenings = [], outcome } = film.frame(tick);
-  const { actual, predicted } = film.players(tick, seat);
-  const [fromMs, toMs] = [film.timeOf(tick), film.timeOf(tick + 1)];
+export function TickCard({ log, place: { tick, seat } }: Viewing) {
+  const { events = [], fates = [], happenings = [], outcome } = log.frame(tick);
+  const { actual, predicted } = log.players(tick, seat);
+  const [fromMs, toMs] = [log.timeOf(tick), log.timeOf(tick + 1)];
   const packets = useMemo(
-    () => film.reel.packets?.filter(([of, , sentMs]) => of === seat && sentMs >= fromMs && sentMs < toMs) ?? [],
-    [film, tick, seat],
+    () => log.tickLog.packets?.filter(([of, , sentMs]) => of === seat && sentMs >= fromMs && sentMs < toMs) ?? [],
+    [log, tick, seat],
   );
-  const input = seat === null ? undefined : film.input(tick, seat);
+  const input = seat === null ? undefined : log.input(tick, seat);
   const lines = [
     ...events.map(({ name, data }) => [MARKS.event, `${name} ${inline(data)}`] as const),
     ...happenings.map(([of, text]) => [MARKS.happening, `Seat ${of} ${text}`] as const),
@@ -94,8 +94,8 @@ function inline(value: unknown): string {
 }
 
 /** The authority's state, with what the tick changed. */
-export function StateCard({ film, place: { tick } }: Viewing) {
-  const [state, before] = [film.state(tick), film.state(tick - 1)];
+export function StateCard({ log, place: { tick } }: Viewing) {
+  const [state, before] = [log.state(tick), log.state(tick - 1)];
   return (
     <section class="ins-card" aria-label="State">
       <h2>State after tick {tick}</h2>

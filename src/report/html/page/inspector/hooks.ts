@@ -26,21 +26,21 @@ export function useLatest<Value>(value: Value): { readonly current: Value } {
 }
 
 /** Moves through the ticks at `speed` times the match's own pace. With 0 it rests. */
-export function usePlayback(film: UnpackedLog, tick: number, speed: number, onTick: (tick: number) => void): void {
+export function usePlayback(log: UnpackedLog, tick: number, speed: number, onTick: (tick: number) => void): void {
   const latest = useLatest({ tick, onTick });
   useEffect(() => {
     if (speed === 0) return;
-    let atMs = film.timeOf(latest.current.tick);
+    let atMs = log.timeOf(latest.current.tick);
     let lastMs: number | undefined;
     let frame = requestAnimationFrame(function advance(nowMs) {
       atMs += Math.min(MAX_FRAME_MS, nowMs - (lastMs ?? nowMs)) * speed;
       lastMs = nowMs;
-      const next = atMs >= film.timeOf(film.inspection.lastTick) ? film.inspection.lastTick : film.tickAt(atMs);
+      const next = atMs >= log.timeOf(log.inspection.lastTick) ? log.inspection.lastTick : log.tickAt(atMs);
       if (next > latest.current.tick) latest.current.onTick(next);
       frame = requestAnimationFrame(advance);
     });
     return () => cancelAnimationFrame(frame);
-  }, [film, speed]);
+  }, [log, speed]);
 }
 
 /** Keys, by `KeyboardEvent.key`, wherever the focused control has no use for them itself. */

@@ -7,7 +7,7 @@ export { INSPECTOR_CSS } from "./style.js";
 
 export interface InspectorProps {
   readonly set: InspectionSet;
-  /** Empty for the first. */
+  /** The id of the inspection to show. If it is empty, the first is shown. */
   readonly id: string;
   readonly query: URLSearchParams;
   readonly setQuery: (query: URLSearchParams) => void;
@@ -17,14 +17,14 @@ export interface InspectorProps {
 export function Inspector({ set, id, query, setQuery }: InspectorProps) {
   const { inspections } = set;
   const inspection = id === "" ? inspections[0] : inspections.find((each) => each.id === id);
-  const [film, setFilm] = useState<UnpackedLog | Error>();
+  const [log, setLog] = useState<UnpackedLog | Error>();
   useEffect(() => {
     let isWanted = true;
-    setFilm(undefined);
+    setLog(undefined);
     if (inspection !== undefined) {
       void UnpackedLog.open(inspection)
         .catch((error) => new Error(String(error)))
-        .then((opened) => isWanted && setFilm(opened));
+        .then((opened) => isWanted && setLog(opened));
     }
     return () => {
       isWanted = false;
@@ -55,13 +55,13 @@ export function Inspector({ set, id, query, setQuery }: InspectorProps) {
         )}
       </div>
       {inspection !== undefined && inspection.notes.length > 0 && <p class="ins-note">{inspection.notes.join(" ")}</p>}
-      {film instanceof Error && (
+      {log instanceof Error && (
         <p class="ins-note ins-fault">
-          This match cannot be unpacked. The file is damaged, or the browser is too old. {film.message}
+          This match cannot be unpacked. The file is damaged, or the browser is too old. {log.message}
         </p>
       )}
-      {film instanceof UnpackedLog && film.inspection === inspection && (
-        <MatchViewer key={inspection.id} {...{ film, query, setQuery }} />
+      {log instanceof UnpackedLog && log.inspection === inspection && (
+        <MatchViewer key={inspection.id} log={log} query={query} setQuery={setQuery} />
       )}
     </div>
   );

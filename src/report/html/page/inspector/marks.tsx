@@ -1,7 +1,7 @@
 /** A sign on the timeline. Each has a shape of its own, so that none is told by colour alone. */
 export interface Mark {
   readonly name: string;
-  /** Round the origin, about ten pixels across. */
+  /** The shape is centred on the origin, and is about ten pixels across. */
   readonly path: string;
   /** A CSS variable. */
   readonly colour: string;

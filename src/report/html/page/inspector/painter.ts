@@ -10,40 +10,40 @@ const WARM_UP_MS = 500;
 export class Painter {
   /** Whether the renderer has ever asked for the ghost. One that does not needs a second picture beside it. */
   drawsGhost = false;
-  readonly #film: UnpackedLog;
+  readonly #log: UnpackedLog;
   readonly #renderer: Renderer<Game>;
   readonly #canvas: HTMLCanvasElement;
   #draw: ((view: View<Game>) => void) | undefined;
   #tick = 0;
 
-  constructor(film: UnpackedLog, renderer: Renderer<Game>, canvas: HTMLCanvasElement) {
-    this.#film = film;
+  constructor(log: UnpackedLog, renderer: Renderer<Game>, canvas: HTMLCanvasElement) {
+    this.#log = log;
     this.#renderer = renderer;
     this.#canvas = canvas;
   }
 
   paint(place: Bookmark): void {
-    const film = this.#film;
-    const warmTicks = Math.ceil(WARM_UP_MS / film.reel.tickMs);
+    const log = this.#log;
+    const warmTicks = Math.ceil(WARM_UP_MS / log.tickLog.tickMs);
     const { tick } = place;
     if (this.#draw === undefined || tick < this.#tick || tick > this.#tick + warmTicks) {
       this.#draw = this.#renderer(this.#canvas);
-      this.#tick = film.clamp(tick - warmTicks) - 1;
+      this.#tick = log.clamp(tick - warmTicks) - 1;
     }
     for (let next = this.#tick + 1; next < tick; next++) {
-      if (film.frame(next).events !== undefined) this.#show({ ...place, tick: next });
+      if (log.frame(next).events !== undefined) this.#show({ ...place, tick: next });
     }
     this.#show(place);
   }
 
   #show({ tick, seat, show }: Bookmark): void {
-    const film = this.#film;
-    const state = film.state(tick);
-    const { events = [], outcome } = film.frame(tick);
+    const log = this.#log;
+    const state = log.state(tick);
+    const { events = [], outcome } = log.frame(tick);
     const isNew = tick > this.#tick;
     this.#tick = tick;
     if (state === undefined) return;
-    const { actual, predicted } = film.players(tick, seat);
+    const { actual, predicted } = log.players(tick, seat);
     const self = (show === "authority" ? undefined : predicted) ?? actual;
     const ghostOf = (): unknown => {
       this.drawsGhost = true;
@@ -59,10 +59,10 @@ export class Painter {
         ? events.map((event, index) => ({ ...event, tick, id: tick * 1024 + index, predicted: false }))
         : [],
       cancelled: [],
-      settings: film.reel.settings,
+      settings: log.tickLog.settings,
       outcome,
       tick,
-      timeMs: tick * film.reel.tickMs,
+      timeMs: tick * log.tickLog.tickMs,
     };
     this.#draw?.(view as unknown as View<Game>);
   }

@@ -16,11 +16,11 @@ let loading: Promise<Renderer<Game>> | undefined;
 
 /** The match at one tick, with one seat's prediction over it. */
 export function Picture(viewing: Viewing) {
-  const { film, place, go } = viewing;
+  const { log, place, go } = viewing;
   const [failure, setFailure] = useState<string>();
   const [isSplit, setSplit] = useState(false);
   const isPlain = load === undefined || failure !== undefined;
-  const differs = film.players(place.tick, place.seat).predicted !== undefined;
+  const differs = log.players(place.tick, place.seat).predicted !== undefined;
   const captions: Record<Layer, string> = {
     both:
       isSplit && !isPlain
@@ -45,7 +45,7 @@ export function Picture(viewing: Viewing) {
           value={String(place.seat)}
           onChange={(event) => go({ seat: Number(event.currentTarget.value) })}
         >
-          {film.reel.seats.map((seat) => (
+          {log.tickLog.seats.map((seat) => (
             <option key={seat} value={String(seat)}>
               Seat {seat}
             </option>
@@ -75,7 +75,7 @@ interface GamePictureProps extends Viewing {
   readonly onSplit: (isSplit: boolean) => void;
 }
 
-function GamePicture({ film, place, onFailure, isSplit, onSplit }: GamePictureProps) {
+function GamePicture({ log, place, onFailure, isSplit, onSplit }: GamePictureProps) {
   const [main, beside] = [useRef<HTMLCanvasElement>(null), useRef<HTMLCanvasElement>(null)];
   const [lens, setLens] = useState<string>();
   const [painters, setPainters] = useState<Painter[]>([]);
@@ -84,16 +84,16 @@ function GamePicture({ film, place, onFailure, isSplit, onSplit }: GamePicturePr
     loading ??= load?.();
     loading?.then(
       (renderer) =>
-        setPainters([main, beside].flatMap(({ current }) => (current ? new Painter(film, renderer, current) : []))),
+        setPainters([main, beside].flatMap(({ current }) => (current ? new Painter(log, renderer, current) : []))),
       (error) => onFailure(String(error)),
     );
-  }, [film]);
+  }, [log]);
   useLayoutEffect(() => {
     const [first, second] = painters;
     if (first === undefined || second === undefined || width === 0) return;
     try {
       first.paint(place);
-      // Also where the two agree, or the picture would jump between layouts as the match plays.
+      // This holds even where the two agree, or else the picture would jump between layouts as the match plays.
       const needsSecond = !first.drawsGhost && place.show === "both";
       onSplit(needsSecond);
       if (needsSecond) second.paint({ ...place, show: "authority" });

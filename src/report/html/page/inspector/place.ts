@@ -15,14 +15,14 @@ export interface Bookmark {
 }
 
 /** Whatever a query gets wrong falls back to the nearest thing that there is. */
-export function bookmarkOf(film: UnpackedLog, query: URLSearchParams): Bookmark {
+export function bookmarkOf(log: UnpackedLog, query: URLSearchParams): Bookmark {
   const whole = (name: string): number | undefined =>
     /^\d{1,15}$/.test(query.get(name) ?? "") ? Number(query.get(name)) : undefined;
-  const { seats, corrections } = film.reel;
+  const { seats, corrections } = log.tickLog;
   const number = whole("correction") ?? 0;
   const selected = corrections[number - 1];
   return {
-    tick: film.clamp(whole("tick") ?? selected?.tick ?? film.inspection.focusTick),
+    tick: log.clamp(whole("tick") ?? selected?.tick ?? log.inspection.focusTick),
     correction: selected === undefined ? null : number,
     seat: seats.find((seat) => seat === whole("seat")) ?? selected?.seat ?? seats[0] ?? null,
     show: LAYERS.find((layer) => layer === query.get("show")) ?? "both",
@@ -37,20 +37,20 @@ export function queryOf({ tick, correction, seat, show }: Bookmark): URLSearchPa
   return query;
 }
 
-export function selectedOf(film: UnpackedLog, { correction }: Bookmark): InspectedCorrection | undefined {
-  return film.reel.corrections[(correction ?? 0) - 1];
+export function selectedOf(log: UnpackedLog, { correction }: Bookmark): InspectedCorrection | undefined {
+  return log.tickLog.corrections[(correction ?? 0) - 1];
 }
 
 /** What changes when a correction is chosen. Nothing, if there is no such one. */
-export function atCorrection(film: UnpackedLog, number: number): Partial<Bookmark> {
-  const correction = film.reel.corrections[number - 1];
+export function atCorrection(log: UnpackedLog, number: number): Partial<Bookmark> {
+  const correction = log.tickLog.corrections[number - 1];
   return correction === undefined ? {} : { correction: number, tick: correction.tick, seat: correction.seat };
 }
 
 /** The number of the correction before or after this place, or 0. */
-export function neighbour(film: UnpackedLog, place: Bookmark, step: 1 | -1): number {
-  const { corrections } = film.reel;
-  if (place.correction !== null && selectedOf(film, place)?.tick === place.tick) {
+export function neighbour(log: UnpackedLog, place: Bookmark, step: 1 | -1): number {
+  const { corrections } = log.tickLog;
+  if (place.correction !== null && selectedOf(log, place)?.tick === place.tick) {
     return corrections[place.correction + step - 1] === undefined ? 0 : place.correction + step;
   }
   const index =
@@ -62,7 +62,7 @@ export function neighbour(film: UnpackedLog, place: Bookmark, step: 1 | -1): num
 
 /** What every part of the inspector is given. Going to a tick stops playback. */
 export interface Viewing {
-  readonly film: UnpackedLog;
+  readonly log: UnpackedLog;
   readonly place: Bookmark;
   readonly go: (change: Partial<Bookmark>) => void;
 }

@@ -10,10 +10,10 @@ const MARGIN = 34;
 type Role = "" | "predicted" | "authority";
 
 /** For a game with no renderer: its players as a table, and on a map if they have x and y. */
-export function PlainPicture({ film, place }: Viewing) {
-  const players = film.state(place.tick)?.players ?? [];
+export function PlainPicture({ log, place }: Viewing) {
+  const players = log.state(place.tick)?.players ?? [];
   if (players.length === 0) return <p class="ins-empty">There is no player at this tick.</p>;
-  const { predicted } = film.players(place.tick, place.seat);
+  const { predicted } = log.players(place.tick, place.seat);
   const shown = players.flatMap((player): [Player, Role][] => {
     if (player.seat !== predicted?.seat || place.show === "authority") return [[player, ""]];
     const own: [Player, Role] = [predicted, "predicted"];
@@ -22,7 +22,7 @@ export function PlainPicture({ film, place }: Viewing) {
   const fields = Object.keys(players[0] as Player).filter((field) => field !== "seat");
   return (
     <div class="ins-plain">
-      {film.reel.map && <PlayerMap map={film.reel.map} shown={shown} seat={place.seat} />}
+      {log.tickLog.map && <PlayerMap map={log.tickLog.map} shown={shown} seat={place.seat} />}
       <div class="ins-scroll">
         <table class="ins-fields">
           <thead>

@@ -73,8 +73,8 @@ export const INSPECTOR_CSS = `
 .ins .ins-names button { padding: 0 7px; font-weight: 600; }
 .ins-rows { display: grid; text-align: right; }
 .ins-rows, .ins-axis { color: var(--muted); font-size: 11.5px; }
-.ins-sheet { position: relative; flex: 1; min-width: 0; }
-.ins-sheet canvas { display: block; width: 100%; cursor: crosshair; touch-action: pan-y; user-select: none; }
+.ins-lanes-canvas { position: relative; flex: 1; min-width: 0; }
+.ins-lanes-canvas canvas { display: block; width: 100%; cursor: crosshair; touch-action: pan-y; user-select: none; }
 .ins-tip { position: absolute; z-index: 2; padding: 5px 9px; border-radius: 6px; background: var(--text); color: var(--surface); font-size: 12px; pointer-events: none; overflow-wrap: anywhere; }
 .ins-legend { display: flex; flex-wrap: wrap; gap: 3px 12px; color: var(--muted); font-size: 12px; }
 .ins kbd { display: inline-block; min-width: 20px; margin-right: 2px; padding: 0 4px; border: 1px solid var(--border); border-radius: 4px; background: var(--surface); font: 11px/18px var(--mono); text-align: center; }

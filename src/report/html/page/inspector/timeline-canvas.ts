@@ -84,7 +84,7 @@ export class TimelineCanvas {
     return x + width;
   }
 
-  /** Bold text on a plate, kept within the sheet. */
+  /** Draws bold text on a filled box, and keeps it within the canvas. */
   tag(text: string, x: number, y: number, plate: string, variable: string): void {
     const width = this.measure(text, 600) + 12;
     const left = Math.max(0, Math.min(this.width - width, x));
@@ -102,7 +102,7 @@ export class TimelineCanvas {
       const [x, y, toX, toY] = spot.line;
       const [dx, dy] = [toX - x, toY - y];
       const along = Math.max(0, Math.min(1, ((atX - x) * dx + (atY - y) * dy) / (dx * dx + dy * dy || 1)));
-      // A sign is aimed at, and a line is only crossed.
+      // A point wins over a line, because the pointer may cross a line by accident.
       const awayPx = Math.hypot(atX - x - along * dx, atY - y - along * dy) + (dy === 0 ? 0 : 3);
       if (awayPx <= leastPx) [nearest, leastPx] = [spot, awayPx];
     }

@@ -22,15 +22,15 @@ export interface Zoom {
   readonly pan: (byMs: number) => void;
 }
 
-export function useZoom(film: UnpackedLog, tick: number): Zoom {
-  const { tickMs } = film.reel;
-  const [startMs, endMs] = [film.timeOf(film.inspection.firstTick - 2), film.timeOf(film.inspection.lastTick + 2)];
+export function useZoom(log: UnpackedLog, tick: number): Zoom {
+  const { tickMs } = log.tickLog;
+  const [startMs, endMs] = [log.timeOf(log.inspection.firstTick - 2), log.timeOf(log.inspection.lastTick + 2)];
   const lengthOf = (wantedMs: number): number => Math.min(endMs - startMs, Math.max(MIN_SPAN_TICKS * tickMs, wantedMs));
   const fit = (fromMs: number, lengthMs: number): Span => ({
     fromMs: Math.max(startMs, Math.min(endMs - lengthMs, fromMs)),
     lengthMs,
   });
-  const atMs = film.timeOf(tick);
+  const atMs = log.timeOf(tick);
   const centred = (lengthMs: number): Span => fit(atMs - lengthMs / 2, lengthMs);
   const [span, setSpan] = useState(() => centred(lengthOf(Math.min(FIRST_SPAN_TICKS, innerWidth / 10) * tickMs)));
   useLayoutEffect(() => {
@@ -48,38 +48,38 @@ export function useZoom(film: UnpackedLog, tick: number): Zoom {
 }
 
 /** A lane for each machine. Dragging on the lanes scrubs, and on the axis or with Shift it pans. */
-export function TimelineView({ film, place, go, zoom }: Viewing & { zoom: Zoom }) {
+export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom }) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const sheet = useRef<TimelineCanvas | null>(null);
+  const timeline = useRef<TimelineCanvas | null>(null);
   const drag = useRef<{ startX: number; lastX: number; pans: boolean; hasMoved: boolean } | null>(null);
   const [tip, setTip] = useState<{ x: number; y: number; text: string }>();
   const { width } = useSize(canvas);
   const theme = useTheme();
   const { span } = zoom;
-  const { seats: all, packets } = film.reel;
+  const { seats: all, packets } = log.tickLog;
   const seats = all.filter((seat, index) => index < MAX_LANES || seat === place.seat);
-  const height = AXIS_PX + AUTHORITY_PX + seats.length * laneHeight(film);
+  const height = AXIS_PX + AUTHORITY_PX + seats.length * laneHeight(log);
   useLayoutEffect(() => {
     if (canvas.current === null || width === 0) return;
-    sheet.current = new TimelineCanvas(canvas.current, span, width, height);
-    new LaneMarks(sheet.current, film, place, seats).draw();
+    timeline.current = new TimelineCanvas(canvas.current, span, width, height);
+    new LaneMarks(timeline.current, log, place, seats).draw();
   }, [span, width, height, theme, place.tick, place.correction, place.seat]);
 
   const msPerPx = span.lengthMs / width;
   const timeAt = (x: number): number => span.fromMs + Math.max(0, Math.min(width, x)) * msPerPx;
   const move = ({ offsetX: x, offsetY: y }: PointerEvent): void => {
     const held = drag.current;
-    const spot = held === null ? sheet.current?.spotAt(x, y) : undefined;
+    const spot = held === null ? timeline.current?.spotAt(x, y) : undefined;
     setTip(spot && { x: Math.max(0, Math.min(x + 12, width - TIP_PX)), y: y + 16, text: spot.text });
     if (held === null || (!held.hasMoved && Math.abs(x - held.startX) < CLICK_PX)) return;
     if (held.pans) zoom.pan((held.lastX - x) * msPerPx);
-    else go({ tick: film.tickAt(timeAt(x)) });
+    else go({ tick: log.tickAt(timeAt(x)) });
     Object.assign(held, { lastX: x, hasMoved: true });
   };
   const release = ({ offsetX: x, offsetY: y }: PointerEvent): void => {
     if (drag.current?.hasMoved === false) {
-      const number = sheet.current?.spotAt(x, y)?.correction;
-      go(number === undefined ? { tick: film.tickAt(timeAt(x)) } : atCorrection(film, number));
+      const number = timeline.current?.spotAt(x, y)?.correction;
+      go(number === undefined ? { tick: log.tickAt(timeAt(x)) } : atCorrection(log, number));
     }
     drag.current = null;
   };
@@ -102,10 +102,10 @@ export function TimelineView({ film, place, go, zoom }: Viewing & { zoom: Zoom }
             <span>time</span>
           </div>
           <div style={{ height: `${AUTHORITY_PX}px` }}>
-            <b>{film.reel.authority}</b>
+            <b>{log.tickLog.authority}</b>
           </div>
           {seats.map((seat) => (
-            <div key={seat} style={{ height: `${laneHeight(film)}px` }}>
+            <div key={seat} style={{ height: `${laneHeight(log)}px` }}>
               <button type="button" aria-pressed={seat === place.seat} onClick={() => go({ seat })}>
                 Seat {seat}
               </button>
@@ -119,12 +119,12 @@ export function TimelineView({ film, place, go, zoom }: Viewing & { zoom: Zoom }
             </div>
           ))}
         </div>
-        <div class="ins-sheet">
+        <div class="ins-lanes-canvas">
           <canvas
             ref={canvas}
             style={{ height: `${height}px` }}
             role="img"
-            aria-label={`The timeline from tick ${film.tickAt(span.fromMs)} to ${film.tickAt(span.fromMs + span.lengthMs)}`}
+            aria-label={`The timeline from tick ${log.tickAt(span.fromMs)} to ${log.tickAt(span.fromMs + span.lengthMs)}`}
             onPointerDown={(event) => {
               if (event.button !== 0) return;
               event.currentTarget.setPointerCapture(event.pointerId);
@@ -154,7 +154,7 @@ export function TimelineView({ film, place, go, zoom }: Viewing & { zoom: Zoom }
       <Legend
         without={[
           ...(packets === null ? [MARKS.down, MARKS.up, MARKS.dropped] : []),
-          ...(film.inspection.fault === null ? [MARKS.fault] : []),
+          ...(log.inspection.fault === null ? [MARKS.fault] : []),
         ]}
       />
     </>

@@ -32,8 +32,8 @@ interface TransportProps extends Viewing {
 }
 
 /** Play, step, scrub and zoom. */
-export function Transport({ film, place: { tick }, go, zoom, isPlaying, toggle, speed, setSpeed }: TransportProps) {
-  const { firstTick, lastTick } = film.inspection;
+export function Transport({ log, place: { tick }, go, zoom, isPlaying, toggle, speed, setSpeed }: TransportProps) {
+  const { firstTick, lastTick } = log.inspection;
   return (
     <div class="ins-row ins-transport">
       <span class="ins-group">
@@ -62,7 +62,7 @@ export function Transport({ film, place: { tick }, go, zoom, isPlaying, toggle, 
         onInput={(event) => go({ tick: Number(event.currentTarget.value) })}
       />
       <span class="ins-clock">
-        <b>Tick {tick}</b> {seconds(film.timeOf(tick))}
+        <b>Tick {tick}</b> {seconds(log.timeOf(tick))}
       </span>
       <span class="ins-group">
         <IconButton icon="out" label="Zoom out" onClick={() => zoom.by(2)} />

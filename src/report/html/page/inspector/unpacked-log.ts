@@ -15,21 +15,21 @@ export class UnpackedLog {
 
   private constructor(
     readonly inspection: Inspection,
-    readonly reel: TickLog,
+    readonly tickLog: TickLog,
   ) {
-    for (const { state, inputs } of reel.frames) {
+    for (const { state, inputs } of tickLog.frames) {
       this.#states.push(patched(this.#states.at(-1), state) as State | undefined);
       this.#inputs.push(patched(this.#inputs.at(-1) ?? {}, inputs) as Record<number, unknown>);
     }
   }
 
-  /** The nearest tick that it has. */
+  /** The nearest tick that the log has. */
   clamp(tick: number): number {
     return Math.max(this.inspection.firstTick, Math.min(this.inspection.lastTick, Math.round(tick)));
   }
 
   frame(tick: number): Frame {
-    return this.reel.frames[this.#index(tick)] as Frame;
+    return this.tickLog.frames[this.#index(tick)] as Frame;
   }
 
   /** Undefined if `setup` did not finish. */
@@ -48,9 +48,9 @@ export class UnpackedLog {
     return { actual, predicted: patch === undefined ? undefined : (patched(actual, patch) as Player) };
   }
 
-  /** Beyond its ends, as if the ticks went on evenly. */
+  /** The time of a tick. Beyond the ends of the log, ticks are taken to go on evenly. */
   timeOf(tick: number): number {
-    return this.frame(tick).atMs + (tick - this.clamp(tick)) * this.reel.tickMs;
+    return this.frame(tick).atMs + (tick - this.clamp(tick)) * this.tickLog.tickMs;
   }
 
   /** The tick that is nearest to a time. */

@@ -22,22 +22,22 @@ const KEYS = [
 ] as const;
 
 interface ViewerProps {
-  readonly film: UnpackedLog;
+  readonly log: UnpackedLog;
   readonly query: URLSearchParams;
   readonly setQuery: (query: URLSearchParams) => void;
 }
 
-/** One inspection. Where the reader is lives in the address, so every view has a link. */
-export function MatchViewer({ film, query, setQuery }: ViewerProps) {
-  const { firstTick, lastTick, fault } = film.inspection;
-  const place = bookmarkOf(film, query);
+/** One inspection. The reader's place is kept in the address, so every view has a link. */
+export function MatchViewer({ log, query, setQuery }: ViewerProps) {
+  const { firstTick, lastTick, fault } = log.inspection;
+  const place = bookmarkOf(log, query);
   const [isPlaying, setPlaying] = useState(false);
   const [speed, setSpeed] = useState(1);
-  const zoom = useZoom(film, place.tick);
-  // Two keys can come between two renders.
+  const zoom = useZoom(log, place.tick);
+  // Two key presses can come between two renders, so the place is read afresh for each.
   const now: { current: Bookmark } = useLatest(place);
   const move = (change: Partial<Bookmark>): void => {
-    now.current = { ...now.current, ...change, tick: film.clamp(change.tick ?? now.current.tick) };
+    now.current = { ...now.current, ...change, tick: log.clamp(change.tick ?? now.current.tick) };
     setQuery(queryOf(now.current));
   };
   const go = (change: Partial<Bookmark>): void => {
@@ -48,7 +48,7 @@ export function MatchViewer({ film, query, setQuery }: ViewerProps) {
     if (!isPlaying && place.tick === lastTick) move({ tick: firstTick });
     setPlaying(!isPlaying && firstTick < lastTick);
   };
-  usePlayback(film, place.tick, isPlaying ? speed : 0, (tick) => (tick === lastTick ? go : move)({ tick }));
+  usePlayback(log, place.tick, isPlaying ? speed : 0, (tick) => (tick === lastTick ? go : move)({ tick }));
 
   const step = (by: number) => (isShifted: boolean) =>
     go({ tick: now.current.tick + by * (isShifted ? LONG_STEP_TICKS : 1) });
@@ -59,9 +59,9 @@ export function MatchViewer({ film, query, setQuery }: ViewerProps) {
     ArrowRight: step(1),
     Home: () => go({ tick: firstTick }),
     End: () => go({ tick: lastTick }),
-    p: () => go(atCorrection(film, neighbour(film, now.current, -1))),
-    n: () => go(atCorrection(film, neighbour(film, now.current, 1))),
-    c: () => go({ tick: selectedOf(film, now.current)?.calls[0]?.tick }),
+    p: () => go(atCorrection(log, neighbour(log, now.current, -1))),
+    n: () => go(atCorrection(log, neighbour(log, now.current, 1))),
+    c: () => go({ tick: selectedOf(log, now.current)?.calls[0]?.tick }),
     "+": () => zoom.by(0.5),
     "=": () => zoom.by(0.5),
     "-": () => zoom.by(2),
@@ -72,7 +72,7 @@ export function MatchViewer({ film, query, setQuery }: ViewerProps) {
     ">": shift(1),
   });
 
-  const viewing = { film, place, go };
+  const viewing = { log, place, go };
   return (
     <>
       {fault && (
@@ -86,7 +86,7 @@ export function MatchViewer({ film, query, setQuery }: ViewerProps) {
         <CorrectionCard {...viewing} />
       </div>
       <section class="ins-card" aria-label="Timeline">
-        <Transport {...viewing} {...{ zoom, isPlaying, toggle, speed, setSpeed }} />
+        <Transport {...viewing} zoom={zoom} isPlaying={isPlaying} toggle={toggle} speed={speed} setSpeed={setSpeed} />
         <TimelineView {...viewing} zoom={zoom} />
       </section>
       <ul class="ins-legend ins-keys" aria-label="Keys">

@@ -27,7 +27,7 @@ export function Causes({
   );
 }
 
-/** The telling patterns, and the others on request. */
+/** Shows the most informative patterns of corrections, and the others on request. */
 export function PatternList({ patterns }: Pick<PlayView, "patterns">) {
   const telling = patterns.filter(({ isTelling }) => isTelling);
   const [shown, more] = useFirst([...telling, ...patterns.filter(({ isTelling }) => !isTelling)], telling.length);
