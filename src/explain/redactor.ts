@@ -2,8 +2,9 @@ import type { Model } from "../game/model.js";
 import type { Player } from "../game/state.js";
 import { playerAt } from "../game/state.js";
 import { compile } from "../schema/compile.js";
-import { applyChange, type Change, type PathKey } from "../schema/diff.js";
+import { applyChange, type Change } from "../schema/diff.js";
 import { nodeOf, type SchemaNode, schemaOf } from "../schema/t.js";
+import { childAt } from "../schema/walk.js";
 import type { Journal } from "../simulate/journal.js";
 import type { Tick } from "../simulate/tick.js";
 import { Sightlines } from "../simulate/visibility/sightlines.js";
@@ -25,10 +26,14 @@ export class Redactor {
   /** Call it while the journal still has the explanation's ticks. */
   censor(explanation: Explanation): Explanation {
     const changes = explanation.changes.map((change) => this.#shown(change));
-    return { ...explanation, changes, reasons: explanation.reasons.map((reason) => this.#censor(reason, explanation)) };
+    return {
+      ...explanation,
+      changes,
+      reasons: explanation.reasons.map((reason) => this.#redactReason(reason, explanation)),
+    };
   }
 
-  #censor({ cause, tick, write, read, inputNumber }: Reason, { seat, tick: toldTick }: Explanation): Reason {
+  #redactReason({ cause, tick, write, read, inputNumber }: Reason, { seat, tick: toldTick }: Explanation): Reason {
     if (cause === "unexplained") return { cause, tick, detail: "no replay reproduces it" };
     if (read !== undefined)
       return { cause, tick, detail: `at tick ${tick} move read something that the client did not have` };
@@ -54,7 +59,9 @@ export class Redactor {
 
   /** A change may quote a whole list, entity or optional, with server-only fields inside it. */
   #shown(change: Change): Change {
-    const ops = compile<unknown>(schemaOf(change.keys.reduce(childOf, nodeOf(this.#model.playerSchema))));
+    let node = nodeOf(this.#model.playerSchema);
+    for (const key of change.keys) node = childAt(node, key) as SchemaNode;
+    const ops = compile<unknown>(schemaOf(node));
     const visible = (value: unknown): unknown => (value === undefined ? value : ops.copyVisible(ops.create(), value));
     return { ...change, before: visible(change.before), after: visible(change.after) };
   }
@@ -70,10 +77,4 @@ export class Redactor {
     });
     return !ops.equal(ops.copyVisible(ops.create(), before), ops.copyVisible(ops.create(), after));
   }
-}
-
-function childOf(node: SchemaNode, key: PathKey): SchemaNode {
-  if ("inner" in node) return childOf(node.inner as SchemaNode, key);
-  if (node.kind === "struct") return node.fields.find(({ name }) => name === key)?.node as SchemaNode;
-  return (node as { item: SchemaNode }).item;
 }

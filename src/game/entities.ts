@@ -1,6 +1,7 @@
 import { compile } from "../schema/compile.js";
 import { isStructLike } from "../schema/struct.js";
 import { type SchemaNode, schemaOf } from "../schema/t.js";
+import { nodesIn } from "../schema/walk.js";
 
 /** An item of a `t.entities` list. */
 export interface Entity {
@@ -23,13 +24,11 @@ export interface EntityShape {
 
 /** Every kind of entity that a schema holds. */
 export function entityShapesOf(node: SchemaNode): EntityShape[] {
-  if (node.kind === "struct") return node.fields.flatMap((field) => entityShapesOf(field.node));
-  if ("inner" in node) return node.inner === null ? [] : entityShapesOf(node.inner);
-  if (node.kind !== "list" && node.kind !== "keyed") return [];
-  const inside = entityShapesOf(node.item);
-  if (node.kind === "list" || node.key !== "id") return inside;
-  const names = node.item.fields.map(({ name }) => name).filter((name) => name !== "id");
-  return [{ names, create: compile(schemaOf(node.item)).create }, ...inside];
+  return nodesIn(node).flatMap((list) => {
+    if (list.kind !== "keyed" || list.key !== "id") return [];
+    const names = list.item.fields.map(({ name }) => name).filter((name) => name !== "id");
+    return { names, create: compile(schemaOf(list.item)).create };
+  });
 }
 
 /**

@@ -1,21 +1,14 @@
 import { nodeOf, type SchemaNode } from "../schema/t.js";
+import { nodesIn } from "../schema/walk.js";
 import type { Game } from "./types.js";
-
-function childrenOf(node: SchemaNode): readonly SchemaNode[] {
-  if (node.kind === "struct") return node.fields.map((field) => field.node);
-  if ("inner" in node) return node.inner === null ? [] : [node.inner];
-  return "item" in node ? [node.item] : [];
-}
 
 /** Whether a schema has a `t.ownerOnly` anywhere but inside the nodes `except`. */
 export function hasOwnerOnly(node: SchemaNode, except: readonly SchemaNode[] = []): boolean {
-  return (
-    !except.includes(node) && (node.ownerOnly === true || childrenOf(node).some((child) => hasOwnerOnly(child, except)))
-  );
+  return nodesIn(node, (each) => !except.includes(each)).some((each) => each.ownerOnly);
 }
 
 function hasServerOnly(node: SchemaNode): boolean {
-  return node.kind === "serverOnly" || childrenOf(node).some(hasServerOnly);
+  return nodesIn(node).some((each) => each.kind === "serverOnly");
 }
 
 function schemasOf({ input, player, world, settings, join, outcome, events = {}, commands = {} }: Game): SchemaNode[] {

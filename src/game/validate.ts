@@ -1,23 +1,47 @@
 import { compile } from "../schema/compile.js";
 import { isStructLike } from "../schema/struct.js";
-import type { SchemaNode } from "../schema/t.js";
-import { isSchema, MAX_SEATS, nodeOf, type Schema, SchemaError, seated, t, withSeat } from "../schema/t.js";
+import {
+  branch,
+  isSchema,
+  MAX_SEATS,
+  nodeOf,
+  SchemaError,
+  type SchemaNode,
+  type StructNode,
+  withSeat,
+} from "../schema/t.js";
 import { didYouMean } from "../text/nearest.js";
 import { entityListsOf } from "./entity-lists.js";
 import { hasOwnerOnly } from "./hidden-fields.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS, MODES } from "./modes.js";
 import type { Game, Mode } from "./types.js";
 
-function checkProjectiles({ projectiles = {}, world }: Game): void {
-  const names = entityListsOf(nodeOf(world)).map(({ name }) => name);
-  for (const [name, rule] of Object.entries(fieldsOf("projectiles", projectiles))) {
-    if (!names.includes(name)) {
-      const hint = didYouMean(name, names) || " Name one that structs alone lead to.";
-      refuse(`projectiles names "${name}", which is no t.entities list of the world.${hint}`);
-    }
-    checkFunction(`projectiles.${name}`, rule);
-  }
-}
+/** The highest tick rate allowed, which is above the refresh rate of any display. */
+const MAX_TICK_RATE = 1000;
+/** A game may name this many events, and as many commands. */
+const MAX_NAMES = 1024;
+/** Keeps a peer's guessed inputs for all seats small enough to fit in one misprediction report. */
+const MAX_ROLLBACK_TICKS = MAX_PENDING_INPUTS / MAX_PEERS;
+const MAX_INPUT_DELAY_SEC = 0.5;
+const MAX_GRACE_MS = 24 * 3_600_000;
+/** With a longer rewind, players are hit so long after taking cover that lag compensation does more harm than good. */
+const MAX_REWIND_MS = 1000;
+/** The smallest bandwidth budget. Packet headers alone take about a third of it. */
+const MIN_BYTES_PER_SEC = 1000;
+const MAX_BYTES_PER_SEC = 1_200_000;
+const MAX_NAME_LENGTH = 100;
+
+/** Each of these travels in a packet that cannot be refused or put off, so its largest value has to fit. */
+const MAX_BYTES = { input: 16 * 1024, join: 16 * 1024, settings: 1024 * 1024 } as const;
+
+const REQUIRED_RULES = ["setup", "spawn", "move"];
+const OPTIONAL_RULES = ["step", "leave", "idle", "correctionSize"];
+const STRUCTS = ["input", "player", "world"];
+const OPTIONS = ["name", "version", "tickRate", "seats", "netcode", "defaultSettings", "visibility", "projectiles"];
+const OPTIONAL_SCHEMAS = ["settings", "join", "outcome", "commands", "events"];
+const KEYS = [...OPTIONS, ...STRUCTS, ...OPTIONAL_SCHEMAS, ...REQUIRED_RULES, ...OPTIONAL_RULES];
+
+type Fields = Readonly<Record<string, unknown>>;
 
 /** Throws a message with the cause and the fix unless every part of a game's definition is well formed. */
 export function checkGame(game: Game): void {
@@ -27,79 +51,8 @@ export function checkGame(game: Game): void {
   checkProjectiles(game);
 }
 
-/** Above any display's rate. */
-const MAX_TICK_RATE = 1000;
-/** Names of events, and of commands. */
-const MAX_NAMES = 1024;
-/** So that a peer's guesses for all seats fit one account of a correction. */
-const MAX_ROLLBACK_TICKS = MAX_PENDING_INPUTS / MAX_PEERS;
-const MAX_INPUT_DELAY_SEC = 0.5;
-const MAX_GRACE_MS = 24 * 3_600_000;
-/** Beyond this, being shot round a corner is worse than missing. */
-const MAX_REWIND_MS = 1000;
-/** Headers alone take about a third of this. */
-const MIN_BYTES_PER_SEC = 1000;
-const MAX_BYTES_PER_SEC = 1_200_000;
-const MAX_NAME_LENGTH = 100;
-
-const REQUIRED_RULES = ["setup", "spawn", "move"];
-const OPTIONAL_RULES = ["step", "leave", "idle", "correctionSize"];
-const STRUCTS = ["input", "player", "world"];
-const KEYS = [
-  ...["name", "version", "tickRate", "seats", "netcode", "defaultSettings", "visibility", "projectiles", ...STRUCTS],
-  ...["settings", "join", "outcome", "commands", "events", ...REQUIRED_RULES, ...OPTIONAL_RULES],
-];
-
-function checkStruct(name: string, value: unknown): void {
-  if (!isSchema(value) || nodeOf(value).kind !== "struct") refuse(`${name} must be a t.struct({ … }).`);
-}
-
-function checkNamed(name: string, value: unknown): void {
-  if (isSchema(value)) refuse(`${name} must be a plain object of schemas by name, such as { hit: t.struct({ … }) }.`);
-  const entries = Object.entries(fieldsOf(name, value));
-  if (entries.length > MAX_NAMES) refuse(`${name} has ${entries.length} names, and the limit is ${MAX_NAMES}.`);
-  for (const [key, schema] of entries) {
-    if (!isSchema(schema)) refuse(`${name}.${key} must be a schema, such as t.struct({}).`);
-  }
-}
-
-function netcodeRanges(tickRate: number): Record<string, [min: number, max: number, whole: boolean]> {
-  return {
-    inputRedundancy: [0, MAX_PENDING_INPUTS, true],
-    inputQueueLimit: [1, MAX_PENDING_INPUTS, true],
-    snapshotRate: [1, tickRate, false],
-    inputDelayTicks: [0, Math.ceil(tickRate * MAX_INPUT_DELAY_SEC), true],
-    maxRollbackTicks: [1, MAX_ROLLBACK_TICKS, true],
-    graceMs: [0, MAX_GRACE_MS, false],
-    maxRewindMs: [0, MAX_REWIND_MS, false],
-    maxBytesPerSec: [MIN_BYTES_PER_SEC, MAX_BYTES_PER_SEC, false],
-  };
-}
-
-const netcodeKeys = (): string[] => ["mode", "remotes", ...Object.keys(netcodeRanges(1))];
-
-function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): void {
-  const netcode = fieldsOf("netcode", value, netcodeKeys());
-  if (![undefined, "interpolate", "predict"].includes(netcode.remotes as string))
-    refuse(`netcode.remotes must be "interpolate" or "predict", not ${shown(netcode.remotes)}.`);
-  if (netcode.remotes === "predict" && netcode.maxRewindMs)
-    refuse(
-      "remotes that are predicted are drawn in the present, so there is nothing to rewind. Leave out maxRewindMs or remotes.",
-    );
-  if (netcode.mode !== undefined && !MODES.includes(netcode.mode as Mode)) {
-    refuse(`netcode.mode must be "server", "lockstep" or "rollback", not ${shown(netcode.mode)}.`);
-  }
-  if ((netcode.mode ?? "server") !== "server" && fewestSeats > MAX_PEERS) {
-    refuse(`${netcode.mode} is for at most ${MAX_PEERS} players, and seats.min is ${fewestSeats}. Use server mode.`);
-  }
-  for (const [key, range] of Object.entries(netcodeRanges(tickRate))) {
-    if (key === "inputDelayTicks" && netcode[key] === "auto") continue;
-    if (netcode[key] !== undefined) checkNumber(`netcode.${key}`, netcode[key], ...range);
-  }
-}
-
-/** Throws a message with the cause and the fix unless this is a well-formed game. */
-export function checkDefinition(value: unknown): void {
+/** Checks the type and range of each option. The other checks rely on it. */
+function checkDefinition(value: unknown): void {
   const stray = netcodeKeys().find((key) => isStructLike(value) && key in value);
   if (stray !== undefined) refuse(`${stray} is an option of netcode. Write netcode: { ${stray}: … }.`);
   const game = fieldsOf("the game", value, KEYS);
@@ -124,52 +77,56 @@ export function checkDefinition(value: unknown): void {
   if (game.netcode !== undefined) checkNetcode(game.netcode, game.tickRate as number, seats.min as number);
 }
 
-type Fields = Readonly<Record<string, unknown>>;
-
-export function refuse(message: string): never {
-  throw new TypeError(`defineGame: ${message}`);
+function checkStruct(name: string, value: unknown): void {
+  if (!isSchema(value) || nodeOf(value).kind !== "struct") refuse(`${name} must be a t.struct({ … }).`);
 }
 
-export const shown = (value: unknown): string => (typeof value === "string" ? JSON.stringify(value) : String(value));
+function checkNamed(name: string, value: unknown): void {
+  if (isSchema(value)) refuse(`${name} must be a plain object of schemas by name, such as { hit: t.struct({ … }) }.`);
+  const entries = Object.entries(fieldsOf(name, value));
+  if (entries.length > MAX_NAMES) refuse(`${name} has ${entries.length} names, and the limit is ${MAX_NAMES}.`);
+  for (const [key, schema] of entries) {
+    if (!isSchema(schema)) refuse(`${name}.${key} must be a schema, such as t.struct({}).`);
+  }
+}
 
-export function fieldsOf(name: string, value: unknown, known?: readonly string[]): Fields {
-  if (!isStructLike(value)) {
+function checkNetcode(value: unknown, tickRate: number, fewestSeats: number): void {
+  const netcode = fieldsOf("netcode", value, netcodeKeys());
+  if (![undefined, "interpolate", "predict"].includes(netcode.remotes as string))
+    refuse(`netcode.remotes must be "interpolate" or "predict", not ${shown(netcode.remotes)}.`);
+  if (netcode.remotes === "predict" && netcode.maxRewindMs)
     refuse(
-      `${name} must be an object${known && known.length < 6 ? ` with ${known.join(", ")}` : ""}, not ${shown(value)}.`,
+      "remotes that are predicted are drawn in the present, so there is nothing to rewind. Leave out maxRewindMs or remotes.",
     );
+  if (netcode.mode !== undefined && !MODES.includes(netcode.mode as Mode)) {
+    refuse(`netcode.mode must be "server", "lockstep" or "rollback", not ${shown(netcode.mode)}.`);
   }
-  for (const key of known ? Object.keys(value) : []) {
-    if (!known?.includes(key))
-      refuse(`${name} has no option "${key}".${didYouMean(key, known ?? []) || " Remove it."}`);
+  if ((netcode.mode ?? "server") !== "server" && fewestSeats > MAX_PEERS) {
+    refuse(`${netcode.mode} is for at most ${MAX_PEERS} players, and seats.min is ${fewestSeats}. Use server mode.`);
   }
-  return value as Fields;
-}
-
-export function checkNumber(name: string, value: unknown, min: number, max: number, whole: boolean): void {
-  if (typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value))) return;
-  refuse(`${name} must be a ${whole ? "whole " : ""}number from ${min} to ${max}, not ${shown(value)}.`);
-}
-
-export function checkFunction(name: string, value: unknown): void {
-  if (typeof value !== "function") refuse(`${name} must be a function, not ${shown(value)}.`);
-}
-
-/** Each of these travels in a packet that cannot be refused or put off, so its largest value has to fit. */
-const MAX_BYTES = { input: 16 * 1024, join: 16 * 1024, settings: 1024 * 1024 } as const;
-
-function checkState({ world, player, seats }: Game): void {
-  withSeat(player);
-  try {
-    t.struct({ world, players: seated(player as Schema<object>, seats.max) });
-  } catch (error) {
-    if (!(error instanceof SchemaError)) throw error;
-    const cause = error.message.slice(error.message.indexOf(":") + 2);
-    refuse(`the state { world, players } is one schema, with room for ${seats.max} players, and ${cause}`);
+  for (const [key, range] of Object.entries(netcodeRanges(tickRate))) {
+    if (key === "inputDelayTicks" && netcode[key] === "auto") continue;
+    if (netcode[key] !== undefined) checkNumber(`netcode.${key}`, netcode[key], ...range);
   }
 }
+
+function netcodeRanges(tickRate: number): Record<string, [min: number, max: number, whole: boolean]> {
+  return {
+    inputRedundancy: [0, MAX_PENDING_INPUTS, true],
+    inputQueueLimit: [1, MAX_PENDING_INPUTS, true],
+    snapshotRate: [1, tickRate, false],
+    inputDelayTicks: [0, Math.ceil(tickRate * MAX_INPUT_DELAY_SEC), true],
+    maxRollbackTicks: [1, MAX_ROLLBACK_TICKS, true],
+    graceMs: [0, MAX_GRACE_MS, false],
+    maxRewindMs: [0, MAX_REWIND_MS, false],
+    maxBytesPerSec: [MIN_BYTES_PER_SEC, MAX_BYTES_PER_SEC, false],
+  };
+}
+
+const netcodeKeys = (): string[] => ["mode", "remotes", ...Object.keys(netcodeRanges(1))];
 
 /** Throws unless schemas that are each within their own limits also fit a state and a packet. */
-export function checkSizes(game: Game): void {
+function checkSizes(game: Game): void {
   checkState(game);
   for (const [name, limit] of Object.entries(MAX_BYTES)) {
     const schema = game[name as keyof typeof MAX_BYTES];
@@ -178,19 +135,26 @@ export function checkSizes(game: Game): void {
   }
 }
 
-/** Throws unless a game's `visibility` and `t.ownerOnly` fields can be honoured. The rest of it has been checked. */
-export function checkVisibility(game: Game): void {
+function checkState({ world, player, seats }: Game): void {
+  const item = nodeOf(withSeat(player)) as StructNode;
+  const lead = `the state { world, players } is one schema, with room for ${seats.max} players, and`;
+  try {
+    const players = branch(lead, { kind: "keyed", key: "seat", item, maxLength: seats.max }, [item], seats.max);
+    const fields = Object.entries({ world, players }).map(([name, schema]) => ({ name, node: nodeOf(schema) }));
+    branch(lead, { kind: "struct", fields }, [nodeOf(world), nodeOf(players)]);
+  } catch (error) {
+    if (!(error instanceof SchemaError)) throw error;
+    refuse(error.message);
+  }
+}
+
+/** Throws unless a game's `visibility` and `t.ownerOnly` fields can be honoured. Run `checkDefinition` first. */
+function checkVisibility(game: Game): void {
   const lists = entityListsOf(nodeOf(game.world));
+  const entityNodes = lists.map(({ item }) => item);
   const ownerless = { world: game.world, settings: game.settings, outcome: game.outcome };
   for (const [name, schema] of Object.entries(ownerless)) {
-    if (
-      schema === undefined ||
-      !hasOwnerOnly(
-        nodeOf(schema),
-        lists.map(({ item }) => item),
-      )
-    )
-      continue;
+    if (schema === undefined || !hasOwnerOnly(nodeOf(schema), entityNodes)) continue;
     refuse(
       `${name} has a t.ownerOnly that nobody owns. Put it in a player, an entity or an event, or use t.serverOnly.`,
     );
@@ -207,7 +171,7 @@ export function checkVisibility(game: Game): void {
       if (value !== undefined) checkFunction(`${name}.${key}`, value);
     if (within === undefined) return;
     checkNumber(`${name}.within`, within, 1e-6, 1e12, false);
-    if (position === undefined && !(hasPlace(item) && hasPlace(nodeOf(game.player))))
+    if (position === undefined && !(hasPosition(item) && hasPosition(nodeOf(game.player))))
       refuse(
         `${name}.within needs the fields x and y, in those things and in the player. Or give visibility.position.`,
       );
@@ -225,6 +189,45 @@ export function checkVisibility(game: Game): void {
     checkFunction(`visibility.events.${name}`, rule);
 }
 
-function hasPlace(node: SchemaNode): boolean {
+function hasPosition(node: SchemaNode): boolean {
   return node.kind === "struct" && ["x", "y"].every((axis) => node.fields.some(({ name }) => name === axis));
 }
+
+function checkProjectiles({ projectiles = {}, world }: Game): void {
+  const names = entityListsOf(nodeOf(world)).map(({ name }) => name);
+  for (const [name, rule] of Object.entries(fieldsOf("projectiles", projectiles))) {
+    if (!names.includes(name)) {
+      const hint = didYouMean(name, names) || " Name one that structs alone lead to.";
+      refuse(`projectiles names "${name}", which is no t.entities list of the world.${hint}`);
+    }
+    checkFunction(`projectiles.${name}`, rule);
+  }
+}
+
+function fieldsOf(name: string, value: unknown, known?: readonly string[]): Fields {
+  if (!isStructLike(value)) {
+    refuse(
+      `${name} must be an object${known && known.length < 6 ? ` with ${known.join(", ")}` : ""}, not ${shown(value)}.`,
+    );
+  }
+  for (const key of known ? Object.keys(value) : []) {
+    if (!known?.includes(key))
+      refuse(`${name} has no option "${key}".${didYouMean(key, known ?? []) || " Remove it."}`);
+  }
+  return value as Fields;
+}
+
+function checkNumber(name: string, value: unknown, min: number, max: number, whole: boolean): void {
+  if (typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value))) return;
+  refuse(`${name} must be a ${whole ? "whole " : ""}number from ${min} to ${max}, not ${shown(value)}.`);
+}
+
+function checkFunction(name: string, value: unknown): void {
+  if (typeof value !== "function") refuse(`${name} must be a function, not ${shown(value)}.`);
+}
+
+function refuse(message: string): never {
+  throw new TypeError(`defineGame: ${message}`);
+}
+
+const shown = (value: unknown): string => (typeof value === "string" ? JSON.stringify(value) : String(value));

@@ -1,5 +1,6 @@
 import type { Model } from "../game/model.js";
-import { type Field, MAX_SEATS, nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
+import { type Field, MAX_SEATS, nodeOf, type Schema } from "../schema/t.js";
+import { structFields, unwrapped } from "../schema/walk.js";
 import { didYouMean } from "../text/nearest.js";
 import { divide, type Feed, type Measure, totalIn } from "./measure.js";
 import { TEAM } from "./run.js";
@@ -12,7 +13,7 @@ type Owner = (data: unknown, at: unknown, emitter: number) => unknown;
 export function builderFor(model: Model): object {
   const events = (scope: Scope, event: string, given: unknown): ItemStream => {
     if (!model.events.byName.has(event)) throw new TypeError(`A metric's event ${model.events.unknown(event)}`);
-    const fields = fieldsOf(model.game.events?.[event] as Schema);
+    const fields = structFields(nodeOf(model.game.events?.[event] as Schema));
     const source = { when: "event", scope, event } as const;
     if (scope === "team" && given !== undefined) {
       throw new TypeError(`m.team.on("${event}") takes no owner. Use m.player.on for that.`);
@@ -26,8 +27,8 @@ export function builderFor(model: Model): object {
   };
   const side = (scope: Scope, schema: Schema): object => ({
     on: (event: string, owner?: unknown) => events(scope, event, owner),
-    ticks: new ItemStream(feedOf({ when: "tick", scope }), fieldsOf(schema)),
-    end: new ItemStream(feedOf({ when: "end", scope }), fieldsOf(schema)),
+    ticks: new ItemStream(feedOf({ when: "tick", scope }), structFields(nodeOf(schema))),
+    end: new ItemStream(feedOf({ when: "end", scope }), structFields(nodeOf(schema))),
   });
   return {
     player: side("player", model.playerSchema),
@@ -57,7 +58,7 @@ function owned(feed: Feed, owner: Owner): Feed["connect"] {
 
 function ownerOf(event: string, fields: readonly Field[], given: unknown): Owner {
   if (typeof given === "function") return (data, at) => given(data, at);
-  const seats = fields.filter(({ node }) => bare(node).kind === "seat").map(({ name }) => name);
+  const seats = fields.filter(({ node }) => unwrapped(node).kind === "seat").map(({ name }) => name);
   const calls = seats.map((name) => `m.player.on("${event}", "${name}")`);
   const choices = calls.length === 0 ? "Give a function that returns a seat." : `Write ${calls.join(" or ")}.`;
   if (given === undefined) {
@@ -69,13 +70,4 @@ function ownerOf(event: string, fields: readonly Field[], given: unknown): Owner
   if (typeof given === "string" && seats.includes(given)) return (data) => (data as Record<string, unknown>)[given];
   const hint = didYouMean(String(given), seats) || ` ${choices}`;
   throw new TypeError(`The event "${event}" has no t.seat() field "${String(given)}" to be its owner.${hint}`);
-}
-
-function bare(node: SchemaNode): SchemaNode {
-  return "inner" in node && node.inner !== null ? bare(node.inner) : node;
-}
-
-function fieldsOf(schema: Schema): readonly Field[] {
-  const node = bare(nodeOf(schema));
-  return node.kind === "struct" ? node.fields : [];
 }

@@ -2,6 +2,7 @@ import type { Model } from "../game/model.js";
 import type { Player } from "../game/state.js";
 import { CorrectionMonitor } from "../kit/correction-monitor.js";
 import { nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
+import { childrenOf } from "../schema/walk.js";
 
 /** Sliding across more of the world than this looks worse than a jump. */
 const SNAP_SHARE = 0.15;
@@ -43,7 +44,6 @@ export function snapDistanceOf(schema: Schema): number {
 /** The widest range of a predicted fixed-point number, or 0. */
 function widestRange(node: SchemaNode): number {
   if (node.kind === "fixed") return node.max - node.min;
-  if (node.kind === "struct") return Math.max(0, ...node.fields.map((field) => widestRange(field.node)));
-  if (node.kind === "optional") return widestRange(node.inner);
-  return node.kind === "list" || node.kind === "keyed" ? widestRange(node.item) : 0;
+  if (node.kind === "unpredicted" || node.kind === "serverOnly" || node.kind === "press") return 0;
+  return Math.max(0, ...childrenOf(node).map(widestRange));
 }

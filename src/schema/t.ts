@@ -29,12 +29,13 @@ function leaf<T>(shape: Shape, values = 1): Schema<T> {
   return schemaOf(Object.freeze(Object.assign(shape, extent)));
 }
 
-function branch<T>(call: string, shape: Shape, children: readonly SchemaNode[], copies = 1): Schema<T> {
+/** Makes a container of `copies` of its children. If they do not fit, it throws an error that starts with `lead`. */
+export function branch<T>(lead: string, shape: Shape, children: readonly SchemaNode[], copies = 1): Schema<T> {
   const extent = { depth: 1, parts: 1, values: 1, hasPress: shape.kind === "press" };
   for (const child of children) {
     if (child.hasPress && shape.kind !== "struct" && shape.kind !== "unpredicted" && shape.kind !== "serverOnly") {
       throw new SchemaError(
-        `${call}: it cannot hold a t.press(), which needs a fixed place. Move the press to a struct.`,
+        `${lead} it cannot hold a t.press(), which needs a fixed place. Move the press to a struct.`,
       );
     }
     extent.depth = Math.max(extent.depth, child.depth + 1);
@@ -42,13 +43,13 @@ function branch<T>(call: string, shape: Shape, children: readonly SchemaNode[], 
     extent.values += child.values * copies;
     extent.hasPress ||= child.hasPress;
   }
-  if (extent.depth > MAX_DEPTH) throw new SchemaError(`${call}: schemas nest at most ${MAX_DEPTH} deep. Flatten it.`);
+  if (extent.depth > MAX_DEPTH) throw new SchemaError(`${lead} schemas nest at most ${MAX_DEPTH} deep. Flatten it.`);
   if (extent.parts > MAX_PARTS) {
-    throw new SchemaError(`${call}: a schema has at most ${MAX_PARTS} parts. Use t.list() for what repeats.`);
+    throw new SchemaError(`${lead} a schema has at most ${MAX_PARTS} parts. Use t.list() for what repeats.`);
   }
   if (extent.values > MAX_VALUES) {
     throw new SchemaError(
-      `${call}: it could hold ${extent.values} values, and the limit is ${MAX_VALUES}. Lower a length.`,
+      `${lead} it could hold ${extent.values} values, and the limit is ${MAX_VALUES}. Lower a length.`,
     );
   }
   return schemaOf(Object.freeze(Object.assign(shape, extent)));
@@ -78,12 +79,12 @@ function checkRange(call: string, min: number, max: number): void {
 
 function wrap<T>(call: string, kind: "press" | "optional" | "unpredicted" | "serverOnly", value: Schema): Schema<T> {
   const inner = child(call, value);
-  return branch(call, { kind, inner }, [inner]);
+  return branch(`${call}:`, { kind, inner }, [inner]);
 }
 
 function structOf<T>(call: string, fields: Field[]): Schema<T> {
   const children = fields.map((field) => Object.freeze(field).node);
-  return branch(call, { kind: "struct", fields: Object.freeze(fields) }, children);
+  return branch(`${call}:`, { kind: "struct", fields: Object.freeze(fields) }, children);
 }
 
 function withKey<T>(call: string, item: Schema, key: "id" | "seat"): Schema<T> {
@@ -99,7 +100,7 @@ function withKey<T>(call: string, item: Schema, key: "id" | "seat"): Schema<T> {
 
 function keyed<T>(call: string, struct: Schema, key: "id" | "seat", maxLength: number): Schema<T> {
   const item = nodeOf(withKey(call, struct, key)) as StructNode;
-  return branch(call, { kind: "keyed", key, item, maxLength }, [item], maxLength);
+  return branch(`${call}:`, { kind: "keyed", key, item, maxLength }, [item], maxLength);
 }
 
 function seat(): Schema<number> {
@@ -192,7 +193,7 @@ export const t = {
   list<T>(item: Schema<T>, maxLength: number): Schema<T[]> {
     const node = child("t.list", item);
     whole("t.list", "maxLength", maxLength, 1, MAX_LENGTH);
-    return branch("t.list", { kind: "list", item: node, maxLength }, [node], maxLength);
+    return branch("t.list:", { kind: "list", item: node, maxLength }, [node], maxLength);
   },
 
   /** An array of at most `max` structs, each known by a read-only `id` and kept in the order of it. */

@@ -1,28 +1,16 @@
 import type { Model } from "../game/model.js";
 import { nodeOf, type SchemaNode } from "../schema/t.js";
+import { forEachChild, unwrapped } from "../schema/walk.js";
 import type { GameEvent } from "./tick.js";
 
 /** The seats that an event's data names, by its `t.seat()` fields. */
 export function seatsNamedBy(model: Model, event: GameEvent): number[] {
   const schema = model.game.events?.[event.name];
-  return schema === undefined ? [] : seatsIn(nodeOf(schema), event.data);
-}
-
-function seatsIn(node: SchemaNode, value: unknown): number[] {
-  if (value === null) return [];
-  switch (node.kind) {
-    case "seat":
-      return [value as number];
-    case "optional":
-    case "unpredicted":
-    case "serverOnly":
-      return seatsIn(node.inner, value);
-    case "struct":
-      return node.fields.flatMap((field) => seatsIn(field.node, (value as Record<string, unknown>)[field.name]));
-    case "list":
-    case "keyed":
-      return (value as unknown[]).flatMap((item) => seatsIn(node.item, item));
-    default:
-      return [];
-  }
+  const seats: number[] = [];
+  const collect = (node: SchemaNode, value: unknown): void => {
+    if (value !== null && unwrapped(node).kind === "seat") seats.push(value as number);
+    forEachChild(node, value, undefined, collect);
+  };
+  if (schema !== undefined) collect(nodeOf(schema), event.data);
+  return seats;
 }

@@ -1,0 +1,67 @@
+/*
+ * Traversal of schemas and their values, for code that only needs to reach what a node contains. A new kind of
+ * container is added here, and to the code that gives each kind its meaning: assemble, signature, sample and diff.
+ */
+import type { Field, SchemaNode } from "./node.js";
+import type { PathKey } from "./path.js";
+import type { Fields } from "./struct.js";
+
+/** The nodes directly inside a node: the fields of a struct, the item of a list, or what a wrapper holds. */
+export function childrenOf(node: SchemaNode): readonly SchemaNode[] {
+  if (node.kind === "struct") return node.fields.map((field) => field.node);
+  if ("item" in node) return [node.item];
+  return "inner" in node && node.inner ? [node.inner] : [];
+}
+
+/** A node and every node inside it, parents first. A node that `includes` rejects is left out with its contents. */
+export function nodesIn(node: SchemaNode, includes = (_node: SchemaNode): boolean => true): SchemaNode[] {
+  return includes(node) ? [node, ...childrenOf(node).flatMap((child) => nodesIn(child, includes))] : [];
+}
+
+/** A copy of a node with each child replaced. The copy keeps the original's totals, such as `depth`. */
+export function mapChildren(node: SchemaNode, replace: (child: SchemaNode) => SchemaNode): SchemaNode {
+  if (node.kind === "struct")
+    return { ...node, fields: node.fields.map((field) => ({ name: field.name, node: replace(field.node) })) };
+  if ("item" in node) return { ...node, item: replace(node.item) } as SchemaNode;
+  return "inner" in node && node.inner ? { ...node, inner: replace(node.inner) } : node;
+}
+
+/** The node under any wrappers, such as `t.optional` and `t.serverOnly`. A wrapper adds no step to a value's path. */
+export function unwrapped(node: SchemaNode): SchemaNode {
+  return "inner" in node && node.inner ? unwrapped(node.inner) : node;
+}
+
+/** The fields of a struct, which may be wrapped. Any other node has none. */
+export function structFields(node: SchemaNode): readonly Field[] {
+  const bare = unwrapped(node);
+  return bare.kind === "struct" ? bare.fields : [];
+}
+
+/** The node that one step of a path leads to, or undefined if the schema has no such step. */
+export function childAt(node: SchemaNode, key: PathKey): SchemaNode | undefined {
+  const bare = unwrapped(node);
+  return "item" in bare ? bare.item : structFields(bare).find(({ name }) => name === key)?.node;
+}
+
+/** Receives one field or item of a value, the matching part of the other value, and the step that leads to both. */
+export type ChildVisitor = (node: SchemaNode, value: unknown, other: unknown, key: PathKey) => void;
+
+/**
+ * Visits each field or item of a value, looking through wrappers. A scalar and a null have none. Each comes with the
+ * part of `other` that has the same name, position, seat or id, or with undefined if `other` has no such part.
+ */
+export function forEachChild(node: SchemaNode, value: unknown, other: unknown, visit: ChildVisitor): void {
+  if (value === null) return;
+  const bare = unwrapped(node);
+  if (bare.kind === "struct") {
+    for (const { name, node: field } of bare.fields)
+      visit(field, (value as Fields)[name], (other as Fields | undefined)?.[name], name);
+  } else if ("item" in bare) {
+    const others = other as Fields[] | undefined;
+    const byKey = "key" in bare && new Map(others?.map((item) => [item[bare.key], item]));
+    for (const [index, item] of (value as Fields[]).entries()) {
+      const key = byKey ? (item[bare.key] as number) : index;
+      visit(bare.item, item, byKey ? byKey.get(key) : others?.[index], key);
+    }
+  }
+}
