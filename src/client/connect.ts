@@ -35,7 +35,10 @@ export async function connectClient(
   return await takeSeat(options, place, (chosen) => start(chosen, replaced, bindAddress));
 }
 
-/** Has `begin` start a client, in the seat that this tab remembers at `place` if there is one, and ties it to the page. */
+/**
+ * Starts a client with `begin`, in the seat that this tab remembers for `place` if there is one, and ties it to the
+ * page.
+ */
 export async function takeSeat(
   options: Options,
   place: string,
@@ -48,7 +51,7 @@ export async function takeSeat(
   let client: GameClient | undefined;
   if (seat !== undefined && normalRoomCode(room ?? seat.room) === normalRoomCode(seat.room)) {
     client = await begin({ ...options, ...seat, create: false }).catch((error) => {
-      // That seat or that room is gone, so this is a first visit after all.
+      // The remembered seat or room is gone, so the client joins as a newcomer.
       if (isFinal(error)) return undefined;
       throw error;
     });
@@ -69,7 +72,7 @@ export async function start(
   replaced: Partial<Surroundings>,
   bindAddress?: string,
 ): Promise<GameClient> {
-  // `meetPeers` brings its own, which saves the page a round of downloads.
+  // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
   const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
   const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;
   const dial: Surroundings["dial"] = (room, done) => {

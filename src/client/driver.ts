@@ -82,7 +82,7 @@ export class ClientDriver {
 
   /** Runs the ticks that are due. The driver's timer calls it, and so may a frame that wants them first. */
   wake(): void {
-    // A callback may ask for the view, which asks for this.
+    // A callback may ask for the view, which calls `wake` again.
     if (this.#stopped || this.#busy) return;
     this.#run(null);
     if (!this.#stopped) this.#timer.at(this.timestep.nextAtMs);

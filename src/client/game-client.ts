@@ -18,7 +18,7 @@ import { both, type ModeSupport, type Presentation } from "./view/presentation.j
 import { Presenter } from "./view/presenter.js";
 import type { View } from "./view.js";
 
-/** A server that has taken the link and not answered the hello by then never will. */
+/** How long to wait for the answer to the hello once the server has accepted the link. */
 const WELCOME_MS = 3 * TIMEOUT_MS;
 
 /** What a client needs from its machine. `connect` gives it a browser's; the lab and the tests give their own. */
@@ -29,9 +29,9 @@ export interface Surroundings {
   readonly dial: (room: string | undefined, done: (result: RoomLink | Error) => void, end: ClientEnd) => void;
   /** Called once: when the server has welcomed the client, or with the reason why it will not. */
   readonly settled: (error?: Error) => void;
-  /** In place of the options' `controls`. It must fit the schema. */
+  /** Supplies inputs in place of the options' `controls`. Each must fit the schema. */
   readonly input?: (end: ClientEnd) => unknown;
-  /** Also told what the client's end says. */
+  /** A second listener to the client's end. */
   readonly listener?: ClientListener;
   readonly observer?: CallObserver;
   /** What `loadSupport` gives for the game. */
@@ -43,7 +43,7 @@ export interface Surroundings {
   readonly detour?: () => Detour | null;
 }
 
-/** Something that looks on, such as the overlay. */
+/** An observer of the client, such as the overlay. */
 export interface Onlooker {
   corrected?(correction: ClientCorrection<GameSchemas>): void;
   explained?(cause: SharedCause): void;
@@ -98,7 +98,12 @@ export class GameClient implements Client<GameSchemas> {
     this.presenter = mode?.present(setup) ?? new Presenter(setup);
     this.sampler = new InputSampler(model, options.controls);
     this.driver = new ClientDriver({
-      ...{ model, clock, random, observer, token: options.token, spectator: options.spectator },
+      model,
+      clock,
+      random,
+      observer,
+      token: options.token,
+      spectator: options.spectator,
       join: model.resolveJoin(options.join),
       dial: (opened) => this.#dial(opened),
       input: () => this.#input(),

@@ -40,7 +40,7 @@ export class RememberedSeat {
       const unlocked = new Promise<void>((resolve) => {
         unlock = resolve;
       });
-      // It is refused where storage is forbidden too.
+      // Where storage is forbidden, the lock is refused too.
       navigator.locks?.request(this.#key + seat.token, { mode: "shared" }, () => unlocked).catch(() => {});
       this.#write(seat, performance.timeOrigin);
     };
@@ -59,7 +59,7 @@ export class RememberedSeat {
       if (seat === undefined) sessionStorage.removeItem(this.#key);
       else sessionStorage.setItem(this.#key, JSON.stringify({ format: 1, room: seat.room, token: seat.token, page }));
     } catch {
-      // Then a reload joins as a new player.
+      // Without storage, a reloaded page joins as a new player.
     }
   }
 }

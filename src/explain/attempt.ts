@@ -1,6 +1,6 @@
 import { RuleError } from "../simulate/call.js";
 
-/** A mix of two sides' values is one that the game never made, so a rule may well throw on it. That is no match. */
+/** Runs a test, and counts an exception as false. A replay mixes two sides' values in ways that a rule may throw on. */
 export function attempt(test: () => boolean): boolean {
   try {
     return test();

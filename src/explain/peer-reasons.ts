@@ -82,7 +82,7 @@ export class PeerReasons {
         const input = inputOf(real, seat);
         if (input === undefined || this.#model.input.equal(input, this.#guessOf(claim, tick, seat))) continue;
         additions.push({
-          cause: seat === claim.seat ? this.#ledgersWord(real, seat) : "remote-input",
+          cause: seat === claim.seat ? this.#recordedDrop(real, seat) : "remote-input",
           tick,
           what: "input",
           seat,
@@ -97,7 +97,7 @@ export class PeerReasons {
   }
 
   /** Why the sequencer ran another input of a peer's own than the peer did. It may have learnt that since. */
-  #ledgersWord(real: Tick, seat: number): Cause {
+  #recordedDrop(real: Tick, seat: number): Cause {
     let fate: Drop | null | undefined = carriedBy(real, seat);
     for (let number = this.#journal.newest; !fate && number >= 0; number--) {
       const drops = this.#journal.at(number)?.drops;

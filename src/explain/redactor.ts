@@ -11,7 +11,7 @@ import { Sightlines } from "../simulate/visibility/sightlines.js";
 import { eventsAbout } from "./events-about.js";
 import type { Explanation, Reason } from "./explanation.js";
 
-/** Takes out of explanations whatever their seat is not sent, so that it can be told them. */
+/** Removes from an explanation whatever its seat may not see, so that the explanation can be sent to that seat. */
 export class Redactor {
   readonly #model: Model;
   readonly #journal: Journal;

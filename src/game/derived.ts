@@ -1,7 +1,9 @@
 import type { DeepReadonly } from "../schema/t.js";
 import { requireKnownOptions } from "../text/known-options.js";
 
-/** A server's rooms share one declaration, and each may be on another level. */
+/**
+ * How many results are kept by default. A server's rooms share one declaration, and each may be on a different level.
+ */
 const DEFAULT_KEEP = 64;
 
 /**

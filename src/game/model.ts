@@ -14,12 +14,14 @@ import type { Game, GameSchemas, Mode, NamedSchemas, NetcodeOptions } from "./ty
 import { vet } from "./vet.js";
 
 const DEFAULT_SNAPSHOT_RATE = 20;
-/** Longer guesses are so often wrong that the game feels worse than it would with the delay. */
+/**
+ * The default rollback window. Longer guesses are so often wrong that the game feels worse than it would with a delay.
+ */
 const DEFAULT_ROLLBACK_MS = 200;
-/** Long enough for a laptop's lid or a train's tunnel. */
+/** How long a seat is kept for a disconnected player by default: enough for a closed laptop or a tunnel. */
 const DEFAULT_GRACE_MS = 60_000;
 
-/** By a player's usual operations, which all instances of a game share. */
+/** Maps a player's usual operations, which all instances of a game share, to those for the result of `spawn`. */
 const spawnedOps = /* @__PURE__ */ new WeakMap<Ops<Player>, Ops<Player>>();
 
 /** An event or a command. `index` is its number on the wire. */

@@ -1,8 +1,8 @@
 import { type Schema, t } from "../schema/t.js";
 
-/** A drawn time counts in these parts of a tick. */
+/** A drawn time is measured in units of one tick divided by this. */
 export const SEEN_STEPS = 16;
-/** Two snapshots further apart than this are not blended, since the line between them is nowhere that anyone was. */
+/** Two snapshots further apart than this are not blended, because nobody followed the straight line between them. */
 export const MAX_GAP_MS = 500;
 /** As far as a client draws beyond its newest snapshot, and a step more for rounding. */
 export const MAX_BEYOND_MS = 105;

@@ -8,7 +8,7 @@ export function vet(game: Game): void {
     // biome-ignore lint/style/noRestrictedGlobals: a bundler replaces it
     if (process.env.NODE_ENV !== "production") check = checkGame;
   } catch {
-    // This bundler does not, and a page has no `process`.
+    // The bundler did not replace `process.env.NODE_ENV`, and a page has no `process`.
     check = checkGame;
   }
   check?.(game);

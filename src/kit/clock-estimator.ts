@@ -4,8 +4,8 @@
 
 /** How many exchanges are remembered: enough to hold a quick trip in each direction. */
 const WINDOW_SAMPLES = 32;
-/** Old exchanges are trusted less by this much time per time: ten times the drift of a poor crystal. */
-const DRIFT_ALLOWANCE = 0.001;
+/** An exchange's bounds widen by this share of its age, which is ten times the drift of a poor crystal. */
+const MAX_DRIFT = 0.001;
 
 /** Estimates the offset from the local clock to a remote one. */
 export class ClockEstimator {
@@ -28,10 +28,10 @@ export class ClockEstimator {
     this.#highestMs[this.#newest] = highMs;
     this.#receivedAtMs[this.#newest] = receivedAtMs;
 
-    // The quickest trip in each direction gives the tightest bound, so slow ones have no say.
+    // The quickest trip in each direction gives the tightest bound, so slow trips do not affect the result.
     for (let age = 1; age < this.#held; age++) {
       const slot = (this.#newest - age + WINDOW_SAMPLES) % WINDOW_SAMPLES;
-      const slackMs = Math.abs(receivedAtMs - (this.#receivedAtMs[slot] as number)) * DRIFT_ALLOWANCE;
+      const slackMs = Math.abs(receivedAtMs - (this.#receivedAtMs[slot] as number)) * MAX_DRIFT;
       const olderLowMs = (this.#lowestMs[slot] as number) - slackMs;
       const olderHighMs = (this.#highestMs[slot] as number) + slackMs;
       if (olderLowMs > highMs || olderHighMs < lowMs) {

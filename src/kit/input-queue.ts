@@ -49,11 +49,11 @@ export interface InputQueueOptions<Input> {
 
 /** How far a number may lie ahead of the acknowledged one, and how long a lost one is remembered. */
 const WINDOW = 1024;
-/** Always one input in hand, and half a tick for the phase between the two clocks. */
+/** The least depth to aim for: one input in reserve, and half a tick for the phase between the two clocks. */
 const MIN_DEPTH = 1.5;
 /** The queue covers this many mean deviations of the arrivals' timing. */
 const JITTER_COVER = 3;
-/** A stall is waited out, not buffered against: one tick counts for at most this many ticks of jitter. */
+/** Caps one sample of jitter at this many ticks, because a stall should not make the buffer grow. */
 const MAX_JITTER_SAMPLE = 3;
 const LEVEL_RATE = 1 / 16;
 const JITTER_RATE = 1 / 64;

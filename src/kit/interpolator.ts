@@ -29,7 +29,7 @@ export interface Timed<State> {
 /** The delay covers this share of the recent arrivals. The rest are bridged by extrapolation. */
 const COVERED_SHARE = 0.95;
 const WINDOW = 60;
-/** This many arrivals in a row beyond the most that jitter may add are a new delay, and no jitter. */
+/** After this many arrivals in a row that are too late to be jitter, the link's delay is taken to have changed. */
 const SHIFT_ARRIVALS = 3;
 /** Time runs at most this much faster or slower to reach a new delay, which the eye does not notice. */
 const MAX_SLEW = 0.1;

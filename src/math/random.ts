@@ -44,11 +44,11 @@ export function createRandom(seed: number): () => number {
 }
 
 /** A number in [0, 1) that depends on its arguments alone, so a replay has no generator to restore. */
-export function randomAt(seed: number, lane: number, call: number, draw: number): number {
+export function randomAt(seed: number, slot: number, call: number, draw: number): number {
   load("seed", seed);
   let a = mix(bits.getInt32(0) ^ COUNTER_SALT);
   let b = mix(bits.getInt32(4) ^ a);
-  a = mix(((a ^ lane) + b) | 0);
+  a = mix(((a ^ slot) + b) | 0);
   b = mix(((b ^ call) + a) | 0);
   a = mix(((a ^ draw) + b) | 0);
   return (mix(a ^ b) >>> 0) / UINT32_RANGE;

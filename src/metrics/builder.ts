@@ -9,7 +9,7 @@ import type { Scope } from "./types.js";
 
 type Owner = (data: unknown, at: unknown, emitter: number) => unknown;
 
-/** What is behind the type `MetricsBuilder`. */
+/** Builds the object that users see as a `MetricsBuilder`. */
 export function builderFor(model: Model): object {
   const events = (scope: Scope, event: string, given: unknown): ItemStream => {
     if (!model.events.byName.has(event)) throw new TypeError(`A metric's event ${model.events.unknown(event)}`);

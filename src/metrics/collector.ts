@@ -133,7 +133,7 @@ export class MetricsCollector {
     }
   }
 
-  /** A metric that missed an item would look right and be wrong, and so would any that is made from it. */
+  /** Whether a metric is still valid. One that missed an item would be silently wrong, as would any derived from it. */
   #works({ name, listeners }: Opened & { readonly name: string }): boolean {
     return !this.#failed.has(name) && !listeners.some(({ hasFailed }) => hasFailed);
   }

@@ -4,7 +4,7 @@ import { builderFor } from "./builder.js";
 import { Measure, type MetricPlan } from "./measure.js";
 import type { Metric, MetricsBuilder } from "./types.js";
 
-/** Reports put the library's own figures under these. */
+/** Category names that reports use for the library's own figures. */
 const RESERVED = ["netcodeHealth", "anomalies", "sampling"];
 const NAME = /^[^.[\]\p{C}]{1,64}$/u;
 const MAX_METRICS = 512;

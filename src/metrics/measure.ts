@@ -22,7 +22,7 @@ export interface Feed {
   readonly connect: (run: MetricsRun, sink: Sink) => void;
 }
 
-/** What is behind the types `Metric` and `Total`. */
+/** Implements the public types `Metric` and `Total`. */
 export class Measure {
   readonly plan: MetricPlan;
 

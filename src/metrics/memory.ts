@@ -1,4 +1,7 @@
-/** For one owner of one metric: the values that `distinct` remembers, or the starts that await their end. */
+/**
+ * The most entries for one owner of one metric: the values that `distinct` has seen, or the starts that await their
+ * end.
+ */
 const MAX_REMEMBERED = 65_536;
 
 /** What a metric keeps by owner and id, up to a bound. */

@@ -44,14 +44,17 @@ export class MetricsRun {
   /** Every seat that has played. */
   readonly seats = new Set<number>();
   tick = 0;
-  /** Whether the player in hand jumped in this tick. */
+  /** Whether the player being measured teleported in this tick. */
   teleported = false;
   /** The metric being opened or fed. */
   metric = "";
   readonly events = new Map<string, Listener[]>();
   readonly ticks = { player: [] as Listener[], team: [] as Listener[] };
   readonly ends = { player: [] as Listener[], team: [] as Listener[] };
-  /** What the end feeds is emptied first, since a live match is asked many times. */
+  /**
+   * The tallies that the end of a match feeds. They are emptied each time, because a live match is asked for results
+   * often.
+   */
   readonly emptiedAtEnd: { clear(): void }[] = [];
   readonly #meters = new Map<unknown, Opened>();
   /** The listeners of the meter being opened. */
@@ -74,7 +77,7 @@ export class MetricsRun {
     return this.open(open).meter;
   }
 
-  /** The same, with its listeners. */
+  /** Like `meter`, but also returns the meter's listeners. */
   open(open: (run: MetricsRun) => Meter): Opened {
     const outer = this.#used;
     this.#used = [];

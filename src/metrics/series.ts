@@ -12,7 +12,7 @@ const SERIES_NAMES = { event: "on(event)", tick: "ticks", end: "end" };
 type ItemReader = (item: unknown, at: unknown) => unknown;
 const one = (): number => 1;
 
-/** What is behind the type `Series`. */
+/** Implements the public type `Series`. */
 export class ItemStream {
   readonly feed: Feed;
   /** Undefined after `each`, whose items have no schema. */

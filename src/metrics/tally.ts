@@ -1,6 +1,6 @@
 import type { Meter, Sample } from "./run.js";
 
-/** For one owner. Each key is a row of a report. */
+/** The most keys for one owner. Each key is a row of a report. */
 const MAX_KEYS = 256;
 
 /** How values become one. */

@@ -11,7 +11,7 @@ import type { ClientEnd } from "./client-end.js";
 /** What a bot is shown of its client. */
 export type BotClient = Pick<ClientEnd, "self" | "state" | "tick" | "command">;
 
-/** Where bots come from. A project's config is one. */
+/** Supplies bots. A project's config implements it. */
 export interface BotSource {
   readonly game: Game;
   readonly bot?: Bot<Game> | undefined;
@@ -24,9 +24,9 @@ const NO_EVENTS: readonly GameEvent[] = Object.freeze([]);
 /** A project's bot in one seat: shows it what a client sees, and rounds what it answers. */
 export class BotPlayer {
   readonly setup: BotSetup;
-  /** What had to be put right in the last input. */
+  /** The faults that were corrected in the bot's last input. */
   readonly faults: ValueFault[] = [];
-  /** Answers in the bot's place, and may ask it. */
+  /** If set, it produces the input in the bot's place, and may call the bot. */
   override: ((view: BotView<Game>, bot: (view: BotView<Game>) => unknown) => unknown) | undefined;
   readonly #model: Model;
   readonly #config: BotSource;
@@ -47,7 +47,7 @@ export class BotPlayer {
     this.#input = model.input.create();
   }
 
-  /** What it joins with. Throws if the project's `join` does not fit the schema. */
+  /** The data that the bot joins with. Throws if the project's `join` does not fit the schema. */
   join(): unknown {
     const { join, game } = this.#config;
     return this.#model.resolveJoin(join ? join(this.setup) : game.join && sample(game.join, this.setup.random));

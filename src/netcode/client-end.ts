@@ -41,11 +41,17 @@ import {
 import { MAX_MESSAGE_BYTES, ReliableChannel } from "./wire/reliable.js";
 import { SequenceWindow } from "./wire/sequence-window.js";
 
-/** An echo of an older packet than this gives no round trip. Four seconds at 60 ticks. */
+/** How many packets' send times are kept for measuring round trips: four seconds' worth at 60 ticks a second. */
 const SENT_TIMES = 256;
-/** More of commands travel apart: beside the inputs they would crowd out repeats, and a lost piece would lose both. */
+/**
+ * Commands beyond this size travel in a packet of their own. Beside the inputs they would leave no room for repeated
+ * inputs, and one lost fragment would lose both.
+ */
 const MAX_SHARED_COMMAND_BYTES = 256;
-/** Those are repeated no more often, since their pieces would make a flood at a high tick rate. */
+/**
+ * The shortest time between repeats of a separate command packet. At a high tick rate, its fragments would otherwise
+ * count as a flood.
+ */
 const COMMAND_REPEAT_MS = 14;
 
 /** What a client remembers of one link. */
@@ -80,7 +86,9 @@ export class ClientEnd {
   queueDepth = 0;
   readonly snapshots = { sent: 0, received: 0 };
   welcome: Welcome | null = null;
-  /** What the last frame showed of the others. Until one is drawn, inputs are taken to go by the newest snapshot. */
+  /**
+   * The ticks that the last frame drew the other players at. Before the first frame, the newest snapshot is assumed.
+   */
   drawn: Seen | undefined;
 
   readonly #model: Model;
@@ -93,7 +101,7 @@ export class ClientEnd {
   readonly #sentCommands = new SentCommands();
   #session: LinkSession | null = null;
 
-  /** The outcome, from its message until the last tick is here too. */
+  /** Holds the outcome from the arrival of its message until the last tick has arrived too. */
   #ending: { outcome: unknown } | undefined;
   readonly #onCorrection = (correction: Correction): void => this.#corrected(correction);
   readonly #readMessages = (): void => {
@@ -156,7 +164,7 @@ export class ClientEnd {
     this.flush(nowMs);
   }
 
-  /** Lets go of the link. With `forGood`, first tells the server to free the seat. */
+  /** Drops the link. With `forGood`, it first tells the server to free the seat. */
   disconnect(forGood = false): void {
     const session = this.#session;
     this.#session = null;
@@ -253,7 +261,8 @@ export class ClientEnd {
     if (kind === Kind.refusal) this.#listener.refused?.(readRefusal(r));
     else if (kind === Kind.welcome && session.welcome === null) {
       const welcome = readWelcome(r, this.#model);
-      // Another token is another host, or a seat that was lost and given again. Its messages count from 0.
+      // A different token means a new host, or a seat that was lost and granted again. Either way, messages count from
+      // 0.
       const isNew = this.welcome !== null && welcome.token !== this.welcome.token;
       if (isNew) {
         this.channel = new ReliableChannel();
@@ -273,7 +282,7 @@ export class ClientEnd {
     const sequence = r.varint();
     const { received } = session;
     if (sequence <= received.newest) {
-      // One that was overtaken is of no use, but it was not lost.
+      // A packet that a newer one overtook is of no use, but it does not count as lost.
       if (received.isNew(sequence)) {
         received.mark(sequence);
         this.snapshots.received++;
@@ -322,7 +331,7 @@ export class ClientEnd {
   }
 
   #corrected(correction: Correction): void {
-    // Commands share the channel, so on a link that is not keeping up an account is left out.
+    // Misprediction reports share the channel with commands, so they are left out when the link is not keeping up.
     if (this.welcome?.explains && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES) {
       const account = mispredictionMessage(this.#model, correction.misprediction);
       if (account !== undefined) this.channel.send(account);

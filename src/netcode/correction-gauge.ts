@@ -4,7 +4,7 @@ import { CorrectionMonitor } from "../kit/correction-monitor.js";
 import { nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
 import { childrenOf } from "../schema/walk.js";
 
-/** Sliding across more of the world than this looks worse than a jump. */
+/** A correction larger than this share of the world snaps, because a long slide looks worse than a jump. */
 const SNAP_SHARE = 0.15;
 
 /** Measures one player's corrections, and knows which are abnormal for that player's conditions. */

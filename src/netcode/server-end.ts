@@ -25,11 +25,11 @@ import {
 } from "./wire/protocol.js";
 import { ReliableChannel } from "./wire/reliable.js";
 
-/** More wait for the next tick, unacknowledged. */
+/** The most commands read from one client in a tick. The rest stay unacknowledged and are read later. */
 const MAX_COMMANDS_PER_TICK = 8;
 /** A stream that holds this much of unread snapshots has stalled: more would be superseded before they arrive. */
 const MAX_BACKLOG_MS = 500;
-/** One is on its way on any stream. */
+/** A stream may always hold this many unread snapshots, because even a healthy one has one in transit. */
 const MIN_BACKLOG_SNAPSHOTS = 2;
 
 export const REPLACED: Refusal = { reason: "replaced", message: "This seat is now played from somewhere else." };
@@ -49,7 +49,7 @@ export class ServerEnd {
   readonly #reader = new BitReader();
   readonly #writer = new BitWriter();
   readonly #messages: Uint8Array[] = [];
-  /** Snapshots owed, so that a rate that does not divide the tick rate still comes out right. */
+  /** How many snapshots are due, with a fraction, so that a rate that does not divide the tick rate comes out right. */
   #snapshotsDue = 1;
 
   constructor(options: MatchOptions) {
@@ -92,9 +92,9 @@ export class ServerEnd {
     let reason: DropReason | undefined;
     try {
       if (connection.closed) reason = "unexpected";
-      else if (connection.packetAllowance === 0) reason = "flood";
+      else if (connection.packetsLeft === 0) reason = "flood";
       else {
-        connection.packetAllowance--;
+        connection.packetsLeft--;
         reason = packet.length > MAX_PACKET_BYTES ? "oversized" : this.#read(connection, packet, nowMs, true);
       }
     } catch (error) {
@@ -179,7 +179,8 @@ export class ServerEnd {
     if (member !== undefined) {
       fresh = member.clientId !== hello.clientId;
       if (needsToken && member.hasToken && hello.token === "") return WRONG_TOKEN;
-      // Neither a client that missed being replaced, nor a hello held up on an abandoned link, takes the seat back.
+      // A client that has not heard that it was replaced must not take the seat back, and nor must a delayed hello on
+      // an old link.
       if (fresh ? hello.resuming && member.clientId !== -1 : isEarlierSession(session, member.session)) return REPLACED;
       member.clientId = hello.clientId;
       if (fresh) member.channel = new ReliableChannel();

@@ -25,7 +25,7 @@ export interface MatchOptions extends SequencerOptions {
   /** How many ticks the journal keeps. Default: the two that a match needs. */
   readonly journalTicks?: number | undefined;
   readonly observer?: CallObserver;
-  /** With this, clients send their account of each correction. It is theirs, so it may be false. */
+  /** If set, clients report each misprediction. The report comes from the client, so it may be false. */
   readonly onMisprediction?: ((member: Member, claim: Misprediction) => void) | undefined;
   /** Asked before a newcomer is seated, and not for one who returns. It may refuse, or free a seat. */
   readonly screen?: (connection: Connection, hello: Hello) => Refusal | undefined;
@@ -35,7 +35,7 @@ export interface MatchOptions extends SequencerOptions {
   readonly onTick?: (tick: Tick) => void;
 }
 
-/** The authority's match: its roster, its seats' inputs and its ticks. It knows no packet. */
+/** The authority's match: its roster, its seats' inputs and its ticks. It never handles packets. */
 export class ServerMatch {
   readonly journal: Journal;
   readonly roster: Roster;
@@ -111,7 +111,7 @@ export class ServerMatch {
     const tick = this.journal.begin(previous.number + 1);
     const identities = fill(tick, previous);
     for (const seat of tick.leaves) {
-      // It came back to a seat that it had lost. It will dial again, and be a newcomer.
+      // This member reconnected to a seat that it had already lost. It will dial again and join as a newcomer.
       const connection = this.roster.at(seat)?.connection;
       if (connection == null) continue;
       connection.member = connection.inputs = null;

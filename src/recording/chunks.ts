@@ -12,7 +12,7 @@ export class RecordingError extends Error {
   override readonly name = "RecordingError";
 }
 
-/** It rises only when an older reader would misread a file. A new type of chunk does not raise it. */
+/** The format version rises only when an older reader would misread a file. A new type of chunk does not raise it. */
 const FORMAT_VERSION = 1;
 
 /** The types of chunk that this version writes. A reader skips any other. */
@@ -66,7 +66,7 @@ function crc32(bytes: Uint8Array): number {
 
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
-/** The refusal of a damaged file. */
+/** The error for a damaged file. */
 export function corrupt(why: string): RecordingError {
   return new RecordingError(`is corrupt: ${why}. Copy it again from where it was made, as a binary file.`);
 }

@@ -10,7 +10,7 @@ import { MAX_LIST_LENGTH } from "./input-side.js";
 export class OutputSide {
   readonly #model: Model;
   readonly #blankPlayer: Player;
-  /** It only points at values that the tick and the one before own. */
+  /** The state after the moves. It only points at values that the tick and the one before own. */
   readonly #moved: State = { world: undefined, players: [] };
 
   constructor(model: Model) {
@@ -72,7 +72,7 @@ export class OutputSide {
     return moved;
   }
 
-  /** In runs: those of the joins and leaves, those of each move, and those of `step`. */
+  /** Writes a tick's events in groups: those of the joins and leaves, those of each move, and those of `step`. */
   #writeEvents(w: BitWriter, { events, moves, moveCount, moveEventsFrom, stepEventsFrom }: Tick): void {
     const run = (from: number, to: number): void => {
       for (const event of events.slice(from, to)) {
@@ -108,7 +108,7 @@ export class OutputSide {
   }
 }
 
-/** A game that rewinds needs them, to tell where a thing was drawn. */
+/** Writes a tick's teleports, which lag compensation needs to tell where something was drawn. */
 function writeTeleports(w: BitWriter, { teleports }: Tick): void {
   for (const { by, key } of teleports) {
     w.bool(true);

@@ -14,7 +14,7 @@ export const MAX_RECORDED_BYTES = 32 * 2 ** 20;
 /** The oldest ticks are dropped a segment at a time, and each segment costs a keyframe. */
 const SEGMENT_MS = 5000;
 const MIN_SEGMENTS = 8;
-/** A file that is cut short loses the chunk that the cut is in. */
+/** The size at which a chunk is closed. It is small because a truncated file loses its whole last chunk. */
 const CHUNK_BYTES = 2048;
 
 /** What to record. */
@@ -24,7 +24,7 @@ export interface RecorderOptions {
   readonly codeHash?: string | null | undefined;
   /** Keeps at least the last this many seconds, and at most five more. Default: everything. */
   readonly keepSec?: number | undefined;
-  /** It overrules `keepSec`. Default: `MAX_RECORDED_BYTES`. */
+  /** The most bytes to keep, even if that is less than `keepSec`. Default: `MAX_RECORDED_BYTES`. */
   readonly maxBytes?: number | undefined;
 }
 

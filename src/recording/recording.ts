@@ -11,7 +11,7 @@ import { decodeHeader, type RecordingHeader, requireSameGame } from "./header.js
 import { InputSide } from "./input-side.js";
 import { OutputSide } from "./output-side.js";
 
-/** Over a year at 60 ticks a second. */
+/** The highest tick number, which is over a year at 60 ticks a second. */
 const MAX_TICK = 2 ** 31 - 1;
 
 /** One thing that a recording holds. An `unfinished` tick is the last, and has only what went into it. */
@@ -46,7 +46,7 @@ export class Recording {
     this.#chunks = chunks;
   }
 
-  /** What its writer gave as `lanes`, if anything. */
+  /** The log of the other machines and their links, if the recording's writer stored one. */
   get lanes(): Uint8Array | undefined {
     return this.#chunks.find(({ type }) => type === ChunkType.lanes)?.payload;
   }
@@ -134,7 +134,7 @@ class TickStream {
     return { kind: "unfinished", tick };
   }
 
-  /** A simulator takes it on trust that only empty seats are joined and only taken ones move. */
+  /** Checks that only empty seats are joined and only taken ones move, because a simulator assumes both. */
   #requireSeated({ leaves, joins, moves, moveCount }: Tick): void {
     const state: State | undefined = this.#previous?.state;
     if (state === undefined) return;

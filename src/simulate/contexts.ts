@@ -10,36 +10,36 @@ import type { Call, RuleFault } from "./call.js";
 import type { Command, GameEvent, MatchSetup, Teleport, Tick } from "./tick.js";
 
 /**
- * A call is named by a lane (the kind of call, plus the seat) and a number (the input's for a move, else the tick's).
+ * A call is named by a slot (the kind of call, plus the seat) and a number (the input's for a move, else the tick's).
  * Its random numbers and the ids of its entities follow from that name, so neither needs a counter in the state.
  */
 export const CallKind = { move: 0, fill: MAX_SEATS, spawn: 2 * MAX_SEATS, leave: 3 * MAX_SEATS, step: 4 * MAX_SEATS };
-const LANES = 2048;
-/** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the lanes. */
+const CALL_SLOTS = 2048;
+/** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the slots. */
 const MAX_CREATIONS = 2048;
 const MAX_EVENTS_PER_TICK = 4096;
 
 /** The seat whose `move` created an entity, or undefined if another rule did. */
 export function creatorOf(id: number): number | undefined {
-  const lane = Math.floor(id / MAX_CREATIONS) % LANES;
-  return lane < CallKind.spawn ? lane % MAX_SEATS : undefined;
+  const slot = Math.floor(id / MAX_CREATIONS) % CALL_SLOTS;
+  return slot < CallKind.spawn ? slot % MAX_SEATS : undefined;
 }
 
 /** Whether a `move` on the idle input created an entity. Its id then holds a tick in place of an input's number. */
 export function isFromFill(id: number): boolean {
-  return Math.floor(id / MAX_CREATIONS) % LANES >= CallKind.fill;
+  return Math.floor(id / MAX_CREATIONS) % CALL_SLOTS >= CallKind.fill;
 }
 
 /** The number of the input whose `move` created an entity. */
 export function inputNumberOf(id: number): number {
-  return Math.floor(id / (MAX_CREATIONS * LANES));
+  return Math.floor(id / (MAX_CREATIONS * CALL_SLOTS));
 }
 
 const UNREACHABLE_LIST =
   "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside another list. " +
   "Emit an event, and create the entity in step.";
 
-/** Behind the other rules' `ctx`, where `ctx.tick` would be a silent undefined. `"tick" in ctx` stays false. */
+/** The prototype of every `ctx` but `step`'s, so that reading `ctx.tick` throws. `"tick" in ctx` stays false. */
 const NOT_STEP: object = new Proxy(
   {},
   {
@@ -78,7 +78,7 @@ export class Contexts {
   readonly #match: MatchSetup;
   readonly #call: Call;
   readonly #fault: (fault: RuleFault) => void;
-  #lane = 0;
+  #slot = 0;
   #number = 0;
   #draws = 0;
   #created = 0;
@@ -109,8 +109,8 @@ export class Contexts {
   }
 
   /** Names the call that is about to run. */
-  open(lane: number, number: number): void {
-    this.#lane = lane;
+  open(slot: number, number: number): void {
+    this.#slot = slot;
     this.#number = number;
     this.#draws = 0;
     this.#created = 0;
@@ -123,8 +123,8 @@ export class Contexts {
 
   #random(): number {
     this.#mustBeRunning("random");
-    const seed = this.#lane < CallKind.spawn ? this.#match.moveSeed : this.#match.stepSeed;
-    return randomAt(seed, this.#lane, this.#number, this.#draws++);
+    const seed = this.#slot < CallKind.spawn ? this.#match.moveSeed : this.#match.stepSeed;
+    return randomAt(seed, this.#slot, this.#number, this.#draws++);
   }
 
   #emit(name: string, data: unknown): void {
@@ -177,9 +177,9 @@ export class Contexts {
   #create(list: Entity[], fields: object): number {
     this.#mustBeRunning("create");
     if (!Array.isArray(list)) throw new TypeError("ctx.create takes a t.entities list, then the new entity's fields.");
-    const limit = this.#lane === CallKind.step ? (LANES - CallKind.step) * MAX_CREATIONS : MAX_CREATIONS;
+    const limit = this.#slot === CallKind.step ? (CALL_SLOTS - CallKind.step) * MAX_CREATIONS : MAX_CREATIONS;
     if (this.#created >= limit) throw new RangeError(`One call may create at most ${limit} entities.`);
-    const id = (this.#number * LANES + this.#lane) * MAX_CREATIONS + this.#created++;
+    const id = (this.#number * CALL_SLOTS + this.#slot) * MAX_CREATIONS + this.#created++;
     if (this.isGuess) return id;
     const entity = makeEntity(this.#model.entityShapes, fields, id);
     const { view, seat } = this.#call;

@@ -83,10 +83,10 @@ export class MoveRunner {
     return call;
   }
 
-  protected run(lane: number, number: number): unknown {
+  protected run(slot: number, number: number): unknown {
     const call = this.#call;
     this.calls++;
-    this.contexts.open(lane, number);
+    this.contexts.open(slot, number);
     this.#observer?.enter(call);
     try {
       call.returned = this.invoke(call);

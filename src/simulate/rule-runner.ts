@@ -109,7 +109,7 @@ export class RuleRunner extends MoveRunner {
     return this.#lentWorld;
   }
 
-  /** Who sits where is the netcode's to say, so a rule's changes to that are undone. */
+  /** Checks and rounds a state. Only the netcode assigns seats, so a rule's changes to them are undone. */
   #settleState(into: State, raw: State, before: State): State {
     const state = this.#settle(this.model.state, into, raw, "");
     let same = state.players.length === before.players.length;

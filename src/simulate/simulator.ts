@@ -16,10 +16,10 @@ export class Simulator {
   /** The state between the moves and `step`. It only points at values that the tick and the one before own. */
   readonly #moved: State = { world: undefined, players: [] };
   readonly #creations: Creation[] = [];
-  /** While a tick runs: that, and the state before it. */
+  /** The tick that is running, if any. */
   #tick: Tick | undefined;
   #previous: State | undefined;
-  /** The answers of `ctx.seenBy`, which the next tick writes over, and how many this one has had. */
+  /** The states that `ctx.seenBy` has returned. The next tick reuses them. */
   readonly #sights: State[] = [];
   #sightCount = 0;
 
@@ -52,7 +52,7 @@ export class Simulator {
     tick.moveEventsFrom = tick.events.length;
     const moved = this.#runMoves(state, previous, tick);
     tick.stepEventsFrom = tick.events.length;
-    this.#brief(tick);
+    this.#copyStepInputs(tick);
     tick.state = rules.step(tick.state, moved, tick.number);
   }
 
@@ -121,7 +121,7 @@ export class Simulator {
   }
 
   /** Hands `step` its own copies of the moves' events and of the commands, so that it cannot change the journal. */
-  #brief(tick: Tick): void {
+  #copyStepInputs(tick: Tick): void {
     const { contexts, model } = this.rules;
     const { events, commands } = contexts.step;
     clear(events);

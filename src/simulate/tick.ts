@@ -62,7 +62,7 @@ export class Tick {
   /** Only the first `moveCount` belong to this tick. They are in seat order. */
   readonly moves: Move[] = [];
   moveCount = 0;
-  /** What the ledger recorded during this tick. A later word on an input replaces an earlier one. */
+  /** The inputs that were dropped during this tick. A later entry for an input replaces an earlier one. */
   readonly drops: { readonly seat: number; readonly number: number; readonly fate: Drop }[] = [];
   /** The seats that began a new connection, with its first input number. */
   readonly resyncs: { readonly seat: number; readonly firstNumber: number }[] = [];

@@ -19,7 +19,7 @@ function editDistance(a: string, b: string): number {
   return above[b.length] as number;
 }
 
-/** The candidate that `name` is most likely a typo of, or undefined if none is close. Case costs nothing. */
+/** The candidate that `name` is most likely a typo of, or undefined if none is close. Case is ignored. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   if (name.length > MAX_NAME_LENGTH) return undefined;
   let best: string | undefined;

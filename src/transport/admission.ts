@@ -1,6 +1,9 @@
 // What a client and a server say to each other in a WebSocket's text frames, as JSON. Binary frames are game packets.
 
-/** Changes whenever a message does. `enter`'s `door`, and all of `refused`, never change. */
+/**
+ * The version of these messages, which rises whenever one changes. The `door` field of `enter`, which carries it, and
+ * all of `refused` never change.
+ */
 export const DOOR_VERSION = 1;
 /** Where a server listens, unless it is told otherwise. */
 export const DEFAULT_PATH = "/tickproof";

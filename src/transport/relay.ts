@@ -14,7 +14,7 @@ export class Relay implements Link {
   readonly #bytes: { up: number; down: number };
   #detour: Detour | null = null;
 
-  /** `bytes` is added to. */
+  /** The relay adds the bytes that it carries to `bytes`. */
   constructor(link: Link, bytes: { up: number; down: number }) {
     this.#link = link;
     this.#bytes = bytes;

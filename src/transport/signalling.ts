@@ -2,12 +2,15 @@
 
 import type { IceServer } from "./admission.js";
 
-/** Under a server's path. The version changes whenever a message does; the shape of a refusal never changes. */
+/**
+ * The path of the routes, under a server's own. The version rises whenever a message changes, but a refusal's shape
+ * never does.
+ */
 export const SIGNAL_PATH = "/signal/";
 export const SIGNAL_VERSION = "v1";
 /** The longest that a request is held. Below the idle timeouts of common proxies. */
 export const HOLD_MS = 10_000;
-/** In one signal. A machine has a few for each of its networks. */
+/** The most ICE candidates in one signal. A machine has a few for each of its networks. */
 export const MAX_CANDIDATES = 16;
 
 /** What tells one build's rules from another's. The server only compares it. */
@@ -23,10 +26,10 @@ export interface Signal {
   readonly type: "offer" | "answer" | "candidates";
   /** Drawn by the guest for each attempt, so that the late signals of an earlier one are told apart. */
   readonly call: number;
-  /** Empty beside later candidates. */
+  /** The session description, or "" in a signal that only brings more candidates. */
   readonly sdp: string;
   readonly candidates: readonly { readonly candidate: string; readonly mid: string }[];
-  /** In an answer. */
+  /** Whether the host explains corrections. Only an answer has it. */
   readonly sharesCauses?: boolean | undefined;
 }
 
@@ -61,7 +64,7 @@ export interface SignalRefusal {
   readonly retry: boolean;
 }
 
-/** In each request that a server's `authenticate` decides. */
+/** The fields of every request that the server's `authenticate` hook checks. */
 type Entering = { game: Fingerprint; auth?: unknown };
 
 type SignalRoute<Request, Reply = object> = { request: Request; reply: Reply };

@@ -1,4 +1,6 @@
-/** Every `KeyboardEvent.code` has this shape, or is empty. No list of them is complete, so the shape is what is held. */
+/**
+ * Every `KeyboardEvent.code` has this shape, or is empty. No list of codes is complete, so only the shape is checked.
+ */
 const CODE = /^(?:[A-Z][A-Za-z\d]+)?$/;
 
 const sides = (key: string): string[] => [`${key}Left`, `${key}Right`];

@@ -46,7 +46,7 @@ export class InputSampler {
     return this.#settle({ ...given, ...this.#presses.shift() });
   }
 
-  /** A stick a hair past its range is brought into it. A field that does not exist is a mistake in the code. */
+  /** Rounds an input. A value just out of range is clamped, but an unknown field is a mistake in the game's code. */
   #settle(fields: object): unknown {
     const ops = this.#model.input;
     const raw = ops.create() as Record<string, unknown>;

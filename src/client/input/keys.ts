@@ -13,7 +13,7 @@ function vet(codes: string[]): void {
   try {
     if (process.env.NODE_ENV !== "production") check = checkKeyCodes;
   } catch {
-    // This bundler does not, and a page has no `process`.
+    // The bundler did not replace `process.env.NODE_ENV`, and a page has no `process`.
     check = checkKeyCodes;
   }
   check?.(codes);

@@ -13,11 +13,11 @@ const LAST_TIMERS_MS = 50;
 export interface DialerOptions {
   readonly model: Model;
   readonly rendezvous: Rendezvous;
-  /** For a sequencer. It is closed, if it can be, when that stops. */
+  /** Makes the clock for a sequencer. The clock is closed, if it can be, when the sequencer stops. */
   readonly hostClock: () => Clock & { close?(): void };
-  /** Not guessable. */
+  /** A source of random numbers that cannot be guessed. */
   readonly random: () => number;
-  /** For a match that this peer starts. */
+  /** The settings of a match that this peer starts. */
   readonly settings: unknown;
   readonly shareCauses: boolean;
   /** Told, while this peer is the host, of each desync that a peer reports. */
@@ -71,7 +71,7 @@ export class PeerDialer {
     const clock = this.#options.hostClock();
     const onClosed = (): void => {
       this.host = undefined;
-      // This peer's own link hears of its closing by that clock.
+      // The clock stays open a little longer, because this peer's own link needs it to hear that the host closed.
       clock.timer(() => clock.close?.()).at(clock.now() + LAST_TIMERS_MS);
       if (this.#closed) rendezvous.close();
     };

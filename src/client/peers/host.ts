@@ -17,14 +17,14 @@ import { SimulatedLink } from "../../transport/simulated/simulated-link.js";
 import type { RoomLink } from "../sockets/open-link.js";
 import type { Hosting } from "./rendezvous.js";
 
-/** Enough for a desync's evidence, and for the causes of corrections. */
+/** How much the host's journal keeps: enough for a desync's evidence and for the causes of corrections. */
 const JOURNAL_MS = 4000;
 const RECORDED_SEC = 30;
-/** Each is one more stream of bundles on a player's uplink. */
+/** Spectators are limited because each adds a stream of bundles to the hosting player's uplink. */
 const MAX_SPECTATORS = 8;
-/** Links that have not yet said hello count too. */
+/** The most links to one host, counting those that have not yet said hello. */
 const MAX_LINKS = 32;
-/** As on a server. */
+/** The bad packets that a guest may send in a minute, which is the same as on a server. */
 const MAX_BAD_PACKETS_PER_MIN = 200;
 const MINUTE_MS = 60_000;
 const ABUSE = {
@@ -32,11 +32,11 @@ const ABUSE = {
   message: "The host closed this connection, which sent too many bad packets.",
 };
 /** Time for the bundle of the host's own leave, or for the last of a match, to reach the guests through a lost packet or two. */
-const FAREWELL_MS = 500;
+const CLOSE_DELAY_MS = 500;
 /** The host is playing too, so explaining may take this share of its time. */
 const EXPLAINING_SHARE = 0.05;
 
-/** What a live check, which judges a host, sets and is told. */
+/** The settings and callbacks with which a live check observes a host. */
 export interface Supervisor extends Pick<MatchOptions, "observer" | "startWith" | "journalTicks" | "onTick"> {
   /** The seat that a guest is given, if it is free. */
   seatOf(identity: string): number | undefined;
@@ -55,7 +55,7 @@ export interface HostOptions {
   readonly shareCauses: boolean;
   readonly onDesync?: MatchOptions["onDesync"];
   readonly supervisor?: Supervisor;
-  /** It has stopped, for whatever reason. */
+  /** Called when the host has stopped, for whatever reason. */
   readonly onClosed: () => void;
 }
 
@@ -74,7 +74,12 @@ export class PeerHost {
     this.#options = options;
     this.#recorder = new Recorder({ model, match, keepSec: RECORDED_SEC });
     this.driver = new ServerDriver({
-      ...{ model, clock, match, inheritance, newToken, onDesync },
+      model,
+      clock,
+      match,
+      inheritance,
+      newToken,
+      onDesync,
       maxSpectators: MAX_SPECTATORS,
       observer: supervisor?.observer,
       startWith: supervisor?.startWith,
@@ -108,7 +113,7 @@ export class PeerHost {
   /** Stops once what is on its way has had time to arrive. */
   retire(): void {
     const { clock } = this.#options;
-    clock.timer(() => this.close()).at(clock.now() + FAREWELL_MS);
+    clock.timer(() => this.close()).at(clock.now() + CLOSE_DELAY_MS);
   }
 
   close(): void {
@@ -130,7 +135,7 @@ export class PeerHost {
     }
     let [badPackets, sinceMs] = [0, Number.NEGATIVE_INFINITY];
     const connection = driver.attach(link, supervisor?.seatOf(identity), (dropped) => {
-      // A network makes copies of its own accord, and too many of them are dropped as a flood.
+      // Duplicates do not count as bad packets, because networks make them. Too many are dropped as a flood.
       if (dropped === undefined || dropped === "replayed") return;
       const nowMs = this.#options.clock.now();
       if (nowMs - sinceMs > MINUTE_MS) [badPackets, sinceMs] = [0, nowMs];

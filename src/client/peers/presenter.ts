@@ -25,7 +25,7 @@ import {
 /** When the delay shrinks, or late ticks come in a bunch, what is drawn makes that up by running this much faster. */
 const LEAST_CATCH_UP = 0.07;
 const CATCH_UP_PER_TICK = 0.05;
-/** Further behind than this, it jumps. */
+/** When drawing falls further behind than this, it jumps ahead. */
 const MAX_BEHIND_MS = 100;
 
 /** Makes what is drawn from a peer's own ticks: between the last two, with what a rollback changed eased away. */
@@ -86,7 +86,7 @@ export class PeerPresenter implements Presentation {
 
   inputTaken(): void {}
 
-  /** A correction is told a little after its rollback, so this goes by its size. */
+  /** Whether a correction snapped. It is reported a little after its rollback, so this judges by its size. */
   wasSnapped(seen: Player, settled: Player): boolean {
     return playerSmoother(this.#setup).correct(seen, settled, 0);
   }

@@ -5,7 +5,7 @@ import type { RoomLink } from "../sockets/open-link.js";
 export interface Hosting {
   /** `identity` is who the signalling server says that is. */
   onGuest: ((link: Link, identity: string) => void) | null;
-  /** The others have taken this host for gone, and have another. */
+  /** Called when the other peers have given this host up and chosen another. */
   onDeposed: (() => void) | null;
   /** What the lobby is to say of the room. */
   describe(room: { readonly players: number; readonly isOpen: boolean }): void;

@@ -95,7 +95,7 @@ export function sendOn(channel: RTCDataChannel, data: Uint8Array<ArrayBuffer> | 
 export async function roundTripOf(peer: RTCPeerConnection): Promise<number | null> {
   let seconds: number | undefined;
   (await peer.getStats()).forEach((entry: RTCIceCandidatePairStats) => {
-    // A figure that no response stands behind is no measurement. Node's polyfill gives one, in the wrong unit.
+    // The figure counts only if a response has arrived. Node's polyfill reports one without, in the wrong unit.
     if (entry.type === "candidate-pair" && entry.nominated && entry.responsesReceived)
       seconds = entry.currentRoundTripTime;
   });

@@ -206,7 +206,7 @@ export class SocketLink implements RoomLink {
   }
 }
 
-/** More than any recorder holds. */
+/** The largest recording to download, which is more than any recorder holds. */
 const MAX_DOWNLOAD_BYTES = 64 * 2 ** 20;
 
 /** A recording on its way from the server, in parts. */

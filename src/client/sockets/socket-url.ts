@@ -6,7 +6,7 @@ export function socketUrl(url: string | URL, page: string | undefined = globalTh
   try {
     parsed = new URL(url || "/", page);
   } catch {
-    // Told below, with the fix.
+    // An invalid URL is reported below, with the fix.
   }
   if (parsed === undefined || !/^(http|ws)s?:$/.test(parsed.protocol)) {
     throw new TypeError(`url must be like "http://localhost:8080" or, in a served page, a path. It is "${url}".`);

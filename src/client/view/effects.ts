@@ -60,7 +60,8 @@ export class Effects {
       this.#predictions = this.#predictions.filter((other) => other !== known);
       return;
     }
-    // The others are drawn in the past and their effects with them. What befalls this player shows at once.
+    // Other players are drawn in the past, and so are their effects. An effect that concerns this player starts at
+    // once.
     const isOurs = ownSeat !== null && (event.seat === ownSeat || seatsNamedBy(this.#model, event).includes(ownSeat));
     this.#queue(event, false, isOurs ? 0 : event.tick);
   }

@@ -50,7 +50,7 @@ export interface PresentationSetup {
 
 /** Makes what is drawn from what a client knows. Nothing in one is ever read by a rule. */
 export interface Presentation {
-  /** For the client's end. */
+  /** The listener to give to the client's end. */
   readonly listener: ClientListener;
   /** How far behind their arrival snapshots are drawn, in a mode that has them. */
   readonly delayMs: number | null;
@@ -87,7 +87,7 @@ export function playerSmoother({ model: { player }, gauge, smoothing }: Presenta
   });
 }
 
-/** A listener that tells two. */
+/** Combines two listeners into one that calls both. */
 export function both(first: ClientListener, second: ClientListener | undefined): ClientListener {
   const merged = { ...first } as Record<string, (...args: unknown[]) => void>;
   for (const [name, also] of Object.entries(second ?? {})) {

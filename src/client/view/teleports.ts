@@ -3,7 +3,7 @@ import type { State } from "../../game/state.js";
 import { placeAsIn } from "../../simulate/place-as-in.js";
 import type { Teleport } from "../../simulate/tick.js";
 
-/** Without frames to use them up, as in a hidden tab, the oldest are forgotten. */
+/** The most teleports kept. When no frames are drawn, as in a hidden tab, the oldest are forgotten. */
 const MAX_KEPT = 8192;
 
 type TimedTeleport = Teleport & { readonly tick: number };

@@ -10,7 +10,7 @@ import type { BundleLog } from "./bundle-log.js";
 /** A peer is sent a whole state no more often than this, however often it asks. */
 const BASELINE_EVERY_MS = 500;
 
-/** What the sequencer owes one connection. */
+/** How far the sending of a baseline to one connection has got. */
 interface BaselineProgress {
   /** The tick of the last baseline that it was sent, or −1. */
   tick: number;
@@ -29,7 +29,7 @@ export class BaselineSender {
   readonly #log: BundleLog;
   readonly #journal: Journal;
   readonly #accounts = new WeakMap<Connection, BaselineProgress>();
-  /** Those who have been sent a state since they last reported a desync. */
+  /** The members that have been sent a state since they last reported a desync. */
   readonly #mayReport = new WeakSet<Member>();
 
   constructor(model: Model, log: BundleLog, journal: Journal) {
@@ -53,12 +53,12 @@ export class BaselineSender {
     const { sentAtTurn, messages, wrongTick } = this.#accountOf(connection);
     if (member === null || lastSequence === 0 || (wrongTick === undefined && !this.#isLost(connection))) return false;
     const { sent, unacknowledged, unacknowledgedBytes } = member.channel;
-    // The last one may still be on its way, also from before a reconnect.
+    // The previous baseline may still be on its way, even from before a reconnect.
     if (sent - unacknowledged < messages || unacknowledgedBytes > MAX_MESSAGE_BYTES) return false;
     return this.turn - sentAtTurn >= this.#model.ticksIn(BASELINE_EVERY_MS);
   }
 
-  /** `tick` is the log's newest. */
+  /** Sends a baseline of `tick`, which must be the newest tick in the log. */
   send(connection: Connection, tick: Tick): void {
     const member = connection.member as Member;
     const { channel } = member;

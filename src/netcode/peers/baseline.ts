@@ -8,12 +8,12 @@ import { inputOf, MAX_IDENTITY_LENGTH } from "./bundle.js";
 import { LINEAGE_BITS, type LogStart, type SeatRecord } from "./bundle-log.js";
 
 const PIECE_BYTES = 4096;
-/** Half of what a peer's messages may hold, so that none of it is ever given up on. */
+/** The largest baseline. It is half of what a reliable channel queues, so the channel never drops part of one. */
 const MAX_BASELINE_BYTES = 512 * 1024;
 
 /** A tick from which a peer can follow the bundles. */
 export interface Baseline extends LogStart {
-  /** With its state, and with the inputs that the next bundle is coded against. */
+  /** The tick, with its state and with the inputs that the next bundle is coded against. */
   readonly tick: Tick;
   /** For a repair: the sequencer's state at the tick that the peer got wrong, if it still had it. */
   readonly repair: { readonly evidence: State | undefined } | undefined;

@@ -5,14 +5,14 @@ import { isEventful } from "./bundle.js";
 
 /** A peer that has missed more than this starts again from a whole state, and not from a burst of ticks. */
 export const KEPT_MS = 8000;
-/** Two histories that this misses, one time in 65,536, still differ in their states' hashes. */
+/** The width of the history checksum. It misses one difference in 65,536, which the state hashes then catch. */
 export const LINEAGE_BITS = 16;
 /** Room for a usual bundle: a byte for its size, then its bytes. A larger one is kept apart, and has size 0 here. */
 const SLOT_BYTES = 32;
 
 /** What the bundles so far say of the player in a seat. */
 export interface SeatRecord {
-  /** Who that is to the signalling server, or "". */
+  /** The player's identity on the signalling server, or "". */
   readonly identity: string;
   readonly joinTick: number;
   /** How many of that player's commands have run. */
@@ -27,20 +27,20 @@ export interface LogStart {
 
 /** The bytes of the newest bundles, for peers that lack them. Every peer keeps one, since any may become the host. */
 export class BundleLog {
-  /** It has the bundles of the ticks after `floor`, up to `newest`. */
+  /** The log holds the bundles of the ticks after `floor`, up to `newest`. */
   floor = -1;
   newest = -1;
-  /** As of the newest tick. */
+  /** The player in each seat, as of the newest tick. */
   seats = new Map<number, SeatRecord>();
   readonly #model: Model;
   #bytes: Uint8Array;
-  /** By slot. */
+  /** The bundles that are too large for a slot, by slot. */
   #large = new Map<number, Uint8Array>();
   #lineages: Uint16Array;
   readonly #atMs: Float64Array;
 
   constructor(model: Model) {
-    // One more, for the lineage of `floor`.
+    // The extra slot holds the checksum of tick `floor`.
     const slots = model.ticksIn(KEPT_MS) + 1;
     this.#model = model;
     this.#bytes = new Uint8Array(slots * SLOT_BYTES);
@@ -89,7 +89,9 @@ export class BundleLog {
     else w.bytes(large);
   }
 
-  /** A checksum of every bundle up to a tick. It tells ticks that counted from ones that a lost host made. */
+  /**
+   * A checksum of every bundle up to a tick. It tells this history apart from one that a disconnected host made alone.
+   */
   lineageAt(tick: number): number | undefined {
     return tick >= 0 && tick >= this.floor && tick <= this.newest
       ? this.#lineages[tick % this.#atMs.length]

@@ -5,16 +5,16 @@ import type { Move, Tick } from "../../simulate/tick.js";
 import { readCommand, writeCommand } from "../wire/messages.js";
 
 export const MAX_IDENTITY_LENGTH = 64;
-/** A mismatch that one tick's hash misses, one time in 65,536, shows in the next. */
+/** The width of a state's hash in a bundle. It misses one mismatch in 65,536, which then shows in the next tick. */
 const HASH_BITS = 16;
-/** Eight seats, each with the most commands that a tick takes. */
+/** The most commands in a bundle: enough for eight seats that each send the most that a tick takes. */
 const MAX_COMMANDS = 256;
 
 /** What a bundle says beside a tick's inputs. */
 export interface BundleNotes {
   /** One bit for each seat whose input the sequencer did not have in time. */
   heldSeats: number;
-  /** Of the sequencer's state after the tick. */
+  /** The hash of the sequencer's state after the tick. */
   hash: number;
   /** For each of the tick's joins, who that is to the signalling server, or "". */
   identities: string[];

@@ -4,7 +4,7 @@ import { playerAt } from "../../game/state.js";
 import type { Correction, Misprediction } from "../session/prediction.js";
 import type { PeerTimeline } from "./timeline.js";
 
-/** One for each packet of the longest rollback, with room to spare. */
+/** The most corrections that wait for confirmation: one for each packet of the longest rollback, with room to spare. */
 const MAX_WAITING = 256;
 
 /**
@@ -19,7 +19,7 @@ export class PeerCorrections {
     this.#model = model;
   }
 
-  /** What is on show has changed. Returns the correction, if that changed this player. */
+  /** Call it when the displayed state has changed. Returns the correction, if this peer's own player changed. */
   of(misprediction: Misprediction, seenState: State, settledState: State): Correction | undefined {
     const ops = this.#model.player;
     const [seen, settled] = [playerAt(seenState, misprediction.seat), playerAt(settledState, misprediction.seat)];
@@ -42,7 +42,7 @@ export class PeerCorrections {
     }
   }
 
-  /** The ticks that they were about have been replaced. */
+  /** Drops the waiting corrections, because the ticks that they were about have been replaced. */
   forget(): void {
     this.#waiting = [];
   }

@@ -1,7 +1,10 @@
 import type { Connection } from "../session/connection.js";
 import type { PeerInputs } from "./peer-inputs.js";
 
-/** Everyone is given the slowest peer's lead and delay, up to these. A worse link than that is its own peer's burden. */
+/**
+ * Every peer is given the slowest peer's lead and delay, up to these limits. A peer with a worse link bears the rest
+ * alone.
+ */
 const MAX_FAIR_LEAD_MS = 150;
 const MAX_FAIR_DELAY_MS = 250;
 
@@ -9,7 +12,7 @@ const MAX_FAIR_DELAY_MS = 250;
  * Steers every peer to the same moment, so that being near the host is no advantage. Returns the ticks that the
  * farthest peer waits for the bundle of an input, by which all choose their delay.
  */
-export function shareBurden(connections: readonly Connection[], tickMs: number): number {
+export function equalizeDelays(connections: readonly Connection[], tickMs: number): number {
   let leadTicks = 0;
   let farthestTicks = 0;
   for (const connection of connections) {

@@ -3,12 +3,12 @@ import type { Tick } from "../../simulate/tick.js";
 import type { Member } from "../session/roster.js";
 import { type BundleLog, KEPT_MS } from "./bundle-log.js";
 
-/** Time for the others to notice too, to ask who the new host is, and to connect. */
+/** How long a new host waits for the other peers to notice the change, look up the new host and connect. */
 const GATHER_MS = 8000;
 
 /** What a peer brings to the sequencer that it starts, when the host has gone. */
 export interface Inheritance {
-  /** Its newest confirmed tick, and its log up to that. */
+  /** The peer's newest confirmed tick. `log` holds the bundles up to it. */
   readonly tick: Tick;
   readonly log: BundleLog;
   /** The identity of the host that has gone, and one bit for each seat that had no link to it. Neither is waited for. */
@@ -22,7 +22,7 @@ export interface Inheritance {
  */
 export class Handover {
   readonly #inheritance: Inheritance;
-  /** No peer keeps more bundles than this, so none can make up more. */
+  /** The last tick that a peer may supply. No peer keeps enough bundles to have a later one. */
   readonly #lastTick: number;
   #turnsLeft: number;
 
@@ -32,7 +32,9 @@ export class Handover {
     this.#turnsLeft = model.ticksIn(GATHER_MS);
   }
 
-  /** Whether a member may supply a tick. What the former host ran while it was cut off, nobody else played. */
+  /**
+   * Whether a member may supply a tick. The former host may not, because nobody else played what it ran while cut off.
+   */
   takes({ identity }: Member, tick: number): boolean {
     return identity !== this.#inheritance.formerHost && tick <= this.#lastTick;
   }

@@ -9,14 +9,16 @@ import type { Inheritance } from "./handover.js";
 import { KeptCommands } from "./kept-commands.js";
 import type { SequencerPacket } from "./sequencer-packet.js";
 
-/** Of one message of offered bundles, leaving room for its header. */
+/** The most bytes of bundles in one offer, which leaves room for the message's header. */
 const OFFER_BYTES = MAX_MESSAGE_BYTES - 16;
 const LENGTH_BYTES = 3;
 
 /** Whether a peer's confirmed ticks are the sequencer's own, as far as one packet shows. */
-export type Kinship = "same" | "other" | "unknown";
+export type HistoryMatch = "same" | "other" | "unknown";
 
-/** A peer's part in a change of host: what it keeps in case it becomes one, and what it owes a new one. */
+/**
+ * A peer's part in a change of host. It keeps what it needs to become the host, and sends a new host what that lacks.
+ */
 export class HostMigration {
   readonly commands = new KeptCommands((lost) => this.#end.reportUndelivered(lost));
   readonly #model: Model;
@@ -24,7 +26,10 @@ export class HostMigration {
   readonly #log: BundleLog;
   #awaySeats = 0;
   #hasOffered = false;
-  /** The first tick that the present host named in play. Any command of this peer's that an earlier one ran is in by then. */
+  /**
+   * The first tick that the present host announced in play. Every command of this peer's that an earlier host ran is in
+   * the log by that tick.
+   */
   #metAtTick: number | undefined;
 
   constructor(model: Model, end: FollowerEnd) {
@@ -33,7 +38,7 @@ export class HostMigration {
     this.#log = new BundleLog(model);
   }
 
-  /** What a sequencer of this peer's own would carry on from. */
+  /** The tick and log from which this peer would carry on as the host. */
   bequeath(confirmed: Tick, formerHost: string): Inheritance {
     const tick = adoptTick(this.#model, new Tick(this.#model), confirmed);
     return { tick, log: this.#log.clone(), formerHost, awaySeats: this.#awaySeats };
@@ -44,7 +49,7 @@ export class HostMigration {
     this.commands.settle(this.#log.seats);
   }
 
-  /** The tick's bundle is in `packet`, between `from` and `to`. */
+  /** Logs a confirmed tick, whose bundle is in `packet` between `from` and `to`. */
   confirmed(tick: Tick, identities: readonly string[], packet: Uint8Array, from: number, to: number): void {
     this.#log.add(packet, tick, identities, from, to);
     if (tick.commands.length + tick.leaves.length > 0) this.commands.settle(this.#log.seats);
@@ -57,7 +62,7 @@ export class HostMigration {
   }
 
   /** Compares this peer's ticks with the sequencer's, and offers a new host those that it lacks. */
-  hear({ tick, isGathering, firstTick, lineage, awaySeats }: SequencerPacket): Kinship {
+  hear({ tick, isGathering, firstTick, lineage, awaySeats }: SequencerPacket): HistoryMatch {
     const log = this.#log;
     if (!isGathering) this.#awaySeats = awaySeats;
     if (log.newest > tick && (!isGathering || log.floor > tick)) return "other";
@@ -76,7 +81,7 @@ export class HostMigration {
     if (record !== undefined) this.commands.release(this.#end.channel, seat, record);
   }
 
-  /** Returns false at a bundle that is too large for a message. */
+  /** Sends the new host the bundles from `firstTick` on. Returns false if one is too large for a message. */
   #offer(firstTick: number): boolean {
     this.#hasOffered = true;
     for (let next = firstTick; next <= this.#log.newest; ) {

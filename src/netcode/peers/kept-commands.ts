@@ -1,21 +1,21 @@
 import type { ReliableChannel } from "../wire/reliable.js";
 import type { SeatRecord } from "./bundle-log.js";
 
-/** As much as a channel holds. */
+/** The most bytes of commands that are kept, which equals what a reliable channel queues. */
 const MAX_KEPT_BYTES = 1024 * 1024;
 
 /** A peer's own commands, each kept until a confirmed tick has run it: a host may vanish with those that it has taken. */
 export class KeptCommands {
-  /** Oldest first. The first `#sent` went to a host. */
+  /** The commands, oldest first. The first `#sent` of them have gone to a host. */
   readonly #commands: Uint8Array[] = [];
   #bytes = 0;
   #sent = 0;
-  /** The player that they were sent as, when last seen. */
+  /** The seat that the commands were sent from, and its record when last seen. */
   #sender: { readonly seat: number; record: SeatRecord } | undefined;
   #isHeld = true;
   readonly #onLost: (commands: Uint8Array[]) => void;
 
-  /** `onLost` is told of those that went with a lost seat. */
+  /** `onLost` receives the commands that are given up when the seat is lost. */
   constructor(onLost: (commands: Uint8Array[]) => void) {
     this.#onLost = onLost;
   }
@@ -53,7 +53,7 @@ export class KeptCommands {
     const record = sender && seats.get(sender.seat);
     if (sender === undefined || record === sender.record) return;
     const isSame = record !== undefined && record.joinTick === sender.record.joinTick;
-    // The count goes with a lost seat. Losing a command is better than running it twice.
+    // A lost seat takes its count of commands with it. Losing a command is better than running it twice.
     const ran = isSame ? Math.max(0, Math.min(this.#sent, record.commands - sender.record.commands)) : this.#sent;
     const settled = this.#commands.splice(0, ran);
     for (const command of settled) this.#bytes -= command.length;

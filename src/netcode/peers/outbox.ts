@@ -12,7 +12,7 @@ export class Outbox {
   readonly #model: Model;
   readonly #listener: ClientListener;
   readonly #codec: InputCodec;
-  /** The newest that the sequencer has. */
+  /** The tick of the newest input that the sequencer has acknowledged. */
   #acknowledged = 0;
   #sent = 0;
   #oldestRepeatable = 0;
@@ -49,7 +49,9 @@ export class Outbox {
     this.#listener.padded?.();
   }
 
-  /** What went before a jump is long late, and is given up on unless it has a press, which can still act. */
+  /**
+   * Skips ahead to a tick. Earlier inputs are too late and are given up, unless one has a press, which can still act.
+   */
   #jumpTo(tick: number): void {
     const { ring } = this;
     const ops = this.#model.input;

@@ -1,7 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { RollbackBudget } from "./rollback-budget.js";
 
-/** The least round trip is taken over this long, and so is the most that a peer has had to wait. */
+/** The span over which the shortest round trip and the longest wait for a bundle are measured. */
 const MEMORY_MS = 1000;
 /** A delay that is no longer needed is given back a tick at a time, this far apart. */
 const SHRINK_EVERY_MS = 250;
@@ -48,7 +48,10 @@ export class Pace {
   #fairTicks = 0;
   #furthestTick = -1;
   #ticks = 0;
-  /** Set from a jump to the next tick: after a pause, packets come in a bunch, and only the last tells the time. */
+  /**
+   * True from a clock jump until the next tick. After a pause packets arrive together, and only the last has the
+   * present time.
+   */
   #isJumping = false;
 
   constructor(model: Model, budget: RollbackBudget) {
@@ -66,7 +69,7 @@ export class Pace {
     return this.#waitTicks;
   }
 
-  /** The ticks from an input to its showing. */
+  /** The ticks between making an input and displaying its result. */
   get delayTicks(): number {
     const { inputDelayTicks } = this.#model.netcode;
     if (inputDelayTicks !== "auto") return inputDelayTicks;
@@ -74,7 +77,7 @@ export class Pace {
     return Math.max(waitTicks - this.#budget.ticks, Math.floor(waitTicks * ROLLBACK_DELAY_SHARE));
   }
 
-  /** Takes a packet's word. The clock jumps ahead if its inputs would all be late. */
+  /** Takes the timing in a sequencer's packet. The clock jumps ahead if its inputs would all be late. */
   hear(
     sequencerTick: number,
     targetTicks: number,
@@ -91,7 +94,7 @@ export class Pace {
     const leadLimit = Math.min(windowTicks - 1, wantedLead + model.ticksIn(MAX_EXTRA_LEAD_MS));
     this.#furthestTick = sequencerTick + leadLimit;
     const leastLead = Math.min(leadLimit, Math.round(this.#leastRoundTrip.value));
-    // No input so far ahead would be taken.
+    // The sequencer would refuse an input this far ahead.
     if (this.inputTick > sequencerTick + windowTicks) this.restart();
     if (!this.#isJumping && this.inputTick >= 0 && this.inputTick >= sequencerTick + leastLead - 2) return;
     const lead = Math.min(leadLimit, leastLead + targetTicks);

@@ -22,7 +22,9 @@ import { PAST_MS, PeerTimeline } from "./timeline.js";
 
 const seatsOf = ({ state }: Tick): string => state.players.map(({ seat }) => seat).join();
 
-/** `lockstep` and `rollback` on a peer. The one is the other with no look-ahead. */
+/**
+ * Follows the sequencer in `lockstep` and `rollback`. Lockstep is rollback that never runs ahead of the confirmed tick.
+ */
 export class PeerFollower implements Follower {
   readonly prediction = null;
   readonly pace: Pace;
@@ -38,7 +40,7 @@ export class PeerFollower implements Follower {
   readonly #model: Model;
   readonly #listener: ClientListener;
   readonly #observer: CallObserver | undefined;
-  readonly #bulletin: SequencerPacket;
+  readonly #lastPacket: SequencerPacket;
   readonly #baselines: BaselineReader;
   readonly #codec: BundleCodec;
   readonly #repairs: Repairs;
@@ -51,11 +53,11 @@ export class PeerFollower implements Follower {
   #baseline: Baseline | undefined;
   #acknowledged = 0;
   /** Whether the confirmed ticks are ones that the present sequencer can carry on from. */
-  #isSound = false;
+  #hasValidHistory = false;
   #copy: State;
   #isCopyStale = false;
   #seeds = "";
-  /** Set from meeting a new host until play goes on: the newest tick that it had from the old one. */
+  /** The newest tick that this peer had from the old host. It is set from meeting a new host until play resumes. */
   #broughtTick: number | undefined;
 
   constructor(end: FollowerEnd, model: Model, listener: ClientListener, observer: CallObserver | undefined) {
@@ -66,7 +68,7 @@ export class PeerFollower implements Follower {
     this.rollbackBudget = new RollbackBudget(model);
     this.pace = new Pace(model, this.rollbackBudget);
     this.succession = new HostMigration(model, end);
-    this.#bulletin = new SequencerPacket(model);
+    this.#lastPacket = new SequencerPacket(model);
     this.#baselines = new BaselineReader(model);
     this.#codec = new BundleCodec(model);
     this.#repairs = new Repairs(model, end, listener);
@@ -98,7 +100,9 @@ export class PeerFollower implements Follower {
 
   get wantsInput(): boolean {
     const seat = this.seat;
-    return this.#isSound && this.pace.mayAdvance && seat !== null && playerAt(this.original, seat) !== undefined;
+    return (
+      this.#hasValidHistory && this.pace.mayAdvance && seat !== null && playerAt(this.original, seat) !== undefined
+    );
   }
 
   get pendingInputs(): number {
@@ -110,10 +114,10 @@ export class PeerFollower implements Follower {
   }
 
   get isUpToDate(): boolean {
-    return this.#bulletin.tick < 0 || (this.#isSound && this.confirmedTick >= this.#bulletin.tick);
+    return this.#lastPacket.tick < 0 || (this.#hasValidHistory && this.confirmedTick >= this.#lastPacket.tick);
   }
 
-  /** Not `#seat`, since V8 calls a getter with such a name through its runtime. */
+  /** This getter is not named `#seat`, because V8 calls a getter with a private name through its slower runtime. */
   private get seat(): number | null {
     return this.#end.welcome?.seat ?? null;
   }
@@ -130,13 +134,13 @@ export class PeerFollower implements Follower {
       this.timeline = new PeerTimeline(this.#model, { moveSeed, stepSeed, settings }, this.#observer);
       this.timeline.foresaw = this.#listener.foresaw;
       this.tick = -1;
-      this.#isSound = false;
+      this.#hasValidHistory = false;
     }
     this.#seeds = seeds;
     if (!isNew) return;
     this.succession.meetHost();
     this.#broughtTick = this.confirmedTick;
-    // Its tick may never count.
+    // A waiting baseline came from the old host, so its tick may not be part of the new host's history.
     this.#baseline = undefined;
   }
 
@@ -157,13 +161,13 @@ export class PeerFollower implements Follower {
   }
 
   pass(): void {
-    if (!this.#isSound) return;
+    if (!this.#hasValidHistory) return;
     if (this.pace.mayAdvance) this.pace.advance(this.confirmedTick);
     this.#show();
   }
 
   writeAcknowledgement(w: BitWriter, nowMs: number): void {
-    w.varint(this.#isSound ? this.confirmedTick + 1 : 0);
+    w.varint(this.#hasValidHistory ? this.confirmedTick + 1 : 0);
     writeHeld(w, nowMs - this.#snapshot.atMs);
   }
 
@@ -173,7 +177,7 @@ export class PeerFollower implements Follower {
   }
 
   read(r: BitReader, acknowledged: number): void {
-    this.#bulletin.read(r);
+    this.#lastPacket.read(r);
     this.#acknowledged = acknowledged;
   }
 
@@ -183,18 +187,18 @@ export class PeerFollower implements Follower {
   }
 
   apply(readMessages: () => void, corrected: (correction: Correction) => void, nowMs: number): number {
-    const bulletin = this.#bulletin;
+    const lastPacket = this.#lastPacket;
     const timeline = this.timeline as PeerTimeline;
     const before = timeline.confirmed;
     this.#outbox.acknowledge(this.#acknowledged);
     readMessages();
-    if (bulletin.tick < 0) return 0;
+    if (lastPacket.tick < 0) return 0;
     const isRestarted = this.#rebase(timeline, false);
-    const kinship = this.#isSound ? this.succession.hear(bulletin) : "other";
-    this.#isSound = kinship !== "other";
+    const historyMatch = this.#hasValidHistory ? this.succession.hear(lastPacket) : "other";
+    this.#hasValidHistory = historyMatch !== "other";
     let isRepaired = false;
     try {
-      if (kinship === "same") {
+      if (historyMatch === "same") {
         this.#confirmBundles(timeline);
         isRepaired = this.#rebase(timeline, true);
         this.#takeEarlyInputs(timeline);
@@ -202,10 +206,10 @@ export class PeerFollower implements Follower {
         this.succession.releaseCommands(this.seat);
       }
     } finally {
-      // A bad bundle may follow good ones, which stand.
+      // If a bundle is bad, the good ones before it still count.
       if (this.#rewinds.isPending) this.#settle(timeline, corrected);
     }
-    if (!this.#isSound) return 0;
+    if (!this.#hasValidHistory) return 0;
     this.#rewinds.corrections.prove(timeline, corrected);
     this.#show();
     if (timeline.confirmed === before && !isRepaired && !isRestarted) return 0;
@@ -223,7 +227,7 @@ export class PeerFollower implements Follower {
 
   #keepPace(timeline: PeerTimeline): void {
     const { latestMs, smoothedMs } = this.#end.roundTrip;
-    const { tick, targetTicks, fairDelayTicks, isGathering, resumedTick } = this.#bulletin;
+    const { tick, targetTicks, fairDelayTicks, isGathering, resumedTick } = this.#lastPacket;
     if (isGathering || this.#end.phase !== "playing") {
       this.pace.halt();
       return;
@@ -240,13 +244,13 @@ export class PeerFollower implements Follower {
     if (baseline === undefined) return false;
     const { number } = baseline.tick;
     const { confirmed, first } = timeline;
-    const canReach = this.#isSound && (number <= confirmed || this.#bulletin.firstTick <= confirmed + 1);
+    const canReach = this.#hasValidHistory && (number <= confirmed || this.#lastPacket.firstTick <= confirmed + 1);
     if (canReach && (!mayPatch || number > confirmed)) return false;
     this.#baseline = undefined;
     const own = canReach && number >= first ? timeline.journal.at(number) : undefined;
     // The ticks after it are run again, and have a move for each of its players.
     const canPatch = own !== undefined && seatsOf(own) === seatsOf(baseline.tick);
-    // One that was on its way when the link broke has been overtaken by the bundles.
+    // A baseline that was on its way when the link broke is older than the bundles, and is dropped.
     if (canReach && (!canPatch || baseline.repair === undefined)) {
       this.#repairs.askAgain();
       return false;
@@ -255,14 +259,14 @@ export class PeerFollower implements Follower {
     this.#repairs.report(baseline.repair?.evidence);
     if (canPatch) timeline.patch(baseline.tick);
     else {
-      if (!this.#isSound) this.pace.restart();
+      if (!this.#hasValidHistory) this.pace.restart();
       timeline.restart(baseline.tick);
       this.succession.restart(baseline);
       this.#listener.rebased?.(number);
     }
     this.tick = canPatch ? Math.max(this.tick, number) : number;
     this.#repairs.clear();
-    this.#isSound = true;
+    this.#hasValidHistory = true;
     this.#isCopyStale = true;
     this.#rewinds.rebased(this.seat, number);
     return true;
@@ -270,20 +274,20 @@ export class PeerFollower implements Follower {
 
   /** Runs the packet's new bundles. */
   #confirmBundles(timeline: PeerTimeline): void {
-    const { firstTick, bundleCount, packet } = this.#bulletin;
+    const { firstTick, bundleCount, packet } = this.#lastPacket;
     const bundle = this.#bundle;
     const notes = this.#notes;
     const seat = this.seat;
     for (let index = timeline.confirmed + 1 - firstTick; index >= 0 && index < bundleCount; index++) {
-      const from = this.#bulletin.startOf(index);
-      const to = this.#bulletin.endOf(index);
+      const from = this.#lastPacket.startOf(index);
+      const to = this.#lastPacket.endOf(index);
       this.#reader.resetTo(packet, from, to);
       this.#codec.read(this.#reader, bundle, timeline.at(timeline.confirmed), notes);
       const wasGuessed = timeline.wasGuessed(bundle);
       if (!wasGuessed && timeline.head >= bundle.number)
         this.#rewinds.changing(timeline, this.tick, seat, bundle.number);
       const tick = timeline.confirm(bundle, wasGuessed);
-      // What is on show must not fall out of the journal in a long catch-up.
+      // The displayed tick must stay in the journal during a long catch-up.
       const oldestShown = tick.number - this.#model.ticksIn(PAST_MS / 2);
       this.#isCopyStale ||= oldestShown > this.tick;
       this.tick = Math.max(this.tick, oldestShown);
@@ -295,7 +299,7 @@ export class PeerFollower implements Follower {
   }
 
   #takeEarlyInputs(timeline: PeerTimeline): void {
-    const { early } = this.#bulletin;
+    const { early } = this.#lastPacket;
     for (let seat = 0; seat < early.length; seat++) {
       const codec = early[seat];
       if (codec === undefined || seat === this.seat) continue;
@@ -307,7 +311,7 @@ export class PeerFollower implements Follower {
     timeline.head = wrongTick - 1;
   }
 
-  /** Runs the guesses again up to the tick on show, and says what that changed. */
+  /** Runs the guessed ticks again up to the displayed one, and reports what changed. */
   #settle(timeline: PeerTimeline, corrected: (correction: Correction) => void): void {
     timeline.rewind(timeline.head);
     timeline.guessUpTo(this.tick);

@@ -6,11 +6,14 @@ import type { InputCodec } from "../wire/input-codec.js";
 import { BANK_MS } from "../wire/protocol.js";
 import { InputRing } from "./input-ring.js";
 
-/** One input in hand, and one tick for the phase between two clocks: here a miss changes the game, and is no mere wait. */
+/**
+ * Inputs should arrive at least this early: one tick in reserve, and one for the phase between the two clocks. Between
+ * peers a late input changes the game, where on a server it only makes the player wait.
+ */
 const MIN_CUSHION_TICKS = 2;
 const MAX_CUSHION_MS = 150;
 const JITTER_COVER = 3;
-/** An outage is held through, and says nothing of the client's clock or of the usual jitter. */
+/** Caps one sample of arrival timing, because an outage says nothing about the client's clock or the usual jitter. */
 const MAX_SURPRISE_TICKS = 3;
 const LEVEL_RATE = 1 / 16;
 const JITTER_RATE = 1 / 64;
@@ -160,7 +163,7 @@ export class PeerInputs implements SeatFeed {
     this.#drops.push({ seat: this.#seat, number: tick, fate });
     if (this.#carried === undefined) this.#carried = { input: ops.clone(input), fate };
     else this.#carried.input = ops.carryPresses(this.#carried.input, input);
-    // It is too late for its own tick, and still the best guess for the next.
+    // A late input has missed its own tick, but it is still the best guess for the next.
     if (fate === "late") this.#hold(tick, input);
   }
 

@@ -38,7 +38,7 @@ export class Repairs {
     wrong.asked = true;
   }
 
-  /** The request, or its answer, may have gone with a link. */
+  /** Repeats the request for a repair, because it or its answer may have been lost with a link. */
   askAgain(): void {
     if (this.#wrong !== undefined) this.#wrong.asked = false;
   }

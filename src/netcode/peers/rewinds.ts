@@ -6,13 +6,13 @@ import type { Correction, Misprediction } from "../session/prediction.js";
 import { PeerCorrections } from "./corrections.js";
 import type { PeerTimeline } from "./timeline.js";
 
-/** Accounts for what one packet changes of the ticks on show: as a rollback, and as a correction of this player. */
+/** Reports how one packet changed the displayed ticks: as a rollback, and as a correction of this peer's player. */
 export class Rewinds {
   readonly counts = { heldInputs: 0, rollbacks: 0, rollbackTicks: 0 };
   readonly corrections: PeerCorrections;
   readonly #model: Model;
   readonly #listener: ClientListener;
-  /** What was on show before this packet changed it, and the first tick that it changed. */
+  /** The state that was displayed before this packet changed it. */
   #seen: State;
   #changedTick: number | undefined;
   #claim: Misprediction | undefined;
@@ -30,7 +30,7 @@ export class Rewinds {
     return this.#changedTick !== undefined;
   }
 
-  /** Notes that a tick which may be on show is about to change. */
+  /** Notes that a tick which may have been displayed is about to change. */
   changing(timeline: PeerTimeline, shownTick: number, seat: number | null, tick: number): void {
     if (shownTick < 0) return;
     if (this.#changedTick === undefined) {
@@ -51,7 +51,7 @@ export class Rewinds {
     this.#claim = seen && { ...ticks, seat: seen.seat, inputs: [], predicted: this.#model.player.clone(seen) };
   }
 
-  /** Says what changed, now that the ticks up to the one on show have run again. */
+  /** Reports what changed. Call it after the ticks up to the displayed one have run again. */
   tell(settled: State, shownTick: number, corrected: ((correction: Correction) => void) | undefined): void {
     const isRebase = this.#isRebase;
     const depthTicks = isRebase ? 0 : Math.max(0, shownTick - (this.#changedTick as number) + 1);

@@ -17,7 +17,7 @@ export class SequencerPacket {
   targetTicks = 0;
   /** The bundles of the ticks from `firstTick` on. */
   firstTick = 0;
-  /** Of the tick before those, if the sequencer still has it. */
+  /** The checksum of the history up to the tick before `firstTick`, if the sequencer still has it. */
   lineage: number | undefined;
   bundleCount = 0;
   /** By seat: inputs that wait on the sequencer. `count` is 0 where there are none. */

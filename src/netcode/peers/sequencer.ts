@@ -13,14 +13,14 @@ import { REPEAT_BYTES } from "../wire/reliable.js";
 import { BaselineSender } from "./baseline-sender.js";
 import { BundleCodec, type BundleNotes, hashOf, inputOf } from "./bundle.js";
 import { BundleLog, LINEAGE_BITS } from "./bundle-log.js";
-import { shareBurden } from "./fair-share.js";
+import { equalizeDelays } from "./fair-share.js";
 import type { Inheritance } from "./handover.js";
 import { Handover } from "./handover.js";
 import { PeerInputs } from "./peer-inputs.js";
 
-/** Of a packet, so that bundles alone never split one. */
+/** The most bytes of bundles in one packet, so that bundles alone never cause it to be fragmented. */
 const BUNDLE_BYTES = MAX_PACKET_BYTES - 300;
-/** Inputs that are passed on before their tick, for each seat. */
+/** The most inputs of one seat that are forwarded before their tick. */
 const MAX_EARLY_INPUTS = 32;
 
 /** The options of a match that only a sequencer reads. */
@@ -72,7 +72,7 @@ export class Sequencer implements Authority {
 
   feedFor(seat: number): SeatFeed {
     const { simulator, roster, current } = this.#match;
-    // A new link, or a new host, does not let go of a player's keys.
+    // A player's last input stays held across a new link or a new host.
     const last = current !== undefined && roster.at(seat)?.spawned ? inputOf(current, seat) : undefined;
     return new PeerInputs(simulator.rules, seat, last);
   }
@@ -119,7 +119,7 @@ export class Sequencer implements Authority {
     this.#awaySeats = 0;
     for (const { seat, connection } of roster.members)
       if (seat !== null && connection === null) this.#awaySeats |= 1 << seat;
-    this.#fairDelayTicks = shareBurden(connections, this.#model.tickMs);
+    this.#fairDelayTicks = equalizeDelays(connections, this.#model.tickMs);
     if (this.#model.netcode.mode === "rollback") this.#gatherEarly(connections, current.number);
   }
 
@@ -178,7 +178,7 @@ export class Sequencer implements Authority {
     if (topic === Topic.repair) this.#baselines.requestRepair(member.connection as Connection, r.varint());
     else if (topic === Topic.desync) {
       const desync = readDesync(r);
-      // Each follows a repair, so a peer cannot fill a log with them.
+      // One report is allowed for each repair, so a peer cannot fill a log with them.
       if (!this.#baselines.takeReport(member)) return false;
       this.#options.onDesync?.(member, desync);
     } else return topic === Topic.bundles && this.#inherit(r, member);

@@ -88,7 +88,7 @@ export class PeerTimeline {
     return this.at(++this.confirmed);
   }
 
-  /** The client's account of its guesses after the confirmed tick, up to another. */
+  /** The misprediction report for the guesses from the confirmed tick up to `toTick`. */
   account(seat: number, toTick: number): Misprediction | undefined {
     const { player, input } = this.#model;
     const predicted = playerAt(this.at(toTick).state, seat);

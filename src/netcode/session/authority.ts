@@ -19,7 +19,7 @@ export interface SeatFeed {
   };
   /** The newest input that the client need not send again. */
   readonly received: number;
-  /** Adds this seat's moves to a tick, and what the ledger has to say. */
+  /** Adds this seat's moves to a tick, and the inputs that were dropped. */
   contribute(tick: Tick): void;
 }
 
@@ -43,11 +43,11 @@ export interface Authority {
   readonly isHolding: boolean;
   /** Whether it chooses when each client is due, and so is asked on every tick. */
   readonly isPaced: boolean;
-  /** `earlier` is that of the seat's last connection. */
+  /** Makes the input feed for a new connection. `earlier` is the feed of the seat's previous connection. */
   feedFor(seat: number, earlier: SeatFeed | undefined): SeatFeed;
   /** Called before a tick runs, with its inputs in it. */
   prepare(tick: Tick): void;
-  /** Called after. */
+  /** Called after a tick has run. */
   publish(tick: Tick): void;
   /** Called before each round of packets. */
   beginSending(connections: readonly Connection[], nowMs: number): void;

@@ -5,9 +5,9 @@ import { SequenceWindow } from "../wire/sequence-window.js";
 import type { SeatFeed } from "./authority.js";
 import type { Member } from "./roster.js";
 
-/** Twice what a client sends while it has the largest command waiting. */
+/** The packets that a client may send in a tick: twice what it sends while the largest command is waiting. */
 const PACKETS_PER_TICK = 48;
-/** All that a stalled link, or a frozen server, hands over at once. */
+/** The most packets read in a burst, as when a stalled link or a frozen server recovers. */
 const MAX_PACKET_BURST = 1024;
 
 /** What the server knows of one link. A reconnect is a new one. */
@@ -28,7 +28,7 @@ export class Connection {
   /** The welcome or the refusal, to repeat for as long as the client repeats its hello. */
   answer: Uint8Array | null = null;
   closed = false;
-  /** Counted in the server's own ticks, so that a server that freezes drops nobody. */
+  /** The time since the last packet. It counts the server's own ticks, so that a server that freezes drops nobody. */
   silentTicks = 0;
   /** The packet to echo: the last to arrive. Echoing the highest number would favour the quick ones. */
   lastSequence = 0;
@@ -38,7 +38,7 @@ export class Connection {
   baseTick = -1;
   commandsThisTick = 0;
   /** How many more packets will be read. */
-  packetAllowance = MAX_PACKET_BURST;
+  packetsLeft = MAX_PACKET_BURST;
   /** The sizes of the newest snapshots, as many as a stream may hold unread, and their sum. */
   readonly #snapshotSizes: Uint32Array;
   #snapshotBytes = 0;
@@ -57,7 +57,7 @@ export class Connection {
   /** Renews what the client may send in a tick. */
   startTick(): void {
     this.commandsThisTick = 0;
-    this.packetAllowance = Math.min(MAX_PACKET_BURST, this.packetAllowance + PACKETS_PER_TICK);
+    this.packetsLeft = Math.min(MAX_PACKET_BURST, this.packetsLeft + PACKETS_PER_TICK);
   }
 
   /** Sends the snapshot numbered `sentSequence`. */

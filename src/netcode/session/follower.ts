@@ -29,7 +29,7 @@ export interface FollowerEnd {
 export interface Follower {
   /** What the client sees, in a copy of its own: a bot that wrote to it would spoil nothing else. */
   readonly state: State;
-  /** What that is a copy of. */
+  /** The state that `state` is a copy of. */
   readonly original: State;
   /** The tick of `state`, or −1. */
   readonly tick: number;
@@ -39,7 +39,7 @@ export interface Follower {
   readonly wantsInput: boolean;
   /** How many inputs have been sent and have not yet come back. */
   readonly pendingInputs: number;
-  /** The ticks from the newest input to its showing. */
+  /** The ticks between making an input and displaying its result. */
   readonly delayTicks: number;
   /** Whether it has all that the authority has sent so far. */
   readonly isUpToDate: boolean;
@@ -50,7 +50,7 @@ export interface Follower {
   /** Only between peers. */
   readonly rollbackBudget?: { readonly overloads: number; spent(elapsedMs: number, rollbackTicks: number): void };
 
-  /** A new link. */
+  /** Called when a new link opens. */
   connected(): void;
   /** `isNew` is whether the authority knows nothing of what this client has sent before. */
   welcomed(welcome: Welcome, isNew: boolean): void;
@@ -62,14 +62,17 @@ export interface Follower {
   input(input: unknown): Correction | undefined;
   /** A tick of this machine's clock passed with no input. */
   pass(): void;
-  /** Writes the newest tick that it has, and how long it has had it. */
+  /** Writes the newest tick that the client has, and how long ago it arrived. */
   writeAcknowledgement(w: BitWriter, nowMs: number): void;
   writeInputs(w: BitWriter): void;
   /** Reads what follows the messages in a packet, and changes nothing that matters yet. Throws a `MalformedError`. */
   read(r: BitReader, acknowledged: number, nowMs: number): void;
   /** Handles a message of the mode's own. Returns false for a topic that it does not know. */
   handle(topic: number, r: BitReader): boolean;
-  /** Takes what `read` has read, calling `readMessages` in its turn. Returns how many ticks on that brought it. */
+  /**
+   * Applies what `read` has read, and calls `readMessages` at the right point. Returns how many ticks the client
+   * advanced.
+   */
   apply(readMessages: () => void, corrected: (correction: Correction) => void, nowMs: number): number;
 }
 
@@ -91,7 +94,9 @@ export interface PeerHistory {
 
 /** What a client's end tells its owner. */
 export interface ClientListener extends PredictionListener {
-  /** Set by an owner that neither draws nor records a peer's ticks, so that only those from the one on show are kept. */
+  /**
+   * Set by an owner that neither draws nor records a peer's ticks, so that ticks before the displayed one are not kept.
+   */
   readonly ignoresPast?: boolean;
   welcomed?(welcome: Welcome): void;
   refused?(refusal: Refusal): void;
@@ -115,7 +120,7 @@ export interface ClientListener extends PredictionListener {
   padded?(): void;
   /** One measure of the link, with each snapshot of a running match. */
   measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
-  /** A command was given up, with no word that `step` got it. */
+  /** A command was given up without confirmation that `step` received it. */
   undelivered?(name: string, data: unknown): void;
   /** The match is over, and every event has been delivered. */
   ended?(outcome: unknown): void;

@@ -123,7 +123,7 @@ export class Prediction {
     return this.#shown.predictor;
   }
 
-  /** What the move of a pending input created in the world, in the prediction that is on show. */
+  /** The entities that the move of a pending input created in the world, in the displayed prediction. */
   creationsOf(inputNumber: number): readonly Creation[] {
     return this.#shown.creations[inputNumber % MAX_PENDING_INPUTS] ?? [];
   }
@@ -162,7 +162,7 @@ export class Prediction {
     const shown = this.predictor;
     if (this.#spreading === undefined) return undefined;
     const { track, misprediction } = this.#spreading;
-    // With fewer than two a turn it would never catch up.
+    // A replay must run at least two moves for each new input, or it would never catch up.
     for (let left = Math.max(2, this.replayBudget); left > 0 && track.predictor.nextNumber < shown.nextNumber; left--) {
       track.predictor.predict(shown.inputAt(track.predictor.nextNumber));
     }

@@ -120,7 +120,7 @@ export class Roster {
   }
 }
 
-/** Takes as long for a near miss as for a far one. */
+/** Compares two secrets in constant time, so that timing does not reveal how much of a guess is right. */
 function sameSecret(a: string, b: string): boolean {
   let difference = a.length ^ b.length;
   for (let index = 0; index < a.length; index++) difference |= a.charCodeAt(index) ^ b.charCodeAt(index);

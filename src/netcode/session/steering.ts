@@ -1,18 +1,18 @@
 /** The queue's depth is smoothed over this many ticks before the client hears of it. */
 const SMOOTHING_TICKS = 24;
-/** A loop that acts on old news swings unless its gain times that delay stays well under 1. */
+/** Feedback that acts on delayed reports oscillates unless its gain times the delay stays well under 1. */
 const GAIN_TIMES_DELAY = 0.6;
 /** Speeding up only refills a short queue. Slowing down may have half a second of backlog to drain. */
 const MAX_FASTER = 0.15;
 const MAX_SLOWER = 0.25;
 /** The most by which two clocks may disagree and still be steered to no skew at all. */
 const MAX_DRIFT = 0.12;
-/** A backlog is no drift, so it teaches no more than this much skew does. */
+/** Caps the skew that the drift estimate learns from, because a burst of queued inputs would look like a fast clock. */
 const MAX_DRIFT_SAMPLE_TICKS = 1.5;
 
 /** Turns the skew that the server reports into the rate at which a client should tick. */
 export class Steering {
-  /** 1 is the game's tick rate. */
+  /** The speed at which to tick, where 1 is the game's tick rate. */
   rate = 1;
   #drift = 0;
 
@@ -25,8 +25,8 @@ export class Steering {
   /** Takes one report. `sinceTicks` is how long ago the last one was made. */
   update(skewTicks: number, roundTripTicks: number, sinceTicks: number): void {
     const gain = GAIN_TIMES_DELAY / (roundTripTicks + SMOOTHING_TICKS);
-    const lesson = clamp(skewTicks, MAX_DRIFT_SAMPLE_TICKS) * Math.min(sinceTicks, SMOOTHING_TICKS);
-    this.#drift = clamp(this.#drift + (lesson * gain * gain) / 16, MAX_DRIFT);
+    const driftSample = clamp(skewTicks, MAX_DRIFT_SAMPLE_TICKS) * Math.min(sinceTicks, SMOOTHING_TICKS);
+    this.#drift = clamp(this.#drift + (driftSample * gain * gain) / 16, MAX_DRIFT);
     this.rate = 1 - Math.max(-MAX_FASTER, Math.min(MAX_SLOWER, gain * skewTicks + this.#drift));
   }
 }

@@ -12,7 +12,7 @@ export class SeatInputs implements SeatFeed {
   readonly queue: InputQueue<unknown>;
   readonly firstNumber: number;
   readonly #seat: number;
-  /** What the ledger has said since the last tick. */
+  /** The inputs that the queue has dropped since the last tick. */
   readonly #drops: Tick["drops"] = [];
   #tick: Tick | undefined;
 

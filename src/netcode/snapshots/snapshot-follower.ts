@@ -31,7 +31,7 @@ export class SnapshotFollower implements Follower {
   readonly #codec: InputCodec;
   readonly #Source: SourceClass;
   #source: SnapshotSource;
-  /** By input number. */
+  /** What was being drawn when each input was made, by input number. */
   readonly #seen: Seen[] = [];
   /** Whether the present link has brought this client's player. */
   #predicting = false;
@@ -137,7 +137,7 @@ export class SnapshotFollower implements Follower {
     const correction = snapshot && this.#adopt(snapshot);
     if (snapshot !== undefined) this.#listener.snapshot?.(snapshot);
     readMessages();
-    // After the messages, since a teleport among them decides how it is drawn.
+    // The correction is reported after the messages, because a teleport among them decides how it is drawn.
     if (correction !== undefined) corrected(correction);
     if (snapshot !== undefined) this.#listener.digested?.(this.prediction?.acknowledged ?? 0);
     return ticks;

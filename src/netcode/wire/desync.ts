@@ -5,7 +5,7 @@ const MAX_TEXT = 400;
 
 /** A peer's confirmed state differed from the sequencer's. */
 export interface Desync {
-  /** The first tick at which it did. */
+  /** The first tick at which the states differed. */
   readonly tick: number;
   /** The first field that differed. Null if the sequencer no longer had that tick. */
   readonly field: string | null;

@@ -1,7 +1,7 @@
 import { type BitReader, BitWriter, MalformedError } from "../../schema/bits.js";
 import { Kind, MAX_PACKET_BYTES, startPacket, type Wire } from "./protocol.js";
 
-/** Leaves room for the header and three varints. */
+/** The payload of one fragment, which leaves room for the header and three varints. */
 const PIECE_BYTES = MAX_PACKET_BYTES - 24;
 /** Pieces of a few messages may interleave. Older ones are superseded anyway. */
 const MAX_PARTIALS = 4;

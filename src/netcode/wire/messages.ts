@@ -117,7 +117,7 @@ export function readOutcome(r: BitReader, { outcome: ops }: Model): unknown {
   return r.bool() ? ops.decode(r, ops.create(), ops.create()) : undefined;
 }
 
-/** A jump that no client is to draw the way of. It travels like an event, so it is there with the first snapshot after. */
+/** A teleport, which clients must not interpolate. It travels like an event, so it arrives with the next snapshot. */
 export function teleportMessage(tick: number, { by, key }: Teleport): Uint8Array {
   return message(Topic.teleport, "A teleport", (w) => {
     w.varint(tick);

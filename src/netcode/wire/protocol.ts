@@ -7,20 +7,22 @@ export const PROTOCOL_VERSION = 1;
 export const MAX_PACKET_BYTES = 1200;
 /** A client's largest message: its biggest command, with inputs beside it. */
 export const MAX_UP_BYTES = 64 * 1024;
-/** A server's largest: a whole state. */
+/** A server's largest message, which is a whole state. */
 export const MAX_DOWN_BYTES = 4 * 1024 * 1024;
 
 /** After this long without a packet, the other end counts as gone. Above the longest outage worth waiting out. */
 export const TIMEOUT_MS = 5000;
-/** How much a server's journal keeps: the longest gap of a connection that lives, the snapshot's way, and a pause. */
+/**
+ * How much a server's journal keeps: the longest silence before a timeout, plus a snapshot's travel time and a pause.
+ */
 export const JOURNAL_MS = TIMEOUT_MS + 3000;
 /** How many moves a player can bank, and how long one waits before the idle input fills in. */
 export const BANK_MS = 500;
 /** Input numbers and ticks stay below this, which keeps the ids that follow from them exact. */
 export const MAX_INPUT_NUMBER = 2 ** 31;
-/** The skew in a snapshot counts in these parts of a tick. */
+/** The skew in a snapshot is sent in units of one tick divided by this. */
 export const SKEW_STEPS = 8;
-/** How long a packet was held before its echo counts in these parts of a millisecond. */
+/** The time that a packet was held before its echo is sent in units of one millisecond divided by this. */
 export const HOLD_STEPS = 4;
 
 export const Kind = { hello: 0, refusal: 1, welcome: 2, inputs: 3, snapshot: 4, fragment: 5, goodbye: 6 } as const;

@@ -4,9 +4,9 @@ import { type BitReader, type BitWriter, MalformedError } from "../../schema/bit
 export const MAX_MESSAGE_BYTES = 16 * 1024;
 /** A packet repeats unacknowledged messages, oldest first, until it has this much of them. */
 export const REPEAT_BYTES = 8 * 1024;
-/** Minutes of a busy game's events. */
+/** The most bytes of unacknowledged messages, which is minutes of a busy game's events. */
 const MAX_QUEUED_BYTES = 1024 * 1024;
-/** Beyond any match, and far enough below 2^53 that counting on from here stays exact. */
+/** The highest message number. No match reaches it, and it is far enough below 2^53 that counting stays exact. */
 const MAX_MESSAGE_NUMBER = 2 ** 48;
 
 /**

@@ -1,7 +1,7 @@
 /** Packets older than this many are dropped as replayed. Reordering never reaches so far. */
 const SIZE = 256;
 
-/** Tells the first sight of a packet's number from a duplicate or a replay. */
+/** Tells a packet that arrives for the first time from a duplicate or a replay. */
 export class SequenceWindow {
   newest = 0;
   readonly #seen: number[] = new Array(SIZE).fill(0);

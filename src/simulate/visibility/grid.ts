@@ -8,10 +8,10 @@ export class SpatialGrid {
   #earlier = new Int32Array(0);
   #xs = new Float64Array(0);
   #ys = new Float64Array(0);
-  /** Those of the search that is running. */
+  /** The slots that the running search has visited. */
   readonly #slots = new Int32Array(9);
 
-  /** `range` is that of every search. */
+  /** `range` is the radius of every search. */
   constructor(range: number) {
     this.#cellSize = range;
   }

@@ -55,20 +55,31 @@ export class Sightlines {
   /** By seat: the number of its newest input. A seat never uses a number twice, whoever has it. */
   readonly #newestInputs: number[] = [];
   /** By seat: the first tick and input that can be its present player's. What older moves created is not theirs. */
-  readonly #tenures: { readonly tick: number; readonly input: number }[] = [];
+  readonly #seatedSince: { readonly tick: number; readonly input: number }[] = [];
 
   constructor(model: Model) {
     const rules = (model.game.visibility ?? {}) as ListRules;
-    const crowd = (name: string, keys: VisibleList["keys"], node: SchemaNode, rule: Rule | undefined): VisibleList => ({
-      ...{ name, keys, rule, isOwned: keys !== null && hasOwnerOnly(node) },
-      ...{ ops: compile(schemaOf(node)), strangers: strangersOps(node) },
+    const listOf = (
+      name: string,
+      keys: VisibleList["keys"],
+      node: SchemaNode,
+      rule: Rule | undefined,
+    ): VisibleList => ({
+      name,
+      keys,
+      rule,
+      isOwned: keys !== null && hasOwnerOnly(node),
+      ops: compile(schemaOf(node)),
+      strangers: strangersOps(node),
     });
     this.#model = model;
     this.#rules = rules;
     this.placeOf = rules.position ?? ((thing) => thing as GridPoint);
     this.crowds = [
-      crowd("players", null, nodeOf(model.playerSchema), rules.players),
-      ...model.entityLists.map(({ name, keys, item }) => crowd(`world.${name}`, keys, item, own(rules.entities, name))),
+      listOf("players", null, nodeOf(model.playerSchema), rules.players),
+      ...model.entityLists.map(({ name, keys, item }) =>
+        listOf(`world.${name}`, keys, item, own(rules.entities, name)),
+      ),
     ];
     this.#events = new Map(
       Object.entries(model.game.events ?? {}).map(([name, schema]) => [
@@ -81,7 +92,7 @@ export class Sightlines {
   /** Call it for every tick, before asking about that tick's state. */
   follow({ number, joins, moves, moveCount }: Tick): void {
     const newest = this.#newestInputs;
-    for (const { seat } of joins) this.#tenures[seat] = { tick: number, input: (newest[seat] ?? 0) + 1 };
+    for (const { seat } of joins) this.#seatedSince[seat] = { tick: number, input: (newest[seat] ?? 0) + 1 };
     for (let index = 0; index < moveCount; index++) {
       const move = moves[index] as Move;
       newest[move.seat] = Math.max(newest[move.seat] ?? 0, move.number);
@@ -101,8 +112,8 @@ export class Sightlines {
   }
 
   /** How much a viewer sees of one thing. `isNear` spares measuring what a grid has found. */
-  sightOf(crowd: VisibleList, viewer: SeatViewer, thing: unknown, state: State, isNear = false): Sight {
-    const { rule, isOwned } = crowd;
+  sightOf(list: VisibleList, viewer: SeatViewer, thing: unknown, state: State, isNear = false): Sight {
+    const { rule, isOwned } = list;
     if (typeof viewer !== "object") return rule === undefined || this.#seesAll(viewer);
     if (thing === viewer) return "all";
     if (rule?.within !== undefined && !isNear) {
@@ -124,7 +135,7 @@ export class Sightlines {
     return sight === true && this.#events.get(event.name)?.isOwnerOnly ? false : sight;
   }
 
-  /** How much a thing's being out of date matters. */
+  /** How urgently a viewer needs an update of a player or an entity. */
   priorityOf({ rule }: VisibleList, viewer: SeatViewer, thing: unknown): number {
     if (typeof viewer !== "object" || rule === undefined) return 1;
     if (rule.priority !== undefined) {
@@ -164,10 +175,10 @@ export class Sightlines {
   seenBy(seat: number | null, state: State): State {
     const viewer = this.viewerOf(seat, state);
     const seen: State = { world: this.commonsOf(state), players: [] };
-    for (const crowd of this.crowds) {
-      for (const thing of this.membersOf(crowd, state)) {
-        const sight = this.sightOf(crowd, viewer, thing, state);
-        if (sight) (this.membersOf(crowd, seen) as unknown[]).push(this.shown(crowd, thing, sight));
+    for (const list of this.crowds) {
+      for (const thing of this.membersOf(list, state)) {
+        const sight = this.sightOf(list, viewer, thing, state);
+        if (sight) (this.membersOf(list, seen) as unknown[]).push(this.shown(list, thing, sight));
       }
     }
     return seen;
@@ -175,7 +186,7 @@ export class Sightlines {
 
   #owns({ seat }: Player, { id }: Entity): boolean {
     if (creatorOf(id) !== seat) return false;
-    const tenure = this.#tenures[seat];
+    const tenure = this.#seatedSince[seat];
     return tenure === undefined || inputNumberOf(id) >= (isFromFill(id) ? tenure.tick : tenure.input);
   }
 
@@ -184,7 +195,7 @@ export class Sightlines {
   }
 }
 
-/** A newcomer may have a seat on the very tick on which its last player leaves. */
+/** Whether this player emitted an event. The seat is not enough, because it can change hands within one tick. */
 function isEmitter({ seat }: Player, event: GameEvent, { events, leaveEventsTo }: Tick): boolean {
   return event.seat === seat && (leaveEventsTo === 0 || events.indexOf(event) >= leaveEventsTo);
 }

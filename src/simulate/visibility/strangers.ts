@@ -3,7 +3,7 @@ import { compile, type Ops } from "../../schema/compile.js";
 import { type SchemaNode, schemaOf } from "../../schema/t.js";
 import { mapChildren } from "../../schema/walk.js";
 
-/** The operations whose `copyVisible` also leaves out what is for an owner only. */
+/** Operations whose `copyVisible` also leaves out `t.ownerOnly` fields, for any viewer but the owner. */
 export function strangersOps<T>(node: SchemaNode): Ops<T> {
   return compile(schemaOf<T>(concealed(node)));
 }

@@ -1,4 +1,4 @@
-// The chance in a simulated link. Each kind of fault has its own random stream and draws for every packet, whatever
+// The random faults of a simulated link. Each kind has its own random stream and draws for every packet, whatever
 // becomes of it, so that switching one kind off leaves the others exactly as they were.
 
 import { createRandom, deriveSeed } from "../../math/random.js";

@@ -5,9 +5,9 @@ const MAX_POOLED_BYTES = 1 << 20;
 /** About what a packet costs beyond its bytes, so that tiny ones count towards the bound. */
 export const PACKET_OVERHEAD_BYTES = 128;
 
-/** Most packets are shorter than this, and an array finds their shelves sooner than a map. */
+/** Most packets are shorter than this. Their free lists are kept in an array, which is faster than a map. */
 const SHORT_BYTES = 256;
-/** Below this, a loop copies sooner than a call out of the compiled code. */
+/** Below this size, copying in a loop is faster than calling out of the compiled code. */
 const LOOPED_BYTES = 48;
 
 /** A copy of some bytes on their way, and its place in a queue. */
@@ -19,32 +19,32 @@ export class Packet {
 
   constructor(
     readonly bytes: Uint8Array,
-    readonly shelf: Shelf,
+    readonly freeList: FreeList,
   ) {}
 }
 
 /** The spare packets of one length, chained through `next`. */
-interface Shelf {
+interface FreeList {
   top: Packet | null;
 }
 
 /** Spare packets by exact length: handing over part of a larger buffer would allocate a view each time. */
 export class PacketPool {
-  readonly #shelves = new Map<number, Shelf>();
-  readonly #shortShelves = new Array<Shelf | undefined>(SHORT_BYTES).fill(undefined);
+  readonly #freeLists = new Map<number, FreeList>();
+  readonly #shortFreeLists = new Array<FreeList | undefined>(SHORT_BYTES).fill(undefined);
   #pooledBytes = 0;
 
   copyOf(bytes: Uint8Array): Packet {
     const { length } = bytes;
-    let shelf = length < SHORT_BYTES ? this.#shortShelves[length] : this.#shelves.get(length);
-    if (shelf === undefined) {
-      shelf = { top: null };
-      if (length < SHORT_BYTES) this.#shortShelves[length] = shelf;
-      else this.#shelves.set(length, shelf);
+    let freeList = length < SHORT_BYTES ? this.#shortFreeLists[length] : this.#freeLists.get(length);
+    if (freeList === undefined) {
+      freeList = { top: null };
+      if (length < SHORT_BYTES) this.#shortFreeLists[length] = freeList;
+      else this.#freeLists.set(length, freeList);
     }
-    const packet = shelf.top ?? new Packet(new Uint8Array(bytes.length), shelf);
-    if (packet === shelf.top) {
-      shelf.top = packet.next;
+    const packet = freeList.top ?? new Packet(new Uint8Array(bytes.length), freeList);
+    if (packet === freeList.top) {
+      freeList.top = packet.next;
       this.#pooledBytes -= bytes.length + PACKET_OVERHEAD_BYTES;
     }
     const copy = packet.bytes;
@@ -56,14 +56,14 @@ export class PacketPool {
   release(packet: Packet): void {
     const cost = packet.bytes.length + PACKET_OVERHEAD_BYTES;
     if (this.#pooledBytes + cost > MAX_POOLED_BYTES) {
-      this.#shelves.clear();
-      this.#shortShelves.fill(undefined);
+      this.#freeLists.clear();
+      this.#shortFreeLists.fill(undefined);
       this.#pooledBytes = 0;
       return;
     }
     this.#pooledBytes += cost;
-    packet.next = packet.shelf.top;
-    packet.shelf.top = packet;
+    packet.next = packet.freeList.top;
+    packet.freeList.top = packet;
   }
 }
 

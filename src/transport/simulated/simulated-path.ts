@@ -91,14 +91,14 @@ export interface Receiver {
 }
 
 const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
-/** One for all paths, so that a new link starts with spare packets, and the last one used is used next. */
+/** All paths share one pool, so that a new link starts with spare packets and the last one used is used next. */
 const pool = /* @__PURE__ */ new PacketPool();
 
 /** Carries packets one way. */
 export class SimulatedPath {
   readonly stats: LinkStats = { packets: 0, bytes: 0, lost: 0, duplicated: 0, oversized: 0 };
   readonly #inFlight = new PacketQueue();
-  /** Arrived, and waiting for a paused machine. */
+  /** The packets that have arrived and wait for a paused machine. */
   readonly #held = new PacketQueue();
   readonly #arrivalTimer: Timer;
   readonly #wakeTimer: Timer | undefined;

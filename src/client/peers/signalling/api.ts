@@ -6,7 +6,7 @@ import { RefusedError } from "../../sockets/refused-error.js";
 import { socketUrl } from "../../sockets/socket-url.js";
 import { isReply } from "./replies.js";
 
-/** A request that has had no reply by then never will. */
+/** How long to wait for the reply to a request. */
 const REPLY_MS = HOLD_MS + 5000;
 /** A limit that lifts within this long is waited out. Beyond it the caller is told. */
 const MAX_WAIT_MS = 10_000;

@@ -14,7 +14,7 @@ export interface HostCall {
   readonly peer: RTCPeerConnection;
   readonly room: string;
   readonly token: string;
-  /** Which of the room's hosts it is for. */
+  /** Which of the room's successive hosts the call is for. */
   readonly term: number;
   /** Ends the attempt. A link that has opened is its user's to close. */
   readonly stop: AbortSignal;

@@ -8,7 +8,10 @@ import { callHost, NoRouteError } from "./call-host.js";
 import type { PeerLink } from "./peer-link.js";
 import { SignalledHosting } from "./signalled-hosting.js";
 
-/** The server holds each for two seconds, and gives up on a room with no host before these are spent. */
+/**
+ * The most requests for a room's host. The server holds each for two seconds, and gives up on the room before they run
+ * out.
+ */
 const MAX_FINDS = 12;
 const MAX_CALLS = 3;
 const QUICK_FAILURE_MS = 8000;
@@ -18,7 +21,7 @@ export interface EnterOptions {
   readonly model: Model;
   readonly url: string;
   readonly room?: string | undefined;
-  /** An earlier member's of `room`, to be that member again. */
+  /** The token of an earlier member of `room`, to return as that member. */
   readonly token?: string | undefined;
   readonly create?: boolean | undefined;
   readonly listed?: boolean | undefined;
@@ -85,7 +88,7 @@ class SignalledRendezvous implements Rendezvous {
   readonly #renew: Connecting["renew"];
   readonly #sharesCauses: boolean;
   readonly #stop = new AbortController();
-  /** A new room's, until its first `find`. */
+  /** The host token of a room that this peer made, kept until its first `find`. */
   #hostToken: string | undefined;
   #hosting: SignalledHosting | undefined;
   #link: PeerLink | undefined;
@@ -100,7 +103,7 @@ class SignalledRendezvous implements Rendezvous {
     this.#newPeer = newPeer;
     this.#renew = renew;
     this.#sharesCauses = sharesCauses;
-    // The others would otherwise have to wait for silence to tell them.
+    // Says that the page is leaving, so that the other peers need not wait for a timeout.
     const leavePage = (): void => {
       this.#hosting?.abandon();
       this.#link?.drop();

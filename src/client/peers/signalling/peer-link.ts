@@ -4,18 +4,18 @@ import { openChannel, roundTripOf, sendOn } from "../../sockets/data-channel.js"
 
 /** How long a description waits for its candidates. Most come at once, and then one request carries them all. */
 const GATHER_MS = 250;
-/** From an offer to an open channel. */
+/** The time allowed from an offer to an open channel. */
 const CONNECT_MS = 12_000;
 /** Time for a last packet, such as a goodbye, to leave before the connection goes. */
 const LINGER_MS = 250;
-/** Each is an address to which this machine sends probes. */
+/** The most remote candidates. They are limited because this machine sends packets to each address. */
 const MAX_REMOTE_CANDIDATES = 4 * MAX_CANDIDATES;
 
 /** What a `PeerLink` needs from whoever set it up. */
 export interface LinkOwner {
   say(signal: Omit<Signal, "call">): void;
   opened(): void;
-  /** It is over, whichever end closed it and whether or not it had opened. */
+  /** Called when the link ends, whichever end closed it and whether or not it had opened. */
   ended(): void;
 }
 

@@ -19,7 +19,10 @@ const holding =
 const anything = holding({});
 const absent: ReplyCheck = (value) => value === undefined;
 const membership = holding({
-  ...{ room: text, identity: text, token: text, iceServers: listOf(anything) },
+  room: text,
+  identity: text,
+  token: text,
+  iceServers: listOf(anything),
   hostToken: (value) => absent(value) || text(value),
 });
 const post = holding({
@@ -32,7 +35,10 @@ const othersTerm = holding({ hostToken: absent, term: (value) => value === null 
 
 const REPLIES: Partial<Record<keyof Routes, ReplyCheck>> = {
   lobby: holding({ rooms: listOf(holding({ room: text, players: whole, seats: whole })) }),
-  ...{ create: membership, match: membership, join: membership, rejoin: membership },
+  create: membership,
+  match: membership,
+  join: membership,
+  rejoin: membership,
   "guest/find": (value) => ownTerm(value) || othersTerm(value),
   "guest/poll": post,
   "host/poll": post,

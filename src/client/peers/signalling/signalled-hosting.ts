@@ -4,7 +4,7 @@ import type { Hosting } from "../rendezvous.js";
 import { pause, type SignalApi } from "./api.js";
 import { PeerLink } from "./peer-link.js";
 
-/** Between requests that fail. The first is repeated at once, before the server takes this host for gone. */
+/** The wait between failed requests. The first failure is retried at once, before the server gives this host up. */
 const RETRY_MS = 1000;
 
 /** What a host needs to take guests. */
@@ -45,7 +45,7 @@ export class SignalledHosting implements Hosting {
     this.#withdraw();
   }
 
-  /** The page is going, and no timer of its will fire again. */
+  /** Gives up hosting without using timers, because the page is closing. */
   abandon(): void {
     this.close();
     for (const link of this.#guests.keys()) link.drop();
@@ -61,7 +61,7 @@ export class SignalledHosting implements Hosting {
   async #listen(): Promise<void> {
     const { hostToken } = this.#options;
     for (let after = 0; !this.#stop.signal.aborted; ) {
-      const reply = await this.#insist("host/poll", { hostToken, after });
+      const reply = await this.#askWithRetries("host/poll", { hostToken, after });
       for (const letter of reply?.letters ?? []) {
         after = letter.number;
         if (!this.#stop.signal.aborted) this.#read(letter);
@@ -85,7 +85,7 @@ export class SignalledHosting implements Hosting {
     try {
       peer = newPeer();
     } catch {
-      // A page may have only so many. The guest is told that the host did not answer.
+      // A page can open only so many peer connections. The guest is told that the host did not answer.
       return;
     }
     let sending: Promise<unknown> = Promise.resolve();
@@ -93,7 +93,7 @@ export class SignalledHosting implements Hosting {
       say: (signal) => {
         const request = { hostToken, to: from, signal: { ...signal, call, sharesCauses } };
         const isWanted = (): boolean => this.#calls.get(from)?.link === link && !link.isOpen;
-        sending = sending.then(() => this.#insist("host/send", request, isWanted));
+        sending = sending.then(() => this.#askWithRetries("host/send", request, isWanted));
       },
       opened: () => {
         this.#guests.set(link, from);
@@ -119,13 +119,13 @@ export class SignalledHosting implements Hosting {
       this.#hasNews = false;
       const { players, isOpen } = this.#room;
       const guests = [...new Set(this.#guests.values())];
-      await this.#insist("host/describe", { hostToken: this.#options.hostToken, players, isOpen, guests });
+      await this.#askWithRetries("host/describe", { hostToken: this.#options.hostToken, players, isOpen, guests });
     }
     this.#isDescribing = false;
   }
 
-  /** Asks until there is a reply, or no more point. */
-  async #insist<R extends keyof Routes>(
+  /** Repeats a request until it gets a reply, or until repeating it is pointless. */
+  async #askWithRetries<R extends keyof Routes>(
     route: R,
     request: Routes[R]["request"],
     isWanted = (): boolean => true,

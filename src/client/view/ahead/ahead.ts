@@ -3,7 +3,7 @@ import type { Prediction } from "../../../netcode/session/prediction.js";
 import type { Snapshot } from "../../../netcode/session/snapshot-history.js";
 import type { Teleport } from "../../../simulate/tick.js";
 
-/** What things are run ahead from. */
+/** The snapshot from which projectiles and remote players are predicted. */
 export interface Outset extends Snapshot {
   /** Another copy of `state`, for the rules, so that one that writes to it spoils nothing. */
   readonly lent: State;

@@ -1,11 +1,14 @@
 import type { Smoother } from "../../../kit/smoother.js";
 import type { Ops } from "../../../schema/compile.js";
 
-/** One thing, run ahead from the last word on it to the own player's predicted time. It changes no value that it holds. */
+/**
+ * Predicts one player or entity from its last known value up to the own player's time. It never mutates a value that it
+ * holds.
+ */
 export class Forecast<T> {
-  /** The last word. */
+  /** The last known value. */
   source: T | undefined;
-  /** After the newest input. Undefined once its rule has removed it. */
+  /** The predicted value after the newest input. Undefined once its rule has removed it. */
   now: T | undefined;
 
   readonly #ops: Ops<T>;
@@ -14,10 +17,10 @@ export class Forecast<T> {
   readonly #next: (value: T) => T | undefined;
   #before: T | undefined;
   #ticksLeft = 0;
-  /** Teleports since the last word. */
+  /** How many teleports were predicted since the last known value. */
   #jumps = 0;
 
-  /** It runs at most `maxTicks` to catch up with the present, and as many again while no word comes. */
+  /** It runs at most `maxTicks` to catch up with the present, and as many again while no new value arrives. */
   constructor(ops: Ops<T>, smoother: Smoother<T>, maxTicks: number, next: (value: T) => T | undefined) {
     this.#ops = ops;
     this.#smoother = smoother;
@@ -25,7 +28,7 @@ export class Forecast<T> {
     this.#next = next;
   }
 
-  /** Whether this is the last word over again, which is all that a thing held back by the budget gives. */
+  /** Whether `source` repeats the last known value, as it does when the bandwidth budget holds an update back. */
   knows(source: T): boolean {
     return this.source !== undefined && this.#ops.equal(this.source, source);
   }
@@ -49,7 +52,7 @@ export class Forecast<T> {
     this.#before = this.#jumps === jumps ? now : this.now;
   }
 
-  /** It teleported, so neither this tick nor the next word is eased. */
+  /** Notes a teleport, so that neither this tick nor the next known value is smoothed. */
   jump(): void {
     this.#jumps++;
     this.#smoother.reset();

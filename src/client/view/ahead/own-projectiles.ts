@@ -14,7 +14,7 @@ import { lerpOf, type PresentationSetup } from "../presentation.js";
 import type { Ahead, Outset } from "./ahead.js";
 import { Forecast } from "./forecast.js";
 
-/** Beside the time between snapshots. It covers a satellite's round trip. */
+/** How far a projectile is predicted, on top of the time between snapshots. It covers a satellite link's round trip. */
 const MAX_AHEAD_MS = 1000;
 /** How long a prediction outlives its input's acknowledgement, while the budget may be holding the real one back. */
 export const MAX_HELD_MS = 500;
@@ -29,7 +29,7 @@ class Flight extends Forecast<Entity> {
 export class OwnProjectiles implements Ahead {
   readonly #setup: PresentationSetup;
   readonly #list: ProjectileList;
-  /** By id. No more than the list can hold. */
+  /** The predicted projectiles by id. There are never more than the list can hold. */
   #flights = new Map<number, Flight>();
   #outset!: Outset;
 
@@ -89,7 +89,7 @@ export class OwnProjectiles implements Ahead {
 
   draw(state: State, behind: number, nowMs: number): void {
     const entities = entitiesIn(state.world, this.#list);
-    // Those between snapshots are the same ones, a round trip ago.
+    // The interpolated state has the same projectiles as they were a round trip ago, so those are removed.
     for (const entity of entities.splice(0)) if (creatorOf(entity.id) !== this.#outset.seat) entities.push(entity);
     for (const flight of this.#flights.values()) {
       const drawn = flight.draw(behind, nowMs);
@@ -97,7 +97,7 @@ export class OwnProjectiles implements Ahead {
     }
   }
 
-  /** Rounded as the server rounds them. What is wrong with one is the server's to report. */
+  /** The entities that an input created, rounded as on the server. Reporting their faults is left to the server. */
   #createdBy(inputNumber: number): Entity[] {
     const { name, ops } = this.#list;
     return this.#outset.prediction
@@ -129,7 +129,7 @@ export class OwnProjectiles implements Ahead {
     }
     const faults: ValueFault[] = [];
     const after = ops.settle(ops.create(), raw, faults);
-    // One that leaves its schema's range is one that `step` removes.
+    // `step` is assumed to remove a projectile that leaves its schema's range.
     return faults.length === 0 ? after : undefined;
   };
 }

@@ -6,7 +6,10 @@ import { type PresentationSetup, playerSmoother } from "../presentation.js";
 import type { Ahead, Outset } from "./ahead.js";
 import { Forecast } from "./forecast.js";
 
-/** Beside the time between snapshots. Few inputs are held for longer, so a longer guess is mostly wrong. */
+/**
+ * How far a player is predicted, on top of the time between snapshots. Few inputs are held longer, so a longer guess is
+ * mostly wrong.
+ */
 const MAX_AHEAD_MS = 250;
 
 class Remote extends Forecast<Player> {
@@ -19,7 +22,7 @@ export class Remotes implements Ahead {
   /** In seat order. */
   #remotes = new Map<number, Remote>();
   #outset!: Outset;
-  /** Apart from the prediction's, and with nowhere for events or entities to go. */
+  /** Runs the guessed moves. It is separate from the own player's runner, and discards events and new entities. */
   #rules: MoveRunner | undefined;
 
   constructor(setup: PresentationSetup) {
@@ -71,7 +74,7 @@ export class Remotes implements Ahead {
     const { contexts } = this.#rules;
     contexts.isGuess = true;
     contexts.teleports = [];
-    // Its input numbers are not known here, so it draws a substitute's random numbers.
+    // Another player's input numbers are unknown here, so the move uses the random numbers of a substitute input.
     const after = this.#rules.move(model.player.create(), before, remote.input, lent, FILL, tick);
     if (contexts.teleports.some(({ by }) => by === "seat")) remote.jump();
     return after;

@@ -13,13 +13,16 @@ import { COMMONS, type DrivenPlayer, PLAYERS } from "./streams.js";
 /** Told of each thing that a client may see. `value` is never changed afterwards, so it can be kept. */
 export type Offer = (stream: number, key: number, value: unknown, priority: number) => void;
 
-/** What is worked out once for a crowd in a tick. */
+/** What is computed once a tick for one list of players or entities. */
 interface Prepared {
   readonly grid: SpatialGrid | undefined;
   /** Whether these are entities that all see alike, so that nothing need be asked for each client. */
   readonly isPublic: boolean;
   things: readonly unknown[];
-  /** If public, by a thing's index. Otherwise by twice that, and one more for its owner's copy. */
+  /**
+   * The copies to send. In a public list, an item's copy is at its index. Otherwise it is at twice the index, and its
+   * owner's copy follows.
+   */
   copies: unknown[];
 }
 
@@ -32,7 +35,7 @@ export class SharedTick {
   readonly #inputs: unknown[] | undefined;
   readonly #strangersInput: Ops<unknown>;
   #state!: State;
-  /** Undefined until a client asks about the tick. */
+  /** The world without its entities. It is undefined until a client asks about the tick. */
   #commons: unknown;
 
   constructor(model: Model, sight: Sightlines) {
@@ -71,14 +74,14 @@ export class SharedTick {
     offer(COMMONS, 0, this.#commons, Number.POSITIVE_INFINITY);
     const viewer = sight.viewerOf(seat, state);
     for (let place = 0; place < sight.crowds.length; place++) {
-      const crowd = sight.crowds[place] as VisibleList;
+      const list = sight.crowds[place] as VisibleList;
       const { grid, isPublic, things, copies } = this.#prepared[place] as Prepared;
       if (isPublic) {
         for (const copy of copies) offer(PLAYERS + place, (copy as Entity).id, copy, 1);
       } else if (grid !== undefined && typeof viewer === "object") {
-        for (const index of grid.near(sight.placeOf(viewer))) this.#offer(place, crowd, index, viewer, offer);
+        for (const index of grid.near(sight.placeOf(viewer))) this.#offer(place, list, index, viewer, offer);
       } else {
-        for (let index = 0; index < things.length; index++) this.#offer(place, crowd, index, viewer, offer);
+        for (let index = 0; index < things.length; index++) this.#offer(place, list, index, viewer, offer);
       }
     }
   }
@@ -86,42 +89,42 @@ export class SharedTick {
   #prepare(): void {
     const sight = this.#sight;
     this.#commons = sight.commonsOf(this.#state);
-    for (const [place, crowd] of sight.crowds.entries()) {
+    for (const [place, list] of sight.crowds.entries()) {
       const prepared = this.#prepared[place] as Prepared;
-      const things = sight.membersOf(crowd, this.#state);
+      const things = sight.membersOf(list, this.#state);
       prepared.grid?.fill(things, sight.placeOf);
       prepared.things = things;
       prepared.copies = prepared.isPublic
-        ? this.#publicCopies(crowd, things as Entity[], prepared.copies as Entity[])
+        ? this.#publicCopies(list, things as Entity[], prepared.copies as Entity[])
         : new Array(2 * things.length);
     }
   }
 
-  /** A thing that rests keeps its copy, so that no sender has to compare it. Both lists are in the order of ids. */
-  #publicCopies(crowd: VisibleList, things: readonly Entity[], earlier: readonly Entity[]): unknown[] {
+  /** An unchanged entity keeps its copy, so that no sender has to compare it. Both lists are in the order of ids. */
+  #publicCopies(list: VisibleList, things: readonly Entity[], earlier: readonly Entity[]): unknown[] {
     let at = 0;
     return things.map((thing) => {
       while (at < earlier.length && (earlier[at] as Entity).id < thing.id) at++;
       const kept = earlier[at];
-      return kept?.id === thing.id && crowd.ops.equal(kept, thing) ? kept : this.#sight.shown(crowd, thing, true);
+      return kept?.id === thing.id && list.ops.equal(kept, thing) ? kept : this.#sight.shown(list, thing, true);
     });
   }
 
-  #offer(place: number, crowd: VisibleList, index: number, viewer: SeatViewer, offer: Offer): void {
+  #offer(place: number, list: VisibleList, index: number, viewer: SeatViewer, offer: Offer): void {
     const lines = this.#sight;
     const { things, copies } = this.#prepared[place] as Prepared;
     const thing = things[index];
-    const sight = lines.sightOf(crowd, viewer, thing, this.#state, true);
+    const sight = lines.sightOf(list, viewer, thing, this.#state, true);
     if (!sight) return;
     const at = 2 * index + (sight === "all" ? 1 : 0);
-    copies[at] ??= this.#copyOf(crowd, thing, sight);
-    const priority = thing === viewer ? Number.POSITIVE_INFINITY : lines.priorityOf(crowd, viewer, thing);
-    offer(PLAYERS + place, lines.keyOf(crowd, thing), copies[at], priority);
+    copies[at] ??= this.#copyOf(list, thing, sight);
+    const priority = thing === viewer ? Number.POSITIVE_INFINITY : lines.priorityOf(list, viewer, thing);
+    offer(PLAYERS + place, lines.keyOf(list, thing), copies[at], priority);
   }
 
-  #copyOf(crowd: VisibleList, thing: unknown, sight: Sight): unknown {
-    const shown = this.#sight.shown(crowd, thing, sight);
-    if (this.#inputs === undefined || crowd.keys !== null) return shown;
+  #copyOf(list: VisibleList, thing: unknown, sight: Sight): unknown {
+    const shown = this.#sight.shown(list, thing, sight);
+    if (this.#inputs === undefined || list.keys !== null) return shown;
     const { seat } = thing as Player;
     const ops = this.#model.input;
     const input = this.#sight.shown(

@@ -22,11 +22,11 @@ const SAVED_SHARES = 2;
 /** What is kept for one connection. */
 interface ClientProgress {
   readonly things: ThingSender;
-  /** Snapshots owed. Seats start out of step, so that a big room's work is spread over its ticks. */
+  /** How many snapshots are due. Seats start out of step, so that a big room's work is spread over its ticks. */
   due: number;
-  /** Below zero, it is sent nothing until it has earned the rest. */
+  /** The client's unspent budget. While it is negative, the client is sent nothing. */
   creditBytes: number;
-  /** Of its last snapshot. */
+  /** The tick of the client's last snapshot. */
   tick: number;
 }
 
@@ -124,7 +124,7 @@ export class SelectiveFeed implements StateFeed {
     return this.#accountOf(connection).things.acknowledge(number);
   }
 
-  /** A jump is told only to a client that saw the thing before it, and sees it now. */
+  /** A teleport is sent only to a client that saw the player or entity before it, and still sees it. */
   #tellOfJumps({ things, tick: sinceTick }: ClientProgress, { channel }: Member): void {
     const jumps = this.#jumps;
     let first = jumps.length;

@@ -17,7 +17,7 @@ import { schemaOf, t } from "../../../schema/t.js";
 export const REMEMBERED_SNAPSHOTS = 64;
 export const HANDLE_WIDTH_BITS = 5;
 export const MAX_HANDLE_BITS = 20;
-/** The places in `streamsOf`. The lists of entities follow. */
+/** The indexes of the fixed streams in `streamsOf`. The lists of entities follow them. */
 export const COMMONS = 0;
 export const PLAYERS = 1;
 
@@ -31,7 +31,7 @@ export interface DrivenPlayer {
 /** One sort of thing that a snapshot carries. */
 export interface Stream {
   readonly ops: Ops<unknown>;
-  /** Null for the one thing of the commons: the world without its entities. */
+  /** Null for the stream whose only item is the world without its entities. */
   readonly key: "id" | "seat" | null;
   readonly maxLength: number;
 }

@@ -3,11 +3,13 @@ import { sortFew } from "../../../simulate/visibility/sort-few.js";
 import type { Offer } from "./frame.js";
 import { blankOf, HANDLE_WIDTH_BITS, MAX_HANDLE_BITS, REMEMBERED_SNAPSHOTS, type Stream } from "./streams.js";
 
-/** Once a packet is this full, only a few more things are tried in case they are smaller. */
+/** After this many items have failed to fit in a packet, no more are tried. */
 const MAX_MISFITS = 4;
 /** A thing that is on its way already is sent again only if nothing else wants the room. */
 const REPEAT_URGENCY = 1e-3;
-/** Above what waiting can earn, and below what must be sent. */
+/**
+ * The urgency of an item that teleported: more than waiting can accumulate, and less than that of what must be sent.
+ */
 const JUMPED_URGENCY = 1e12;
 
 /** One thing that a client may see, or may still hold. Snapshots are numbered from 1, and 0 is none. */
@@ -23,7 +25,7 @@ interface Thing {
   sent: unknown;
   sentSince: number;
   sentIn: number;
-  /** The newest that the client is known to have. */
+  /** The newest value that the client is known to have. */
   base: unknown;
   baseNumber: number;
   /** Its priorities, summed over the snapshots for which it has waited. */
@@ -42,12 +44,12 @@ interface Sent {
 
 /** Brings one client's things up to date, within the room that each snapshot has. The most overdue go first. */
 export class ThingSender {
-  /** Of the snapshot that is being made, or was made last. */
+  /** The number of the snapshot that is being made, or was made last. */
   number = 0;
   readonly #streams: readonly Stream[];
   /** By stream and key. */
   readonly #things: readonly Map<number, Thing>[];
-  /** Those that the client is not yet known to have dropped. */
+  /** The items that were removed, until the client acknowledges their removal. */
   readonly #gone = new Set<Thing>();
   readonly #log: (Sent | undefined)[] = [];
   readonly #freeHandles: number[] = [];
@@ -95,7 +97,7 @@ export class ThingSender {
     this.#log[this.number % REMEMBERED_SNAPSHOTS] = sent;
     w.varint(this.number);
     w.bits(width, HANDLE_WIDTH_BITS);
-    // Half the room is always left for what is there.
+    // Removals take at most half of the room, so that visible items are still sent.
     const removalsEnd = (w.byteLength + limitBytes) / 2;
     for (const thing of this.#gone) {
       if (w.byteLength > removalsEnd && sent.removals.length > 0) break;
@@ -151,13 +153,15 @@ export class ThingSender {
       sent !== value && (sent === undefined || !(this.#streams[stream] as Stream).ops.equal(sent, value));
     if (!thing.isChanged && thing.baseNumber >= thing.sentSince) thing.urgency = 0;
     else {
-      thing.urgency += thing.isChanged ? priority : priority * this.#doubt(thing);
+      thing.urgency += thing.isChanged ? priority : priority * this.#resendWeight(thing);
       this.#due.push(thing);
     }
   };
 
-  /** What is sent and unacknowledged is probably on its way, until a later snapshot is acknowledged without it. */
-  #doubt({ sentIn }: Thing): number {
+  /**
+   * Scales an item's urgency. What was sent is probably on its way, until a later snapshot is acknowledged without it.
+   */
+  #resendWeight({ sentIn }: Thing): number {
     return sentIn < this.#acknowledged ? 1 : REPEAT_URGENCY;
   }
 
@@ -180,7 +184,7 @@ export class ThingSender {
         w.varint(thing.key);
       }
       ops.encode(w, thing.value, age === 0 ? blankOf(this.#streams[thing.stream] as Stream, thing.key) : thing.base);
-      // Two bits are still to come.
+      // The snapshot ends with two more bits, which must fit too.
       if (w.bitLength + 2 > 8 * limitBytes && hasOptional) {
         w.truncate(mark);
         if (++misfits === MAX_MISFITS) return;

@@ -24,7 +24,7 @@ interface HeldThing {
   readonly handle: number;
   readonly stream: number;
   readonly key: number;
-  /** Oldest first: those that a delta may yet be against. */
+  /** The versions that a delta may still be based on, oldest first. */
   readonly versions: Version[];
 }
 
