@@ -2,28 +2,25 @@ import { nodeOf, type SchemaNode } from "../schema/t.js";
 import { nodesIn } from "../schema/walk.js";
 import type { Game } from "./types.js";
 
-/** Whether a schema has a `t.ownerOnly` anywhere but inside the nodes `except`. */
-export function hasOwnerOnly(node: SchemaNode, except: readonly SchemaNode[] = []): boolean {
-  return nodesIn(node, (each) => !except.includes(each)).some((each) => each.ownerOnly);
+/** Whether a schema has a `t.ownerOnly` anywhere. */
+export function hasOwnerOnly(node: SchemaNode): boolean {
+  return nodesIn(node).some((each) => each.ownerOnly);
 }
 
-function hasServerOnly(node: SchemaNode): boolean {
-  return nodesIn(node).some((each) => each.kind === "serverOnly");
-}
-
-function schemasOf({ input, player, world, settings, join, outcome, events = {}, commands = {} }: Game): SchemaNode[] {
+/** Every node of every schema of a game. */
+function allNodesOf({ input, player, world, settings, join, outcome, events = {}, commands = {} }: Game): SchemaNode[] {
   const schemas = [input, player, world, settings, join, outcome, ...Object.values(events), ...Object.values(commands)];
-  return schemas.flatMap((schema) => (schema === undefined ? [] : nodeOf(schema)));
+  return schemas.flatMap((schema) => (schema === undefined ? [] : nodesIn(nodeOf(schema))));
 }
 
 /** Whether a game marks anything as `t.serverOnly`. */
 export function hasServerOnlyParts(game: Game): boolean {
-  return schemasOf(game).some(hasServerOnly);
+  return allNodesOf(game).some((node) => node.kind === "serverOnly");
 }
 
 /** Whether a game asks, in any way and in any of its schemas, that something be kept from a client. */
 export function hasSecrets(game: Game): boolean {
-  return game.visibility !== undefined || schemasOf(game).some((node) => hasServerOnly(node) || hasOwnerOnly(node));
+  return game.visibility !== undefined || allNodesOf(game).some((node) => node.kind === "serverOnly" || node.ownerOnly);
 }
 
 /** Whether a game keeps anything from some seats that it sends to others. */

@@ -10,9 +10,9 @@ import {
   type StructNode,
   withSeat,
 } from "../schema/t.js";
+import { nodesIn } from "../schema/walk.js";
 import { didYouMean } from "../text/nearest.js";
 import { entityListsOf } from "./entity-lists.js";
-import { hasOwnerOnly } from "./hidden-fields.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS, MODES } from "./modes.js";
 import type { Game, Mode } from "./types.js";
 
@@ -151,10 +151,10 @@ function checkState({ world, player, seats }: Game): void {
 /** Throws unless a game's `visibility` and `t.ownerOnly` fields can be honoured. Run `checkDefinition` first. */
 function checkVisibility(game: Game): void {
   const lists = entityListsOf(nodeOf(game.world));
-  const entityNodes = lists.map(({ item }) => item);
+  const isNoEntity = (node: SchemaNode): boolean => !lists.some(({ item }) => item === node);
   const ownerless = { world: game.world, settings: game.settings, outcome: game.outcome };
   for (const [name, schema] of Object.entries(ownerless)) {
-    if (schema === undefined || !hasOwnerOnly(nodeOf(schema), entityNodes)) continue;
+    if (schema === undefined || !nodesIn(nodeOf(schema), isNoEntity).some((node) => node.ownerOnly)) continue;
     refuse(
       `${name} has a t.ownerOnly that nobody owns. Put it in a player, an entity or an event, or use t.serverOnly.`,
     );

@@ -21,7 +21,7 @@ export function nodesIn(node: SchemaNode, includes = (_node: SchemaNode): boolea
 /** A copy of a node with each child replaced. The copy keeps the original's totals, such as `depth`. */
 export function mapChildren(node: SchemaNode, replace: (child: SchemaNode) => SchemaNode): SchemaNode {
   if (node.kind === "struct")
-    return { ...node, fields: node.fields.map((field) => ({ name: field.name, node: replace(field.node) })) };
+    return { ...node, fields: node.fields.map((field) => ({ ...field, node: replace(field.node) })) };
   if ("item" in node) return { ...node, item: replace(node.item) } as SchemaNode;
   return "inner" in node && node.inner ? { ...node, inner: replace(node.inner) } : node;
 }
@@ -57,11 +57,10 @@ export function forEachChild(node: SchemaNode, value: unknown, other: unknown, v
     for (const { name, node: field } of bare.fields)
       visit(field, (value as Fields)[name], (other as Fields | undefined)?.[name], name);
   } else if ("item" in bare) {
-    const others = other as Fields[] | undefined;
-    const byKey = "key" in bare && new Map(others?.map((item) => [item[bare.key], item]));
+    const byKey = "key" in bare && new Map((other as Fields[] | undefined)?.map((item) => [item[bare.key], item]));
     for (const [index, item] of (value as Fields[]).entries()) {
       const key = byKey ? (item[bare.key] as number) : index;
-      visit(bare.item, item, byKey ? byKey.get(key) : others?.[index], key);
+      visit(bare.item, item, byKey ? byKey.get(key) : (other as Fields[] | undefined)?.[index], key);
     }
   }
 }
