@@ -2,7 +2,7 @@
 import { colyseus } from "./codec/colyseus.js";
 import { handWritten, msgpackr } from "./codec/plain.js";
 import { tickproof } from "./codec/tickproof.js";
-import { crowd, verify } from "./codec/workload.js";
+import { movingEntities, verify } from "./codec/workload.js";
 import { interleaved, median, summary } from "./measure.js";
 
 const CODECS = { ours: tickproof, colyseus, handWritten, msgpackr };
@@ -24,7 +24,7 @@ async function warmed(measures) {
 function patches(count, every, codecs = CODECS, calls = CALLS) {
   return warmed(
     each(codecs, (make, name) => {
-      const world = crowd(count, every);
+      const world = movingEntities(count, every);
       const codec = make(world);
       return () => {
         const times = { server: [], encode: [], decode: [] };
@@ -52,7 +52,7 @@ function patches(count, every, codecs = CODECS, calls = CALLS) {
 function saves(count, how, codecs) {
   return warmed(
     each(codecs, (make, name) => {
-      const world = crowd(count, 1);
+      const world = movingEntities(count, 1);
       const codec = make(world);
       return () => {
         const times = Array.from({ length: name === "colyseus" ? 11 : CALLS }, () => {
@@ -77,7 +77,7 @@ function kilobytesHeld(make, count, alive) {
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     return heapUsed + arrayBuffers;
   };
-  const world = crowd(count, 1);
+  const world = movingEntities(count, 1);
   const before = used();
   const codec = make(world);
   alive.push(world, codec);

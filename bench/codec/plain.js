@@ -83,8 +83,8 @@ function ends({ entities, moving }) {
 }
 
 /** For each changed entity: a byte of flags, the gap from the last one if there is any, and a varint for each change. */
-export function handWritten(crowd) {
-  const { state, steps, sent, known, received, shared } = ends(crowd);
+export function handWritten(world) {
+  const { state, steps, sent, known, received, shared } = ends(world);
   const out = new Uint8Array(MAX_ENTITY_BYTES * state.length);
   return {
     ...shared,
@@ -140,8 +140,8 @@ function putVarint(out, at, value) {
 }
 
 /** One flat array of small integers: for each changed entity, the gap from the last one and each field's change. */
-export function msgpackr(crowd) {
-  const { state, steps, sent, known, received, shared } = ends(crowd);
+export function msgpackr(world) {
+  const { state, steps, sent, known, received, shared } = ends(world);
   const packr = new Packr();
   return {
     write: shared.write,

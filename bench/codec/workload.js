@@ -11,7 +11,7 @@ const FASTEST = 30;
 const WALL = 500;
 
 /** `count` entities, of which one in `every` moves at each call of `step`. */
-export function crowd(count, every) {
+export function movingEntities(count, every) {
   let seed = 1;
   const random = () => {
     seed = (seed * 48271) % 2147483647;
@@ -39,7 +39,7 @@ export function crowd(count, every) {
   return { entities, moving, step };
 }
 
-/** Throws unless a receiver holds what the crowd is, to within half of each field's step. */
+/** Throws unless a receiver holds the world's entities, to within half of each field's step. */
 export function verify(codec, received, { entities }) {
   const near = (a, b, step) => Math.abs(a - b) <= 0.501 * step;
   if (received.length !== entities.length) throw new Error(`${codec} delivered ${received.length} entities.`);

@@ -31,10 +31,6 @@ class Socket extends EventEmitter {
 
   ping() {}
 
-  terminate() {
-    this.close();
-  }
-
   close() {
     this.readyState = this.CLOSED;
     this.link.close();

@@ -127,11 +127,11 @@ test("a seat outlasts connections that break before their handshake or their hel
   await eventually(() => roomOf({ room })).toBeUndefined();
 });
 
-test("spectators watch a room whose seats are taken, and a crowd still finds seats", async () => {
+test("spectators watch a room whose seats are taken, and a rush of players still finds seats", async () => {
   const enter = host({ limits: { spectatorsPerRoom: 2 } });
-  const crowd = await Promise.all(Array.from({ length: 6 }, () => enter()));
-  expect(new Set(crowd.map(({ room, seat }) => `${room} ${seat}`)).size).toBe(6);
-  const { room } = crowd.find(({ seat }) => seat === 1);
+  const players = await Promise.all(Array.from({ length: 6 }, () => enter()));
+  expect(new Set(players.map(({ room, seat }) => `${room} ${seat}`)).size).toBe(6);
+  const { room } = players.find(({ seat }) => seat === 1);
   await eventually(() => [roomOf({ room }).clients.length, roomOf({ room }).locked]).toEqual([2, false]);
   const watcher = await enter({ room, spectator: true });
   await eventually(() => watcher.view()?.state.players).toHaveLength(2);

@@ -89,7 +89,7 @@ describe("datagrams", () => {
     expect((await until(() => sentAway.client.refusal)).reason).toBe("closed");
   });
 
-  it("are held to the same conduct as the WebSocket", async () => {
+  it("are held to the same limits as the WebSocket", async () => {
     const { wire, client } = await onDatagrams({ limits: { badPacketsPerMin: 10 } });
     for (let sent = 0; sent < 20; sent++) wire.channel.send(sent % 2 ? "text" : new Uint8Array([255]));
     expect((await until(() => client.refusal)).reason).toBe("abuse");

@@ -10,7 +10,7 @@ import { AddressSet, clientAddress, isOriginAllowed } from "../../src/server/add
 import { LIMITS } from "../../src/server/limits.js";
 import { TokenBucket } from "../../src/server/token-bucket.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "../../src/server/webrtc/ice.js";
-import { bare, game, joined, metric, open, serve, until, walkers, withHeaders } from "./support.js";
+import { bare, game, joined, metric, open, serve, serveInMemory, until, walkers, withHeaders } from "./support.js";
 
 async function site() {
   const http = createHttpServer((request, response) => response.end(`the site's ${request.url}`));
@@ -170,7 +170,7 @@ describe("starting", () => {
 
 describe("metrics", () => {
   it("follow a match", async () => {
-    const server = await serve({ bots: { count: 1, bot: () => () => ({ dx: 7 }) } });
+    const server = await serveInMemory({ bots: { count: 1, bot: () => () => ({ dx: 7 }) } });
     (await joined(server)).end.command("overflow", {});
     await until(() => metric(server, "round_trip_seconds_count"));
     for (const series of [
@@ -286,16 +286,9 @@ describe("signalling", () => {
   });
 });
 
-it("an allowance refills at its rate, to no more than its amount, and pays off a debt first", () => {
-  const allowance = new TokenBucket(2, 1000);
-  expect([0, 0, 0, 499, 501, 501].map((nowMs) => allowance.take(nowMs))).toEqual([
-    true,
-    true,
-    false,
-    false,
-    true,
-    false,
-  ]);
-  allowance.charge(6, 9000);
-  expect([allowance.left(10_000), allowance.left(99_000)]).toEqual([-2, 2]);
+it("a token bucket refills at its rate, to no more than its amount, and pays off a debt first", () => {
+  const bucket = new TokenBucket(2, 1000);
+  expect([0, 0, 0, 499, 501, 501].map((nowMs) => bucket.take(nowMs))).toEqual([true, true, false, false, true, false]);
+  bucket.charge(6, 9000);
+  expect([bucket.left(10_000), bucket.left(99_000)]).toEqual([-2, 2]);
 });

@@ -41,12 +41,12 @@ it("takes a Ctrl+C that arrives twice for one", async () => {
 });
 
 it.each([
-  ["never returns", "while (ctx.tick === 20);", "at tick 20, step did not return"],
-  ["starts a promise that rejects", "if (ctx.tick === 20) void Promise.reject(7);", "was rejected with 7"],
-])("names the line of a rule that %s, and goes on serving", async (_, fault, message) => {
+  ["never returns", "while (ctx.tick === 20);", "at tick 20, step did not return", ["--rule-ms", "600"]],
+  ["starts a promise that rejects", "if (ctx.tick === 20) void Promise.reject(7);", "was rejected with 7", []],
+])("names the line of a rule that %s, and goes on serving", async (_, fault, message, flags) => {
   const rules = tagFiles()["game.ts"].replace("const it =", `${fault}\nconst it =`);
   const line = rules.split("\n").findIndex((text) => text.includes(fault)) + 1;
-  const run = await start({ "game.ts": rules }, ["--no-datagrams", "--bots", "1"]);
+  const run = await start({ "game.ts": rules }, ["--no-datagrams", "--bots", "1", ...flags]);
   expect((await refusalOf(run, { game, input })).reason).toBe("error");
   const [report] = await until(() => /Room \w+ has closed: .*\n.*replay: .*\n/.exec(run.output));
   expect(report).toContain(message);

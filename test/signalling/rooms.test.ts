@@ -81,13 +81,13 @@ describe("joining", () => {
     ]);
   });
 
-  test("a crowd that asks for any room at once fills one after another", async () => {
+  test("peers that ask for any room at once fill one after another", async () => {
     const { ask } = await signalling();
-    const crowd = await Promise.all(
+    const peers = await Promise.all(
       Array.from({ length: 9 }, () => ask("match", { game: RULES, seats: 4, spectator: false })),
     );
-    const hosts = crowd.filter(({ hostToken }) => hostToken);
-    expect(hosts.map(({ room }) => crowd.filter((each) => each.room === room).length).sort()).toEqual([1, 4, 4]);
+    const hosts = peers.filter(({ hostToken }) => hostToken);
+    expect(hosts.map(({ room }) => peers.filter((each) => each.room === room).length).sort()).toEqual([1, 4, 4]);
   });
 });
 

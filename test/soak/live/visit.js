@@ -40,9 +40,9 @@ const MOBILE_SHARE = 0.2;
 const STRETCH_MS = 15_000;
 const FRAME_MS = 100;
 
-/** `venue` is a game's `{ name, config, url, invitations, rooms }`. What happens is written into `books`. */
+/** `served` is a game's `{ name, config, url, invitations, rooms }`. What happens is written into `books`. */
 export class Visit {
-  #venue;
+  #served;
   #books;
   #random;
   #transport;
@@ -54,8 +54,8 @@ export class Visit {
   /** `isExact` holds while every input that was sent must reach the server. */
   #entry;
 
-  constructor(id, venue, books) {
-    this.#venue = venue;
+  constructor(id, served, books) {
+    this.#served = served;
     this.#books = books;
     this.#random = createRandom(id);
     this.#transport = draw(TRANSPORTS, this.#random);
@@ -85,7 +85,7 @@ export class Visit {
   }
 
   async #enter() {
-    const { invitations, rooms, config } = this.#venue;
+    const { invitations, rooms, config } = this.#served;
     let way = draw(WAYS_IN, this.#random);
     let room;
     if (way === "by code") room = invitations.pop();
@@ -104,7 +104,7 @@ export class Visit {
   }
 
   async #connect(where) {
-    const { config, url } = this.#venue;
+    const { config, url } = this.#served;
     const { game } = config;
     const entry = this.#entry;
     const bot = new BotPlayer(config, modelOf(game), 0, entry.id);
@@ -198,7 +198,7 @@ export class Visit {
   }
 
   #go(way) {
-    const { rooms, invitations } = this.#venue;
+    const { rooms, invitations } = this.#served;
     const { room, isCreator } = this.#entry;
     const socket = this.#socket;
     rooms.delete(this);
@@ -231,6 +231,6 @@ export class Visit {
 
   #problem(text) {
     const { id, room } = this.#entry;
-    this.#books.problems.push(`${this.#venue.name}: visit ${id} (${this.#transport}) to ${room}: ${text}`);
+    this.#books.problems.push(`${this.#served.name}: visit ${id} (${this.#transport}) to ${room}: ${text}`);
   }
 }
