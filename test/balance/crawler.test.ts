@@ -1,12 +1,17 @@
 import { balance } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { edit, exampleFiles } from "../lab/support.js";
+import { exampleFiles, wrap } from "../lab/support.js";
 import { writeProject } from "../support/project.js";
 
 test("doubling the enemies' damage fails the crawler's gate, and names the metric", async () => {
   const options = { scan: true, lineup: "2xcasual", settings: { difficulty: "easy" }, matches: 10, workers: 1 };
   const files = exampleFiles("crawler");
-  const doubled = edit(files, "tuning.ts", "easy: { hp: 0.85, damage: 0.6,", "easy: { hp: 0.85, damage: 1.2,");
+  const doubled = wrap(
+    files,
+    "tuning.ts",
+    `const { easy } = original.DIFFICULTY;
+    export const DIFFICULTY = { ...original.DIFFICULTY, easy: { ...easy, damage: 2 * easy.damage } };`,
+  );
   const before = await balance({ ...options, project: writeProject(files) });
   const after = await balance({ ...options, project: writeProject(doubled), baseline: before.out });
   expect([before.verdict, after.verdict]).toEqual(["pass", "fail"]);

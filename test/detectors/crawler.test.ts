@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formatReport } from "../../src/report/terminal/format-report.js";
-import { checkFiles, edit, exampleFiles } from "../lab/support.js";
+import { checkFiles, exampleFiles, wrap } from "../lab/support.js";
 
 const crawler = exampleFiles("crawler");
 const OPTIONS = { matches: 2, seconds: 45 };
@@ -12,9 +12,9 @@ test("the crawler's bots trip no detector, which takes one line to say", async (
 });
 
 test("a path-finder that is blind to walls trips stall and held key, and that is no finding", async () => {
-  const seeing = "return tail + isPassable;";
-  const blind = "if (field[cell] !== UNREACHED) return tail; field[cell] = 0; return tail + 1;";
-  const report = await checkFiles(edit(crawler, "routes.ts", seeing, blind), OPTIONS);
+  const blind = `import { TILE } from "./grid.js";
+    export const flood = (tiles, goal, wary) => original.flood(tiles.map(() => TILE.floor), goal, wary);`;
+  const report = await checkFiles(wrap(crawler, "routes.ts", blind), OPTIONS);
   const { stall, heldKey } = report.cells[0].anomalies;
   expect(stall.perMin).toBeGreaterThan(0.5);
   expect(heldKey.perMin).toBeGreaterThan(0.5);

@@ -10,7 +10,7 @@ import { runMatch } from "../../src/lab/match/run-match.js";
 import { specAt } from "../../src/lab/plan/specs.js";
 import { bundleProject } from "../../src/project/bundle.js";
 import { checkConfig } from "../../src/project/config/check-config.js";
-import { checkFiles, edit } from "../lab/support.js";
+import { checkFiles, wrap } from "../lab/support.js";
 import { EXAMPLES, filesOf, install, runOf } from "./examples.js";
 import { BLOCKS, PAGES, ROOT } from "./pages.js";
 
@@ -106,11 +106,15 @@ test.each(runBy("match"))("$place plays a match with no fault", async ({ path, f
 });
 
 test("the guide's wrapped step function fails once it keeps something outside its state", async () => {
-  const leaky = edit(
+  const leaky = wrap(
     filesOf("existing-game"),
     "existing-game/pong.ts",
-    "pong.ball.speed *= -1;\n}",
-    "pong.ball.speed *= -1 - ++rallies / 100;\n}\nlet rallies = 0;",
+    `let rallies = 0;
+    export function advance(pong, inputs) {
+      const { speed } = pong.ball;
+      original.advance(pong, inputs);
+      if (pong.ball.speed !== speed) pong.ball.speed *= 1 + ++rallies / 100;
+    }`,
   );
   const files = Object.fromEntries(Object.entries(leaky).map(([path, text]) => [basename(path), text]));
   expect((await checkFiles(files, { matches: 1, shrinkSec: 0 })).findings).toMatchObject([

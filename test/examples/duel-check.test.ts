@@ -1,12 +1,20 @@
 import { check, scenario } from "tickproof/lab";
 import { expect, test } from "vitest";
-import { checkFiles, duelFiles, edit } from "../lab/support.js";
+import { checkFiles, duelFiles, wrap } from "../lab/support.js";
 import { writeProject } from "../support/project.js";
 
 const ARMED_AND_SPENT = /^action: predicted slash, was massive; step set massiveReady at tick (\d+) \(parry\)$/;
 
+/** The duel with more source for its definition, in which `rules` is the duel as it was. */
+function duelWith(keys: string) {
+  const source = `import { defineGame } from "tickproof";
+const rules = original.game;
+export const game = defineGame({ ...rules, ${keys} });`;
+  return wrap(duelFiles(), "game.ts", source);
+}
+
 test("the duel passes on all six networks, with every correction explained and every input accounted for", async () => {
-  const report = await check({ project: writeProject(duelFiles()), matches: 3, seconds: 40, workers: 2 });
+  const report = await check({ project: writeProject(duelFiles()), matches: 3, seconds: 40, workers: 1 });
   expect(report).toMatchObject({
     verdict: "pass",
     matches: 18,
@@ -50,7 +58,7 @@ test.each([
   ["inputRedundancy: 0", "lost"],
   ["inputQueueLimit: 2", "evicted"],
 ])("%s shows up as input-%s", async (option, fate) => {
-  const files = edit(duelFiles(), "game.ts", "tickRate: 60,", `tickRate: 60, netcode: { ${option} },`);
+  const files = duelWith(`netcode: { ${option} }`);
   const { inputs, corrections } = await checkFiles(files);
   expect(inputs[fate]).toBeGreaterThan(0);
   expect(corrections.byCause[`input-${fate}`]).toBeGreaterThan(0);
@@ -95,13 +103,15 @@ test.each([
   ],
 ])("a bug in that window fails the run, although step then overwrites %s", async (_, seat, bug) => {
   // Only a machine that has run step has the bug, so the server and the clients differ.
-  let files = edit(
-    duelFiles(),
-    "step.ts",
-    "const blows = findBlows(",
-    "globalThis.judged = true;\nconst blows = findBlows(",
-  );
-  files = edit(files, "move.ts", "  run(fighter, fighter", `if (globalThis.judged) { ${bug} }\n  run(fighter, fighter`);
+  const files = duelWith(`
+  step(state, ctx) {
+    globalThis.judged = true;
+    rules.step(state, ctx);
+  },
+  move(fighter, input, state, ctx) {
+    rules.move(fighter, input, state, ctx);
+    if (globalThis.judged) { ${bug} }
+  }`);
   const [clean, planted] = [await parryAndRiposte(duelFiles()), await parryAndRiposte(files)];
   expect([planted.parry, planted.massive]).toEqual([clean.parry, clean.massive]);
   expect(planted.of(seat)[0]).toMatchObject({ cause: "unexplained", fields: clean.of(seat)[0].fields });

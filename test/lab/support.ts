@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { check } from "tickproof/lab";
 import { writeProject } from "../support/project.js";
 
 type Files = Record<string, string>;
 
-/** The files of the duel, to hand to `writeProject` as they are or edited. */
+/** The files of the duel, to hand to `writeProject` as they are or wrapped. */
 export function duelFiles(): Files {
   return exampleFiles("duel");
 }
@@ -16,7 +17,21 @@ export function exampleFiles(example: string): Files {
   return Object.fromEntries(names.map((name) => [name, readFileSync(new URL(name, folder), "utf8")]));
 }
 
-/** Replaces text in one file. Throws if it is not there, so that a test cannot lose what it plants. */
+/**
+ * Puts a module in front of one of an example's. `source` replaces the exports that it declares, and finds the module's
+ * own as `original`. A test that plants a bug this way does not depend on how the example is worded.
+ */
+export function wrap(files: Files, name: string, source: string): Files {
+  if (files[name] === undefined) throw new Error(`There is no ${name} to wrap.`);
+  const from = `"./${basename(name, ".ts")}.original.js"`;
+  return {
+    ...files,
+    [name.replace(/\.ts$/, ".original.ts")]: files[name],
+    [name]: `import * as original from ${from};\nexport * from ${from};\n${source}`,
+  };
+}
+
+/** Replaces text in one file of a fixture. Throws if it is not there, so that a test cannot lose what it plants. */
 export function edit(files: Files, name: string, text: string, replacement: string): Files {
   if (!files[name]?.includes(text)) throw new Error(`${name} no longer has: ${text}`);
   return { ...files, [name]: files[name].replace(text, replacement) };

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { check, replay } from "tickproof/lab";
 import { beforeAll, describe, test } from "vitest";
 import { formatReport } from "../../src/report/terminal/format-report.js";
-import { duelFiles, exampleFiles } from "../lab/support.js";
+import { exampleFiles, wrap } from "../lab/support.js";
 import { CLI } from "../support/project.js";
 import { processesWith, requireLoopbackOnly, walkerFiles } from "./support.js";
 
@@ -23,24 +23,14 @@ function projectOf(files, { onTestFinished }) {
   return root;
 }
 
-/** The duel without its `mustHappen`, which a few seconds of play that cannot be repeated may miss. */
-function briefDuel() {
-  const files = duelFiles();
-  const config = files["tickproof.config.ts"].replace(
-    /mustHappen: .*/,
-    'mustHappen: ["enter"], networks: { fixed: { rttMs: 100 } },',
-  );
-  return { ...files, "tickproof.config.ts": config };
+/** An example without its `mustHappen`, which a few seconds of play that cannot be repeated may miss. */
+function brief(example: string, moreKeys = "") {
+  const config = `export default { ...original.default, mustHappen: ["enter"], ${moreKeys} };`;
+  return wrap(exampleFiles(example), "tickproof.config.ts", config);
 }
 
-/** The same for the crawler. */
-function briefCrawler() {
-  const files = exampleFiles("crawler");
-  return {
-    ...files,
-    "tickproof.config.ts": files["tickproof.config.ts"].replace(/mustHappen: .*/, 'mustHappen: ["enter"],'),
-  };
-}
+const briefDuel = () => brief("duel", "networks: { fixed: { rttMs: 100 } }");
+const briefCrawler = () => brief("crawler");
 
 function expectPeersPassed(expect, report, { live, mode, players }) {
   expect(report).toMatchObject({ verdict: "pass", live, findings: [], cells: [{ mode }] });
