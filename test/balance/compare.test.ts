@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { createRandom } from "../../src/index.js";
 import { compareRuns } from "../../src/lab/balance/compare.js";
 import { Moments } from "../../src/lab/balance/moments.js";
-import { runCli, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { writeProject } from "../support/project.js";
 import { balanceRange, ONE_CELL } from "./support.js";
 
 const TWELVE = { ...ONE_CELL, matches: 12 };
@@ -23,10 +24,10 @@ test("a changed number breaks its guard, and only its metric moves", async () =>
   expect(after.comparison.movements[0].changePct).toBe(100);
   expect(await compare(before.out, after.out)).toEqual(after.comparison);
 
-  const up = await runCli(["compare", before.out, after.out]);
+  const up = await callCli(["compare", before.out, after.out]);
   expect([up.status, up.stdout]).toEqual([1, expect.stringContaining("range.points")]);
   // The guard leaves a fall free.
-  expect((await runCli(["compare", after.out, before.out])).status).toBe(0);
+  expect((await callCli(["compare", after.out, before.out])).status).toBe(0);
 });
 
 test("unlike set-ups are refused with the difference", async () => {

@@ -2,7 +2,8 @@ import { balance, compare } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/lab/balance/compare.js";
 import { formatBalance } from "../../src/report/terminal/format-balance.js";
-import { runCli, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { writeProject } from "../support/project.js";
 
 /** Every tick has a hit of each weapon for which `hits` holds. The matrix has the levels 0 and 1. */
 function play({ hits = "true", damage = 10, name = "damage", gates = "" }, options = {}) {
@@ -54,7 +55,7 @@ test.each([
 
 test("compare exits with 3 for a vanished metric, and says why", async () => {
   const { out, baseline } = await against({ hits: "false" });
-  const { status, stdout } = await runCli(["compare", baseline, out]);
+  const { status, stdout } = await callCli(["compare", baseline, out]);
   expect([status, stdout.replace(/\s+/g, " ")]).toEqual([3, expect.stringContaining("no data in the second run")]);
   expect((await compare(out, baseline)).verdict).toBe("invalid");
 });

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { writeProject } from "../support/project.js";
 import { areApart, balanceRange, marginOf, ONE_CELL, rangeFiles } from "./support.js";
 
 test("three profiles give 13 line-ups, and profiles and settings separate by more than their intervals", async () => {
@@ -34,7 +35,7 @@ test("sampling goes on until enough qualify, the same at any worker count, and s
 test("a cell that can never qualify ends at its cap, and says so", async () => {
   const project = writeProject(rangeFiles({ config: `qualifies: () => "too calm",` }));
   const flags = ["--lineup", "2xfair", "--settings", '{"wind":0}', "--attempts", "3", "--workers", "1"];
-  const { status, stdout } = await runCli(["balance", project, ...flags]);
+  const { status, stdout } = await callCli(["balance", project, ...flags]);
   expect(status).toBe(3);
   expect(stdout).toContain("too calm");
   expect(stdout).toMatch(/\bcap/);

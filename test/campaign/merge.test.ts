@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { balance, check } from "tickproof/lab";
 import { expect, test } from "vitest";
+import { callCli } from "../support/call-cli.js";
 import { runCli } from "../support/project.js";
 import { CHECK, essence, quickProject } from "./support.js";
 
@@ -18,14 +19,14 @@ test("merged shards of a check give the report of one run, in any order, and a m
   const whole = await check(options);
   const { folders, reports } = await shardsOf(check, options, 3);
   expect(reports.map(({ matches }) => matches)).toEqual([13, 14, 13]);
-  const merged = await runCli(["merge", folders[2], ...folders, "--json", "--out", join(options.project, "all")], {
+  const merged = await callCli(["merge", folders[2], ...folders, "--json", "--out", join(options.project, "all")], {
     cwd: options.project,
   });
   expect([merged.status, merged.stderr]).toEqual([1, ""]);
   expect(essence(JSON.parse(merged.stdout))).toEqual(essence(whole));
 
   const out = join(options.project, "some");
-  const some = await runCli(["merge", folders[0], folders[2], "--json", "--out", out, "--project", options.project]);
+  const some = await callCli(["merge", folders[0], folders[2], "--json", "--out", out, "--project", options.project]);
   expect(some.stderr).toBe("No folder was given for shard 2/3.\n");
   expect(JSON.parse(some.stdout)).toMatchObject({ matches: 26, campaign: { finished: false } });
   expect(essence(await check({ ...options, out }))).toEqual(essence(whole));
@@ -37,7 +38,7 @@ test("a shard leaves mustHappen and budgets to the merge, which has the same fig
   const whole = await balance(options);
   const { folders, reports } = await shardsOf(balance, options, 2);
   expect([whole, ...reports].map(({ verdict }) => verdict)).toEqual(["fail", "pass", "pass"]);
-  const merged = JSON.parse((await runCli(["merge", ...folders, "--json"], { cwd: options.project })).stdout);
+  const merged = JSON.parse((await callCli(["merge", ...folders, "--json"], { cwd: options.project })).stdout);
   expect(essence(merged)).toEqual(essence(whole));
   expect(readFileSync(join(merged.out, "matches.csv"), "utf8")).toBe(
     readFileSync(join(whole.out, "matches.csv"), "utf8"),
@@ -46,7 +47,7 @@ test("a shard leaves mustHappen and budgets to the merge, which has the same fig
   const never = { ...CHECK, matches: 1, project: quickProject({ config: `mustHappen: ["hit"],` }), seconds: 0.05 };
   const parts = await shardsOf(check, never, 2);
   expect(parts.reports.map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
-  expect(await runCli(["merge", ...parts.folders], { cwd: never.project })).toMatchObject({
+  expect(await callCli(["merge", ...parts.folders], { cwd: never.project })).toMatchObject({
     status: 3,
     stdout: expect.stringContaining("hit must happen"),
   });
@@ -75,7 +76,7 @@ test("a shard that was killed before its disconnect scenario is unfinished, and 
   const options = { ...CHECK, project, network: "wifi", matches: 1, shrinkSec: 1, seconds: 0.1 };
   const { out, verdict } = await check({ ...options, shard: "1/1" });
   rmSync(join(out, "results", "isolation0.0.bin"));
-  const merged = JSON.parse((await runCli(["merge", out, "--json"], { cwd: project })).stdout);
+  const merged = JSON.parse((await callCli(["merge", out, "--json"], { cwd: project })).stdout);
   const barren = await check({ ...options, network: "dead", matches: 20, shard: "1/2" });
   expect([verdict, merged.verdict, merged.campaign.finished, barren.verdict]).toEqual([
     "pass",

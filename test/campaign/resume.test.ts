@@ -4,7 +4,8 @@ import { balance, check } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { createRandom } from "../../src/math/random.js";
 import { rangeFiles } from "../balance/support.js";
-import { runCli, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { writeProject } from "../support/project.js";
 import { CHECK, essence, flagsOf, quickProject, savedIn, start, until } from "./support.js";
 
 test.each([
@@ -31,7 +32,7 @@ test.each([
     }
 
     const saved = savedIn(out);
-    const early = JSON.parse((await runCli(["report", out, "--json"])).stdout);
+    const early = JSON.parse((await callCli(["report", out, "--json"])).stdout);
     expect(early).toMatchObject({
       verdict: command === "check" ? "fail" : "invalid",
       campaign: { finished: false, resumedMatches: saved },
@@ -119,7 +120,7 @@ test("a second run on a folder is refused while the first lives, and a report is
   await expect(check({ ...CHECK, project, out })).rejects.toThrow(
     `is in use by another run (process ${first.child.pid})`,
   );
-  expect(await runCli(["report", out])).toMatchObject({
+  expect(await callCli(["report", out])).toMatchObject({
     status: 3,
     stdout: expect.stringContaining("matches are missing"),
   });
@@ -142,7 +143,7 @@ test("--for ends by time, which a second run does not get again", async () => {
   expect(first.wallSec).toBeGreaterThanOrEqual(1.5);
   const second = await check(options);
   expect([second.digest, second.campaign.resumedMatches]).toEqual([first.digest, first.matches]);
-  expect(JSON.parse((await runCli(["report", options.out, "--json"])).stdout)).toMatchObject({
+  expect(JSON.parse((await callCli(["report", options.out, "--json"])).stdout)).toMatchObject({
     verdict: "pass",
     digest: first.digest,
   });

@@ -17,6 +17,7 @@ import { UsageError } from "../../src/node/usage-error.js";
 import { bundleProject } from "../../src/project/bundle.js";
 import { loadProject } from "../../src/project/load.js";
 import { dataIn } from "../html/support.js";
+import { callCli } from "../support/call-cli.js";
 import { runCli, writeProject } from "../support/project.js";
 import { essence } from "./support.js";
 
@@ -82,7 +83,7 @@ test("only the project that played the matches is asked for lines, and any other
   const project = projectOf();
   const whole = await check({ ...CHECK, project });
   const merged = async (cwd) => {
-    const { stdout, stderr } = await runCli(["merge", whole.out, "--json"], { cwd });
+    const { stdout, stderr } = await callCli(["merge", whole.out, "--json"], { cwd });
     return { report: JSON.parse(stdout), stderr };
   };
   const [own, other] = [await merged(project), await merged(projectOf(`mustHappen: ["never"]`, ""))];
@@ -179,7 +180,7 @@ test("a moved balance run keeps the verdict of its baseline", async () => {
   const before = await balance({ ...options, project: projectOf(guards, "") });
   const after = await balance({ ...options, project: projectOf(guards, `emit("beat", {});`), baseline: before.out });
   renameSync(after.out, `${after.out} moved`);
-  const { stdout } = await runCli(["report", `${after.out} moved`, "--json"]);
+  const { stdout } = await callCli(["report", `${after.out} moved`, "--json"]);
   expect(JSON.parse(stdout)).toMatchObject({ verdict: "fail", comparison: after.comparison });
 });
 

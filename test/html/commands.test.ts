@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSaved } from "../../src/lab/saved/read-saved.js";
+import { callCli } from "../support/call-cli.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 import { dataIn, useRuns } from "./support.js";
 
@@ -12,13 +13,13 @@ test("check writes a page, report makes one of its recording, and a stranger's f
   const files = tagFiles();
   files["game.ts"] = files["game.ts"].replace("player.x = inArena(", "player.x = inArena(Math.random() + ");
   const cwd = writeProject(files);
-  const args = "check --network wifi --matches 1 --seconds 2 --shrink-sec 0 --out out".split(" ");
-  const first = await runCli(args, { cwd });
+  const args = "check --network wifi --matches 1 --seconds 2 --shrink-sec 0 --workers 1 --out out".split(" ");
+  const first = await callCli(args, { cwd });
   const [finding] = pageOf(first.stdout).findings;
   expect(finding).toMatchObject({ kind: "ambient-random", inspect: expect.stringMatching(/^#\/inspect\//) });
 
   writeFileSync(join(cwd, "out/report.html"), "mine");
-  const [again, recording] = await Promise.all([runCli(args, { cwd }), runCli(["report", finding.recording], { cwd })]);
+  const [again, recording] = [await callCli(args, { cwd }), await callCli(["report", finding.recording], { cwd })];
   expect(again).toMatchObject({ status: 1, stderr: expect.stringMatching(/No page was written.*not tickproof's/) });
   expect(readFileSync(join(cwd, "out/report.html"), "utf8")).toBe("mine");
   expect(recording.status).toBe(0);
@@ -28,13 +29,9 @@ test("check writes a page, report makes one of its recording, and a stranger's f
 test("report takes a folder, or JSON as Windows saves it, and compare writes a page", async () => {
   const json = `\ufeff${JSON.stringify(runs.balance, null, 1).replaceAll("\n", "\r\n")}`;
   const cwd = writeProject({ "my run.json": Buffer.from(json, "utf16le") });
-  const [file, folder, compared] = await Promise.all(
-    [
-      ["report", "my run.json"],
-      ["report", runs.balance.out, "--html", "new folder/page.html"],
-      ["compare", runs.balance.out, "my run.json"],
-    ].map((args) => runCli(args, { cwd })),
-  );
+  const file = await callCli(["report", "my run.json"], { cwd });
+  const folder = await callCli(["report", runs.balance.out, "--html", "new folder/page.html"], { cwd });
+  const compared = await callCli(["compare", runs.balance.out, "my run.json"], { cwd });
   expect(pageOf(file.stdout).balance).toEqual(pageOf(folder.stdout).balance);
   expect(["my run.html", "new folder/page.html"].filter((name) => !existsSync(join(cwd, name)))).toEqual([]);
   const { command, balance } = pageOf(compared.stdout);

@@ -8,7 +8,8 @@ import { rendererScript } from "../../src/lab/inspect/script.js";
 import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
 import { bundleProject } from "../../src/project/bundle.js";
 import { InseparableError } from "../../src/project/source/slice.js";
-import { runCli, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { writeProject } from "../support/project.js";
 import { dataIn } from "./support.js";
 
 const GAME = `defineGame({ name: "g", tickRate: 20, seats: { min: 1, max: 2 }, input: t.struct({}), player: t.struct({}),
@@ -130,7 +131,7 @@ export default { game, matrix: { settings: { salt: [word("a"), word("b")] } },
 test("server-only values are in no page of a run, a saved report or a recording, until --full-page asks", async () => {
   const cwd = writeProject({ "tickproof.config.ts": SECRETIVE });
   const pageOf = async (command, where = cwd) => {
-    const { stdout } = await runCli(command.split(" "), { cwd: where });
+    const { stdout } = await callCli(command.split(" "), { cwd: where });
     const html = readFileSync(/^Page: +(.*)$/m.exec(stdout)[1], "utf8");
     const reels = dataIn(html).inspections.inspections.map(({ reel }) => inflateSync(Buffer.from(reel, "base64")));
     return html + reels.join();

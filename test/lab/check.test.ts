@@ -33,7 +33,7 @@ test("one seed gives one report at any worker count, and the next seed another d
     wallSec: 0,
     out: "",
   });
-  const [one, three, next] = await Promise.all([run({ seed: 7 }), run({ seed: 7, workers: 3 }), run({ seed: 8 })]);
+  const [one, three, next] = [await run({ seed: 7 }), await run({ seed: 7, workers: 3 }), await run({ seed: 8 })];
   expect(three).toEqual(one);
   expect(next.digest).not.toBe(one.digest);
 });

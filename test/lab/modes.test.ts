@@ -1,6 +1,7 @@
 import { check, replay, scenario } from "tickproof/lab";
 import { describe, expect, test } from "vitest";
-import { runCli, tagFiles, writeProject } from "../support/project.js";
+import { callCli } from "../support/call-cli.js";
+import { tagFiles, writeProject } from "../support/project.js";
 import { checkFiles, duelFiles, edit, probeFiles } from "./support.js";
 
 const MODES = ["server", "lockstep", "rollback"];
@@ -19,7 +20,6 @@ describe.each([
       matches: 1,
       seconds: 30,
       players: 3,
-      workers: 2,
     });
     expect(report.findings).toEqual([]);
     expect([report.verdict, report.cells.length]).toEqual(["pass", 12]);
@@ -40,7 +40,7 @@ describe.each([
 
 test("a list of modes gives one table, with the modes of a network side by side", async () => {
   const args = ["--mode", MODES.join(), "--network", "wifi,perfect", "--matches", "1", "--seconds", "20"];
-  const { status, stdout } = await runCli(["check", writeProject(tagFiles()), ...args]);
+  const { status, stdout } = await callCli(["check", writeProject(tagFiles()), ...args, "--workers", "1"]);
   expect(status).toBe(0);
   const rows = [...stdout.matchAll(/^ {2}(\w+), (server|lockstep|rollback) /gm)].map(
     ([, network, mode]) => `${network} ${mode}`,
@@ -56,7 +56,7 @@ test("a mistyped mode, and too many peers, are refused", async () => {
 
 test("the engine's maths is a warning under a server and an error between peers, whose recording replays", async () => {
   const project = writeProject(edit(tagFiles(), "game.ts", "Math.abs(other.x - it.x)", "Math.hypot(other.x - it.x)"));
-  const options = { project, network: "perfect", matches: 1, seconds: 20, shrinkSec: 0 };
+  const options = { project, network: "perfect", matches: 1, seconds: 20, shrinkSec: 0, workers: 1 };
   expect((await check({ ...options, mode: "server" })).findings).toMatchObject([
     { kind: "engine-math", severity: "warning" },
   ]);

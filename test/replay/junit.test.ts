@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { junitOfCheck } from "../../src/report/junit.js";
 import { cell, finding, report } from "../report/sample.js";
+import { callCli } from "../support/call-cli.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 
 const SHORT = ["check", "--network", "perfect", "--matches", "1", "--seconds", "0.1", "--workers", "1"];
@@ -32,7 +33,7 @@ test("users' text adds no markup, and no character that XML forbids", () => {
 
 test("check writes the file in a new folder, and a run with no verdict leaves no stale one", async () => {
   const cwd = writeProject(tagFiles());
-  expect((await runCli([...SHORT, "--junit", "ci/out.xml"], { cwd })).status).toBe(3);
+  expect((await callCli([...SHORT, "--junit", "ci/out.xml"], { cwd })).status).toBe(3);
   expect(readFileSync(join(cwd, "ci/out.xml"), "utf8")).toContain('<failure type="invalid" message="tagged must');
   expect((await runCli(["check", "nowhere", "--junit", "ci/out.xml"], { cwd })).status).toBe(2);
   expect(existsSync(join(cwd, "ci/out.xml"))).toBe(false);

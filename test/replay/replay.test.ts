@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { check, replay } from "../../src/lab/index.js";
+import { callCli } from "../support/call-cli.js";
 import { runCli } from "../support/project.js";
 import { editGame, FREEZE, record, tagProject } from "./support.js";
 
@@ -42,7 +43,7 @@ describe("a recording with no fault", () => {
       findings: [],
       difference: { tick, rule: "step", field: `players[${seat}].frozenTicks`, recorded: 45, now: 30 },
     });
-    const { status, stdout } = await runCli(["replay", file, "--junit", "out.xml"], { cwd: project });
+    const { status, stdout } = await callCli(["replay", file, "--junit", "out.xml"], { cwd: project });
     expect(status).toBe(1);
     expect(stdout).toContain("The code has changed");
     expect(stdout).toContain(`Tick ${tick} is the first that differs: step`);
@@ -72,7 +73,7 @@ describe("a recording with no fault", () => {
     const result = await replay(file, { project });
     expect(result).toMatchObject({ verdict: "pass", cutShort: true, state: states[result.lastTick] });
     expect(result.lastTick).toBeLessThan(600);
-    expect((await runCli(["replay", file, project])).stdout).toContain("cut short");
+    expect((await callCli(["replay", file, project])).stdout).toContain("cut short");
   });
 });
 
@@ -127,7 +128,7 @@ describe("the recording of a finding", () => {
     const project = tagProject();
     editGame(project, FREEZE, THROWS);
     const args = ["check", project, "--network", "perfect", "--matches", "1", "--shrink-sec", "0", "--workers", "1"];
-    const words = /^ +replay +.*? (replay .*)$/m.exec((await runCli(args)).stdout)![1]!.split(" ");
+    const words = /^ +replay +.*? (replay .*)$/m.exec((await callCli(args)).stdout)![1]!.split(" ");
     const { status, stdout } = await runCli([...words, "--json"]);
     expect(status).toBe(1);
     const result = JSON.parse(stdout);
