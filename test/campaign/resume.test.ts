@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { balance, check } from "tickproof/lab";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createRandom } from "../../src/math/random.js";
 import { rangeFiles } from "../balance/support.js";
 import { callCli } from "../support/call-cli.js";
@@ -137,10 +137,19 @@ test("a second run on a folder is refused while the first lives, and a report is
 
 test("--for ends by time, which a second run does not get again", async () => {
   const project = quickProject({ config: "" });
-  const { matches, ...options } = { ...CHECK, project, out: join(project, "out"), for: "1.5s" };
-  const first = await check(options);
+  const { matches, ...options } = { ...CHECK, project, out: join(project, "out"), for: "1h" };
+  // Once each cell has played a few matches, the clock jumps to an hour after the test began.
+  const realNow = performance.now.bind(performance);
+  const endMs = realNow() + 3_600_000;
+  let skippedMs = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => realNow() + skippedMs);
+  onTestFinished(() => clock.mockRestore());
+  const onProgress = (progress) => {
+    if (progress.matches >= 10) skippedMs ||= endMs - realNow();
+  };
+  const first = await check({ ...options, onProgress });
   expect(first).toMatchObject({ verdict: "pass", campaign: { finished: true } });
-  expect(first.wallSec).toBeGreaterThanOrEqual(1.5);
+  expect(first.wallSec).toBeGreaterThanOrEqual(3600);
   const second = await check(options);
   expect([second.digest, second.campaign.resumedMatches]).toEqual([first.digest, first.matches]);
   expect(JSON.parse((await callCli(["report", options.out, "--json"])).stdout)).toMatchObject({
