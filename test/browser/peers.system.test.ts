@@ -42,7 +42,9 @@ async function host() {
   const { outputFiles } = await build({
     stdin: { contents: SCRIPT, resolveDir: ROOT },
     alias: { tickproof: `${ROOT}dist/index.js` },
-    ...{ bundle: true, write: false, format: "esm" },
+    bundle: true,
+    write: false,
+    format: "esm",
   });
   const pages = createServer(({ url }, response) => {
     if (url === "/game.js") response.writeHead(200, { "content-type": "text/javascript" }).end(outputFiles[0].text);

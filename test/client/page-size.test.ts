@@ -57,7 +57,10 @@ async function defineIn(platform, nodeEnv, fields) {
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: "." },
     define: { "process.env.NODE_ENV": nodeEnv },
-    ...{ platform, bundle: true, format: "iife", write: false },
+    platform,
+    bundle: true,
+    format: "iife",
+    write: false,
   });
   runInNewContext(outputFiles![0]!.text, { TextEncoder, TextDecoder });
 }

@@ -38,9 +38,16 @@ test("every example compiles against the built package, and a type is what the c
     text.replace(/^type (\w+) = .*\n\/\/ (\{.*\})$/gm, "$&\n((a: $1): $2 => a) satisfies (a: $2) => $1;"),
   ]);
   const compilerOptions = {
-    ...{ target: "ES2022", lib: ["ES2023", "DOM"], module: "NodeNext", noEmit: true, skipLibCheck: true },
-    ...{ strict: true, noUncheckedIndexedAccess: true, verbatimModuleSyntax: true },
-    ...{ types: ["node"], typeRoots: [join(ROOT, "node_modules/@types")] },
+    target: "ES2022",
+    lib: ["ES2023", "DOM"],
+    module: "NodeNext",
+    noEmit: true,
+    skipLibCheck: true,
+    strict: true,
+    noUncheckedIndexedAccess: true,
+    verbatimModuleSyntax: true,
+    types: ["node"],
+    typeRoots: [join(ROOT, "node_modules/@types")],
   };
   const cwd = install({ ...Object.fromEntries(files), "tsconfig.json": JSON.stringify({ compilerOptions }) });
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");

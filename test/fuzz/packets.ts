@@ -70,7 +70,13 @@ function startMatch({ game, input, command, mode }, random, onLink = (_link) => 
   const clock = new VirtualClock();
   const match = { moveSeed: 1, stepSeed: 2, settings: model.resolveSettings() };
   const server = new ServerDriver({
-    ...{ model, match, clock, journalTicks: 60, maxSpectators: 1, newToken: () => "token", onError: allow },
+    model,
+    match,
+    clock,
+    journalTicks: 60,
+    maxSpectators: 1,
+    newToken: () => "token",
+    onError: allow,
     onMisprediction: (_, claim) => new Explainer(model, match, server.end.match.journal).explain(claim),
   });
   const dial = (_room, done) => {

@@ -61,7 +61,12 @@ const serverFrames = () => (random) => {
 };
 
 const letter = (type) => ({
-  ...{ type, from: "guest", number: 1, call: 1, sdp: "v=0", sharesCauses: true },
+  type,
+  from: "guest",
+  number: 1,
+  call: 1,
+  sdp: "v=0",
+  sharesCauses: true,
   candidates: [{ candidate: "candidate:1", mid: "0" }],
 });
 const MEMBERSHIP = { room: "BCDFGH", identity: "guest", token: "secret", iceServers };

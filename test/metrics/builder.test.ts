@@ -62,9 +62,15 @@ test("counts, sums, means and extremes are kept by owner and key, as samples tha
     };
   }, FIGHT);
   expect(players[0]).toEqual({
-    ...{ "a.n": [3, 1], "a.min": [4, 1], "a.max": [9, 1] },
-    ...{ "a.sum": [21, 1], "a.sum[axe]": [12, 1], "a.sum[bow]": [9, 1] },
-    ...{ "a.mean": [21, 3], "a.mean[axe]": [12, 2], "a.mean[bow]": [9, 1] },
+    "a.n": [3, 1],
+    "a.min": [4, 1],
+    "a.max": [9, 1],
+    "a.sum": [21, 1],
+    "a.sum[axe]": [12, 1],
+    "a.sum[bow]": [9, 1],
+    "a.mean": [21, 3],
+    "a.mean[axe]": [12, 2],
+    "a.mean[bow]": [9, 1],
   });
   expect(players[1]).toEqual({ "a.n": [0, 1], "a.sum": [0, 1], "a.mean": [0, 0], "a.min": [0, 0], "a.max": [0, 0] });
 });
@@ -104,8 +110,12 @@ test("ratios go key by key, or over the whole when only the part has keys", () =
     [{ 0: swing() }, { 0: swing() }, { 0: swing(true), 1: hit(1) }],
   );
   expect(team).toEqual({
-    ...{ "a.aim": [100, 3], "a.aim[axe]": [100, 2], "a.aim[bow]": [0, 1] },
-    ...{ "a.share": [3, 3], "a.share[axe]": [2, 3], "a.share[bow]": [1, 3] },
+    "a.aim": [100, 3],
+    "a.aim[axe]": [100, 2],
+    "a.aim[bow]": [0, 1],
+    "a.share": [3, 3],
+    "a.share[axe]": [2, 3],
+    "a.share[bow]": [1, 3],
   });
 });
 

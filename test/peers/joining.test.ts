@@ -31,8 +31,13 @@ describe.each(MODES)("joining in %s", (mode) => {
     const random = createRandom(1);
     const noise = seeds(3000).map(() => Math.floor(random() * 2 ** 29));
     const field = defineGame({
-      ...{ name: "field", tickRate: 30, seats: { min: 1, max: 2 }, netcode: { mode } },
-      ...{ input: t.struct({}), player: t.struct({}), world: t.struct({ cells, at: t.int(0, 2999) }) },
+      name: "field",
+      tickRate: 30,
+      seats: { min: 1, max: 2 },
+      netcode: { mode },
+      input: t.struct({}),
+      player: t.struct({}),
+      world: t.struct({ cells, at: t.int(0, 2999) }),
       setup: () => ({ cells: [...noise], at: 0 }),
       spawn: () => ({}),
       move() {},

@@ -171,7 +171,11 @@ export class Peer {
     const find = (canHost: boolean, done: (result: PeerRole | Error) => void) =>
       clock.timer(() => done(party.find(this, canHost))).at(clock.now() + SIGNALLING_MS * (1 + random()));
     this.dialer = new PeerDialer({
-      ...{ model, random, hostClock: () => clock, settings: model.resolveSettings(), shareCauses: true },
+      model,
+      random,
+      hostClock: () => clock,
+      settings: model.resolveSettings(),
+      shareCauses: true,
       rendezvous: { room: "ROOM", identity: this.identity, token: "secret", find, close() {} },
       onDesync: (member, desync) => party.reports.push({ seat: member.seat, ...desync }),
     });
@@ -183,13 +187,18 @@ export class Peer {
     checkConnectOptions({ game, ...options });
     this.client = new GameClient(
       {
-        ...{ game, onStatus, controls: () => (typeof this.held === "function" ? this.held() : this.held) },
+        game,
+        onStatus,
+        controls: () => (typeof this.held === "function" ? this.held() : this.held),
         onEvent: (event: unknown) => this.events.push(event),
         onDesync: (desync) => this.desyncs.push(desync),
         ...options,
       },
       {
-        ...{ clock, random, mode: PEER_SUPPORT, token: "secret" },
+        clock,
+        random,
+        mode: PEER_SUPPORT,
+        token: "secret",
         dial: (_room, done, end) => this.dialer.dial(end, done),
         settled: (error) => onStatus("closed", error),
         closed: () => this.dialer.close(),

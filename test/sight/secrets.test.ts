@@ -10,8 +10,15 @@ import { Room } from "../support/wired.js";
 
 const nothing = t.struct({});
 const base = {
-  ...{ name: "quiz", tickRate: 20, seats: { min: 1, max: 2 }, input: nothing, player: nothing, world: nothing },
-  ...{ setup: () => ({}), spawn: () => ({}), move() {} },
+  name: "quiz",
+  tickRate: 20,
+  seats: { min: 1, max: 2 },
+  input: nothing,
+  player: nothing,
+  world: nothing,
+  setup: () => ({}),
+  spawn: () => ({}),
+  move() {},
 };
 
 describe.each(["lockstep", "rollback"])("%s", (mode) => {
