@@ -297,7 +297,10 @@ test("a closed socket makes way for another, and a reserved seat does not get pa
   const enter = host({ limits: { connectionsPerAddress: 1 } });
   const first = await enter();
   expect(await reasonOf(enter({ reservation: await matchMaker.create(enter.roomName, {}) }))).toBe("limit");
+  const socket = roomOf(first).clients[0].ref;
   first.leave();
+  // The room can be gone before the closing handshake is over, and the socket counts until then.
+  await eventually(() => socket.readyState).toBe(socket.CLOSED);
   await eventually(() => roomOf(first)).toBeUndefined();
   await playing(await enter({ create: true }));
 });
