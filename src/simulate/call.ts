@@ -1,4 +1,5 @@
 import type { State } from "../game/state.js";
+import type { ValueFault } from "../schema/faults.js";
 
 export type RuleName = "setup" | "spawn" | "move" | "step" | "leave" | "idle";
 
@@ -23,7 +24,8 @@ export interface Call {
 /** Something a rule left that had to be put right. */
 export interface RuleFault {
   readonly kind: "bad-value" | "not-in-schema" | "illegal-write";
-  /** From the state's root, or from `events`, `outcome` or `input`. */
+  readonly code?: ValueFault["code"] | "unknown-event";
+  /** The path from the state's root, or from `events`, `outcome` or `input`. */
   readonly path: string;
   readonly message: string;
 }

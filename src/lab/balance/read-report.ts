@@ -4,53 +4,12 @@ import * as v from "valibot";
 import { readJson } from "../../node/saved-files.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, show } from "../../node/values.js";
-import { BUDGET, GUARD } from "../../project/config/balance.js";
 import { keepNamed } from "../campaign/pruning.js";
 import { BALANCE_FORMAT, type Measured, playedIn } from "../results/balance-report.js";
+import { MEASURED } from "../results/balance-shapes.js";
 import type { LocatedRun } from "./run-matches.js";
 
-const number = v.pipe(v.number(), v.finite());
-const maybe = v.nullable(number);
-const samples = v.record(v.string(), v.strictTuple([number, v.pipe(number, v.minValue(0))]));
-export const ESTIMATE = v.object({ value: maybe, low: maybe, high: maybe, matches: number });
-export const JUDGEMENT = {
-  broken: v.nullable(v.boolean()),
-  reason: v.optional(v.string()),
-  skipped: v.optional(v.boolean()),
-};
-
-export const MEASURED = v.object({
-  seed: number,
-  setup: v.object({
-    ...{ game: v.string(), seconds: number, attempts: number, qualifying: maybe },
-    ...{ scan: v.boolean(), live: v.nullable(v.string()), cells: v.array(v.string()) },
-  }),
-  metrics: v.array(
-    v.object({
-      name: v.string(),
-      scope: v.picklist(["player", "team"]),
-      unit: v.nullable(v.string()),
-      absentKey: v.picklist(["zero", "none"]),
-      isYesOrNo: v.boolean(),
-    }),
-  ),
-  guards: v.record(v.string(), GUARD),
-  budgets: v.array(v.object({ ...BUDGET.entries, metric: v.string(), estimate: ESTIMATE, ...JUDGEMENT })),
-  digest: v.string(),
-  campaign: v.nullable(v.object({ finished: v.boolean(), resumedMatches: number, shard: v.nullable(v.string()) })),
-  cells: v.array(
-    v.object({
-      ...{ name: v.string(), allSettings: v.record(v.string(), v.unknown()) },
-      ...{ profiles: v.array(v.string()), network: v.string(), attempts: number },
-    }),
-  ),
-  matches: v.array(
-    v.object({
-      ...{ cell: number, seed: number, seconds: number, failure: v.nullable(v.string()), team: samples },
-      players: v.array(v.object({ profile: v.string(), values: samples })),
-    }),
-  ),
-});
+export { MEASURED };
 
 const MAKE = "Make one with: tickproof balance --out DIR";
 

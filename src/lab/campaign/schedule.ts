@@ -4,6 +4,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { UsageError } from "../../node/usage-error.js";
 import { isInShard, type Shard } from "../plan/campaign-limits.js";
+import { isWorkerLoss } from "../results/fault.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import type { MatchRunner } from "../results/playable.js";
@@ -207,5 +208,5 @@ export class Schedule {
 }
 
 function isBarren({ ticks, faults }: MatchResult): boolean {
-  return ticks === 0 || faults.some(({ kind, key }) => kind === "hung" || key === "threw worker");
+  return ticks === 0 || faults.some((fault) => fault.kind === "hung" || isWorkerLoss(fault));
 }

@@ -4,7 +4,7 @@ import { leftBy, trailTo } from "../machine/places.js";
 import type { Program } from "../machine/program.js";
 import { rewritten } from "../machine/rewrite.js";
 import type { Tracer } from "../machine/tracer.js";
-import type { Fault } from "../results/fault.js";
+import type { Fault, MachineId } from "../results/fault.js";
 
 /** Where an object got its properties: from a literal, and from later assignments by name. */
 interface Making {
@@ -39,9 +39,9 @@ export class BuildTrace implements Tracer {
     this.program = { ...traced, probe: this };
   }
 
-  enter(machine: string, { rule, seat, tick }: Call): void {
+  enter(machine: MachineId, { rule, seat, tick }: Call): void {
     const { where, tick: wantedTick } = this.#fault;
-    if (tick === wantedTick && machine === where?.machine && rule === where.rule && seat === where.seat)
+    if (tick === wantedTick && machine.name === where?.machine && rule === where.rule && seat === where.seat)
       this.#makings = new WeakMap();
   }
 

@@ -1,12 +1,10 @@
 import type { Node } from "acorn";
 import { modelOf } from "../../game/model.js";
 import type { Site } from "../../project/sites.js";
-import { isNaNFault } from "../faults/origins.js";
-import { isLostResult } from "../machine/lost-result.js";
 import type { Program } from "../machine/program.js";
 import { siteOfNode } from "../machine/rewrite.js";
 import type { Play } from "../machine/tracer.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, isNaNFault, SERVER } from "../results/fault.js";
 import { BuildTrace } from "./build-trace.js";
 import { isSameRead, type Reads, ReadTrace } from "./read-trace.js";
 import { WriteLog } from "./write-log.js";
@@ -24,7 +22,7 @@ const RETURNING_RULES = ["setup", "spawn", "idle"];
 export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
-  if (isLostResult(fault)) return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
+  if (fault.code === "lost-result") return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
   const log = new WriteLog(fault, modelOf(program.config.game));
   await play({ ...program, probe: log });
   const write = log.culprit();
@@ -75,7 +73,7 @@ async function locateRead(fault: Fault, play: Play, program: Program): Promise<F
   const twin = fault.where?.machine ?? "";
   const trace = new ReadTrace(program, fault.tick);
   await play(trace.program);
-  const [onHost, onTwin] = [trace.reads.get("server"), trace.reads.get(twin)];
+  const [onHost, onTwin] = [trace.reads.get(SERVER.name), trace.reads.get(twin)];
   if (onHost === undefined || onTwin === undefined) return fault;
 
   const suspects = differing(onHost, onTwin).slice(0, MAX_SUSPECTS);
@@ -86,7 +84,7 @@ async function locateRead(fault: Fault, play: Play, program: Program): Promise<F
   };
   let culprit = suspects[0];
   for (const suspect of suspects) {
-    if ((await settles(twin, suspect, onHost)) || (await settles("server", suspect, onTwin))) {
+    if ((await settles(twin, suspect, onHost)) || (await settles(SERVER.name, suspect, onTwin))) {
       culprit = suspect;
       break;
     }

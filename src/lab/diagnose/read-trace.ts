@@ -3,6 +3,7 @@ import type { Call } from "../../simulate/call.js";
 import type { Program } from "../machine/program.js";
 import { rewritten } from "../machine/rewrite.js";
 import type { Tracer } from "../machine/tracer.js";
+import type { MachineId } from "../results/fault.js";
 
 /** Reads that are kept of one machine's tick. */
 const MAX_READS = 1_000_000;
@@ -94,8 +95,8 @@ export class ReadTrace implements Tracer {
     this.#count = 0;
   }
 
-  enter(machine: string, { tick }: Call): void {
-    if (tick !== this.#tick || machine.startsWith("seat")) return;
+  enter({ name: machine, role }: MachineId, { tick }: Call): void {
+    if (tick !== this.#tick || role === "client") return;
     const reads: Reads = this.reads.get(machine) ?? new Map();
     this.reads.set(machine, reads);
     this.#running = { reads, substitute: this.#substitute?.machine === machine ? this.#substitute : undefined };

@@ -3,10 +3,9 @@ import type { ValueFault } from "../../schema/compile.js";
 import { generalPath } from "../../schema/diff.js";
 import type { Call } from "../../simulate/call.js";
 import { joinPath } from "../../simulate/contexts.js";
-import { isNaNFault } from "../faults/origins.js";
 import { childPath, isInPath, pathsOf, targetPath, walkObjects } from "../machine/places.js";
 import type { Tracer } from "../machine/tracer.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, isNaNFault, type MachineId } from "../results/fault.js";
 
 /** Each write costs a stack. */
 const MAX_WRITES = 50_000;
@@ -43,9 +42,10 @@ export class WriteLog implements Tracer {
     this.#fault = fault;
   }
 
-  enter(machine: string, call: Call): void {
+  enter(machine: MachineId, call: Call): void {
     const { where } = this.#fault;
-    if (!this.#isWanted(machine, call.rule, call.tick) || (where?.seat !== null && where?.seat !== call.seat)) return;
+    if (!this.#isWanted(machine.name, call.rule, call.tick) || (where?.seat !== null && where?.seat !== call.seat))
+      return;
     const { view, input, target } = call;
     this.#replaced = { view, input, target };
     this.#call = { ...call };

@@ -2,7 +2,7 @@ import type { Site, Sites } from "../../project/sites.js";
 import { generalPath } from "../../schema/diff.js";
 import { describeThrown, RuleError } from "../../simulate/call.js";
 import type { FindingKind } from "../results/check-report.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, type MachineId, whereOn } from "../results/fault.js";
 import { EndlessLoop } from "./endless-loop.js";
 import { withOrigins } from "./origins.js";
 
@@ -13,12 +13,22 @@ const MAX_TEXT_LENGTH = 2000;
 /** A stack is dear, so a call that repeats has its line taken this many times and then now and again. */
 const FIRST_STACKS = 32;
 const STACK_EVERY = 509;
-/** What engines say of a write to something frozen. */
-const FROZEN = /read only property|object is not extensible|Cannot delete property/;
+
+const BOT_FIX =
+  "Fix the line that threw, and mind that a bot is two functions: ({ random }) => ({ self, state }) => input.";
 
 /** What is said of a fault. `about` tells it from others of its kind, where its field and site do not. */
 export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "where"> &
-  Partial<Pick<Fault, "severity" | "field" | "site">> & { readonly about?: string };
+  Partial<Pick<Fault, "code" | "severity" | "field" | "site">> & { readonly about?: string };
+
+/** What was running when something other than a rule threw. `name` opens the fault's message. */
+export interface Thrower {
+  readonly name: string;
+  readonly code?: "netcode-threw" | "bot-threw";
+}
+
+export const THE_SERVER: Thrower = { name: "the server", code: "netcode-threw" };
+export const THE_BOT: Thrower = { name: "the bot", code: "bot-threw" };
 
 /** Stands for an error that was thrown in another program, such as a page, and whose line has been worked out. */
 export class LocatedError extends Error {
@@ -47,16 +57,24 @@ export class FaultLog {
     return withOrigins([...this.#faults.values()]);
   }
 
-  add({ about, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): void {
+  add({ about, code, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): void {
     const field = path && shortened(path);
     const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
     const known = this.#faults.get(key);
     const count = this.#counts.get(rest.kind) ?? 0;
     // The server's sight of a fault is the one that a recording can show.
-    const better = known !== undefined && rest.where?.machine === "server" && known.where?.machine !== "server";
+    const better = known !== undefined && rest.where?.role === "server" && known.where?.role !== "server";
     if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
     if (known === undefined) this.#counts.set(rest.kind, count + 1);
-    this.#faults.set(key, { ...rest, message: shortened(rest.message), key, severity, field, site });
+    this.#faults.set(key, {
+      ...rest,
+      code: code ?? rest.kind,
+      message: shortened(rest.message),
+      key,
+      severity,
+      field,
+      site,
+    });
   }
 
   /** Says which field the faults of these kinds turned out to change. */
@@ -80,33 +98,39 @@ export class FaultLog {
   }
 
   /** Logs what a rule threw on a machine, or else what `who` did there. */
-  addThrown(error: unknown, machine: string, who: string, lastTick: number): void {
+  addThrown(error: unknown, machine: MachineId, who: Thrower, lastTick: number): void {
     const isRule = error instanceof RuleError;
     const thrown = isRule ? error.cause : error;
-    const rule = isRule ? error.rule : who;
+    const rule = isRule ? error.rule : who.name;
     const site = this.siteOf(thrown);
     const common = {
       site,
       about: site?.site ?? rule,
       tick: isRule ? error.tick : lastTick,
-      where: { machine, rule, seat: null },
+      where: whereOn(machine, rule),
     };
+    const engineCode = engineErrorCode(thrown);
     if (thrown instanceof EndlessLoop)
       this.add({ ...common, kind: "hung", message: `${rule} never returns: ${thrown.message}` });
-    else if (thrown instanceof Error && thrown.name === "TypeError" && FROZEN.test(thrown.message)) {
-      const message = `${rule} writes to something read-only, such as the settings or derived data. ${thrown.message}.`;
+    else if (engineCode === "frozen-write") {
+      const message = `${rule} writes to something read-only, such as the settings or derived data. ${(thrown as Error).message}.`;
       this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
     } else {
       const message = `${rule} threw ${describeThrown(thrown)}`;
-      this.add({ ...common, kind: "threw", message, ...(!isRule && { fix: fixOutsideRules(who, message) }) });
+      const fix =
+        who.code === "bot-threw" && engineCode === "undefined-value" ? BOT_FIX : "Fix what the message names.";
+      this.add({ ...common, kind: "threw", message, ...(!isRule && { code: who.code, fix }) });
     }
   }
 }
 
-function fixOutsideRules(who: string, message: string): string {
-  return who === "the bot" && message.includes("undefined")
-    ? "Fix the line that threw, and mind that a bot is two functions: ({ random }) => ({ self, state }) => input."
-    : "Fix what the message names.";
+/** Turns the JavaScript engine's own errors into codes. Only their text tells them apart, and only this reads it. */
+function engineErrorCode(thrown: unknown): "frozen-write" | "undefined-value" | undefined {
+  const text = describeThrown(thrown);
+  const isTypeError = thrown instanceof Error && thrown.name === "TypeError";
+  if (isTypeError && /read only property|object is not extensible|Cannot delete property/.test(text))
+    return "frozen-write";
+  return text.includes("undefined") ? "undefined-value" : undefined;
 }
 
 /** Leaves out the middle, since the end of a message often says what to do. */

@@ -1,5 +1,5 @@
 import type { FindingKind } from "../results/check-report.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, isNaNFault } from "../results/fault.js";
 
 /** Faults that make two machines disagree, most specific first. */
 export const DIVERGING: readonly FindingKind[] = [
@@ -21,15 +21,17 @@ const CORRUPTING: readonly FindingKind[] = [
   "hidden-state",
 ];
 
-export const isNaNFault = (fault: Fault): boolean => fault.kind === "bad-value" && fault.message.includes("NaN");
-const onClientOnly = ({ where }: Fault): boolean => where?.machine.startsWith("seat") === true && where.rule === "move";
-const isAboutRoster = ({ where, field }: Fault): boolean =>
-  where?.rule === "the server" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));
+const isInClientMove = ({ where }: Fault): boolean => where?.role === "client" && where.rule === "move";
+const isAboutRoster = ({ code, where, field }: Fault): boolean =>
+  code === "netcode-threw" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));
 const holderOf = ({ field }: Fault): string | undefined => field?.replace(/\.[^.]*$/, "");
 const isMissingBeside = (fault: Fault, other: Fault): boolean =>
-  fault.message.endsWith("it is missing.") && holderOf(fault) === holderOf(other);
-const sameCall = (a: Fault, b: Fault): boolean =>
-  a.tick === b.tick && JSON.stringify(a.where) === JSON.stringify(b.where);
+  fault.code === "missing-value" && holderOf(fault) === holderOf(other);
+const sameCall = ({ tick, where }: Fault, other: Fault): boolean =>
+  tick === other.tick &&
+  where?.machine === other.where?.machine &&
+  where?.rule === other.where?.rule &&
+  where?.seat === other.where?.seat;
 
 /** Whether `fault` is what `origin` would lead to. Only then is it folded away, so that a second bug still shows. */
 function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean {
@@ -37,12 +39,12 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   if (DISAGREEMENTS.includes(fault.kind)) return DIVERGING.includes(origin.kind);
   if (fault.kind === "invariant") return CORRUPTING.includes(origin.kind) && origin.tick <= fault.tick;
   // A move that reorders the players it is shown does so under the feet of the tick that is running it.
-  if (origin.key === "illegal-write move players" && isAboutRoster(fault)) return true;
+  if (origin.code === "players-written" && isAboutRoster(fault)) return true;
   // A module's object that a rule changes through the state is hidden state, by way of the alias.
-  if (fault.kind === "hidden-state") return origin.key.startsWith("aliasing module");
+  if (fault.kind === "hidden-state") return origin.code === "module-alias";
   if (fault.kind !== "threw" && fault.kind !== "bad-value") return false;
   // What goes wrong in a client's move and never in the server's comes from what the client lacks.
-  if (onClientOnly(fault) && DIVERGING.includes(origin.kind)) return true;
+  if (isInClientMove(fault) && DIVERGING.includes(origin.kind)) return true;
   // A misspelt name is one property too many, and so leaves another out.
   if (origin.kind === "not-in-schema" && sameCall(fault, origin) && isMissingBeside(fault, origin)) return true;
   if (!isNaNFault(fault) || !sameCall(fault, origin)) return false;

@@ -7,6 +7,7 @@ import type { Correction } from "../../netcode/session/prediction.js";
 import type { Snapshot } from "../../netcode/session/snapshot-history.js";
 import type { Desync } from "../../netcode/wire/desync.js";
 import type { GameEvent, Tick } from "../../simulate/tick.js";
+import { THE_BOT } from "../faults/fault-log.js";
 import type { Machine } from "../machine/machine.js";
 import { addCounts, SeatHealth, type SeatHealthData } from "../results/seat-health.js";
 import { ChronicWatch } from "./audit/chronic.js";
@@ -111,7 +112,7 @@ export class ClientWatch {
   /** The others play on, which gives the audit time to find out what this machine lacked. */
   crashed(error: unknown): void {
     this.#judge.audit.clientThrew(this.machine, error);
-    this.#judge.faults.addThrown(error, this.machine.name, "the bot", this.tick);
+    this.#judge.faults.addThrown(error, this.machine, THE_BOT, this.tick);
     this.left();
   }
 

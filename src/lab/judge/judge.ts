@@ -12,9 +12,10 @@ import { diff } from "../../schema/diff.js";
 import { hashString } from "../../schema/hash.js";
 import type { MatchSetup, Tick } from "../../simulate/tick.js";
 import { Sightlines } from "../../simulate/visibility/sightlines.js";
-import { FaultLog } from "../faults/fault-log.js";
+import { FaultLog, type Thrower } from "../faults/fault-log.js";
 import { Machine } from "../machine/machine.js";
 import { inMode, type Program } from "../machine/program.js";
+import { type MachineId, SERVER } from "../results/fault.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Patterns } from "../results/patterns.js";
@@ -67,15 +68,21 @@ export class Judge {
     const program = inMode(given, spec.mode);
     const judge = new Judge(program, spec);
     const { setup, faults } = judge;
-    const host = await judge.machine("server", hostClock);
+    const host = await judge.machine(SERVER, hostClock);
     judge.host = host;
     const past = { at: (tick: number) => judge.journalled(tick) };
-    judge.audit = await Audit.create(program, { host, hostSeed: deriveSeed(spec.seed, "server"), setup, faults, past });
-    judge.#replayer = await judge.machine("explainer", clock);
+    judge.audit = await Audit.create(program, {
+      host,
+      hostSeed: deriveSeed(spec.seed, SERVER.name),
+      setup,
+      faults,
+      past,
+    });
+    judge.#replayer = await judge.machine({ name: "explainer", role: "checker" }, clock);
     if (host.model.isSelective) judge.sight = new Sightlines(judge.#replayer.model);
     judge.#referee = new Invariants(judge.#replayer, faults);
     judge.anomalies = new AnomalyWatch(judge.#replayer.model, judge.#replayer.config.detectors, (error, who) =>
-      faults.addThrown(error, "server", who, judge.tick),
+      faults.addThrown(error, SERVER, { name: who }, judge.tick),
     );
     // A check measures one match of each cell, only so that a broken metric shows.
     if (spec.profiles !== undefined || spec.closeUp) judge.#measurer = new Measurer(judge, judge.#replayer);
@@ -114,9 +121,9 @@ export class Judge {
   }
 
   /** A new instance of the project, whose rules' faults are this match's. */
-  machine(name: string, clock: Watch): Promise<Machine> {
+  machine({ name, role }: MachineId, clock: Watch): Promise<Machine> {
     const seed = deriveSeed(this.spec.seed, name);
-    return Machine.create(this.program, { name, seed, nowMs: () => clock.now(), faults: this.faults });
+    return Machine.create(this.program, { name, role, seed, nowMs: () => clock.now(), faults: this.faults });
   }
 
   /** Call it before the first tick. */
@@ -178,8 +185,8 @@ export class Judge {
   }
 
   /** Notes that the match cannot go on, because something threw. */
-  abort(error: unknown, who: string): void {
-    this.faults.addThrown(error, "server", who, this.tick);
+  abort(error: unknown, who: Thrower): void {
+    this.faults.addThrown(error, SERVER, who, this.tick);
     this.aborted = true;
   }
 

@@ -1,6 +1,7 @@
 import { MetricsCollector } from "../../metrics/collector.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { Machine } from "../machine/machine.js";
+import { SERVER } from "../results/fault.js";
 import type { Measurement } from "../results/match-result.js";
 import type { Judge } from "./judge.js";
 
@@ -66,6 +67,6 @@ export class Measurer {
     // The collector names the metric, and what it caught has the line.
     const cause = error instanceof Error ? error.cause : undefined;
     if (error instanceof Error && cause instanceof Error) error.stack = cause.stack;
-    this.#judge.faults.addThrown(error, "server", who, this.#judge.tick);
+    this.#judge.faults.addThrown(error, SERVER, { name: who }, this.#judge.tick);
   }
 }

@@ -58,7 +58,9 @@ export async function checkLive(run: CheckRun, mode: LiveMode): Promise<Report> 
       totalMatches,
       simulatedSec: tally.simulatedSec,
       findings: findings.size,
-      ...{ resumedMatches: 0, timeLeftSec: null, out: run.out },
+      resumedMatches: 0,
+      timeLeftSec: null,
+      out: run.out,
     });
   };
   let rows: Finding[];

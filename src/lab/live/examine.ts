@@ -8,7 +8,7 @@ import type { Program } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { rerun } from "../replay/rerun.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, SERVER } from "../results/fault.js";
 import type { Sighting } from "../results/playable.js";
 import type { LabOrigin } from "../results/recording-origin.js";
 
@@ -31,7 +31,7 @@ export async function examineLive(
   program: Program,
   { spec, fault: seen, recording }: LiveSighting,
 ): Promise<Examination> {
-  const hostSeed = deriveSeed(spec.seed, "server");
+  const hostSeed = deriveSeed(spec.seed, SERVER.name);
   const plays: Play[] = [
     async (form) => (await rerun(form, new Recording(recording), hostSeed)).faults.all,
     async (form) => (await runMatch(form, spec)).faults,

@@ -9,6 +9,7 @@ import { AGREEMENT_DEADLINE_MS, Judge } from "../judge/judge.js";
 import type { Program } from "../machine/program.js";
 import { record } from "../match/record.js";
 import { type Conditions, conditionsOf } from "../plan/conditions.js";
+import { clientAt } from "../results/fault.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import type { LiveHost } from "./live-host.js";
@@ -48,7 +49,7 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
   const clock = { now: () => (startMs === undefined ? 0 : performance.now() - startMs) };
   const judge = await Judge.create(program, spec, clock, clock);
   for (let seat = 0; seat < spec.players; seat++)
-    new ClientWatch(judge, seat, await judge.machine(`seat ${seat}`, clock));
+    new ClientWatch(judge, seat, await judge.machine(clientAt(seat), clock));
   const isPeerToPeer = judge.host.model.hasPeers && players.transport === "datagrams";
   const venue = await (isPeerToPeer ? peerHost : serverHost)(judge, players);
   try {
@@ -181,7 +182,7 @@ class LiveMatch {
       observer: watch.machine,
       faults: this.#judge.faults,
       departed: (departure) => this.#departed(place, departure),
-      threw: (error, who) => (who === "join" ? this.#judge.abort(error, who) : watch.crashed(error)),
+      threw: (error, who) => (who === "join" ? this.#judge.abort(error, { name: who }) : watch.crashed(error)),
       transportMeasured: (roundTripMs) => place.transportRttMs.add(roundTripMs),
     };
   }

@@ -49,13 +49,21 @@ export async function peerHost(judge: Judge, { onRequest }: Players): Promise<Li
       const found = await new Promise<PeerRole | Error>((resolve) => entered.find(true, resolve));
       if (!("hosting" in found)) throw new Error("The maker of a room was not made its host.", { cause: found });
       host = new PeerHost({
-        ...{ model, clock: systemClock, hosting: found.hosting, match: judge.setup, inheritance: undefined },
-        ...{ newToken: randomToken, shareCauses: false, onClosed: () => entered.close() },
+        model,
+        clock: systemClock,
+        hosting: found.hosting,
+        match: judge.setup,
+        inheritance: undefined,
+        newToken: randomToken,
+        shareCauses: false,
+        onClosed: () => entered.close(),
         supervisor: {
-          ...{ ...rules, observer: judge.host, journalTicks: model.ticksIn(JOURNAL_MS) },
+          ...rules,
+          observer: judge.host,
+          journalTicks: model.ticksIn(JOURNAL_MS),
           seatOf: (identity) => seats.get(identity),
           admitted: (connection) => lines[seats.get(connection.identity) ?? -1]?.push(connection),
-          onError: (error) => judge.abort(error, "the host"),
+          onError: (error) => judge.abort(error, { name: "the host", code: "netcode-threw" }),
         },
       });
       return host.driver;

@@ -1,6 +1,7 @@
 import { startHost } from "../../server/host.js";
 import type { LiveRoom, RoomGuest } from "../../server/rooms/room.js";
 import type { Entrant } from "../../server/types.js";
+import { THE_SERVER } from "../faults/fault-log.js";
 import { AGREEMENT_DEADLINE_MS, type Judge } from "../judge/judge.js";
 import { Machine } from "../machine/machine.js";
 import type { LiveHost } from "./live-host.js";
@@ -38,7 +39,7 @@ export async function serverHost(judge: Judge, { transport, onRequest }: Players
       },
       datagrams: transport === "datagrams" && { bindAddress: LOOPBACK_ADDRESS, iceServers: [] },
       allowCreate: false,
-      onError: (error) => judge.abort(error, "the server"),
+      onError: (error) => judge.abort(error, THE_SERVER),
     },
     { seatOf, ...(onRequest && { onRequest }) },
   );

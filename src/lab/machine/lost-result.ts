@@ -5,7 +5,6 @@ import { isStructLike } from "../../schema/struct.js";
 import type { Call } from "../../simulate/call.js";
 import { joinPath } from "../../simulate/contexts.js";
 import type { FaultDetails } from "../faults/fault-log.js";
-import type { Fault } from "../results/fault.js";
 import { pathsOf, targetPath } from "./places.js";
 
 /**
@@ -24,14 +23,13 @@ export function lostResult(model: Model, call: Call): Omit<FaultDetails, "tick">
   if (field === undefined) return undefined;
   return {
     kind: "bad-value",
+    code: "lost-result",
     field,
     about: `${rule} returns`,
     message: `${rule} returned a new value for ${field}, and what ${rule} returns is ignored.`,
     fix: `Assign to the ${rule === "move" ? "player" : "state"} that ${rule} is given, and return nothing.`,
   };
 }
-
-export const isLostResult = ({ key, where }: Fault): boolean => key === `bad-value ${where?.rule} returns`;
 
 /** The first field that `returned` would change, if it has only fields of `value`. */
 function firstChange<T>(ops: Ops<T>, value: unknown, returned: object, path: string): string | undefined {

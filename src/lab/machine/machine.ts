@@ -5,7 +5,7 @@ import { type AmbientKind, createGlobals } from "../../project/globals/globals.j
 import type { Call, CallObserver, RuleFault, RuleName } from "../../simulate/call.js";
 import { changedField } from "../../simulate/changed-field.js";
 import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
-import type { Whereabouts } from "../results/fault.js";
+import { type MachineId, type MachineRole, whereOn } from "../results/fault.js";
 import { ambientFault } from "./ambient.js";
 import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
@@ -18,8 +18,10 @@ const CLOCK_SHIFT_MS = 90_061_237;
 
 /** What makes one machine. */
 export interface MachineSetup {
-  /** "server", "seat 1", or the name of one of the audit's instances. */
+  /** Such as "server" or "seat 1". */
   readonly name: string;
+  /** Default: "checker". */
+  readonly role?: MachineRole;
   /** Decides its `Math.random` and how its clocks are set. */
   readonly seed: number;
   readonly nowMs: () => number;
@@ -30,8 +32,9 @@ export interface MachineSetup {
 }
 
 /** One simulated machine: its own instance of the project's modules with its own globals, and the watch on its rules. */
-export class Machine implements CallObserver {
+export class Machine implements CallObserver, MachineId {
   name: string;
+  readonly role: MachineRole;
   config!: LoadedConfig;
   model!: Model;
   /** The rules that have used chance or the time here, and whether any has used the engine's maths. */
@@ -76,9 +79,10 @@ export class Machine implements CallObserver {
 
   private constructor(program: Program, setup: MachineSetup) {
     this.name = setup.name;
+    this.role = setup.role ?? "checker";
     this.#program = program;
     this.#setup = setup;
-    this.#watchesCalls = setup.faults !== undefined && !setup.name.startsWith("seat");
+    this.#watchesCalls = setup.faults !== undefined && this.role !== "client";
   }
 
   enter(call: Call): void {
@@ -86,7 +90,7 @@ export class Machine implements CallObserver {
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
     this.watcher?.enter(call);
-    this.#program.probe?.enter(this.name, call);
+    this.#program.probe?.enter(this, call);
   }
 
   exit(call: Call): void {
@@ -135,19 +139,26 @@ export class Machine implements CallObserver {
   };
 
   #add({ rule, seat, tick }: Call, details: Omit<FaultDetails, "tick">): void {
-    const where: Whereabouts = { machine: this.name, rule, seat };
-    this.#setup.faults?.add({ ...details, tick, where });
+    this.#setup.faults?.add({ ...details, tick, where: whereOn(this, rule, seat) });
   }
 }
 
 /** What the lab says of something that a rule left, and that had to be put right. */
-export function ruleFault(rule: RuleName, { kind, path: field, message }: RuleFault): Omit<FaultDetails, "tick"> {
+function ruleFault(rule: RuleName, fault: RuleFault): Omit<FaultDetails, "tick"> {
+  const { kind, path: field, message, code = codeFromText(fault) } = fault;
   const sentence = /[.?]$/.test(message) ? message : `${message}.`;
-  if (kind === "not-in-schema" && message.startsWith("the event ")) {
+  if (code === "unknown-event") {
     const fix = "Declare it in the game's events, or mend its spelling.";
-    return { kind, field, fix, message: `${rule} emitted an event, but ${sentence}` };
+    return { kind, code, field, fix, message: `${rule} emitted an event, but ${sentence}` };
   }
   const text = `${rule} left ${field || "the state"} wrong. ${sentence[0]?.toUpperCase()}${sentence.slice(1)}`;
   const fix = "Add an entity with ctx.create(list, fields), which gives it its id.";
-  return { kind, field, message: text, ...(message.includes("its id is ") && { fix }) };
+  return { kind, code, field, message: text, ...((code === "bad-id" || code === "nan-id") && { fix }) };
+}
+
+/** The codes of the two faults that are reported without one. */
+function codeFromText({ kind, message }: RuleFault): RuleFault["code"] {
+  if (kind === "not-in-schema" && message.startsWith("the event ")) return "unknown-event";
+  if (message.includes("its id is ")) return message.includes("its id is NaN") ? "nan-id" : "bad-id";
+  return undefined;
 }

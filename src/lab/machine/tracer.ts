@@ -1,10 +1,10 @@
 import type { Call } from "../../simulate/call.js";
-import type { Fault } from "../results/fault.js";
+import type { Fault, MachineId } from "../results/fault.js";
 import type { Program } from "./program.js";
 
 /** Looks closely at the calls of one tick, in a run whose purpose is to find the line of a known fault. */
 export interface Tracer {
-  enter(machine: string, call: Call): void;
+  enter(machine: MachineId, call: Call): void;
   exit(call: Call): void;
   /** Returns what to hand a bot or a renderer in place of `value`, which lies at `path`. */
   watched<T>(machine: string, who: string, tick: number, value: T, path: string): T;

@@ -1,9 +1,9 @@
 // The payload of a recording's LANE chunk: deflated JSON. docs/recordings.md describes it.
 import { deflateSync, inflateSync } from "node:zlib";
 import * as v from "valibot";
-import { CAUSES } from "../../explain/explanation.js";
 import type { InspectedCorrection, LoggedPacket } from "../results/inspection.js";
 import type { Patch } from "../results/patch.js";
+import { cause, number } from "../results/shapes.js";
 
 const LANES_FORMAT = 1;
 /** Room for the most that a `LaneLog` keeps. */
@@ -18,8 +18,6 @@ export interface Lanes {
   corrections: InspectedCorrection[];
 }
 
-const number = v.pipe(v.number(), v.finite());
-const cause = v.picklist(CAUSES);
 const rows = v.array(v.strictTuple([v.string(), v.string(), v.string()]));
 const LANES = v.object({
   format: v.literal(LANES_FORMAT),
@@ -28,11 +26,21 @@ const LANES = v.object({
   predictions: v.array(v.strictTuple([number, number, v.custom<Patch>((patch) => typeof patch === "object")])),
   corrections: v.array(
     v.object({
-      ...{ seat: number, tick: number, fromTick: number, atMs: v.nullable(number), cause, text: v.string() },
+      seat: number,
+      tick: number,
+      fromTick: number,
+      atMs: v.nullable(number),
+      cause,
+      text: v.string(),
       changes: rows,
       calls: v.array(
         v.object({
-          ...{ cause, tick: number, rule: v.string(), text: v.string(), fields: rows, events: v.array(v.string()) },
+          cause,
+          tick: number,
+          rule: v.string(),
+          text: v.string(),
+          fields: rows,
+          events: v.array(v.string()),
           did: v.nullable(v.picklist(["wrote", "read", "guessed"])),
         }),
       ),

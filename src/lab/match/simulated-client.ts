@@ -66,7 +66,7 @@ export class SimulatedClient {
     try {
       join = this.bot.join();
     } catch (error) {
-      this.#stage.abort(error, "join");
+      this.#stage.abort(error, { name: "join" });
       return;
     }
     this.#watch.arrived();

@@ -5,9 +5,11 @@ import { INPUT_WINDOW_MS } from "../../netcode/peers/input-ring.js";
 import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import { ServerDriver } from "../../transport/server-driver.js";
 import type { Network } from "../../transport/simulated/network.js";
+import { THE_SERVER, type Thrower } from "../faults/fault-log.js";
 import { Judge } from "../judge/judge.js";
 import type { Program } from "../machine/program.js";
 import { type Conditions, conditionsOf, type Incident } from "../plan/conditions.js";
+import { clientAt } from "../results/fault.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { SimulatedClient } from "./simulated-client.js";
 
@@ -38,7 +40,7 @@ export class Stage {
       const client = new SimulatedClient(
         stage,
         seat,
-        await judge.machine(`seat ${seat}`, own),
+        await judge.machine(clientAt(seat), own),
         own,
         conditions.network,
       );
@@ -67,7 +69,7 @@ export class Stage {
         judge.confirm(tick);
         if (model.hasPeers) this.#trimJournal(tick.number);
       },
-      onError: (error) => this.abort(error, "the server"),
+      onError: (error) => this.abort(error, THE_SERVER),
     });
     judge.follow(this.server.end.match);
   }
@@ -94,7 +96,7 @@ export class Stage {
   }
 
   /** Ends the match where it stands, because something threw. */
-  abort(error: unknown, who: string): void {
+  abort(error: unknown, who: Thrower): void {
     this.judge.abort(error, who);
     this.stop();
   }

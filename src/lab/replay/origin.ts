@@ -1,36 +1,12 @@
 import * as v from "valibot";
-import { MODES } from "../../game/modes.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord } from "../../node/values.js";
 import type { LoadedConfig } from "../../project/config/config.js";
 import { corrupt, RecordingError } from "../../recording/chunks.js";
 import { makePlan } from "../plan/plan.js";
 import { specOf } from "../plan/specs.js";
-import { FINDING_KINDS } from "../results/check-report.js";
 import type { MatchSpec } from "../results/match-spec.js";
-import type { LabOrigin } from "../results/recording-origin.js";
-
-const ORIGIN = v.object({
-  finding: v.optional(
-    v.object({
-      kind: v.picklist(FINDING_KINDS),
-      key: v.string(),
-      message: v.string(),
-      tick: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
-    }),
-  ),
-  spec: v.optional(
-    v.object({
-      mode: v.picklist(MODES),
-      network: v.string(),
-      without: v.optional(v.array(v.string()), []),
-      players: v.number(),
-      profiles: v.optional(v.array(v.string())),
-      seconds: v.number(),
-      seed: v.number(),
-    }),
-  ),
-});
+import { type LabOrigin, ORIGIN } from "../results/recording-origin.js";
 
 /** A recording's origin as it stands, whether or not today's project can play its match. */
 export function parseOrigin(origin: unknown): v.InferOutput<typeof ORIGIN> {

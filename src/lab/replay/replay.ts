@@ -18,7 +18,7 @@ import { inMode, type Program, programOf } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { shellWord } from "../plan/reproduce.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, SERVER } from "../results/fault.js";
 import { REPLAY_FORMAT, type ReplayReport } from "../results/replay-report.js";
 import { RecordedCorrections } from "./corrections.js";
 import { extentOf, openRecording, recordedMode } from "./open.js";
@@ -67,7 +67,7 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const plain = inMode(await programOf(bundle, factory), mode);
   // A guard would take a stop at a breakpoint for a loop that does not end.
   const program = isInspected() && finding?.kind !== "hung" ? plain : guarded(plain);
-  const hostSeed = deriveSeed(spec?.seed ?? 0, "server");
+  const hostSeed = deriveSeed(spec?.seed ?? 0, SERVER.name);
   // Which tick to show is known only at the end. Keeping them all saves running the rules once more.
   const results = new Recorder({ model, match: setup, maxBytes: Number.POSITIVE_INFINITY });
   const now = await rerun(program, recording, hostSeed, (tick) => results.addTick(tick));

@@ -5,11 +5,12 @@ import { compareTicks } from "../../simulate/compare-ticks.js";
 import { Journal } from "../../simulate/journal.js";
 import { Simulator } from "../../simulate/simulator.js";
 import type { Tick } from "../../simulate/tick.js";
-import { FaultLog } from "../faults/fault-log.js";
+import { FaultLog, THE_SERVER } from "../faults/fault-log.js";
 import { Audit } from "../judge/audit/audit.js";
 import { Invariants } from "../judge/invariants.js";
 import { Machine } from "../machine/machine.js";
 import type { Program } from "../machine/program.js";
+import { type MachineId, SERVER } from "../results/fault.js";
 import type { Difference } from "../results/replay-report.js";
 
 /** How often the audit gets the chance to load a fresh instance. */
@@ -33,14 +34,14 @@ export async function rerun(
 ): Promise<Rerun> {
   const faults = new FaultLog(program.sites);
   let nowMs = 0;
-  const machine = (name: string): Promise<Machine> =>
-    Machine.create(program, { name, seed: hostSeed, nowMs: () => nowMs, faults });
-  const host = await machine("server");
+  const machine = (id: MachineId): Promise<Machine> =>
+    Machine.create(program, { ...id, seed: hostSeed, nowMs: () => nowMs, faults });
+  const host = await machine(SERVER);
   const { model } = host;
   const setup = recording.setup(model);
   const journal = new Journal(model);
   const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
-  const referee = new Invariants(await machine("referee"), faults);
+  const referee = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
   const simulator = new Simulator(model, setup, host, journal);
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */
@@ -70,7 +71,7 @@ export async function rerun(
         referee.watch(tick);
       }
     } catch (error) {
-      faults.addThrown(error, "server", "the server", number);
+      faults.addThrown(error, SERVER, THE_SERVER, number);
       if (error instanceof RuleError && entry.kind === "tick") {
         difference ??= { tick: number, rule: error.rule, field: null, recorded: null, now: null };
       }

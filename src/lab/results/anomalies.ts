@@ -1,4 +1,6 @@
+import * as v from "valibot";
 import { DETECTORS } from "../../project/config/built-in-metrics.js";
+import { all, maybe, number, numbers, PLACE, text } from "./shapes.js";
 
 export type DetectorName = (typeof DETECTORS)[number];
 
@@ -11,6 +13,12 @@ export interface MatchAnomalies {
   readonly first: Partial<Record<DetectorName, { tick: number; seat: number }>>;
 }
 
+export const MATCH_ANOMALIES = v.object({
+  playSec: number,
+  counts: v.object(all(DETECTORS, maybe)),
+  first: v.record(text, v.object(numbers("tick", "seat"))),
+});
+
 /** What one detector saw in a cell. */
 export interface Anomaly {
   count: number;
@@ -20,8 +28,12 @@ export interface Anomaly {
   example: { seed: number; tick: number; seat: number } | null;
 }
 
+const ANOMALY = v.object({ ...numbers("count", "perMin"), example: v.nullable(v.object(PLACE)) });
+
 /** By detector. Null for one that could look at no match. */
 export type Anomalies = Record<DetectorName, Anomaly | null>;
+
+export const ANOMALIES = v.object(all(DETECTORS, v.nullable(ANOMALY)));
 
 /** A value for each detector. */
 export function byDetector<Value>(make: (name: DetectorName) => Value): Record<DetectorName, Value> {

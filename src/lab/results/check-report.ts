@@ -1,6 +1,8 @@
-import type { Cause } from "../../explain/explanation.js";
+import * as v from "valibot";
+import { CAUSES, type Cause } from "../../explain/explanation.js";
 import type { SummaryFigures } from "../../metrics/summary.js";
-import type { Anomalies } from "./anomalies.js";
+import { ANOMALIES, type Anomalies } from "./anomalies.js";
+import { all, cause, counts, flag, maybe, maybeText, number, numbers, PLACE, text, texts } from "./shapes.js";
 
 /** The version of the report's JSON. */
 export const REPORT_FORMAT = 1;
@@ -28,6 +30,12 @@ export const FINDING_KINDS = [
 /** One of them. */
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
+/** What a live check can play over. */
+export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
+
+/** One of them. */
+export type LiveMode = (typeof LIVE_MODES)[number];
+
 /** One distinct fault. */
 export interface Finding {
   kind: FindingKind;
@@ -54,6 +62,14 @@ export interface Finding {
   recording: string | null;
 }
 
+const FINDING = v.object({
+  ...all(["kind", "message", "fix", "reproduce"], text),
+  ...all(["field", "site", "source", "recording"], maybeText),
+  ...numbers("seed", "tick", "count"),
+  severity: v.picklist(["error", "warning"]),
+  consequences: counts,
+});
+
 /** The fates of inputs. The five after `sent` add up to it; `filled` counts turns run on a substitute. */
 export interface InputTotals {
   sent: number;
@@ -64,6 +80,8 @@ export interface InputTotals {
   pending: number;
   filled: number;
 }
+
+export const INPUTS = v.object(numbers("sent", "applied", "lost", "late", "evicted", "pending", "filled"));
 
 /** Corrections that share their causes, fields and evidence. */
 export interface CorrectionPattern {
@@ -86,6 +104,15 @@ export interface CorrectionPattern {
   /** The first of them. `explanation` reads like "action: predicted slash, was massive; step set … (parry)". */
   example: { seed: number; tick: number; seat: number; network: string; mode: string; explanation: string };
 }
+
+export const PATTERN = v.object({
+  cause,
+  causes: v.array(cause),
+  count: number,
+  fields: texts,
+  evidence: v.object({ wrote: texts, events: texts, read: v.optional(texts), guessed: v.optional(texts) }),
+  example: v.object({ ...PLACE, network: text, explanation: text }),
+});
 
 /** One seat's connection, over all matches of a cell. */
 export interface NetcodeHealth {
@@ -117,6 +144,18 @@ export interface NetcodeHealth {
   bytesPerSec: { up: number | null; down: number | null };
 }
 
+const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
+const CORRECTIONS = { ...numbers("total", "abnormal"), byCause: v.object(numbers(...CAUSES)) };
+const HEALTH = v.object({
+  ...all(["rttMs", "tickSkewMs", "inputDelayMs", "rollbackTicks"], SUMMARY),
+  ...all(["missedTickPct", "correctionsPerMin", "heldInputs"], maybe),
+  transportRttMs: v.optional(SUMMARY),
+  missedTicks: number,
+  corrections: v.object({ ...CORRECTIONS, ...numbers("smoothed", "snapped"), size: SUMMARY }),
+  inputs: INPUTS,
+  bytesPerSec: v.object({ up: maybe, down: maybe }),
+});
+
 /** One direction of a player's traffic. What the fields leave of `bytesPerSec` is headers and repeats. */
 export interface Traffic {
   bytesPerSec: number;
@@ -126,6 +165,11 @@ export interface Traffic {
   otherFieldsBytesPerSec: number;
 }
 
+const TRAFFIC = v.object({
+  ...numbers("bytesPerSec", "otherFieldsBytesPerSec"),
+  fields: v.array(v.object({ path: text, bytesPerSec: number })),
+});
+
 /** A correction, and what the monitor held it against. None is judged while the monitor warms up. */
 export interface CorrectionPoint {
   tick: number;
@@ -134,6 +178,12 @@ export interface CorrectionPoint {
   verdict: "unjudged" | "normal" | "abnormal";
   cause: Cause;
 }
+
+const POINT = v.object({
+  ...numbers("tick", "size", "threshold"),
+  verdict: v.picklist(["unjudged", "normal", "abnormal"]),
+  cause,
+});
 
 /** The first match of a cell, in more detail than sums can keep. */
 export interface CloseUp {
@@ -145,6 +195,34 @@ export interface CloseUp {
   /** `points` are the first of a seat's corrections. */
   seats: { corrections: number; points: CorrectionPoint[] }[];
 }
+
+export const CLOSE_UP = v.object({
+  ...numbers("seed", "tickRate", "ticks"),
+  ...all(["up", "down"], TRAFFIC),
+  seats: v.array(v.object({ corrections: number, points: v.array(POINT) })),
+});
+
+/** How the others fare when one player's machine vanishes. */
+export interface Isolation {
+  /** From 0 to 100, where they notice nothing. */
+  score: number;
+  seed: number;
+  /** Who vanished. */
+  seat: number;
+  /** The longest that a bystander waited for a new confirmed tick. */
+  longestGapMs: number;
+  /** Of all bystanders together. */
+  corrections: number;
+  /** The same two, in the match where nobody vanished. */
+  control: { longestGapMs: number; corrections: number };
+  /** Null if the match ended first. */
+  removedAfterMs: number | null;
+  /** When the removal is due: the link's timeout, and then the game's grace period. */
+  removalDueMs: number;
+}
+
+const DISTURBANCE = numbers("longestGapMs", "corrections");
+const ISOLATION = v.object({ score: number, ...DISTURBANCE, control: v.object(DISTURBANCE), removedAfterMs: maybe });
 
 /** One combination of conditions. */
 export interface Cell {
@@ -168,6 +246,18 @@ export interface Cell {
   barren: boolean;
 }
 
+/** The fields that the cells of a check and of a balance run both have. */
+export const CELL_FIELDS = {
+  ...all(["mode", "network"], text),
+  netcodeHealth: v.record(text, HEALTH),
+  closeUp: v.nullish(CLOSE_UP),
+  anomalies: ANOMALIES,
+  isolation: v.nullable(ISOLATION),
+  barren: flag,
+};
+const DEMAND = v.object({ event: text, matches: number, matchesPct: maybe, met: flag });
+const CELL = v.object({ ...CELL_FIELDS, ...numbers("players", "matches"), mustHappen: v.array(DEMAND) });
+
 /** How far a report's campaign had come. */
 export interface CampaignFigures {
   /** False while matches are missing. The verdict is then never "pass". */
@@ -177,6 +267,8 @@ export interface CampaignFigures {
   /** Such as "2/8". A shard leaves `mustHappen` and budgets to the merge. */
   shard: string | null;
 }
+
+const CAMPAIGN = v.object({ finished: flag, resumedMatches: number, shard: maybeText });
 
 /** The result of a check: the one source of the terminal's view and of `--json`. */
 export interface Report {
@@ -217,27 +309,23 @@ export interface Report {
   cells: Cell[];
 }
 
-/** How the others fare when one player's machine vanishes. */
-export interface Isolation {
-  /** From 0 to 100, where they notice nothing. */
-  score: number;
-  seed: number;
-  /** Who vanished. */
-  seat: number;
-  /** The longest that a bystander waited for a new confirmed tick. */
-  longestGapMs: number;
-  /** Of all bystanders together. */
-  corrections: number;
-  /** The same two, in the match where nobody vanished. */
-  control: { longestGapMs: number; corrections: number };
-  /** Null if the match ended first. */
-  removedAfterMs: number | null;
-  /** When the removal is due: the link's timeout, and then the game's grace period. */
-  removalDueMs: number;
-}
+/** The fields that the reports of a check and of a balance run both have. */
+export const RUN_FIELDS = {
+  ...numbers("seed", "simulatedSec", "wallSec"),
+  verdict: v.picklist(["pass", "fail", "invalid"]),
+  digest: text,
+  campaign: v.nullable(CAMPAIGN),
+  findings: v.array(FINDING),
+};
 
-/** What a live check can play over. */
-export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
-
-/** One of them. */
-export type LiveMode = (typeof LIVE_MODES)[number];
+export const CHECK_REPORT = v.object({
+  ...RUN_FIELDS,
+  ...numbers("matches", "droppedTicks"),
+  game: text,
+  live: v.nullable(v.picklist(LIVE_MODES)),
+  out: maybeText,
+  events: counts,
+  inputs: INPUTS,
+  corrections: v.object({ ...CORRECTIONS, patterns: v.array(PATTERN) }),
+  cells: v.array(CELL),
+});

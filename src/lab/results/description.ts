@@ -2,8 +2,9 @@ import * as v from "valibot";
 import { MODES } from "../../game/modes.js";
 import { GUARD, METRIC_BUDGETS } from "../../project/config/balance.js";
 import { MAX_SEATS } from "../../schema/t.js";
+import { METRIC } from "./balance-shapes.js";
 import { MAX_MATCHES } from "./match-spec.js";
-import { flag, maybe, maybeText, number, text, texts } from "./shapes.js";
+import { flag, maybe, number, text, texts } from "./shapes.js";
 
 const upTo = (most: number): v.GenericSchema<number> => v.pipe(number, v.integer(), v.minValue(1), v.maxValue(most));
 const values = v.record(text, v.unknown());
@@ -31,14 +32,6 @@ export const CELL = v.object({
   network: text,
   mode,
   allSettings: values,
-});
-
-const METRIC = v.object({
-  name: text,
-  scope: v.picklist(["player", "team"]),
-  unit: maybeText,
-  absentKey: v.picklist(["zero", "none"]),
-  isYesOrNo: flag,
 });
 
 export const DESCRIPTION_SHAPE = v.object({

@@ -1,4 +1,6 @@
-import type { FindingKind } from "./check-report.js";
+import * as v from "valibot";
+import { MODES } from "../../game/modes.js";
+import { FINDING_KINDS, type FindingKind } from "./check-report.js";
 import type { MatchSpec } from "./match-spec.js";
 
 /** What a recording made by `check` says of itself: the match to play again, and the fault that it showed. */
@@ -11,3 +13,25 @@ export interface LabOrigin {
     readonly tick: number;
   };
 }
+
+export const ORIGIN = v.object({
+  finding: v.optional(
+    v.object({
+      kind: v.picklist(FINDING_KINDS),
+      key: v.string(),
+      message: v.string(),
+      tick: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+    }),
+  ),
+  spec: v.optional(
+    v.object({
+      mode: v.picklist(MODES),
+      network: v.string(),
+      without: v.optional(v.array(v.string()), []),
+      players: v.number(),
+      profiles: v.optional(v.array(v.string())),
+      seconds: v.number(),
+      seed: v.number(),
+    }),
+  ),
+});

@@ -1,6 +1,8 @@
+import * as v from "valibot";
 import { CAUSES, type Cause } from "../../explain/explanation.js";
 import { Summary, type SummaryData } from "../../metrics/summary.js";
-import type { InputTotals, NetcodeHealth } from "./check-report.js";
+import { INPUTS, type InputTotals, type NetcodeHealth } from "./check-report.js";
+import { all, cause, number, numbers, pair } from "./shapes.js";
 
 /** One seat's figures from any number of matches, as plain data. */
 export interface SeatHealthData {
@@ -84,6 +86,16 @@ export class SeatHealth {
     };
   }
 }
+
+const blank = new SeatHealth();
+const SUMMARY_DATA = v.object({ ...numbers("samples", "min", "max"), sum: pair, buckets: v.array(number) });
+
+export const SEAT_HEALTH_DATA = v.object({
+  counts: v.strictObject(numbers(...Object.keys(blank.counts))),
+  inputs: INPUTS,
+  byCause: v.record(cause, number),
+  summaries: v.object(all(Object.keys(blank.summaries), SUMMARY_DATA)),
+});
 
 function ratio(amount: number, per: number): number | null {
   return per === 0 ? null : Number((amount / per).toPrecision(6));

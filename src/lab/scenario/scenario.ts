@@ -19,6 +19,7 @@ import { makePlan } from "../plan/plan.js";
 import { specOf } from "../plan/specs.js";
 import { rerun } from "../replay/rerun.js";
 import type { Report } from "../results/check-report.js";
+import { SERVER } from "../results/fault.js";
 import { RunTally } from "../tally/run-tally.js";
 import { ScriptedSeat } from "./seat.js";
 import type { Scenario, ScenarioOptions } from "./types.js";
@@ -157,7 +158,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
 
 /** The cases of a scenario, each with its line. A test's script cannot be run again, so its recording is. */
 export async function located(cases: readonly Case[], stage: Stage, recording: () => Uint8Array): Promise<Case[]> {
-  const hostSeed = deriveSeed(stage.judge.spec.seed, "server");
+  const hostSeed = deriveSeed(stage.judge.spec.seed, SERVER.name);
   const play: Play = async (form) => (await rerun(form, new Recording(recording()), hostSeed)).faults.all;
   const found: Case[] = [];
   for (const one of cases) found.push({ ...one, fault: await locate(one.fault, play, stage.judge.program) });

@@ -11,6 +11,7 @@ import { ambientFault } from "../../machine/ambient.js";
 import type { LoadPlace } from "../../machine/load-calls.js";
 import { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
+import { SERVER, whereOn } from "../../results/fault.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
 import { Novelty } from "./novelty.js";
 import { RoundingWatch } from "./rounding-watch.js";
@@ -178,7 +179,7 @@ export class Audit {
         tick,
         field,
         message,
-        where: { machine: "server", rule, seat },
+        where: whereOn(SERVER, rule, seat),
       });
     }
   }
@@ -186,11 +187,11 @@ export class Audit {
   #rerun(tick: Tick, isSample: boolean): void {
     const old = this.#old;
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
-    if (tick.number > 1) this.#compare(this.#fresh, "fresh", tick);
+    if (tick.number > 1) this.#compare(this.#fresh, "fresh", "a machine that came late", tick);
     // Running a tick twice shows at once whatever a call leaves behind for the next.
     if (this.#novelty.isNovel(tick) || isSample || tick.number <= 1) {
-      this.#compare(old, "veteran", tick);
-      this.#compare(old, "veteran again", tick);
+      this.#compare(old, "veteran", "a machine that had played before", tick);
+      this.#compare(old, "veteran again", "a second run", tick);
     }
     old.machine.name = "sampler";
     if (isSample) this.#rounding.sample(() => old.twin.rerun(this.#previous, tick));
@@ -213,18 +214,13 @@ export class Audit {
     }
   }
 
-  #compare({ machine, twin }: Instance, name: string, tick: Tick): void {
+  /** Runs a tick again on an instance. `name` identifies this run, and `other` describes it in a message. */
+  #compare({ machine, twin }: Instance, name: string, other: string, tick: Tick): void {
     machine.name = name;
     const outcome = twin.rerun(this.#previous, tick);
     if (outcome === undefined) this.#program.probe?.agreed(name, tick.number);
     if (outcome === undefined || this.#diverged.has(outcome.rule) || this.#blamedOnAmbient(outcome, machine)) return;
     this.#diverged.add(outcome.rule);
-    const other =
-      name === "fresh"
-        ? "a machine that came late"
-        : name === "veteran"
-          ? "a machine that had played before"
-          : "a second run";
     const threw = outcome instanceof RuleError;
     const how = threw
       ? `it threw ${describeThrown(outcome.cause)} on ${other}, and not on the server`
@@ -235,7 +231,7 @@ export class Audit {
       field: threw ? null : outcome.field,
       about: threw ? outcome.rule : generalPath(outcome.field),
       message: `With the same arguments, ${outcome.rule} gave another result: ${how}.`,
-      where: { machine: name, rule: outcome.rule, seat: null },
+      where: whereOn(machine, outcome.rule),
     });
   }
 
@@ -259,7 +255,8 @@ export class Audit {
 
   #aliased({ rule, seat, tick, field, message, outlivesCall }: Alias): void {
     const about = `${outlivesCall ? "module" : "shared"} ${generalPath(field)}`;
-    this.#setup.faults.add({ kind: "aliasing", about, tick, field, message, where: { machine: "server", rule, seat } });
+    const code = outlivesCall ? "module-alias" : undefined;
+    this.#setup.faults.add({ kind: "aliasing", code, about, tick, field, message, where: whereOn(SERVER, rule, seat) });
   }
 
   async #instance(name: string, varyAtLoad?: number): Promise<Instance> {

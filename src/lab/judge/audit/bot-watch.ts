@@ -6,17 +6,18 @@ import { changedField } from "../../../simulate/changed-field.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import type { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
+import { whereOn } from "../../results/fault.js";
 
 /** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
 export class BotWatch {
   readonly #program: Pick<Program, "probe">;
-  readonly #machine: Pick<Machine, "name" | "model">;
+  readonly #machine: Pick<Machine, "name" | "role" | "model">;
   readonly #faults: Pick<FaultLog, "add">;
   #self: Player;
 
   constructor(
     program: Pick<Program, "probe">,
-    machine: Pick<Machine, "name" | "model">,
+    machine: Pick<Machine, "name" | "role" | "model">,
     faults: Pick<FaultLog, "add">,
   ) {
     this.#program = program;
@@ -46,11 +47,12 @@ export class BotWatch {
     if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
     const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
     if (inState !== undefined) this.#wrote(inState, end.tick);
-    for (const { kind, path, message } of bot.faults) {
+    for (const { kind, code, path, message } of bot.faults) {
       const field = path === "" ? "input" : `input.${path}`;
       const fix = "Return every field of the input, each within its schema.";
       this.#faults.add({
         kind,
+        code,
         severity: "warning",
         tick: end.tick,
         field,
@@ -69,7 +71,7 @@ export class BotWatch {
   }
 
   #wrote(field: string, tick: number): void {
-    const where = { machine: this.#machine.name, rule: "bot", seat: null };
+    const where = whereOn(this.#machine, "bot");
     const fix = "Let the bot change only its own variables, and copy a list before sorting it.";
     this.#faults.add({
       kind: "illegal-write",

@@ -2,6 +2,7 @@ import type { Explanation } from "../../../explain/explanation.js";
 import type { LoadedConfig } from "../../../project/config/config.js";
 import { generalPath } from "../../../schema/diff.js";
 import type { FaultLog } from "../../faults/fault-log.js";
+import { SERVER, whereOn } from "../../results/fault.js";
 
 /** A field may be corrected in this share of a player's snapshots: more is "most". */
 const DEFAULT_BUDGET_PCT = 50;
@@ -45,7 +46,7 @@ export class ChronicWatch {
       about: "",
       tick: worst.tick,
       field: `players[${seat}].${worst.path}`,
-      where: { machine: "server", rule: "step", seat: null },
+      where: whereOn(SERVER, "step"),
       message:
         `step writes ${worst.field} so often that it is corrected in ${Math.round(worst.pct)}% of a player's ` +
         `snapshots, and the budget is ${budgetOf(worst.field)}%.${others}`,

@@ -12,7 +12,7 @@ import { EndlessLoop } from "../../faults/endless-loop.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import type { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
-import type { Whereabouts } from "../../results/fault.js";
+import { type Whereabouts, whereOn } from "../../results/fault.js";
 import { BLANK_CANVAS } from "./blank-canvas.js";
 
 /** Long enough for counters to count and caches to fill. */
@@ -85,7 +85,7 @@ export class Veteran {
     const copy = model.state.clone(seen);
     const state = this.#program.probe?.watched(name, "renderer", tick, copy, "") ?? copy;
     const settings = model.settings.clone(this.#setup.settings);
-    const where = { machine: name, rule: "renderer", seat: null };
+    const where = whereOn(this.#machine, "renderer");
     const [self, timeMs] = [playerAt(state, seat), tick * model.tickMs];
     const view = {
       ghost: undefined,
@@ -126,7 +126,12 @@ export class Veteran {
     const site = this.#faults.siteOf(error);
     if (!hadStarted || error instanceof ReferenceError || site?.site.includes("node_modules/")) return;
     this.#faults.add({
-      ...{ kind: "threw", severity: "warning", about: "renderer", site, tick, where },
+      kind: "threw",
+      severity: "warning",
+      about: "renderer",
+      site,
+      tick,
+      where,
       message: `On a blank canvas, the renderer threw ${describeThrown(error)}`,
       fix: "Let it draw every state that a match can have, such as one with an empty list.",
     });

@@ -6,8 +6,9 @@ import { diff } from "../../../schema/diff.js";
 import { changedField } from "../../../simulate/changed-field.js";
 import type { Move, Tick } from "../../../simulate/tick.js";
 import type { FaultLog } from "../../faults/fault-log.js";
+import { SERVER, whereOn } from "../../results/fault.js";
 
-const WHERE = { machine: "server", rule: "move", seat: null };
+const WHERE = whereOn(SERVER, "move");
 
 /**
  * Checks that a tick's moves left alone the state that they were shown: `shown` must still equal `original`. With
@@ -30,7 +31,9 @@ export function checkView(
   if (field === undefined) return true;
   const message = `move changed ${field} through its state argument, which it may only read.`;
   // One push moves several fields, so the first stands for them all.
-  faults.add({ kind: "illegal-write", about: `move ${field.split(/[.[]/)[0]}`, tick, field, message, where: WHERE });
+  const [root] = field.split(/[.[]/);
+  const code = root === "players" ? "players-written" : undefined;
+  faults.add({ kind: "illegal-write", code, about: `move ${root}`, tick, field, message, where: WHERE });
   return false;
 }
 

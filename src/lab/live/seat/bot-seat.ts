@@ -14,6 +14,7 @@ import { systemClock } from "../../../transport/system-clock.js";
 import { BotWatch } from "../../judge/audit/bot-watch.js";
 import { ClientNetwork } from "../../match/client-network.js";
 import type { Incident } from "../../plan/conditions.js";
+import { clientAt } from "../../results/fault.js";
 import type { Invitation, LiveSeat, SeatBooks, SeatOwner, SeatPlan, Ticket } from "./seat.js";
 
 /** WebRTC measures anew about this often at first, and less often later. */
@@ -50,7 +51,7 @@ export class BotSeat implements LiveSeat {
     this.#owner = owner;
     this.#sockets = sockets;
     this.#bot = new BotPlayer(config, model, seat, seed, plan.profile);
-    this.#botWatch = new BotWatch({}, { name: `seat ${seat}`, model }, owner.faults);
+    this.#botWatch = new BotWatch({}, { ...clientAt(seat), model }, owner.faults);
     this.#clock = new MachineClock(systemClock, { rate: plan.clockRate });
     this.#network = new ClientNetwork(seat, { clock: systemClock, network, seed, clientClock: this.#clock });
     this.#sampling = setInterval(() => void this.#sampleTransport(), TRANSPORT_SAMPLE_MS);
@@ -83,7 +84,13 @@ export class BotSeat implements LiveSeat {
     // It is written out at each dial, when the line that is about to open is known.
     const auth = { toJSON: (): Ticket => ({ seat, line: this.#lines.length }) };
     const options: ConnectOptions<GameSchemas> = {
-      ...{ ...this.#sockets, game: this.#config.game, url, room, transport, join: join as never, remember: false },
+      ...this.#sockets,
+      game: this.#config.game,
+      url,
+      room,
+      transport,
+      join: join as never,
+      remember: false,
       ...(token === undefined ? { auth } : { peerToPeer: true, token }),
       onStatus: (_status, error) => error && closed(error),
     };
