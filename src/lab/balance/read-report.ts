@@ -29,7 +29,7 @@ export async function readReport(given: string): Promise<LocatedRun> {
   return { ...report, folders: [dirname(await realpath(path)), ...origin] };
 }
 
-/** The same, for what has been read from `path`. */
+/** Checks the JSON that was read from `path`, and throws a UsageError if it is no such report. */
 export function checkReport(report: unknown, path: string): Measured {
   const refuse = (problem: string): UsageError => new UsageError(`${path} ${problem}`);
   if (!isRecord(report) || report.kind !== "balance") throw refuse(`is not a report of tickproof balance. ${MAKE}`);

@@ -12,10 +12,10 @@ import type { Results } from "./results.js";
 
 /** A cell is given up after this many matches in a row that hung, ended their worker or never began. */
 export const MAX_BARREN_MATCHES = 10;
-/** How many results of a cell may wait for an earlier one, beyond those that the players have room for. */
+/** How many results of a cell may wait for an earlier one, beyond the runner's slots. */
 const WINDOW_MATCHES = 64;
-/** Reading a long campaign lets timers run this often. */
-const BREATH_MS = 50;
+/** While a long campaign is being read, timers get to run this often. */
+const YIELD_MS = 50;
 /** When the time is up, the matches that have begun get this long to end. */
 const GRACE_MS = 30_000;
 
@@ -23,7 +23,9 @@ const GRACE_MS = 30_000;
 export interface CellPlan {
   /** Its matches are numbered from 0 to below this. */
   readonly limit: number;
-  /** The most that it can still use. Playing no more than that at once keeps a run the same at any speed. */
+  /**
+   * The most results that the cell can still use. Playing no more than that at once keeps a run the same at any speed.
+   */
   readonly wanted: number;
   specAt(index: number): MatchSpec;
   add(spec: MatchSpec, result: MatchResult, index: number): void;
@@ -31,27 +33,27 @@ export interface CellPlan {
 
 export interface ScheduleSetup {
   readonly results: Results;
-  /** With none, only what is saved counts. */
+  /** Plays the missing matches. Without it, only saved results count. */
   readonly player: MatchRunner | undefined;
   readonly shard: Shard | null;
-  /** By `performance.now()`. */
+  /** When to stop starting matches, by `performance.now()`. */
   readonly deadlineMs: number;
   readonly save: (series: string, index: number, seed: number, result: MatchResult) => void;
   readonly onAdded: (result: MatchResult, wasSaved: boolean) => void;
 }
 
-interface Turn {
+interface QueuedMatch {
   readonly index: number;
   readonly spec: MatchSpec;
-  /** Null for one that was given up on. */
+  /** Undefined while the match runs, and null if it was given up on. */
   result: MatchResult | null | undefined;
   readonly wasSaved: boolean;
 }
 
 interface CellQueue {
   readonly cell: number;
-  readonly series: CellPlan;
-  readonly turns: Turn[];
+  readonly plan: CellPlan;
+  readonly matches: QueuedMatch[];
   next: number;
   running: number;
   busyMs: number;
@@ -63,7 +65,7 @@ interface CellQueue {
 /** Takes a campaign's cells through their matches. */
 export class Schedule {
   readonly #setup: ScheduleSetup;
-  readonly #lanes: readonly CellQueue[];
+  readonly #queues: readonly CellQueue[];
   #running = 0;
   #isOver = false;
   #failure: { readonly error: unknown } | undefined;
@@ -72,26 +74,26 @@ export class Schedule {
   constructor(cells: readonly CellPlan[], setup: ScheduleSetup) {
     this.#setup = setup;
     const blank = { next: 0, running: 0, busyMs: 0, barren: 0, isShort: false };
-    this.#lanes = cells.map((series, cell) => ({ cell, series, turns: [], ...blank }));
+    this.#queues = cells.map((plan, cell) => ({ cell, plan, matches: [], ...blank }));
     if (setup.player !== undefined) setup.player.onRoom = () => this.#wake();
   }
 
   /** Whether every match that was this run's is in. */
   get isComplete(): boolean {
-    return this.#lanes.every(({ isShort }) => !isShort);
+    return this.#queues.every(({ isShort }) => !isShort);
   }
 
   /** About how many matches are still to come, if all that are needed qualify. */
   get remaining(): number {
     const share = this.#setup.shard?.count ?? 1;
-    const of = (lane: CellQueue): number =>
-      Math.min(lane.series.wanted, lane.turns.length + Math.floor((lane.series.limit - lane.next) / share));
-    return this.#lanes.reduce((sum, lane) => sum + (this.isBarren(lane.cell) ? 0 : of(lane)), 0);
+    const of = (queue: CellQueue): number =>
+      Math.min(queue.plan.wanted, queue.matches.length + Math.floor((queue.plan.limit - queue.next) / share));
+    return this.#queues.reduce((sum, queue) => sum + (this.isBarren(queue.cell) ? 0 : of(queue)), 0);
   }
 
   /** Whether a cell was given up. */
   isBarren(cell: number): boolean {
-    return (this.#lanes[cell] as CellQueue).barren >= MAX_BARREN_MATCHES;
+    return (this.#queues[cell] as CellQueue).barren >= MAX_BARREN_MATCHES;
   }
 
   async run(): Promise<void> {
@@ -99,11 +101,11 @@ export class Schedule {
     const clock = setInterval(() => this.#wake(), 1000);
     try {
       for (;;) {
-        for (const lane of this.#lanes) while (!this.#catchUp(lane)) await nextTurn();
+        for (const queue of this.#queues) while (!this.#catchUp(queue)) await nextTurn();
         const started = this.#fill();
         if (this.#failure !== undefined) throw this.#failure.error;
-        if (started || this.#lanes.some(({ turns }) => turns[0]?.result !== undefined)) continue;
-        if (this.#running === 0 && !this.#lanes.some((lane) => this.#hasRoom(lane))) return;
+        if (started || this.#queues.some(({ matches }) => matches[0]?.result !== undefined)) continue;
+        if (this.#running === 0 && !this.#queues.some((queue) => this.#hasRoom(queue))) return;
         if (performance.now() > deadlineMs + GRACE_MS) this.#abandon();
         else await new Promise<void>((resolve) => (this.#wake = resolve));
       }
@@ -114,28 +116,28 @@ export class Schedule {
   }
 
   /** Adds the results whose turn has come, up to the next match that must be played. False if it only paused. */
-  #catchUp(lane: CellQueue): boolean {
+  #catchUp(queue: CellQueue): boolean {
     const { results, shard, player, deadlineMs } = this.#setup;
-    const { series, turns, cell } = lane;
-    for (const untilMs = performance.now() + BREATH_MS; performance.now() < untilMs; ) {
-      while (turns[0]?.result !== undefined) this.#add(lane, turns.shift() as Turn);
-      if (!this.#hasRoom(lane)) return true;
-      const index = lane.next;
-      const result = results.read(String(cell), index, () => series.specAt(index).seed);
-      if (result !== undefined) turns.push({ index, spec: series.specAt(index), result, wasSaved: true });
+    const { plan, matches, cell } = queue;
+    for (const untilMs = performance.now() + YIELD_MS; performance.now() < untilMs; ) {
+      while (matches[0]?.result !== undefined) this.#add(queue, matches.shift() as QueuedMatch);
+      if (!this.#hasRoom(queue)) return true;
+      const index = queue.next;
+      const result = results.read(String(cell), index, () => plan.specAt(index).seed);
+      if (result !== undefined) matches.push({ index, spec: plan.specAt(index), result, wasSaved: true });
       else if (isInShard(shard, cell, index)) {
         if (player !== undefined && performance.now() < deadlineMs) return true;
-        lane.isShort = true;
-        if (index >= results.endOf(String(cell))) lane.next = series.limit;
+        queue.isShort = true;
+        if (index >= results.endOf(String(cell))) queue.next = plan.limit;
       }
-      lane.next = Math.min(series.limit, lane.next + 1);
+      queue.next = Math.min(plan.limit, queue.next + 1);
     }
     return false;
   }
 
-  #hasRoom({ cell, series, turns, next }: CellQueue): boolean {
-    const room = Math.min(series.wanted, WINDOW_MATCHES + (this.#setup.player?.slots ?? 0));
-    return next < series.limit && turns.length < room && !this.isBarren(cell);
+  #hasRoom({ cell, plan, matches, next }: CellQueue): boolean {
+    const room = Math.min(plan.wanted, WINDOW_MATCHES + (this.#setup.player?.slots ?? 0));
+    return next < plan.limit && matches.length < room && !this.isBarren(cell);
   }
 
   /** Starts a match, if there is room for one. The cell that has had least gets it, so a stuck one starves no other. */
@@ -143,9 +145,12 @@ export class Schedule {
     const { player, deadlineMs } = this.#setup;
     if (player === undefined || this.#running >= player.slots || performance.now() >= deadlineMs) return false;
     let best: CellQueue | undefined;
-    for (const lane of this.#lanes) {
-      if (this.#hasRoom(lane) && (best === undefined || (lane.running - best.running || lane.busyMs - best.busyMs) < 0))
-        best = lane;
+    for (const queue of this.#queues) {
+      if (
+        this.#hasRoom(queue) &&
+        (best === undefined || (queue.running - best.running || queue.busyMs - best.busyMs) < 0)
+      )
+        best = queue;
     }
     if (best === undefined) return false;
     if (this.#isToPlay(best)) void this.#play(best, player);
@@ -153,27 +158,25 @@ export class Schedule {
   }
 
   /** A match that ended while an earlier cell was being read may have moved this one on to a saved match. */
-  #isToPlay({ cell, series, next }: CellQueue): boolean {
+  #isToPlay({ cell, plan, next }: CellQueue): boolean {
     const { results, shard } = this.#setup;
-    return (
-      isInShard(shard, cell, next) && results.read(String(cell), next, () => series.specAt(next).seed) === undefined
-    );
+    return isInShard(shard, cell, next) && results.read(String(cell), next, () => plan.specAt(next).seed) === undefined;
   }
 
-  async #play(lane: CellQueue, player: MatchRunner): Promise<void> {
-    const index = lane.next++;
-    const turn: Turn = { index, spec: lane.series.specAt(index), result: undefined, wasSaved: false };
+  async #play(queue: CellQueue, player: MatchRunner): Promise<void> {
+    const index = queue.next++;
+    const match: QueuedMatch = { index, spec: queue.plan.specAt(index), result: undefined, wasSaved: false };
     const startMs = performance.now();
-    lane.turns.push(turn);
-    lane.running++;
+    queue.matches.push(match);
+    queue.running++;
     this.#running++;
     try {
-      const result = await player.play(turn.spec);
-      if (this.#isOver || turn.result === null) return;
-      this.#setup.save(String(lane.cell), index, turn.spec.seed, result);
-      turn.result = result;
-      lane.busyMs += performance.now() - startMs;
-      lane.running--;
+      const result = await player.play(match.spec);
+      if (this.#isOver || match.result === null) return;
+      this.#setup.save(String(queue.cell), index, match.spec.seed, result);
+      match.result = result;
+      queue.busyMs += performance.now() - startMs;
+      queue.running--;
       this.#running--;
     } catch (error) {
       this.#failure ??= { error };
@@ -183,24 +186,24 @@ export class Schedule {
   }
 
   #abandon(): void {
-    for (const lane of this.#lanes) for (const turn of lane.turns) turn.result ??= null;
+    for (const queue of this.#queues) for (const match of queue.matches) match.result ??= null;
     this.#running = 0;
   }
 
-  #add(lane: CellQueue, { index, spec, result, wasSaved }: Turn): void {
-    if (this.isBarren(lane.cell)) return;
+  #add(queue: CellQueue, { index, spec, result, wasSaved }: QueuedMatch): void {
+    if (this.isBarren(queue.cell)) return;
     if (result == null) {
-      lane.isShort = true;
+      queue.isShort = true;
       return;
     }
     try {
-      lane.series.add(spec, result, index);
-      lane.barren = isBarren(result) ? lane.barren + 1 : 0;
+      queue.plan.add(spec, result, index);
+      queue.barren = isBarren(result) ? queue.barren + 1 : 0;
     } catch (error) {
       if (!wasSaved) throw error;
-      const where = `match ${index} of cell ${lane.cell}`;
+      const where = `match ${index} of cell ${queue.cell}`;
       throw new UsageError(
-        `The saved result of ${where} is not one that tickproof wrote. Remove results/${lane.cell}.*.`,
+        `The saved result of ${where} is not one that tickproof wrote. Remove results/${queue.cell}.*.`,
       );
     }
     this.#setup.onAdded(result, wasSaved);

@@ -36,7 +36,7 @@ export class BuildTrace implements Tracer {
       },
       { made: (index: number, object: unknown) => this.#made(nodes[index] as AnyNode, object) },
     );
-    this.program = { ...traced, probe: this };
+    this.program = { ...traced, tracer: this };
   }
 
   enter(machine: MachineId, { rule, seat, tick }: Call): void {

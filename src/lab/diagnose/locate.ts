@@ -9,7 +9,7 @@ import { BuildTrace } from "./build-trace.js";
 import { isSameRead, type Reads, ReadTrace } from "./read-trace.js";
 import { WriteLog } from "./write-log.js";
 
-/** Each costs up to two more runs of the match. */
+/** The most expressions that are tried as the cause. Each costs up to two more runs of the match. */
 const MAX_SUSPECTS = 12;
 const MAX_EXPRESSION_LENGTH = 60;
 const RETURNS_VALUE = /\breturn [^;]/;
@@ -24,13 +24,13 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
   if (fault.code === "lost-result") return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
   const log = new WriteLog(fault, modelOf(program.config.game));
-  await play({ ...program, probe: log });
+  await play({ ...program, tracer: log });
   const write = log.culprit();
   const exact = (write && program.sites.ofStack(write.stack)) ?? (await locateReturned(fault, play, program));
   const site = exact ?? lineInRule(fault, program, namingOf(fault.field));
   if (site === null) return fault;
   const key = exact === null ? fault.key : `${fault.kind} ${site.site}`;
-  // The field that the NaN went to first is its origin; the one that was reported may only have been computed from it.
+  // Blame the first field that the NaN went to, because the reported field may only have been computed from it.
   const nanPath = isNaNFault(fault) ? write?.nanPath : undefined;
   if (nanPath !== undefined && fault.field !== null) {
     return { ...fault, key, site, field: nanPath, message: fault.message.replace(fault.field, () => nanPath) };

@@ -5,7 +5,7 @@ import { rewritten } from "../machine/rewrite.js";
 import type { Tracer } from "../machine/tracer.js";
 import type { MachineId } from "../results/fault.js";
 
-/** Reads that are kept of one machine's tick. */
+/** The most reads that are kept in one run. */
 const MAX_READS = 1_000_000;
 /** Stands for any object or function, since two instances never share one. */
 const AN_OBJECT = Symbol("an object");
@@ -84,7 +84,7 @@ export class ReadTrace implements Tracer {
           this.#running === undefined ? value : this.#read(expression, value),
       },
     );
-    this.program = { ...traced, probe: this };
+    this.program = { ...traced, tracer: this };
   }
 
   /** Forgets the last run, and sets what the next one is to substitute. */

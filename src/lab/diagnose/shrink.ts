@@ -6,9 +6,12 @@ const EXPECTED_SIGHTINGS = 3;
 const MAX_SEEDS = 48;
 /** Seeds are tried in the hope of an earlier tick, until this many in a row bring none. */
 const EARLIER_SEEDS = 32;
-/** A match this short is not worth another seed. */
+/** No other seeds are tried to shorten a match that is already this short. */
 const SHORT_SEC = 1;
-/** A client hears of a tick some time after it, and some faults need a while to be sure of. */
+/**
+ * How long a shortened match may run on after its fault. A client hears of a tick late, and some faults take time to
+ * confirm.
+ */
 const MARGINS_SEC = [0, 0.5, 2, 4, 8];
 
 /** Shrinks the match of a fault, finds its line, and records it. */

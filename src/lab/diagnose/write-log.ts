@@ -7,7 +7,7 @@ import { childPath, isInPath, pathsOf, targetPath, walkObjects } from "../machin
 import type { Tracer } from "../machine/tracer.js";
 import { type Fault, isNaNFault, type MachineId } from "../results/fault.js";
 
-/** Each write costs a stack. */
+/** The most writes that are noted, because each takes a stack trace. */
 const MAX_WRITES = 50_000;
 
 /** One assignment to the state, or to an input. */
@@ -131,7 +131,7 @@ export class WriteLog implements Tracer {
     return proxy as T;
   }
 
-  /** Checks the fault's field just after a write to it. */
+  /** Checks whether the fault's field is within its schema, just after a write to it. */
   #judge(): void {
     const call = this.#call;
     if (call === undefined) return;

@@ -1,6 +1,6 @@
 import type { Site } from "../../project/sites.js";
 
-/** For a loop whose turns are slow. Counted from the last confirmed tick. */
+/** A loop whose turns are slow is ended this long after the last confirmed tick. */
 export const GUARD_LIMIT_MS = 3000;
 
 /** Thrown out of a loop that would not have ended. */

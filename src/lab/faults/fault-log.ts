@@ -8,9 +8,11 @@ import { withOrigins } from "./origins.js";
 
 /** A match keeps this many distinct faults of one kind. The first few are the ones that matter. */
 const MAX_FAULTS_OF_A_KIND = 16;
-/** A thrown message, an invariant's reason or a misspelt name may be of any length. */
+/** Limits a fault's texts, because a thrown message, an invariant's reason or a misspelt name may be of any length. */
 const MAX_TEXT_LENGTH = 2000;
-/** A stack is dear, so a call that repeats has its line taken this many times and then now and again. */
+/**
+ * Taking a stack is slow, so a repeated call has its line looked up this many times, and then once in `STACK_EVERY`.
+ */
 const FIRST_STACKS = 32;
 const STACK_EVERY = 509;
 
@@ -52,7 +54,7 @@ export class FaultLog {
     this.sites = sites;
   }
 
-  /** Each with its origin, if it only follows from another. */
+  /** All the faults. One that only follows from another has that fault's key as its origin. */
   get all(): Fault[] {
     return withOrigins([...this.#faults.values()]);
   }
@@ -62,7 +64,7 @@ export class FaultLog {
     const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
     const known = this.#faults.get(key);
     const count = this.#counts.get(rest.kind) ?? 0;
-    // The server's sight of a fault is the one that a recording can show.
+    // Prefer the fault as the server met it, because only that can be shown from a recording.
     const better = known !== undefined && rest.where?.role === "server" && known.where?.role !== "server";
     if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
     if (known === undefined) this.#counts.set(rest.kind, count + 1);

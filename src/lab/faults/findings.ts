@@ -13,7 +13,7 @@ const MAX_OF_A_KIND = 64;
 export interface Case<Spec = MatchSpec> {
   spec: Spec;
   fault: Fault;
-  /** The numbers of the matches that showed it are not kept, so that of two merged cases is the larger of the two. */
+  /** How many matches showed it. Which ones is not kept, so two cases that are merged take the larger count. */
   count: number;
   readonly consequences: Partial<Record<FindingKind, number>>;
 }
@@ -21,7 +21,7 @@ export interface Case<Spec = MatchSpec> {
 /** Gathers the faults of a run's matches, and folds each consequence under its origin. */
 export class Findings<Spec = MatchSpec> {
   readonly #byKey = new Map<string, Case<Spec>>();
-  /** By key: the number of the first match that showed it. */
+  /** For each fault's key, the number of the first match that showed it. */
   readonly #firstIndexes = new Map<string, number>();
 
   /** The findings of several cells, as if their matches had been added in turn: one of each, and then the next. */

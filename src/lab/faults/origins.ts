@@ -38,14 +38,14 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   if (origin.severity !== "error") return false;
   if (DISAGREEMENTS.includes(fault.kind)) return DIVERGING.includes(origin.kind);
   if (fault.kind === "invariant") return CORRUPTING.includes(origin.kind) && origin.tick <= fault.tick;
-  // A move that reorders the players it is shown does so under the feet of the tick that is running it.
+  // A move that changes the list of players breaks the tick that is going through that list.
   if (origin.code === "players-written" && isAboutRoster(fault)) return true;
   // A module's object that a rule changes through the state is hidden state, by way of the alias.
   if (fault.kind === "hidden-state") return origin.code === "module-alias";
   if (fault.kind !== "threw" && fault.kind !== "bad-value") return false;
   // What goes wrong in a client's move and never in the server's comes from what the client lacks.
   if (isInClientMove(fault) && DIVERGING.includes(origin.kind)) return true;
-  // A misspelt name is one property too many, and so leaves another out.
+  // A misspelt name adds a property that the schema lacks, and leaves the intended one missing.
   if (origin.kind === "not-in-schema" && sameCall(fault, origin) && isMissingBeside(fault, origin)) return true;
   if (!isNaNFault(fault) || !sameCall(fault, origin)) return false;
   return origin.kind === "not-in-schema" || (isNaNFault(origin) && originCameFirst);

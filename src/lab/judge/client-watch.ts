@@ -29,7 +29,7 @@ export class ClientWatch {
   readonly seat: number;
   readonly machine: Machine;
   readonly health = new SeatHealth();
-  /** For the client's end. */
+  /** The listener to give to this seat's client. */
   readonly listener: Required<
     Pick<
       ClientListener,
@@ -38,7 +38,7 @@ export class ClientWatch {
   >;
   /** Confirmed events that it has yet to be told of. */
   readonly owedEvents: GameEvent[] = [];
-  /** Of its newest snapshot, or −1. */
+  /** The tick of its newest snapshot, or −1. */
   tick = -1;
   /** Told whenever it learns of a newer confirmed tick. */
   onTick: (() => void) | undefined;
@@ -53,7 +53,7 @@ export class ClientWatch {
   /** Set from the tick at which a peer finds its own state wrong, until its repair. */
   #wrongTick: number | undefined;
 
-  /** The judge follows it from now on. Make them in the order of their seats. */
+  /** Adds itself to the judge's clients, so create the watches in the order of their seats. */
   constructor(judge: Judge, seat: number, machine: Machine) {
     const { rttMs, tickSkewMs, inputDelayMs, rollbackTicks } = this.health.summaries;
     this.#judge = judge;
@@ -84,7 +84,10 @@ export class ClientWatch {
     judge.clients.push(this);
   }
 
-  /** Each snapshot was compared with the server's state as it arrived, so having the last one is agreeing. */
+  /**
+   * Whether the client agrees with the server. Each snapshot was checked as it arrived, so it only needs to have the
+   * last.
+   */
   get agrees(): boolean {
     return (
       !this.#isPresent ||
@@ -109,7 +112,9 @@ export class ClientWatch {
     this.#isPresent = false;
   }
 
-  /** The others play on, which gives the audit time to find out what this machine lacked. */
+  /**
+   * Notes that the client threw. The others play on, which gives the audit time to find out what this machine lacked.
+   */
   crashed(error: unknown): void {
     this.#judge.audit.clientThrew(this.machine, error);
     this.#judge.faults.addThrown(error, this.machine, THE_BOT, this.tick);
@@ -119,7 +124,7 @@ export class ClientWatch {
   /** Returns whether the player should join again as a newcomer. */
   refused({ reason, message }: { readonly reason: string; readonly message: string }): boolean {
     this.left();
-    // Away for longer than the game's grace period, or too late for the match.
+    // Two refusals are expected: of a player who was away beyond the grace period, and of one who came after the end.
     if (reason !== "token" && reason !== "ended") this.#desync("handshake", `was refused by the server. ${message}`);
     return reason === "token";
   }

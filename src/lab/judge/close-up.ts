@@ -11,11 +11,11 @@ import { FieldBits } from "./field-bits.js";
 
 /** One snapshot in this many is weighed, field by field. */
 const SNAPSHOT_STRIDE = 5;
-/** And the inputs of one tick in this many. */
+/** The inputs of one tick in this many are weighed. */
 const INPUT_STRIDE = 7;
 const MAX_FIELDS = 40;
 const MAX_SEAT_POINTS = 200;
-/** Shared among the seats. */
+/** This limit is shared among the seats. */
 const MAX_POINTS = 1000;
 
 const rounded = (value: number): number => Number(value.toPrecision(4));

@@ -26,7 +26,10 @@ import { AnomalyWatch } from "./detectors/anomaly-watch.js";
 import { Invariants } from "./invariants.js";
 import { Measurer } from "./measure.js";
 
-/** Time for a dead link to time out, for the longest wait before a redial, and for a pause on top. */
+/**
+ * How long clients get to agree at the end. It covers a dead link's timeout, the longest wait before a redial, and a
+ * pause.
+ */
 export const AGREEMENT_DEADLINE_MS = TIMEOUT_MS + 10_000;
 
 type Watch = Pick<Clock, "now">;
@@ -42,7 +45,7 @@ export class Judge {
   audit!: Audit;
   anomalies!: AnomalyWatch;
   closeUp: CloseUpWatch | undefined;
-  /** Only where clients are sent things one by one. */
+  /** Set only for a game whose clients are each sent their own selection of the state. */
   sight: Sightlines | undefined;
   /** While false, nothing is checked, and only the listeners are told of a tick. */
   checksTicks = true;
@@ -56,7 +59,7 @@ export class Judge {
 
   readonly #patterns = new Patterns();
   #replayer!: Machine;
-  #referee!: Invariants;
+  #invariants!: Invariants;
   #measurer: Measurer | undefined;
   #authority!: ServerMatch;
   #explainer!: Explainer;
@@ -80,7 +83,7 @@ export class Judge {
     });
     judge.#replayer = await judge.machine({ name: "explainer", role: "checker" }, clock);
     if (host.model.isSelective) judge.sight = new Sightlines(judge.#replayer.model);
-    judge.#referee = new Invariants(judge.#replayer, faults);
+    judge.#invariants = new Invariants(judge.#replayer, faults);
     judge.anomalies = new AnomalyWatch(judge.#replayer.model, judge.#replayer.config.detectors, (error, who) =>
       faults.addThrown(error, SERVER, { name: who }, judge.tick),
     );
@@ -144,7 +147,7 @@ export class Judge {
   #check(tick: Tick): void {
     this.audit.watch(tick);
     this.anomalies.watch(tick, this.#authority);
-    this.#referee.watch(tick);
+    this.#invariants.watch(tick);
     this.#measurer?.watch(tick);
     this.closeUp?.watch(tick, this.#authority, this.sight);
     for (const client of this.clients) client.confirm(tick, tick.events.length > 0 && this.#isSeated(client.seat));
@@ -200,12 +203,12 @@ export class Judge {
       this.faults.add({ kind: "desync", about: "deadline", tick, message });
     }
     this.audit.close();
-    const measurement = this.#measurer?.close(this.#referee.events);
+    const measurement = this.#measurer?.close(this.#invariants.events);
     const seats = this.clients.map((client) => client.close());
     return {
       ticks: tick,
-      digest: hashString(JSON.stringify(seats), this.#referee.digest),
-      events: Object.fromEntries(this.#referee.events),
+      digest: hashString(JSON.stringify(seats), this.#invariants.digest),
+      events: Object.fromEntries(this.#invariants.events),
       seats,
       patterns: this.#patterns.all,
       faults: this.faults.all,

@@ -5,7 +5,7 @@ import { SERVER } from "../results/fault.js";
 import type { Measurement } from "../results/match-result.js";
 import type { Judge } from "./judge.js";
 
-/** A reason is a row of the report, so it is kept short. */
+/** A reason for not qualifying becomes a row of the report, so its length is limited. */
 const MAX_REASON_LENGTH = 80;
 
 /** Collects a project's metrics over a match, and asks whether the match qualifies. */

@@ -17,7 +17,7 @@ import type { Machine } from "../machine/machine.js";
 
 /** Only this many seats take views. Predicting every remote on every client would cost the square of the room. */
 export const MAX_VIEWING_SEATS = 4;
-/** Fewer joins than this prove no habit. */
+/** With fewer confirmed projectiles than this, the share that was corrected means little. */
 const MIN_JOINS = 10;
 /** An error of up to this many steps of the schema is rounding. */
 const ROUNDING_STEPS = 1.5;
@@ -66,7 +66,7 @@ export class ViewWatch {
     return both(both(listener, { digested }), this.#presenter.listener);
   }
 
-  /** Takes a view, just before an input. */
+  /** Takes a view and checks its projectiles. Call it just before an input. */
   look(driver: ClientDriver): void {
     const { end } = driver;
     this.#presenter.inputTaken();
@@ -101,7 +101,9 @@ export class ViewWatch {
     if (joins.corrected++ === 0) joins.tick = tick;
   }
 
-  /** Just before the state that the rules were lent is replaced. */
+  /**
+   * Checks that the rules did not write to the state that they were lent. Call it just before that state is replaced.
+   */
   #checkWrites(): void {
     const { model, name } = this.#machine;
     const outset = this.#presenter.foresight?.outset;

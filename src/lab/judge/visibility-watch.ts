@@ -26,7 +26,7 @@ export class VisibilityWatch {
     let difference: string | undefined;
     if (actual !== undefined) {
       const allowed = this.#sight.seenBy(this.#seat, actual);
-      if (isWhole === false) for (const crowd of this.#sight.crowds) this.#allowForBudget(crowd, allowed, state);
+      if (isWhole === false) for (const list of this.#sight.crowds) this.#allowForBudget(list, allowed, state);
       if (!ops.equal(state, allowed))
         difference = describeChanges(diff(stateSchema, state, allowed), "the client has", "visibility allows");
     }
@@ -35,16 +35,16 @@ export class VisibilityWatch {
   }
 
   /** Where the budget left something out, a thing may be missing, or be as it was in the last snapshot. */
-  #allowForBudget(crowd: VisibleList, allowed: State, state: State): void {
+  #allowForBudget(list: VisibleList, allowed: State, state: State): void {
     const sight = this.#sight;
     const byKey = (of: State): Map<number, unknown> =>
-      new Map(sight.membersOf(crowd, of).map((thing) => [sight.keyOf(crowd, thing), thing]));
+      new Map(sight.membersOf(list, of).map((thing) => [sight.keyOf(list, thing), thing]));
     const [now, before] = [byKey(allowed), byKey(this.#last)];
-    const things = sight.membersOf(crowd, allowed) as unknown[];
+    const things = sight.membersOf(list, allowed) as unknown[];
     things.length = 0;
     for (const [key, thing] of byKey(state)) {
-      const isOwn = crowd.keys === null && key === this.#seat;
-      const expected = !isOwn && before.has(key) && crowd.ops.equal(thing, before.get(key)) ? thing : now.get(key);
+      const isOwn = list.keys === null && key === this.#seat;
+      const expected = !isOwn && before.has(key) && list.ops.equal(thing, before.get(key)) ? thing : now.get(key);
       if (expected !== undefined) things.push(expected);
     }
   }

@@ -66,7 +66,7 @@ export async function checkLive(run: CheckRun, mode: LiveMode): Promise<Report> 
   let rows: Finding[];
   try {
     await inOrder(totalMatches, plan.workers, (index) => play(specAt(plan, index)), take);
-    // Only now, since it takes all the time that it can get, and a match that was running would go short.
+    // This waits for the last match, because it uses all the CPU time that it can get and would starve a running one.
     rows = await conclude(findings.cases, processes, run);
   } finally {
     await processes.close();
@@ -124,7 +124,7 @@ export async function inOrder<Result>(
   for (let index = 0; index < count; index++) {
     while (running.length < window && index + running.length < count) {
       const job = start(index + running.length);
-      // Its failure is met below, in its turn.
+      // A failure is thrown below, when this job's result is awaited.
       job.catch(() => undefined);
       running.push(job);
     }

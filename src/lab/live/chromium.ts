@@ -40,7 +40,7 @@ export function findChromium(): string {
       accessSync(path, constants.X_OK);
       if (statSync(path).isFile()) return path;
     } catch {
-      // The next may be there.
+      // This path has no Chromium, so try the next.
     }
   }
   const where = CHROMIUM ? `CHROMIUM is ${CHROMIUM}, which is no program` : "There is no chromium on PATH";

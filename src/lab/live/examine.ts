@@ -17,7 +17,7 @@ export interface LiveSighting extends Sighting {
   readonly recording: Uint8Array;
 }
 
-/** The same with the fault's line, and a recording that says what it was saved for. */
+/** A live sighting with the fault's line, and a recording that says what it was saved for. */
 export interface Examination extends LiveSighting {
   /** Whether `tickproof replay` shows the fault. */
   readonly replays: boolean;

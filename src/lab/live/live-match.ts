@@ -51,14 +51,14 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
   for (let seat = 0; seat < spec.players; seat++)
     new ClientWatch(judge, seat, await judge.machine(clientAt(seat), clock));
   const isPeerToPeer = judge.host.model.hasPeers && players.transport === "datagrams";
-  const venue = await (isPeerToPeer ? peerHost : serverHost)(judge, players);
+  const host = await (isPeerToPeer ? peerHost : serverHost)(judge, players);
   try {
-    const match = new LiveMatch(judge, conditionsOf(spec, program.config), venue);
+    const match = new LiveMatch(judge, conditionsOf(spec, program.config), host);
     await match.seat(players);
     startMs = performance.now();
     return await match.play();
   } finally {
-    await venue.close();
+    await host.close();
   }
 }
 
@@ -67,19 +67,19 @@ class LiveMatch {
   readonly #conditions: Conditions;
   readonly #places: Place[];
   readonly #timers: NodeJS.Timeout[] = [];
-  readonly #venue: LiveHost;
+  readonly #host: LiveHost;
   /** Why no verdict can be reached. */
   #failure: Error | undefined;
 
-  constructor(judge: Judge, conditions: Conditions, venue: LiveHost) {
-    this.#venue = venue;
+  constructor(judge: Judge, conditions: Conditions, host: LiveHost) {
+    this.#host = host;
     this.#judge = judge;
     this.#conditions = conditions;
     this.#places = judge.clients.map((watch) => ({ watch, transportRttMs: new Summary() }));
   }
 
   async seat(players: Players): Promise<void> {
-    const { url } = this.#venue;
+    const { url } = this.#host;
     const { network, seats } = this.#conditions;
     const { mode, seed } = this.#judge.spec;
     for (const [seat, { clockRate }] of seats.entries()) {
@@ -118,7 +118,7 @@ class LiveMatch {
     return {
       ...result,
       droppedTicks: clientDrops.reduce((sum, drops) => sum + drops, serverDrops),
-      signalledLinks: this.#venue.signalledLinks,
+      signalledLinks: this.#host.signalledLinks,
       transportRttMs: this.#places.map((place) => place.transportRttMs.toData()),
       recording: result.faults.length === 0 ? null : recording(),
     };
@@ -131,7 +131,7 @@ class LiveMatch {
       judge.confirm(tick);
       if (!tick.ended && tick.number >= judge.lastTick) driver.end.match.end();
     };
-    const driver = await this.#venue.openRoom({ startWith, onTick });
+    const driver = await this.#host.openRoom({ startWith, onTick });
     judge.follow(driver.end.match);
     return driver;
   }
@@ -165,7 +165,7 @@ class LiveMatch {
   #join(place: Place): void {
     const { watch, seat } = place;
     watch.arrived();
-    this.#venue.invite(watch.seat).then(
+    this.#host.invite(watch.seat).then(
       (invitation) => seat?.join(invitation),
       (error: Error) => {
         const { message } = error;
@@ -203,7 +203,7 @@ class LiveMatch {
   async #closeBooks({ seat, watch }: Place): Promise<number> {
     const { lines, droppedTicks } = await (seat as LiveSeat).finish();
     for (const [index, line] of lines.entries())
-      watch.book({ ...line, inputs: this.#venue.connectionOf(watch.seat, index)?.inputs ?? null });
+      watch.book({ ...line, inputs: this.#host.connectionOf(watch.seat, index)?.inputs ?? null });
     return droppedTicks;
   }
 }

@@ -45,7 +45,7 @@ export class PageSeat implements LiveSeat {
         else reject(failure);
       };
     });
-    // A failure is met in `finish`.
+    // A failure is thrown by `finish`.
     this.#over.catch(() => undefined);
   }
 

@@ -3,7 +3,7 @@ import { EndlessLoop, GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 import type { Program } from "./program.js";
 import { rewritten, siteOfNode } from "./rewrite.js";
 
-/** No rule that keeps up with a tick rate goes round one loop this often. */
+/** A loop is ended after this many turns, which no rule that keeps up with its tick rate needs. */
 const MAX_TURNS = 2 ** 23;
 /** The guard is asked once in this many turns, so that short loops cost nothing. */
 const TURNS_PER_CHECK = 16;

@@ -3,7 +3,7 @@ import type { Factory } from "../../project/factory.js";
 import { type AmbientKind, createGlobals } from "../../project/globals/globals.js";
 import type { Site, Sites } from "../../project/sites.js";
 
-/** Each place costs the audit one more instance. Places beyond these are varied together with the last. */
+/** Each place costs the audit one more instance, so any places beyond this many are varied together with the last. */
 const MAX_PLACES = 8;
 /** A stack costs tens of microseconds. After this many, a call is taken to come from the last place with its name. */
 const MAX_STACKS = 4096;

@@ -11,12 +11,15 @@ import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
 import { watchSorts } from "./sort-watch.js";
 
-/** How an engine's maths is distorted, to see what depends on it. Its last bit alone would be rounded away. */
+/**
+ * Results of the engine's maths are scaled by this, to see what depends on them. A change in the last bit would be
+ * rounded away.
+ */
 const DISTORTION = 1.1;
 /** How a clock is shifted for the same purpose: a little over a day, and no round number. */
 const CLOCK_SHIFT_MS = 90_061_237;
 
-/** What makes one machine. */
+/** The options of one machine. */
 export interface MachineSetup {
   /** Such as "server" or "seat 1". */
   readonly name: string;
@@ -44,12 +47,12 @@ export class Machine implements CallObserver, MachineId {
   distortsMath = false;
   /** The call that it ran last, with the arguments that it was given. */
   lastCall: Call | undefined;
-  /** Also told of each call. */
+  /** A second observer, which is also told of each call. */
   watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
 
   readonly #program: Program;
   readonly #setup: MachineSetup;
-  /** Every input that a client runs is run by the authority too, so once is enough. */
+  /** False on a client, because the authority runs and checks the same inputs. */
   readonly #watchesCalls: boolean;
   #call: Call | null = null;
   /** The input as the running move was given it. */
@@ -60,11 +63,11 @@ export class Machine implements CallObserver, MachineId {
   static async create(program: Program, setup: MachineSetup): Promise<Machine> {
     const machine = new Machine(program, setup);
     const random = createRandom(setup.seed);
-    // An instance that checks another loads as that did, and from then on must not share its luck.
+    // An instance that checks another gets the same random numbers while it loads, and different ones after that.
     const isApart = (): boolean => machine.#varying || (machine.#loadCalls === null && setup.faults === undefined);
     const globals = createGlobals({
       seed: setup.seed,
-      // Half a turn away, so that even a coin falls the other way.
+      // Shifting by a half makes even a test such as `Math.random() < 0.5` come out the other way.
       random: () => (isApart() ? (random() + 0.5) % 1 : random()),
       nowMs: () => setup.nowMs() + (machine.#varying ? CLOCK_SHIFT_MS : 0),
       onAmbient: (kind, name) => machine.#ambient(kind, name),
@@ -90,11 +93,11 @@ export class Machine implements CallObserver, MachineId {
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
     this.watcher?.enter(call);
-    this.#program.probe?.enter(this, call);
+    this.#program.tracer?.enter(this, call);
   }
 
   exit(call: Call): void {
-    this.#program.probe?.exit(call);
+    this.#program.tracer?.exit(call);
     this.#call = null;
     if (this.#program.sorts) watchSorts();
     this.watcher?.exit(call);

@@ -2,7 +2,7 @@ import { keySegment } from "../../schema/path.js";
 import type { Call } from "../../simulate/call.js";
 import { joinPath } from "../../simulate/contexts.js";
 
-/** Deeper than any schema may be, so that only a cycle gets here. */
+/** This is deeper than any schema may be, so only a cyclic value reaches it. */
 const MAX_DEPTH = 64;
 
 /** The path of what a call may write, from the state's root. */

@@ -12,7 +12,7 @@ export interface Program {
   readonly bundle: ProjectCode;
   readonly factory: Factory;
   readonly sites: Sites;
-  /** From an instance that plays no match. */
+  /** The config of an instance that plays no match. */
   readonly config: LoadedConfig;
   readonly loadCalls: LoadCalls;
   /** Whether its code may sort. */
@@ -20,7 +20,7 @@ export interface Program {
   /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
   readonly heartbeat?: (tick: number) => void;
   /** Set for a run whose purpose is to find the line of a known fault. */
-  readonly probe?: Tracer;
+  readonly tracer?: Tracer;
 }
 
 /** Compiles a bundle, and runs it once to see what it does as it loads. */

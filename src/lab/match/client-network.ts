@@ -10,11 +10,11 @@ import {
 export class ClientNetwork {
   /** Its newest link. */
   link: SimulatedLink | undefined;
-  /** Put on each link that is dialled from now on. */
+  /** The listener that each new link is given. */
   onFate: FateListener | null = null;
   #options: SimulatedLinkOptions;
   readonly #seat: number;
-  /** By direction, in true time. An outage outlasts a reconnect. */
+  /** When the outage in each direction ends, in true time. An outage outlasts a reconnect. */
   readonly #cutUntilMs = { up: 0, down: 0 };
   #links = 0;
 

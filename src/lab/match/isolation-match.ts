@@ -4,9 +4,9 @@ import type { Bystanders, MatchResult } from "../results/match-result.js";
 import type { SimulatedClient } from "./simulated-client.js";
 import type { Stage } from "./stage.js";
 
-/** A grace period can be a day. */
+/** Limits the wait for the vanished player's removal, because a grace period can be a day. */
 const MAX_WAIT_MS = 180_000;
-/** Longer than any match of the scenario. */
+/** An outage that outlasts any match of the scenario. */
 const FOR_GOOD_MS = 2 * MAX_WAIT_MS;
 
 /** Plays one match of the disconnect scenario. Only its `bystanders` are of use. */
@@ -65,7 +65,7 @@ async function watchBystanders(stage: Stage, startDeadlineMs: number): Promise<B
   return { ...seen, removedAfterMs, waitedMs: clock.now() - fromMs };
 }
 
-/** As when its power fails: it runs no more, and nothing tells the other end. */
+/** Stops a client as a power cut would: it runs no more, and nothing tells the other end. */
 function vanish({ clock, network }: SimulatedClient): void {
   clock.pause(FOR_GOOD_MS);
   network.cut("up", FOR_GOOD_MS);

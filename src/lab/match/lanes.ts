@@ -6,7 +6,7 @@ import type { Patch } from "../results/patch.js";
 import { cause, number } from "../results/shapes.js";
 
 const LANES_FORMAT = 1;
-/** Room for the most that a `LaneLog` keeps. */
+/** This is enough for the most that a `LaneLog` keeps. */
 const MAX_JSON_BYTES = 256 * 2 ** 20;
 
 /** What the machines of a simulated match did, beside the authority's ticks. Times are in ms since tick 0. */
@@ -61,7 +61,7 @@ export function decodeLanes(payload: Uint8Array): Lanes | undefined {
   }
 }
 
-/** The same, for what has been unpacked. */
+/** Checks the unpacked JSON. Returns undefined if it has the wrong shape. */
 export function checkLanes(json: unknown): Lanes | undefined {
   const result = v.safeParse(LANES, json, { abortEarly: true });
   return result.success ? result.output : undefined;

@@ -32,7 +32,7 @@ export class SimulatedClient {
   readonly bot: BotPlayer;
   /** Null before it joins and after it leaves. */
   driver: ClientDriver | null = null;
-  /** Put on each of its links. */
+  /** The filter that each of its links is given. */
   filter: PacketFilter | null = null;
   /** Told of its player as it is on show after an input, which between peers has the number of its tick. */
   onShown: ((inputNumber: number, self: Player) => void) | null = null;

@@ -15,7 +15,7 @@ import { SimulatedClient } from "./simulated-client.js";
 
 const SLICE_MS = 1000;
 
-/** One match's machines and links, on a virtual clock and before a judge. Whoever holds it moves the clock. */
+/** One match's machines and links, on a virtual clock and checked by a judge. The caller moves the clock. */
 export class Stage {
   readonly judge: Judge;
   readonly clock: VirtualClock;
@@ -101,13 +101,13 @@ export class Stage {
     this.stop();
   }
 
-  /** Makes the network perfect, and calls off whatever was still to befall the machines. */
+  /** Makes the network perfect, and cancels the joins and incidents that are still to come. */
   heal(): void {
     this.#healed = true;
     for (const client of this.clients) client.network.heal();
   }
 
-  /** A long journal is slow to write. Here it is known what every peer has confirmed, so most of it can go. */
+  /** Drops the ticks that no peer can still ask about, because a long journal is slow to write. */
   #trimJournal(tick: number): void {
     const { model } = this.judge.host;
     const { maxRollbackTicks } = model.netcode;

@@ -37,12 +37,12 @@ export class RecordedCorrections {
     return result;
   }
 
-  /** The first that no replay reproduces. */
+  /** The first correction that no replay reproduces. */
   get unexplained(): ExplainedCorrection | undefined {
     return this.#all.find(({ cause }) => cause === "unexplained");
   }
 
-  /** Their counts, and those nearest to a tick. */
+  /** The counts of the corrections, and the corrections nearest to a tick. */
   around(tick: number): ReplayReport["corrections"] {
     const byCause = noCauses();
     for (const { cause } of this.#all) byCause[cause]++;

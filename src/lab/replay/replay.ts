@@ -157,7 +157,7 @@ async function casesOf(program: Program, plays: readonly [Play, readonly Fault[]
   return mergeCases(cases);
 }
 
-/** That tick, or the nearest that the recording has. */
+/** The tick with this number, or the nearest that the recording has. */
 function tickAt(recording: Recording, model: Model, number: number): Tick | undefined {
   let found: Tick | undefined;
   for (const entry of recording.entries(model)) {

@@ -41,7 +41,7 @@ export async function rerun(
   const setup = recording.setup(model);
   const journal = new Journal(model);
   const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
-  const referee = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
+  const invariants = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
   const simulator = new Simulator(model, setup, host, journal);
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */
@@ -68,7 +68,7 @@ export async function rerun(
       if (!isKeyframe && entry.kind === "tick") difference ??= differenceOf(model, recorded, tick);
       if (number >= leadInTick) {
         audit.watch(tick);
-        referee.watch(tick);
+        invariants.watch(tick);
       }
     } catch (error) {
       faults.addThrown(error, SERVER, THE_SERVER, number);

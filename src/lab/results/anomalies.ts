@@ -40,7 +40,7 @@ export function byDetector<Value>(make: (name: DetectorName) => Value): Record<D
   return Object.fromEntries(DETECTORS.map((name) => [name, make(name)])) as Record<DetectorName, Value>;
 }
 
-/** Those of a match that nobody watched. */
+/** The anomalies of a match that no detector watched. */
 export function unwatched(): MatchAnomalies {
   return { playSec: 0, counts: byDetector(() => null), first: {} };
 }

@@ -25,7 +25,7 @@ export interface Setup {
   qualifying: number | null;
   scan: boolean;
   live: string | null;
-  /** Their names. */
+  /** The names of the cells. */
   cells: string[];
 }
 
@@ -163,7 +163,7 @@ export interface Comparison {
   /** Metrics that have data in only one of the runs. */
   onlyBefore: string[];
   onlyAfter: string[];
-  /** The later run's. */
+  /** The guards of the later run. */
   guards: (Guard & Judgement & { metric: string })[];
   budgets: BudgetResult[];
 }

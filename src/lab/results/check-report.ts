@@ -161,7 +161,7 @@ export interface Traffic {
   bytesPerSec: number;
   /** The costliest first, estimated from samples. A path reads like `players[].x`, `input.aim` or `event hit`. */
   fields: { path: string; bytesPerSec: number }[];
-  /** Of those that did not fit the list. */
+  /** The sum of the fields that did not fit the list. */
   otherFieldsBytesPerSec: number;
 }
 
@@ -211,7 +211,7 @@ export interface Isolation {
   seat: number;
   /** The longest that a bystander waited for a new confirmed tick. */
   longestGapMs: number;
-  /** Of all bystanders together. */
+  /** The corrections of all bystanders together. */
   corrections: number;
   /** The same two, in the match where nobody vanished. */
   control: { longestGapMs: number; corrections: number };
@@ -280,7 +280,7 @@ export interface Report {
   seed: number;
   matches: number;
   simulatedSec: number;
-  /** Of all the runs of its campaign. */
+  /** The time spent in all the runs of its campaign. */
   wallSec: number;
   /** Ticks that a live run's servers and clients never ran. Above 0, the machine did not keep up. */
   droppedTicks: number;

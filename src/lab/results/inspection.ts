@@ -54,7 +54,7 @@ export interface TickLog {
 /** One tick of the authority. Empty lists are left out. */
 export interface Frame {
   atMs: number;
-  /** Against the frame before. */
+  /** The change from the frame before. */
   state?: Patch;
   /** By seat: the last input that it ran, against the one before. */
   inputs?: Patch;
@@ -84,7 +84,7 @@ export interface InspectedCorrection {
   fromTick: number;
   /** When its client found out, if that is known. */
   atMs: number | null;
-  /** Null if it was not recorded and can no longer be proven. */
+  /** Null if the cause was not recorded and can no longer be proven. */
   cause: Cause | null;
   text: string;
   /** Predicted, and then the authority's. */
@@ -92,7 +92,7 @@ export interface InspectedCorrection {
   calls: Culprit[];
 }
 
-/** A call of the authority's, or the want of one, without which the prediction would have held. */
+/** A call that the authority made or left out, and that made the prediction wrong. */
 export interface Culprit {
   cause: Cause;
   tick: number;

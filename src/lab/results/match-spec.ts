@@ -24,5 +24,5 @@ export function seedAt(runSeed: number, series: string, index: number): number {
   return index === 0 ? runSeed : deriveSeed(runSeed, `${series} ${index}`);
 }
 
-/** For each cell. It is also what a run by time stops at. */
+/** The most matches of one cell. A run that is limited by time also stops here. */
 export const MAX_MATCHES = 1_000_000;

@@ -4,7 +4,7 @@ import { generalPath } from "../../schema/diff.js";
 import type { CorrectionPattern } from "./check-report.js";
 import type { MatchSpec } from "./match-spec.js";
 
-/** Far more than anyone reads. Corrections beyond them are still counted by cause. */
+/** The most patterns that are kept. Corrections that fit none of them are still counted by cause. */
 const MAX_PATTERNS = 2000;
 
 const distinct = (names: readonly string[]): string[] => [...new Set(names)];

@@ -11,10 +11,10 @@ export interface Sighting {
   readonly fault: Fault;
 }
 
-/** How hard to try. */
+/** How much effort to spend on shrinking a fault's match. */
 export interface ShrinkOptions {
   readonly budgetMs: number;
-  /** In how many matches the fault shows once. */
+  /** The fault shows in about one of this many matches. */
   readonly oneIn: number;
 }
 

@@ -2,12 +2,18 @@ import type { CorrectionPattern } from "./check-report.js";
 
 const MAX_EXAMPLES = 4;
 
-/** What `step` wrote is right at both ends, and something else is wrong because of it: hard to find by hand. */
+/**
+ * Whether the mispredicted fields are not those that `step` wrote, but follow from them. Such a cause is hard to find
+ * by hand.
+ */
 export function isIndirect({ evidence, fields }: CorrectionPattern): boolean {
   return evidence.wrote.length > 0 && !evidence.wrote.some((field) => fields.includes(field));
 }
 
-/** An unexplained pattern, the most frequent, the indirect ones, and then one of each other cause. */
+/**
+ * Picks the patterns to show: an unexplained one, the most frequent, the indirect ones, and then one of each other
+ * cause.
+ */
 export function tellingPatterns(patterns: readonly CorrectionPattern[]): CorrectionPattern[] {
   const unexplained = patterns.filter((pattern) => pattern.cause === "unexplained");
   const preferred = new Set([

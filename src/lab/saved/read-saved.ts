@@ -16,7 +16,7 @@ export async function readSaved(path: string): Promise<Report | BalanceReport | 
   return checkSaved(await readJson(path, FIX), path);
 }
 
-/** The same, for what has been read from `path`. */
+/** Checks the JSON that was read from `path`, and throws a UsageError if it is no such report. */
 export function checkSaved(json: unknown, path: string): Report | BalanceReport | Comparison {
   const refuse = (problem: string): UsageError => new UsageError(`${path} ${problem}`);
   const kind = isRecord(json) ? (json.kind ?? ("cells" in json ? "check" : undefined)) : undefined;

@@ -9,7 +9,7 @@ import type { ScenarioSeat } from "./types.js";
 
 type Fields = Record<string, unknown>;
 
-/** A test's hold on one player's machine. */
+/** Lets a test control one player's machine. */
 export class ScriptedSeat implements ScenarioSeat<GameSchemas> {
   readonly #client: SimulatedClient;
   readonly #toDrop = { up: 0, down: 0 };

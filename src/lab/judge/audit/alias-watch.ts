@@ -25,7 +25,7 @@ type Place = Pick<Alias, "rule" | "seat" | "tick" | "field">;
 export class AliasWatch {
   /** While false it only learns which objects belong to modules. */
   reporting = true;
-  /** Then a move has nowhere to leave an object. */
+  /** Whether players hold only scalars, so that a move cannot store an object. */
   readonly #hasFlatPlayers: boolean;
   readonly #report: (alias: Alias) => void;
   /** The objects that the running call was lent. */

@@ -22,7 +22,7 @@ import { checkUnpredicted, checkView } from "./write-rules.js";
 /** The fresh instance is replaced after this long, then after twice as long each time, up to the longest. */
 const FIRST_LIFE_MS = 2000;
 const LONGEST_LIFE_MS = 16_000;
-/** How often the dearer checks take a sample. */
+/** How often the slower checks take a sample. */
 const SAMPLE_MS = 140;
 /** A frame costs as much as hundreds of ticks, so the bot and the renderer are run ever further apart, up to this. */
 const LONGEST_FRAME_GAP_MS = 10_000;
@@ -69,7 +69,7 @@ export class Audit {
   #freshUntilTick = 0;
   #nextFrameTick = 1;
   #lifeMs = FIRST_LIFE_MS;
-  /** The rules of which two runs have differed. More differences in one would say nothing new. */
+  /** The rules that have given different results in two runs. Each is reported only once. */
   readonly #diverged = new Set<string>();
   /** An instance whose engine computes differently, from the first use of its maths until that has changed a field. */
   #distorted: Instance | null | undefined;
@@ -218,7 +218,7 @@ export class Audit {
   #compare({ machine, twin }: Instance, name: string, other: string, tick: Tick): void {
     machine.name = name;
     const outcome = twin.rerun(this.#previous, tick);
-    if (outcome === undefined) this.#program.probe?.agreed(name, tick.number);
+    if (outcome === undefined) this.#program.tracer?.agreed(name, tick.number);
     if (outcome === undefined || this.#diverged.has(outcome.rule) || this.#blamedOnAmbient(outcome, machine)) return;
     this.#diverged.add(outcome.rule);
     const threw = outcome instanceof RuleError;

@@ -10,13 +10,13 @@ import { whereOn } from "../../results/fault.js";
 
 /** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
 export class BotWatch {
-  readonly #program: Pick<Program, "probe">;
+  readonly #program: Pick<Program, "tracer">;
   readonly #machine: Pick<Machine, "name" | "role" | "model">;
   readonly #faults: Pick<FaultLog, "add">;
   #self: Player;
 
   constructor(
-    program: Pick<Program, "probe">,
+    program: Pick<Program, "tracer">,
     machine: Pick<Machine, "name" | "role" | "model">,
     faults: Pick<FaultLog, "add">,
   ) {
@@ -40,9 +40,9 @@ export class BotWatch {
   ask(bot: BotPlayer, end: ClientEnd): unknown {
     const { model } = this.#machine;
     const self = end.self as Player;
-    // Between peers it is part of the state, and is compared with that.
+    // Between peers the bot's own player is part of the state, so the check of the state covers it.
     if (!model.hasPeers) this.#self = model.player.copy(this.#self, self);
-    const input = bot.input(this.#program.probe === undefined ? end : this.#probed(end, self));
+    const input = bot.input(this.#program.tracer === undefined ? end : this.#traced(end, self));
     const inSelf = model.hasPeers ? undefined : changedField(model.playerSchema, model.player, "", this.#self, self);
     if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
     const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
@@ -63,9 +63,9 @@ export class BotWatch {
     return input;
   }
 
-  #probed(end: ClientEnd, self: Player): BotClient {
+  #traced(end: ClientEnd, self: Player): BotClient {
     const watched = <T>(value: T, path: string): T =>
-      this.#program.probe?.watched(this.#machine.name, "bot", end.tick, value, path) ?? value;
+      this.#program.tracer?.watched(this.#machine.name, "bot", end.tick, value, path) ?? value;
     const command = end.command.bind(end);
     return { self: watched(self, `players[${self.seat}]`), state: watched(end.state, ""), tick: end.tick, command };
   }

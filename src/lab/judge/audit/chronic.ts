@@ -4,9 +4,9 @@ import { generalPath } from "../../../schema/diff.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import { SERVER, whereOn } from "../../results/fault.js";
 
-/** A field may be corrected in this share of a player's snapshots: more is "most". */
+/** By default, a field may be corrected in this share of a player's snapshots. */
 const DEFAULT_BUDGET_PCT = 50;
-/** Fewer snapshots than this, two seconds at the usual rate, prove no habit. */
+/** With fewer snapshots than this, two seconds at the usual rate, the share that was corrected means little. */
 const MIN_SNAPSHOTS = 40;
 
 /** Finds the fields of one player that `step` writes so often that prediction is mostly wrong. */
@@ -42,7 +42,7 @@ export class ChronicWatch {
     const others = rest.length === 0 ? "" : ` So ${rest.length > 1 ? "are" : "is"} ${names}.`;
     faults.add({
       kind: "chronic-correction",
-      // Gravity writes a speed and a position, and is still one bug.
+      // All such fields share one key, because one bug, such as gravity in `step`, may write several.
       about: "",
       tick: worst.tick,
       field: `players[${seat}].${worst.path}`,

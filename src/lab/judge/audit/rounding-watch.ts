@@ -49,7 +49,7 @@ export class RoundingWatch {
   /** By general path: `move`'s down and up, then `step`'s. */
   readonly #pushes = new Map<string, Pushes[]>();
   readonly #decaying = new Map<string, Stuck>();
-  #probe: RoundingTrial | undefined;
+  #trial: RoundingTrial | undefined;
 
   constructor(model: Model) {
     this.#inPlayer = new SteppedNumbers(nodeOf(model.playerSchema), "players[*]");
@@ -75,23 +75,23 @@ export class RoundingWatch {
   }
 
   enter(call: Call): void {
-    if (this.#probe?.stuck.rule === call.rule) this.#plant(call, this.#probe);
+    if (this.#trial?.stuck.rule === call.rule) this.#plant(call, this.#trial);
   }
 
   exit(call: Call): void {
-    if (this.#probe?.stuck.rule === call.rule) this.#measure(call, this.#probe);
+    if (this.#trial?.stuck.rule === call.rule) this.#measure(call, this.#trial);
     if (this.#stuck !== undefined && (call.rule === "move" || call.rule === "step")) this.#tally(call, this.#stuck);
   }
 
-  #plant(call: Call, probe: RoundingTrial): void {
+  #plant(call: Call, trial: RoundingTrial): void {
     this.#visit(call, (holder, key, _before, _kind, path) => {
-      if (path() === probe.stuck.field) holder[key] = probe.value;
+      if (path() === trial.stuck.field) holder[key] = trial.value;
     });
   }
 
-  #measure(call: Call, probe: RoundingTrial): void {
+  #measure(call: Call, trial: RoundingTrial): void {
     this.#visit(call, (holder, key, _before, _kind, path) => {
-      if (path() === probe.stuck.field) probe.push ??= (holder[key] as number) - probe.value;
+      if (path() === trial.stuck.field) trial.push ??= (holder[key] as number) - trial.value;
     });
   }
 
@@ -126,18 +126,18 @@ export class RoundingWatch {
     const pushes = this.#pushesOf(stuck.rule, general, stuck.push);
     if (this.#decaying.has(general)) return;
     const offset = Math.sign(stuck.push) * PROBE_STEPS * stuck.step;
-    const probe: RoundingTrial = { stuck, value: stuck.value + offset };
-    this.#probe = probe;
+    const trial: RoundingTrial = { stuck, value: stuck.value + offset };
+    this.#trial = trial;
     run();
-    this.#probe = undefined;
-    if (probe.push === undefined || !(probe.push * stuck.push > 0)) return;
+    this.#trial = undefined;
+    if (trial.push === undefined || !(trial.push * stuck.push > 0)) return;
     pushes.confirmed ??= stuck;
     // A push that fades as the value nears zero is friction, which is wrong to stop short even once.
-    const restingValue = stuck.value - (stuck.push * offset) / (probe.push - stuck.push);
+    const restingValue = stuck.value - (stuck.push * offset) / (trial.push - stuck.push);
     if (Math.abs(restingValue) < stuck.step / 2) this.#decaying.set(general, stuck);
   }
 
   #visit(call: Call, visit: Visit): void {
-    (call.rule === "move" ? this.#inPlayer : this.#inState).walk(call, visit, this.#probe !== undefined);
+    (call.rule === "move" ? this.#inPlayer : this.#inState).walk(call, visit, this.#trial !== undefined);
   }
 }

@@ -15,11 +15,13 @@ import type { Program } from "../../machine/program.js";
 import { type Whereabouts, whereOn } from "../../results/fault.js";
 import { BLANK_CANVAS } from "./blank-canvas.js";
 
-/** Long enough for counters to count and caches to fill. */
+/** The earlier match is long enough for a module's counters to move and its caches to fill. */
 const EARLIER_MATCH_TICKS = 30;
 const PREDICTED_MOVES = 8;
 
-/** Gives one of the audit's instances a past: an earlier match, and a player's bot and renderer. */
+/**
+ * Runs an earlier match, a bot and the renderer on one of the audit's instances, so that it gathers any hidden state.
+ */
 export class Veteran {
   readonly #program: Program;
   readonly #machine: Machine;
@@ -44,7 +46,7 @@ export class Veteran {
     const random = createRandom(this.#seed);
     const journal = new Journal(model);
     const simulator = new Simulator(model, { ...this.#setup, moveSeed: this.#seed, stepSeed: this.#seed + 1 }, machine);
-    // What goes wrong here is in a match that nobody can replay. The real ones will show it.
+    // Errors are ignored here, because nobody can replay this match. The real matches will show them.
     attempt(() => {
       let tick = journal.begin(0);
       simulator.setup(tick);
@@ -83,7 +85,7 @@ export class Veteran {
   #render(renderer: (canvas: never) => unknown, seen: State, seat: number, tick: number): void {
     const { model, name } = this.#machine;
     const copy = model.state.clone(seen);
-    const state = this.#program.probe?.watched(name, "renderer", tick, copy, "") ?? copy;
+    const state = this.#program.tracer?.watched(name, "renderer", tick, copy, "") ?? copy;
     const settings = model.settings.clone(this.#setup.settings);
     const where = whereOn(this.#machine, "renderer");
     const [self, timeMs] = [playerAt(state, seat), tick * model.tickMs];

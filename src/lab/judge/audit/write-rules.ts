@@ -30,7 +30,7 @@ export function checkView(
   }
   if (field === undefined) return true;
   const message = `move changed ${field} through its state argument, which it may only read.`;
-  // One push moves several fields, so the first stands for them all.
+  // One bug often writes several fields, so the key has only the first part of the path.
   const [root] = field.split(/[.[]/);
   const code = root === "players" ? "players-written" : undefined;
   faults.add({ kind: "illegal-write", code, about: `move ${root}`, tick, field, message, where: WHERE });

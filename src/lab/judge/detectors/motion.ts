@@ -3,7 +3,7 @@ import type { DetectorName } from "../../results/anomalies.js";
 
 type Point = Required<Position>;
 
-/** One look at a player. */
+/** One sample of a player. */
 export interface MotionSample extends Point {
   readonly atSec: number;
   readonly health: number;
@@ -14,7 +14,7 @@ export interface MotionSample extends Point {
   readonly isSteered: boolean;
 }
 
-/** Sums of sample times fall a hair short of a threshold that they meet. */
+/** A tolerance for floating point, in which a sum of sample times can fall just short of a threshold that it meets. */
 const EPSILON_SEC = 1e-9;
 
 const distance = (a: Point, b: Point): number => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2);
@@ -58,7 +58,7 @@ export class Motion {
       this.#idleSinceSec = atSec;
       this.#wasHurt = false;
     } else if (sample.health < (this.#last as MotionSample).health) this.#wasHurt = true;
-    // A fight is no reason to walk into a wall.
+    // Being in a fight does not excuse walking into a wall.
     if (hasMoved || sample.rests || !sample.isSteered || !sample.asksToMove) this.#askingSinceSec = atSec;
 
     const idleSec = atSec - this.#idleSinceSec + EPSILON_SEC;
@@ -94,7 +94,7 @@ export class Motion {
       length += distance(point, from);
       from = point;
     }
-    // Its reach stands for its net movement, which is zero after any one errand there and back.
+    // Use the farthest that it got, because its net movement is zero after any trip there and back.
     if (length < oscillationRatio * Math.max(reach, spotRadius)) return;
     this.#oscillatesAt = start;
     this.#fire("oscillation");

@@ -57,7 +57,7 @@ export class SkewTrend {
     const betweenMs = MEDIAN_TO_STANDARD * median(offsets.map((ms) => Math.abs(ms - startMs)));
     const noiseMs = Math.sqrt(betweenMs ** 2 + median(points.map(({ variance }) => variance)));
     const trendMs = slope * (toSec - fromSec);
-    // A skew that closes is the steering at work.
+    // A skew that shrinks is no anomaly, because it shows that the client's steering works.
     const widens = Math.abs(startMs + trendMs) > Math.abs(startMs);
     return widens && Math.abs(trendMs) > Math.max(tickMs, NOISE_FACTOR * noiseMs);
   }

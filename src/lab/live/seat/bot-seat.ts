@@ -22,7 +22,7 @@ const TRANSPORT_SAMPLE_MS = 1000;
 /** How a client begins its message when it has waited long enough. */
 const GAVE_UP = /^The server (did not come back|took the connection)/;
 
-/** What Node lacks and a page has. */
+/** The socket constructors, which a page has built in and Node must be given. */
 export type Sockets = Pick<ConnectOptions<GameSchemas>, "WebSocket" | "RTCPeerConnection">;
 
 /** A project's bot at the controls of the production client, behind the network that is imposed on its seat. */

@@ -11,7 +11,7 @@ export interface SeatPlan {
   readonly transport: "websocket" | "datagrams";
   readonly mode: Mode;
   readonly seat: number;
-  /** The match's. */
+  /** The match's seed. */
   readonly seed: number;
   readonly network: Network;
   readonly clockRate: number;
@@ -49,7 +49,7 @@ export interface LiveSeat {
   finish(): Promise<SeatBooks>;
 }
 
-/** Why a client has stopped. Something thrown comes apart, since only it is more than plain data. */
+/** Why a client has stopped. A thrown error goes to `SeatOwner.threw` instead, because it is not plain data. */
 export type Departure =
   | { readonly why: "left" }
   | { readonly why: "refused"; readonly reason: string; readonly message: string }
