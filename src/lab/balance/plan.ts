@@ -3,7 +3,7 @@ import { deriveSeed } from "../../math/random.js";
 import { describeMetrics } from "../../metrics/define.js";
 import { parseOptions } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
-import { isRecord, refuseUnknownKeys, unknownName } from "../../node/values.js";
+import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import type { METRIC_BUDGETS } from "../../project/config/balance.js";
 import { profilesOf, requireProfile } from "../../project/config/balance.js";
 import type { LoadedConfig } from "../../project/config/config.js";
@@ -74,11 +74,18 @@ const MAX_CELLS = 1000;
 
 const { without: _without, shrinkSec: _shrinkSec, profiles: _profiles, ...SHARED_OPTIONS } = CHECK_OPTIONS;
 
+/** The names of a filter. An entry that is not text is spelled out, so that its error lists the names to choose from. */
+const FILTER = v.pipe(
+  v.unknown(),
+  v.transform((given) => [given].flat().map((entry) => (typeof entry === "string" ? entry : show(entry)))),
+  NAMES,
+);
+
 /** The shape of each option. Those that are `unknown` here are checked where they are used. */
 const BALANCE_OPTIONS = {
   ...SHARED_OPTIONS,
-  lineup: NAMES,
-  profile: NAMES,
+  lineup: FILTER,
+  profile: FILTER,
   qualifying: v.unknown(),
   attempts: v.unknown(),
   scan: v.boolean("true or false"),
