@@ -8,10 +8,10 @@ const root = new URL("../", import.meta.url);
 rmSync(new URL("dist/chunks", root), { recursive: true, force: true });
 await build({
   absWorkingDir: fileURLToPath(root),
-  entryPoints: ["src/cli/main.ts", "src/lab/worker.ts", "src/project/load-probe.ts"],
+  entryPoints: ["src/cli/main.ts", "src/lab/worker.ts", "src/project/trial-load.ts"],
   outbase: "src",
   outdir: "dist",
-  // As deep as src/node/package.ts expects to be.
+  // src/node/package.ts finds the package's root two folders above the file that holds it.
   chunkNames: "chunks/[hash]",
   bundle: true,
   splitting: true,

@@ -2,7 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 
-/** Node's own recursive mkdir never returns where a file system answers ENOENT under an existing parent. */
+/**
+ * Makes a folder and its parents. Node's own recursive mkdir is not used, because it never returns where a file system
+ * answers ENOENT under an existing parent.
+ */
 export async function makeFolder(path: string): Promise<void> {
   const parent = dirname(path);
   if (existsSync(path)) return;
@@ -10,7 +13,7 @@ export async function makeFolder(path: string): Promise<void> {
   await mkdir(path).catch(unless("EEXIST"));
 }
 
-/** For `catch`: throws again any error but the one with this code. */
+/** Makes a `catch` handler that ignores an error with this code, and throws any other again. */
 export function unless(code: string): (error: NodeJS.ErrnoException) => void {
   return (error) => {
     if (error.code !== code) throw error;

@@ -13,5 +13,5 @@ const manifest = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
 
 /** The version of this copy of tickproof. */
 export const VERSION: string = manifest.version;
-/** What it is, in a line. */
+/** The package's one-line description. */
 export const DESCRIPTION: string = manifest.description;

@@ -1,5 +1,6 @@
 import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UsageError } from "./usage-error.js";
 
 /** The longest string that Node can hold is about this long. */
@@ -33,19 +34,17 @@ export async function readJson(path: string, fix: string): Promise<unknown> {
   }
 }
 
-/** UTF-16 is what Windows PowerShell's `>` writes. Each decoder drops its own byte-order mark. */
-export function textOf(bytes: Uint8Array, fatal = false): string {
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding, { fatal }).decode(bytes);
+/** Decodes UTF-8, or UTF-16 with a byte-order mark, which Windows PowerShell's `>` writes. Bad bytes become U+FFFD. */
+export function textOf(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
-/** The same, but bytes that would be garbled are thrown as a UsageError with the file's `name` and the line. */
+/** Decodes as `textOf` does, but throws a UsageError with the file's `name` and the line if there are bad bytes. */
 export function strictTextOf(bytes: Uint8Array, name: string): string {
   try {
-    return textOf(bytes, true);
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
-    const [sound = ""] = textOf(bytes).split("\ufffd", 1);
-    throw new UsageError(`${name}:${sound.split(/\r\n?|\n/).length}: This file is not UTF-8. Save it as UTF-8.`);
+    const [valid = ""] = textOf(bytes).split("\ufffd", 1);
+    throw new UsageError(`${name}:${valid.split(/\r\n?|\n/).length}: This file is not UTF-8. Save it as UTF-8.`);
   }
 }

@@ -4,8 +4,7 @@ import { type BuildFailure, type BuildOptions, type BuildResult, build, context,
 import { packageFile } from "../node/package.js";
 import { describeBuildErrors } from "./build-errors.js";
 import { projectFiles } from "./project-files.js";
-import { META_DEFINES } from "./source-files.js";
-import { HOST, NAMESPACE } from "./virtual-modules.js";
+import { HOST, META_DEFINES, NAMESPACE } from "./virtual-modules.js";
 
 /** The page's script. */
 export interface BrowserBundle {
@@ -13,7 +12,7 @@ export interface BrowserBundle {
   readonly map: string;
 }
 
-/** Where the page asks for it. */
+/** The URL path at which the page loads its script. */
 export const SCRIPT_PATH = "/game.js";
 
 /** A browser cannot run TypeScript, so this names a built file, from src/ and dist/ alike. */
@@ -25,10 +24,10 @@ const OWN_MODULES = new Map([
   ["tickproof/lab", built("project/config/config.js")],
 ]);
 
-/** What `sourceFiles` asks of its host, for a file that wants to know where it lies. */
+/** Supplies `import.meta` on a page, for the declarations that `sourceFiles` adds. */
 const BANNER = `const ${HOST} = { meta: (file) => ({ url: new URL(file, location.origin).href, filename: "/" + file, dirname: ("/" + file).replace(/\\/[^/]*$/, "") }) };`;
 
-/** Bundles a project into the page now, and again whenever one of its files changes. Returns what stops that. */
+/** Bundles a project into the page now, and again whenever one of its files changes. Returns the function that stops watching. */
 export async function watchBrowserBundle(
   project: { root: string; configFile: string },
   onBuilt: (result: BrowserBundle | Error) => Promise<void>,

@@ -1,8 +1,7 @@
 import type { Message } from "esbuild";
 import { UsageError } from "../node/usage-error.js";
 import { didYouMean } from "../text/nearest.js";
-import { errorAt } from "./sites.js";
-import { authoredLine } from "./source-files.js";
+import { authoredLine, errorAt } from "./sites.js";
 import { HOST_MODULES, NAMESPACE } from "./virtual-modules.js";
 
 const MISSING_EXPORT = new RegExp(`^No matching export in "${NAMESPACE}:(.+)" for import "(.+)"$`);

@@ -3,9 +3,7 @@ import { basename, join } from "node:path";
 import type { BuildFailure, OutputFile } from "esbuild";
 import { describeBuildErrors } from "./build-errors.js";
 import { locateProject } from "./locate.js";
-import { projectFiles } from "./project-files.js";
-import { META_DEFINES } from "./source-files.js";
-import { ENTRY, virtualModules } from "./virtual-modules.js";
+import { ENTRY, META_DEFINES, virtualModules } from "./virtual-modules.js";
 
 /** A project's code. It is plain data, so that it can be posted to a worker. */
 export interface ProjectCode {
@@ -17,7 +15,7 @@ export interface ProjectCode {
   readonly code: string;
   /** The source map of `code`, as JSON. */
   readonly map: string;
-  /** Of the code: the same wherever the folder lies, and whatever its files' line endings. */
+  /** A hash of the code. It is the same wherever the folder lies, and whatever its files' line endings. */
   readonly hash: string;
 }
 
@@ -40,8 +38,8 @@ export function scriptName(bundle: ProjectCode): string {
 }
 
 async function runEsbuild(root: string, configFile: string): Promise<OutputFile[]> {
-  // Threads import this file too, and never bundle.
-  const { build } = await import("esbuild");
+  // These are imported late, because worker threads import this file too and never bundle.
+  const [{ build }, { projectFiles }] = await Promise.all([import("esbuild"), import("./project-files.js")]);
   try {
     const result = await build({
       entryPoints: [ENTRY],

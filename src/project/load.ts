@@ -4,6 +4,7 @@ import { Worker } from "node:worker_threads";
 import { modelOf } from "../game/model.js";
 import { packageFile } from "../node/package.js";
 import { UsageError } from "../node/usage-error.js";
+import { startWatchdog } from "../node/watchdog.js";
 import { bundleProject, type ProjectCode } from "./bundle.js";
 import { checkConfig } from "./config/check-config.js";
 import type { LoadedConfig } from "./config/config.js";
@@ -11,20 +12,23 @@ import { compileBundle, type Factory } from "./factory.js";
 import { createGlobals } from "./globals/globals.js";
 import { errorAt, Sites } from "./sites.js";
 
-/** A project whose config is sound. */
+/** A project whose config has passed its checks. */
 export interface Project {
   readonly bundle: ProjectCode;
   readonly factory: Factory;
-  /** From an instance that plays no match. */
+  /** The config of an instance of the project that plays no match. */
   readonly config: LoadedConfig;
 }
 
 /** How long a project's modules may take to run. */
 export const LOAD_LIMIT_MS = 10_000;
 
+/** How long the thread that tries the modules may take to start, on a computer that is busy. */
+const START_LIMIT_MS = 90_000;
+
 const COMMONJS_HINT = ". This file is an ES module: use export, or make it a .cjs file with no export.";
 
-const PROBE = packageFile("dist/project/load-probe.js");
+const TRIAL_LOAD = packageFile("dist/project/trial-load.js");
 
 /** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
 export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
@@ -37,7 +41,7 @@ export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promis
   return project;
 }
 
-/** The same, to read what was recorded. Its game may be one that is refused for a new match. */
+/** Loads a project in order to read recordings. Unlike `loadProject`, it accepts a game that is refused for new matches. */
 export async function loadForRecordings(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
   return openBundle(await bundleProject(path), limitMs);
 }
@@ -55,22 +59,30 @@ export async function openBundle(bundle: ProjectCode, limitMs = LOAD_LIMIT_MS): 
   }
 }
 
+/** Runs the modules in a thread first, so that an endless loop or a process.exit() in them cannot stop the caller. */
 function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
-  const worker = new Worker(PROBE, { workerData: bundle, execArgv: [], stdout: true, stderr: true });
-  let timer: NodeJS.Timeout | undefined;
+  const worker = new Worker(TRIAL_LOAD, { workerData: bundle, execArgv: [], stdout: true, stderr: true });
+  let hasStarted = false;
+  let stopWatching: () => void;
   return new Promise<void>((resolve, reject) => {
     const fail = (reason: string): void => reject(new UsageError(`${basename(bundle.configFile)} ${reason}`));
     const where = "at the top level of it or of a module that it imports";
     const tooSlow = `did not finish loading in ${limitMs / 1000} s. Look for an endless loop or await ${where}.`;
+    const neverStarted = `was not loaded: a worker thread did not start in ${START_LIMIT_MS / 1000} s. Try again when the computer is less busy.`;
+    stopWatching = startWatchdog(
+      () => ({ beats: hasStarted ? 1 : 0, tick: 0 }),
+      { startMs: START_LIMIT_MS, silenceMs: limitMs },
+      (limit) => fail(limit === "start" ? neverStarted : tooSlow),
+    );
     worker.on("message", (message: unknown) => {
-      if (message === "started") timer ??= setTimeout(fail, limitMs, tooSlow);
+      if (message === "started") hasStarted = true;
       else if (message === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
       else if (message === "ended") resolve();
     });
-    worker.on("error", (error) => reject(timer === undefined ? error : describeThrow(bundle, error)));
+    worker.on("error", (error) => reject(hasStarted ? describeThrow(bundle, error) : error));
     worker.on("exit", () => fail(`ended the process while loading. Remove the process.exit() ${where}.`));
   }).finally(() => {
-    clearTimeout(timer);
+    stopWatching();
     void worker.terminate();
   });
 }

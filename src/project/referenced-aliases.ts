@@ -1,16 +1,9 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { OnResolveArgs, Plugin, PluginBuild, ResolveResult } from "esbuild";
-import { textOf } from "../node/saved-files.js";
+import { getTsconfig } from "get-tsconfig";
 
-/** Marks the plugin's own question to esbuild. */
+/** Marks the plugin's own calls of `resolve`, so that it does not handle them again. */
 const ASKED = Symbol("asked");
-
-/** A string, so that what looks like a comment in one is kept, or else a comment. */
-const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-const REFERENCES = /"references"\s*:\s*\[([^\]]*)\]/;
-const CONFIG_PATH = /"path"\s*:\s*"([^"]+\.json)"/g;
 
 /**
  * Vite's templates keep `paths` in tsconfig.app.json, to which tsconfig.json only refers, and esbuild reads only the
@@ -23,7 +16,7 @@ export function referencedAliases(): Plugin {
       build.onResolve({ filter: /^[^./]/, namespace: "file" }, async (args) => {
         const { path, kind, importer, resolveDir, pluginData } = args;
         if (pluginData === ASKED || /[\\/]node_modules[\\/]/.test(importer)) return undefined;
-        const configs = await referencedFrom(resolveDir);
+        const configs = referencedFrom(resolveDir);
         if (configs.length === 0) return undefined;
         const usual = await build.resolve(path, { kind, importer, resolveDir, pluginData: ASKED });
         if (usual.errors.length === 0) return undefined;
@@ -38,16 +31,19 @@ export function referencedAliases(): Plugin {
 }
 
 /** The config files that the tsconfig.json nearest to a folder refers to. */
-async function referencedFrom(folder: string): Promise<string[]> {
-  const file = join(folder, "tsconfig.json");
-  if (!existsSync(file)) return folder === dirname(folder) ? [] : referencedFrom(dirname(folder));
-  // esbuild reports a config that cannot be read.
-  const text = (await readFile(file).then(textOf, () => "")).replace(STRING_OR_COMMENT, "$1");
-  const list = REFERENCES.exec(text)?.[1] ?? "";
-  return Array.from(list.matchAll(CONFIG_PATH), ([, path = ""]) => resolve(folder, path));
+function referencedFrom(folder: string): string[] {
+  try {
+    const nearest = getTsconfig(folder);
+    if (nearest === null) return [];
+    const files = (nearest.config.references ?? []).filter(({ path }) => path.endsWith(".json"));
+    return files.map(({ path }) => resolve(dirname(nearest.path), path));
+  } catch {
+    // esbuild reads the same file, and reports one that is broken.
+    return [];
+  }
 }
 
-/** A build has one tsconfig, so this takes another build, of nothing. */
+/** Resolves an import under another tsconfig. esbuild takes one tsconfig for each build, so this runs an empty build. */
 async function resolveUnder(
   tsconfig: string,
   { path, kind, resolveDir }: OnResolveArgs,

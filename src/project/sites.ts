@@ -2,8 +2,7 @@ import { unescape as decodePath } from "node:querystring";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { UsageError } from "../node/usage-error.js";
 import { type ProjectCode, scriptName } from "./bundle.js";
-import { authoredLine } from "./source-files.js";
-import { NAMESPACE } from "./virtual-modules.js";
+import { HOST, META, NAMESPACE } from "./virtual-modules.js";
 
 /** A line of a project's source. */
 export interface Site {
@@ -13,7 +12,9 @@ export interface Site {
   readonly source: string;
 }
 
-/** A minified dependency is all on one line. */
+const META_PREFIX = new RegExp(`^const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
+
+/** A quoted line is cut at this length, because a minified dependency is all on one line. */
 const MAX_SOURCE_LENGTH = 240;
 
 /** Maps places in a bundle back to the project's files. The source map is parsed on first use. */
@@ -61,6 +62,11 @@ export class Sites {
 /** An error that opens with its file and line, and quotes the line below. */
 export function errorAt({ site, source }: Site, message: string): UsageError {
   return new UsageError(`${site}: ${message}${source === "" ? "" : `\n    ${shorten(source)}`}`);
+}
+
+/** A source line as its author wrote it, trimmed. */
+export function authoredLine(line: string): string {
+  return line.replace(META_PREFIX, "").trim();
 }
 
 function shorten(source: string): string {

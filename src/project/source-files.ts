@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { extname, relative, sep } from "node:path";
 import type { Loader, Plugin } from "esbuild";
 import { strictTextOf, textOf } from "../node/saved-files.js";
-import { HOST } from "./virtual-modules.js";
+import { HOST, META } from "./virtual-modules.js";
 
 const LOADERS: Readonly<Record<string, Loader>> = {
   ".ts": "ts",
@@ -14,12 +14,7 @@ const LOADERS: Readonly<Record<string, Loader>> = {
   ".txt": "text",
 };
 
-const META = "__tickproofMeta";
 const USES_META = /\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/;
-const META_PREFIX = new RegExp(`^const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
-
-/** Points a file's questions about its own place at a variable that `sourceFiles` declares in that file. */
-export const META_DEFINES = { "import.meta": META, __dirname: `${META}.dirname`, __filename: `${META}.filename` };
 
 /** Reads source files so that the bundle does not depend on how they were saved or where they lie. */
 export function sourceFiles(root: string): Plugin {
@@ -56,9 +51,4 @@ export async function readText(path: string, root: string): Promise<string> {
 
 function nameOf(path: string, root: string): string {
   return relative(root, path).replaceAll(sep, "/");
-}
-
-/** A source line as its author wrote it, trimmed. */
-export function authoredLine(line: string): string {
-  return line.replace(META_PREFIX, "").trim();
 }

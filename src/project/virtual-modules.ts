@@ -13,6 +13,11 @@ export const NAMESPACE = "tickproof-virtual";
 /** The module that imports the config and hands it to the host. */
 export const ENTRY = "tickproof-entry";
 
+/** The variable that stands for `import.meta`. `sourceFiles` declares it on the first line of each file that needs it. */
+export const META = "__tickproofMeta";
+/** The esbuild `define` option that points `import.meta`, `__dirname` and `__filename` at `META`. */
+export const META_DEFINES = { "import.meta": META, __dirname: `${META}.dirname`, __filename: `${META}.filename` };
+
 /** What a project may import from tickproof. It is always the running copy, whose schemas and games the lab knows. */
 export const HOST_MODULES: Readonly<Record<string, object>> = {
   tickproof: { ...tickproof, defineGame: recordedGame },

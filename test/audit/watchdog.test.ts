@@ -1,10 +1,14 @@
 import { check } from "tickproof/lab";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
+import { setThreadLimits } from "../../src/lab/threads/limits.js";
 import { writeProject } from "../support/project.js";
 import { gameFiles, markedLines, type Parts } from "./game.js";
 import { expectOneScreen } from "./support.js";
 
 const MATCHES = 4;
+
+// A match that is suspected too early is only played again with guards, so a busy computer changes no result.
+beforeEach(() => setThreadLimits({ suspectMs: 250 }));
 
 /** Runs `statement` at tick 40 of some matches. The others get as far as an event at tick 50. */
 const inSomeMatches = (statement: string, top = ""): Parts => ({
@@ -50,14 +54,18 @@ test.for<[string, string, Parts]>([
 );
 
 // Each of these waits for seconds of real time, so they wait together.
-test("a slow loop, one that allocates, one round a loop that ends, and a regular expression are hung", async () => {
+test("a slow loop, one that allocates, and one round a loop that ends are hung", async () => {
   const statements = [
     'do "ab".repeat(5e4).split(""); while (world.round > 0); // <-',
     "for (const all = []; ; ) all.push(new Array(2000).fill(0)); // <-",
     "while (world.round > 0) { // <-\n for (let n = 0; n < 1000; n++) world.ball.x = 1;\n }",
-    '/^(a+)+$/.test("a".repeat(64) + "!");',
   ];
   await Promise.all(statements.map((statement) => expectFound("hung", inSomeMatches(statement))));
+});
+
+test("a regular expression that backtracks for ever is hung", async () => {
+  setThreadLimits({ suspectMs: 250, giveUpMs: 2000 });
+  await expectFound("hung", inSomeMatches('/^(a+)+$/.test("a".repeat(64) + "!");'));
 });
 
 test("a long loop that ends is no fault", async () => {

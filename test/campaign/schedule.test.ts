@@ -7,9 +7,9 @@ import { MAX_BARREN_MATCHES, Schedule } from "../../src/lab/campaign/schedule.js
 import { makePlan } from "../../src/lab/plan/plan.js";
 import { specAt } from "../../src/lab/plan/specs.js";
 import { lostMatch } from "../../src/lab/results/match-result.js";
+import { setThreadLimits } from "../../src/lab/threads/limits.js";
 import { MatchPool } from "../../src/lab/threads/pool.js";
 import { keepSpareThreads } from "../../src/lab/threads/spare-threads.js";
-import { THREAD_LIMITS } from "../../src/lab/threads/watched-thread.js";
 import { loadProject } from "../../src/project/load.js";
 import { writeProject } from "../support/project.js";
 import { CHECK, quickProject, until } from "./support.js";
@@ -20,7 +20,9 @@ function scheduleOf(limits, play, folder = writeProject({})) {
   const results = new Results(folder);
   const added = limits.map(() => []);
   const cells = limits.map((limit, cell) => ({
-    ...{ limit, wanted: Infinity, specAt: (seed) => ({ cell, seed }) },
+    limit,
+    wanted: Infinity,
+    specAt: (seed) => ({ cell, seed }),
     add: (_spec, _result, index) => added[cell].push(index),
   }));
   const setup = { results, player: { slots: 3, play }, shard: null, deadlineMs: Infinity, onAdded() {} };
@@ -67,7 +69,9 @@ test("a cell whose matches never begin is given up, and the rest are played", as
 
 async function poolOf(step, limits = {}) {
   const { bundle, config } = await loadProject(quickProject({ step, config: "" }));
-  const pool = new MatchPool(bundle, 1, { ...THREAD_LIMITS, ...limits });
+  setThreadLimits(limits);
+  const pool = new MatchPool(bundle, 1);
+  setThreadLimits({});
   onTestFinished(() => pool.close());
   const play = (seconds) => pool.play(specAt(makePlan({ ...CHECK, seconds }, config), 0));
   return Object.assign(play, { close: () => pool.close() });

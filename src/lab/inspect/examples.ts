@@ -12,7 +12,7 @@ type Example = CorrectionPattern["example"];
 
 const matchOf = ({ mode, network, seed }: Example): string => `${mode} ${network} ${seed}`;
 
-/** The examples worth a window, by match, the most telling first. */
+/** The examples to show, grouped by match, with the most informative first. */
 export function chooseExamples(patterns: readonly CorrectionPattern[]): Example[][] {
   const matches = new Map<string, Example[]>();
   for (const { example } of new Set([...tellingPatterns(patterns), ...firstOfEach(patterns, ({ cause }) => cause)])) {
@@ -23,11 +23,11 @@ export function chooseExamples(patterns: readonly CorrectionPattern[]): Example[
 
 /** Plays the chosen matches again, and links every pattern whose example falls in a window that was kept. */
 export async function addExamples(
-  album: InspectionBuilder,
+  builder: InspectionBuilder,
   patterns: readonly CorrectionPattern[],
   options: CheckOptions,
 ): Promise<void> {
-  const { links, leftOut } = album.set;
+  const { links, leftOut } = builder.set;
   const matches = chooseExamples(patterns);
   const shown = new Set(tellingPatterns(patterns).map(({ example }) => example));
   const startMs = performance.now();
@@ -35,17 +35,20 @@ export async function addExamples(
     if (performance.now() - startMs > BUDGET_MS && !examples.some((example) => shown.has(example))) break;
     const match = examples[0] as Example;
     const name = `Seed ${match.seed} on ${match.network}`;
-    const maxBytes = await album.share(matches.length - index);
-    const result = await album.run({ options, match, ticks: examples.map(({ tick }) => tick), maxBytes });
+    const maxBytes = await builder.share(matches.length - index);
+    const result = await builder.run({ options, match, ticks: examples.map(({ tick }) => tick), maxBytes });
     if ("problem" in result) {
       leftOut.push(`${name} could not be played again for the inspector, and no later match was. ${result.problem}`);
       break;
     }
-    for (const cut of result.cuts) {
-      const route = album.add(`Ticks ${cut.inspection.firstTick} to ${cut.inspection.lastTick} of a match`, cut);
+    for (const excerpt of result.excerpts) {
+      const route = builder.add(
+        `Ticks ${excerpt.inspection.firstTick} to ${excerpt.inspection.lastTick} of a match`,
+        excerpt,
+      );
       for (const [at, { example }] of patterns.entries()) {
         if (matchOf(example) !== matchOf(match)) continue;
-        const found = cut.corrections.findIndex(
+        const found = excerpt.corrections.findIndex(
           ({ seat, tick, text }) => seat === example.seat && tick === example.tick && text === example.explanation,
         );
         if (found !== -1) links.patterns[at] ??= `${route}?tick=${example.tick}&correction=${found + 1}`;

@@ -2,13 +2,13 @@ import { deflateSync } from "node:zlib";
 import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
-import { maskReel } from "./server-only.js";
+import { maskTickLog } from "./server-only.js";
 import { type OpenedRecording, reelOf } from "./tick-log.js";
 
-/** More than this makes the page slow to open. */
+/** The most ticks in one excerpt. More would make the page slow to open. */
 const MAX_TICKS = 36_000;
-const MAX_FITS = 6;
-/** Left for an inspection's title, facts and notes. */
+const MAX_ATTEMPTS = 6;
+/** The bytes kept free for an inspection's title, facts and notes. */
 const LABEL_BYTES = 2000;
 const MAX_MESSAGE_LENGTH = 300;
 
@@ -16,19 +16,19 @@ const MAX_MESSAGE_LENGTH = 300;
 export interface Window {
   readonly fromTick: number;
   readonly toTick: number;
-  /** It is kept if the rest does not fit. Default: the tick of the recording's fault, or else its last. */
+  /** The tick to keep if the whole window does not fit. Default: the tick of the recording's fault, or else its last. */
   readonly focusTick?: number;
   readonly maxBytes: number;
 }
 
-/** An inspection that has yet to be named, and its corrections in their order. Those are not masked, and are not for the page. */
+/** An inspection without its id and title. `corrections` are in its order but unmasked, so they must stay out of the page. */
 export interface Excerpt {
   readonly inspection: Omit<Inspection, "id" | "title">;
   readonly corrections: readonly Pick<InspectedCorrection, "seat" | "tick" | "text">[];
 }
 
 /** As much of a window as fits. Undefined if not even one tick does. */
-export function cut(source: OpenedRecording, window: Window): Excerpt | undefined {
+export function excerptOf(source: OpenedRecording, window: Window): Excerpt | undefined {
   const { recording, model, mask } = source;
   const extent = extentOf(recording, model, source.heartbeat);
   const { spec, finding } = parseOrigin(recording.header.origin);
@@ -39,12 +39,12 @@ export function cut(source: OpenedRecording, window: Window): Excerpt | undefine
   const focusTick = within(window.focusTick ?? finding?.tick ?? to, from, to);
 
   let ticks = Math.min(MAX_TICKS, to - from + 1);
-  for (let fit = 0; fit < MAX_FITS && ticks > 0; fit++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS && ticks > 0; attempt++) {
     // What led up to the focus tells more than what followed.
     const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
     const lastTick = firstTick + ticks - 1;
-    const reel = reelOf(source, firstTick, lastTick);
-    const packed = deflateSync(JSON.stringify(mask ? maskReel(reel, model, mask) : reel)).toString("base64");
+    const log = reelOf(source, firstTick, lastTick);
+    const packed = deflateSync(JSON.stringify(mask ? maskTickLog(log, model, mask) : log)).toString("base64");
     const room = (window.maxBytes - LABEL_BYTES) / packed.length;
     if (room < 1) {
       ticks = Math.floor(ticks * room * 0.8);
@@ -52,7 +52,7 @@ export function cut(source: OpenedRecording, window: Window): Excerpt | undefine
     }
     const facts = [recording.header.game, `${recording.header.mode} mode`, `${model.game.tickRate} ticks/s`];
     if (spec !== undefined) facts.push(`${spec.network} network`, `seed ${spec.seed}`);
-    const notes = notesOn(source, reel);
+    const notes = notesOn(source, log);
     if (ticks <= to - from)
       notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);
     const threw = { kind: "threw", message: "A rule did not finish this tick.", tick: extent.lastTick };
@@ -62,7 +62,7 @@ export function cut(source: OpenedRecording, window: Window): Excerpt | undefine
     if (extent.unfinished && lastTick === extent.lastTick)
       notes.push(`Tick ${lastTick} did not finish, so it shows the state that it began with.`);
     const opensAt =
-      window.focusTick === undefined && saved === undefined && reel.authority !== "This peer" ? firstTick : focusTick;
+      window.focusTick === undefined && saved === undefined && log.authority !== "This peer" ? firstTick : focusTick;
     return {
       inspection: {
         facts: facts.map(shortened),
@@ -73,7 +73,7 @@ export function cut(source: OpenedRecording, window: Window): Excerpt | undefine
         fault: fault ?? null,
         reel: packed,
       },
-      corrections: reel.corrections.map(({ seat, tick, text }) => ({ seat, tick, text })),
+      corrections: log.corrections.map(({ seat, tick, text }) => ({ seat, tick, text })),
     };
   }
   return undefined;

@@ -17,11 +17,11 @@ import { InspectionBuilder } from "./inspection-builder.js";
 const MAX_RECORDINGS = 12;
 
 export interface InspectOptions extends TrustOptions {
-  /** Of the set, as JSON. */
+  /** The largest size of the inspection set, as JSON. */
   readonly maxBytes: number;
   /** Keeps server-only values, and all the code that the config imports. */
   readonly fullPage?: boolean | undefined;
-  /** Told when there are no rules to make the inspector with. */
+  /** Called when the inspector is left out because the game's code is not available. */
   readonly onNotice?: (text: string) => void;
 }
 
@@ -52,16 +52,16 @@ export async function inspectReport(
     return set;
   }
   const options = rules.isSame ? (await readManifest(folder)).options : undefined;
-  const album = new InspectionBuilder(set, rules.bundle, maxBytes, fullPage);
+  const builder = new InspectionBuilder(set, rules.bundle, maxBytes, fullPage);
   try {
-    await addFindings(album, findings, folder, options ? chooseExamples(patterns).length : 0);
-    if (options !== undefined) await addExamples(album, patterns, options);
+    await addFindings(builder, findings, folder, options ? chooseExamples(patterns).length : 0);
+    if (options !== undefined) await addExamples(builder, patterns, options);
     else if (patterns.length > 0)
       set.leftOut.push(
         "The inspector has no examples of corrections: only a campaign's matches can be played again, and only by the code that played them.",
       );
   } finally {
-    await album.close();
+    await builder.close();
   }
   return set;
 }
@@ -79,25 +79,25 @@ export async function inspectRecording(
   const saved =
     trustCode && isCampaign(dirname(path)) ? await findTrustedCode(dirname(path), { trustCode }) : undefined;
   const { bundle } = saved ?? (await loadForRecordings(project ?? ownWorkingDirectory()));
-  const album = new InspectionBuilder(emptySet(0, 0), bundle, maxBytes, fullPage);
+  const builder = new InspectionBuilder(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
-    const result = await album.ofFile(path, await album.share(1));
+    const result = await builder.ofFile(path, await builder.share(1));
     if ("problem" in result)
       throw new UsageError(result.isFilesFault ? result.problem : `${path} cannot be shown. ${result.problem}`);
-    album.add(basename(path), result.cuts[0] as Excerpt);
+    builder.add(basename(path), result.excerpts[0] as Excerpt);
   } finally {
-    await album.close();
+    await builder.close();
   }
-  return album.set;
+  return builder.set;
 }
 
 async function addFindings(
-  album: InspectionBuilder,
+  builder: InspectionBuilder,
   findings: readonly Finding[],
   folder: string,
   othersToCome: number,
 ): Promise<void> {
-  const { links, leftOut } = album.set;
+  const { links, leftOut } = builder.set;
   const recorded = [...findings.entries()].filter(([, { recording }]) => recording !== null);
   const kept = recorded.slice(0, MAX_RECORDINGS);
   if (recorded.length > kept.length)
@@ -106,12 +106,13 @@ async function addFindings(
     const name = win32.basename(recording as string);
     // A folder that was moved, as from CI, has its recordings with it.
     const file = [join(folder, name), recording as string].find(existsSync);
-    const maxBytes = await album.share(kept.length - turn + othersToCome);
-    const result = file === undefined ? { problem: "It is no longer there." } : await album.ofFile(file, maxBytes);
+    const maxBytes = await builder.share(kept.length - turn + othersToCome);
+    const result = file === undefined ? { problem: "It is no longer there." } : await builder.ofFile(file, maxBytes);
     if ("problem" in result) leftOut.push(`The inspector lacks the recording ${name}. ${result.problem}`);
     else {
-      const cut = result.cuts[0] as Excerpt;
-      links.findings[index] = `${album.add(`Finding ${index + 1}: ${kind}`, cut)}?tick=${cut.inspection.focusTick}`;
+      const excerpt = result.excerpts[0] as Excerpt;
+      links.findings[index] =
+        `${builder.add(`Finding ${index + 1}: ${kind}`, excerpt)}?tick=${excerpt.inspection.focusTick}`;
     }
   }
 }

@@ -2,38 +2,34 @@ import type { ProjectCode } from "../../project/bundle.js";
 import { InseparableError } from "../../project/source/slice.js";
 import { describeThrown } from "../../simulate/call.js";
 import type { InspectionSet } from "../results/inspection.js";
+import { LostJob } from "../threads/lost-job.js";
 import { MatchPool } from "../threads/pool.js";
-import { Lost } from "../threads/watched-thread.js";
 import type { Excerpt } from "./excerpt.js";
 import { rendererScript } from "./script.js";
 import type { Inspected, InspectWork } from "./work.js";
 
-/** The watchdog ends what hangs. This ends what crawls. */
-const TASK_LIMIT_MS = 60_000;
 /** The game's code may take at most this part of the page. */
 const SCRIPT_SHARE = 0.4;
-/** Left for links and for sentences on what was left out. */
+/** The part of the page that is kept free for links and for sentences on what was left out. */
 const SPARE_SHARE = 0.02;
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** Fills an `InspectionSet` from one project, within a size. Close it. */
+/** Fills an `InspectionSet` from one project, within a size limit. The caller must close it. */
 export class InspectionBuilder {
   readonly set: InspectionSet;
-  readonly #bundle: ProjectCode;
   readonly #maxBytes: number;
   readonly #isFull: boolean;
   readonly #script: Promise<string | Error>;
-  #pool: MatchPool;
+  readonly #pool: MatchPool;
   #hasRenderer = false;
 
   constructor(set: InspectionSet, bundle: ProjectCode, maxBytes: number, isFull = false) {
     this.set = set;
     this.#isFull = isFull;
-    this.#bundle = bundle;
     this.#maxBytes = maxBytes;
     this.#pool = new MatchPool(bundle, 1);
-    // Building it takes longer than a short match does.
+    // The script is built while the matches are played, because building it takes longer than a short match.
     const building = /\brenderer\b/.test(bundle.code)
       ? rendererScript(bundle, isFull)
       : Promise.reject(new Error("it names no renderer"));
@@ -56,30 +52,22 @@ export class InspectionBuilder {
     return (this.#maxBytes * (1 - SPARE_SHARE) - takenBytes) / count;
   }
 
-  /** A recording whose corrections today's rules hang or throw at is shown without their causes. */
+  /** Inspects a recording. If the current rules hang or throw on its corrections, it is shown without their causes. */
   async ofFile(file: string, maxBytes: number): Promise<Inspected> {
     const result = await this.run({ file, maxBytes, runsRules: true });
     return "problem" in result && !result.isFilesFault ? this.run({ file, maxBytes, runsRules: false }) : result;
   }
 
   async run(work: InspectWork): Promise<Inspected> {
-    const pool = this.#pool;
-    let problem: string | undefined;
-    const timer = setTimeout(() => {
-      problem = `It took over ${TASK_LIMIT_MS / 1000} s.`;
-      this.#pool = new MatchPool(this.#bundle, 1);
-      void pool.close();
-    }, TASK_LIMIT_MS);
-    const result = await pool
+    const result = await this.#pool
       .run<Inspected>("inspect", { ...work, isFull: this.#isFull })
-      .then((outcome) => (outcome instanceof Lost ? { problem: outcome.message } : outcome))
-      .catch((error): Inspected => ({ problem: problem ?? describeThrown(error) }));
-    clearTimeout(timer);
-    this.#hasRenderer ||= "cuts" in result && result.hasRenderer;
+      .then((outcome) => (outcome instanceof LostJob ? { problem: outcome.message } : outcome))
+      .catch((error): Inspected => ({ problem: describeThrown(error) }));
+    this.#hasRenderer ||= "excerpts" in result && result.hasRenderer;
     return result;
   }
 
-  /** Returns its route. */
+  /** Adds an excerpt to the set, and returns its route in the page. */
   add(title: string, { inspection }: Excerpt): string {
     const id = String(this.set.inspections.length + 1);
     this.set.inspections.push({ id, title, ...inspection });

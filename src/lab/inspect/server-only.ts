@@ -8,10 +8,10 @@ import { type Patch, patched, patchOf } from "../results/patch.js";
 
 /** Stands for a value that is not shown. */
 export const MASK = "(masked)";
-/** For a report that does not say which fields are server-only. */
+/** The paths to mask for a report that does not say which fields are server-only. */
 export const ANY_STATE: readonly string[] = ["world", "players", "input"];
 
-/** The messages of these name code and fields, and never quote a value. */
+/** The messages of these kinds name code and fields, and never quote a value. */
 const VALUELESS: readonly FindingKind[] = [
   "ambient-random",
   "ambient-clock",
@@ -19,7 +19,7 @@ const VALUELESS: readonly FindingKind[] = [
   "chronic-correction",
   "hung",
 ];
-/** The messages of these quote no value but that of the finding's field. */
+/** The messages of these kinds quote no value but that of the finding's field. */
 const ABOUT_ONE_FIELD: readonly FindingKind[] = [
   "bad-value",
   "rounded-away",
@@ -28,7 +28,7 @@ const ABOUT_ONE_FIELD: readonly FindingKind[] = [
   "aliasing",
 ];
 
-/** The same, as far as the text of a project's code tells. */
+/** The paths to mask when only a project's source is known: all of them if it mentions `serverOnly`. */
 export function serverOnlyInCode({ code }: { readonly code: string }): readonly string[] {
   return /\bserverOnly\b/.test(code) ? ANY_STATE : [];
 }
@@ -107,7 +107,7 @@ export class TextMask {
     };
   }
 
-  /** The account of an unexplained correction compares whole players. */
+  /** Whether a text may quote a server-only value. That of an unexplained correction may quote any field of a player. */
   #isUnsafe(isUnexplained: boolean, quoted: readonly string[]): boolean {
     return (isUnexplained && this.#paths.length > 0) || quoted.some((path) => this.covers(path));
   }
@@ -118,11 +118,11 @@ export function visible<Value>(ops: Ops<Value>, value: unknown): Value {
   return ops.copyVisible(ops.create(), value as Value);
 }
 
-/** A reel with server-only fields at their defaults, no server-only event, and such values masked in its texts. */
-export function maskReel(reel: TickLog, model: Model, mask: TextMask): TickLog {
+/** A tick log with server-only fields at their defaults, no server-only event, and such values masked in its texts. */
+export function maskTickLog(log: TickLog, model: Model, mask: TextMask): TickLog {
   const real: { state?: unknown; inputs: unknown } = { inputs: {} };
   let shown: { state?: State | undefined; inputs: object } = { inputs: {} };
-  const frames = reel.frames.map((frame): Frame => {
+  const frames = log.frames.map((frame): Frame => {
     real.state = patched(real.state, frame.state);
     real.inputs = patched(real.inputs, frame.inputs);
     const before = shown;
@@ -151,9 +151,9 @@ export function maskReel(reel: TickLog, model: Model, mask: TextMask): TickLog {
     };
   });
   return {
-    ...reel,
-    settings: visible(model.settings, reel.settings),
+    ...log,
+    settings: visible(model.settings, log.settings),
     frames,
-    corrections: reel.corrections.map((one) => mask.correction(one)),
+    corrections: log.corrections.map((one) => mask.correction(one)),
   };
 }

@@ -19,7 +19,7 @@ export interface OpenedRecording {
   readonly recording: Recording;
   readonly model: Model;
   readonly lanes: Lanes | undefined;
-  /** Today's rules against the recorded ones, for the causes that the recording does not hold. */
+  /** How the current rules compare with the recorded ones. They are run to find causes that the recording lacks. */
   readonly rules: "same" | "other" | "unusable";
   /** Undefined where there is no server-only value to keep out. */
   readonly mask: TextMask | undefined;
@@ -35,14 +35,14 @@ export function reelOf(source: OpenedRecording, firstTick: number, lastTick: num
   const isShown = (tick: number): boolean => tick >= firstTick && tick <= lastTick;
   const keyOf = (seat: number, fromTick: number, tick: number): string => `${seat} ${fromTick} ${tick}`;
   // Two rollbacks can be wrong about the same ticks, each in its own way.
-  const told = new Map<string, InspectedCorrection[]>();
+  const recorded = new Map<string, InspectedCorrection[]>();
   for (const one of lanes?.corrections ?? []) {
     const key = keyOf(one.seat, one.fromTick, one.tick);
-    told.set(key, [...(told.get(key) ?? []), one]);
+    recorded.set(key, [...(recorded.get(key) ?? []), one]);
   }
   const frames: Frame[] = [];
   const corrections: InspectedCorrection[] = [];
-  const cutter = new FrameCutter(model.hasPeers, (name, data) =>
+  const builder = new FrameBuilder(model.hasPeers, (name, data) =>
     describeValue(source.mask ? visible(model.commands.of(name).ops, data) : data),
   );
   const predict = (tick: number, seat: number, patch: Patch | undefined): void => {
@@ -50,7 +50,7 @@ export function reelOf(source: OpenedRecording, firstTick: number, lastTick: num
     if (frame !== undefined && patch !== undefined) frame.predicted = { ...frame.predicted, [seat]: patch };
   };
   const prove = (claim: Misprediction): InspectedCorrection | undefined => {
-    // The explainer takes a start that it lacks for a resync, which is true only of a whole journal.
+    // The explainer would report a missing first tick as a resync, but here the recording may just begin after that tick.
     if (explainer === undefined || journal.at(claim.fromTick) === undefined) return undefined;
     const explanation = explainer.explain(claim);
     const provesNothing = explanation.cause === "unexplained" && source.rules !== "same";
@@ -62,20 +62,20 @@ export function reelOf(source: OpenedRecording, firstTick: number, lastTick: num
     source.heartbeat?.(journal.newest);
     if (journal.newest > lastTick + model.ticksIn(JOURNAL_MS)) break;
     if (entry.kind !== "misprediction") {
-      if (isShown(entry.tick.number)) frames.push(cutter.cut(entry.tick, entry.kind === "tick"));
+      if (isShown(entry.tick.number)) frames.push(builder.frameOf(entry.tick, entry.kind === "tick"));
     } else if (isShown(entry.claim.toTick) && entry.claim.toTick <= journal.newest) {
       const { claim } = entry;
       const { seat, fromTick, toTick } = claim;
       const state = journal.at(toTick)?.state;
       const actual = state && playerAt(state, seat);
       corrections.push(
-        told.get(keyOf(seat, fromTick, toTick))?.shift() ?? prove(claim) ?? bareCorrection(model, claim, actual),
+        recorded.get(keyOf(seat, fromTick, toTick))?.shift() ?? prove(claim) ?? bareCorrection(model, claim, actual),
       );
       const patch = actual && predictionPatch(model, actual, claim.predicted);
       if (patch !== undefined) claimed.push([toTick, seat, patch]);
     }
   }
-  // A correction's own account comes last, so that the picture agrees with its diff.
+  // The predictions that corrections hold are applied last, so that the picture agrees with each correction's diff.
   for (const prediction of [...(lanes?.predictions ?? []), ...claimed]) predict(...prediction);
   setTimes(frames, firstTick, model.tickMs, new Map(lanes?.ticks));
 
@@ -84,8 +84,11 @@ export function reelOf(source: OpenedRecording, firstTick: number, lastTick: num
     ([, , sentMs, flightMs]) => sentMs <= toMs && sentMs + (flightMs ?? 0) >= fromMs,
   );
   return {
-    ...{ tickMs: model.tickMs, authority: authorityOf(source), settings: setup.settings, map: mapOf(model) },
-    seats: [...cutter.seats].sort((a, b) => a - b),
+    tickMs: model.tickMs,
+    authority: authorityOf(source),
+    settings: setup.settings,
+    map: mapOf(model),
+    seats: [...builder.seats].sort((a, b) => a - b),
     frames,
     packets: packets?.sort((a, b) => a[2] - b[2]) ?? null,
     corrections: corrections.sort((a, b) => a.tick - b.tick || a.seat - b.seat),
@@ -117,19 +120,19 @@ function mapOf({ game }: Model): TickLog["map"] {
 }
 
 /** Turns consecutive ticks into frames. */
-class FrameCutter {
+class FrameBuilder {
   readonly seats = new Set<number>();
   #state: unknown;
   #inputs: Record<number, unknown> = {};
-  /** A later word on an input replaces an earlier one. Between peers, a tick also runs under the number of a held one. */
-  readonly #words = new Map<string, [number, Fate, number]>();
+  /** The fate of each input, by seat and number. A later fate replaces an earlier one, as when peers reuse a held input. */
+  readonly #fates = new Map<string, [number, Fate, number]>();
 
   constructor(
     private readonly hasPeers: boolean,
     private readonly describeCommand: (name: string, data: unknown) => string,
   ) {}
 
-  cut(tick: Tick, isFinished: boolean): Frame {
+  frameOf(tick: Tick, isFinished: boolean): Frame {
     const frame: Frame = { atMs: 0 };
     const moves = tick.moves.slice(0, tick.moveCount);
     const fates = moves.map(({ seat, number }): [number, Fate, number] => [
@@ -137,11 +140,11 @@ class FrameCutter {
       number === FILL ? "filled" : "applied",
       number,
     ]);
-    if (this.hasPeers) for (const entry of fates) this.#words.set(`${entry[0]} ${entry[2]}`, entry);
+    if (this.hasPeers) for (const entry of fates) this.#fates.set(`${entry[0]} ${entry[2]}`, entry);
     for (const { seat, number, fate } of tick.drops) {
-      const earlier = this.#words.get(`${seat} ${number}`);
+      const earlier = this.#fates.get(`${seat} ${number}`);
       if (earlier !== undefined) earlier[1] = fate;
-      else this.#words.set(`${seat} ${number}`, fates[fates.push([seat, fate, number]) - 1] as [number, Fate, number]);
+      else this.#fates.set(`${seat} ${number}`, fates[fates.push([seat, fate, number]) - 1] as [number, Fate, number]);
     }
     const happenings: [number, string][] = [
       ...tick.leaves.map((seat): [number, string] => [seat, "left"]),

@@ -16,7 +16,7 @@ import { makePlan } from "../plan/plan.js";
 import { specOf } from "../plan/specs.js";
 import { openRecording, recordedMode } from "../replay/open.js";
 import type { MatchSpec } from "../results/match-spec.js";
-import { cut, type Excerpt, type Window } from "./excerpt.js";
+import { type Excerpt, excerptOf, type Window } from "./excerpt.js";
 import { TextMask } from "./server-only.js";
 import type { OpenedRecording } from "./tick-log.js";
 
@@ -27,7 +27,7 @@ const MAX_GAP_MS = 20_000;
 
 interface FileWork {
   readonly file: string;
-  /** Whether to prove, with today's rules, the causes that it does not hold. */
+  /** Whether to run the current rules to find the causes that the recording does not hold. */
   readonly runsRules: boolean;
   readonly maxBytes: number;
 }
@@ -45,17 +45,17 @@ export type InspectWork = (FileWork | MatchWork) & {
   readonly isFull?: boolean;
 };
 
-/** `problem` is a sentence. */
+/** The excerpts that were made, or a sentence that says why there are none. */
 export type Inspected =
-  | { readonly cuts: Excerpt[]; readonly hasRenderer: boolean }
+  | { readonly excerpts: Excerpt[]; readonly hasRenderer: boolean }
   | { readonly problem: string; readonly isFilesFault?: boolean };
 
 export async function inspectWork(program: Program, work: InspectWork): Promise<Inspected> {
   const { isFull = false } = work;
   try {
-    const cuts = await ("file" in work ? ofFile(program, work, isFull) : ofMatch(program, work, isFull));
-    if (cuts.length === 0) return { problem: "Not even one tick of it fits in the page." };
-    return { cuts, hasRenderer: program.config.renderer !== undefined };
+    const excerpts = await ("file" in work ? ofFile(program, work, isFull) : ofMatch(program, work, isFull));
+    if (excerpts.length === 0) return { problem: "Not even one tick of it fits in the page." };
+    return { excerpts, hasRenderer: program.config.renderer !== undefined };
   } catch (error) {
     if (error instanceof RecordingError && "file" in work)
       return { problem: `${work.file} ${error.message}`, isFilesFault: true };
@@ -67,7 +67,7 @@ async function ofFile(program: Program, { file, runsRules, maxBytes }: FileWork,
   const recording = await openRecording(file);
   const isSame = recording.header.codeHash === program.bundle.hash;
   const source = await sourceOf(program, recording, runsRules ? (isSame ? "same" : "other") : "unusable", isFull);
-  return [cut(source, { fromTick: 0, toTick: Number.POSITIVE_INFINITY, maxBytes }) ?? []].flat();
+  return [excerptOf(source, { fromTick: 0, toTick: Number.POSITIVE_INFINITY, maxBytes }) ?? []].flat();
 }
 
 async function ofMatch(
@@ -97,7 +97,7 @@ async function ofMatch(
   // A second more lets the last packets and corrections arrive. A shorter `seconds` would be another match.
   await playOut(stage, (windows.at(-1) as Window).toTick + model.ticksIn(1000));
   const source = await sourceOf(program, new Recording(finish({ spec })), "same", isFull);
-  return windows.flatMap((window) => cut(source, window) ?? []);
+  return windows.flatMap((window) => excerptOf(source, window) ?? []);
 }
 
 async function sourceOf(

@@ -11,20 +11,20 @@ import { playLive } from "./live-match.js";
 import { nodePlayers, requireTransport } from "./players.js";
 import type { ChildMessage, Job } from "./processes.js";
 
-const PULSE_MS = 250;
+const HEARTBEAT_MS = 250;
 
 let tick = 0;
-let pulsedAtMs = Number.NEGATIVE_INFINITY;
+let lastBeatMs = Number.NEGATIVE_INFINITY;
 
 function answer(message: ChildMessage): void {
-  // With a callback, a parent that has gone is no error here. "disconnect" follows.
+  // The callback swallows the error of sending to a parent that has exited. The "disconnect" listener handles that.
   process.send?.(message, () => {});
 }
 
 function heartbeat(confirmed: number): void {
   tick = confirmed;
-  if (performance.now() - pulsedAtMs < PULSE_MS) return;
-  pulsedAtMs = performance.now();
+  if (performance.now() - lastBeatMs < HEARTBEAT_MS) return;
+  lastBeatMs = performance.now();
   answer({ tick });
 }
 
@@ -36,8 +36,8 @@ function fail(error: unknown): void {
 async function work(job: Job): Promise<unknown> {
   // A live match cannot be played again with guards once it has hung, so it has them from the start.
   const program = guarded({ ...(await programOf(job.bundle)), heartbeat });
-  // A process that turns is not hung, also while no tick is confirmed.
-  setInterval(() => program.heartbeat?.(tick), PULSE_MS);
+  // A process whose event loop still runs is not hung, even while it confirms no tick.
+  setInterval(() => program.heartbeat?.(tick), HEARTBEAT_MS);
   if (job.kind === "examine") return examineLive(inMode(program, job.sighting.spec.mode), job.sighting);
   const { mode, spec, page } = job;
   await requireTransport(mode);
@@ -58,7 +58,7 @@ subscribe("child_process", (message) => {
   started.once("spawn", () => answer({ started: started.pid as number }));
   started.once("exit", () => answer({ exited: started.pid as number }));
 });
-// Exiting, unlike dying of a signal, takes Chromium and its profile along.
+// Playwright ends Chromium and removes its profile on process.exit(), but not when a signal kills this process.
 for (const event of ["disconnect", "SIGTERM", "SIGINT", "SIGHUP"]) process.on(event, () => process.exit(1));
 process.on("uncaughtException", fail);
 process.once("message", (job: Job) => work(job).then((result) => answer({ result }), fail));

@@ -4,22 +4,23 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageFile } from "../../node/package.js";
 import { UsageError } from "../../node/usage-error.js";
+import { startWatchdog } from "../../node/watchdog.js";
 import type { ProjectCode } from "../../project/bundle.js";
 import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 import type { LiveMode } from "../results/check-report.js";
 import type { MatchSpec } from "../results/match-spec.js";
+import { LostJob } from "../threads/lost-job.js";
 import type { LiveSighting } from "./examine.js";
 
 /** Node cannot run TypeScript, so this names the built file, from src/ and dist/ alike. */
 const CHILD = packageFile("dist/lab/live/child.js");
 
-/** What no guard ends, such as a regular expression that backtracks for ever, is given up on after this long. */
+/** How long a process may be silent. This ends what loop guards cannot, such as a regular expression that backtracks. */
 const GIVE_UP_MS = 2 * GUARD_LIMIT_MS + 4000;
-/** Before its first sign of life a process is still loading, which many do at once. */
-const LOAD_MS = 60_000;
-const WATCH_MS = 250;
-/** How long a process that is asked to end has to take its browser along. */
-const PARTING_MS = 2000;
+/** How long a process may take to load. It is long because many processes start at once. */
+const START_MS = 60_000;
+/** How long a process that is asked to end has to close its browser and exit. */
+const EXIT_MS = 2000;
 /** A rule that fills the memory ends its own process, and not the machine. */
 const HEAP_MB = 2048;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -30,7 +31,7 @@ export type Job = { readonly bundle: ProjectCode } & (
   | { readonly kind: "examine"; readonly sighting: LiveSighting }
 );
 
-/** What it says: that it is alive, the ids of the processes that it starts, and then how the job went. */
+/** What a process sends: heartbeats, the ids of the processes that it starts, and then the outcome of its job. */
 export type ChildMessage =
   | { tick: number }
   | { started: number }
@@ -38,19 +39,11 @@ export type ChildMessage =
   | { result: unknown }
   | { error: string; isUsage: boolean };
 
-/** A job whose process stopped answering, or died. */
-export class LostJob {
-  constructor(
-    readonly kind: "hung" | "threw",
-    readonly message: string,
-    /** The last that it confirmed. */
-    readonly tick: number,
-  ) {}
-}
+export { LostJob };
 
 /** Runs each job in a process of its own, under a watchdog. However this process ends, none of them is left. */
 export class Processes {
-  /** Their temporary folder, so that a browser's profile goes even if its process had to be killed. */
+  /** The processes' temporary folder. Removing it removes a browser's profile even if its process had to be killed. */
   readonly #folder = mkdtempSync(join(tmpdir(), "tickproof-"));
   readonly #running = new Map<ChildProcess, Promise<void>>();
   #closing: Promise<void> | undefined;
@@ -58,7 +51,7 @@ export class Processes {
 
   constructor() {
     for (const signal of SIGNALS) process.on(signal, this.#interrupt);
-    process.on("exit", this.#sweep);
+    process.on("exit", this.#cleanUp);
   }
 
   /** Rejects if the job reached no verdict, or was interrupted. */
@@ -83,10 +76,10 @@ export class Processes {
   /** Ends what is still running, and resolves when it is gone. */
   close(): Promise<void> {
     this.#closing ??= Promise.all([...this.#running.keys()].map((child) => this.#end(child))).then(() => {
-      this.#sweep();
+      this.#cleanUp();
       for (const signal of SIGNALS) process.off(signal, this.#interrupt);
-      process.off("exit", this.#sweep);
-      // Listening kept the signal from ending this process. Unless someone else listens, it does so now.
+      process.off("exit", this.#cleanUp);
+      // The listener kept the signal from ending this process, so it is raised again unless another listener has it.
       if (this.#signal !== undefined && process.listenerCount(this.#signal) === 0)
         process.kill(process.pid, this.#signal);
     });
@@ -99,7 +92,7 @@ export class Processes {
 
   async #end(child: ChildProcess): Promise<void> {
     child.kill("SIGTERM");
-    const force = setTimeout(() => child.kill("SIGKILL"), PARTING_MS);
+    const force = setTimeout(() => child.kill("SIGKILL"), EXIT_MS);
     await this.#running.get(child);
     clearTimeout(force);
     this.#running.delete(child);
@@ -110,7 +103,7 @@ export class Processes {
     void this.close();
   };
 
-  readonly #sweep = (): void => {
+  readonly #cleanUp = (): void => {
     for (const child of this.#running.keys()) child.kill("SIGKILL");
     rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
   };
@@ -128,25 +121,23 @@ async function endOf(child: ChildProcess): Promise<void> {
     try {
       process.kill(-leader, "SIGKILL");
     } catch {
-      // It has gone already, or leads no group.
+      // The process has exited already, or leads no process group.
     }
   }
 }
 
 function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | LostJob> {
-  let watchdog: NodeJS.Timeout;
+  let stopWatching: () => void;
   return new Promise<Result | LostJob>((resolve, reject) => {
     let tick = 0;
-    let leftMs = LOAD_MS;
-    // Counted in the watchdog's own turns, so that a machine that sleeps wakes to no false alarm.
-    watchdog = setInterval(() => {
-      leftMs -= WATCH_MS;
-      if (leftMs > 0) return;
-      const message = `Nothing returned for ${GIVE_UP_MS / 1000} s, in something other than a loop of the project's.`;
-      resolve(new LostJob("hung", message, tick));
-    }, WATCH_MS);
+    let beats = 0;
+    stopWatching = startWatchdog(
+      () => ({ beats, tick }),
+      { startMs: START_MS, silenceMs: GIVE_UP_MS },
+      (limit) => resolve(LostJob.silent(limit === "start" ? START_MS : GIVE_UP_MS, tick)),
+    );
     child.on("message", (answer: ChildMessage) => {
-      leftMs = GIVE_UP_MS;
+      beats++;
       if ("tick" in answer) tick = answer.tick;
       else if ("result" in answer) resolve(answer.result as Result);
       else if ("error" in answer)
@@ -163,7 +154,7 @@ function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | Lost
         ),
       );
     });
-    // A process that has died already is reported above.
+    // A process that has died already is reported by the "exit" listener.
     child.send(job, () => {});
-  }).finally(() => clearInterval(watchdog));
+  }).finally(() => stopWatching());
 }

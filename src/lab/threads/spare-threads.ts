@@ -1,29 +1,23 @@
-import type { Piscina } from "piscina";
+import type { TaskThread } from "./task-thread.js";
 
-/** A worker thread, and how many tasks it has been given. */
-export interface Thread {
-  readonly worker: Piscina;
-  tasks: number;
-}
-
-const spares: Thread[] = [];
+const spares: TaskThread[] = [];
 let maxSpares = 0;
 
 /**
- * From now on, this many threads outlive their pools, and later pools start with them. A new thread spends a second or
- * two compiling the lab. It is off by default, since what one project does to a thread would reach the next.
+ * Lets this many threads outlive their pools, so that later pools start with them. A new thread spends a second or two
+ * compiling the lab. The default is none, because what one project does to a thread would affect the next project.
  */
 export function keepSpareThreads(count: number): void {
   maxSpares = count;
 }
 
-/** Takes a thread that is idle, and ends it unless there is room to keep it. A spare keeps no process alive. */
-export async function retire(thread: Thread): Promise<void> {
+/** Keeps an idle thread as a spare if there is room, and otherwise ends it. */
+export async function retire(thread: TaskThread): Promise<void> {
   if (spares.length < maxSpares) spares.push(thread);
-  else await thread.worker.destroy();
+  else await thread.terminate();
 }
 
 /** The thread that was retired last, if one is kept. */
-export function takeSpare(): Thread | undefined {
+export function takeSpare(): TaskThread | undefined {
   return spares.pop();
 }

@@ -1,23 +1,49 @@
+// The messages between a pool and its worker threads.
+
+import { inspect, types } from "node:util";
 import { deserialize, serialize } from "node:v8";
+import { UsageError } from "../../node/usage-error.js";
 import type { ProjectCode } from "../../project/bundle.js";
 
-/** The words of a task's `pulse`: a count of signs of life, the last confirmed tick, and the heap after the task. */
-export const Pulse = { beats: 0, tick: 1, heapMb: 2 } as const;
+/** The indexes into a task's `status`: a count of heartbeats, the last confirmed tick, and the heap after the task. */
+export const Status = { beats: 0, tick: 1, heapMb: 2 } as const;
 
-/** A bundle in shared memory, so that every task can carry it at no cost. `id` tells it from this process's others. */
+/** A bundle in shared memory, so that every task can carry it without a copy. `id` is unique in this process. */
 export interface SharedBundle {
   readonly id: number;
   readonly bytes: Uint8Array;
 }
 
+export type TaskName = "play" | "investigate" | "inspect";
+
 /** What a worker thread is sent. */
-export interface Task<Work> {
+export interface Task {
+  readonly name: TaskName;
   readonly bundle: SharedBundle;
-  readonly work: Work;
+  readonly work: unknown;
   /** Whether to run with a guard in every loop. */
   readonly guard: boolean;
-  /** Shared with the watchdog. */
-  readonly pulse: Int32Array;
+  /** Shared memory, so that the watchdog can read it while the thread is busy. */
+  readonly status: Int32Array;
+}
+
+/** A worker thread's answer to a task. */
+export type Reply =
+  | { readonly type: "task-result"; readonly result: unknown }
+  | { readonly type: "task-error"; readonly error: PackedError };
+
+/** An error as plain data, because an error that is cloned for another thread loses its class. */
+interface PackedError extends Pick<Error, "name" | "message" | "stack"> {
+  readonly isUsage: boolean;
+}
+
+export function packError(thrown: unknown): PackedError {
+  const { name, message, stack } = types.isNativeError(thrown) ? thrown : new Error(inspect(thrown));
+  return { name, message, stack, isUsage: thrown instanceof UsageError };
+}
+
+export function unpackError({ name, message, stack, isUsage }: PackedError): Error {
+  return Object.assign(isUsage ? new UsageError(message) : new Error(message), { name, stack });
 }
 
 let lastId = 0;

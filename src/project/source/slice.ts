@@ -1,12 +1,13 @@
 // Cuts a bundled project down to the code that one key of its config reaches. A bundler cannot do this, because it
 // keeps whole objects, and keeps every call such as `defineGame(…)` for the sake of its possible side effects.
 import type { AnyNode, CallExpression, ObjectExpression } from "acorn";
+import MagicString from "magic-string";
 import { HOST } from "../virtual-modules.js";
 import { childrenOf, keyOf, type LexicalScope, Outline, overlap, placeOf, plainKeysOf, type Unit } from "./outline.js";
 
 /** A member that lies deeper than this is kept with all that its holder has. */
 const MAX_PATH_LENGTH = 12;
-/** These return their argument. */
+/** The functions of tickproof that return their argument. */
 const DEFINERS = ["defineConfig", "defineGame"];
 
 /** Thrown where the config is made in a way that does not show which of its code belongs to which key. */
@@ -31,7 +32,7 @@ export function sliceConfig(code: string, key: string): string {
 class Slice {
   readonly #outline: Outline;
   readonly #seen = new Set<string>();
-  /** Units, properties, and calls of the definers. */
+  /** The units, properties and calls of `DEFINERS` that stay in the code. */
   readonly #kept = new Set<AnyNode>();
   readonly #whole = new Set<AnyNode>();
   readonly #narrowedObjects = new Set<ObjectExpression>();
@@ -54,7 +55,7 @@ class Slice {
   }
 
   cut(code: string): string {
-    // The list grows as it is gone through.
+    // Following one use can add more to the list, and the loop reaches those too.
     for (const [id, use] of this.#pending) this.#follow(id, use);
     if ([...this.#configs].some((node) => this.#whole.has(node)))
       throw new InseparableError("The whole config is used.");
@@ -68,13 +69,15 @@ class Slice {
       ),
       ...[...this.#narrowedCalls].filter(isDropped).map(({ callee }) => [callee, "Object"] as const),
     ];
-    let [text, at] = ["", 0];
+    const edited = new MagicString(code);
+    let editedTo = 0;
     for (const [{ start, end }, replacement] of edits.sort(([a], [b]) => a.start - b.start || b.end - a.end)) {
-      if (start < at) continue;
-      text += code.slice(at, start) + replacement;
-      at = end;
+      // A node inside one that was replaced is gone already.
+      if (start < editedTo) continue;
+      edited.overwrite(start, end, replacement);
+      editedTo = end;
     }
-    return text + code.slice(at);
+    return edited.toString();
   }
 
   #follow(id: string, use: Use): void {

@@ -29,14 +29,14 @@ const POLL_MS = 50;
 const ANSWERS_AT_ONCE = 256;
 /** How often the run puts back whatever Redis may have lost. */
 const RENEW_MS = 2000;
-const PATIENCE_MS = 5000;
+const NO_WORKER_NOTICE_MS = 5000;
 const CLOSE_MS = 2000;
 /** BullMQ ignores a job whose id it has, so adding a batch again is safe. */
 const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true } as const;
-/** What Redis answers while it is not ready. Anything else that it refuses will not pass. */
-const PASSING = /^(LOADING|BUSY|TRYAGAIN|MASTERDOWN|READONLY|NOSCRIPT)\b/;
+/** The error codes of a Redis that is not ready yet. Any other refusal is permanent. */
+const TEMPORARY_ERROR = /^(LOADING|BUSY|TRYAGAIN|MASTERDOWN|READONLY|NOSCRIPT)\b/;
 
-interface Order {
+interface PendingMatch {
   readonly spec: MatchSpec;
   readonly resolve: (result: MatchResult) => void;
   readonly reject: (error: unknown) => void;
@@ -46,15 +46,15 @@ interface Order {
 export class Dispatcher implements MatchRunner {
   slots = SPARE_BATCHES * BATCH_MATCHES;
   onRoom: (() => void) | undefined;
-  readonly #line: RedisConnection;
+  readonly #connection: RedisConnection;
   readonly #queue: Queue<Batch>;
   readonly #onNotice: ((text: string) => void) | undefined;
   readonly #run = randomBytes(8).toString("hex");
   readonly #project: string;
   readonly #hash: string;
-  #unsent: Order[] = [];
-  /** By number: each batch that is still owed an answer, and its orders by their places. */
-  readonly #open = new Map<number, { readonly batch: Batch; readonly orders: Map<number, Order> }>();
+  #unsent: PendingMatch[] = [];
+  /** The batches that still lack an answer, by number. Each has its unanswered matches, by their place in the batch. */
+  readonly #open = new Map<number, { readonly batch: Batch; readonly matches: Map<number, PendingMatch> }>();
   #batches = 0;
   #renewedAtMs = Number.NEGATIVE_INFINITY;
   #heardAtMs = performance.now();
@@ -71,13 +71,17 @@ export class Dispatcher implements MatchRunner {
     return dispatcher;
   }
 
-  private constructor(line: RedisConnection, bundle: ProjectCode, onNotice: ((text: string) => void) | undefined) {
-    this.#line = line;
+  private constructor(
+    connection: RedisConnection,
+    bundle: ProjectCode,
+    onNotice: ((text: string) => void) | undefined,
+  ) {
+    this.#connection = connection;
     this.#onNotice = onNotice;
     this.#project = JSON.stringify(bundle);
     this.#hash = hashOfProject(this.#project);
-    this.#queue = new line.bullmq.Queue(QUEUE_NAME, { connection: line.redis, prefix: PREFIX });
-    // The line tells of its own losses, and a command that fails says so where it is awaited.
+    this.#queue = new connection.bullmq.Queue(QUEUE_NAME, { connection: connection.redis, prefix: PREFIX });
+    // The connection reports its own outages, and a command that fails rejects where it is awaited.
     this.#queue.on("error", () => {});
   }
 
@@ -86,10 +90,10 @@ export class Dispatcher implements MatchRunner {
     return new Promise((resolve, reject) => this.#unsent.push({ spec, resolve, reject }));
   }
 
-  /** Takes back what is still queued, as far as Redis answers in time. */
+  /** Removes the run's keys and queued batches, unless Redis takes too long to answer. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    const { redis } = this.#line;
+    const { redis } = this.#connection;
     const tidy = async (): Promise<void> => {
       await redis.del(runKey(this.#run), answersKey(this.#run), triesKey(this.#run));
       await Promise.all([...this.#open.keys()].map((number) => this.#queue.remove(this.#jobId(number))));
@@ -108,9 +112,9 @@ export class Dispatcher implements MatchRunner {
         if (isBacklogged) continue;
       } catch (error) {
         if (this.#isClosed) return;
-        const why = this.#line.describe(error);
-        const mayPass = PASSING.test(why) || this.#line.redis.status !== "ready";
-        if (!mayPass) return this.#fail(`The Redis at ${this.#line.place} refused the run (${why}).`);
+        const why = this.#connection.describe(error);
+        const isTemporary = TEMPORARY_ERROR.test(why) || this.#connection.redis.status !== "ready";
+        if (!isTemporary) return this.#fail(`The Redis at ${this.#connection.place} refused the run (${why}).`);
       }
       await sleep(POLL_MS);
     }
@@ -118,18 +122,18 @@ export class Dispatcher implements MatchRunner {
 
   /** Returns whether more answers are waiting. */
   async #collect(): Promise<boolean> {
-    const texts = (await this.#line.redis.lpop(answersKey(this.#run), ANSWERS_AT_ONCE)) ?? [];
+    const texts = (await this.#connection.redis.lpop(answersKey(this.#run), ANSWERS_AT_ONCE)) ?? [];
     for (const text of texts) {
       const answer = JSON.parse(text) as Answer;
-      const orders = this.#open.get(answer.batch)?.orders;
-      if (orders === undefined) continue;
+      const matches = this.#open.get(answer.batch)?.matches;
+      if (matches === undefined) continue;
       if ("error" in answer) {
         this.#fail(`A worker cannot play this project: ${answer.error}`);
         return false;
       }
-      orders.get(answer.place)?.resolve(answer.result);
-      orders.delete(answer.place);
-      if (orders.size === 0) this.#open.delete(answer.batch);
+      matches.get(answer.place)?.resolve(answer.result);
+      matches.delete(answer.place);
+      if (matches.size === 0) this.#open.delete(answer.batch);
       this.#heardAtMs = performance.now();
     }
     return texts.length === ANSWERS_AT_ONCE;
@@ -140,14 +144,14 @@ export class Dispatcher implements MatchRunner {
     // Matches end one by one, so it takes a moment to gather a batch. Workers that have nothing must not wait for one.
     const isShort = this.#open.size * BATCH_MATCHES < this.slots / 2;
     while (this.#unsent.length >= (isShort ? 1 : BATCH_MATCHES)) {
-      const orders = this.#unsent.splice(0, BATCH_MATCHES);
+      const matches = this.#unsent.splice(0, BATCH_MATCHES);
       const batch = {
         run: this.#run,
         number: this.#batches++,
         project: this.#hash,
-        specs: orders.map(({ spec }) => spec),
+        specs: matches.map(({ spec }) => spec),
       };
-      this.#open.set(batch.number, { batch, orders: new Map(orders.entries()) });
+      this.#open.set(batch.number, { batch, matches: new Map(matches.entries()) });
       batches.push(batch);
     }
     if (batches.length === 0) return;
@@ -156,7 +160,7 @@ export class Dispatcher implements MatchRunner {
   }
 
   async #renew(): Promise<void> {
-    const { redis, workerHint } = this.#line;
+    const { redis, workerHint } = this.#connection;
     await redis.set(runKey(this.#run), "", "EX", KEY_LIFE_SEC);
     await redis.expire(triesKey(this.#run), KEY_LIFE_SEC);
     if ((await redis.expire(projectKey(this.#hash), KEY_LIFE_SEC)) === 0)
@@ -165,7 +169,7 @@ export class Dispatcher implements MatchRunner {
     this.#renewedAtMs = performance.now();
     const active = await this.#resize();
     if (active > 0 || this.#open.size === 0) this.#heardAtMs = performance.now();
-    else if (performance.now() - this.#heardAtMs > PATIENCE_MS) {
+    else if (performance.now() - this.#heardAtMs > NO_WORKER_NOTICE_MS) {
       this.#heardAtMs = Number.POSITIVE_INFINITY;
       this.#onNotice?.(`Waiting for a worker. With tickproof ${VERSION}, ${workerHint}`);
     }
@@ -180,7 +184,7 @@ export class Dispatcher implements MatchRunner {
     if (jobs.length > 0) await this.#queue.addBulk(jobs);
   }
 
-  /** Keeps as many batches waiting as are being played, however many workers come and go. Returns how many are. */
+  /** Keeps as many batches waiting as are being played, however many workers come and go. Returns the number in play. */
   async #resize(): Promise<number> {
     const active = await this.#queue.getActiveCount();
     this.slots = BATCH_MATCHES * Math.min(MAX_BATCHES, 2 * active + SPARE_BATCHES);
@@ -194,8 +198,8 @@ export class Dispatcher implements MatchRunner {
 
   #fail(message: string): void {
     this.#failure = new UsageError(message);
-    const orders = [...this.#unsent, ...[...this.#open.values()].flatMap((open) => [...open.orders.values()])];
-    for (const { reject } of orders) reject(this.#failure);
+    const matches = [...this.#unsent, ...[...this.#open.values()].flatMap((open) => [...open.matches.values()])];
+    for (const { reject } of matches) reject(this.#failure);
     this.#unsent = [];
   }
 }

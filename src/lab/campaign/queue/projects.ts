@@ -26,7 +26,7 @@ export class Projects {
     this.#onLoaded = onLoaded;
   }
 
-  /** Lends `work` a project's threads. If Redis does not have the project just now, nothing is done. */
+  /** Calls `work` with a project's pool. If Redis does not have the project at the moment, `work` is not called. */
   async use(hash: string, work: (pool: MatchPool) => Promise<unknown>): Promise<void> {
     const entry = this.#byHash.get(hash) ?? { pool: this.#fetch(hash), users: 0 };
     this.#byHash.set(hash, entry);

@@ -10,7 +10,7 @@ export const QUEUE_NAME = `matches-${VERSION}`;
 /** A run renews its keys. Once they are gone, workers drop its batches. */
 export const KEY_LIFE_SEC = 60;
 
-/** One job. */
+/** One job of the queue: a few matches of one run. */
 export interface Batch {
   readonly run: string;
   readonly number: number;
@@ -27,10 +27,10 @@ export type Answer =
 export const projectKey = (hash: string): string => `${PREFIX}:project:${hash}`;
 export const runKey = (run: string): string => `${PREFIX}:run:${run}`;
 export const answersKey = (run: string): string => `${PREFIX}:answers:${run}`;
-/** By a batch's number: how many workers began it and never finished. */
+/** The key that counts, for each batch, the workers that began it and never finished. */
 export const triesKey = (run: string): string => `${PREFIX}:tries:${run}`;
 
-/** Of a bundle as JSON. */
+/** The hash that names a project in Redis, given its bundle as JSON. */
 export function hashOfProject(json: string): string {
   return createHash("sha256").update(json).digest("hex");
 }

@@ -9,7 +9,7 @@ const PASSWORD_VARIABLE = "TICKPROOF_QUEUE_PASSWORD";
 const CONNECT_MS = 5000;
 const RETRY_MS = { first: 100, longest: 2000 };
 
-/** An open connection, which comes back by itself. While it is down, commands wait. */
+/** An open connection, which reconnects by itself. While it is down, commands wait. */
 export interface RedisConnection {
   readonly bullmq: typeof BullMq;
   readonly redis: Redis;
@@ -41,8 +41,12 @@ export async function connectRedis(
   const tls = url.protocol === "rediss:" ? { servername: isIP(host) === 0 ? host : undefined } : undefined;
   let hasConnected = false;
   const redis = new ioredis.Redis({
-    ...{ host, port, db: Number(url.pathname.slice(1)) },
-    ...{ username: unescaped(url.username) || undefined, password, tls },
+    host,
+    port,
+    db: Number(url.pathname.slice(1)),
+    username: unescaped(url.username) || undefined,
+    password,
+    tls,
     lazyConnect: true,
     connectTimeout: CONNECT_MS,
     maxRetriesPerRequest: null,
@@ -88,7 +92,7 @@ function workerHint(url: URL, hasPassword: boolean): string {
   return hasPassword ? `put the password in ${PASSWORD_VARIABLE} and ${command}` : command;
 }
 
-/** What was given is never quoted: a mistyped URL may still hold a password. */
+/** Parses the URL of a queue. The error never quotes it, because a mistyped URL may still hold a password. */
 export function parseUrl(given: string): URL {
   const url = typeof given === "string" && URL.canParse(given) ? new URL(given) : undefined;
   const isRedis = url !== undefined && /^rediss?:$/.test(url.protocol) && url.hostname !== "";

@@ -7,11 +7,11 @@ import { Projects } from "./projects.js";
 import { type Answer, answersKey, type Batch, KEY_LIFE_SEC, PREFIX, QUEUE_NAME, runKey, triesKey } from "./protocol.js";
 import { connectRedis } from "./redis.js";
 
-/** A dead worker's batch goes to another within about twice this. Matches run in threads, so renewing is never late. */
+/** How long a worker's lock on a batch lasts unless renewed. A dead worker's batch moves on within about twice this. */
 const LOCK_MS = 5000;
 const STALL_CHECK_MS = 1000;
-/** A batch has several matches, so one for each few threads keeps them all busy. */
-const THREADS_A_BATCH = 4;
+/** A batch has several matches, so one batch for this many threads keeps them all busy. */
+const THREADS_PER_BATCH = 4;
 
 export interface WorkOptions {
   readonly queue: string;
@@ -25,7 +25,7 @@ export async function work({ queue, workers: given, onNotice }: WorkOptions): Pr
   const { bullmq, redis, place, describe } = await connectRedis(queue, onNotice);
   const projects = new Projects(redis, workers, (game, hash) => onNotice(`Playing ${game} (code ${hash}).`));
 
-  // Whatever is left unanswered here, the run hands out again.
+  // The run queues a batch again if any of its matches gets no answer.
   const play = async ({ data }: Job<Batch>): Promise<void> => {
     const { run, number: batch, project, specs } = data;
     const answer = (one: Answer): Promise<unknown> =>
@@ -45,10 +45,13 @@ export async function work({ queue, workers: given, onNotice }: WorkOptions): Pr
     }
   };
   const worker = new bullmq.Worker(QUEUE_NAME, play, {
-    ...{ connection: redis, prefix: PREFIX, concurrency: 1 + Math.ceil(workers / THREADS_A_BATCH) },
-    ...{ lockDuration: LOCK_MS, stalledInterval: STALL_CHECK_MS },
+    connection: redis,
+    prefix: PREFIX,
+    concurrency: 1 + Math.ceil(workers / THREADS_PER_BATCH),
+    lockDuration: LOCK_MS,
+    stalledInterval: STALL_CHECK_MS,
   });
-  // The line tells of its own losses. A lock that went with them only means that a batch is played twice.
+  // The connection reports its own outages. A lock that is lost in one only means that a batch is played twice.
   worker.on("error", () => {});
   await worker.waitUntilReady();
   onNotice(
@@ -62,7 +65,7 @@ export async function work({ queue, workers: given, onNotice }: WorkOptions): Pr
   };
 }
 
-/** A machine may go down by chance, but hardly three under one batch. */
+/** How many workers may die during one batch before it is given up. One may die by chance, but hardly three. */
 const MAX_TRIES = 3;
 
 /** Runs `play`, and keeps count of the times that it never ended. Throws for a batch that has had all its tries. */

@@ -1,0 +1,44 @@
+import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
+import { HEAP_MB } from "./task-thread.js";
+
+export interface ThreadLimits {
+  /** A thread is replaced after this many tasks, or after a task that leaves `heapMb` on its heap. */
+  readonly tasks: number;
+  readonly heapMb: number;
+  /** How long a thread may take to start and to load the project. */
+  readonly startMs: number;
+  /** A task that confirms no tick for this long is run again with guards in its loops, and that result counts. */
+  readonly suspectMs: number;
+  /** The same wait for a task with guards. It ends what they cannot, such as a regular expression that backtracks. */
+  readonly giveUpMs: number;
+  /** Stops a match that still ticks, but too slowly to finish: it may take `matchMs`, plus `msPerTick` for each tick. */
+  readonly matchMs: number;
+  readonly msPerTick: number;
+  /** How long the inspector may work on one recording or match. */
+  readonly inspectMs: number;
+}
+
+const DEFAULTS: ThreadLimits = {
+  // A new thread takes a few seconds to warm up, which is under 1% of this many matches of a small game.
+  tasks: 5000,
+  heapMb: HEAP_MB / 4,
+  // This is several times what a project may take to load, because a computer may start many threads at once.
+  startMs: 90_000,
+  suspectMs: 2000,
+  giveUpMs: GUARD_LIMIT_MS + 5000,
+  matchMs: 30_000,
+  msPerTick: 250,
+  inspectMs: 60_000,
+};
+
+let current = DEFAULTS;
+
+/** The limits that a new pool takes. */
+export function threadLimits(): ThreadLimits {
+  return current;
+}
+
+/** Gives later pools the default limits with these changes. Tests use it to reach a limit without waiting for it. */
+export function setThreadLimits(changes: Partial<ThreadLimits>): void {
+  current = { ...DEFAULTS, ...changes };
+}
