@@ -17,8 +17,8 @@ export interface PageControl extends Pick<LiveSeat, "join" | "befall" | "heal"> 
   finish(): Promise<void>;
 }
 
-/** The page's entry. `load` imports the project's config. */
-export function startBotPage(load: () => Promise<{ default: BotSource }>): void {
+/** The page's entry, which `bundleForBrowser` calls by this name. `load` imports the project's config. */
+export function startPage(load: () => Promise<{ default: BotSource }>): void {
   const reports: PageReport[] = [];
   let seat: BotSeat;
   let batching: ReturnType<typeof setInterval>;
