@@ -4,7 +4,8 @@ import { leftBy, trailTo } from "../machine/places.js";
 import type { Program } from "../machine/program.js";
 import { rewritten } from "../machine/rewrite.js";
 import type { Tracer } from "../machine/tracer.js";
-import type { Fault, MachineId } from "../results/fault.js";
+import type { Fault } from "../results/fault.js";
+import type { MachineId } from "../results/whereabouts.js";
 
 /** Where an object got its properties: from a literal, and from later assignments by name. */
 interface Making {

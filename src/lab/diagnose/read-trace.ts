@@ -3,7 +3,7 @@ import type { Call } from "../../simulate/call.js";
 import type { Program } from "../machine/program.js";
 import { rewritten } from "../machine/rewrite.js";
 import type { Tracer } from "../machine/tracer.js";
-import type { MachineId } from "../results/fault.js";
+import type { MachineId } from "../results/whereabouts.js";
 
 /** The most reads that are kept in one run. */
 const MAX_READS = 1_000_000;

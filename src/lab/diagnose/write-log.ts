@@ -5,7 +5,8 @@ import type { Call } from "../../simulate/call.js";
 import { joinPath } from "../../simulate/contexts.js";
 import { childPath, isInPath, pathsOf, targetPath, walkObjects } from "../machine/places.js";
 import type { Tracer } from "../machine/tracer.js";
-import { type Fault, isNaNFault, type MachineId } from "../results/fault.js";
+import { type Fault, isNaNFault } from "../results/fault.js";
+import type { MachineId } from "../results/whereabouts.js";
 
 /** The most writes that are noted, because each takes a stack trace. */
 const MAX_WRITES = 50_000;

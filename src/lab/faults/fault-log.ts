@@ -2,7 +2,8 @@ import type { Site, Sites } from "../../project/sites.js";
 import { generalPath } from "../../schema/diff.js";
 import { describeThrown, RuleError } from "../../simulate/call.js";
 import type { FindingKind } from "../results/check-report.js";
-import { type Fault, type MachineId, whereOn } from "../results/fault.js";
+import type { Fault } from "../results/fault.js";
+import { type MachineId, whereOn } from "../results/whereabouts.js";
 import { EndlessLoop } from "./endless-loop.js";
 import { withOrigins } from "./origins.js";
 

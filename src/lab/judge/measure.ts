@@ -1,8 +1,8 @@
 import { MetricsCollector } from "../../metrics/collector.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { Machine } from "../machine/machine.js";
-import { SERVER } from "../results/fault.js";
 import type { Measurement } from "../results/match-result.js";
+import { SERVER } from "../results/whereabouts.js";
 import type { Judge } from "./judge.js";
 
 /** A reason for not qualifying becomes a row of the report, so its length is limited. */

@@ -8,9 +8,10 @@ import type { Program } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { rerun } from "../replay/rerun.js";
-import { type Fault, SERVER } from "../results/fault.js";
+import type { Fault } from "../results/fault.js";
 import type { Sighting } from "../results/playable.js";
 import type { LabOrigin } from "../results/recording-origin.js";
+import { SERVER } from "../results/whereabouts.js";
 
 /** A fault of a live match, with that match's recording. */
 export interface LiveSighting extends Sighting {

@@ -5,7 +5,7 @@ import { type AmbientKind, createGlobals } from "../../project/globals/globals.j
 import type { Call, CallObserver, RuleFault, RuleName } from "../../simulate/call.js";
 import { changedField } from "../../simulate/changed-field.js";
 import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
-import { type MachineId, type MachineRole, whereOn } from "../results/fault.js";
+import { type MachineId, type MachineRole, whereOn } from "../results/whereabouts.js";
 import { ambientFault } from "./ambient.js";
 import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";

@@ -1,5 +1,6 @@
 import type { Call } from "../../simulate/call.js";
-import type { Fault, MachineId } from "../results/fault.js";
+import type { Fault } from "../results/fault.js";
+import type { MachineId } from "../results/whereabouts.js";
 import type { Program } from "./program.js";
 
 /** Looks closely at the calls of one tick, in a run whose purpose is to find the line of a known fault. */

@@ -9,8 +9,8 @@ import { THE_SERVER, type Thrower } from "../faults/fault-log.js";
 import { Judge } from "../judge/judge.js";
 import type { Program } from "../machine/program.js";
 import { type Conditions, conditionsOf, type Incident } from "../plan/conditions.js";
-import { clientAt } from "../results/fault.js";
 import type { MatchSpec } from "../results/match-spec.js";
+import { clientAt } from "../results/whereabouts.js";
 import { SimulatedClient } from "./simulated-client.js";
 
 const SLICE_MS = 1000;

@@ -10,8 +10,8 @@ import { Audit } from "../judge/audit/audit.js";
 import { Invariants } from "../judge/invariants.js";
 import { Machine } from "../machine/machine.js";
 import type { Program } from "../machine/program.js";
-import { type MachineId, SERVER } from "../results/fault.js";
 import type { Difference } from "../results/replay-report.js";
+import { type MachineId, SERVER } from "../results/whereabouts.js";
 
 /** How often the audit gets the chance to load a fresh instance. */
 const REFRESH_MS = 1000;

@@ -2,26 +2,7 @@ import * as v from "valibot";
 import type { Site } from "../../project/sites.js";
 import { FINDING_KINDS, type FindingKind } from "./check-report.js";
 import { maybe, maybeText, number, text } from "./shapes.js";
-
-const ROLES = ["server", "client", "checker"] as const;
-
-/**
- * What a machine does in a match. The server decides the confirmed ticks, also when it is the host of peers. A client
- * plays one seat. A checker takes no part, and only runs code again for the lab.
- */
-export type MachineRole = (typeof ROLES)[number];
-
-/** One machine of a match. Its name tells it from the others, and its role decides how its faults are treated. */
-export interface MachineId {
-  readonly name: string;
-  readonly role: MachineRole;
-}
-
-export const SERVER: MachineId = { name: "server", role: "server" };
-
-export function clientAt(seat: number): MachineId {
-  return { name: `seat ${seat}`, role: "client" };
-}
+import { type MachineRole, ROLES, type Whereabouts } from "./whereabouts.js";
 
 /** The codes that are more exact than a kind. They are stored in campaigns, so none may be renamed. */
 const EXACT_CODES = [
@@ -51,16 +32,6 @@ const EXACT_CODES = [
 
 /** What exactly went wrong. A fault that needs no finer distinction has its kind as its code. */
 export type FaultCode = FindingKind | (typeof EXACT_CODES)[number];
-
-/** The call in which a fault showed. */
-export interface Whereabouts {
-  /** The machine's name. */
-  readonly machine: string;
-  readonly role: MachineRole;
-  /** The name of the rule, or of whatever else was running, such as "bot" or "renderer". */
-  readonly rule: string;
-  readonly seat: number | null;
-}
 
 /** One fault, as one match first showed it. */
 export interface Fault {
@@ -97,10 +68,6 @@ export const STORED_FAULT = v.object({
 });
 
 type StoredFault = v.InferOutput<typeof STORED_FAULT>;
-
-export function whereOn({ name, role }: MachineId, rule: string, seat: number | null = null): Whereabouts {
-  return { machine: name, role, rule, seat };
-}
 
 /** Whether the fault is that a match hung or ended the worker that played it. */
 export function isWorkerLoss({ code }: Fault): boolean {

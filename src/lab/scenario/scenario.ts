@@ -19,7 +19,7 @@ import { makePlan } from "../plan/plan.js";
 import { specOf } from "../plan/specs.js";
 import { rerun } from "../replay/rerun.js";
 import type { Report } from "../results/check-report.js";
-import { SERVER } from "../results/fault.js";
+import { SERVER } from "../results/whereabouts.js";
 import { RunTally } from "../tally/run-tally.js";
 import { ScriptedSeat } from "./seat.js";
 import type { Scenario, ScenarioOptions } from "./types.js";

@@ -11,7 +11,7 @@ import { ambientFault } from "../../machine/ambient.js";
 import type { LoadPlace } from "../../machine/load-calls.js";
 import { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
-import { SERVER, whereOn } from "../../results/fault.js";
+import { SERVER, whereOn } from "../../results/whereabouts.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
 import { Novelty } from "./novelty.js";
 import { RoundingWatch } from "./rounding-watch.js";

@@ -6,7 +6,7 @@ import { changedField } from "../../../simulate/changed-field.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import type { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
-import { whereOn } from "../../results/fault.js";
+import { whereOn } from "../../results/whereabouts.js";
 
 /** Asks a bot for its inputs, and checks that it only looks at what it is shown and answers within the schema. */
 export class BotWatch {

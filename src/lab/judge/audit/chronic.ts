@@ -2,7 +2,7 @@ import type { Explanation } from "../../../explain/explanation.js";
 import type { LoadedConfig } from "../../../project/config/config.js";
 import { generalPath } from "../../../schema/diff.js";
 import type { FaultLog } from "../../faults/fault-log.js";
-import { SERVER, whereOn } from "../../results/fault.js";
+import { SERVER, whereOn } from "../../results/whereabouts.js";
 
 /** By default, a field may be corrected in this share of a player's snapshots. */
 const DEFAULT_BUDGET_PCT = 50;

@@ -12,7 +12,7 @@ import { EndlessLoop } from "../../faults/endless-loop.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import type { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
-import { type Whereabouts, whereOn } from "../../results/fault.js";
+import { type Whereabouts, whereOn } from "../../results/whereabouts.js";
 import { BLANK_CANVAS } from "./blank-canvas.js";
 
 /** The earlier match is long enough for a module's counters to move and its caches to fill. */

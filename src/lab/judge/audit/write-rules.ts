@@ -6,7 +6,7 @@ import { diff } from "../../../schema/diff.js";
 import { changedField } from "../../../simulate/changed-field.js";
 import type { Move, Tick } from "../../../simulate/tick.js";
 import type { FaultLog } from "../../faults/fault-log.js";
-import { SERVER, whereOn } from "../../results/fault.js";
+import { SERVER, whereOn } from "../../results/whereabouts.js";
 
 const WHERE = whereOn(SERVER, "move");
 

@@ -14,7 +14,7 @@ import { systemClock } from "../../../transport/system-clock.js";
 import { BotWatch } from "../../judge/audit/bot-watch.js";
 import { ClientNetwork } from "../../match/client-network.js";
 import type { Incident } from "../../plan/conditions.js";
-import { clientAt } from "../../results/fault.js";
+import { clientAt } from "../../results/whereabouts.js";
 import type { Invitation, LiveSeat, SeatBooks, SeatOwner, SeatPlan, Ticket } from "./seat.js";
 
 /** WebRTC measures anew about this often at first, and less often later. */
