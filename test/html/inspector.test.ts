@@ -10,7 +10,7 @@ import { patched, patchOf } from "../../src/lab/results/patch.js";
 import { bookmarkOf, selectedOf } from "../../src/report/html/page/inspector/place.js";
 import { UnpackedLog } from "../../src/report/html/page/inspector/unpacked-log.js";
 import { checkFiles, duelFiles, edit } from "../lab/support.js";
-import { editGame, FREEZE, record, tagProject } from "../replay/support.js";
+import { editGame, FREEZE, record, suspectHangsEarly, tagProject } from "../replay/support.js";
 import { tagFiles, writeProject } from "../support/project.js";
 
 const ROOMY = { maxBytes: 2_000_000, trustCode: true };
@@ -103,6 +103,7 @@ test("a live room's recording shows its states under any rules, and its causes w
   expect(film.inspection.notes).toEqual([expect.stringContaining("holds no packets")]);
 
   editGame(project, "if (player.frozenTicks > 0) {", "for (;;); if (player.frozenTicks > 0) {");
+  suspectHangsEarly();
   const small = await open({ maxBytes: 8000 });
   expect(JSON.stringify(small.inspection).length).toBeLessThan(8000);
   expect(small.state(states.length - 1)).toEqual(states.at(-1));

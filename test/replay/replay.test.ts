@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { check, replay } from "../../src/lab/index.js";
 import { callCli } from "../support/call-cli.js";
 import { runCli } from "../support/project.js";
-import { editGame, FREEZE, record, tagProject } from "./support.js";
+import { editGame, FREEZE, record, suspectHangsEarly, tagProject } from "./support.js";
 
 const THROWS = `${FREEZE} throw new Error("boom");`;
 
@@ -87,6 +87,7 @@ describe("the recording of a finding", () => {
   ])(
     "shows %s again at its line, and passes once that is fixed",
     async (kind, good, bad) => {
+      if (kind === "hung") suspectHangsEarly();
       const project = tagProject();
       editGame(project, good, bad);
       const { recording, site, tick } = await plant(project);

@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { toCorrection } from "../../src/explain/describe.js";
 import { programOf } from "../../src/lab/machine/program.js";
 import { playOut } from "../../src/lab/match/run-match.js";
 import { Stage } from "../../src/lab/match/stage.js";
+import { setThreadLimits } from "../../src/lab/threads/limits.js";
 import { bundleProject } from "../../src/project/bundle.js";
 import { Recorder } from "../../src/recording/recorder.js";
 import { tagFiles, writeProject } from "../support/project.js";
@@ -12,6 +14,12 @@ import { tagFiles, writeProject } from "../support/project.js";
 export const FREEZE = "caught.frozenTicks = FREEZE_TICKS;";
 
 export const tagProject = () => writeProject(tagFiles());
+
+/** Shortens the watchdog's wait for the rest of a test. A false suspicion only has a match played again with guards. */
+export function suspectHangsEarly() {
+  setThreadLimits({ suspectMs: 250 });
+  onTestFinished(() => setThreadLimits({}));
+}
 
 export function editGame(project: string, from: string, to: string, name = "game.ts") {
   const text = readFileSync(join(project, name), "utf8");
