@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { SimulatedLink } from "../../src/index.js";
 import { Room, walker } from "../support/wired.js";
-import { film, seat, steps } from "./seated.js";
+import { sampleFrames, seat, steps } from "./seated.js";
 
 const controls = ({ held, pressed }: any) => ({ run: held("KeyD"), tap: pressed("Space") });
 
@@ -70,7 +70,7 @@ it("a tab that is hidden for two minutes keeps its seat and its link, stands sti
   client.driver.wake = wake;
   client.rest(false);
   expect(room.tick - client.view().tick).toBeLessThan(10);
-  expect(Math.max(...steps(film(room, client, 500, (view) => view.self.x)))).toBe(0);
+  expect(Math.max(...steps(sampleFrames(room, client, 500, (view) => view.self.x)))).toBe(0);
   keys.down("KeyD");
   room.run(1000);
   expect(client.view().self.x - x).toBeGreaterThanOrEqual(58);

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { defineGame, t } from "../../src/index.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
-import { film, seat } from "./seated.js";
+import { sampleFrames, seat } from "./seated.js";
 
 let hitsRun = 0;
 
@@ -40,7 +40,7 @@ function start(network = { rttMs: 300 }, options = {}) {
   const { client } = seat(room, { onEvent: ({ name }: any) => confirmed.push(name), ...options });
   const other = seat(room, {}, { rttMs: 0 }).client;
   const log = (durationMs: number) =>
-    film(room, client, durationMs, (view) => [
+    sampleFrames(room, client, durationMs, (view) => [
       ...view.effects.map(
         (effect: any) => `${effect.predicted ? "predicted" : "confirmed"} ${effect.name} ${effect.id}`,
       ),
@@ -93,9 +93,11 @@ it("a shot on every tick has one effect each on a lossy network, and none is can
 
 it("what happens elsewhere starts when its tick is drawn", () => {
   const { room, client, other } = start();
-  film(room, client, 500, () => 0);
+  sampleFrames(room, client, 500, () => 0);
   other.send("ring");
-  const gaps = film(room, client, 1000, (view) => view.effects.map((effect: any) => view.tick - effect.tick)).flat();
+  const gaps = sampleFrames(room, client, 1000, (view) =>
+    view.effects.map((effect: any) => view.tick - effect.tick),
+  ).flat();
   expect(gaps).toHaveLength(1);
   expect(gaps[0]).toBeGreaterThanOrEqual(0);
   expect(gaps[0]).toBeLessThan(1);
@@ -130,7 +132,7 @@ it.each(["server", "lockstep", "rollback"])("in %s, a reader of only the state t
 
 it("a reader of only the state takes no cancellation, and unread effects go stale", () => {
   const { room, client, other, log } = start();
-  const hud = (durationMs) => film(room, client, durationMs, ({ state }) => state.players.length);
+  const hud = (durationMs) => sampleFrames(room, client, durationMs, ({ state }) => state.players.length);
   client.press({ swing: true });
   room.run(150);
   other.send("target", false);

@@ -3,7 +3,7 @@ import { defineGame, t } from "../../src/index.js";
 import { creatorOf } from "../../src/simulate/contexts.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
-import { film, seat, steps } from "./seated.js";
+import { sampleFrames, seat, steps } from "./seated.js";
 
 const place = t.fixed(0, 1000, 1 / 64);
 const FRAME_MS = 7;
@@ -60,13 +60,13 @@ function shooter(game, network: object = { rttMs: 160 }) {
   const room = new Room(game, { network });
   const seated = seat(room);
   const { client } = seated;
-  film(room, client, 2000, () => 0);
+  sampleFrames(room, client, 2000, () => 0);
   const real = new Set<number>();
   room.onTick = ({ state }) => {
     for (const { id } of state.world.air.bullets) real.add(id);
   };
   const watch = (durationMs: number, who = client) =>
-    film(room, who, durationMs, (view) => structuredClone(view.state.world.air.bullets), FRAME_MS);
+    sampleFrames(room, who, durationMs, (view) => structuredClone(view.state.world.air.bullets), FRAME_MS);
   const fire = () => {
     client.press({ fire: true });
     room.run(17);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { game as duel } from "../../examples/duel/game.js";
 import { defineGame, t } from "../../src/index.js";
 import { Room } from "../support/wired.js";
-import { film, seat, steps } from "./seated.js";
+import { sampleFrames, seat, steps } from "./seated.js";
 
 const place = t.fixed(0, 10_000, 0.01);
 const marks = t.entities(t.struct({ x: place }), 4);
@@ -49,9 +49,9 @@ function pair(game, held: object = { run: true }, own: object = {}) {
   const room = new Room(game, { network: { rttMs: 160 }, maxSpectators: 1 });
   const remote = seat(room, { controls: () => held });
   const me = seat(room, { controls: () => own });
-  film(room, me.client, 2000, () => 0);
+  sampleFrames(room, me.client, 2000, () => 0);
   const watch = (durationMs: number, take = (view) => view.state.players[0].x) =>
-    film(room, me.client, durationMs, take);
+    sampleFrames(room, me.client, durationMs, take);
   return { room, remote, me, watch };
 }
 
@@ -133,7 +133,7 @@ test("remotes come to rest as the match ended, and one that leaves is gone", () 
 test("a spectator draws them between snapshots", () => {
   const { room } = pair(race("predict"));
   const { client } = seat(room, { spectator: true });
-  const behind = film(room, client, 500, ({ state }) => room.player(0).x - state.players[0].x);
+  const behind = sampleFrames(room, client, 500, ({ state }) => room.player(0).x - state.players[0].x);
   expect(Math.min(...behind)).toBeGreaterThan(4);
 });
 

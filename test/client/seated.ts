@@ -47,7 +47,13 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
 }
 
 /** Draws frames for a while, and returns what `take` makes of each. */
-export function film<T>(room: Room<any>, client: any, durationMs: number, take: (view: any) => T, frameMs = 7): T[] {
+export function sampleFrames<T>(
+  room: Room<any>,
+  client: any,
+  durationMs: number,
+  take: (view: any) => T,
+  frameMs = 7,
+): T[] {
   const frames: T[] = [];
   for (let left = durationMs; left > 0; left -= frameMs) {
     room.run(frameMs);

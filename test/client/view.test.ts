@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { defineGame, t } from "../../src/index.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
-import { film, seat, steps } from "./seated.js";
+import { sampleFrames, seat, steps } from "./seated.js";
 
 const position = t.fixed(0, 10_000, 0.01);
 const degrees = (radians: number) => (radians * 180) / Math.PI;
@@ -61,9 +61,9 @@ describe("the others", () => {
     const room = new Room(game, { network: NETWORKS.wifi });
     seat(room, running, { rttMs: 0 });
     const { client } = seat(room);
-    film(room, client, 3000, () => 0);
+    sampleFrames(room, client, 3000, () => 0);
     for (const frameMs of [4, 1000 / 60, 41]) {
-      const speeds = steps(film(room, client, 10_000, (view) => view.state.players[0].x, frameMs)).map(
+      const speeds = steps(sampleFrames(room, client, 10_000, (view) => view.state.players[0].x, frameMs)).map(
         (dx) => (1000 * dx) / frameMs,
       );
       expect(Math.min(...speeds)).toBeGreaterThanOrEqual(0);
@@ -76,7 +76,7 @@ describe("the others", () => {
     const { client, links } = seat(room);
     const delayAfter = (jitterMs: number) => {
       links[0]!.setNetwork({ rttMs: 200, jitterMs });
-      film(room, client, 5000, () => 0);
+      sampleFrames(room, client, 5000, () => 0);
       return client.stats().interpolationDelayMs;
     };
     expect(delayAfter(0)).toBeCloseTo(50, 0);
@@ -88,11 +88,11 @@ describe("the others", () => {
     const room = new Room(game);
     seat(room, running);
     const { client, links } = seat(room);
-    film(room, client, 1000, () => 0);
+    sampleFrames(room, client, 1000, () => 0);
     links[0]!.cut("down", 1500);
-    const frames = film(room, client, 1200, (view) => view.state.players[0].x);
+    const frames = sampleFrames(room, client, 1200, (view) => view.state.players[0].x);
     expect(frames.at(-1)! - client.driver.end.state.players[0].x).toBeCloseTo(6, 1);
-    const ticks = film(room, client, 3000, (view) => view.tick);
+    const ticks = sampleFrames(room, client, 3000, (view) => view.tick);
     expect(Math.min(...steps(ticks))).toBeGreaterThanOrEqual(0);
     expect(room.tick - ticks.at(-1)!).toBeLessThan(12);
   });
@@ -107,7 +107,7 @@ describe("the others", () => {
       links[0]!.filter = ({ direction }) =>
         direction === "down" && room.player(0).x > 0 && dropped++ === 0 ? "drop" : undefined;
       jumper.send("shove", { by: 3, teleport });
-      const xs = distinct(film(room, client, 1000, (view) => view.state.players[0].x));
+      const xs = distinct(sampleFrames(room, client, 1000, (view) => view.state.players[0].x));
       expect(dropped).toBeGreaterThan(1);
       if (teleport) expect(xs).toEqual([0, 3]);
       else expect(xs.length).toBeGreaterThan(2);
@@ -123,10 +123,10 @@ describe("the others", () => {
       [179, 181],
     ] as const) {
       turner.send("turn", { to: from });
-      film(room, client, 500, () => 0);
+      sampleFrames(room, client, 500, () => 0);
       turner.send("turn", { to });
       const drawn = distinct(
-        film(room, client, 500, (view) => (degrees(view.state.players[0].heading) - from + 720.5) % 360),
+        sampleFrames(room, client, 500, (view) => (degrees(view.state.players[0].heading) - from + 720.5) % 360),
       );
       expect(drawn.length).toBeGreaterThan(4);
       expect(Math.max(...drawn)).toBeLessThan(2.6);
@@ -137,9 +137,9 @@ describe("the others", () => {
     const room = new Room(game);
     const { client } = seat(room);
     client.send("ball", "jump");
-    expect(distinct(film(room, client, 500, (view) => view.state.world.balls[0].x))).toEqual([0, 5]);
+    expect(distinct(sampleFrames(room, client, 500, (view) => view.state.world.balls[0].x))).toEqual([0, 5]);
     client.send("ball", "replace");
-    expect(distinct(film(room, client, 500, (view) => view.state.world.balls[0].x))).toEqual([5, 50]);
+    expect(distinct(sampleFrames(room, client, 500, (view) => view.state.world.balls[0].x))).toEqual([5, 50]);
   });
 
   it("come to rest exactly as the match ended", () => {
@@ -147,7 +147,7 @@ describe("the others", () => {
     const runner = seat(room, running).client;
     const { client, statuses } = seat(room);
     runner.send("stop");
-    const last = film(room, client, 1000, (view) => structuredClone(view)).at(-1)!;
+    const last = sampleFrames(room, client, 1000, (view) => structuredClone(view)).at(-1)!;
     expect(last.state).toEqual(room.match.current!.state);
     expect([last.outcome, client.outcome, statuses.at(-1)]).toEqual([7, 7, "ended"]);
   });
@@ -159,7 +159,7 @@ describe("the own player", () => {
     const { client, keys } = seat(room, { controls: ({ held }: any) => ({ run: held("KeyD") }) });
     room.run(8000);
     keys.down("KeyD");
-    const xs = film(room, client, 2000, (view) => view.self.x, 4);
+    const xs = sampleFrames(room, client, 2000, (view) => view.self.x, 4);
     expect(xs[5]).toBeGreaterThan(0);
     for (const dx of steps(xs.slice(6))) expect(dx).toBeCloseTo(0.24, 1);
     const view = client.view();
@@ -173,7 +173,10 @@ describe("the own player", () => {
       corrections.push({ from: seen.x, to: settled.x, ...rest });
     const { client } = seat(room, { onCorrection, ...options });
     client.send("shove", { by, teleport });
-    const frames = film(room, client, 1500, (view) => ({ drawn: view.self.x, predicted: client.driver.end.self.x }));
+    const frames = sampleFrames(room, client, 1500, (view) => ({
+      drawn: view.self.x,
+      predicted: client.driver.end.self.x,
+    }));
     expect(distinct(frames.map(({ predicted }) => predicted))).toEqual([0, by]);
     return { drawn: frames.map(({ drawn }) => drawn), corrections, client };
   };
@@ -201,7 +204,7 @@ describe("the own player", () => {
     const room = new Room(game);
     const { client } = seat(room);
     client.press({ blink: true });
-    expect(distinct(film(room, client, 500, (view) => view.self.x, 1))).toEqual([0, 20]);
+    expect(distinct(sampleFrames(room, client, 500, (view) => view.self.x, 1))).toEqual([0, 20]);
   });
 
   it("has the server's ghost behind it only when that is asked for", () => {

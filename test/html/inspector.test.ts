@@ -17,8 +17,8 @@ const ROOMY = { maxBytes: 2_000_000, trustCode: true };
 
 async function follow(set, link) {
   const [, id, query] = /^#\/inspect\/(\d+)\?(.*)$/.exec(link);
-  const film = await UnpackedLog.open(set.inspections.find((each) => each.id === id));
-  return { film, place: bookmarkOf(film, new URLSearchParams(query)) };
+  const log = await UnpackedLog.open(set.inspections.find((each) => each.id === id));
+  return { log, place: bookmarkOf(log, new URLSearchParams(query)) };
 }
 
 test("a patch turns one value of a schema into another, and leaves the first alone", () => {
@@ -46,20 +46,20 @@ test("each pattern's link leads to its own example, in its own mode, among packe
   const authorities = new Set();
   for (const [index, { example }] of report.corrections.patterns.entries()) {
     if (set.links.patterns[index] === null) continue;
-    const { film, place } = await follow(set, set.links.patterns[index]);
-    authorities.add(film.reel.authority);
-    expect(film.inspection.facts).toContain(`${example.mode} mode`);
-    expect(selectedOf(film, place)).toMatchObject({
+    const { log, place } = await follow(set, set.links.patterns[index]);
+    authorities.add(log.tickLog.authority);
+    expect(log.inspection.facts).toContain(`${example.mode} mode`);
+    expect(selectedOf(log, place)).toMatchObject({
       tick: example.tick,
       seat: example.seat,
       text: example.explanation,
     });
-    expect(film.players(place.tick, place.seat).predicted).toBeDefined();
-    expect(film.reel.packets.some(([, , , flightMs]) => flightMs > 20)).toBe(true);
+    expect(log.players(place.tick, place.seat).predicted).toBeDefined();
+    expect(log.tickLog.packets.some(([, , , flightMs]) => flightMs > 20)).toBe(true);
     // A misprediction lasts until the client hears of it, which under a server takes a round trip.
-    const wrong = film.reel.frames.filter((frame) => frame.predicted?.[place.seat]).length;
+    const wrong = log.tickLog.frames.filter((frame) => frame.predicted?.[place.seat]).length;
     expect(wrong).toBeGreaterThan(example.mode === "server" ? 10 : 0);
-    expect(wrong).toBeLessThan(film.reel.frames.length * 0.75);
+    expect(wrong).toBeLessThan(log.tickLog.frames.length * 0.75);
   }
   expect([...authorities].sort()).toEqual(["Sequencer", "Server"]);
   expect(await runInNewContext(`${set.script}; ${RENDERER_GLOBAL}()`)).toBeTypeOf("function");
@@ -73,15 +73,15 @@ test("a finding's recording keeps its causes when the rules change, moves with i
   renameSync(report.out, moved);
   const file = join(moved, basename(finding.recording));
   const set = await inspectReport(report, moved, ROOMY);
-  const { film, place } = await follow(set, set.links.findings[0]);
+  const { log, place } = await follow(set, set.links.findings[0]);
   expect(place.tick).toBe(finding.tick);
   expect(set.script).toBeNull();
-  expect(film.inspection.fault.message).toContain("<b>boom</b>");
-  expect(film.reel.corrections[0].calls).toMatchObject([{ rule: "step", did: "wrote", events: ["tagged"] }]);
+  expect(log.inspection.fault.message).toContain("<b>boom</b>");
+  expect(log.tickLog.corrections[0].calls).toMatchObject([{ rule: "step", did: "wrote", events: ["tagged"] }]);
 
   const changed = writeProject(edit(tagFiles(), "game.ts", "RUN_SPEED = 6", "RUN_SPEED = 2"));
   const later = await inspectRecording(file, changed, ROOMY);
-  expect(later.inspections[0].reel).toBe(film.inspection.reel);
+  expect(later.inspections[0].reel).toBe(log.inspection.reel);
 
   rmSync(file);
   const without = await inspectReport({ ...report, corrections: { patterns: [] } }, moved, ROOMY);
@@ -95,12 +95,12 @@ test("a live room's recording shows its states under any rules, and its causes w
   const { file, states, explanations } = await record(project);
   const open = async (options = ROOMY) =>
     UnpackedLog.open((await inspectRecording(file, project, options)).inspections[0]);
-  const film = await open();
-  expect(states.map((_, tick) => film.state(tick))).toEqual(states);
-  expect(film.reel.corrections.map(({ text }) => text).sort()).toEqual(
+  const log = await open();
+  expect(states.map((_, tick) => log.state(tick))).toEqual(states);
+  expect(log.tickLog.corrections.map(({ text }) => text).sort()).toEqual(
     explanations.map((one) => one.explanation).sort(),
   );
-  expect(film.inspection.notes).toEqual([expect.stringContaining("holds no packets")]);
+  expect(log.inspection.notes).toEqual([expect.stringContaining("holds no packets")]);
 
   editGame(project, "if (player.frozenTicks > 0) {", "for (;;); if (player.frozenTicks > 0) {");
   suspectHangsEarly();
@@ -108,7 +108,7 @@ test("a live room's recording shows its states under any rules, and its causes w
   expect(JSON.stringify(small.inspection).length).toBeLessThan(8000);
   expect(small.state(states.length - 1)).toEqual(states.at(-1));
   expect(small.inspection.notes[0]).toMatch(/^To fit the page, only ticks \d+ to 600 of 0 to 600/);
-  expect(small.reel.corrections.at(-1)).toMatchObject({ cause: null, text: expect.stringContaining("predicted") });
+  expect(small.tickLog.corrections.at(-1)).toMatchObject({ cause: null, text: expect.stringContaining("predicted") });
 });
 
 test("a file that is no recording is refused in one sentence, and lanes that make no sense are passed over", async () => {

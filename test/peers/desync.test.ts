@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Recording } from "../../src/recording/recording.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { arena } from "./arena.js";
-import { film, LOSSY, MODES, Party, restless, seeds } from "./party.js";
+import { LOSSY, MODES, Party, restless, sampleFrames, seeds } from "./party.js";
 
 const BUG_TICK = 240;
 
@@ -33,7 +33,7 @@ describe.each(MODES)("a desync in %s", (mode) => {
   ])("of size %i is drawn and counted as %o", (size, repairs) => {
     const party = new Party(game);
     const [, wrong] = party.seat({}, wrongBy(size));
-    const drawn = film(wrong, 3000, (view) => view.state.players[0].x);
+    const drawn = sampleFrames(wrong, 3000, (view) => view.state.players[0].x);
     const wayBack = drawn.slice(drawn.lastIndexOf(size)).filter((x) => x > size / 10 && x < size);
     expect([drawn.includes(size), drawn.at(-1), wayBack.length > 10]).toEqual([true, 0, repairs.smoothed === 1]);
     expect(wayBack.length === 0).toBe(repairs.snapped === 1);

@@ -258,7 +258,7 @@ export function restless(seed: number, everyTicks = 4) {
 }
 
 /** Draws frames for a while, and returns what `take` makes of each. */
-export function film<T>(peer: Peer, durationMs: number, take: (view: any) => T, frameMs = 7): T[] {
+export function sampleFrames<T>(peer: Peer, durationMs: number, take: (view: any) => T, frameMs = 7): T[] {
   return seeds(Math.ceil(durationMs / frameMs)).map(() => {
     peer.party.run(frameMs);
     return take(peer.client.view());

@@ -2,10 +2,10 @@ import { describe, expect, test } from "vitest";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { steps } from "../client/seated.js";
 import { arena } from "./arena.js";
-import { film, MODES, Party, type Peer, restless } from "./party.js";
+import { MODES, Party, type Peer, restless, sampleFrames } from "./party.js";
 
 const effectsOf = (peer: Peer, durationMs: number) =>
-  film(peer, durationMs, ({ effects, cancelled }) => [
+  sampleFrames(peer, durationMs, ({ effects, cancelled }) => [
     ...effects.map(({ predicted, id }: any) => `${predicted ? "predicted" : "confirmed"} ${id}`),
     ...cancelled.map(({ id }: any) => `cancelled ${id}`),
   ]).flat();
@@ -20,7 +20,7 @@ describe.each(MODES)("the view in %s", (mode) => {
     party.run(3000);
     for (const peer of others) {
       for (const frameMs of [4, 1000 / 60, 41]) {
-        const drawn = film(peer, 5000, (view) => view.state.players[0].x, frameMs);
+        const drawn = sampleFrames(peer, 5000, (view) => view.state.players[0].x, frameMs);
         const speeds = steps(drawn).map((dx) => (1000 * dx) / frameMs);
         expect(Math.max(...speeds)).toBeLessThan(80);
         expect(Math.min(...speeds)).toBeGreaterThanOrEqual(0);
@@ -35,7 +35,7 @@ describe.each(MODES)("the view in %s", (mode) => {
     for (const peer of [host, guest]) {
       guest.link.cut("down", 150);
       peer.client.press({ blink: true });
-      const drawn = film(guest, 1000, (view) => view.state.players[peer.client.seat].x, 3);
+      const drawn = sampleFrames(guest, 1000, (view) => view.state.players[peer.client.seat].x, 3);
       expect([...new Set(drawn)]).toEqual([0, 20]);
     }
     expect(guest.depths.length > 0).toBe(mode === "rollback");
@@ -94,7 +94,7 @@ describe("a rollback", () => {
     const { party, host, guest } = duel();
     host.held = { run: true };
     const simulated = () => (guest.follower.original.players[0] as any).x;
-    const frames = film(guest, 1200, (view) => [view.state.players[0].x, simulated()]);
+    const frames = sampleFrames(guest, 1200, (view) => [view.state.players[0].x, simulated()]);
     const [drawn, actual] = [0, 1].map((column) => frames.map((frame) => frame[column])) as [number[], number[]];
     expect(Math.max(...steps(actual))).toBeGreaterThanOrEqual(8);
     expect(Math.max(...steps(drawn))).toBeLessThan(2);

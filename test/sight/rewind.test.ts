@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { modelOf } from "../../src/game/model.js";
 import { grantSeen } from "../../src/simulate/rewind.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
-import { film, seat } from "../client/seated.js";
+import { sampleFrames, seat } from "../client/seated.js";
 import { Room } from "../support/wired.js";
 
 const RADIUS = 0.3;
@@ -57,7 +57,7 @@ function shoot(netcode, network) {
   const room = new Room(gallery(netcode), { network });
   let [drawn, ticks] = [null, 0];
   const { client } = seat(room, { controls: () => ({ aim: ticks++ % 6 === 0 ? drawn : null }) });
-  film(room, client, 60_000, (view) => (drawn = view.state.world.targets[0].x));
+  sampleFrames(room, client, 60_000, (view) => (drawn = view.state.world.targets[0].x));
   const scores = room.events.filter(({ name }) => name === "scored").map(({ data }) => data);
   expect(scores.map(({ shots }) => shots)).toEqual(scores.map((_, index) => index + 1));
   return { shots: scores.length, hitPct: (100 * scores.filter(({ hit }) => hit).length) / scores.length };
