@@ -6,7 +6,7 @@ import { LIMITS, type Limits } from "../server/limits.js";
 import { loadWebRtc } from "../server/webrtc/library.js";
 import { type Print, printError } from "./output.js";
 import { json } from "./parse.js";
-import { addPlaceFlags, addSignalLimits, inFlags, numeric, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
+import { addPlaceFlags, addSignalLimits, flagAt, numeric, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
 import { signalled } from "./signalled.js";
 
 const AFTER_HELP = `
@@ -66,6 +66,7 @@ async function run(project: string, flags: ServeFlags, print: Print): Promise<vo
     throw new UsageError(`--settings takes a JSON object, not ${show(settings)}.`);
   // Help and a mistyped flag need not wait for the bundler to load.
   const { serve } = await import("../dev/serve/serve.js");
+  const { OptionError } = await import("../server/options.js");
   const server = await serve({
     project,
     port,
@@ -84,7 +85,8 @@ async function run(project: string, flags: ServeFlags, print: Print): Promise<vo
     signalling: flags.signalling && { iceServers, limits: signalLimitsIn(flags) },
     warn: printError,
   }).catch((error: unknown) => {
-    throw error instanceof UsageError ? new UsageError(inFlags(error.message)) : error;
+    const cause = error instanceof UsageError ? error.cause : undefined;
+    throw cause instanceof OptionError ? new UsageError(`${flagAt(cause.path)} ${cause.requirement}`) : error;
   });
   const library = flags.datagrams ? await loadWebRtc() : "datagrams are off";
   const stopped = untilStopped(server, flags.drainMs as number, print);

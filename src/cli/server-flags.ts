@@ -70,12 +70,10 @@ export function numeric(name: string, meaning: string, fallback: number): Option
   return new Option(`${flag} <n>`, meaning).argParser(parse).default(fallback).env(variable);
 }
 
-/** A message about one of the server's options, as one about the flag that set it. */
-export function inFlags(message: string): string {
-  return message.replace(/^The option (\S+)/, (_, path: string) => {
-    const known = Object.entries(FLAG_OF).find(([option]) => path.startsWith(option));
-    if (known === undefined) return flagOf(path.replace("signalling.limits.", "signal-").replace("limits.", ""));
-    const inside = path.slice(known[0].length).replace(/^\.\d+\.?/, "");
-    return inside === "" ? known[1] : `In ${known[1]}, ${inside}`;
-  });
+/** What a message calls the server's option at `path`: the flag that set it, or a place inside that flag's value. */
+export function flagAt(path: string): string {
+  const known = Object.entries(FLAG_OF).find(([option]) => path.startsWith(option));
+  if (known === undefined) return flagOf(path.replace("signalling.limits.", "signal-").replace("limits.", ""));
+  const inside = path.slice(known[0].length).replace(/^\.\d+\.?/, "");
+  return inside === "" ? known[1] : `In ${known[1]}, ${inside}`;
 }

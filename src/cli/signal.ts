@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UsageError } from "../node/usage-error.js";
 import type { Print } from "./output.js";
-import { addPlaceFlags, addSignalLimits, inFlags, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
+import { addPlaceFlags, addSignalLimits, flagAt, type PlaceFlags, signalLimitsIn } from "./server-flags.js";
 import { signalled } from "./signalled.js";
 
 const AFTER_HELP = `
@@ -21,12 +21,13 @@ export function addSignal(program: Command, print: Print): void {
 
 async function run(flags: PlaceFlags, print: Print): Promise<void> {
   const { port, host, iceServers, origin: origins, trustProxy: trustedProxies } = flags;
-  const { SetupError } = await import("../server/options.js");
+  const { OptionError, SetupError } = await import("../server/options.js");
   const { startSignalServer } = await import("../server/signalling/standalone.js");
   const limits = signalLimitsIn(flags);
   const server = await startSignalServer({ port, host, iceServers, origins, trustedProxies, limits }).catch((error) => {
     if (!(error instanceof SetupError)) throw error;
-    throw new UsageError(inFlags(error.message.replace(/^The option limits/, "The option signalling.limits")));
+    if (!(error instanceof OptionError)) throw new UsageError(error.message);
+    throw new UsageError(`${flagAt(error.path.replace(/^limits\./, "signalling.limits."))} ${error.requirement}`);
   });
   const stopped = signalled();
   print(`Signalling on ${server.url}\n`);

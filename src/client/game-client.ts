@@ -21,6 +21,9 @@ import type { View } from "./view.js";
 /** How long to wait for the answer to the hello once the server has accepted the link. */
 const WELCOME_MS = 3 * TIMEOUT_MS;
 
+/** A client has waited as long as it will for the server. */
+export class GaveUpError extends Error {}
+
 /** What a client needs from its machine. `connect` gives it a browser's; the lab and the tests give their own. */
 export interface Surroundings {
   readonly clock: Clock;
@@ -196,7 +199,7 @@ export class GameClient implements Client<GameSchemas> {
     const { clock, dial } = this.#surroundings;
     if (clock.now() > this.#giveUpAtMs) {
       const why = this.#welcomed ? "did not come back in time" : "took the connection and never answered";
-      this.#close(new Error(`The server ${why}. Check the network, and join again.`));
+      this.#close(new GaveUpError(`The server ${why}. Check the network, and join again.`));
       return;
     }
     dial(

@@ -28,11 +28,11 @@ function heartbeat(tick: number): void {
   status[Status.tick] = tick;
 }
 
-async function programFor({ bundle, guard }: Task): Promise<Program> {
+async function programFor({ bundle, guardMs }: Task): Promise<Program> {
   if (loaded?.id !== bundle.id)
     loaded = { id: bundle.id, plain: { ...(await programOf(readShared(bundle))), heartbeat } };
-  if (!guard) return loaded.plain;
-  loaded.withGuards ??= guarded(loaded.plain);
+  if (guardMs === null) return loaded.plain;
+  loaded.withGuards ??= guarded(loaded.plain, guardMs);
   return loaded.withGuards;
 }
 

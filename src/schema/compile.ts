@@ -9,6 +9,7 @@ import type { Part } from "./part.js";
 import { trimPath } from "./path.js";
 import { signatureOf } from "./signature.js";
 import { type BackEnd, looping } from "./struct.js";
+import { childrenOf, unwrapped } from "./walk.js";
 
 export type { ValueFault } from "./faults.js";
 export type { Ops } from "./ops.js";
@@ -18,8 +19,8 @@ const MAX_CACHED_SCHEMAS = 512;
 const DEFAULT_PRECISION = 0.001;
 
 function isScalar(node: SchemaNode): boolean {
-  if ("inner" in node) return node.inner === null || isScalar(node.inner);
-  return node.kind !== "struct" && node.kind !== "list" && node.kind !== "keyed";
+  const bare = unwrapped(node);
+  return bare.kind !== "struct" && childrenOf(bare).length === 0;
 }
 
 function settling<T>({ settle, copy, create }: Part<T>): Ops<T>["settle"] {

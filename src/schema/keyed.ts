@@ -48,7 +48,9 @@ function settling({ item, key, keyOf, maxKey, maxLength }: KeyedLayout): Part<un
       if (!isKey(rawKey, maxKey)) {
         const what = isStructLike(rawItem) ? `its ${key} is ${describe(rawKey)}` : `it is ${describe(rawItem)}`;
         const rule = `Each needs an integer ${key} from 0 to ${maxKey}.`;
-        report(faults, "bad-value", "", `The item at position ${i} was dropped: ${what}. ${rule}`);
+        const isEntity = key === "id" && isStructLike(rawItem);
+        const code = Number.isNaN(rawKey) ? (isEntity ? "nan-id" : "nan-value") : isEntity ? "bad-id" : undefined;
+        report(faults, "bad-value", "", `The item at position ${i} was dropped: ${what}. ${rule}`, code);
         continue;
       }
       if (count === into.length) into.push(create());

@@ -17,6 +17,18 @@ export class SetupError extends Error {
   override readonly name = "SetupError";
 }
 
+/** One option is wrong. Its parts are kept apart, so that a command can name the flag in place of the option. */
+export class OptionError extends SetupError {
+  constructor(
+    /** Such as "limits.rooms". */
+    readonly path: string,
+    /** The rest of the sentence, such as "must be a whole number." */
+    readonly requirement: string,
+  ) {
+    super(`The option ${path} ${requirement}`);
+  }
+}
+
 /** Each schema's message completes "… must be". */
 const whole = (min: number, max: number) =>
   v.custom((n) => Number.isInteger(n) && Number(n) >= min && Number(n) <= max, `a whole number from ${min} to ${max}`);
@@ -144,8 +156,8 @@ function checkAgainst(
   const issue = v.safeParse(schema, given, { abortEarly: true }).issues?.[0];
   if (issue !== undefined) {
     const path = v.getDotPath(issue);
-    const subject = path === null ? `${caller}'s argument` : `The option ${path}`;
-    throw new SetupError(`${subject} must be ${issue.message}${/[.?]$/.test(issue.message) ? "" : "."}`);
+    const requirement = `must be ${issue.message}${/[.?]$/.test(issue.message) ? "" : "."}`;
+    throw path === null ? new SetupError(`${caller}'s argument ${requirement}`) : new OptionError(path, requirement);
   }
   if (given.server !== undefined && (given.port !== undefined || given.host !== undefined)) {
     throw new SetupError(

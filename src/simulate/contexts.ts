@@ -133,7 +133,7 @@ export class Contexts {
     const type = this.#model.events.byName.get(name);
     if (type === undefined) {
       const message = `the event ${this.#model.events.unknown(name)}`;
-      this.#fault({ kind: "not-in-schema", path: `events.${String(name)}`, message });
+      this.#fault({ kind: "not-in-schema", code: "unknown-event", path: `events.${String(name)}`, message });
       return;
     }
     if (this.events.length >= MAX_EVENTS_PER_TICK) {

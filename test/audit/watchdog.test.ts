@@ -53,8 +53,8 @@ test.for<[string, string, Parts]>([
   expectFound(kind, parts, [1, 2]),
 );
 
-// Each of these waits for seconds of real time, so they wait together.
 test("a slow loop, one that allocates, and one round a loop that ends are hung", async () => {
+  setThreadLimits({ suspectMs: 250, guardMs: 750 });
   const statements = [
     'do "ab".repeat(5e4).split(""); while (world.round > 0); // <-',
     "for (const all = []; ; ) all.push(new Array(2000).fill(0)); // <-",

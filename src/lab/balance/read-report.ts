@@ -9,8 +9,6 @@ import { BALANCE_FORMAT, type Measured, playedIn } from "../results/balance-repo
 import { MEASURED } from "../results/balance-shapes.js";
 import type { LocatedRun } from "./run-matches.js";
 
-export { MEASURED };
-
 const MAKE = "Make one with: tickproof balance --out DIR";
 
 /** Reads a saved balance report, from its file or its folder. Whatever is wrong with it is thrown as one UsageError. */

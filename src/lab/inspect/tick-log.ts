@@ -6,6 +6,7 @@ import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import type { Recording } from "../../recording/recording.js";
 import { describeValue } from "../../schema/describe-changes.js";
 import { nodeOf } from "../../schema/node.js";
+import { childAt } from "../../schema/walk.js";
 import { Journal } from "../../simulate/journal.js";
 import type { Tick } from "../../simulate/tick.js";
 import { bareCorrection, inspectedCorrection, predictionPatch } from "../match/lane-correction.js";
@@ -113,7 +114,7 @@ function setTimes(frames: Frame[], firstTick: number, tickMs: number, known: Map
 function mapOf({ game }: Model): TickLog["map"] {
   const player = nodeOf(game.player);
   const [x, y] = ["x", "y"].map((name): [number, number] | undefined => {
-    const node = player.kind === "struct" ? player.fields.find((field) => field.name === name)?.node : undefined;
+    const node = childAt(player, name);
     return node !== undefined && "min" in node && node.max > node.min ? [node.min, node.max] : undefined;
   });
   return x && y ? { x, y } : null;

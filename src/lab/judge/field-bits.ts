@@ -1,6 +1,7 @@
 import { BitWriter } from "../../schema/bits.js";
 import { compile, type Ops } from "../../schema/compile.js";
 import { type SchemaNode, schemaOf } from "../../schema/node.js";
+import { forEachChild, unwrapped } from "../../schema/walk.js";
 
 type Bag = Record<string, unknown>;
 
@@ -28,28 +29,20 @@ export class FieldBits {
   }
 
   #weighParts(path: string, node: SchemaNode, value: unknown, base: unknown): number {
+    if (!isContainer(node)) return 0;
+    const parent = unwrapped(node);
     let bits = 0;
-    if (node.kind === "unpredicted") return this.#weighParts(path, node.inner, value, base);
-    if (node.kind === "optional" && value !== null)
-      return this.#weighParts(path, node.inner, value, base ?? opsOf(node.inner).create());
-    if (node.kind === "struct") {
-      for (const { name, node: field } of node.fields) {
-        // It is on the wire as a flag at most, which stays with its struct.
-        if (field.kind === "serverOnly") continue;
-        bits += this.weigh(path === "" ? name : `${path}.${name}`, field, (value as Bag)[name], (base as Bag)[name]);
-      }
-    } else if (node.kind === "list" || node.kind === "keyed") {
-      const keyOf = (item: Bag, index: number): unknown => (node.kind === "keyed" ? item[node.key] : index);
-      const earlier = new Map((base as Bag[]).map((item, index) => [keyOf(item, index), item]));
-      for (const [index, item] of (value as Bag[]).entries()) {
-        const key = keyOf(item, index);
-        const blank = (): unknown => {
-          const made = opsOf(node.item).create();
-          return node.kind === "keyed" ? { ...(made as Bag), [node.key]: key } : made;
-        };
-        bits += this.weigh(`${path}[]`, node.item, item, earlier.has(key) ? earlier.get(key) : blank());
-      }
-    }
+    forEachChild(parent, value, base, (child, part, earlier, key) => {
+      const isField = parent.kind === "struct";
+      // A server-only field is on the wire as a flag at most, which stays with its struct.
+      if (isField && child.kind === "serverOnly") return;
+      const blank = (): unknown => {
+        const made = opsOf(child).create();
+        return "key" in parent ? { ...(made as Bag), [parent.key]: key } : made;
+      };
+      const childPath = isField ? (path === "" ? `${key}` : `${path}.${key}`) : `${path}[]`;
+      bits += this.weigh(childPath, child, part, earlier === undefined ? blank() : earlier);
+    });
     return bits;
   }
 }

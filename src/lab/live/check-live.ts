@@ -10,10 +10,11 @@ import { lostMatch } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { saveFindings } from "../tally/conclude.js";
 import type { CheckRun } from "../tally/run-tally.js";
+import { LostJob } from "../threads/lost-job.js";
 import { findChromium } from "./chromium.js";
 import type { Examination } from "./examine.js";
 import type { LiveResult } from "./live-match.js";
-import { LostJob, Processes } from "./processes.js";
+import { Processes } from "./processes.js";
 
 /** A match, and its recording if it has one. */
 type Played = MatchSpec & { readonly recording: Uint8Array | null };

@@ -39,8 +39,6 @@ export type ChildMessage =
   | { result: unknown }
   | { error: string; isUsage: boolean };
 
-export { LostJob };
-
 /** Runs each job in a process of its own, under a watchdog. However this process ends, none of them is left. */
 export class Processes {
   /** The processes' temporary folder. Removing it removes a browser's profile even if its process had to be killed. */

@@ -11,7 +11,7 @@ const TURNS_PER_CHECK = 16;
 const LOOPS = ["WhileStatement", "DoWhileStatement", "ForStatement", "ForInStatement", "ForOfStatement"];
 
 /** The same program, in which a loop that does not end throws an `EndlessLoop` that names its line. */
-export function guarded(program: Program): Program {
+export function guarded(program: Program, limitMs = GUARD_LIMIT_MS): Program {
   const loops: Node[] = [];
   const enteredMs: number[] = [];
   let sinceMs: number | undefined;
@@ -20,8 +20,8 @@ export function guarded(program: Program): Program {
     sinceMs ??= nowMs;
     if (turns === TURNS_PER_CHECK) enteredMs[loop] = nowMs;
     // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
-    const isLong = nowMs - (enteredMs[loop] as number) >= GUARD_LIMIT_MS / 2;
-    if (turns < MAX_TURNS && nowMs - sinceMs < (isLong ? 1 : 2) * GUARD_LIMIT_MS) return;
+    const isLong = nowMs - (enteredMs[loop] as number) >= limitMs / 2;
+    if (turns < MAX_TURNS && nowMs - sinceMs < (isLong ? 1 : 2) * limitMs) return;
     sinceMs = undefined;
     throw new EndlessLoop(siteOfNode(program, loops[loop] as Node));
   };

@@ -147,8 +147,7 @@ export class Machine implements CallObserver, MachineId {
 }
 
 /** What the lab says of something that a rule left, and that had to be put right. */
-function ruleFault(rule: RuleName, fault: RuleFault): Omit<FaultDetails, "tick"> {
-  const { kind, path: field, message, code = codeFromText(fault) } = fault;
+function ruleFault(rule: RuleName, { kind, code, path: field, message }: RuleFault): Omit<FaultDetails, "tick"> {
   const sentence = /[.?]$/.test(message) ? message : `${message}.`;
   if (code === "unknown-event") {
     const fix = "Declare it in the game's events, or mend its spelling.";
@@ -157,11 +156,4 @@ function ruleFault(rule: RuleName, fault: RuleFault): Omit<FaultDetails, "tick">
   const text = `${rule} left ${field || "the state"} wrong. ${sentence[0]?.toUpperCase()}${sentence.slice(1)}`;
   const fix = "Add an entity with ctx.create(list, fields), which gives it its id.";
   return { kind, code, field, message: text, ...((code === "bad-id" || code === "nan-id") && { fix }) };
-}
-
-/** The codes of the two faults that are reported without one. */
-function codeFromText({ kind, message }: RuleFault): RuleFault["code"] {
-  if (kind === "not-in-schema" && message.startsWith("the event ")) return "unknown-event";
-  if (message.includes("its id is ")) return message.includes("its id is NaN") ? "nan-id" : "bad-id";
-  return undefined;
 }

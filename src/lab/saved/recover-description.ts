@@ -17,11 +17,11 @@ import {
   type Value,
 } from "../../project/source/constants.js";
 import { type BalanceOptions, chooseSampling } from "../balance/plan.js";
-import { MEASURED } from "../balance/read-report.js";
 import { SETTING_KEY } from "../campaign/differences.js";
 import type { Manifest } from "../campaign/manifest.js";
 import { Results } from "../campaign/results.js";
 import { serverOnlyInCode } from "../inspect/server-only.js";
+import { MEASURED } from "../results/balance-shapes.js";
 import { DESCRIPTION_SHAPE, type Description } from "../results/description.js";
 import { counts, maybe, number, text, texts } from "../results/shapes.js";
 

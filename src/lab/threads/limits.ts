@@ -9,7 +9,9 @@ export interface ThreadLimits {
   readonly startMs: number;
   /** A task that confirms no tick for this long is run again with guards in its loops, and that result counts. */
   readonly suspectMs: number;
-  /** The same wait for a task with guards. It ends what they cannot, such as a regular expression that backtracks. */
+  /** How long a guard lets a slow loop run with no tick confirmed. */
+  readonly guardMs: number;
+  /** How long a task with guards may confirm no tick. This ends what guards cannot, such as a regular expression. */
   readonly giveUpMs: number;
   /** Stops a match that still ticks, but too slowly to finish: it may take `matchMs`, plus `msPerTick` for each tick. */
   readonly matchMs: number;
@@ -25,6 +27,7 @@ const DEFAULTS: ThreadLimits = {
   // This is several times what a project may take to load, because a computer may start many threads at once.
   startMs: 90_000,
   suspectMs: 2000,
+  guardMs: GUARD_LIMIT_MS,
   giveUpMs: GUARD_LIMIT_MS + 5000,
   matchMs: 30_000,
   msPerTick: 250,

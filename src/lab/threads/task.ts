@@ -21,8 +21,8 @@ export interface Task {
   readonly name: TaskName;
   readonly bundle: SharedBundle;
   readonly work: unknown;
-  /** Whether to run with a guard in every loop. */
-  readonly guard: boolean;
+  /** The time limit of the guard to put in every loop, or null to run without guards. */
+  readonly guardMs: number | null;
   /** Shared memory, so that the watchdog can read it while the thread is busy. */
   readonly status: Int32Array;
 }

@@ -37,10 +37,13 @@ export class WatchedThread {
       exceeded = limit;
       void this.#stop();
     });
-    const outcome = await thread.run({ name, bundle: this.#bundle, work, guard, status: this.#status }).finally(() => {
-      stopWatching();
-      this.#isBusy = false;
-    });
+    const guardMs = guard ? this.#limits.guardMs : null;
+    const outcome = await thread
+      .run({ name, bundle: this.#bundle, work, guardMs, status: this.#status })
+      .finally(() => {
+        stopWatching();
+        this.#isBusy = false;
+      });
     if (outcome.type === "task-result") return outcome.result as Result;
     if (outcome.type === "task-error") throw unpackError(outcome.error);
 

@@ -1,13 +1,13 @@
 import type { Game } from "../../game/types.js";
 import { nodeOf, type SchemaNode } from "../../schema/t.js";
+import { childrenOf } from "../../schema/walk.js";
 
 /** The paths of a game's server-only fields, such as "world.deck", "players.hand" and "events.dealt". */
 export function serverOnlyPaths({ world, player, input, settings, outcome, events, commands }: Game): string[] {
   const within = (node: SchemaNode, path: string): string[] => {
     if (node.kind === "serverOnly") return [path];
     if (node.kind === "struct") return node.fields.flatMap((field) => within(field.node, `${path}.${field.name}`));
-    const inner = "inner" in node ? node.inner : "item" in node ? node.item : null;
-    return inner === null ? [] : within(inner, path);
+    return childrenOf(node).flatMap((child) => within(child, path));
   };
   const messages = Object.entries({ events, commands }).flatMap(([kind, schemas = {}]) =>
     Object.entries(schemas).map(([name, schema]) => [`${kind}.${name}`, schema] as const),

@@ -6,6 +6,7 @@ import { overlay } from "../../../overlay/index.js";
 import type { LoadedConfig } from "../../../project/config/config.js";
 import { calledBuiltins } from "../../../project/stand-in.js";
 import { nodeOf } from "../../../schema/node.js";
+import { childAt, unwrapped } from "../../../schema/walk.js";
 import { defaultControls } from "../default-controls.js";
 import type { PlayStatus } from "../status.js";
 import { STATUS_PATH } from "../status.js";
@@ -62,9 +63,8 @@ async function join({ game, controls }: LoadedConfig, { watch, mode }: PlayStatu
 
 /** A name goes to the `name` of the game's `join`, if it has one, cut to fit. */
 function joinWith(game: Game, name: string | null): object {
-  const schema = game.join && nodeOf(game.join);
-  let field = schema?.kind === "struct" ? schema.fields.find((each) => each.name === "name")?.node : undefined;
-  while (field !== undefined && "inner" in field) field = field.inner ?? undefined;
+  const declared = game.join && childAt(nodeOf(game.join), "name");
+  const field = declared && unwrapped(declared);
   if (name === null || field?.kind !== "string") return {};
   return { name: name.slice(0, field.maxLength).replace(/[\ud800-\udbff]$/, "") };
 }

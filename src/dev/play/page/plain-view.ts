@@ -1,6 +1,7 @@
 import type { View } from "../../../client/view.js";
 import type { Game } from "../../../game/types.js";
 import { nodeOf } from "../../../schema/node.js";
+import { childAt } from "../../../schema/walk.js";
 import { byId, element, fitCanvas, setText } from "./dom.js";
 
 /** How often the tables are redrawn. Numbers that change faster cannot be read. */
@@ -61,7 +62,7 @@ function fill(id: string, rows: readonly TableRow[]): void {
 function mapOf(game: Game): ((view: View<Game>) => void) | undefined {
   const player = nodeOf(game.player);
   const [across, down] = ["x", "y"].map((name) => {
-    const node = player.kind === "struct" ? player.fields.find((field) => field.name === name)?.node : undefined;
+    const node = childAt(player, name);
     return node !== undefined && "min" in node && node.max > node.min ? node : undefined;
   });
   const canvas = byId<HTMLCanvasElement>("map");

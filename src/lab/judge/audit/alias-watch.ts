@@ -2,6 +2,7 @@ import type { Model } from "../../../game/model.js";
 import { generalPath } from "../../../schema/diff.js";
 import type { SchemaNode } from "../../../schema/t.js";
 import { nodeOf } from "../../../schema/t.js";
+import { unwrapped } from "../../../schema/walk.js";
 import type { Call, RuleName } from "../../../simulate/call.js";
 import { leftBy, pathsOf, targetPath, walkObjects } from "../../machine/places.js";
 
@@ -163,8 +164,8 @@ function contentsOf(object: object): string {
 export type LineUp = (value: unknown, into: object[]) => void;
 
 /** It passes over scalars by the schema, which makes it far quicker than a walk of every key. Undefined for a scalar. */
-export function lineUpOf(node: SchemaNode): LineUp | undefined {
-  if ("inner" in node) return node.inner === null ? undefined : lineUpOf(node.inner);
+export function lineUpOf(wrapped: SchemaNode): LineUp | undefined {
+  const node = unwrapped(wrapped);
   if (node.kind === "list" || node.kind === "keyed") {
     const item = lineUpOf(node.item);
     return (value, into) => {

@@ -1,6 +1,7 @@
 import { generalPath } from "../../../schema/diff.js";
 import { keySegment } from "../../../schema/path.js";
 import type { SchemaNode } from "../../../schema/t.js";
+import { unwrapped } from "../../../schema/walk.js";
 import type { Call } from "../../../simulate/call.js";
 import { joinPath } from "../../../simulate/contexts.js";
 import { targetPath } from "../../machine/places.js";
@@ -24,8 +25,8 @@ type FieldPlan =
   | { readonly kind: "struct"; readonly fields: readonly { readonly name: string; readonly plan: FieldPlan }[] }
   | { readonly kind: "list"; readonly item: FieldPlan; readonly key: "id" | "seat" | null };
 
-function planOf(node: SchemaNode, path: string): FieldPlan | undefined {
-  if ("inner" in node) return node.inner === null ? undefined : planOf(node.inner, path);
+function planOf(wrapped: SchemaNode, path: string): FieldPlan | undefined {
+  const node = unwrapped(wrapped);
   if (node.kind === "fixed" || node.kind === "angle") {
     const step = node.kind === "fixed" ? node.step : (2 * Math.PI) / 2 ** node.bits;
     return { kind: "number", step, general: generalPath(path) };

@@ -1,7 +1,7 @@
 // This file also runs in a page, so it must import nothing of Node's.
 
 import { connectClient } from "../../../client/connect.js";
-import type { GameClient } from "../../../client/game-client.js";
+import { type GameClient, GaveUpError } from "../../../client/game-client.js";
 import { RefusedError } from "../../../client/sockets/open-link.js";
 import type { ConnectOptions } from "../../../client/types.js";
 import { modelOf } from "../../../game/model.js";
@@ -19,8 +19,6 @@ import type { Invitation, LiveSeat, SeatBooks, SeatOwner, SeatPlan, Ticket } fro
 
 /** WebRTC measures anew about this often at first, and less often later. */
 const TRANSPORT_SAMPLE_MS = 1000;
-/** How a client begins its message when it has waited long enough. */
-const GAVE_UP = /^The server (did not come back|took the connection)/;
 
 /** The socket constructors, which a page has built in and Node must be given. */
 export type Sockets = Pick<ConnectOptions<GameSchemas>, "WebSocket" | "RTCPeerConnection">;
@@ -162,7 +160,7 @@ export class BotSeat implements LiveSeat {
     if (this.#isFinished) return;
     if (error instanceof RefusedError) owner.departed({ why: "refused", reason: error.reason, message });
     else if (!hadLink) owner.departed({ why: "unreachable", message });
-    else if (GAVE_UP.test(message)) owner.departed({ why: "left" });
+    else if (error instanceof GaveUpError) owner.departed({ why: "left" });
     else owner.threw(error, "the bot");
   }
 }
