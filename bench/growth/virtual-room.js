@@ -9,7 +9,7 @@ import { updateGauges } from "../../dist/server/gauges.js";
 import { newContext } from "../../dist/server/rooms/context.js";
 import { Rooms } from "../../dist/server/rooms/rooms.js";
 import { AddressBuckets } from "../../dist/server/token-bucket.js";
-import { DOOR_VERSION } from "../../dist/transport/admission.js";
+import { ADMISSION_VERSION } from "../../dist/transport/admission.js";
 import { NETWORKS } from "../../dist/transport/simulated/network.js";
 
 /** What a guest needs of a WebSocket, on one end of a simulated link. */
@@ -98,7 +98,7 @@ export class VirtualRoom {
     new Guest({ context, rooms, recordings: new AddressBuckets(1), datagrams() {} }, socket, {
       address: "127.0.0.1",
     });
-    const enter = { type: "enter", door: DOOR_VERSION, room: this.room.code };
+    const enter = { type: "enter", door: ADMISSION_VERSION, room: this.room.code };
     socket.emit("message", Buffer.from(JSON.stringify(enter)), false);
     link.onClose = () => socket.close();
     link.onPacket = (packet) => {

@@ -4,7 +4,7 @@
  * The version of these messages, which rises whenever one changes. The `door` field of `enter`, which carries it, and
  * all of `refused` never change.
  */
-export const DOOR_VERSION = 1;
+export const ADMISSION_VERSION = 1;
 /** Where a server listens, unless it is told otherwise. */
 export const DEFAULT_PATH = "/tickproof";
 /** Both ends make the data channel themselves, under this id, which saves a round trip. */

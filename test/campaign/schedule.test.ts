@@ -25,7 +25,7 @@ function scheduleOf(limits, play, folder = writeProject({})) {
     specAt: (seed) => ({ cell, seed }),
     add: (_spec, _result, index) => added[cell].push(index),
   }));
-  const setup = { results, player: { slots: 3, play }, shard: null, deadlineMs: Infinity, onAdded() {} };
+  const setup = { results, runner: { slots: 3, play }, shard: null, deadlineMs: Infinity, onAdded() {} };
   return { added, schedule: new Schedule(cells, { ...setup, save: (...record) => results.write(...record) }) };
 }
 

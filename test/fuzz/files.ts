@@ -7,7 +7,7 @@ import { checkReport } from "../../src/lab/balance/read-report.js";
 import { checkManifest } from "../../src/lab/campaign/manifest.js";
 import { decodeRecord, encodeRecord, findRecords } from "../../src/lab/campaign/records.js";
 import { toFinding } from "../../src/lab/faults/findings.js";
-import { reelOf } from "../../src/lab/inspect/tick-log.js";
+import { tickLogOf } from "../../src/lab/inspect/tick-log.js";
 import { checkLanes } from "../../src/lab/match/lanes.js";
 import { makePlan } from "../../src/lab/plan/plan.js";
 import { specOf } from "../../src/lab/plan/specs.js";
@@ -65,7 +65,7 @@ function recordings() {
       recordedMode(recording);
       readOrigin(recording.header.origin, { game: model.game }, recording.setup(model).settings);
       const { firstTick, lastTick } = extentOf(recording, model);
-      if (random() < 0.25) reelOf({ recording, model, rules: "same" }, firstTick, lastTick);
+      if (random() < 0.25) tickLogOf({ recording, model, rules: "same" }, firstTick, lastTick);
     }, RecordingError);
 }
 
@@ -84,7 +84,7 @@ function lanes() {
     const lanes = checkLanes(mutateJson(valid, random));
     if (lanes === undefined) return false;
     // As the page does, which then draws every member.
-    for (const { predicted = {} } of reelOf({ recording, model, lanes, rules: "unusable" }, 0, 2).frames)
+    for (const { predicted = {} } of tickLogOf({ recording, model, lanes, rules: "unusable" }, 0, 2).frames)
       for (const patch of Object.values(predicted)) JSON.stringify(patched({ x: 1, trail: [{ x: 0 }] }, patch));
     return true;
   };

@@ -217,7 +217,7 @@ const messages = (direction) => () => {
 function offers() {
   const room = new Room(walker({ mode: "lockstep" }), { network: { rttMs: 0 }, explain: false });
   const bequest = ({ end: { follower } }) =>
-    follower.succession.bequeath(follower.timeline.at(follower.confirmedTick), "gone");
+    follower.migration.makeInheritance(follower.timeline.at(follower.confirmedTick), "gone");
   const [heir, other] = [room.add(), room.add()];
   room.run(500);
   heir.driver.stop(true);

@@ -81,7 +81,7 @@ test("a finding's recording keeps its causes when the rules change, moves with i
 
   const changed = writeProject(edit(tagFiles(), "game.ts", "RUN_SPEED = 6", "RUN_SPEED = 2"));
   const later = await inspectRecording(file, changed, ROOMY);
-  expect(later.inspections[0].reel).toBe(log.inspection.reel);
+  expect(later.inspections[0].log).toBe(log.inspection.log);
 
   rmSync(file);
   const without = await inspectReport({ ...report, corrections: { patterns: [] } }, moved, ROOMY);

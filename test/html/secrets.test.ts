@@ -133,7 +133,7 @@ test("server-only values are in no page of a run, a saved report or a recording,
   const pageOf = async (command, where = cwd) => {
     const { stdout } = await callCli(command.split(" "), { cwd: where });
     const html = readFileSync(/^Page: +(.*)$/m.exec(stdout)[1], "utf8");
-    const reels = dataIn(html).inspections.inspections.map(({ reel }) => inflateSync(Buffer.from(reel, "base64")));
+    const reels = dataIn(html).inspections.inspections.map(({ log }) => inflateSync(Buffer.from(log, "base64")));
     return html + reels.join();
   };
   const secretsIn = (page) => [...new Set(page.match(/(?<=HIDDEN-)\w+/g))].sort();

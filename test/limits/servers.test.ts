@@ -5,7 +5,7 @@ import { dialler } from "../../src/colyseus/client/dial.js";
 import { LIMITS, SIGNAL_LIMITS } from "../../src/server/limits.js";
 import { checkOptions, checkSignalOptions } from "../../src/server/options.js";
 import { AddressBuckets } from "../../src/server/token-bucket.js";
-import { DOOR_VERSION } from "../../src/transport/admission.js";
+import { ADMISSION_VERSION } from "../../src/transport/admission.js";
 import { bare, game, inMemory, joined, open, serve, settled, until, walksOn } from "../server/support.js";
 import { RULES, signalling } from "../signalling/support.js";
 import { edges, upTo } from "./support.js";
@@ -48,7 +48,7 @@ test("a server with every limit at its highest plays, explains and records", asy
 
 test("a frame of 16,384 bytes is read", async () => {
   const { socket, heard } = await bare(await serve());
-  socket.send(JSON.stringify({ type: "enter", door: DOOR_VERSION }).padEnd(16_384));
+  socket.send(JSON.stringify({ type: "enter", door: ADMISSION_VERSION }).padEnd(16_384));
   expect(await until(() => heard[0])).toMatchObject({ type: "admitted" });
 });
 

@@ -64,8 +64,8 @@ describe.each(MODES)("inputs in %s", (mode) => {
     expect(peers.map(({ client }, seat) => client.stats().heldInputs - before[seat]!)).toEqual([0, missed, 0]);
 
     // As a third peer was told.
-    const { timeline, succession, confirmedTick } = peers[2].follower;
-    const { log } = succession.bequeath(timeline!.at(confirmedTick), "");
+    const { timeline, migration, confirmedTick } = peers[2].follower;
+    const { log } = migration.makeInheritance(timeline!.at(confirmedTick), "");
     const { model } = peers[2].client;
     const told = seeds(60).map((age) => {
       const [r, notes] = [new BitReader(), { heldSeats: 0, hash: 0, identities: [] }];

@@ -7,7 +7,7 @@ import { modelOf } from "../../src/game/model.js";
 import { createRandom } from "../../src/math/random.js";
 import { followAny } from "../../src/netcode/follow-any.js";
 import { startHost } from "../../src/server/host.js";
-import { DEFAULT_PATH, DOOR_VERSION } from "../../src/transport/admission.js";
+import { ADMISSION_VERSION, DEFAULT_PATH } from "../../src/transport/admission.js";
 import { systemClock } from "../../src/transport/system-clock.js";
 import { MemoryNetwork } from "./memory-network.js";
 
@@ -196,7 +196,7 @@ export async function bare(server, enter, options = {}) {
   onTestFinished(() => socket.terminate());
   await until(() => socket.readyState !== socket.CONNECTING);
   if (enter === undefined) return peer;
-  socket.send(JSON.stringify({ type: "enter", door: DOOR_VERSION, ...enter }));
+  socket.send(JSON.stringify({ type: "enter", door: ADMISSION_VERSION, ...enter }));
   await until(() => peer.heard.length > 0);
   return peer;
 }

@@ -2,7 +2,7 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { iceServersFor } from "../../src/server/admission/hooks.js";
 import { DatagramPeer } from "../../src/server/webrtc/datagram-peer.js";
-import { DOOR_VERSION, PROBE } from "../../src/transport/admission.js";
+import { ADMISSION_VERSION, PROBE } from "../../src/transport/admission.js";
 import { bare, inMemory, joined, metric, now, open, serveInMemory, until, walkers } from "./support.js";
 
 /** Rooms look at their limits on ticks, and this game's fall on whole multiples of 50 ms. */
@@ -68,7 +68,7 @@ describe("a hook", () => {
   it("has 8 s to authenticate, and then the client may try again", async () => {
     const errors = [];
     const peer = await bare(await serve({ authenticate: never, onError: (error) => errors.push(error.message) }));
-    peer.socket.send(JSON.stringify({ type: "enter", door: DOOR_VERSION }));
+    peer.socket.send(JSON.stringify({ type: "enter", door: ADMISSION_VERSION }));
     expect(await around(8000, () => refusalTo(peer))).toMatchObject([
       undefined,
       { reason: "unavailable", retry: true },
@@ -84,7 +84,7 @@ describe("a hook", () => {
           .at(7999),
       );
     const peer = await bare(await serve({ authenticate }));
-    peer.socket.send(JSON.stringify({ type: "enter", door: DOOR_VERSION }));
+    peer.socket.send(JSON.stringify({ type: "enter", door: ADMISSION_VERSION }));
     await around(8000, () => {});
     expect(peer.heard).toMatchObject([{ type: "admitted" }]);
   });

@@ -62,12 +62,12 @@ export class PeerDialer {
 
   #startHost(end: ClientEnd, hosting: Hosting, formerHost: string): PeerHost {
     const { model, random, shareCauses, onDesync, rendezvous } = this.#options;
-    const { timeline, succession } = end.follower as PeerFollower;
+    const { timeline, migration } = end.follower as PeerFollower;
     const seed = (): number => Math.floor(random() * 2 ** 26) * 2 ** 26 + Math.floor(random() * 2 ** 26);
     const { moveSeed = seed(), stepSeed = seed(), settings = this.#options.settings } = end.welcome ?? {};
     const match: MatchSetup = { moveSeed, stepSeed, settings };
     const hasMatch = timeline !== undefined && timeline.confirmed >= 0;
-    const inheritance = hasMatch ? succession.bequeath(timeline.at(timeline.confirmed), formerHost) : undefined;
+    const inheritance = hasMatch ? migration.makeInheritance(timeline.at(timeline.confirmed), formerHost) : undefined;
     const clock = this.#options.hostClock();
     const onClosed = (): void => {
       this.host = undefined;

@@ -1,5 +1,5 @@
-import { DOOR_VERSION } from "../../transport/admission.js";
-import { type DoorSocket, type Opening, type RoomLink, SocketLink } from "./socket-link.js";
+import { ADMISSION_VERSION } from "../../transport/admission.js";
+import { type LinkSocket, type Opening, type RoomLink, SocketLink } from "./socket-link.js";
 import { socketUrl } from "./socket-url.js";
 
 export { RefusedError } from "./refused-error.js";
@@ -38,7 +38,7 @@ export async function openLink(options: OpenLinkOptions, tunnel?: Pick<Opening, 
     const datagrams = transport !== "websocket" && Peer !== undefined;
     const link: RoomLink = new SocketLink({
       ...way,
-      enter: { type: "enter", door: DOOR_VERSION, room, create, settings, spectator, auth, datagrams },
+      enter: { type: "enter", door: ADMISSION_VERSION, room, create, settings, spectator, auth, datagrams },
       Peer,
       needsDatagrams,
       settle: (error) => (error ? reject(error) : resolve(link)),
@@ -58,7 +58,7 @@ function direct(options: OpenLinkOptions): Pick<Opening, "place" | "open"> {
   return {
     // A query may hold a secret, and messages end up in logs.
     place: `a tickproof server at ${url.split("?")[0]}`,
-    open: () => Object.assign(new Socket(url), { binaryType: "arraybuffer" }) as unknown as DoorSocket,
+    open: () => Object.assign(new Socket(url), { binaryType: "arraybuffer" }) as unknown as LinkSocket,
   };
 }
 

@@ -27,7 +27,7 @@ export interface RoomLink extends Link {
 }
 
 /** What a link uses of a WebSocket, so that another framework's connection can stand in for one. */
-export interface DoorSocket {
+export interface LinkSocket {
   readonly readyState: number;
   readonly bufferedAmount: number;
   onopen: (() => void) | null;
@@ -43,7 +43,7 @@ export interface Opening {
   /** Where the socket goes, for messages. */
   readonly place: string;
   readonly enter: Enter;
-  readonly open: () => DoorSocket;
+  readonly open: () => LinkSocket;
   readonly Peer: typeof RTCPeerConnection;
   readonly needsDatagrams: boolean;
   /** Called when the link is ready or has failed. Only the first call counts. */
@@ -58,7 +58,7 @@ export class SocketLink implements RoomLink {
   sharesCauses = false;
   transport: RoomLink["transport"] = "websocket";
   readonly #opening: Opening;
-  readonly #socket: DoorSocket;
+  readonly #socket: LinkSocket;
   #channel: DataChannel | undefined;
   #download: Download | undefined;
   #deadline: ReturnType<typeof setTimeout> | undefined;

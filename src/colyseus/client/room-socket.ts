@@ -1,16 +1,16 @@
 import type { RefusedError } from "../../client/sockets/refused-error.js";
-import type { DoorSocket } from "../../client/sockets/socket-link.js";
+import type { LinkSocket } from "../../client/sockets/socket-link.js";
 import { Kind, kindOf } from "../../netcode/wire/protocol.js";
 import type { ServerMessage } from "../../transport/admission.js";
 import { DOOR, PACKET } from "../wire.js";
 import type { SdkRoom } from "./types.js";
 
 /** One connection of the SDK, from its matchmaking on, as the socket that a link reads and writes. */
-export class RoomSocket implements DoorSocket {
-  onopen: DoorSocket["onopen"] = null;
-  onerror: DoorSocket["onerror"] = null;
-  onclose: DoorSocket["onclose"] = null;
-  onmessage: DoorSocket["onmessage"] = null;
+export class RoomSocket implements LinkSocket {
+  onopen: LinkSocket["onopen"] = null;
+  onerror: LinkSocket["onerror"] = null;
+  onclose: LinkSocket["onclose"] = null;
+  onmessage: LinkSocket["onmessage"] = null;
   #room: SdkRoom | undefined;
   #saidGoodbye = false;
   #closed = false;

@@ -32,7 +32,7 @@ export interface CampaignSetup {
   /** The folder's lock. Without one, nothing is written but the report. */
   readonly lock?: FolderLock;
   /** "threads" plays on this machine. With none, only what is saved counts. */
-  readonly player?: MatchRunner | "threads";
+  readonly runner?: MatchRunner | "threads";
   readonly onProgress?: CheckOptions["onProgress"];
 }
 
@@ -61,12 +61,12 @@ export class Campaign {
     this.results = new Results(setup.out);
     this.pool = setup.bundle && new MatchPool(setup.bundle, setup.workers);
     this.#finished = setup.manifest.finished;
-    if (setup.player !== undefined) this.#timer = setInterval(() => this.#checkpoint(), SYNC_MS).unref();
+    if (setup.runner !== undefined) this.#timer = setInterval(() => this.#checkpoint(), SYNC_MS).unref();
   }
 
   /** The wall-clock time of all the campaign's runs together. */
   get wallSec(): number {
-    const ownMs = this.#setup.player === undefined ? 0 : performance.now() - this.#startMs;
+    const ownMs = this.#setup.runner === undefined ? 0 : performance.now() - this.#startMs;
     return Math.round(1000 * this.#setup.manifest.wallSec + ownMs) / 1000;
   }
 
@@ -82,7 +82,7 @@ export class Campaign {
 
   /** Gives each cell its results: the saved ones, and then those that it plays. */
   async play(cells: readonly CellPlan[]): Promise<void> {
-    const { manifest, player, onProgress } = this.#setup;
+    const { manifest, runner, onProgress } = this.#setup;
     const { forSec, shard } = manifest;
     const deadlineMs = this.#startMs + 1000 * ((forSec ?? Number.POSITIVE_INFINITY) - manifest.wallSec);
     const faults = new Set<string>();
@@ -108,12 +108,12 @@ export class Campaign {
       shard,
       deadlineMs,
       onAdded,
-      player: player === "threads" ? this.pool : player,
+      runner: runner === "threads" ? this.pool : runner,
       save: (...record) => this.#save(...record),
     });
     this.#schedule = schedule;
     await schedule.run();
-    this.#finished = schedule.isComplete || player !== undefined || (forSec !== null && manifest.finished);
+    this.#finished = schedule.isComplete || runner !== undefined || (forSec !== null && manifest.finished);
   }
 
   /** Whether a cell was given up, for matches that kept hanging or never began. */
@@ -123,13 +123,13 @@ export class Campaign {
 
   /** A cell's disconnect scenario, from its first match. It is saved like any other. */
   isolate(cell: number, first: MatchSpec): Promise<Isolation | null> {
-    const { player, manifest } = this.#setup;
+    const { runner, manifest } = this.#setup;
     const isOwed = isInShard(manifest.shard, cell, 0) && !this.isBarren(cell);
     const play = async (spec: MatchSpec): Promise<Pick<MatchResult, "bystanders">> => {
       const [series, index] = [`isolation${cell}`, spec.isolation === "vanish" ? 0 : 1];
       const saved = this.results.read(series, index, () => spec.seed);
       if (saved !== undefined || !isOwed) return saved ?? {};
-      if (player === undefined || this.pool === undefined) {
+      if (runner === undefined || this.pool === undefined) {
         this.#finished = false;
         return {};
       }

@@ -50,7 +50,7 @@ export async function runCampaign<Report>(
       await writeBundle(out, bundle);
       const { configFile } = bundle;
       return withCampaign(
-        { out, bundle, configFile, manifest, workers, lock, player: remote ?? "threads", onProgress },
+        { out, bundle, configFile, manifest, workers, lock, runner: remote ?? "threads", onProgress },
         work,
       );
     });

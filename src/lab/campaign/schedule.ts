@@ -34,7 +34,7 @@ export interface CellPlan {
 export interface ScheduleSetup {
   readonly results: Results;
   /** Plays the missing matches. Without it, only saved results count. */
-  readonly player: MatchRunner | undefined;
+  readonly runner: MatchRunner | undefined;
   readonly shard: Shard | null;
   /** When to stop starting matches, by `performance.now()`. */
   readonly deadlineMs: number;
@@ -75,7 +75,7 @@ export class Schedule {
     this.#setup = setup;
     const blank = { next: 0, running: 0, busyMs: 0, barren: 0, isShort: false };
     this.#queues = cells.map((plan, cell) => ({ cell, plan, matches: [], ...blank }));
-    if (setup.player !== undefined) setup.player.onRoom = () => this.#wake();
+    if (setup.runner !== undefined) setup.runner.onRoom = () => this.#wake();
   }
 
   /** Whether every match that was this run's is in. */
@@ -117,7 +117,7 @@ export class Schedule {
 
   /** Adds the results whose turn has come, up to the next match that must be played. False if it only paused. */
   #catchUp(queue: CellQueue): boolean {
-    const { results, shard, player, deadlineMs } = this.#setup;
+    const { results, shard, runner, deadlineMs } = this.#setup;
     const { plan, matches, cell } = queue;
     for (const untilMs = performance.now() + YIELD_MS; performance.now() < untilMs; ) {
       while (matches[0]?.result !== undefined) this.#add(queue, matches.shift() as QueuedMatch);
@@ -126,7 +126,7 @@ export class Schedule {
       const result = results.read(String(cell), index, () => plan.specAt(index).seed);
       if (result !== undefined) matches.push({ index, spec: plan.specAt(index), result, wasSaved: true });
       else if (isInShard(shard, cell, index)) {
-        if (player !== undefined && performance.now() < deadlineMs) return true;
+        if (runner !== undefined && performance.now() < deadlineMs) return true;
         queue.isShort = true;
         if (index >= results.endOf(String(cell))) queue.next = plan.limit;
       }
@@ -136,14 +136,14 @@ export class Schedule {
   }
 
   #hasRoom({ cell, plan, matches, next }: CellQueue): boolean {
-    const room = Math.min(plan.wanted, WINDOW_MATCHES + (this.#setup.player?.slots ?? 0));
+    const room = Math.min(plan.wanted, WINDOW_MATCHES + (this.#setup.runner?.slots ?? 0));
     return next < plan.limit && matches.length < room && !this.isBarren(cell);
   }
 
   /** Starts a match, if there is room for one. The cell that has had least gets it, so a stuck one starves no other. */
   #fill(): boolean {
-    const { player, deadlineMs } = this.#setup;
-    if (player === undefined || this.#running >= player.slots || performance.now() >= deadlineMs) return false;
+    const { runner, deadlineMs } = this.#setup;
+    if (runner === undefined || this.#running >= runner.slots || performance.now() >= deadlineMs) return false;
     let best: CellQueue | undefined;
     for (const queue of this.#queues) {
       if (
@@ -153,7 +153,7 @@ export class Schedule {
         best = queue;
     }
     if (best === undefined) return false;
-    if (this.#isToPlay(best)) void this.#play(best, player);
+    if (this.#isToPlay(best)) void this.#play(best, runner);
     return true;
   }
 
@@ -163,7 +163,7 @@ export class Schedule {
     return isInShard(shard, cell, next) && results.read(String(cell), next, () => plan.specAt(next).seed) === undefined;
   }
 
-  async #play(queue: CellQueue, player: MatchRunner): Promise<void> {
+  async #play(queue: CellQueue, runner: MatchRunner): Promise<void> {
     const index = queue.next++;
     const match: QueuedMatch = { index, spec: queue.plan.specAt(index), result: undefined, wasSaved: false };
     const startMs = performance.now();
@@ -171,7 +171,7 @@ export class Schedule {
     queue.running++;
     this.#running++;
     try {
-      const result = await player.play(match.spec);
+      const result = await runner.play(match.spec);
       if (this.#isOver || match.result === null) return;
       this.#setup.save(String(queue.cell), index, match.spec.seed, result);
       match.result = result;

@@ -3,7 +3,7 @@ import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
 import { maskTickLog } from "./server-only.js";
-import { type OpenedRecording, reelOf } from "./tick-log.js";
+import { type OpenedRecording, tickLogOf } from "./tick-log.js";
 
 /** The most ticks in one excerpt. More would make the page slow to open. */
 const MAX_TICKS = 36_000;
@@ -43,7 +43,7 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
     // What led up to the focus tells more than what followed.
     const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
     const lastTick = firstTick + ticks - 1;
-    const log = reelOf(source, firstTick, lastTick);
+    const log = tickLogOf(source, firstTick, lastTick);
     const packed = deflateSync(JSON.stringify(mask ? maskTickLog(log, model, mask) : log)).toString("base64");
     const room = (window.maxBytes - LABEL_BYTES) / packed.length;
     if (room < 1) {
@@ -71,7 +71,7 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
         lastTick,
         focusTick: opensAt,
         fault: fault ?? null,
-        reel: packed,
+        log: packed,
       },
       corrections: log.corrections.map(({ seat, tick, text }) => ({ seat, tick, text })),
     };

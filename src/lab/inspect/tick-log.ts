@@ -28,7 +28,7 @@ export interface OpenedRecording {
 }
 
 /** The ticks of a recording from one to another. */
-export function reelOf(source: OpenedRecording, firstTick: number, lastTick: number): TickLog {
+export function tickLogOf(source: OpenedRecording, firstTick: number, lastTick: number): TickLog {
   const { recording, model, lanes } = source;
   const setup = recording.setup(model);
   const journal = new Journal(model, model.ticksIn(JOURNAL_MS));

@@ -26,7 +26,7 @@ export class VisibilityWatch {
     let difference: string | undefined;
     if (actual !== undefined) {
       const allowed = this.#sight.seenBy(this.#seat, actual);
-      if (isWhole === false) for (const list of this.#sight.crowds) this.#allowForBudget(list, allowed, state);
+      if (isWhole === false) for (const list of this.#sight.lists) this.#allowForBudget(list, allowed, state);
       if (!ops.equal(state, allowed))
         difference = describeChanges(diff(stateSchema, state, allowed), "the client has", "visibility allows");
     }

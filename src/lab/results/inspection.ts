@@ -21,7 +21,7 @@ export interface Inspection {
   /** The fault that it was saved for. */
   fault: { tick: number; kind: string; message: string } | null;
   /** A `TickLog` as JSON, deflated, in base 64. */
-  reel: string;
+  log: string;
 }
 
 /** All the inspections of one page. */

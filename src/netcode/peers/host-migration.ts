@@ -39,7 +39,7 @@ export class HostMigration {
   }
 
   /** The tick and log from which this peer would carry on as the host. */
-  bequeath(confirmed: Tick, formerHost: string): Inheritance {
+  makeInheritance(confirmed: Tick, formerHost: string): Inheritance {
     const tick = adoptTick(this.#model, new Tick(this.#model), confirmed);
     return { tick, log: this.#log.clone(), formerHost, awaySeats: this.#awaySeats };
   }

@@ -29,7 +29,7 @@ export class PeerFollower implements Follower {
   readonly prediction = null;
   readonly pace: Pace;
   readonly rollbackBudget: RollbackBudget;
-  readonly succession: HostMigration;
+  readonly migration: HostMigration;
   /** Undefined until the first welcome. */
   timeline: PeerTimeline | undefined;
   /** The tick that is shown. */
@@ -67,7 +67,7 @@ export class PeerFollower implements Follower {
     this.#observer = observer;
     this.rollbackBudget = new RollbackBudget(model);
     this.pace = new Pace(model, this.rollbackBudget);
-    this.succession = new HostMigration(model, end);
+    this.migration = new HostMigration(model, end);
     this.#lastPacket = new SequencerPacket(model);
     this.#baselines = new BaselineReader(model);
     this.#codec = new BundleCodec(model);
@@ -138,18 +138,18 @@ export class PeerFollower implements Follower {
     }
     this.#seeds = seeds;
     if (!isNew) return;
-    this.succession.meetHost();
+    this.migration.meetHost();
     this.#broughtTick = this.confirmedTick;
     // A waiting baseline came from the old host, so its tick may not be part of the new host's history.
     this.#baseline = undefined;
   }
 
   commanded(message: Uint8Array): boolean {
-    return this.succession.commands.add(message);
+    return this.migration.commands.add(message);
   }
 
   abandonCommands(): Uint8Array[] {
-    return this.succession.commands.takeAll();
+    return this.migration.commands.takeAll();
   }
 
   input(input: unknown): undefined {
@@ -194,7 +194,7 @@ export class PeerFollower implements Follower {
     readMessages();
     if (lastPacket.tick < 0) return 0;
     const isRestarted = this.#rebase(timeline, false);
-    const historyMatch = this.#hasValidHistory ? this.succession.hear(lastPacket) : "other";
+    const historyMatch = this.#hasValidHistory ? this.migration.hear(lastPacket) : "other";
     this.#hasValidHistory = historyMatch !== "other";
     let isRepaired = false;
     try {
@@ -203,7 +203,7 @@ export class PeerFollower implements Follower {
         isRepaired = this.#rebase(timeline, true);
         this.#takeEarlyInputs(timeline);
         this.#keepPace(timeline);
-        this.succession.releaseCommands(this.seat);
+        this.migration.releaseCommands(this.seat);
       }
     } finally {
       // If a bundle is bad, the good ones before it still count.
@@ -261,7 +261,7 @@ export class PeerFollower implements Follower {
     else {
       if (!this.#hasValidHistory) this.pace.restart();
       timeline.restart(baseline.tick);
-      this.succession.restart(baseline);
+      this.migration.restart(baseline);
       this.#listener.rebased?.(number);
     }
     this.tick = canPatch ? Math.max(this.tick, number) : number;
@@ -292,7 +292,7 @@ export class PeerFollower implements Follower {
       this.#isCopyStale ||= oldestShown > this.tick;
       this.tick = Math.max(this.tick, oldestShown);
       if (seat !== null && (notes.heldSeats & (1 << seat)) !== 0) this.counts.heldInputs++;
-      this.succession.confirmed(tick, notes.identities, packet, from, to);
+      this.migration.confirmed(tick, notes.identities, packet, from, to);
       this.#repairs.check(tick, notes.hash, timeline);
       for (const event of tick.events) this.#listener.event?.(event, tick.number);
     }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type ClientMessage, DOOR_VERSION, parseFrame } from "../../transport/admission.js";
+import { ADMISSION_VERSION, type ClientMessage, parseFrame } from "../../transport/admission.js";
 import { DENIALS, type Denial } from "../refusals.js";
 
 const flag = v.optional(v.boolean());
@@ -23,7 +23,7 @@ const MESSAGE = v.variant("type", [
 /** The message in a client's text frame, or why it is none. */
 export function readClientMessage(text: string): ClientMessage | Denial {
   const frame = parseFrame(text);
-  if (frame?.type === "enter" && frame.door !== DOOR_VERSION) return DENIALS.protocol;
+  if (frame?.type === "enter" && frame.door !== ADMISSION_VERSION) return DENIALS.protocol;
   const result = v.safeParse(MESSAGE, frame);
   return result.success ? result.output : DENIALS.malformed;
 }

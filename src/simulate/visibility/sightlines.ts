@@ -47,7 +47,7 @@ export type SeatViewer = Player | "spectator" | undefined;
 /** Answers what a seat may see of a state, by the game's `visibility` and `t.ownerOnly`. */
 export class Sightlines {
   /** The players first, and then `model.entityLists`. */
-  readonly crowds: readonly VisibleList[];
+  readonly lists: readonly VisibleList[];
   readonly placeOf: (thing: unknown) => GridPoint;
   readonly #model: Model;
   readonly #rules: ListRules;
@@ -75,7 +75,7 @@ export class Sightlines {
     this.#model = model;
     this.#rules = rules;
     this.placeOf = rules.position ?? ((thing) => thing as GridPoint);
-    this.crowds = [
+    this.lists = [
       listOf("players", null, nodeOf(model.playerSchema), rules.players),
       ...model.entityLists.map(({ name, keys, item }) =>
         listOf(`world.${name}`, keys, item, own(rules.entities, name)),
@@ -175,7 +175,7 @@ export class Sightlines {
   seenBy(seat: number | null, state: State): State {
     const viewer = this.viewerOf(seat, state);
     const seen: State = { world: this.commonsOf(state), players: [] };
-    for (const list of this.crowds) {
+    for (const list of this.lists) {
       for (const thing of this.membersOf(list, state)) {
         const sight = this.sightOf(list, viewer, thing, state);
         if (sight) (this.membersOf(list, seen) as unknown[]).push(this.shown(list, thing, sight));

@@ -41,7 +41,7 @@ export class SharedTick {
   constructor(model: Model, sight: Sightlines) {
     this.#model = model;
     this.#sight = sight;
-    this.#prepared = sight.crowds.map(({ rule, keys, isOwned }) => ({
+    this.#prepared = sight.lists.map(({ rule, keys, isOwned }) => ({
       grid: rule?.within ? new SpatialGrid(rule.within) : undefined,
       isPublic: keys !== null && rule === undefined && !isOwned,
       things: [],
@@ -73,8 +73,8 @@ export class SharedTick {
     if (this.#commons === undefined) this.#prepare();
     offer(COMMONS, 0, this.#commons, Number.POSITIVE_INFINITY);
     const viewer = sight.viewerOf(seat, state);
-    for (let place = 0; place < sight.crowds.length; place++) {
-      const list = sight.crowds[place] as VisibleList;
+    for (let place = 0; place < sight.lists.length; place++) {
+      const list = sight.lists[place] as VisibleList;
       const { grid, isPublic, things, copies } = this.#prepared[place] as Prepared;
       if (isPublic) {
         for (const copy of copies) offer(PLAYERS + place, (copy as Entity).id, copy, 1);
@@ -89,7 +89,7 @@ export class SharedTick {
   #prepare(): void {
     const sight = this.#sight;
     this.#commons = sight.commonsOf(this.#state);
-    for (const [place, list] of sight.crowds.entries()) {
+    for (const [place, list] of sight.lists.entries()) {
       const prepared = this.#prepared[place] as Prepared;
       const things = sight.membersOf(list, this.#state);
       prepared.grid?.fill(things, sight.placeOf);

@@ -8,7 +8,7 @@ export class UnpackedLog {
   readonly #inputs: Record<number, unknown>[] = [];
 
   static async open(inspection: Inspection): Promise<UnpackedLog> {
-    const bytes = Uint8Array.from(atob(inspection.reel), (char) => char.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(inspection.log), (char) => char.charCodeAt(0));
     const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     return new UnpackedLog(inspection, await new Response(text).json());
   }
