@@ -98,7 +98,7 @@ function browserModules(): Plugin {
       });
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => ({
         contents: `module.exports = require("./stand-in.js").standIn(${JSON.stringify(path)});`,
-        resolveDir: built("dev/play/page"),
+        resolveDir: built("project"),
       }));
     },
   };
