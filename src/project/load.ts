@@ -11,6 +11,7 @@ import type { LoadedConfig } from "./config/config.js";
 import { compileBundle, type Factory } from "./factory.js";
 import { createGlobals } from "./globals/globals.js";
 import { errorAt, Sites } from "./sites.js";
+import type { TrialNews } from "./trial-load.js";
 
 /** A project whose config has passed its checks. */
 export interface Project {
@@ -29,6 +30,10 @@ const START_LIMIT_MS = 90_000;
 const COMMONJS_HINT = ". This file is an ES module: use export, or make it a .cjs file with no export.";
 
 const TRIAL_LOAD = packageFile("dist/project/trial-load.js");
+/** Starting a thread costs ten times what a trial does, so one is kept this long for a test suite's next load. */
+const KEEP_THREAD_MS = 5000;
+
+let keptThread: { readonly worker: Worker; readonly expiry: NodeJS.Timeout } | undefined;
 
 /** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
 export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
@@ -61,7 +66,8 @@ export async function openBundle(bundle: ProjectCode, limitMs = LOAD_LIMIT_MS): 
 
 /** Runs the modules in a thread first, so that an endless loop or a process.exit() in them cannot stop the caller. */
 function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
-  const worker = new Worker(TRIAL_LOAD, { workerData: bundle, execArgv: [], stdout: true, stderr: true });
+  const worker = takeKeptThread() ?? new Worker(TRIAL_LOAD, { execArgv: [], stdout: true, stderr: true });
+  let isReusable = false;
   let hasStarted = false;
   let stopWatching: () => void;
   return new Promise<void>((resolve, reject) => {
@@ -74,17 +80,35 @@ function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
       { startMs: START_LIMIT_MS, silenceMs: limitMs },
       (limit) => fail(limit === "start" ? neverStarted : tooSlow),
     );
-    worker.on("message", (message: unknown) => {
-      if (message === "started") hasStarted = true;
-      else if (message === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
-      else if (message === "ended") resolve();
+    worker.on("message", (news: TrialNews) => {
+      isReusable = news === "ended-idle";
+      if (news === "started") hasStarted = true;
+      else if (news === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
+      else if (isReusable || news === "ended-busy") resolve();
     });
+    worker.postMessage(bundle);
     worker.on("error", (error) => reject(hasStarted ? describeThrow(bundle, error) : error));
     worker.on("exit", () => fail(`ended the process while loading. Remove the process.exit() ${where}.`));
   }).finally(() => {
     stopWatching();
-    void worker.terminate();
+    if (isReusable && keptThread === undefined) keepThread(worker);
+    else void worker.terminate();
   });
+}
+
+function keepThread(worker: Worker): void {
+  const drop = (): void => void takeKeptThread()?.terminate();
+  worker.removeAllListeners("message").removeAllListeners("error").removeAllListeners("exit");
+  worker.on("error", () => {}).on("exit", () => keptThread?.worker === worker && drop());
+  worker.unref();
+  keptThread = { worker, expiry: setTimeout(drop, KEEP_THREAD_MS).unref() };
+}
+
+function takeKeptThread(): Worker | undefined {
+  const kept = keptThread;
+  keptThread = undefined;
+  clearTimeout(kept?.expiry);
+  return kept?.worker;
 }
 
 function describeThrow(bundle: ProjectCode, thrown: unknown): UsageError {

@@ -1,18 +1,29 @@
-// A worker's entry: loads a bundle where an endless loop or a process.exit() cannot take the caller with it.
-import { parentPort, workerData } from "node:worker_threads";
+// A worker's entry: loads bundles where an endless loop or a process.exit() cannot take the caller with it.
+import { parentPort } from "node:worker_threads";
+import type { ProjectCode } from "./bundle.js";
 import { compileBundle } from "./factory.js";
 import { createGlobals } from "./globals/globals.js";
 import { muteConsole } from "./globals/machine-console.js";
 
+/** What the thread reports. It can be used again after "ended-idle", since that project left nothing running. */
+export type TrialNews = "started" | "stalled" | "ended-busy" | "ended-idle";
+
+const tell = (news: TrialNews): void => parentPort?.postMessage(news);
+
 muteConsole();
-const globals = createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} });
-const onExit = (): void => parentPort?.postMessage("stalled");
-// The event loop only runs dry before the end if the project awaits something that nothing will settle.
-process.once("beforeExit", onExit);
-parentPort?.postMessage("started");
-Promise.resolve()
-  .then(() => compileBundle(workerData).instantiate(globals))
-  // The caller meets the same error in its own instance, and explains it.
-  .catch(() => {})
+// The event loop only runs dry during a trial if the project awaits something that nothing will settle.
+process.on("beforeExit", () => tell("stalled"));
+parentPort?.on("message", async (bundle: ProjectCode) => {
+  parentPort?.unref();
+  const handles = process.getActiveResourcesInfo().length;
+  tell("started");
+  try {
+    await compileBundle(bundle).instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} }));
+  } catch {
+    // The caller meets the same error in its own instance, and explains it.
+  }
   // A rejection that the project left unhandled surfaces before the next turn.
-  .then(() => setImmediate(() => parentPort?.postMessage("ended")));
+  await new Promise(setImmediate);
+  tell(process.getActiveResourcesInfo().length > handles ? "ended-busy" : "ended-idle");
+  parentPort?.ref();
+});

@@ -72,3 +72,14 @@ test.each(["for (;;);", "await 0; for (;;);", "await new Promise(() => setInterv
     expect(await refusal(writeProject({ [CONFIG]: source }), 200)).toContain("did not finish loading in 0.2 s");
   },
 );
+
+test("a project that never finishes loading is named also after one that loaded, and spoils no later load", async () => {
+  const good = writeProject(tagFiles());
+  for (const source of ["await new Promise(() => {});", "process.exit(0);"]) {
+    await loadProject(good);
+    await expect(loadProject(writeProject({ "tickproof.config.ts": source }))).rejects.toThrow(
+      /never settles|ended the/,
+    );
+  }
+  expect((await loadProject(good)).config.game.name).toBe("tag");
+});
