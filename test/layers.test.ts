@@ -10,7 +10,7 @@ import { expect, test } from "vitest";
  */
 const LAYERS = {
   "": `text/ schema/ math/ game/ simulate/ metrics/ kit/ netcode/ recording/ explain/ transport/ client/ node/ server/
-       colyseus/ overlay/ entry/ . project/ lab/ report/ dev/ cli/`,
+       colyseus/ overlay/ probe/ entry/ . project/ virtual/ lab/ report/ dev/ cli/`,
   math: "exact/ .",
   simulate: ". visibility/",
   netcode: "wire/ session/ snapshots/ peers/ .",
@@ -21,8 +21,9 @@ const LAYERS = {
   "client/peers": ". signalling/",
   server: ". guard/ monitoring/ webrtc/ rooms/ admission/ signalling/ gauges host index",
   colyseus: "wire client/ .",
-  project: "config/ globals/ . source/",
-  lab: `results/ plan/ faults/ machine/ judge/ match/ diagnose/ threads/ campaign/ tally/ replay/ live/ check/ balance/
+  project: "config/ globals/ . source/ programs/ load",
+  virtual: "core/ network/ program/ globals/ sockets/ webrtc/ node/ browser/",
+  lab: `results/ plan/ faults/ machine/ judge/ match/ existing/ diagnose/ threads/ campaign/ tally/ replay/ live/ check/ balance/
         scenario/ inspect/ saved/ .`,
   "lab/judge": "audit/ detectors/ .",
   "lab/campaign": "queue/ .",
@@ -36,18 +37,19 @@ const LAYERS = {
 
 /** What runs in a browser, and so imports no package and nothing of Node's. */
 const BROWSER =
-  /^(text|schema|math|game|simulate|metrics|kit|netcode|recording|explain|transport|client|overlay|entry)\/|^(index|colyseus\/(client\/.*|wire))$/;
+  /^(text|schema|math|game|simulate|metrics|kit|netcode|recording|explain|transport|client|overlay|probe|entry)\/|^(index|colyseus\/(client\/.*|wire))$/;
 
 /** Imports that the order would allow and that are still wrong: the reason, who imports, and what. */
 const FORBIDDEN = [
   ["a server never loads the client", /^(server\/|colyseus\/(?!client\/))/, /^(colyseus\/)?client\//],
   ["a browser loads nothing of Node's side", BROWSER, /^(node|server)\//],
   ["node/ knows no game", /^node\//, /^(?!node\/|text\/)/],
+  ["virtual/ knows no game", /^virtual\//, /^(game|simulate|metrics|netcode|recording|explain|client|server)\//],
   ["only play's page has the overlay", /^(?!overlay\/|dev\/play\/)/, /^overlay\//],
   [
     "what handles many matches does not know how one is played",
     /^(lab\/(results|threads|campaign|tally)\/|lab\/diagnose\/shrink$|report\/)/,
-    /^(game\/model$|lab\/(machine|judge|match)\/|lab\/diagnose\/)/,
+    /^(game\/model$|lab\/(machine|judge|match|existing)\/|lab\/diagnose\/)/,
   ],
 ] as const;
 

@@ -2,6 +2,7 @@ export type { Cause, ExplainedCorrection } from "../explain/explanation.js";
 export type { BotSetup } from "../game/bot.js";
 export { type Bot, type BotView, type Config, defineConfig, type Invariant } from "../project/config/config.js";
 export type { Detectors } from "../project/config/detectors.js";
+export type { ExistingConfig, ExistingGame } from "../project/config/existing.js";
 export { balance } from "./balance/balance.js";
 export { compare } from "./balance/compare.js";
 export type { BalanceOptions } from "./balance/plan.js";

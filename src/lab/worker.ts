@@ -2,46 +2,62 @@
 
 import { getHeapStatistics } from "node:v8";
 import { parentPort } from "node:worker_threads";
+import type { ProjectCode } from "../project/bundle.js";
+import type { ExistingConfig } from "../project/config/existing.js";
+import { compileBundle } from "../project/factory.js";
+import { createGlobals } from "../project/globals/globals.js";
 import { playableGame } from "./diagnose/playable-game.js";
 import { investigate } from "./diagnose/shrink.js";
 import { type InspectWork, inspectWork } from "./inspect/work.js";
 import { guarded } from "./machine/guard.js";
 import { type Program, programOf } from "./machine/program.js";
 import type { MatchSpec } from "./results/match-spec.js";
-import type { ShrinkOptions, Sighting } from "./results/playable.js";
+import type { Playable, ShrinkOptions, Sighting } from "./results/playable.js";
 import { packError, type Reply, readShared, Status, type Task, type TaskName } from "./threads/task.js";
 
-const TASKS: Record<TaskName, (program: Program, work: never) => Promise<unknown>> = {
-  play: (program, spec: MatchSpec) => playableGame(program).play(spec),
-  investigate: (program, { sighting, options }: { sighting: Sighting; options: ShrinkOptions }) =>
-    investigate(playableGame(program), sighting, options),
-  inspect: (program, work: InspectWork) => inspectWork(program, work),
+/** A project in this thread. Only a game from `defineGame` has a `program`. */
+interface OpenedProject {
+  readonly playable: Playable;
+  readonly program?: Program;
+}
+
+const TASKS: Record<TaskName, (project: OpenedProject, work: never) => Promise<unknown>> = {
+  play: ({ playable }, spec: MatchSpec) => playable.play(spec),
+  investigate: ({ playable }, { sighting, options }: { sighting: Sighting; options: ShrinkOptions }) =>
+    investigate(playable, sighting, options),
+  inspect: ({ program }, work: InspectWork) => inspectWork(program as Program, work),
 };
 
 const UNCAUGHT_EVENTS = ["uncaughtException", "unhandledRejection"];
 
 let status: Int32Array = new Int32Array(Object.keys(Status).length);
-let loaded: { readonly id: number; readonly plain: Program; withGuards?: Program } | undefined;
+let loaded: { readonly id: number; readonly guardMs: number | null; readonly project: OpenedProject } | undefined;
 
 function heartbeat(tick: number): void {
   status[Status.beats] = ((status[Status.beats] as number) % 2 ** 30) + 1;
   status[Status.tick] = tick;
 }
 
-async function programFor({ bundle, guardMs }: Task): Promise<Program> {
-  if (loaded?.id !== bundle.id)
-    loaded = { id: bundle.id, plain: { ...(await programOf(readShared(bundle))), heartbeat } };
-  if (guardMs === null) return loaded.plain;
-  loaded.withGuards ??= guarded(loaded.plain, guardMs);
-  return loaded.withGuards;
+async function open(code: ProjectCode, guardMs: number | null): Promise<OpenedProject> {
+  if (code.programs !== undefined) {
+    const { PlayableExisting } = await import("./existing/playable-existing.js");
+    const globals = createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} });
+    const config = (await compileBundle(code).instantiate(globals)) as unknown as ExistingConfig;
+    return { playable: new PlayableExisting(code, config, { heartbeat, guardMs: guardMs ?? undefined }) };
+  }
+  const plain = { ...(await programOf(code)), heartbeat };
+  const program = guardMs === null ? plain : guarded(plain, guardMs);
+  return { playable: playableGame(program), program };
 }
 
 async function run(task: Task): Promise<unknown> {
-  const program = await programFor(task);
+  const { bundle, guardMs } = task;
+  if (loaded?.id !== bundle.id || loaded.guardMs !== guardMs)
+    loaded = { id: bundle.id, guardMs, project: await open(readShared(bundle), guardMs) };
   status = task.status;
   heartbeat(0);
   try {
-    return await TASKS[task.name](program, task.work as never);
+    return await TASKS[task.name](loaded.project, task.work as never);
   } finally {
     status[Status.heapMb] = getHeapStatistics().used_heap_size / 2 ** 20;
   }

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { BuildFailure, OutputFile } from "esbuild";
 import { describeBuildErrors } from "./build-errors.js";
 import { locateProject } from "./locate.js";
+import type { Programs } from "./program-code.js";
 import { ENTRY, META_DEFINES, virtualModules } from "./virtual-modules.js";
 
 /** A project's code. It is plain data, so that it can be posted to a worker. */
@@ -17,6 +18,8 @@ export interface ProjectCode {
   readonly map: string;
   /** A hash of the code. It is the same wherever the folder lies, and whatever its files' line endings. */
   readonly hash: string;
+  /** Only for an existing game, whose `hash` then covers them too. */
+  readonly programs?: Programs;
 }
 
 const HASH_DIGITS = 16;
@@ -28,12 +31,16 @@ export async function bundleProject(path: string): Promise<ProjectCode> {
   const text = (suffix: string): string => files.find((file) => file.path.endsWith(suffix))?.text ?? "";
   const code = text(".js");
   const map = text(".js.map");
-  const hash = createHash("sha256").update(withoutFolderName(code, root)).digest("hex").slice(0, HASH_DIGITS);
+  const hash = hashOfCode(withoutFolderName(code, root));
   return { root, configFile, code, map, hash };
 }
 
+export function hashOfCode(code: string): string {
+  return createHash("sha256").update(code).digest("hex").slice(0, HASH_DIGITS);
+}
+
 /** The file name that a bundle's frames have in a stack trace. */
-export function scriptName(bundle: ProjectCode): string {
+export function scriptName(bundle: Pick<ProjectCode, "hash">): string {
   return `tickproof-bundle-${bundle.hash}.js`;
 }
 

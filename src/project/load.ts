@@ -5,9 +5,10 @@ import { modelOf } from "../game/model.js";
 import { packageFile } from "../node/package.js";
 import { UsageError } from "../node/usage-error.js";
 import { startWatchdog } from "../node/watchdog.js";
-import { bundleProject, type ProjectCode } from "./bundle.js";
+import { bundleProject, hashOfCode, type ProjectCode } from "./bundle.js";
 import { checkConfig } from "./config/check-config.js";
 import type { LoadedConfig } from "./config/config.js";
+import { type ExistingConfig, isExisting } from "./config/existing.js";
 import { compileBundle, type Factory } from "./factory.js";
 import { createGlobals } from "./globals/globals.js";
 import { errorAt, Sites } from "./sites.js";
@@ -35,9 +36,36 @@ const KEEP_THREAD_MS = 5000;
 
 let keptThread: { readonly worker: Worker; readonly expiry: NodeJS.Timeout } | undefined;
 
+/** A project whose game has its own server and netcode. */
+export interface ExistingProject {
+  readonly bundle: ProjectCode;
+  readonly config: ExistingConfig;
+}
+
+export function isExistingProject(project: Project | ExistingProject): project is ExistingProject {
+  return isExisting(project.config);
+}
+
 /** Bundles, runs and checks the project at `path`. Whatever is wrong with it is thrown as one UsageError. */
-export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+export async function loadAnyProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project | ExistingProject> {
   const project = await loadForRecordings(path, limitMs);
+  return isExistingProject(project) ? project : forNewMatches(project);
+}
+
+/** As `loadAnyProject`, for a command that needs a game from `defineGame`. */
+export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+  return forNewMatches(requireGame(await openBundle(await bundleProject(path), limitMs)));
+}
+
+/** Throws unless a project has a game from `defineGame`. */
+export function requireGame(project: Project | ExistingProject): Project {
+  if (!isExistingProject(project)) return project;
+  throw new UsageError(
+    `${basename(project.bundle.configFile)} is for an existing game, and this needs one from defineGame. Use tickproof check.`,
+  );
+}
+
+function forNewMatches(project: Project): Project {
   try {
     modelOf(project.config.game).refuseSharedSecrets();
   } catch (error) {
@@ -46,19 +74,25 @@ export async function loadProject(path: string, limitMs = LOAD_LIMIT_MS): Promis
   return project;
 }
 
-/** Loads a project in order to read recordings. Unlike `loadProject`, it accepts a game that is refused for new matches. */
-export async function loadForRecordings(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project> {
-  return openBundle(await bundleProject(path), limitMs);
+/** Loads a project in order to read recordings. Unlike `loadAnyProject`, it accepts a game that is refused for new matches. */
+export async function loadForRecordings(path: string, limitMs = LOAD_LIMIT_MS): Promise<Project | ExistingProject> {
+  const project = await openBundle(await bundleProject(path), limitMs);
+  if (!isExistingProject(project)) return project;
+  const { bundle, config } = project;
+  const { bundlePrograms } = await import("./programs/bundle-programs.js");
+  const programs = await bundlePrograms(bundle.root, config.existing);
+  const hashes = [bundle, programs.server, programs.client, ...programs.workers].map(({ hash }) => hash);
+  return { config, bundle: { ...bundle, programs, hash: hashOfCode(hashes.join()) } };
 }
 
-/** As `loadForRecordings`, for a project that is bundled already. */
-export async function openBundle(bundle: ProjectCode, limitMs = LOAD_LIMIT_MS): Promise<Project> {
+/** Runs and checks a project that is bundled already. */
+export async function openBundle(bundle: ProjectCode, limitMs = LOAD_LIMIT_MS): Promise<Project | ExistingProject> {
   await proveLoadingEnds(bundle, limitMs);
   try {
     const factory = compileBundle(bundle);
-    const config = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} }));
+    const config: unknown = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} }));
     checkConfig(config);
-    return { bundle, factory, config };
+    return isExisting(config) ? { bundle, config } : { bundle, factory, config };
   } catch (error) {
     throw describeThrow(bundle, error);
   }

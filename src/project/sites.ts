@@ -4,6 +4,8 @@ import { UsageError } from "../node/usage-error.js";
 import { type ProjectCode, scriptName } from "./bundle.js";
 import { HOST, META, NAMESPACE } from "./virtual-modules.js";
 
+type MappedCode = Pick<ProjectCode, "hash" | "map">;
+
 /** A line of a project's source. */
 export interface Site {
   /** `file:line`, relative to the project, with forward slashes. */
@@ -19,23 +21,28 @@ const MAX_SOURCE_LENGTH = 240;
 
 /** Maps places in a bundle back to the project's files. The source map is parsed on first use. */
 export class Sites {
-  readonly #bundle: ProjectCode;
+  readonly #bundle: MappedCode;
   readonly #frame: RegExp;
   readonly #linesByFile = new Map<string, readonly string[]>();
   #map: TraceMap | undefined;
 
-  constructor(bundle: ProjectCode) {
+  constructor(bundle: MappedCode) {
     this.#bundle = bundle;
     this.#frame = new RegExp(`^\\s+at .*?${scriptName(bundle)}:(\\d+):(\\d+)`, "gm");
   }
 
   /** The innermost frame that lies in the project's sources or its dependencies. */
   ofStack(stack: string): Site | null {
+    for (const site of this.framesOf(stack)) return site;
+    return null;
+  }
+
+  /** All such frames, innermost first. */
+  *framesOf(stack: string): Generator<Site> {
     for (const [, line, column] of stack.matchAll(this.#frame)) {
       const site = this.ofPosition(Number(line), Number(column) - 1);
-      if (site !== null) return site;
+      if (site !== null) yield site;
     }
-    return null;
   }
 
   /** The source of a place in `bundle.code`. Lines count from 1 and columns from 0. */

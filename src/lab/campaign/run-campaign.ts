@@ -23,7 +23,7 @@ const FULL = ["ENOSPC", "EDQUOT", "EFBIG"];
 export interface RunSetup
   extends CampaignLimits,
     Pick<DescribedManifest, "command" | "conditions" | "options" | "description"> {
-  readonly project: Project;
+  readonly project: Pick<Project, "bundle">;
   readonly workers: number;
 }
 

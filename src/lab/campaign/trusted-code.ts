@@ -3,7 +3,7 @@ import { realpath } from "node:fs/promises";
 import { sep } from "node:path";
 import { UsageError } from "../../node/usage-error.js";
 import { bundleProject, type ProjectCode } from "../../project/bundle.js";
-import { openBundle, type Project } from "../../project/load.js";
+import { type ExistingProject, openBundle, type Project } from "../../project/load.js";
 import { hasSameCode } from "./differences.js";
 import { isCampaign, readBundle, readManifest } from "./manifest.js";
 
@@ -59,7 +59,10 @@ export function ownWorkingDirectory(): string {
 }
 
 /** Loads the project that played a campaign, if it may run. Different code would not play the same matches. */
-export async function openPlayedProject(folder: string, options: TrustOptions): Promise<Project | undefined> {
+export async function openPlayedProject(
+  folder: string,
+  options: TrustOptions,
+): Promise<Project | ExistingProject | undefined> {
   const rules = await findTrustedCode(folder, options);
   if (!rules?.isSame) return undefined;
   const wasAskedFor = options.project !== undefined || options.trustCode === true;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { writeWhole } from "../../node/saved-files.js";
-import { loadProject } from "../../project/load.js";
+import { loadAnyProject } from "../../project/load.js";
 import type { Campaign } from "../campaign/campaign.js";
 import { manifestConditions } from "../campaign/differences.js";
 import { inLiveFolder, runCampaign } from "../campaign/run-campaign.js";
@@ -24,7 +24,7 @@ import { RunTally } from "../tally/run-tally.js";
 export async function check(options: CheckOptions = {}): Promise<Report> {
   const startMs = performance.now();
   const limits = campaignLimitsOf(options);
-  const project = await loadProject(options.project ?? ".");
+  const project = await loadAnyProject(options.project ?? ".");
   const { bundle, config } = project;
   const plan = makePlan(
     limits.forSec === null ? options : { ...options, matches: options.matches ?? MAX_MATCHES },
@@ -34,7 +34,14 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const description = describeRun(config);
   if (live !== null) {
     return inLiveFolder(bundle, options.out, async (out) => {
-      const run = { bundle, plan, tally: new RunTally(plan, config), out, onProgress: options.onProgress, startMs };
+      const run = {
+        bundle,
+        plan,
+        tally: new RunTally(plan, description),
+        out,
+        onProgress: options.onProgress,
+        startMs,
+      };
       // The server and its sockets are loaded only for a run that needs them.
       const report = await (await import("../live/check-live.js")).checkLive(run, live);
       return saveCheck({ ...report, serverOnly: description.serverOnly }, out);
@@ -96,7 +103,7 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
   await Promise.all(
     cells.map(async ({ cell, specAt }, index) => {
       cell.isBarren = campaign.isBarren(index);
-      if (!isQuick) cell.isolation = await campaign.isolate(index, specAt(0));
+      if (!isQuick && !description.existing) cell.isolation = await campaign.isolate(index, specAt(0));
     }),
   );
   const { cases } = Findings.of(tally.cells.map(({ findings }) => findings));

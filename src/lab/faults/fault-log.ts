@@ -46,13 +46,14 @@ export class LocatedError extends Error {
 
 /** The distinct faults of one match, in the order in which they first showed. */
 export class FaultLog {
-  readonly sites: Sites;
+  readonly #sites: Sites | undefined;
   readonly #faults = new Map<string, Fault>();
   readonly #counts = new Map<FindingKind, number>();
   readonly #calls = new Map<string, number>();
 
-  constructor(sites: Sites) {
-    this.sites = sites;
+  /** Without `sites`, only a caller can give a fault its line. */
+  constructor(sites?: Sites) {
+    this.#sites = sites;
   }
 
   /** All the faults. One that only follows from another has that fault's key as its origin. */
@@ -60,14 +61,15 @@ export class FaultLog {
     return withOrigins([...this.#faults.values()]);
   }
 
-  add({ about, code, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): void {
+  /** Returns the fault's key, or undefined if the log keeps what it had. */
+  add({ about, code, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): string | undefined {
     const field = path && shortened(path);
     const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
     const known = this.#faults.get(key);
     const count = this.#counts.get(rest.kind) ?? 0;
     // Prefer the fault as the server met it, because only that can be shown from a recording.
     const better = known !== undefined && rest.where?.role === "server" && known.where?.role !== "server";
-    if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return;
+    if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return undefined;
     if (known === undefined) this.#counts.set(rest.kind, count + 1);
     this.#faults.set(key, {
       ...rest,
@@ -78,6 +80,7 @@ export class FaultLog {
       field,
       site,
     });
+    return key;
   }
 
   /** Says which field the faults of these kinds turned out to change. */
@@ -90,7 +93,7 @@ export class FaultLog {
   /** The line of the project that threw, if the stack has one. */
   siteOf(thrown: unknown): Site | null {
     if (thrown instanceof EndlessLoop || thrown instanceof LocatedError) return thrown.site;
-    return thrown instanceof Error ? this.sites.ofStack(String(thrown.stack)) : null;
+    return thrown instanceof Error ? (this.#sites?.ofStack(String(thrown.stack)) ?? null) : null;
   }
 
   /** The line of the project that is running, or undefined if this call of `name` is not among those looked at. */

@@ -1,7 +1,9 @@
 import type { Node, WhileStatement } from "acorn";
+import type { Hooks } from "../../project/factory.js";
+import type { Sites } from "../../project/sites.js";
 import { EndlessLoop, GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 import type { Program } from "./program.js";
-import { rewritten, siteOfNode } from "./rewrite.js";
+import { rewriteCode, siteOfNode, type Visitor, withCode } from "./rewrite.js";
 
 /** A loop is ended after this many turns, which no rule that keeps up with its tick rate needs. */
 const MAX_TURNS = 2 ** 23;
@@ -10,44 +12,70 @@ const TURNS_PER_CHECK = 16;
 
 const LOOPS = ["WhileStatement", "DoWhileStatement", "ForStatement", "ForInStatement", "ForOfStatement"];
 
-/** The same program, in which a loop that does not end throws an `EndlessLoop` that names its line. */
-export function guarded(program: Program, limitMs = GUARD_LIMIT_MS): Program {
-  const loops: Node[] = [];
-  const enteredMs: number[] = [];
-  let sinceMs: number | undefined;
-  const guard = (loop: number, turns: number): void => {
-    const nowMs = performance.now();
-    sinceMs ??= nowMs;
-    if (turns === TURNS_PER_CHECK) enteredMs[loop] = nowMs;
-    // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
-    const isLong = nowMs - (enteredMs[loop] as number) >= limitMs / 2;
-    if (turns < MAX_TURNS && nowMs - sinceMs < (isLong ? 1 : 2) * limitMs) return;
-    sinceMs = undefined;
-    throw new EndlessLoop(siteOfNode(program, loops[loop] as Node));
-  };
-  const withGuards = rewritten(
-    program,
-    LOOPS,
-    (node, ancestors, wrap) => {
-      const id = loops.push(node) - 1;
+/** Makes a loop that does not end throw an `EndlessLoop` that names its line. */
+export class LoopGuard {
+  /** What guarded code must be run with. */
+  readonly hooks: Hooks = { guard: (loop: number, turns: number) => this.#check(loop, turns) };
+  readonly #limitMs: number;
+  readonly #onEndless: ((loop: EndlessLoop) => void) | undefined;
+  readonly #loops: { readonly node: Node; readonly sites: Sites }[] = [];
+  readonly #enteredMs: number[] = [];
+  #sinceMs: number | undefined;
+  /** The loop that has been stopped, until the next sign of life. Code that catches the error is stopped again at once. */
+  #stopped: EndlessLoop | undefined;
+
+  constructor(limitMs: number, onEndless?: (loop: EndlessLoop) => void) {
+    this.#limitMs = limitMs;
+    this.#onEndless = onEndless;
+  }
+
+  /** Returns the code with a guard in every loop. No line moves. */
+  insertInto(code: string, sites: Sites): string {
+    const visit: Visitor = (node, ancestors, wrap) => {
+      const id = this.#loops.push({ node, sites }) - 1;
       const turns = `__tickproof_turns${id}`;
       // A label must stay on its loop, so the counter is declared outside it.
       const outermost = ancestors.findLastIndex(({ type }) => type !== "LabeledStatement") + 1;
-      wrap(
-        (node as WhileStatement).body,
-        `{if(++${turns}%${TURNS_PER_CHECK}===0)__tickproof_guard(${id},${turns});`,
-        "}",
-      );
+      const { body } = node as WhileStatement;
+      wrap(body, `{if(++${turns}%${TURNS_PER_CHECK}===0)__tickproof_guard(${id},${turns});`, "}");
       wrap(ancestors[outermost] ?? node, `{let ${turns}=0;`, "}");
-    },
-    { guard },
-  );
+    };
+    return rewriteCode(code, LOOPS, visit, this.hooks);
+  }
+
+  /** Call it at each sign of life. A slow loop's time counts from the last one. */
+  reset(): void {
+    this.#sinceMs = this.#stopped = undefined;
+  }
+
+  #check(loop: number, turns: number): void {
+    if (this.#stopped !== undefined) throw this.#stopped;
+    const nowMs = performance.now();
+    this.#sinceMs ??= nowMs;
+    if (turns === TURNS_PER_CHECK) this.#enteredMs[loop] = nowMs;
+    // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
+    const isLong = nowMs - (this.#enteredMs[loop] as number) >= this.#limitMs / 2;
+    if (turns < MAX_TURNS && nowMs - this.#sinceMs < (isLong ? 1 : 2) * this.#limitMs) return;
+    this.#sinceMs = undefined;
+    const found = this.#loops[loop];
+    const endless = new EndlessLoop(found ? siteOfNode(found, found.node) : null);
+    // Without a listener the match goes on, and its other loops must be let run.
+    if (this.#onEndless !== undefined) this.#stopped = endless;
+    this.#onEndless?.(endless);
+    throw endless;
+  }
+}
+
+/** The same program, with a guard in every loop. */
+export function guarded(program: Program, limitMs = GUARD_LIMIT_MS): Program {
+  const guard = new LoopGuard(limitMs);
+  const withGuards = withCode(program, guard.insertInto(program.bundle.code, program.sites), guard.hooks);
   const heartbeat = (tick: number): void => {
-    sinceMs = undefined;
+    guard.reset();
     program.heartbeat?.(tick);
   };
   const instantiate: Program["factory"]["instantiate"] = (globals) => {
-    sinceMs = undefined;
+    guard.reset();
     return withGuards.factory.instantiate(globals);
   };
   return { ...withGuards, factory: { instantiate }, heartbeat };

@@ -1,5 +1,5 @@
 import { createRandom, deriveSeed } from "../../math/random.js";
-import type { LoadedConfig } from "../../project/config/config.js";
+import type { AnyConfig } from "../../project/config/config.js";
 import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import { drawChaosNetwork, NETWORKS, type Network } from "../../transport/simulated/network.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -47,7 +47,7 @@ const WITHOUT: Readonly<Record<string, Partial<Network>>> = {
 export const TROUBLES: readonly string[] = [...Object.keys(CHAOS), "late-join", "drift", ...Object.keys(WITHOUT)];
 
 /** The conditions of a match. Those of a shorter match with the same seed are the beginning of these. */
-export function conditionsOf(spec: MatchSpec, config: LoadedConfig): Conditions {
+export function conditionsOf(spec: MatchSpec, config: AnyConfig): Conditions {
   const { network, seats, incidents } = allConditions(spec, outlineOf(config));
   const has = (trouble: string): boolean => !spec.without.includes(trouble);
   return {
@@ -61,7 +61,7 @@ export function conditionsOf(spec: MatchSpec, config: LoadedConfig): Conditions 
 }
 
 /** The troubles that a match's network may bring, with some seed. */
-export function troublesOf(spec: MatchSpec, config: LoadedConfig): string[] {
+export function troublesOf(spec: MatchSpec, config: AnyConfig): string[] {
   const { network } = conditionsOf(spec, config);
   const brings = (trouble: string): boolean =>
     Object.keys(WITHOUT[trouble] ?? {}).some((key) => network[key as keyof Network]);

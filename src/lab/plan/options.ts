@@ -53,6 +53,8 @@ export interface Progress {
 
 /** A checked `CheckOptions`, with every default filled in. */
 export interface Plan {
+  /** Whether the game has its own netcode. Its one mode is then "server", which no command or report shows. */
+  readonly isExisting?: boolean;
   readonly modes: readonly Mode[];
   readonly live: LiveMode | null;
   readonly networks: readonly string[];

@@ -7,7 +7,7 @@ import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import { requireProfile } from "../../project/config/balance.js";
 import { BUILT_IN_NETWORKS } from "../../project/config/check-config.js";
-import type { LoadedConfig } from "../../project/config/config.js";
+import type { AnyConfig } from "../../project/config/config.js";
 import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import type { Description } from "../results/description.js";
 import { MAX_MATCHES } from "../results/match-spec.js";
@@ -48,7 +48,7 @@ export const CHECK_OPTIONS = {
 } satisfies Record<keyof CheckOptions, v.GenericSchema>;
 
 /** Checks the options against a project's config, and fills in the defaults. */
-export function makePlan(options: CheckOptions, config: LoadedConfig): Plan {
+export function makePlan(options: CheckOptions, config: AnyConfig): Plan {
   return planFor(options, outlineOf(config));
 }
 
@@ -89,6 +89,7 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
   const matchLength = numberIn(1 / tickRate, MAX_SECONDS, `from one tick (1/${tickRate}) to ${MAX_SECONDS}`);
   const networks = [...BUILT_IN_NETWORKS, ...Object.keys(project.networks)];
   return {
+    isExisting: project.isExisting,
     modes,
     live,
     networks: given.network === undefined ? networks : chooseNames("network", given.network, networks),
@@ -107,10 +108,11 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
 }
 
 /** Describes a project for the report of a check. */
-export function describeRun(config: LoadedConfig): Description {
-  const { name, tickRate, events, graceMs, serverOnly, mustHappen } = outlineOf(config);
+export function describeRun(config: AnyConfig): Description {
+  const { name, isExisting, tickRate, events, graceMs, serverOnly, mustHappen } = outlineOf(config);
   return {
     game: { name, tickRate, events: Object.fromEntries(events.map((event) => [event, null])) },
+    ...(isExisting && { existing: true }),
     graceMs,
     serverOnly: [...serverOnly],
     mustHappen: [...mustHappen],

@@ -4,7 +4,7 @@ import { deriveSeed } from "../../math/random.js";
 import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys, show } from "../../node/values.js";
 import { isInspected } from "../../project/debug-map.js";
-import { loadForRecordings } from "../../project/load.js";
+import { loadForRecordings, requireGame } from "../../project/load.js";
 import { RecordingError } from "../../recording/chunks.js";
 import { Recorder } from "../../recording/recorder.js";
 import { Recording } from "../../recording/recording.js";
@@ -53,7 +53,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
 async function replayFile(file: string, options: ReplayOptions): Promise<ReplayReport> {
   const startMs = performance.now();
   const recording = await openRecording(file);
-  const { bundle, factory, config } = await loadForRecordings(options.project ?? ownWorkingDirectory());
+  const { bundle, factory, config } = requireGame(await loadForRecordings(options.project ?? ownWorkingDirectory()));
   const { header, cutShort } = recording;
   const mode = recordedMode(recording);
   const model = modelOf(withMode(config.game, mode));

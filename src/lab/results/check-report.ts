@@ -36,6 +36,12 @@ export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
 /** One of them. */
 export type LiveMode = (typeof LIVE_MODES)[number];
 
+/** The last lines that one machine of an existing game printed. `atMs` counts from the start of the match. */
+export interface MachineLog {
+  machine: string;
+  lines: { atMs: number; text: string }[];
+}
+
 /** One distinct fault. */
 export interface Finding {
   kind: FindingKind;

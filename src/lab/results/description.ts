@@ -36,6 +36,8 @@ export const CELL = v.object({
 
 export const DESCRIPTION_SHAPE = v.object({
   game: v.object({ name: text, tickRate: v.pipe(number, v.gtValue(0)), events: v.record(text, v.null()) }),
+  /** Whether the game has its own server and netcode. */
+  existing: v.optional(flag),
   graceMs: number,
   serverOnly: texts,
   mustHappen: v.array(v.union([text, v.object({ event: text, matchesPct: number })])),

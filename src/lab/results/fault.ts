@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Site } from "../../project/sites.js";
-import { FINDING_KINDS, type FindingKind } from "./check-report.js";
+import { FINDING_KINDS, type FindingKind, type MachineLog } from "./check-report.js";
 import { maybe, maybeText, number, text } from "./shapes.js";
 import { type MachineRole, ROLES, type Whereabouts } from "./whereabouts.js";
 
@@ -48,6 +48,8 @@ export interface Fault {
   readonly site: Site | null;
   readonly tick: number;
   readonly where?: Whereabouts;
+  /** Only once a fault of an existing game has been examined. */
+  readonly logs?: MachineLog[] | undefined;
   /** The key of the fault from which this one follows. */
   readonly origin?: string;
 }

@@ -4,7 +4,8 @@ import { join, win32 } from "node:path";
 import * as v from "valibot";
 import { UsageError } from "../../node/usage-error.js";
 import { outlineOf } from "../../project/config/outline.js";
-import type { Project } from "../../project/load.js";
+import type { ExistingProject, Project } from "../../project/load.js";
+import { requireGame } from "../../project/load.js";
 import { saveBalance } from "../balance/assemble.js";
 import { reportBalance } from "../balance/balance.js";
 import { describeBalance, describedPlan, planBalance } from "../balance/plan.js";
@@ -23,7 +24,7 @@ import { recoverDescription } from "./recover-description.js";
 
 export interface ReopenOptions extends Pick<CheckOptions, "onProgress" | "onNotice"> {
   /** The project that played the matches. Without it no finding is shrunk, located or recorded. */
-  readonly project?: Project | undefined;
+  readonly project?: Project | ExistingProject | undefined;
   /** The report that the folder holds. What it says beyond the saved results is kept, if it is of the same matches. */
   readonly earlier?: Report | BalanceReport | undefined;
   readonly lock?: FolderLock;
@@ -67,7 +68,7 @@ export async function reportCampaign(
 }
 
 /** A check's plan. The game's settings are needed only to play a match, so they are absent without the project. */
-function savedPlan(out: string, manifest: Manifest, project: Project | undefined): Plan {
+function savedPlan(out: string, manifest: Manifest, project: Project | ExistingProject | undefined): Plan {
   const result = v.safeParse(CHECK_OPTIONS, manifest.options, { abortEarly: true });
   if (!result.success)
     throw new UsageError(
@@ -96,13 +97,13 @@ function movedTo(out: string, finding: Finding): Finding {
 export async function descriptionOf(
   folders: readonly string[],
   manifest: Manifest,
-  project: Project | undefined,
+  project: Project | ExistingProject | undefined,
 ): Promise<Description> {
   if (manifest.description !== undefined) return manifest.description;
   try {
     if (project !== undefined) {
-      const { config } = project;
-      if (manifest.command === "check") return describeRun(config);
+      if (manifest.command === "check") return describeRun(project.config);
+      const { config } = requireGame(project);
       return describeBalance(config, planBalance(manifest.options, config));
     }
   } catch (error) {

@@ -7,8 +7,9 @@ import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
 import { didYouMean } from "../../text/nearest.js";
 import { checkNetwork, NETWORKS } from "../../transport/simulated/network.js";
 import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
-import type { LoadedConfig } from "./config.js";
+import type { AnyConfig, LoadedConfig } from "./config.js";
 import { checkDetectors } from "./detectors.js";
+import { checkExisting, EXISTING, type ExistingConfig, refuseUnknownExistingKeys } from "./existing.js";
 
 const A_SHARE = "a number above 0, up to 100";
 const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
@@ -57,6 +58,14 @@ const KEYS = {
   ...BALANCE_KEYS,
 } satisfies Record<keyof LoadedConfig, v.GenericSchema>;
 
+const EXISTING_KEYS = {
+  existing: EXISTING,
+  profiles: KEYS.profiles,
+  settings: KEYS.settings,
+  mustHappen: KEYS.mustHappen,
+  networks: KEYS.networks,
+} satisfies Record<keyof ExistingConfig, v.GenericSchema>;
+
 /** Limits the networks, because each adds a row to the report and matches to every check. */
 const MAX_NETWORKS = 256;
 
@@ -66,19 +75,37 @@ export const BUILT_IN_NETWORKS: readonly string[] = [...Object.keys(NETWORKS), "
 const EXAMPLE = "export default defineConfig({ game })";
 
 /** Throws at the first thing that is wrong with a config file's default export. */
-export function checkConfig(config: unknown): asserts config is LoadedConfig {
+export function checkConfig(config: unknown): asserts config is AnyConfig {
   if (config === undefined) throw new UsageError(`There is no default export. Add: ${EXAMPLE}`);
   if (isGame(config)) throw new UsageError(`The default export is a game, not a config. Write: ${EXAMPLE}`);
   if (!isRecord(config)) throw new UsageError(`The default export is ${show(config)}. Write: ${EXAMPLE}`);
-  refuseUnknownKeys(config, Object.keys(KEYS), "The config has no key");
-  if (config.game === undefined) throw new UsageError(`The config has no game. Write: ${EXAMPLE}`);
+  refuseUnknownKeys(config, ["existing", ...Object.keys(KEYS)], "The config has no key");
   for (const entry of Array.isArray(config.mustHappen) ? config.mustHappen : []) {
     if (isRecord(entry)) refuseUnknownKeys(entry, Object.keys(share.entries), "An entry of mustHappen has no key");
   }
+  if (config.existing !== undefined) {
+    checkExistingConfig(config);
+    return;
+  }
+  if (config.game === undefined) throw new UsageError(`The config has no game. Write: ${EXAMPLE}`);
   checkConfigShape(v.object(KEYS), config);
   checkAgainstGame(config as unknown as LoadedConfig);
   checkBalanceConfig(config as unknown as LoadedConfig);
   if (config.detectors !== undefined) checkDetectors(config.detectors);
+}
+
+function checkExistingConfig(config: Record<string, unknown>): void {
+  const stray = Object.keys(config).find((key) => !(key in EXISTING_KEYS) && config[key] !== undefined);
+  if (stray === "game") throw new UsageError("The config has both game and existing. Keep one of them.");
+  if (stray !== undefined) {
+    throw new UsageError(
+      `${stray} is for a config with game. Remove it: an existing game plays in its client's entry, and reports through tickproof/probe.`,
+    );
+  }
+  refuseUnknownExistingKeys(config.existing);
+  checkConfigShape(v.object(EXISTING_KEYS), config);
+  checkExisting(config as unknown as ExistingConfig);
+  checkNetworks(config.networks ?? {});
 }
 
 function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budgets = {} }: LoadedConfig): void {
@@ -95,6 +122,12 @@ function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budg
     const hint = didYouMean(event, events) || declared;
     throw new UsageError(`mustHappen names ${show(event)}, which is not one of the game's events.${hint}`);
   }
+  checkNetworks(networks);
+  // Settings that are left to --settings are only missed once the plan is made.
+  if (settings !== undefined) modelOf(game).resolveSettings(settings);
+}
+
+function checkNetworks(networks: object): void {
   const { length } = Object.keys(networks);
   if (length > MAX_NETWORKS) throw new UsageError(`networks has ${length} entries. Keep at most ${MAX_NETWORKS}.`);
   for (const [name, network] of Object.entries(networks)) {
@@ -106,6 +139,4 @@ function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budg
     }
     checkNetwork(name, network);
   }
-  // Settings that are left to --settings are only missed once the plan is made.
-  if (settings !== undefined) modelOf(game).resolveSettings(settings);
 }

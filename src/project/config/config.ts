@@ -7,6 +7,7 @@ import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
 import type { Budget, Guard, Matrix, Qualifies } from "./balance.js";
 import type { Detectors } from "./detectors.js";
+import type { ExistingConfig } from "./existing.js";
 
 export type { Bot, BotSetup, BotView };
 
@@ -61,12 +62,18 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   readonly networks?: Readonly<Record<string, Network>>;
 }
 
+/** Types the default export of `tickproof.config.ts`, for a game that has its own server and netcode. */
+export function defineConfig(config: ExistingConfig): ExistingConfig;
 /** Types the default export of `tickproof.config.ts`. The lab checks it when the project loads. */
 export function defineConfig<G extends GameSchemas, const Profile extends string = "default">(
   config: Config<G, Profile>,
-): Config<G, Profile> {
+): Config<G, Profile>;
+export function defineConfig(config: object): object {
   return config;
 }
 
 /** A config whose game's types are not known, as the lab handles it. */
 export type LoadedConfig = Config<Game>;
+
+/** The config of either kind of project. */
+export type AnyConfig = LoadedConfig | ExistingConfig;

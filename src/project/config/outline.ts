@@ -1,14 +1,19 @@
 import { modelOf } from "../../game/model.js";
 import { MAX_PEERS, MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
+import { UsageError } from "../../node/usage-error.js";
+import { refuseUnknownKeys } from "../../node/values.js";
 import type { Network } from "../../transport/simulated/network.js";
 import { profilesOf } from "./balance.js";
-import type { LoadedConfig } from "./config.js";
+import type { AnyConfig, LoadedConfig } from "./config.js";
+import { EXISTING_TICK_RATE, type ExistingConfig, isExisting } from "./existing.js";
 import { serverOnlyPaths } from "./server-only.js";
 
 /** All that planning and describing a run need to know of a project. It does not depend on there being a `Game`. */
 export interface ProjectOutline {
   readonly name: string;
+  /** Whether the game has its own server and netcode. */
+  readonly isExisting: boolean;
   readonly seats: { readonly min: number; readonly max: number };
   /** How many ticks make a second. No match is shorter than one tick. */
   readonly tickRate: number;
@@ -34,7 +39,37 @@ export interface ProjectOutline {
 }
 
 /** Derives the outline of a project from its config. */
-export function outlineOf(config: LoadedConfig): ProjectOutline {
+export function outlineOf(config: AnyConfig): ProjectOutline {
+  return isExisting(config) ? outlineOfExisting(config) : outlineOfGame(config);
+}
+
+function outlineOfExisting(config: ExistingConfig): ProjectOutline {
+  const { existing, settings = {}, networks = {}, mustHappen = [], profiles = ["default"] } = config;
+  const ownNetcode = "An existing game has its own netcode. Leave out --mode.";
+  return {
+    name: existing.name,
+    isExisting: true,
+    seats: existing.seats,
+    tickRate: EXISTING_TICK_RATE,
+    mode: "server",
+    modeRefusals: Object.fromEntries(MODES.map((mode) => [mode, ownNetcode])),
+    liveRefusal: "An existing game is played only in simulation. Leave out --live.",
+    networks,
+    profiles,
+    events: mustHappen.map((entry) => (typeof entry === "string" ? entry : entry.event)),
+    mustHappen,
+    graceMs: 0,
+    serverOnly: [],
+    resolveSettings(overrides = {}) {
+      if (Object.keys(settings).length === 0 && Object.keys(overrides).length > 0)
+        throw new UsageError("The config has no settings. Add each one there, with its usual value.");
+      refuseUnknownKeys(overrides, Object.keys(settings), "The config has no setting");
+      return { ...settings, ...overrides };
+    },
+  };
+}
+
+function outlineOfGame(config: LoadedConfig): ProjectOutline {
   const { game, settings, networks = {}, mustHappen = [] } = config;
   const model = modelOf(game);
   const modeRefusals: Partial<Record<Mode, string>> = {};
@@ -46,6 +81,7 @@ export function outlineOf(config: LoadedConfig): ProjectOutline {
   }
   return {
     name: game.name,
+    isExisting: false,
     seats: game.seats,
     tickRate: game.tickRate,
     mode: model.netcode.mode,

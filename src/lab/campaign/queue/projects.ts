@@ -1,5 +1,6 @@
 import type { Redis } from "ioredis";
 import type { ProjectCode } from "../../../project/bundle.js";
+import { outlineOf } from "../../../project/config/outline.js";
 import { openBundle } from "../../../project/load.js";
 import { MatchPool } from "../../threads/pool.js";
 import { hashOfProject, projectKey } from "./protocol.js";
@@ -51,7 +52,7 @@ export class Projects {
     if (json === null) return undefined;
     if (hashOfProject(json) !== hash) throw new Error("The project in Redis does not match its hash.");
     const { bundle, config } = await openBundle(JSON.parse(json) as ProjectCode);
-    this.#onLoaded(config.game.name, bundle.hash);
+    this.#onLoaded(outlineOf(config).name, bundle.hash);
     return new MatchPool(bundle, this.#workers);
   }
 

@@ -1,0 +1,154 @@
+import { deriveSeed } from "../../math/random.js";
+import { stir } from "../../schema/hash.js";
+import { PacketFaults, type Stalls } from "../../transport/simulated/faults.js";
+import type { Network } from "../../transport/simulated/network.js";
+import type { Machine } from "../core/machine.js";
+
+/** The payload of one packet on a common link. A longer message takes several, and any of them may be lost. */
+export const SEGMENT_BYTES = 1400;
+/** The delay of a perfect link. Without one, two programs that answer each other at once would stop the clock. */
+const MIN_DELAY_MS = 0.1;
+
+/** One machine's end of all its routes. */
+export class Station {
+  readonly machine: Machine;
+  readonly address: string;
+  /** Payload that it sent to other machines, and that they sent to it, whatever became of it. */
+  readonly bytes = { up: 0, down: 0 };
+  /** By direction, the true time at which its outage ends. */
+  readonly cutUntilMs = { up: 0, down: 0 };
+  /** Told, for each packet that reaches it, of that packet's delay plus that of its own latest packet the other way. */
+  onRoundTrip: ((roundTripMs: number) => void) | undefined;
+
+  constructor(machine: Machine, address: string) {
+    this.machine = machine;
+    this.address = address;
+  }
+}
+
+/** A payload as it sets off. `bytes` is valid only during the call. */
+export interface SentPacket {
+  readonly from: Machine;
+  readonly to: Machine;
+  readonly sentAtMs: number;
+  /** Null if it is lost. An outage or a paused receiver can hold it up further. */
+  readonly arrivesAtMs: number | null;
+  readonly bytes: Uint8Array;
+}
+
+/** What all routes of a network add to. */
+export class Traffic {
+  /** A hash of every payload, with its ends and its time. */
+  digest = 0;
+  /** Whether any payload has reached another machine. */
+  hasArrived = false;
+  onSend: ((packet: SentPacket) => void) | undefined;
+}
+
+/** One direction between two machines. It decides when each packet arrives, and whether it does. */
+export class Route {
+  readonly from: Station;
+  readonly to: Station;
+  reverse: Route = this;
+  readonly #id: number;
+  readonly #network: Network;
+  readonly #faults: PacketFaults;
+  readonly #stalls: Stalls;
+  readonly #traffic: Traffic;
+  #lastDatagramAtMs = 0;
+  #lastDelayMs: number | undefined;
+
+  constructor(from: Station, to: Station, network: Network, stalls: Stalls, traffic: Traffic) {
+    this.from = from;
+    this.to = to;
+    this.#id = deriveSeed(from.machine.world.seed, `${from.machine.name} to ${to.machine.name}`);
+    this.#network = network;
+    this.#faults = new PacketFaults(this.#id);
+    this.#faults.configure(network);
+    this.#stalls = stalls;
+    this.#traffic = traffic;
+  }
+
+  /** The mean round trip. */
+  get roundTripMs(): number {
+    return Math.max(this.#network.rttMs, 2 * MIN_DELAY_MS);
+  }
+
+  /** The true time until which an outage lets nothing through. */
+  get cutUntilMs(): number {
+    return this.from === this.to ? 0 : Math.max(this.from.cutUntilMs.up, this.to.cutUntilMs.down);
+  }
+
+  /**
+   * The true time at which a reliable message that is sent now has all arrived, with lost parts sent again. It is
+   * Infinity on a link that loses everything. The caller keeps the order, and holds it up during an outage.
+   */
+  reliableArrivalMs(byteLength: number): number {
+    if (this.#network.lossPct === 100) return Number.POSITIVE_INFINITY;
+    const { atMs, isLost } = this.#draw(byteLength);
+    return atMs + (isLost ? this.#faults.retransmitMs : 0);
+  }
+
+  /**
+   * Sends an unreliable message, which is lost if any of its parts is. `deliver` runs as an event of the receiver for each
+   * copy that arrives. Returns whether one will.
+   */
+  sendDatagram(bytes: Uint8Array, deliver: () => void): boolean {
+    const sentAtMs = this.from.machine.nowMs;
+    const faults = this.#faults;
+    const isCut = sentAtMs < this.cutUntilMs;
+    let { atMs, isLost } = this.#draw(bytes.length);
+    // An ordered network stands for a tunnel over TCP, which delays a datagram that it would have lost.
+    if (this.#network.ordered && this.#network.lossPct !== 100) {
+      atMs = Math.max(atMs + (isLost ? faults.retransmitMs : 0), this.cutUntilMs);
+      isLost = false;
+    } else isLost ||= isCut;
+    if (!faults.mayReorder) atMs = this.#lastDatagramAtMs = Math.max(atMs, this.#lastDatagramAtMs);
+    this.noteSent(bytes, isLost ? null : atMs);
+    if (isLost) return false;
+    this.to.machine.schedule(() => {
+      this.noteArrived(atMs - sentAtMs);
+      deliver();
+    }, atMs);
+    if (faults.isDuplicated) this.to.machine.schedule(deliver, atMs + (faults.mayReorder ? faults.delayMs / 2 : 0));
+    return true;
+  }
+
+  /** Counts a payload that sets off now. */
+  noteSent(bytes: Uint8Array, arrivesAtMs: number | null): void {
+    const { from, to } = this;
+    if (from === to) return;
+    const traffic = this.#traffic;
+    const sentAtMs = from.machine.nowMs;
+    from.bytes.up += bytes.length;
+    to.bytes.down += bytes.length;
+    let digest = stir(stir(traffic.digest, this.#id | 0), (1000 * sentAtMs) | 0);
+    for (let index = 0; index < bytes.length; index++)
+      digest = Math.imul(digest ^ (bytes[index] as number), 0x01000193);
+    traffic.digest = digest;
+    traffic.onSend?.({ from: from.machine, to: to.machine, sentAtMs, arrivesAtMs, bytes });
+  }
+
+  /** Counts a payload that has arrived after this long. */
+  noteArrived(delayMs: number): void {
+    if (this.from === this.to) return;
+    this.#traffic.hasArrived = true;
+    this.#lastDelayMs = delayMs;
+    const backMs = this.reverse.#lastDelayMs;
+    if (backMs !== undefined) this.to.onRoundTrip?.(delayMs + backMs);
+  }
+
+  /** Draws the fate of each part of a message. Its parts travel together, so they share the first one's delay. */
+  #draw(byteLength: number): { atMs: number; isLost: boolean } {
+    const faults = this.#faults;
+    const { nowMs } = this.from.machine;
+    faults.draw(nowMs);
+    const atMs = this.#stalls.departureMs(nowMs) + Math.max(faults.delayMs, MIN_DELAY_MS);
+    let { isLost } = faults;
+    for (let left = byteLength - SEGMENT_BYTES; left > 0; left -= SEGMENT_BYTES) {
+      faults.draw(nowMs);
+      isLost ||= faults.isLost;
+    }
+    return { atMs, isLost };
+  }
+}
