@@ -35,15 +35,24 @@ export function createMath(random: () => number, onAmbient: OnAmbient): Math {
     return (...values) => factorOf(name) * real(...values);
   };
 
+  return copyMath(({ key, name, real, inexact }) => {
+    if (inexact) return watched(name, real as MathFunction);
+    if (key === "random") return seeded;
+    return key === "pow" ? pow : real;
+  });
+}
+
+/** A `Math` with a seeded `random`, and the engine's own functions for all else. */
+export function createSeededMath(random: () => number): Math {
+  return copyMath(({ key, real }) => (key === "random" ? random : real));
+}
+
+function copyMath(choose: (member: (typeof MEMBERS)[number]) => unknown): Math {
   // Defined in one order, all machines' objects share a fast shape, and the engine inlines the exact functions.
   // So many plain assignments by key would turn each object into a dictionary.
   const math: Math = Object.create(Math);
-  for (const { key, name, real, inexact } of MEMBERS) {
-    let value = real;
-    if (inexact) value = watched(name, real as MathFunction);
-    else if (key === "random") value = seeded;
-    else if (key === "pow") value = pow;
-    Object.defineProperty(math, key, { value, writable: true, configurable: true });
+  for (const member of MEMBERS) {
+    Object.defineProperty(math, member.key, { value: choose(member), writable: true, configurable: true });
   }
   return math;
 }
