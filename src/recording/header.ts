@@ -59,14 +59,18 @@ export function decodeHeader(payload: Uint8Array): RecordingHeader {
 
 /** Throws unless this game can read the recording's values. */
 export function requireSameGame(header: RecordingHeader, { game, schemaHash }: Model): void {
-  if (header.game !== game.name) {
-    const [theirs, ours] = [header.game, game.name].map((name) => JSON.stringify(name.slice(0, 80)));
-    throw new RecordingError(`is from another game: it records ${theirs}, not ${ours}. Name that game's project.`);
-  }
+  requireGameName(header, game.name);
   if (header.schemaHash !== schemaHash) {
     throw new RecordingError(
       "was made before the game's schemas changed, so its values can no longer be read. " +
         "Replay it with the code that made it, or record it again.",
     );
   }
+}
+
+/** Throws unless the recording is of the game with this name. */
+export function requireGameName({ game }: RecordingHeader, name: string): void {
+  if (game === name) return;
+  const [theirs, ours] = [game, name].map((each) => JSON.stringify(each.slice(0, 80)));
+  throw new RecordingError(`is from another game: it records ${theirs}, not ${ours}. Name that game's project.`);
 }

@@ -51,6 +51,11 @@ export class Recording {
     return this.#chunks.find(({ type }) => type === ChunkType.lanes)?.payload;
   }
 
+  /** The settings as they are stored. An existing game has no schemas, so its settings are JSON. */
+  get settingsBytes(): Uint8Array {
+    return this.#settings.payload;
+  }
+
   /** The seeds and settings of the match. */
   setup(model: Model): MatchSetup {
     requireSameGame(this.header, model);

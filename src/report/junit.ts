@@ -1,8 +1,10 @@
-import type { Cell, Finding, Report } from "../lab/results/check-report.js";
+import { type Cell, EXISTING_MODE, type Finding, type Report } from "../lab/results/check-report.js";
 import type { ReplayReport } from "../lab/results/replay-report.js";
 import { escapeControls } from "../text/figures.js";
 import { launched, replayCommand } from "./launcher.js";
-import { describeDifference } from "./terminal/format-replay.js";
+import { describeNoTraffic } from "./terminal/findings.js";
+import { describeDifference, notesOnExisting } from "./terminal/format-replay.js";
+import { firstSight, logRows } from "./terminal/logs.js";
 
 /** One test case. `lines` are the body of its failure, or else its output. */
 interface TestCase {
@@ -18,7 +20,7 @@ const NOT_XML = /[\p{Cs}\ufffe\uffff]/gu;
 /** A check as JUnit XML: a case for each cell, which fails if it proved nothing, and one for each finding. */
 export function junitOfCheck(report: Report, launcher?: string): string {
   const cases = [
-    ...report.cells.map((cell) => caseOfCell(cell, report.campaign)),
+    ...report.cells.map((cell) => caseOfCell(cell, report)),
     ...report.findings.map((finding) => caseOfFinding(finding, launcher)),
   ];
   return toXml("check", report, cases);
@@ -26,18 +28,22 @@ export function junitOfCheck(report: Report, launcher?: string): string {
 
 /** A replay as JUnit XML: a case for the recording, which fails on a regression, and one for each finding. */
 export function junitOfReplay(report: ReplayReport, launcher?: string): string {
-  const { verdict, savedFor, difference } = report;
+  const { verdict, savedFor, difference, existing } = report;
   const message = difference === null ? "No tick differs from the recording." : describeDifference(difference);
   const regressed = verdict === "fail" && savedFor === null && difference !== null;
-  const lines = [message, ...(report.cutShort ? [`The file is cut short after tick ${report.lastTick}.`] : [])];
+  const lines = existing
+    ? notesOnExisting(report, existing)
+    : [message, ...(report.cutShort ? [`The file is cut short after tick ${report.lastTick}.`] : [])];
   const own = { name: report.file, failure: regressed ? { type: "regression", message } : undefined, lines };
   return toXml("replay", report, [own, ...report.findings.map((finding) => caseOfFinding(finding, launcher))]);
 }
 
-function caseOfCell(
-  { mode, network, players, matches, mustHappen, barren }: Cell,
-  campaign: Report["campaign"],
-): TestCase {
+function caseOfCell(cell: Cell, { campaign, verdict }: Report): TestCase {
+  const { mode, network, players, matches, mustHappen, barren } = cell;
+  const name = `${mode === EXISTING_MODE ? "existing game" : `${mode} mode`}, ${network}, ${players} players`;
+  const noTraffic = verdict === "pass" ? undefined : describeNoTraffic([cell]);
+  if (noTraffic !== undefined)
+    return { name, failure: { type: "invalid", message: "There was no traffic." }, lines: [noTraffic] };
   const unmet = (campaign?.shard ? [] : mustHappen)
     .filter(({ met }) => !met)
     .map(({ event, matches: had, matchesPct }) => {
@@ -47,17 +53,19 @@ function caseOfCell(
   if (barren && !campaign?.shard) unmet.push("It was given up.");
   if (campaign?.finished === false) unmet.push("The campaign is unfinished.");
   const failure = unmet.length === 0 ? undefined : { type: "invalid", message: unmet.join(" ") };
-  return { name: `${mode} mode, ${network}, ${players} players`, failure, lines: unmet };
+  return { name, failure, lines: unmet };
 }
 
 function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase {
   const { kind, severity, message, field, site, source, fix, reproduce } = finding;
   const replay = replayCommand(finding);
+  const logs = logRows(finding);
   const details = {
+    machine: finding.machine,
     field,
     site,
     source,
-    "first at": `tick ${finding.tick} of seed ${finding.seed}`,
+    "first at": firstSight(finding),
     fix,
     reproduce: launched(reproduce, launcher),
     replay: replay && launched(replay, launcher),
@@ -66,7 +74,11 @@ function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase
     name: `${severity}: ${kind}: ${site ?? field ?? message}`,
     site,
     failure: severity === "error" ? { type: kind, message } : undefined,
-    lines: [message, ...Object.entries(details).flatMap(([name, text]) => (text ? `${name}: ${text}` : []))],
+    lines: [
+      message,
+      ...Object.entries(details).flatMap(([name, text]) => (text ? `${name}: ${text}` : [])),
+      ...(logs.length > 0 ? ["last logs:", ...logs] : []),
+    ],
   };
 }
 

@@ -6,13 +6,14 @@ import { planBalance } from "../../src/lab/balance/plan.js";
 import { checkReport } from "../../src/lab/balance/read-report.js";
 import { checkManifest } from "../../src/lab/campaign/manifest.js";
 import { decodeRecord, encodeRecord, findRecords } from "../../src/lab/campaign/records.js";
+import { recordExisting } from "../../src/lab/existing/recording.js";
 import { toFinding } from "../../src/lab/faults/findings.js";
 import { tickLogOf } from "../../src/lab/inspect/tick-log.js";
 import { checkLanes } from "../../src/lab/match/lanes.js";
 import { makePlan } from "../../src/lab/plan/plan.js";
 import { specOf } from "../../src/lab/plan/specs.js";
 import { extentOf, recordedMode } from "../../src/lab/replay/open.js";
-import { readOrigin } from "../../src/lab/replay/origin.js";
+import { readExisting, readOrigin } from "../../src/lab/replay/origin.js";
 import { checkRecord } from "../../src/lab/results/match-result.js";
 import { patched } from "../../src/lab/results/patch.js";
 import { checkSaved } from "../../src/lab/saved/read-saved.js";
@@ -66,6 +67,31 @@ function recordings() {
       readOrigin(recording.header.origin, { game: model.game }, recording.setup(model).settings);
       const { firstTick, lastTick } = extentOf(recording, model);
       if (random() < 0.25) tickLogOf({ recording, model, rules: "same" }, firstTick, lastTick);
+    }, RecordingError);
+}
+
+function existingRecordings() {
+  const config = {
+    existing: { name: "counter", seats: { min: 2, max: 8 } },
+    profiles: ["calm"],
+    settings: { bug: false },
+  };
+  const match = { mode: "server", network: "wifi", without: ["loss"], players: 2, seconds: 4, seed: 1 };
+  const spec = { ...match, profiles: ["calm", "calm"], settings: { bug: true, map: { name: "é", size: [1, 2] } } };
+  const fault = { kind: "threw", key: "threw server.ts:3", message: "The server threw.", tick: 1300 };
+  const file = recordExisting(config, "hash", { spec, fault }, { digest: 7 });
+  const chunks = splitChunks(file);
+  return (random) =>
+    takes(() => {
+      const spoilt = pick(chunks.slice(0, 2), random);
+      const spoil = (bytes) =>
+        random() < 0.3
+          ? mutateBytes(bytes, random)
+          : Buffer.from(JSON.stringify(mutateJson(JSON.parse(Buffer.from(bytes)), random)) ?? "");
+      const framed = chunks.map((chunk) =>
+        makeChunk(chunk.type, chunk === spoilt ? spoil(chunk.payload) : chunk.payload),
+      );
+      readExisting(new Recording(random() < 0.1 ? mutateBytes(file, random) : joinChunks(framed)), config);
     }, RecordingError);
 }
 
@@ -176,6 +202,7 @@ async function results() {
 
 export const FILE_TARGETS = {
   recordings,
+  "recordings of existing games": existingRecordings,
   "recordings' lanes": lanes,
   reports,
   "baselines to compare": baselines,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { VERSION } from "../../node/package.js";
 import { isRecord } from "../../node/values.js";
 import type { ProjectCode } from "../../project/bundle.js";
@@ -43,7 +44,14 @@ export function differences(a: Identity, b: Identity, [was, is]: readonly [strin
 
 /** Whether two bundles have the same code, apart from the list of what their versions of tickproof export. */
 export function hasSameCode(a: ProjectCode, b: ProjectCode): boolean {
-  return a.code.replace(LIBRARY_BINDING, "") === b.code.replace(LIBRARY_BINDING, "");
+  const codeOf = (bundle: ProjectCode): string[] =>
+    partsOf(bundle).map(({ code }) => code.replace(LIBRARY_BINDING, ""));
+  return isDeepStrictEqual(codeOf(a), codeOf(b));
+}
+
+/** The config's code, and then the programs of an existing game. */
+function partsOf({ programs, ...config }: ProjectCode): Pick<ProjectCode, "code" | "map">[] {
+  return programs === undefined ? [config] : [config, programs.server, programs.client, ...programs.workers];
 }
 
 function some(all: readonly string[], separator: string): string {
@@ -52,17 +60,17 @@ function some(all: readonly string[], separator: string): string {
 }
 
 function changedFiles(a: ProjectCode, b: ProjectCode): string[] {
-  const [before, after] = [sourcesOf(a), sourcesOf(b)];
+  const [before, after] = [new Map(partsOf(a).flatMap(sourcesOf)), new Map(partsOf(b).flatMap(sourcesOf))];
   return [...new Set([...before.keys(), ...after.keys()])].filter(
     (file) => before.get(file) !== after.get(file) && !file.includes(`${NAMESPACE}:`),
   );
 }
 
-function sourcesOf({ map }: ProjectCode): Map<string, unknown> {
+function sourcesOf({ map }: Pick<ProjectCode, "map">): [file: string, text: unknown][] {
   try {
     const { sources, sourcesContent } = JSON.parse(map) as Record<"sources" | "sourcesContent", string[]>;
-    return new Map(sources.map((file, index) => [decodeURIComponent(file), sourcesContent[index]]));
+    return sources.map((file, index) => [decodeURIComponent(file), sourcesContent[index]]);
   } catch {
-    return new Map();
+    return [];
   }
 }

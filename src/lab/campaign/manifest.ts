@@ -7,10 +7,11 @@ import { isRecord, show } from "../../node/values.js";
 import type { ProjectCode } from "../../project/bundle.js";
 import { MAX_SHARDS } from "../plan/campaign-limits.js";
 import { DESCRIPTION_SHAPE } from "../results/description.js";
+import { all, text, texts } from "../results/shapes.js";
 
 /** The version of a campaign's folder and of all its files. */
 export const CAMPAIGN_FORMAT = 1;
-const MANIFEST_FILE = "campaign.json";
+export const MANIFEST_FILE = "campaign.json";
 export const PROJECT_FILE = "project.json";
 
 const FIX = "Name another folder.";
@@ -37,12 +38,19 @@ const MANIFEST = v.object({
   finished: v.boolean(),
 });
 
+const PROGRAM = v.object({
+  ...all(["file", "code", "map", "hash"], text),
+  sloppyNames: v.nullable(texts),
+  importers: v.record(text, v.object(all(["site", "source", "specifier"], text))),
+});
+
 const BUNDLE = v.object({
   root: v.string(),
   configFile: v.string(),
   code: v.string(),
   map: v.string(),
   hash: v.string(),
+  programs: v.optional(v.object({ server: PROGRAM, client: PROGRAM, workers: v.array(PROGRAM) })),
 });
 
 /** What a campaign is, and how far it has come. */
@@ -79,11 +87,12 @@ export function writeManifest(folder: string, manifest: Manifest): Promise<void>
 }
 
 /** The campaign's copy of the project. */
-export async function readBundle(folder: string, { codeHash }: Manifest): Promise<ProjectCode> {
+export async function readBundle(folder: string, { codeHash, description }: Manifest): Promise<ProjectCode> {
   const path = join(folder, PROJECT_FILE);
   const fix = "Run the campaign's command again, which writes it anew.";
   const json = await readJson(path, fix);
-  if (v.is(BUNDLE, json) && json.hash === codeHash) return json;
+  if (v.is(BUNDLE, json) && json.hash === codeHash && !json.programs === !description?.existing)
+    return json as ProjectCode;
   throw new UsageError(`${path} is damaged, or is another campaign's. ${fix}`);
 }
 

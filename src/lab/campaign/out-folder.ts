@@ -1,11 +1,11 @@
-import { mkdtemp, readdir, rmdir, stat, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { makeFolder, unless } from "../../node/make-folder.js";
 import { readJson } from "../../node/saved-files.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, show } from "../../node/values.js";
-import { isCampaign, PROJECT_FILE, readManifest } from "./manifest.js";
+import { isCampaign, MANIFEST_FILE, PROJECT_FILE, readManifest } from "./manifest.js";
 import { keepNamed, markPrunable, prune } from "./pruning.js";
 
 /** What a run writes beside its report.json. */
@@ -25,6 +25,17 @@ export async function prepareOut(
   } catch {
     throw new UsageError("Cannot write in the project, the working directory or the temporary one. Give --out DIR.");
   }
+}
+
+/**
+ * Removes a campaign that has saved nothing, which would otherwise refuse the same command once the project is mended.
+ * A folder that the user named stays, with whatever else it holds.
+ */
+export async function discardIfEmpty(out: string, isFresh: boolean): Promise<void> {
+  const names = await readdir(out);
+  if (names.includes("results") || names.includes("report.json")) return;
+  if (isFresh) await rm(out, { recursive: true, force: true });
+  else for (const name of [PROJECT_FILE, MANIFEST_FILE]) await rm(join(out, name), { force: true });
 }
 
 async function freshRun(base: string, onNotice?: (text: string) => void): Promise<string> {

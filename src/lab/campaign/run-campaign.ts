@@ -15,7 +15,7 @@ import {
   writeBundle,
   writeManifest,
 } from "./manifest.js";
-import { prepareOut } from "./out-folder.js";
+import { discardIfEmpty, prepareOut } from "./out-folder.js";
 
 const FULL = ["ENOSPC", "EDQUOT", "EFBIG"];
 
@@ -52,7 +52,13 @@ export async function runCampaign<Report>(
       return withCampaign(
         { out, bundle, configFile, manifest, workers, lock, runner: remote ?? "threads", onProgress },
         work,
-      );
+      ).catch(async (error: unknown) => {
+        if (error instanceof UsageError) {
+          lock.confirm();
+          await discardIfEmpty(out, given === undefined);
+        }
+        throw error;
+      });
     });
   } finally {
     await remote?.close();

@@ -3,7 +3,7 @@ import { realpath } from "node:fs/promises";
 import { sep } from "node:path";
 import { UsageError } from "../../node/usage-error.js";
 import { bundleProject, type ProjectCode } from "../../project/bundle.js";
-import { type ExistingProject, openBundle, type Project } from "../../project/load.js";
+import { type ExistingProject, loadForRecordings, openBundle, type Project } from "../../project/load.js";
 import { hasSameCode } from "./differences.js";
 import { isCampaign, readBundle, readManifest } from "./manifest.js";
 
@@ -24,15 +24,17 @@ export interface TrustedCode {
 export const HOW_TO_GET_RULES =
   "Run this in the project that played the matches, or name that project. If you trust the folder's own copy of the code, add --trust-code.";
 
-/** The code that may run for the report or the campaign in `folder`, if there is any. None of it has run yet. */
+/** The code that may run for the report or the campaign in `folder`, if there is any. */
 export async function findTrustedCode(
   folder: string,
   { project, trustCode }: TrustOptions,
 ): Promise<TrustedCode | undefined> {
   const manifest = isCampaign(folder) ? await readManifest(folder) : undefined;
   if (trustCode && manifest !== undefined) return { bundle: await readBundle(folder, manifest), isSame: true };
-  const bundle =
-    project === undefined ? await bundleWorkingDirectory(manifest && folder) : await bundleProject(project);
+  const bundleOwn = manifest?.description?.existing ? bundleWithPrograms : bundleProject;
+  const bundle = await (project === undefined
+    ? bundleWorkingDirectory(manifest && folder, bundleOwn)
+    : bundleOwn(project));
   if (bundle === undefined || manifest === undefined) return bundle && { bundle, isSame: false };
   if (bundle.hash === manifest.codeHash) return { bundle, isSame: true };
   // The hash also covers the names that tickproof exports, which differ between its versions.
@@ -40,14 +42,20 @@ export async function findTrustedCode(
   return { bundle, isSame: saved !== undefined && hasSameCode(bundle, saved) };
 }
 
+/** This runs the config, since only that tells where the programs of an existing game are. */
+async function bundleWithPrograms(path: string): Promise<ProjectCode> {
+  return (await loadForRecordings(path)).bundle;
+}
+
 /** A config that lies in a campaign's folder came with that folder, and is not the user's own. */
-async function bundleWorkingDirectory(campaign: string | undefined): Promise<ProjectCode | undefined> {
+async function bundleWorkingDirectory(
+  campaign: string | undefined,
+  bundle: typeof bundleProject,
+): Promise<ProjectCode | undefined> {
   const here = await realpath(".");
   if (isCampaign(here) || (campaign !== undefined && here.startsWith((await realpath(campaign)) + sep)))
     return undefined;
-  return bundleProject(here).catch((error: unknown) =>
-    error instanceof UsageError ? undefined : Promise.reject(error),
-  );
+  return bundle(here).catch((error: unknown) => (error instanceof UsageError ? undefined : Promise.reject(error)));
 }
 
 /** The default project of a command that cannot do without one. */

@@ -1,9 +1,9 @@
 import type { Finding, FindingKind } from "../results/check-report.js";
-import type { Fault } from "../results/fault.js";
+import { type Fault, isWorkerLoss } from "../results/fault.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import type { Sighting } from "../results/playable.js";
 import { addCounts } from "../results/seat-health.js";
-import { FIXES } from "./fixes.js";
+import { FIXES, LOST_WORKER_FIX } from "./fixes.js";
 import { DISAGREEMENTS, DIVERGING } from "./origins.js";
 
 /** A run keeps this many distinct faults of one kind. */
@@ -120,3 +120,11 @@ export function toFinding(
     recording,
   };
 }
+
+/** As `toFinding`, for an existing game. */
+export const toExistingFinding: typeof toFinding = (one, reproduce, recording) => ({
+  ...toFinding(one, reproduce, recording),
+  ...(isWorkerLoss(one.fault) && { fix: LOST_WORKER_FIX }),
+  machine: one.fault.where?.machine ?? null,
+  logs: one.fault.logs ?? [],
+});

@@ -19,3 +19,12 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   unexplained: "Make move depend on nothing but its arguments.",
   desync: "Make every rule depend on nothing but its arguments, and write only what it may.",
 };
+
+/** For a match of an existing game that stopped the thread which played it, so that no line is known. */
+export const LOST_WORKER_FIX =
+  "Look for work or memory that grows without a bound at that time, such as a regular expression, a chain of promises or a list.";
+
+/** Why nothing might pass between the machines of an existing game. */
+export const NO_TRAFFIC_CAUSES =
+  "The likely causes: the client's entry never connects, or waits for a click or an asset first; " +
+  "its network library is in existing.stub; or the match is too short, or the network too bad, for a connection.";

@@ -5,9 +5,9 @@ import { loadForRecordings } from "../../project/load.js";
 import { RecordingError } from "../../recording/chunks.js";
 import { isCampaign, readManifest } from "../campaign/manifest.js";
 import { findTrustedCode, HOW_TO_GET_RULES, ownWorkingDirectory, type TrustOptions } from "../campaign/trusted-code.js";
-import { openRecording } from "../replay/open.js";
+import { openRecording, wrongKindOfProject } from "../replay/open.js";
 import type { BalanceReport } from "../results/balance-report.js";
-import type { Finding, Report } from "../results/check-report.js";
+import { EXISTING_MODE, type Finding, isOfExisting, type Report } from "../results/check-report.js";
 import type { InspectionSet } from "../results/inspection.js";
 import { addExamples, chooseExamples } from "./examples.js";
 import type { Excerpt } from "./excerpt.js";
@@ -41,6 +41,7 @@ export async function inspectReport(
   const { findings } = report;
   const patterns = "corrections" in report ? report.corrections.patterns : [];
   const set = emptySet(findings.length, patterns.length);
+  if (isOfExisting(report)) return set;
   if (patterns.length === 0 && findings.every(({ recording }) => recording === null)) return set;
 
   const rules = await findTrustedCode(folder, rulesOptions);
@@ -73,12 +74,18 @@ export async function inspectRecording(
   { maxBytes, fullPage, trustCode }: InspectOptions,
 ): Promise<InspectionSet> {
   const path = resolve(file);
-  await openRecording(path).catch((error) => {
+  const { header } = await openRecording(path).catch((error) => {
     throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
   });
+  if (header.mode === EXISTING_MODE) {
+    throw new UsageError(
+      `${path} records an existing game, for which there is no inspector. Play it with tickproof replay, or give tickproof report the folder of its run.`,
+    );
+  }
   const saved =
     trustCode && isCampaign(dirname(path)) ? await findTrustedCode(dirname(path), { trustCode }) : undefined;
   const { bundle } = saved ?? (await loadForRecordings(project ?? ownWorkingDirectory()));
+  if (bundle.programs !== undefined) throw new UsageError(`${path} ${wrongKindOfProject(header, bundle).message}`);
   const builder = new InspectionBuilder(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
     const result = await builder.ofFile(path, await builder.share(1));

@@ -4,7 +4,9 @@ import { MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
 import { UsageError } from "../../node/usage-error.js";
 import { show } from "../../node/values.js";
+import type { ProjectCode } from "../../project/bundle.js";
 import { RecordingError } from "../../recording/chunks.js";
+import type { RecordingHeader } from "../../recording/header.js";
 import { MAX_RECORDED_BYTES } from "../../recording/recorder.js";
 import { Recording } from "../../recording/recording.js";
 
@@ -23,6 +25,15 @@ export async function openRecording(path: string): Promise<Recording> {
     throw new UsageError(`${path} is too large to be a recording, which is at most ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
   }
   return new Recording(await readFile(path).catch(unreadable));
+}
+
+/** The error for a recording of an existing game with a project from `defineGame`, or the other way round. */
+export function wrongKindOfProject({ game }: RecordingHeader, { configFile, programs }: ProjectCode): RecordingError {
+  const kinds = ["an existing game", "a game from defineGame"];
+  const [recorded, given] = programs === undefined ? kinds : kinds.reverse();
+  return new RecordingError(
+    `records ${show(game)}, ${recorded}, and ${configFile} is for ${given}. Name the project that made the recording.`,
+  );
 }
 
 /** The mode in which a recording's match was played. */

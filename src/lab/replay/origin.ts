@@ -1,8 +1,11 @@
 import * as v from "valibot";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord } from "../../node/values.js";
-import type { LoadedConfig } from "../../project/config/config.js";
+import type { AnyConfig, LoadedConfig } from "../../project/config/config.js";
+import { type ExistingConfig, isExisting } from "../../project/config/existing.js";
 import { corrupt, RecordingError } from "../../recording/chunks.js";
+import { requireGameName } from "../../recording/header.js";
+import type { Recording } from "../../recording/recording.js";
 import { makePlan } from "../plan/plan.js";
 import { specOf } from "../plan/specs.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -22,10 +25,34 @@ export function readOrigin(origin: unknown, config: LoadedConfig, settings: unkn
   return { ...(finding && { finding }), ...(spec && { spec: playable({ ...spec, settings }, config) }) };
 }
 
-/** A match from a file is held to the limits of one from the command line. */
-function playable({ without, settings, ...options }: MatchSpec, config: LoadedConfig): MatchSpec {
+/** What the recording of an existing game holds, checked. A setting that was added since has its usual value. */
+export function readExisting(
+  { header, settingsBytes }: Recording,
+  config: ExistingConfig,
+): LabOrigin & { readonly digest: number } {
+  requireGameName(header, config.existing.name);
+  const { spec, finding, digest } = parseOrigin(header.origin);
+  if (spec === undefined || finding === undefined || digest === undefined) throw corrupt("it names no match");
+  const settings = { ...config.settings, ...parseSettings(settingsBytes) };
+  return { spec: playable({ ...spec, settings }, config), finding, digest };
+}
+
+function parseSettings(bytes: Uint8Array): Record<string, unknown> {
   try {
-    const plan = makePlan({ ...options, ...(without.length > 0 && { without }) }, config);
+    // Each machine gets a clone, which settings that are nested too deeply do not allow.
+    const settings: unknown = structuredClone(JSON.parse(new TextDecoder().decode(bytes)));
+    if (isRecord(settings)) return settings;
+  } catch {}
+  throw corrupt("its settings are not a JSON object");
+}
+
+/** A match from a file is held to the limits of one from the command line. */
+function playable({ mode, without, settings, ...options }: MatchSpec, config: AnyConfig): MatchSpec {
+  try {
+    const plan = makePlan(
+      { ...options, ...(!isExisting(config) && { mode }), ...(without.length > 0 && { without }) },
+      config,
+    );
     return specOf({ ...plan, settings }, plan.networks[0] as string, 0);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

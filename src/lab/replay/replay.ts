@@ -4,7 +4,7 @@ import { deriveSeed } from "../../math/random.js";
 import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys, show } from "../../node/values.js";
 import { isInspected } from "../../project/debug-map.js";
-import { loadForRecordings, requireGame } from "../../project/load.js";
+import { isExistingProject, loadForRecordings } from "../../project/load.js";
 import { RecordingError } from "../../recording/chunks.js";
 import { Recorder } from "../../recording/recorder.js";
 import { Recording } from "../../recording/recording.js";
@@ -18,11 +18,12 @@ import { inMode, type Program, programOf } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { shellWord } from "../plan/reproduce.js";
+import { EXISTING_MODE } from "../results/check-report.js";
 import type { Fault } from "../results/fault.js";
 import { REPLAY_FORMAT, type ReplayReport } from "../results/replay-report.js";
 import { SERVER } from "../results/whereabouts.js";
 import { RecordedCorrections } from "./corrections.js";
-import { extentOf, openRecording, recordedMode } from "./open.js";
+import { extentOf, openRecording, recordedMode, wrongKindOfProject } from "./open.js";
 import { readOrigin } from "./origin.js";
 import { type Rerun, rerun } from "./rerun.js";
 
@@ -35,7 +36,7 @@ export interface ReplayOptions {
 }
 
 /**
- * Runs a recording through a project's rules in this thread, and returns what `tickproof replay` prints.
+ * Runs a recording through a project's code in this thread, and returns what `tickproof replay` prints.
  * A failed replay is a report too. Only a wrong option, project or file throws.
  */
 export async function replay(file: string, options: ReplayOptions = {}): Promise<ReplayReport> {
@@ -53,8 +54,16 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
 async function replayFile(file: string, options: ReplayOptions): Promise<ReplayReport> {
   const startMs = performance.now();
   const recording = await openRecording(file);
-  const { bundle, factory, config } = requireGame(await loadForRecordings(options.project ?? ownWorkingDirectory()));
+  const project = await loadForRecordings(options.project ?? ownWorkingDirectory());
   const { header, cutShort } = recording;
+  if (isExistingProject(project) !== (header.mode === EXISTING_MODE)) throw wrongKindOfProject(header, project.bundle);
+  const command = `tickproof replay ${shellWord(file)} ${shellWord(project.bundle.configFile)}`;
+  if (isExistingProject(project)) {
+    if (options.tick !== undefined)
+      throw new UsageError("An existing game has no recorded state to show. Leave out --tick, and set a breakpoint.");
+    return (await import("./replay-existing.js")).replayExisting(recording, project, { file, command, startMs });
+  }
+  const { bundle, factory, config } = project;
   const mode = recordedMode(recording);
   const model = modelOf(withMode(config.game, mode));
   const setup = recording.setup(model);
@@ -84,7 +93,6 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     const play: Play = async (form) => (await runMatch(form, spec)).faults;
     plays.push([play, await play(program)]);
   }
-  const command = `tickproof replay ${shellWord(file)} ${shellWord(bundle.configFile)}`;
   const seed = spec?.seed ?? header.stepSeed;
   const findings = (await casesOf(program, plays)).map((one) => toFinding({ ...one, spec: { seed } }, command, file));
 

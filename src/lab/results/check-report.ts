@@ -36,6 +36,9 @@ export const LIVE_MODES = ["websocket", "datagrams", "browser"] as const;
 /** One of them. */
 export type LiveMode = (typeof LIVE_MODES)[number];
 
+/** The `mode` of a cell or a recording whose game has its own netcode. */
+export const EXISTING_MODE = "existing";
+
 /** The last lines that one machine of an existing game printed. `atMs` counts from the start of the match. */
 export interface MachineLog {
   machine: string;
@@ -66,7 +69,13 @@ export interface Finding {
   reproduce: string;
   /** The path of its recording. */
   recording: string | null;
+  /** Only for an existing game, whose `tick` is in milliseconds: "server", "seat 0" and so on, or null if unknown. */
+  machine?: string | null;
+  /** Only for an existing game: what each machine had last printed. Empty if the match was not played again. */
+  logs?: MachineLog[];
 }
+
+const MACHINE_LOG = v.object({ machine: text, lines: v.array(v.object({ atMs: number, text })) });
 
 const FINDING = v.object({
   ...all(["kind", "message", "fix", "reproduce"], text),
@@ -74,6 +83,8 @@ const FINDING = v.object({
   ...numbers("seed", "tick", "count"),
   severity: v.picklist(["error", "warning"]),
   consequences: counts,
+  machine: v.optional(maybeText),
+  logs: v.optional(v.array(MACHINE_LOG)),
 });
 
 /** The fates of inputs. The five after `sent` add up to it; `filled` counts turns run on a substitute. */
@@ -87,7 +98,19 @@ export interface InputTotals {
   filled: number;
 }
 
-export const INPUTS = v.object(numbers("sent", "applied", "lost", "late", "evicted", "pending", "filled"));
+export const INPUT_COUNTS = ["sent", "applied", "lost", "late", "evicted", "pending", "filled"] as const;
+
+/** The fates of inputs in a report. A count that the run did not measure is null. */
+export type InputFigures = Record<keyof InputTotals, number | null>;
+
+const INPUTS = v.object(all(INPUT_COUNTS, maybe));
+
+/** How many corrections there were. Each count is null if the run did not measure corrections. */
+export interface CorrectionCounts {
+  total: number | null;
+  abnormal: number | null;
+  byCause: Record<Cause, number | null>;
+}
 
 /** Corrections that share their causes, fields and evidence. */
 export interface CorrectionPattern {
@@ -126,18 +149,11 @@ export interface NetcodeHealth {
   /** Only under `--live browser`: the round trip that WebRTC measures, beneath the imposed network. */
   transportRttMs?: SummaryFigures | undefined;
   /** Ticks on which the server had no input of this seat to apply. */
-  missedTicks: number;
+  missedTicks: number | null;
   missedTickPct: number | null;
   correctionsPerMin: number | null;
   /** `smoothed` and `snapped` are what a client's default smoothing makes of their sizes. */
-  corrections: {
-    total: number;
-    abnormal: number;
-    smoothed: number;
-    snapped: number;
-    byCause: Record<Cause, number>;
-    size: SummaryFigures;
-  };
+  corrections: CorrectionCounts & { smoothed: number | null; snapped: number | null; size: SummaryFigures };
   /** How far the client's ticks run ahead of (+) or behind (−) the schedule that the server steers it to. */
   tickSkewMs: SummaryFigures;
   /** Ticks on which the sequencer held this seat's last input. Null in `server` mode. */
@@ -146,18 +162,18 @@ export interface NetcodeHealth {
   inputDelayMs: SummaryFigures;
   /** How many ticks each rollback ran again. */
   rollbackTicks: SummaryFigures;
-  inputs: InputTotals;
+  inputs: InputFigures;
   bytesPerSec: { up: number | null; down: number | null };
 }
 
 const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
-const CORRECTIONS = { ...numbers("total", "abnormal"), byCause: v.object(numbers(...CAUSES)) };
+const CORRECTIONS = { ...all(["total", "abnormal"], maybe), byCause: v.object(all(CAUSES, maybe)) };
 const HEALTH = v.object({
   ...all(["rttMs", "tickSkewMs", "inputDelayMs", "rollbackTicks"], SUMMARY),
   ...all(["missedTickPct", "correctionsPerMin", "heldInputs"], maybe),
   transportRttMs: v.optional(SUMMARY),
-  missedTicks: number,
-  corrections: v.object({ ...CORRECTIONS, ...numbers("smoothed", "snapped"), size: SUMMARY }),
+  missedTicks: maybe,
+  corrections: v.object({ ...CORRECTIONS, ...all(["smoothed", "snapped"], maybe), size: SUMMARY }),
   inputs: INPUTS,
   bytesPerSec: v.object({ up: maybe, down: maybe }),
 });
@@ -232,6 +248,7 @@ const ISOLATION = v.object({ score: number, ...DISTURBANCE, control: v.object(DI
 
 /** One combination of conditions. */
 export interface Cell {
+  /** "server", "lockstep" or "rollback", or "existing" for a game that has its own netcode. */
   mode: string;
   network: string;
   players: number;
@@ -302,11 +319,8 @@ export interface Report {
   serverOnly?: string[];
   /** Confirmed events, by name. */
   events: Record<string, number>;
-  inputs: InputTotals;
-  corrections: {
-    total: number;
-    abnormal: number;
-    byCause: Record<Cause, number>;
+  inputs: InputFigures;
+  corrections: CorrectionCounts & {
     /** The most frequent first. */
     patterns: CorrectionPattern[];
   };
@@ -335,3 +349,13 @@ export const CHECK_REPORT = v.object({
   corrections: v.object({ ...CORRECTIONS, patterns: v.array(PATTERN) }),
   cells: v.array(CELL),
 });
+
+/** Whether a report is of a game that has its own netcode. */
+export function isOfExisting({ cells }: { readonly cells: readonly Pick<Cell, "mode">[] }): boolean {
+  return cells.some(({ mode }) => mode === EXISTING_MODE);
+}
+
+/** Whether nothing passed between the machines of an existing game in any match of a cell. */
+export function hadNoTraffic({ mode, matches, simulatedSec }: Cell): boolean {
+  return mode === EXISTING_MODE && matches > 0 && simulatedSec === 0;
+}

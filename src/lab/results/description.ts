@@ -63,5 +63,6 @@ export type Description = v.InferOutput<typeof DESCRIPTION_SHAPE>;
 /** What a tally reads. A config and a description both have it. */
 export interface TalliedGame {
   readonly game: { readonly name: string; readonly tickRate: number; readonly events?: object | undefined };
+  readonly existing?: boolean | undefined;
   readonly mustHappen?: readonly Description["mustHappen"][number][] | undefined;
 }

@@ -15,6 +15,8 @@ export interface LabOrigin {
 }
 
 export const ORIGIN = v.object({
+  /** Only for an existing game: the digest of the match. */
+  digest: v.optional(v.number()),
   finding: v.optional(
     v.object({
       kind: v.picklist(FINDING_KINDS),

@@ -1,6 +1,6 @@
-import type { Cause, ExplainedCorrection } from "../../explain/explanation.js";
+import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { RuleName } from "../../simulate/call.js";
-import type { Finding, FindingKind } from "./check-report.js";
+import type { CorrectionCounts, Finding, FindingKind } from "./check-report.js";
 
 /** The version of a replay's JSON. */
 export const REPLAY_FORMAT = 1;
@@ -15,6 +15,19 @@ export interface Difference {
   /** Null where there was, or is, no such value. */
   recorded: unknown;
   now: unknown;
+}
+
+/** What the replay of an existing game adds. Its ticks are milliseconds, and it has no state or events to show. */
+export interface ReplayedMatch {
+  seed: number;
+  network: string;
+  players: number;
+  /** Whether the packets and the events were exactly those of the recorded match. */
+  sameDigest: boolean;
+  /** What the machines printed, in order. `atMs` counts from the start of the match. */
+  log: { atMs: number; machine: string; text: string }[];
+  /** How many earlier lines did not fit `log`. */
+  droppedLines: number;
 }
 
 /** The result of a replay: the one source of the terminal's view, of `--json` and of `--junit`. */
@@ -37,11 +50,9 @@ export interface ReplayReport {
   difference: Difference | null;
   /** What shows now. Errors first. */
   findings: Finding[];
-  corrections: {
-    total: number;
-    byCause: Record<Cause, number>;
+  corrections: Omit<CorrectionCounts, "abnormal"> & {
     /** Those not in `byCause`: they began before the first tick, or today's rules no longer reproduce them. */
-    skipped: number;
+    skipped: number | null;
     /** Those nearest to `tick`, in their order. */
     nearest: ExplainedCorrection[];
   };
@@ -50,4 +61,6 @@ export interface ReplayReport {
   /** As today's rules leave it. Null if `setup` did not finish. */
   state: unknown;
   events: { name: string; data: unknown; seat: number | null }[];
+  /** Only for an existing game. */
+  existing?: ReplayedMatch;
 }

@@ -1,8 +1,19 @@
 import * as v from "valibot";
 import { CAUSES, type Cause } from "../../explain/explanation.js";
 import { Summary, type SummaryData } from "../../metrics/summary.js";
-import { INPUTS, type InputTotals, type NetcodeHealth } from "./check-report.js";
+import {
+  type CorrectionCounts,
+  INPUT_COUNTS,
+  type InputFigures,
+  type InputTotals,
+  type NetcodeHealth,
+} from "./check-report.js";
 import { all, cause, number, numbers, pair } from "./shapes.js";
+
+/** What takes knowledge of a game's netcode to measure: the fates of its inputs, and its corrections. */
+export const MEASURES = ["ledger", "corrections"] as const;
+
+export type Measure = (typeof MEASURES)[number];
 
 /** One seat's figures from any number of matches, as plain data. */
 export interface SeatHealthData {
@@ -10,6 +21,8 @@ export interface SeatHealthData {
   readonly inputs: InputTotals;
   readonly byCause: Record<Cause, number>;
   readonly summaries: Record<keyof SeatHealth["summaries"], SummaryData>;
+  /** What a match of an existing game measured, beyond round trips and bytes. */
+  readonly measured?: readonly Measure[];
 }
 
 export function noInputs(): InputTotals {
@@ -18,6 +31,32 @@ export function noInputs(): InputTotals {
 
 export function noCauses(): Record<Cause, number> {
   return Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Record<Cause, number>;
+}
+
+/** The count of each cause, where corrections were not measured. */
+export function unknownCauses(): Record<Cause, null> {
+  return unknown(CAUSES);
+}
+
+function unknown<Key extends string>(keys: readonly Key[]): Record<Key, null> {
+  return Object.fromEntries(keys.map((key) => [key, null])) as Record<Key, null>;
+}
+
+/** The inputs and corrections of some seats together. A sum is null if none of them measured it. */
+export function totalsOf(seats: readonly NetcodeHealth[]): { inputs: InputFigures; corrections: CorrectionCounts } {
+  const sums = <Key extends string>(keys: readonly Key[], of: (seat: NetcodeHealth) => Record<Key, number | null>) => {
+    const result: Record<Key, number | null> = unknown(keys);
+    for (const counts of seats.map(of))
+      for (const key of keys) if (counts[key] !== null) result[key] = (result[key] ?? 0) + counts[key];
+    return result;
+  };
+  return {
+    inputs: sums(INPUT_COUNTS, ({ inputs }) => inputs),
+    corrections: {
+      ...sums(["total", "abnormal"], ({ corrections }) => corrections),
+      byCause: sums(CAUSES, ({ corrections }) => corrections.byCause),
+    },
+  };
 }
 
 /** Adds each count of `from` to the one of the same name. */
@@ -37,6 +76,8 @@ export class SeatHealth {
     bytesUp: 0,
     bytesDown: 0,
   };
+  /** What a match of an existing game adds here is reported. The rest of `MEASURES` is null. */
+  readonly measured = new Set<Measure>();
   readonly inputs = noInputs();
   readonly byCause = noCauses();
   readonly summaries = {
@@ -50,10 +91,12 @@ export class SeatHealth {
   toData(): SeatHealthData {
     const entries = Object.entries(this.summaries).map(([name, summary]) => [name, summary.toData()]);
     const summaries = Object.fromEntries(entries) as SeatHealthData["summaries"];
-    return { counts: this.counts, inputs: this.inputs, byCause: this.byCause, summaries };
+    const { counts, inputs, byCause, measured } = this;
+    return { counts, inputs, byCause, summaries, ...(measured.size > 0 && { measured: [...measured] }) };
   }
 
   merge(data: SeatHealthData): void {
+    for (const measure of data.measured ?? []) this.measured.add(measure);
     addCounts(this.counts, data.counts);
     addCounts(this.inputs, data.inputs);
     addCounts(this.byCause, data.byCause);
@@ -61,27 +104,31 @@ export class SeatHealth {
       summary.merge(data.summaries[name as keyof typeof data.summaries]);
   }
 
-  figures(tickRate: number, hasPeers: boolean): NetcodeHealth {
-    const { counts, summaries } = this;
+  /** `given` is what every match of this game measures, whether or not its data says so. */
+  figures(tickRate: number, hasPeers: boolean, given: readonly Measure[] = MEASURES): NetcodeHealth {
+    const { counts, summaries, inputs } = this;
+    const has = (measure: Measure): boolean => given.includes(measure) || this.measured.has(measure);
+    const ifMeasured = (measure: Measure, value: number | null): number | null => (has(measure) ? value : null);
     const seatedSec = counts.seatedTicks / tickRate;
     return {
       rttMs: summaries.rttMs.figures(),
-      missedTicks: counts.missedTicks,
-      missedTickPct: ratio(100 * counts.missedTicks, counts.ticks),
-      correctionsPerMin: ratio(60 * counts.corrections, seatedSec),
+      missedTicks: ifMeasured("ledger", counts.missedTicks),
+      missedTickPct: ifMeasured("ledger", ratio(100 * counts.missedTicks, counts.ticks)),
+      correctionsPerMin: ifMeasured("corrections", ratio(60 * counts.corrections, seatedSec)),
       corrections: {
-        total: counts.corrections,
-        abnormal: counts.abnormal,
-        smoothed: counts.corrections - counts.snapped,
-        snapped: counts.snapped,
-        byCause: this.byCause,
+        total: ifMeasured("corrections", counts.corrections),
+        abnormal: ifMeasured("corrections", counts.abnormal),
+        smoothed: ifMeasured("corrections", counts.corrections - counts.snapped),
+        snapped: ifMeasured("corrections", counts.snapped),
+        byCause: has("corrections") ? this.byCause : unknownCauses(),
         size: summaries.size.figures(),
       },
       tickSkewMs: summaries.tickSkewMs.figures(),
       heldInputs: hasPeers ? this.inputs.filled : null,
       inputDelayMs: summaries.inputDelayMs.figures(),
       rollbackTicks: summaries.rollbackTicks.figures(),
-      inputs: this.inputs,
+      // A game that never calls `probe.input` may still send inputs.
+      inputs: has("ledger") ? inputs : { ...unknown(INPUT_COUNTS), sent: inputs.sent || null },
       bytesPerSec: { up: ratio(counts.bytesUp, seatedSec), down: ratio(counts.bytesDown, seatedSec) },
     };
   }
@@ -92,7 +139,8 @@ const SUMMARY_DATA = v.object({ ...numbers("samples", "min", "max"), sum: pair, 
 
 export const SEAT_HEALTH_DATA = v.object({
   counts: v.strictObject(numbers(...Object.keys(blank.counts))),
-  inputs: INPUTS,
+  inputs: v.object(numbers(...INPUT_COUNTS)),
+  measured: v.optional(v.array(v.picklist(MEASURES))),
   byCause: v.record(cause, number),
   summaries: v.object(all(Object.keys(blank.summaries), SUMMARY_DATA)),
 });

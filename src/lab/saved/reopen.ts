@@ -77,6 +77,7 @@ function savedPlan(out: string, manifest: Manifest, project: Project | ExistingP
   const { mode, network, settings, profiles, ...rest } = result.output;
   return {
     ...rest,
+    isExisting: manifest.description?.existing === true,
     modes: mode,
     networks: network,
     profiles,

@@ -3,16 +3,18 @@ import type { Mode } from "../../game/types.js";
 import { Findings } from "../faults/findings.js";
 import type { Plan } from "../plan/options.js";
 import { AnomalyTally } from "../results/anomalies.js";
-import type { Cell } from "../results/check-report.js";
+import { type Cell, EXISTING_MODE } from "../results/check-report.js";
 import type { TalliedGame } from "../results/description.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Patterns } from "../results/patterns.js";
-import { addCounts, SeatHealth } from "../results/seat-health.js";
+import { addCounts, MEASURES, SeatHealth } from "../results/seat-health.js";
 
 const DIGEST_LENGTH = 16;
 /** The entry that a report's `mustHappen` gets for a network so bad that no match began on it. */
 const MATCH_STARTS = "the start of a match";
+/** The same entry for an existing game, whose match begins when something passes between its machines. */
+const TRAFFIC = "traffic between the machines";
 
 /** Sums up the matches of one cell. They must be added in their order. */
 export class CellTally {
@@ -67,7 +69,7 @@ export class CellTally {
   }
 
   toCell(): Cell {
-    const { game, mustHappen: wanted = [] } = this.#config;
+    const { game, existing, mustHappen: wanted = [] } = this.#config;
     const mustHappen = wanted.map((entry) => {
       const { event, matchesPct } = typeof entry === "string" ? { event: entry, matchesPct: null } : entry;
       const matches = this.#matchesWith.get(event) ?? 0;
@@ -78,9 +80,10 @@ export class CellTally {
         met: matchesPct === null ? matches > 0 : 100 * matches >= matchesPct * this.matches,
       };
     });
-    if (this.ticks === 0) mustHappen.unshift({ event: MATCH_STARTS, matches: 0, matchesPct: null, met: false });
+    if (this.ticks === 0)
+      mustHappen.unshift({ event: existing ? TRAFFIC : MATCH_STARTS, matches: 0, matchesPct: null, met: false });
     return {
-      mode: this.mode,
+      mode: existing ? EXISTING_MODE : this.mode,
       network: this.network,
       players: this.#plan.players,
       matches: this.matches,
@@ -88,7 +91,10 @@ export class CellTally {
       events: this.#events,
       mustHappen,
       netcodeHealth: Object.fromEntries(
-        this.seats.map((health, seat) => [seat, health.figures(game.tickRate, this.mode !== "server")]),
+        this.seats.map((health, seat) => [
+          seat,
+          health.figures(game.tickRate, this.mode !== "server", existing ? [] : MEASURES),
+        ]),
       ),
       closeUp: this.#closeUp,
       anomalies: this.#anomalies.toAnomalies(),

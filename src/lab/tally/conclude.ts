@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Case, mergeCases, toFinding } from "../faults/findings.js";
+import { type Case, mergeCases, toExistingFinding, toFinding } from "../faults/findings.js";
 import type { Plan } from "../plan/options.js";
 import type { CampaignFigures, Finding, Report } from "../results/check-report.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -13,7 +13,7 @@ const MAX_SHARE = 0.25;
 export async function conclude(
   cases: readonly Case[],
   pool: MatchPool | undefined,
-  plan: Pick<Plan, "shrinkSec" | "workers"> & { /** Of all cells. */ readonly matches: number },
+  plan: Pick<Plan, "shrinkSec" | "workers" | "isExisting"> & { /** Of all cells. */ readonly matches: number },
   reproduce: (spec: MatchSpec) => string,
   out: string,
 ): Promise<Finding[]> {
@@ -25,7 +25,12 @@ export async function conclude(
       return { ...one, ...(await pool.investigate({ spec, fault }, { budgetMs, oneIn: plan.matches / one.count })) };
     }),
   );
-  return saveFindings(investigated, out, ({ spec }) => reproduce(spec));
+  return saveFindings(
+    investigated,
+    out,
+    ({ spec }) => reproduce(spec),
+    plan.isExisting ? toExistingFinding : toFinding,
+  );
 }
 
 /** Merges the cases that share an origin, and saves the recording of each in `out`. */
@@ -33,6 +38,7 @@ export function saveFindings<One extends Case & { readonly recording: Uint8Array
   cases: readonly One[],
   out: string,
   reproduce: (one: One, path: string) => string,
+  describe = toFinding,
 ): Promise<Finding[]> {
   return Promise.all(
     mergeCases(cases).map(async (one, index) => {
@@ -40,7 +46,7 @@ export function saveFindings<One extends Case & { readonly recording: Uint8Array
       // A folder that was sent may have a link of that name, which must not be followed.
       if (one.recording !== null)
         await rm(path, { force: true }).then(() => writeFile(path, one.recording as Uint8Array));
-      return toFinding(one, reproduce(one, path), one.recording && path);
+      return describe(one, reproduce(one, path), one.recording && path);
     }),
   );
 }

@@ -1,11 +1,11 @@
 import type { ProjectCode } from "../../project/bundle.js";
 import type { CheckOptions, Plan } from "../plan/options.js";
-import { type Finding, REPORT_FORMAT, type Report } from "../results/check-report.js";
+import { type Finding, hadNoTraffic, REPORT_FORMAT, type Report } from "../results/check-report.js";
 import type { TalliedGame } from "../results/description.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Patterns } from "../results/patterns.js";
-import { addCounts, noCauses, noInputs } from "../results/seat-health.js";
+import { addCounts, totalsOf } from "../results/seat-health.js";
 import { CellTally } from "./cell-tally.js";
 import { verdictOf } from "./conclude.js";
 
@@ -51,19 +51,13 @@ export class RunTally {
     const patterns = new Patterns();
     for (const pattern of this.cells.flatMap((cell) => cell.patterns.all)) patterns.merge(pattern);
     const events: Record<string, number> = {};
-    const inputs = noInputs();
-    const corrections = { total: 0, abnormal: 0, byCause: noCauses(), patterns: patterns.all };
-    for (const cell of cells) {
-      addCounts(events, cell.events);
-      for (const health of Object.values(cell.netcodeHealth)) {
-        addCounts(inputs, health.inputs);
-        addCounts(corrections.byCause, health.corrections.byCause);
-        corrections.total += health.corrections.total;
-        corrections.abnormal += health.corrections.abnormal;
-      }
-    }
+    for (const cell of cells) addCounts(events, cell.events);
+    const totals = totalsOf(cells.flatMap((cell) => Object.values(cell.netcodeHealth)));
+    const { inputs } = totals;
+    const corrections = { ...totals.corrections, patterns: patterns.all };
     const isProven = cells.every((cell) => cell.mustHappen.every((entry) => entry.met));
-    const isBarren = cells.some(({ barren }) => barren);
+    // Even a shard, which leaves mustHappen to the merge, proves nothing if none of its matches had traffic.
+    const isBarren = cells.some(({ barren }) => barren) || (this.simulatedSec === 0 && cells.some(hadNoTraffic));
     return {
       format: REPORT_FORMAT,
       game: this.#config.game.name,

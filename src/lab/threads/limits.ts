@@ -16,6 +16,8 @@ export interface ThreadLimits {
   /** Stops a match that still ticks, but too slowly to finish: it may take `matchMs`, plus `msPerTick` for each tick. */
   readonly matchMs: number;
   readonly msPerTick: number;
+  /** The same for an existing game, whose ticks are milliseconds: how many times slower than real time it may run. */
+  readonly slowdown: number;
   /** How long the inspector may work on one recording or match. */
   readonly inspectMs: number;
 }
@@ -31,6 +33,7 @@ const DEFAULTS: ThreadLimits = {
   giveUpMs: GUARD_LIMIT_MS + 5000,
   matchMs: 30_000,
   msPerTick: 250,
+  slowdown: 15,
   inspectMs: 60_000,
 };
 

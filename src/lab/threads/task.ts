@@ -12,6 +12,8 @@ export const Status = { beats: 0, tick: 1, heapMb: 2 } as const;
 export interface SharedBundle {
   readonly id: number;
   readonly bytes: Uint8Array;
+  /** Whether its game has its own netcode. */
+  readonly isExisting: boolean;
 }
 
 export type TaskName = "play" | "investigate" | "inspect";
@@ -52,7 +54,7 @@ export function shareBundle(bundle: ProjectCode): SharedBundle {
   const packed = serialize(bundle);
   const bytes = new Uint8Array(new SharedArrayBuffer(packed.length));
   bytes.set(packed);
-  return { id: ++lastId, bytes };
+  return { id: ++lastId, bytes, isExisting: bundle.programs !== undefined };
 }
 
 export function readShared({ bytes }: SharedBundle): ProjectCode {

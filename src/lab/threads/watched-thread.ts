@@ -81,9 +81,9 @@ export class WatchedThread {
   }
 
   #watch(name: TaskName, guard: boolean, onExceeded: (limit: ExceededLimit) => void): () => void {
-    const { startMs, suspectMs, giveUpMs, matchMs, msPerTick, inspectMs } = this.#limits;
+    const { startMs, suspectMs, giveUpMs, matchMs, msPerTick, slowdown, inspectMs } = this.#limits;
     const totalMs = {
-      play: (tick: number) => matchMs + msPerTick * tick,
+      play: (tick: number) => matchMs + (this.#bundle.isExisting ? slowdown : msPerTick) * tick,
       // Shrinking keeps to a time budget of its own.
       investigate: undefined,
       inspect: () => inspectMs,
@@ -93,16 +93,16 @@ export class WatchedThread {
   }
 
   #lostAtLimit(limit: ExceededLimit, name: TaskName, tick: number): LostJob {
-    const { startMs, giveUpMs, msPerTick, inspectMs } = this.#limits;
+    const { startMs, giveUpMs, msPerTick, slowdown, inspectMs } = this.#limits;
     if (limit === "start") {
       const fix = "Use fewer --workers, or install tickproof again.";
       throw new UsageError(`A worker thread did not start in ${startMs / 1000} s. ${fix}`);
     }
     if (limit === "silence") return LostJob.silent(giveUpMs, tick);
-    const message =
-      name === "play"
-        ? `The match crawled: its ticks took more than ${msPerTick} ms each.`
-        : `It took over ${inspectMs / 1000} s.`;
+    const pace = this.#bundle.isExisting
+      ? `it ran more than ${slowdown} times slower than real time`
+      : `its ticks took more than ${msPerTick} ms each`;
+    const message = name === "play" ? `The match crawled: ${pace}.` : `It took over ${inspectMs / 1000} s.`;
     return new LostJob("hung", message, tick, true);
   }
 }

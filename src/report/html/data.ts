@@ -3,7 +3,7 @@ import type {
   Cell,
   CorrectionPattern,
   Finding,
-  InputTotals,
+  InputFigures,
   NetcodeHealth,
   Report,
 } from "../../lab/results/check-report.js";
@@ -16,6 +16,8 @@ export const DATA_ID = "tickproof-data";
 export interface PageData {
   game: string;
   command: "check" | "balance" | "compare" | "recording";
+  /** Whether the game has its own netcode. Its page shows only what was measured. */
+  isExisting: boolean;
   /** Null for a recording. */
   headline: Headline | null;
   /** `inspect` is a link into the inspector. */
@@ -48,7 +50,7 @@ export interface PlayView {
   corrections: Omit<Report["corrections"], "patterns">;
   /** The patterns, most frequent first. Those marked as telling are shown at once, and the rest on request. */
   patterns: (CorrectionPattern & { isTelling: boolean; inspect: string | null })[];
-  inputs: InputTotals;
+  inputs: InputFigures;
   events: [name: string, count: number][];
   /** What `mustHappen` asks. `unmet` names the cells that fell short. */
   demands: { event: string; matchesPct: number | null; matches: number; unmet: string[] }[];

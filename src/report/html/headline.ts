@@ -2,6 +2,7 @@ import { type BalanceReport, type Comparison, isUnproven, type Judgement } from 
 import type { Report } from "../../lab/results/check-report.js";
 import { counted, duration, figure } from "../../text/figures.js";
 import { campaignRemark } from "../terminal/campaign.js";
+import { describeNoTraffic } from "../terminal/findings.js";
 import { balanceConclusionOf, balanceScopeOf } from "../terminal/format-balance.js";
 import { comparisonConclusionOf } from "../terminal/format-comparison.js";
 import { conclusionOf, scopeOf, speedOf } from "../terminal/format-report.js";
@@ -18,7 +19,9 @@ export function headlineOf({ report, comparison }: Subject, play: PlayView | nul
   const matches = isBalance ? report.attempts : report.matches;
   const errors = report.findings.filter(({ severity }) => severity === "error").length;
   const { total, abnormal, byCause } = play.corrections;
-  const explained = byCause.unexplained > 0 ? `${figure(byCause.unexplained)} unexplained` : "all explained";
+  const explained = byCause.unexplained ? `${figure(byCause.unexplained)} unexplained` : "all explained";
+  const remark = total === 0 ? "nothing to explain" : `${explained}, ${figure(abnormal)} abnormal`;
+  const { sent, applied } = play.inputs;
   const time = isBalance
     ? `${duration(report.simulatedSec)} of play in ${duration(report.wallSec)}${report.setup.live === null ? "" : ", live"}`
     : speedOf(report);
@@ -32,11 +35,8 @@ export function headlineOf({ report, comparison }: Subject, play: PlayView | nul
     facts: [
       { label: "Matches", value: figure(matches), remark: `in ${counted(report.cells.length, "cell")}` },
       { label: "Errors", value: figure(errors), remark: counted(report.findings.length - errors, "warning") },
-      {
-        label: "Corrections",
-        value: figure(total),
-        remark: total === 0 ? "nothing to explain" : `${explained}, ${figure(abnormal)} abnormal`,
-      },
+      ...(total === null ? [] : [{ label: "Corrections", value: figure(total), remark }]),
+      ...(sent !== null && applied === null ? [{ label: "Inputs", value: figure(sent), remark: "sent" }] : []),
       isBalance && report.comparison !== null
         ? movedFact(report.comparison)
         : { label: "Play", value: duration(report.simulatedSec), remark: `seed ${report.seed}` },
@@ -77,6 +77,7 @@ function cautionsOf(report: Report | BalanceReport): string[] {
   const capped = "kind" in report ? report.cells.filter((cell) => cell.capped).length : 0;
   const dropped = "kind" in report ? 0 : report.droppedTicks;
   return [
+    !("kind" in report) && report.verdict === "invalid" && describeNoTraffic(report.cells),
     campaign?.finished === false && "This run is unfinished. The figures are of the matches played so far.",
     campaign?.shard && `This is shard ${campaign.shard}. The merge will judge mustHappen and the budgets.`,
     barren > 0 &&

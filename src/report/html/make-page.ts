@@ -1,6 +1,8 @@
 import type { Comparison } from "../../lab/results/balance-report.js";
+import { isOfExisting } from "../../lab/results/check-report.js";
 import type { InspectionSet } from "../../lab/results/inspection.js";
 import { launched, replayCommand } from "../launcher.js";
+import { logsOf } from "../terminal/logs.js";
 import { balanceViewer } from "./balance-view.js";
 import type { BalanceView, PageData } from "./data.js";
 import { documentOf } from "./document.js";
@@ -49,6 +51,7 @@ function dataOf(
     const replay = replayCommand(finding);
     return {
       ...finding,
+      ...(finding.logs && { logs: trim.first(logsOf(finding), "seats", "logs of a finding") }),
       reproduce: launched(finding.reproduce, launcher),
       replay: replay && launched(replay, launcher),
       inspect: set.links.findings[index] ?? null,
@@ -57,6 +60,7 @@ function dataOf(
   const data = trim.clipped<Omit<PageData, "inspections" | "leftOut">>({
     game: checked?.game ?? measured?.setup.game ?? comparison?.game ?? subject.recording ?? "",
     command: subject.comparison ? "compare" : measured ? "balance" : checked ? "check" : "recording",
+    isExisting: report !== undefined && isOfExisting(report),
     headline: headlineOf(subject, play),
     findings,
     play,

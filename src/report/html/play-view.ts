@@ -1,6 +1,6 @@
 import type { BalanceReport } from "../../lab/results/balance-report.js";
-import type { Report } from "../../lab/results/check-report.js";
-import { addCounts, noCauses, noInputs } from "../../lab/results/seat-health.js";
+import { EXISTING_MODE, type Report } from "../../lab/results/check-report.js";
+import { totalsOf } from "../../lab/results/seat-health.js";
 import { tellingPatterns } from "../../lab/results/telling-patterns.js";
 import { counted, figure } from "../../text/figures.js";
 import { labeller } from "../terminal/format-balance.js";
@@ -12,23 +12,18 @@ const MAX_UNMET_NAMED = 12;
 
 const mostFirst = (counts: Iterable<[string, number]>): [string, number][] => [...counts].sort((a, b) => b[1] - a[1]);
 
+const hasPeers = (mode: string): boolean => mode !== "server" && mode !== EXISTING_MODE;
+
 function labelsOf(report: Report | BalanceReport): string[] {
   if ("kind" in report) return report.cells.map(labeller(report.cells));
-  const isServer = report.cells.every(({ mode }) => mode === "server");
+  const isServer = report.cells.every(({ mode }) => !hasPeers(mode));
   return report.cells.map(({ mode, network }) => (isServer ? network : `${network}, ${mode}`));
 }
 
 /** What happened over a whole run. `links` are parallel to its patterns. */
 export function playViewOf(report: Report | BalanceReport, links: readonly (string | null)[], trim: Trimmer): PlayView {
   const isShard = report.campaign?.shard != null;
-  const inputs = noInputs();
-  const corrections = { total: 0, abnormal: 0, byCause: noCauses() };
-  for (const seat of report.cells.flatMap((cell) => Object.values(cell.netcodeHealth))) {
-    addCounts(inputs, seat.inputs);
-    addCounts(corrections.byCause, seat.corrections.byCause);
-    corrections.total += seat.corrections.total;
-    corrections.abnormal += seat.corrections.abnormal;
-  }
+  const { inputs, corrections } = totalsOf(report.cells.flatMap((cell) => Object.values(cell.netcodeHealth)));
   if ("kind" in report) {
     const reasons = new Map<string, number>();
     for (const [reason, count] of report.cells.flatMap((cell) => Object.entries(cell.failures)))
@@ -85,7 +80,7 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
       label: labels[index] as string,
       matches: "attempts" in cell ? cell.attempts : cell.matches,
       players: seats.length,
-      hasPeers: cell.mode !== "server",
+      hasPeers: hasPeers(cell.mode),
       means: {
         rttMs: short(pooledMean(seats.map((seat) => seat.rttMs))),
         missedTickPct: short(mean(seats.map((seat) => seat.missedTickPct))),

@@ -1,5 +1,5 @@
 import { CAUSES, type Cause } from "../../explain/explanation.js";
-import type { Report } from "../../lab/results/check-report.js";
+import type { CorrectionCounts, Report } from "../../lab/results/check-report.js";
 import { tellingPatterns } from "../../lab/results/telling-patterns.js";
 import { counted, figure } from "../../text/figures.js";
 import type { Screen } from "./screen.js";
@@ -17,20 +17,28 @@ export const CAUSE_SENTENCES: Readonly<Record<Cause, string>> = {
   unexplained: "No replay reproduces these: a bug.",
 };
 
+/** The causes that any correction had, each with its count, the most frequent first. */
+export function causesOf({ byCause }: Pick<CorrectionCounts, "byCause">): { cause: Cause; count: number }[] {
+  return CAUSES.map((cause) => ({ cause, count: byCause[cause] ?? 0 }))
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => b.count - a.count);
+}
+
 /** The corrections by cause, and a few of their explanations. */
 export function showCorrections(screen: Screen, { total, abnormal, byCause, patterns }: Report["corrections"]): void {
+  if (total === null) return;
   if (total === 0) {
     screen.section("Corrections", "none");
     return;
   }
-  const explained = byCause.unexplained > 0 ? `${figure(byCause.unexplained)} unexplained` : "all explained";
+  const explained = byCause.unexplained ? `${figure(byCause.unexplained)} unexplained` : "all explained";
   screen.section("Corrections", `${figure(total)}, ${explained}, ${figure(abnormal)} abnormal`);
-  const causes = CAUSES.filter((cause) => byCause[cause] > 0).sort((a, b) => byCause[b] - byCause[a]);
+  const causes = causesOf({ byCause });
   const countWidth = figure(total).length;
-  const nameWidth = Math.max(...causes.map((cause) => cause.length));
+  const nameWidth = Math.max(...causes.map(({ cause }) => cause.length));
   const countLabel = (count: number): string => `  ${figure(count).padStart(countWidth)}  `;
-  for (const cause of causes) {
-    const label = `${countLabel(byCause[cause])}${cause.padEnd(nameWidth)}  `;
+  for (const { cause, count } of causes) {
+    const label = `${countLabel(count)}${cause.padEnd(nameWidth)}  `;
     screen.wrap(CAUSE_SENTENCES[cause], { label, labelStyle: cause === "unexplained" ? "red" : "cyan" });
   }
   const examples = tellingPatterns(patterns);

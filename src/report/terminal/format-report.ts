@@ -1,10 +1,17 @@
 import { join } from "node:path";
-import type { InputTotals, Report } from "../../lab/results/check-report.js";
+import {
+  type Cell,
+  EXISTING_MODE,
+  hadNoTraffic,
+  type InputFigures,
+  isOfExisting,
+  type Report,
+} from "../../lab/results/check-report.js";
 import { commaSeparated, counted, duration, figure } from "../../text/figures.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showCorrections } from "./corrections.js";
-import { showFinding, showUnmet } from "./findings.js";
+import { describeNoTraffic, showFinding, showUnmet } from "./findings.js";
 import { showDroppedTicks, showHealth } from "./health.js";
 import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
 
@@ -26,13 +33,19 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
     style: "dim",
   });
   for (const finding of report.findings) showFinding(screen, finding, report.matches);
-  const cells = report.cells.map((cell) => ({ ...cell, label: `${cell.mode} on ${cell.network}` }));
-  showBarren(screen, cells);
+  const cells = report.cells.map((cell) => ({ ...cell, label: labelOf(cell) }));
+  const noTraffic = report.verdict === "invalid" ? describeNoTraffic(report.cells) : undefined;
+  if (noTraffic !== undefined) {
+    screen.section("No traffic", "the game was not exercised", "yellow");
+    screen.wrap(noTraffic, { label: "  " });
+  }
+  showBarren(
+    screen,
+    cells.filter((cell) => noTraffic === undefined || !hadNoTraffic(cell)),
+  );
   if (!report.campaign?.shard) showUnmet(screen, report.cells);
   showCorrections(screen, report.corrections);
-  screen.blank();
-  screen.wrap(commaSeparated(eventsOf(report.events)), { label: "Events  ", labelStyle: "bold" });
-  screen.wrap(ledgerOf(report.inputs), { label: "Inputs  ", labelStyle: "bold" });
+  showCounts(screen, report);
   showHealth(screen, report.cells);
   showDroppedTicks(screen, report.droppedTicks);
   showAnomalies(screen, cells);
@@ -44,12 +57,25 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
   return screen.toString();
 }
 
+function labelOf({ mode, network }: Cell): string {
+  return mode === EXISTING_MODE ? network : `${mode} on ${network}`;
+}
+
+/** The events and the inputs. An existing game has them only if it tells its probe of them. */
+function showCounts(screen: Screen, report: Report): void {
+  const { events, inputs } = report;
+  const hasEvents = !isOfExisting(report) || Object.keys(events).length > 0;
+  if (hasEvents || inputs.sent !== null) screen.blank();
+  if (hasEvents) screen.wrap(commaSeparated(eventsOf(events)), { label: "Events  ", labelStyle: "bold" });
+  if (inputs.sent !== null) screen.wrap(ledgerOf(inputs), { label: "Inputs  ", labelStyle: "bold" });
+}
+
 export function scopeOf({ game, matches, cells, seed }: Report): string {
   const players = [...new Set(cells.map((cell) => counted(cell.players, "player")))].join(" or ");
   const names = new Set(cells.map((cell) => cell.network));
   const modes = [...new Set(cells.map((cell) => cell.mode))].join(", ");
   const where = names.size === 1 ? cells[0]?.network : counted(names.size, "network");
-  const networks = modes === "server" || modes === "" ? where : `${where} in ${modes}`;
+  const networks = ["server", EXISTING_MODE, ""].includes(modes) ? where : `${where} in ${modes}`;
   return `${game}: ${counted(matches, "match", "matches")} of ${players} on ${networks}, seed ${seed}`;
 }
 
@@ -67,7 +93,8 @@ function eventsOf(events: Report["events"]): string[] {
   return all.length === 0 ? ["none"] : shown;
 }
 
-function ledgerOf(inputs: InputTotals): string[] {
+function ledgerOf(inputs: InputFigures): string[] {
+  if (inputs.filled === null) return [`${figure(inputs.sent)} sent`];
   const fates = (["applied", "lost", "late", "evicted"] as const).map((fate) => `${figure(inputs[fate])} ${fate},`);
   const filled = `${counted(inputs.filled, "turn")} filled`;
   return [`${figure(inputs.sent)} sent:`, ...fates, `${figure(inputs.pending)} pending;`, filled];
@@ -76,6 +103,11 @@ function ledgerOf(inputs: InputTotals): string[] {
 export function conclusionOf({ verdict, findings, matches, campaign, cells }: Report): string {
   const errors = findings.filter((finding) => finding.severity === "error").length;
   const warnings = findings.length - errors;
+  if (verdict === "invalid" && cells.some(hadNoTraffic)) {
+    const silent = cells.filter(hadNoTraffic).map(({ network }) => network);
+    const where = cells.some(({ simulatedSec }) => simulatedSec > 0) ? ` on ${silent.join(", ")}` : "";
+    return `There was no traffic${where}, so this run proves nothing.`;
+  }
   if (verdict === "invalid")
     return campaignDoubt(campaign, cells) ?? "No error was found, but with mustHappen unmet, that proves nothing.";
   if (verdict === "fail")

@@ -1,6 +1,6 @@
-import type { Cell } from "../../lab/results/check-report.js";
+import { type Cell, isOfExisting } from "../../lab/results/check-report.js";
 import type { SummaryFigures } from "../../metrics/summary.js";
-import { counted, figure, rate } from "../../text/figures.js";
+import { counted, figure, NO_DATA, rate } from "../../text/figures.js";
 import type { Screen } from "./screen.js";
 
 const HEADINGS = [
@@ -13,19 +13,32 @@ const MODE_HEADINGS = [
   ["", "rtt", "delay", "missed", "rollback", "corrections", "skew", "down"],
   ["network, mode", "ms", "ms", "ticks %", "ticks", "a minute", "ms", "B/s"],
 ];
+const BY_PLAYER = "for each player; p95 is the worst seat's";
 const WEBRTC_HEADING = ["WebRTC", "rtt ms"];
 
 /** One row for each cell, since unlike conditions are never pooled. */
 export function showHealth(screen: Screen, cells: readonly Cell[]): void {
   if (cells.length === 0) return;
+  if (isOfExisting({ cells })) {
+    showMeasured(screen, cells);
+    return;
+  }
   screen.section(
     "Netcode health",
-    cells.every(({ mode }) => mode === "server")
-      ? "for each player; p95 is the worst seat's"
-      : "the mean for each player",
+    cells.every(({ mode }) => mode === "server") ? BY_PLAYER : "the mean for each player",
   );
   if (cells.every((cell) => cell.mode === "server")) showTable(screen, HEADINGS, cells, rowOf);
   else showTable(screen, MODE_HEADINGS, [...cells].sort(byNetwork(cells)), modeRowOf);
+}
+
+/** Only the columns that have data, since what is known of an existing game depends on its config. */
+function showMeasured(screen: Screen, cells: readonly Cell[]): void {
+  if (cells.every(({ simulatedSec }) => simulatedSec === 0)) return;
+  const rows = cells.map(rowOf);
+  const measured = (row: string[]): string[] =>
+    row.filter((_, column) => rows.some((each) => each[column] !== NO_DATA));
+  screen.section("Netcode health", BY_PLAYER);
+  screen.table(HEADINGS.map(measured), rows.map(measured));
 }
 
 /** Says so if the machine did not keep up with a live run. */

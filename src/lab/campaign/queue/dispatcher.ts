@@ -127,8 +127,8 @@ export class Dispatcher implements MatchRunner {
       const answer = JSON.parse(text) as Answer;
       const matches = this.#open.get(answer.batch)?.matches;
       if (matches === undefined) continue;
-      if ("error" in answer) {
-        this.#fail(`A worker cannot play this project: ${answer.error}`);
+      if (!("result" in answer)) {
+        this.#fail("refusal" in answer ? answer.refusal : `A worker cannot play this project: ${answer.error}`);
         return false;
       }
       matches.get(answer.place)?.resolve(answer.result);

@@ -22,7 +22,9 @@ export interface Batch {
 /** What a worker adds to a run's list: the result of one match of a batch, or why it can give none. */
 export type Answer =
   | { readonly batch: number; readonly place: number; readonly result: MatchResult }
-  | { readonly batch: number; readonly error: string };
+  | { readonly batch: number; readonly error: string }
+  // A match threw a UsageError with this message, as it would on any machine.
+  | { readonly batch: number; readonly refusal: string };
 
 export const projectKey = (hash: string): string => `${PREFIX}:project:${hash}`;
 export const runKey = (run: string): string => `${PREFIX}:run:${run}`;

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Job } from "bullmq";
 import type { Redis } from "ioredis";
 import { VERSION } from "../../../node/package.js";
+import { UsageError } from "../../../node/usage-error.js";
 import { MAX_WORKERS, wholeNumber } from "../../plan/plan.js";
 import { Projects } from "./projects.js";
 import { type Answer, answersKey, type Batch, KEY_LIFE_SEC, PREFIX, QUEUE_NAME, runKey, triesKey } from "./protocol.js";
@@ -31,11 +32,18 @@ export async function work({ queue, workers: given, onNotice }: WorkOptions): Pr
     const answer = (one: Answer): Promise<unknown> =>
       redis.multi().rpush(answersKey(run), JSON.stringify(one)).expire(answersKey(run), KEY_LIFE_SEC).exec();
     if ((await redis.exists(runKey(run))) === 0) return;
+    const refusalOf = (error: unknown): Answer => {
+      if (error instanceof UsageError) return { batch, refusal: error.message };
+      throw error;
+    };
     try {
       await tryBatch(redis, data, () =>
         projects.use(project, (pool) =>
           Promise.all(
-            specs.map(async (spec, place) => answer({ batch, place, result: await pool.play(spec) }).catch(() => {})),
+            specs.map(async (spec, place) => {
+              const one = await pool.play(spec).then((result) => ({ batch, place, result }), refusalOf);
+              await answer(one).catch(() => {});
+            }),
           ),
         ),
       );

@@ -1,7 +1,6 @@
 import { counted } from "../../../../text/figures.js";
 import { amount } from "../../../terminal/estimates.js";
-import { Ledger } from "../charts/ledger.js";
-import { Causes } from "../overview/corrections.js";
+import { CausesAndLedger } from "../overview/corrections.js";
 import { Card, Choice, Empty } from "../parts/basics.js";
 import { changed, indexIn, type ViewProps } from "../route.js";
 import { Bandwidth } from "./bandwidth.js";
@@ -10,7 +9,7 @@ import { CellTable, SeatTable, seatName } from "./tables.js";
 import { Timings } from "./timings.js";
 
 /** Netcode health: all cells, then the players of one, then one of those. */
-export function Health({ data: { cells }, query, setQuery }: ViewProps) {
+export function Health({ data: { cells, isExisting }, query, setQuery }: ViewProps) {
   const index = indexIn(query, "cell", cells.length);
   const cell = cells[index];
   if (cell === undefined) return null;
@@ -30,7 +29,7 @@ export function Health({ data: { cells }, query, setQuery }: ViewProps) {
           options={cells.map(({ label }, place) => [place, label])}
           onChoose={(value) => setQuery(changed(query, { cell: value }))}
         />
-        {health && (
+        {health && (!isExisting || health.corrections.total !== null) && (
           <Choice
             label="Player"
             value={seat}
@@ -50,22 +49,19 @@ export function Health({ data: { cells }, query, setQuery }: ViewProps) {
         )}
         <Timings cell={cell} />
       </Card>
-      <Card
-        title={`Correction sizes of seat ${seat}`}
-        remark={
-          health &&
-          health.corrections.total > 0 &&
-          `Over all matches: mean ${amount(health.corrections.size.mean)}, p95 ${amount(health.corrections.size.p95)}, largest ${amount(health.corrections.size.max)}. ${counted(health.corrections.snapped, "correction")} would snap.`
-        }
-      >
-        <CorrectionSizes closeUp={cell.closeUp} seat={seat} />
-      </Card>
-      {health && (
-        <div class="pair">
-          <Causes corrections={health.corrections} whose={` of seat ${seat}`} />
-          <Ledger inputs={health.inputs} whose={` of seat ${seat}`} />
-        </div>
+      {(!isExisting || cell.closeUp !== null) && (
+        <Card
+          title={`Correction sizes of seat ${seat}`}
+          remark={
+            health &&
+            (health.corrections.total ?? 0) > 0 &&
+            `Over all matches: mean ${amount(health.corrections.size.mean)}, p95 ${amount(health.corrections.size.p95)}, largest ${amount(health.corrections.size.max)}. ${counted(health.corrections.snapped ?? 0, "correction")} would snap.`
+          }
+        >
+          <CorrectionSizes closeUp={cell.closeUp} seat={seat} />
+        </Card>
       )}
+      {health && <CausesAndLedger corrections={health.corrections} inputs={health.inputs} whose={` of seat ${seat}`} />}
       {cell.closeUp && <Bandwidth closeUp={cell.closeUp} />}
     </>
   );

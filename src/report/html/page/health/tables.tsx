@@ -21,8 +21,10 @@ export function seatName({ profile }: CellView["seats"][number], seat: number): 
 
 /** The columns of some rows. Each figure has a bar beneath it, against the largest in its column. */
 function columnsOf(all: readonly Means[]) {
-  // Only peers delay their inputs.
-  const columns = COLUMNS.filter(([key]) => key !== "inputDelayMs" || all.some((means) => means[key]));
+  // A column needs data, and only peers delay their inputs.
+  const columns = COLUMNS.filter(([key]) =>
+    all.some((means) => (key === "inputDelayMs" ? means[key] : means[key] !== null)),
+  );
   // Figures that round to nothing get no long bars.
   const most = columns.map(([key, , , decimals]) =>
     Math.max(10 ** (1 - decimals), ...all.map((means) => Math.abs(means[key] ?? 0))),

@@ -1,18 +1,36 @@
-import { CAUSES } from "../../../../explain/explanation.js";
 import { isIndirect } from "../../../../lab/results/telling-patterns.js";
 import { counted, figure } from "../../../../text/figures.js";
-import { CAUSE_SENTENCES } from "../../../terminal/corrections.js";
+import { CAUSE_SENTENCES, causesOf } from "../../../terminal/corrections.js";
 import type { PlayView } from "../../data.js";
 import { Bars } from "../charts/bars.js";
+import { Ledger } from "../charts/ledger.js";
 import { Badge, Card, Empty, useFirst } from "../parts/basics.js";
 
-export function Causes({
+/** The corrections by cause beside the fates of the inputs, as far as either was measured. */
+export function CausesAndLedger({
+  corrections,
+  inputs,
+  whose = "",
+}: Pick<PlayView, "corrections" | "inputs"> & { whose?: string }) {
+  if (corrections.total === null && inputs.filled === null) return null;
+  return (
+    <div class="pair">
+      <Causes corrections={corrections} whose={whose} />
+      <Ledger inputs={inputs} whose={whose} />
+    </div>
+  );
+}
+
+function Causes({
   corrections: { total, abnormal, byCause },
   whose = "",
 }: Pick<PlayView, "corrections"> & { whose?: string }) {
-  const rows = CAUSES.filter((cause) => byCause[cause] > 0)
-    .map((cause) => ({ label: cause, note: CAUSE_SENTENCES[cause], value: byCause[cause] }))
-    .sort((a, b) => b.value - a.value);
+  if (total === null) return null;
+  const rows = causesOf({ byCause }).map(({ cause, count }) => ({
+    label: cause,
+    note: CAUSE_SENTENCES[cause],
+    value: count,
+  }));
   return (
     <Card
       title={`Corrections${whose} by cause`}

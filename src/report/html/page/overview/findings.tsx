@@ -1,6 +1,26 @@
+import type { MachineLog } from "../../../../lab/results/check-report.js";
 import { counted, figure } from "../../../../text/figures.js";
+import { firstSight, timedLines } from "../../../terminal/logs.js";
 import type { PageData } from "../../data.js";
 import { Badge, CommandLine, useFirst } from "../parts/basics.js";
+
+/** The logs that are open at first. The finding's machine and the server come first. */
+const OPEN_LOGS = 3;
+
+function Logs({ logs }: { logs: readonly MachineLog[] }) {
+  const [shown, more] = useFirst(logs, 9);
+  return (
+    <div class="logs">
+      {shown.map(({ machine, lines }, index) => (
+        <details key={index} class="source" open={index < OPEN_LOGS}>
+          <summary>{machine}</summary>
+          <pre>{timedLines(lines).join("\n")}</pre>
+        </details>
+      ))}
+      {more}
+    </div>
+  );
+}
 
 /** Each fault: what, where, and what to do next. */
 export function FindingList({ findings, matches }: { findings: PageData["findings"]; matches: number }) {
@@ -8,17 +28,19 @@ export function FindingList({ findings, matches }: { findings: PageData["finding
   return (
     <>
       {shown.map((finding, index) => {
-        const { kind, severity, field, site, source, replay, inspect } = finding;
+        const { kind, severity, field, site, source, replay, inspect, machine, logs = [] } = finding;
         const consequences = Object.entries(finding.consequences).map(
           ([name, count]) => `${name} in ${counted(count, "match", "matches")}`,
         );
         const rows = [
+          typeof machine === "string" && (["Machine", machine] as const),
           field !== null && (["Field", <code key="field">{field}</code>] as const),
-          ["First at", `tick ${finding.tick} of seed ${finding.seed}`] as const,
+          ["First at", firstSight(finding)] as const,
           consequences.length > 0 && (["Led to", consequences.join(", ")] as const),
           ["Fix", finding.fix] as const,
           ["Reproduce", <CommandLine key="reproduce" name="reproduce it" text={finding.reproduce} />] as const,
           replay !== null && (["Replay", <CommandLine key="replay" name="replay it" text={replay} />] as const),
+          logs.length > 0 && (["Last logs", <Logs key="logs" logs={logs} />] as const),
         ].filter((row) => row !== false);
         return (
           <article key={index} class="card finding">

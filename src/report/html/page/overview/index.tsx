@@ -1,9 +1,8 @@
 import { Movements } from "../balance/movements.js";
-import { Ledger } from "../charts/ledger.js";
 import { AnomalyTable } from "../parts/anomalies.js";
 import { Badge } from "../parts/basics.js";
 import type { ViewProps } from "../route.js";
-import { Causes, PatternList } from "./corrections.js";
+import { CausesAndLedger, PatternList } from "./corrections.js";
 import { FindingList } from "./findings.js";
 import { Gates } from "./gates.js";
 import { Happenings, Sampling } from "./happenings.js";
@@ -12,6 +11,7 @@ import { Happenings, Sampling } from "./happenings.js";
 export function Overview({ data }: ViewProps) {
   const { headline, play, comparison } = data;
   if (headline === null) return null;
+  const hasAnomalies = data.cells.some(({ anomalies }) => !data.isExisting || Object.values(anomalies).some(Boolean));
   return (
     <>
       <section class={`hero ${headline.verdict}`} aria-label="Verdict">
@@ -41,18 +41,15 @@ export function Overview({ data }: ViewProps) {
       {play && (
         <>
           <PatternList patterns={play.patterns} />
-          <div class="pair">
-            <Causes corrections={play.corrections} />
-            <Ledger inputs={play.inputs} />
-          </div>
+          <CausesAndLedger corrections={play.corrections} inputs={play.inputs} />
           {data.balance ? (
             <Sampling play={play} unfed={data.balance.unfed} />
           ) : (
-            <Happenings play={play} matches={headline.matches} />
+            <Happenings isExisting={data.isExisting} play={play} matches={headline.matches} />
           )}
         </>
       )}
-      {data.balance === null && data.cells.length > 0 && <AnomalyTable cells={data.cells} />}
+      {data.balance === null && hasAnomalies && <AnomalyTable cells={data.cells} />}
     </>
   );
 }
