@@ -60,18 +60,24 @@ export async function init(given: string): Promise<Started> {
   const kept = Object.keys(surroundings).filter((file) => existsSync(join(folder, file)));
   for (const [file, text] of Object.entries(surroundings)) if (!kept.includes(file)) files.set(file, text);
 
+  await writeAllOrNone(folder, files);
+  return { folder, written: [...files.keys()], kept };
+}
+
+/** Writes new files, by their paths inside `folder`. If one cannot be written, it removes the others again. */
+export async function writeAllOrNone(folder: string, files: ReadonlyMap<string, string>): Promise<void> {
   const written: string[] = [];
   try {
-    await makeFolder(folder);
     for (const [file, text] of files) {
-      await writeFile(join(folder, file), text, { flag: "wx" });
-      written.push(file);
+      const path = join(folder, file);
+      await makeFolder(dirname(path));
+      await writeFile(path, text, { flag: "wx" });
+      written.push(path);
     }
   } catch (error) {
-    await Promise.all(written.map((file) => rm(join(folder, file), { force: true })));
+    await Promise.all(written.map((path) => rm(path, { force: true })));
     throw new UsageError(`Cannot write in ${folder} (${(error as Error).message.split(",")[0]}). Name another folder.`);
   }
-  return { folder, written, kept };
 }
 
 type PackageJson = Partial<Record<"dependencies" | "devDependencies", { tickproof?: unknown }>> | null;
@@ -94,6 +100,7 @@ export async function dependencyFor(folder: string, own = packageFile("")): Prom
   return `^${VERSION}`;
 }
 
-function upFrom(folder: string): string[] {
+/** A folder, and all the folders that hold it. */
+export function upFrom(folder: string): string[] {
   return folder === dirname(folder) ? [folder] : [folder, ...upFrom(dirname(folder))];
 }
