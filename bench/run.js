@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { RUNS } from "./measure.js";
 
 /** Each is a file here. They run in processes of their own, so that none warms or spoils the next. */
-const BENCHMARKS = ["codec", "server", "check", "arena", "bundle", "growth", "campaign", "balance"];
+const BENCHMARKS = ["codec", "server", "check", "arena", "bundle", "growth", "campaign", "balance", "existing"];
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
@@ -14,14 +14,17 @@ if (chosen.some((name) => !BENCHMARKS.includes(name))) {
   console.error(`error: The benchmarks are ${BENCHMARKS.join(", ")}. Name any of them, or none for all.`);
   process.exit(2);
 }
-if (!existsSync(here("node_modules"))) {
-  console.error("Installing the peers in bench/.");
-  execFileSync("npm", ["ci", "--no-audit", "--no-fund"], {
-    cwd: here("."),
+function install(folder, ...flags) {
+  if (existsSync(here(`../${folder}/node_modules`))) return;
+  console.error(`Installing the packages of ${folder}/.`);
+  execFileSync("npm", ["ci", "--no-audit", "--no-fund", ...flags], {
+    cwd: here(`../${folder}`),
     stdio: ["ignore", 2, 2],
     shell: process.platform === "win32",
   });
 }
+if (chosen.some((name) => name !== "existing")) install("bench");
+if (chosen.includes("existing")) install("examples/existing", "--ignore-scripts");
 
 const shown = (value) =>
   value?.toLocaleString("en-US", value < 1000 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }) ?? "";

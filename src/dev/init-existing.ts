@@ -25,7 +25,7 @@ interface Plan {
   readonly server: ServerGuess;
   readonly client: ClientGuess;
   /** The folder of the server's package. */
-  readonly cwd: string;
+  readonly home: string;
   readonly port: number;
   readonly stubs: ReadonlyMap<string, string>;
   readonly bot: string;
@@ -54,7 +54,7 @@ export async function initExisting(given: string): Promise<SetUp> {
     name: survey.packages.find((each) => each.folder === ".")?.name || basename(folder) || "game",
     server,
     client,
-    cwd: survey.packageOf(server.entry)?.folder ?? ".",
+    home: survey.packageOf(server.entry)?.folder ?? ".",
     port: server.port ?? FALLBACK_PORT,
     stubs: guessStubs(folder, survey, server),
     bot: posix.join(client.folder, `lab/bot.${extension}`),
@@ -70,11 +70,13 @@ export async function initExisting(given: string): Promise<SetUp> {
 
 const quoted = JSON.stringify;
 
-function configText({ name, server, client, cwd, port, stubs, bot }: Plan): string {
+function configText({ name, server, client, home, port, stubs, bot }: Plan): string {
   const mode = /\bNODE_ENV=(\w+)/.exec(server.script ?? "")?.[1];
   const env = Object.entries({ [server.portVariable ?? "PORT"]: `${port}`, ...(mode && { NODE_ENV: mode }) })
     .map(([key, value]) => `${/^[A-Z_]+$/.test(key) ? key : quoted(key)}: ${quoted(value)}`)
     .join(", ");
+  // A script runs in its package's folder.
+  const cwd = server.script === undefined ? "." : home;
   const stubLines = [...stubs].map(([stub, kind]) => `\n      ${quoted(stub)}, // ${kind}`).join("");
   return `import { defineConfig } from "tickproof/lab";
 
@@ -127,13 +129,13 @@ function guessesOf({ server, client, port, stubs }: Plan): SetUp["guesses"] {
   ];
 }
 
-function missingPackages(root: string, { server, client, cwd }: Plan): string[] {
+function missingPackages(root: string, { server, client, home }: Plan): string[] {
   const isMissing = (name: string, from: string): boolean =>
     !isBuiltin(name) && !upFrom(join(root, from)).some((folder) => existsSync(join(folder, "node_modules", name)));
   const needed = [
     ...packagesOf(server.sources)
       .filter((name) => server.transport.servers.includes(name))
-      .map((name) => [name, cwd] as const),
+      .map((name) => [name, home] as const),
     ...(client.library === undefined ? [] : [[client.library, client.folder] as const]),
   ];
   const missing = needed.filter(([name, from]) => isMissing(name, from));

@@ -67,7 +67,9 @@ export function guessServer(survey: Survey): ServerGuess | undefined {
   const [best] = candidates.sort((a, b) => score(b) - score(a));
   if (best === undefined) return undefined;
   const { entry, sources, transport = PLAIN_HTTP } = best;
-  const ports = possible(sources, portArguments);
+  // A server may read its settings from a file that it does not import.
+  const settings = [...survey.sources.values()].filter(({ path }) => path.endsWith(".json"));
+  const ports = possible([...sources, ...settings], portArguments);
   const port = ports.constants.map(Number).find((each) => Number.isInteger(each) && each > 1 && each <= MAX_PORT);
   const paths = possible(sources, (source) => makerArguments(source).map((options) => propertyOf(options, "path")));
   return {

@@ -1,0 +1,51 @@
+// The speed and memory of a whole check of a game that has its own netcode, from bundling it to its report.
+import { runLab } from "./lab-run.js";
+import { interleaved, median, RUNS, summary } from "./measure.js";
+
+const GAMES = [
+  { folder: "ws", title: "ws", target: 100 },
+  { folder: "socketio", title: "socket.io", target: 50 },
+  { folder: "colyseus", title: "Colyseus", target: 50 },
+];
+const TIMED = { matches: 40, seconds: 60 };
+/** What a match leaves behind does not depend on its length, so these matches are short. */
+const SHORT_SEC = 5;
+const [FEW, MANY] = [200, 1000];
+/** The collector's timing moves a peak by about this much. */
+const FLAT = 1.2;
+
+function check(folder, options) {
+  return runLab(
+    "check",
+    `existing/${folder}`,
+    { network: "wifi", players: 2, workers: 1, ...options },
+    { oneCore: true },
+  );
+}
+
+export async function measure() {
+  const speeds = await interleaved(
+    Object.fromEntries(GAMES.map(({ folder }) => [folder, async () => (await check(folder, TIMED)).speed])),
+    Math.min(RUNS, 3),
+  );
+  const rows = GAMES.map(({ folder, title, target }) => ({
+    name: `check, existing game on ${title}, two clients at 60 Hz on wifi, one core, ${TIMED.matches} matches`,
+    unit: "times real time",
+    ...summary(speeds[folder]),
+    target: `${target}`,
+    met: median(speeds[folder]) >= target,
+  }));
+  for (const { folder, title } of GAMES) {
+    const few = await check(folder, { matches: FEW, seconds: SHORT_SEC });
+    const many = await check(folder, { matches: MANY, seconds: SHORT_SEC });
+    rows.push({
+      name: `Peak memory on ${title}, ${MANY.toLocaleString("en-US")} matches of ${SHORT_SEC} s`,
+      unit: "MB",
+      ours: many.peakMb,
+      others: { [`${FEW} matches:`]: few.peakMb },
+      target: `at most ${FLAT} times that of ${FEW}`,
+      met: many.peakMb <= FLAT * few.peakMb,
+    });
+  }
+  return rows;
+}
