@@ -163,7 +163,7 @@ export function guessClient(survey: Survey, { sources, transport }: ServerGuess)
   const source =
     others.find((each) => dials(each) && importsLibrary(each) !== isWebSocket) ??
     others.find(dials) ??
-    others.find(importsLibrary);
+    (isWebSocket ? undefined : others.find(importsLibrary));
   const imported = packagesOf(source ? [source] : []);
   const usesNode = imported.some((name) => ["ws", "readline", "fs", "net", "dgram"].includes(name));
   const platform = transport.platform ?? (usesNode ? "node" : "browser");

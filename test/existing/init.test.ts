@@ -74,7 +74,7 @@ test.each([
   symlinkSync(fileURLToPath(new URL("../../node_modules", import.meta.url)), join(root, "node_modules"), "junction");
   expect(guessed.transport).toBe(transport);
   expect(config).toContain(`platform: "${platform}"`);
-  const report = await check({ project: root, network: "lan", matches: 1, seconds: 3, workers: 1 });
+  const report = await check({ project: root, network: "broadband", matches: 1, seconds: 3, workers: 1 });
   expect(report.verdict).toBe("pass");
 });
 
@@ -86,7 +86,7 @@ test("runs none of the game, and reads a byte-order mark, CRLF and spaces as it 
   });
   const { stdout } = await callCli(["init", "--existing"], { cwd: root });
   expect(stdout).toMatch(/server +my game\/b\.js\n +port +8123\n/);
-  expect(stdout).toContain("tickproof check --matches 1");
+  expect(stdout).toContain(" check --matches 1\n");
   expect(existsSync(join(root, "my game/ran"))).toBe(false);
 });
 
