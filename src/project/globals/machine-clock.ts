@@ -1,5 +1,8 @@
 import type { OnAmbient } from "./globals.js";
 
+/** The global name leads to a slower guard while an existing game plays. */
+const RealDate = Date;
+
 /** A `Date` whose present is `wallMs`. Its instances are real dates. */
 export function createDate(wallMs: () => number, onAmbient: OnAmbient): DateConstructor {
   const read = (name: string): number => {
@@ -7,9 +10,9 @@ export function createDate(wallMs: () => number, onAmbient: OnAmbient): DateCons
     return wallMs();
   };
   function MachineDate(...parts: unknown[]): Date | string {
-    if (new.target === undefined) return new Date(read("Date")).toString();
-    const target = new.target === MachineDate ? Date : new.target;
-    return Reflect.construct(Date, parts.length === 0 ? [read("new Date")] : parts, target);
+    if (new.target === undefined) return new RealDate(read("Date")).toString();
+    const target = new.target === MachineDate ? RealDate : new.target;
+    return Reflect.construct(RealDate, parts.length === 0 ? [read("new Date")] : parts, target);
   }
   const statics = { prototype: Date.prototype, parse: Date.parse, UTC: Date.UTC, now: () => read("Date.now") };
   return Object.assign(MachineDate, statics) as unknown as DateConstructor;

@@ -33,11 +33,22 @@ class IdleRegistry extends FinalizationRegistry<unknown> {
   }
 }
 
-const mainGlobals = new WeakMap<Machine, Record<string, unknown>>();
+interface Constructors {
+  readonly Date: DateConstructor;
+  readonly Function: FunctionConstructor;
+}
 
-/** The global object of a machine's first program, which is its page and not a Worker. */
-export function mainGlobalOf(machine: Machine | undefined): Record<string, unknown> | undefined {
-  return machine && mainGlobals.get(machine);
+/** For each machine, those of its first program, which is its page and not a Worker. */
+const mainGlobals = new WeakMap<Machine, Constructors & { readonly global: Record<string, unknown> }>();
+
+/** The global object of a machine's first program. */
+export function mainGlobalOf(machine: Machine): Record<string, unknown> | undefined {
+  return mainGlobals.get(machine)?.global;
+}
+
+/** The `Date` and `Function` with which a machine's first program began. */
+export function constructorsOf(machine: Machine): Constructors | undefined {
+  return mainGlobals.get(machine);
 }
 
 /**
@@ -45,7 +56,6 @@ export function mainGlobalOf(machine: Machine | undefined): Record<string, unkno
  * The methods of classes that machines share, such as `Blob` and `Intl.DateTimeFormat`, are left to `isolate`.
  */
 export function defineCommonGlobals(global: GlobalObject, machine: Machine, use = "main"): void {
-  if (!mainGlobals.has(machine)) mainGlobals.set(machine, global.value);
   const { getRandomValues, randomUUID } = createCrypto(machine.random(`${use} crypto`), () => {}).crypto;
   let subtle: SubtleCrypto | undefined;
   global.define({
@@ -68,4 +78,7 @@ export function defineCommonGlobals(global: GlobalObject, machine: Machine, use 
     ...messagingGlobals(machine),
     ...compressionGlobals(machine),
   });
+  const own = global.value as unknown as Constructors;
+  if (!mainGlobals.has(machine))
+    mainGlobals.set(machine, { global: global.value, Date: own.Date, Function: own.Function });
 }

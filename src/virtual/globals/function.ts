@@ -3,7 +3,7 @@ import { compileFunction } from "node:vm";
 import { REAL_GLOBAL_NAMES } from "../program/global-object.js";
 
 /** The file name of generated code in a stack trace. */
-export const GENERATED_FILE = "generated-function";
+const GENERATED_FILE = "generated-function.js";
 const MAX_CACHED = 2000;
 
 const RealFunction = Function;
