@@ -57,7 +57,7 @@ describe("a program that reaches the real global object", () => {
     lab.start("one", "return host.now();", { now: () => Date.now() });
     const release = isolate(lab.world, { watchesResources: true });
     await lab.world.run(10);
-    const laterMs = await new Promise((done) => setTimeout(() => done(+new Date()), 1)).finally(release);
+    const laterMs = await new Promise((done) => setTimeout(() => done(Date.now()), 1)).finally(release);
     expect(Math.min(lab.results.one, laterMs as number)).toBeGreaterThanOrEqual(startMs);
     expect(lab.blocked).toEqual([]);
   });
