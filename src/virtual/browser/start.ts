@@ -1,6 +1,167 @@
+import { builtinsForPage } from "../node/start.js";
 import type { PlatformSetup, Started } from "../program/platform.js";
+import { createSocketModules } from "../sockets/modules.js";
+import { webRtcGlobals } from "../webrtc/browser.js";
+import { defineDocument } from "./document.js";
+import { EVENT_CLASSES, errorEvent, fire, handlersFor, type Target } from "./events.js";
+import { createNavigation } from "./navigation.js";
+import { Realm } from "./realm.js";
+import { defineScope, type Tab } from "./scope.js";
+import { CookieJar, Storage } from "./storage.js";
+import { defineSurroundings, USER_AGENT } from "./surroundings.js";
+import type { Timers } from "./timers.js";
+import { cloneMessage, workerClass } from "./worker.js";
+
+const HANDLERS = handlersFor(
+  "load beforeunload unload pageshow pagehide focus blur resize scroll hashchange popstate storage keydown keyup " +
+    "keypress click dblclick contextmenu wheel mousedown mouseup mousemove pointerdown pointerup pointermove",
+);
 
 /** Starts a program on the adapter's machine, as that machine's first event. */
-export function startBrowser({ adapter }: PlatformSetup): Started {
-  return { quit: () => adapter.machine.halt() };
+export function startBrowser(setup: PlatformSetup): Started {
+  const page = new Page(setup);
+  return { hide: (durationMs) => page.hide(durationMs), quit: () => page.quit() };
+}
+
+class Page {
+  readonly #realm: Realm;
+  readonly #window: Target;
+  readonly #timers: Timers;
+  #isHidden = false;
+  #isReporting = false;
+
+  constructor(setup: PlatformSetup) {
+    const { machine } = setup.adapter;
+    const realm = new Realm(machine, new URL(setup.url));
+    const tab = createTab(setup);
+    const { target, timers } = defineScope(realm, tab, "main");
+    this.#realm = realm;
+    this.#window = target;
+    this.#timers = timers;
+    this.#defineWindow(tab);
+    machine.onCrash = (thrown, how) => this.#tellOf(thrown, how === "rejection");
+    realm.soon(() => {
+      void tab.run(setup.program, realm);
+      // As in a browser, loading does not wait for a top-level `await`.
+      realm.soon(() => this.#finishLoading());
+    });
+  }
+
+  hide(durationMs: number): void {
+    const { machine } = this.#realm;
+    const untilMs = machine.world.nowMs + durationMs;
+    this.#timers.hideUntil(untilMs);
+    for (const atMs of [machine.world.nowMs, untilMs])
+      machine.schedule(() => this.#setHidden(this.#timers.isHidden), atMs);
+  }
+
+  quit(): void {
+    const realm = this.#realm;
+    realm.soon(() => {
+      fire(this.#window, "beforeunload", { cancelable: true, returnValue: "" });
+      this.#setHidden(true);
+      this.#window.dispatchEvent(new EVENT_CLASSES.PageTransitionEvent("pagehide"));
+      fire(this.#window, "unload");
+      realm.close();
+      // What the listeners have sent leaves in the microtasks that follow.
+      realm.machine.schedule(() => realm.machine.halt());
+    });
+  }
+
+  #defineWindow(tab: Tab): void {
+    const realm = this.#realm;
+    const window = realm.global.value;
+    const { location, history } = createNavigation(realm, this.#window);
+    realm.global.define({
+      ...HANDLERS,
+      ...{ window, top: window, parent: window, frames: window, opener: null, name: "" },
+      get location(): object {
+        return location;
+      },
+      // A bot may put a location of its own in place of ours.
+      set location(to: unknown) {
+        if (typeof to === "string" || to instanceof URL) location.href = String(to);
+        else realm.global.define({ location: to });
+      },
+      history,
+      Storage,
+      localStorage: new Storage(),
+      sessionStorage: new Storage(),
+      Worker: workerClass(realm, tab),
+      postMessage: (data: unknown, _origin: unknown, transfers?: unknown[]) => {
+        const message = { ...cloneMessage(data, transfers), origin: tab.origin, source: window };
+        realm.soon(() => fire(this.#window, "message", message));
+      },
+      // A page may close only a window that it has opened.
+      close() {},
+    });
+    realm.global.define(webRtcGlobals(tab.adapter));
+    defineSurroundings(realm);
+    defineDocument(realm, this.#window, tab.cookies);
+  }
+
+  #finishLoading(): void {
+    this.#tellDocument("readystatechange", { readyState: "interactive" }, false);
+    this.#tellDocument("DOMContentLoaded", {}, true);
+    this.#realm.soon(() => {
+      this.#tellDocument("readystatechange", { readyState: "complete" }, false);
+      fire(this.#window, "load");
+      this.#window.dispatchEvent(new EVENT_CLASSES.PageTransitionEvent("pageshow"));
+    });
+  }
+
+  #setHidden(hidden: boolean): void {
+    if (hidden === this.#isHidden) return;
+    this.#isHidden = hidden;
+    if (hidden) fire(this.#window, "blur");
+    this.#tellDocument("visibilitychange", { hidden, visibilityState: hidden ? "hidden" : "visible" }, true);
+    if (!hidden) fire(this.#window, "focus");
+  }
+
+  /** The document may be one that the program has put in place of ours, and that takes only its own events. */
+  #tellDocument(type: string, fields: object, bubbles: boolean): void {
+    const document = this.#realm.global.value.document as Partial<Document> | undefined;
+    if (!document) return;
+    for (const [name, value] of Object.entries(fields))
+      Reflect.defineProperty(document, name, { value, writable: true, configurable: true });
+    const event = document.createEvent?.("Event");
+    event?.initEvent(type, bubbles, false);
+    if (event) document.dispatchEvent?.(event);
+    if (bubbles && document.defaultView !== (this.#realm.global.value as unknown)) fire(this.#window, type);
+  }
+
+  /** An error in a listener for errors is a crash like any other, but the listeners do not hear of it. */
+  #tellOf(thrown: unknown, isRejection: boolean): void {
+    if (this.#isReporting) return;
+    this.#isReporting = true;
+    const fields = { reason: thrown, cancelable: true };
+    this.#window.dispatchEvent(
+      isRejection ? new EVENT_CLASSES.PromiseRejectionEvent("unhandledrejection", fields) : errorEvent(thrown),
+    );
+    this.#isReporting = false;
+  }
+}
+
+function createTab(setup: PlatformSetup): Tab {
+  const { adapter, program, url } = setup;
+  const sockets = createSocketModules(adapter);
+  const builtin = builtinsForPage(setup);
+  let lastId = 0;
+  return {
+    adapter,
+    program,
+    origin: new URL(url).origin,
+    userAgent: USER_AGENT,
+    cookies: new CookieJar(adapter.machine),
+    blobs: new Map(),
+    fetch: (input, init) => sockets.fetch(input, init),
+    nextId: () => ++lastId,
+    async run(runnable, realm) {
+      try {
+        await runnable.run({ global: realm.global, env: { ...setup.env }, builtin });
+      } catch (thrown) {
+        realm.report(thrown);
+      }
+    },
+  };
 }

@@ -3,7 +3,6 @@ type Callable = (...args: unknown[]) => unknown;
 
 /** Reads the handler behind a value. */
 const HANDLER = Symbol("handler");
-const { isPrototypeOf } = Object.prototype;
 
 /** What the language asks of any value. Every other symbol reads as undefined. */
 const PROTOCOLS = new Map<Key, unknown>([
@@ -74,7 +73,7 @@ class Anything implements ProxyHandler<Callable> {
   apply(_target: Callable, self: unknown): unknown {
     // A subclass that was compiled to ES5 goes on with what `Base.call(this)` returns.
     const prototype = this.#parts?.get("prototype");
-    if (prototype !== undefined && isPrototypeOf.call(prototype, self as object)) return self;
+    if (prototype !== undefined && Object.prototype.isPrototypeOf.call(prototype, self as object)) return self;
     const result = new Anything();
     result.#hasThen = true;
     return result.value;
