@@ -30,7 +30,8 @@ export function defineDocument(realm: Realm, window: Target, cookies: CookieJar)
     createDocumentFragment: () => create("#fragment"),
     createEvent: () => new PageEvent(""),
     hasFocus: () => !Reflect.get(document, "hidden"),
-    exitPointerLock: () => realm.soon(() => fire(overwrite(document, { pointerLockElement: null }), "pointerlockchange")),
+    exitPointerLock: () =>
+      realm.soon(() => fire(overwrite(document, { pointerLockElement: null }), "pointerlockchange")),
     // Games look their elements up in every frame, so the last answer is tried first.
     getElementById(id: string): Element {
       const known = byId.get(id);

@@ -286,7 +286,8 @@ export class Element extends Lenient {
     if (type === "checkbox" || type === "radio")
       Reflect.set(this, "checked", type === "radio" || !Reflect.get(this, "checked"));
     if (!this.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }))) return;
-    if (type === "checkbox" || type === "radio") for (const name of ["input", "change"]) fire(this, name, { bubbles: true });
+    if (type === "checkbox" || type === "radio")
+      for (const name of ["input", "change"]) fire(this, name, { bubbles: true });
     else if (type === "submit" || (type === "" && this.localName === "button")) this.closest("form")?.requestSubmit();
   }
 
@@ -399,7 +400,10 @@ for (const name of ["innerHTML", "innerText", "nodeValue", "data"]) {
   Object.defineProperty(Element.prototype, name, descriptor);
 }
 for (const box of ["client", "offset", "scroll"]) {
-  for (const [name, side] of [["Width", "width"], ["Height", "height"]] as const) {
+  for (const [name, side] of [
+    ["Width", "width"],
+    ["Height", "height"],
+  ] as const) {
     Object.defineProperty(Element.prototype, box + name, {
       get(this: Element) {
         return this.getBoundingClientRect()[side];

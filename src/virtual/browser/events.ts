@@ -42,6 +42,11 @@ export class PageEvent extends Event {
     overwrite(this, { type, bubbles, cancelable });
   }
 
+  /** Node's own does not know what `initEvent` has set. */
+  override preventDefault(): void {
+    if (this.cancelable) overwrite(this, { defaultPrevented: true });
+  }
+
   initCustomEvent(type: string, bubbles: boolean, cancelable: boolean, detail: unknown): void {
     overwrite(this, { type, bubbles, cancelable, detail });
   }
@@ -94,7 +99,14 @@ export const EVENT_CLASSES = {
   UIEvent,
   KeyboardEvent,
   MouseEvent,
-  PointerEvent: eventClass(Mouse, { pointerId: 0, pointerType: "", isPrimary: false, width: 1, height: 1, pressure: 0 }),
+  PointerEvent: eventClass(Mouse, {
+    pointerId: 0,
+    pointerType: "",
+    isPrimary: false,
+    width: 1,
+    height: 1,
+    pressure: 0,
+  }),
   WheelEvent: eventClass(Mouse, { deltaX: 0, deltaY: 0, deltaZ: 0, deltaMode: 0 }),
   DragEvent: eventClass(Mouse, { dataTransfer: null }),
   TouchEvent: eventClass(UIEvent, { ...MODIFIERS, touches: [], targetTouches: [], changedTouches: [] }),

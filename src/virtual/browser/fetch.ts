@@ -38,7 +38,8 @@ export function createFetch(realm: Realm, site: Site): typeof fetch {
     const hasCookies = credentials === "include" || (credentials === "same-origin" && isOwnOrigin);
     const cookie = hasCookies ? site.cookies.read("http") : "";
     const headers = new Headers(init?.headers ?? request?.headers);
-    if (!isOwnOrigin || !/^(GET|HEAD)$/i.test(init?.method ?? request?.method ?? "GET")) headers.set("origin", site.origin);
+    if (!isOwnOrigin || !/^(GET|HEAD)$/i.test(init?.method ?? request?.method ?? "GET"))
+      headers.set("origin", site.origin);
     if (cookie !== "") headers.set("cookie", cookie);
     headers.set("user-agent", site.userAgent);
     const response = await site.fetch(request ?? url.href, { ...init, headers });

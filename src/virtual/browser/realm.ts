@@ -1,5 +1,5 @@
-import { GlobalObject, sharedGlobals } from "../program/global-object.js";
 import type { Machine, MachineTimer } from "../core/machine.js";
+import { GlobalObject, sharedGlobals } from "../program/global-object.js";
 
 /** Node's own globals. `global` is defined again, because old bundlers supply it. */
 const NODE_GLOBALS = ["process", "Buffer", "setImmediate", "clearImmediate", "global", "require", "module", "gc"];

@@ -33,7 +33,12 @@ export class Storage {
 }
 
 function store(items: object, key: string | symbol, value: unknown): boolean {
-  return Reflect.defineProperty(items, key, { value: String(value), writable: true, enumerable: true, configurable: true });
+  return Reflect.defineProperty(items, key, {
+    value: String(value),
+    writable: true,
+    enumerable: true,
+    configurable: true,
+  });
 }
 
 interface Cookie {

@@ -10,7 +10,8 @@ export const USER_AGENT =
 export const DRAWING_CLASSES = { CanvasRenderingContext2D, ImageData, OffscreenCanvas, Path2D };
 
 /** Globals that exist, and accept anything. */
-const INERT = `AudioContext webkitAudioContext OfflineAudioContext AudioBuffer AudioNode AudioParam AudioListener GainNode
+const INERT =
+  `AudioContext webkitAudioContext OfflineAudioContext AudioBuffer AudioNode AudioParam AudioListener GainNode
   OscillatorNode AudioBufferSourceNode ResizeObserver IntersectionObserver MutationObserver DOMParser XMLSerializer
   DOMMatrix DOMPoint DOMRect FontFace ImageBitmap WebGLRenderingContext WebGL2RenderingContext CanvasGradient
   CanvasPattern CSS CSSStyleSheet CSSStyleDeclaration NodeList HTMLCollection ShadowRoot Range MediaStream Notification

@@ -13,9 +13,9 @@ export function cloneMessage(data: unknown, transfers: Transfers = []): Message 
   const all = Symbol.iterator in transfers ? [...transfers] : (transfers.transfer ?? []);
   const ports = all.filter((each) => !(each instanceof ArrayBuffer));
   const transfer = all.filter((each) => each instanceof ArrayBuffer);
-  if (ports.length === 0) return { data: structuredClone(data, { transfer }), ports };
-  if (typeof data !== "object" || data === null) return { data, ports };
+  if (typeof data !== "object" && typeof data !== "function") return { data, ports };
   if (ports.includes(data)) return { data, ports };
+  if (ports.length === 0 || data === null) return { data: structuredClone(data, { transfer }), ports };
   // A port or a canvas cannot be cloned, so those among the message's own fields go around the copy.
   const handed = Object.entries(data).filter(([, value]) => ports.includes(value));
   const blanks = Object.fromEntries(handed.map(([key]) => [key, null]));
@@ -43,17 +43,13 @@ class Worker extends Target {
     const realm = new Realm(parent.machine, /^https?:$/.test(url.protocol) ? url : new URL(parent.url));
     this.#realm = realm;
     this.#scope = defineScope(realm, tab, `worker ${tab.nextId()}`).target;
-    const close = (): void => {
-      parent.onClose.delete(close);
-      realm.close();
-    };
+    const close = (): void => realm.close();
     parent.onClose.add(close);
     realm.onClose.add(() => parent.onClose.delete(close));
     realm.global.define({
       name: options?.name ?? "",
       location: url,
       Worker: workerClass(realm, tab),
-      WebSocket: closingWith(realm, realm.global.value.WebSocket as typeof WebSocket),
       close: () => realm.soon(close),
       postMessage: (data: unknown, transfers?: Transfers) => {
         const message = cloneMessage(data, transfers);
@@ -63,6 +59,8 @@ class Worker extends Target {
         if (urls.length > 0) throw realm.unsupported("importScripts");
       },
     });
+    const socketClass = realm.global.value.WebSocket as typeof WebSocket;
+    realm.defineLazily({ WebSocket: () => closingWith(realm, socketClass) });
     this.#passErrorsTo(parent);
     void loading.then((program) => realm.soon(() => this.#start(tab, program)));
   }
