@@ -9,6 +9,7 @@ const EARLY_TURNS = 8;
 const TURNS_BETWEEN_SEARCHES = 1024;
 
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
+const enumerableKeys = Object.keys;
 
 const CLASSES = [
   ...[Object, Function, Array, String, Number, Boolean, Symbol, BigInt, RegExp, Date, Promise, Map, Set, WeakMap],
@@ -23,11 +24,10 @@ const TARGETS: ReadonlySet<unknown> = new Set([
   ...[globalThis, JSON, Reflect, Math, Intl, getPrototypeOf(getPrototypeOf([].values()) as object)],
 ]);
 
-/** An assignment makes an enumerable property, which `for…in` on an empty heir finds cheaply enough for every turn. */
-const HEIRS = [Object, Array, String, Number, Function, Date, Map, Set, Promise].map(({ prototype }) => ({
-  target: prototype as object,
-  heir: Object.create(prototype) as object,
-}));
+/** An assignment adds an enumerable property. These have none of their own, so every turn can afford to look. */
+const OFTEN_EXTENDED: readonly object[] = [Object, Array, String, Number, Function, Date, Map, Set, Promise].map(
+  ({ prototype }) => prototype,
+);
 
 /** Undefined stands for a property that is absent. */
 type Properties = Map<PropertyKey, PropertyDescriptor | undefined>;
@@ -79,8 +79,8 @@ export class SharedObjects {
   #endTurn(searches: boolean): void {
     const current = this.#current;
     if (current === undefined) return;
-    for (const { target, heir } of HEIRS) {
-      for (const key in heir) this.#notice(target, key, [current]);
+    for (const target of OFTEN_EXTENDED) {
+      for (const key of enumerableKeys(target)) this.#notice(target, key, [current]);
     }
     if (searches) this.#search();
     if (current.changes.size === 0) return;
@@ -91,15 +91,18 @@ export class SharedObjects {
 
   #search(): void {
     for (const [target, originals] of this.#originals) {
-      for (const key of originals.keys()) this.#notice(target, key, this.#suspects, originals);
-      for (const key of ownKeys(target)) if (!originals.has(key)) this.#notice(target, key, this.#suspects, originals);
+      originals.forEach((original, key) => {
+        if (!holdsValue(target, key, original)) this.#notice(target, key, this.#suspects);
+      });
+      for (const key of ownKeys(target)) if (!originals.has(key)) this.#notice(target, key, this.#suspects);
     }
     this.#suspects.clear();
     this.#turnsUnsearched = 0;
   }
 
   /** Gives a property to its owners, if it has changed and is not yet known as the current machine's. */
-  #notice(target: object, key: PropertyKey, owners: Iterable<MachineState>, all = this.#originals.get(target)): void {
+  #notice(target: object, key: PropertyKey, owners: Iterable<MachineState>): void {
+    const all = this.#originals.get(target);
     const [original, found] = [all?.get(key), getOwnPropertyDescriptor(target, key)];
     if (isSame(original, found) || this.#current?.changes.get(target)?.has(key)) return;
     if (isNotAProgramsChange(target, key, original, found)) all?.set(key, found);
@@ -166,6 +169,16 @@ function changesOf(state: MachineState, target: object): Properties {
 function put(target: object, key: PropertyKey, descriptor: PropertyDescriptor | undefined): void {
   if (descriptor === undefined) deleteProperty(target, key);
   else if (!isSame(descriptor, getOwnPropertyDescriptor(target, key))) defineProperty(target, key, descriptor);
+}
+
+/** A quick test that a plain property is unchanged, since making a descriptor for each is slow. */
+function holdsValue(target: object, key: PropertyKey, original: PropertyDescriptor | undefined): boolean {
+  try {
+    return original?.value !== undefined && (target as Record<PropertyKey, unknown>)[key] === original.value;
+  } catch {
+    // A program has put a getter there that needs an instance.
+    return false;
+  }
 }
 
 function isSame(one: PropertyDescriptor | undefined, other: PropertyDescriptor | undefined): boolean {
