@@ -4,7 +4,7 @@ import { type BuildFailure, type BuildOptions, type BuildResult, build, context,
 import { packageFile } from "../node/package.js";
 import { describeBuildErrors } from "./build-errors.js";
 import { projectFiles } from "./project-files.js";
-import { HOST, META_DEFINES, NAMESPACE } from "./virtual-modules.js";
+import { HOST, META_DEFINES, NAMESPACE, PROBE } from "./virtual-modules.js";
 
 /** The page's script. */
 export interface BrowserBundle {
@@ -21,6 +21,7 @@ const built = (path: string): string => packageFile(`dist/${path}`);
 const OWN_MODULES = new Map([
   ["tickproof", built("index.js")],
   ["tickproof/overlay", built("overlay/index.js")],
+  [PROBE, built("probe/index.js")],
   ["tickproof/lab", built("project/config/config.js")],
 ]);
 

@@ -76,7 +76,7 @@ async function runEsbuild(root: string, configFile: string): Promise<OutputFile[
 }
 
 /** esbuild names the variables of an index file after its folder, which for the project's own may be anything. */
-function withoutFolderName(code: string, root: string): string {
+export function withoutFolderName(code: string, root: string): string {
   if (!/^\/\/ index\.\w+$/m.test(code)) return code;
   const words = basename(root)
     .replace(/^[^a-z]+/i, "")

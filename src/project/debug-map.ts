@@ -9,7 +9,7 @@ export function isInspected(): boolean {
 }
 
 /** The comment with which a debugger binds breakpoints in the project's files. Empty when there can be none. */
-export function inlineSourceMap({ map, root }: ProjectCode): string {
+export function inlineSourceMap({ map, root }: Pick<ProjectCode, "map" | "root">): string {
   if (!isInspected()) return "";
   const rooted = JSON.stringify({ ...JSON.parse(map), sourceRoot: pathToFileURL(join(root, "/")).href });
   return `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(rooted).toString("base64")}`;

@@ -12,7 +12,7 @@ export function projectFiles(root: string): Plugin[] {
 /** An asset becomes part of the bundle, which every thread and every campaign holds a copy of. */
 export const MAX_ASSET_BYTES = 8 * 2 ** 20;
 
-const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|svg|mp3|ogg|opus|wav|m4a|flac|mp4|webm|woff2?|[ot]tf)$/i;
+export const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|svg|mp3|ogg|opus|wav|m4a|flac|mp4|webm|woff2?|[ot]tf)$/i;
 
 /** Lets a renderer import what it would under Vite: media or `?url` as a `data:` URL, and `?raw` as text. */
 export function assetFiles(root: string): Plugin {

@@ -3,7 +3,7 @@ import type { OnResolveArgs, Plugin, PluginBuild, ResolveResult } from "esbuild"
 import { getTsconfig } from "get-tsconfig";
 
 /** Marks the plugin's own calls of `resolve`, so that it does not handle them again. */
-const ASKED = Symbol("asked");
+const ASKED = "referenced-aliases";
 
 /**
  * Vite's templates keep `paths` in tsconfig.app.json, to which tsconfig.json only refers, and esbuild reads only the
@@ -15,10 +15,10 @@ export function referencedAliases(): Plugin {
     setup(build) {
       build.onResolve({ filter: /^[^./]/, namespace: "file" }, async (args) => {
         const { path, kind, importer, resolveDir, pluginData } = args;
-        if (pluginData === ASKED || /[\\/]node_modules[\\/]/.test(importer)) return undefined;
+        if (pluginData?.[ASKED] || /[\\/]node_modules[\\/]/.test(importer)) return undefined;
         const configs = referencedFrom(resolveDir);
         if (configs.length === 0) return undefined;
-        const usual = await build.resolve(path, { kind, importer, resolveDir, pluginData: ASKED });
+        const usual = await build.resolve(path, { kind, importer, resolveDir, pluginData: { ...pluginData, [ASKED]: true } });
         if (usual.errors.length === 0) return undefined;
         for (const config of configs) {
           const found = await resolveUnder(config, args, build);
@@ -31,7 +31,7 @@ export function referencedAliases(): Plugin {
 }
 
 /** The config files that the tsconfig.json nearest to a folder refers to. */
-function referencedFrom(folder: string): string[] {
+export function referencedFrom(folder: string): string[] {
   try {
     const nearest = getTsconfig(folder);
     if (nearest === null) return [];

@@ -14,7 +14,7 @@ export interface Site {
   readonly source: string;
 }
 
-const META_PREFIX = new RegExp(`^const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
+const META_PREFIX = new RegExp(`^(?:"use strict";)?const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
 
 /** A quoted line is cut at this length, because a minified dependency is all on one line. */
 const MAX_SOURCE_LENGTH = 240;

@@ -4,7 +4,7 @@ import type { Loader, Plugin } from "esbuild";
 import { strictTextOf, textOf } from "../node/saved-files.js";
 import { HOST, META } from "./virtual-modules.js";
 
-const LOADERS: Readonly<Record<string, Loader>> = {
+export const LOADERS: Readonly<Record<string, Loader>> = {
   ".ts": "ts",
   ".mts": "ts",
   ".cts": "ts",
@@ -14,7 +14,7 @@ const LOADERS: Readonly<Record<string, Loader>> = {
   ".txt": "text",
 };
 
-const USES_META = /\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/;
+export const USES_META = /\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/;
 
 /** Reads source files so that the bundle does not depend on how they were saved or where they lie. */
 export function sourceFiles(root: string): Plugin {
@@ -44,11 +44,16 @@ export function sourceFiles(root: string): Plugin {
  */
 export async function readText(path: string, root: string): Promise<string> {
   const bytes = await readFile(path);
-  const name = nameOf(path, root);
-  const text = name.split("/").includes("node_modules") ? textOf(bytes) : strictTextOf(bytes, name);
+  const text = isInstalled(path, root) ? textOf(bytes) : strictTextOf(bytes, nameOf(path, root));
   return text.replace(/\r\n?/g, "\n");
 }
 
-function nameOf(path: string, root: string): string {
+/** Whether a file is part of an installed package. */
+export function isInstalled(path: string, root: string): boolean {
+  return nameOf(path, root).split("/").includes("node_modules");
+}
+
+/** A path from the project's folder, with forward slashes. */
+export function nameOf(path: string, root: string): string {
   return relative(root, path).replaceAll(sep, "/");
 }

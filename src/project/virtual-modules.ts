@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import type { Plugin } from "esbuild";
 import { recordedGame } from "../game/model.js";
 import * as tickproof from "../index.js";
+import { probe } from "../probe/index.js";
 import { didYouMean } from "../text/nearest.js";
 import { defineConfig } from "./config/config.js";
 
@@ -12,6 +13,7 @@ export const HOST = "__tickproofHost";
 export const NAMESPACE = "tickproof-virtual";
 /** The module that imports the config and hands it to the host. */
 export const ENTRY = "tickproof-entry";
+export const PROBE = "tickproof/probe";
 
 /** The variable that stands for `import.meta`. `sourceFiles` declares it on the first line of each file that needs it. */
 export const META = "__tickproofMeta";
@@ -22,6 +24,7 @@ export const META_DEFINES = { "import.meta": META, __dirname: `${META}.dirname`,
 export const HOST_MODULES: Readonly<Record<string, object>> = {
   tickproof: { ...tickproof, defineGame: recordedGame },
   "tickproof/lab": { defineConfig },
+  [PROBE]: { probe },
 };
 
 /** Stands in for tickproof and Node's built-ins, so that a bundle has no import left. */
@@ -34,7 +37,7 @@ export function virtualModules(configFile: string): Plugin {
         if (isBuiltin(path)) return { path: `node:${path.replace(/^node:/, "")}`, namespace: NAMESPACE };
         if (!path.startsWith("tickproof/")) return undefined;
         const hint = didYouMean(path, Object.keys(HOST_MODULES));
-        const text = `A project can import "tickproof" and "tickproof/lab", but not "${path}".${hint}`;
+        const text = `A project can import "tickproof", "tickproof/lab" and "${PROBE}", but not "${path}".${hint}`;
         return { errors: [{ text }] };
       });
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => ({

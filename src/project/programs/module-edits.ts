@@ -1,0 +1,113 @@
+// Rewrites the expressions whose meaning depends on the file that they are in. No line moves.
+import { dirname, resolve } from "node:path";
+import { type AnyNode, type CallExpression, type NewExpression, type Options, parse } from "acorn";
+import { simple } from "acorn-walk";
+import type MagicString from "magic-string";
+import { isInstalled, nameOf } from "../source-files.js";
+import { HOST, META } from "../virtual-modules.js";
+import { globImports } from "./glob-imports.js";
+import { fileAt, servedFile } from "./named-files.js";
+import { CODE_FILE, type Target } from "./target.js";
+
+/** Only a file that matches this is parsed. */
+const MAY_NEED_EDITS =
+  /(?<![.\w$])(?:require|import)\s*\((?!\s*(?:"[^"]*"|'[^']*')\s*\))|\brequire\.(?:main|resolve)\b|\bmodule\.parent\b|\bimport\.meta\.(?:glob|url)|\bnew\s+(?:\w+\.)?(?:Shared)?Worker\b/;
+
+/** Accepts both a script and a module. */
+const EITHER_KIND: Options = {
+  ecmaVersion: "latest",
+  allowImportExportEverywhere: true,
+  allowAwaitOutsideFunction: true,
+  allowReturnOutsideFunction: true,
+};
+
+/** Edits one file's JavaScript, and notes in `target` which Workers it starts. */
+export function editModule(code: MagicString, path: string, target: Target): void {
+  const text = code.original;
+  const tree = MAY_NEED_EDITS.test(text) ? parsed(text) : undefined;
+  if (tree === undefined) return;
+  const { root, isPage, entry, workers, computing } = target;
+  const isOwn = !isInstalled(path, root);
+  const sourceOf = ({ start, end }: AnyNode): string => text.slice(start, end);
+  const replace = (node: AnyNode, by: string): void => {
+    code.overwrite(node.start, node.end, by + sourceOf(node).replace(/[^\n]/g, ""));
+  };
+  let importCount = 0;
+  const addImport = (specifier: string): string => {
+    const name = `__tickproofImport${importCount++}`;
+    code.append(`\nimport * as ${name} from ${JSON.stringify(specifier)};`);
+    return name;
+  };
+  const startsWorker = isPage && /\bnew\s+(?:\w+\.)?(?:Shared)?Worker\b/.test(text);
+  const scriptPaths: string[] = [];
+
+  const editCall = (node: CallExpression): void => {
+    const callee = node.callee.end - node.callee.start < 32 ? sourceOf(node.callee) : "";
+    if (/^import\.meta\.glob(?:Eager)?$/.test(callee)) replace(node, globImports(node, path, target, addImport));
+    const isComputed = callee === "require" && node.arguments.length === 1 && stringOf(node.arguments[0]) === undefined;
+    if (isComputed) computing.add(path);
+    // The name `require` may be a variable of the file's own, which `bind` leaves as it is.
+    if (isComputed || callee === "require.resolve")
+      code.overwrite(node.callee.start, node.callee.start + "require".length, `${META}.bind(require)`);
+  };
+  const editUrl = ({ callee, arguments: [first, base] }: NewExpression): void => {
+    if (first === undefined || base === undefined) return;
+    if (sourceOf(callee) !== "URL" || sourceOf(base) !== "import.meta.url") return;
+    const relative = stringOf(first)?.replace(/[?#].*/, "");
+    const file = relative ? fileAt(resolve(dirname(path), relative)) : undefined;
+    if (file === undefined) return;
+    if (!CODE_FILE.test(file)) replace(first, `${addImport(`${file}?url`)}.default`);
+    else if (startsWorker) {
+      workers.add(file);
+      replace(first, `${HOST}.meta(${JSON.stringify(nameOf(file, root))}).url`);
+    }
+  };
+  let hasPlainWorker = false;
+  simple(tree, {
+    CallExpression: editCall,
+    ImportExpression(node) {
+      if (stringOf(node.source) !== undefined) return;
+      computing.add(path);
+      code.overwrite(node.start, node.start + "import".length, `${META}.import`);
+    },
+    BinaryExpression(node) {
+      if (!/^[=!]==?$/.test(node.operator) || node.end - node.start > 64) return;
+      if ([node.left, node.right].map(sourceOf).sort().join() !== "module,require.main") return;
+      replace(node, String((path === entry) === node.operator.startsWith("=")));
+    },
+    MemberExpression(node) {
+      if (node.object.type !== "Identifier" || sourceOf(node) !== "module.parent") return;
+      replace(node, `${META}.parent`);
+    },
+    NewExpression(node) {
+      if (!isPage) return;
+      editUrl(node);
+      hasPlainWorker ||= /Worker$/.test(sourceOf(node.callee)) && node.arguments[0]?.type !== "NewExpression";
+    },
+    VariableDeclarator: ({ init }) => void scriptPaths.push(stringOf(init) ?? ""),
+    Property: ({ value }) => void scriptPaths.push(stringOf(value) ?? ""),
+  });
+  if (!isOwn || !hasPlainWorker) return;
+  // The path that a Worker is given may be written in the call, or be a constant of the file.
+  const inCalls = Array.from(text.matchAll(/Worker\(\s*["'`]([^"'`]+)/g), ([, each]) => each ?? "");
+  for (const url of [...inCalls, ...scriptPaths].map((each) => each.replace(/[?#].*/, ""))) {
+    const file = CODE_FILE.test(url) ? servedFile(url, path, root) : undefined;
+    if (file !== undefined) workers.add(file);
+  }
+}
+
+/** The value of a string that is written out in full. */
+function stringOf(node: AnyNode | null | undefined): string | undefined {
+  if (node?.type === "Literal") return typeof node.value === "string" ? node.value : undefined;
+  if (node?.type !== "TemplateLiteral" || node.expressions.length > 0) return undefined;
+  return node.quasis[0]?.value.cooked ?? undefined;
+}
+
+function parsed(text: string): AnyNode | undefined {
+  try {
+    return parse(text, EITHER_KIND);
+  } catch {
+    // esbuild reads the same text, and reports its mistakes.
+    return undefined;
+  }
+}

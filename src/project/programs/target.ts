@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import type { ExistingGame } from "../config/existing.js";
+
+/** One program that is being bundled, and what the plugins learn about it. All paths are absolute. */
+export interface Target {
+  readonly root: string;
+  readonly game: ExistingGame;
+  readonly entry: string;
+  /** Whether it runs in a browser, as a page or a Worker. */
+  readonly isPage: boolean;
+  /** The project's own code files, as their authors wrote them. */
+  readonly texts: Map<string, string>;
+  /** The source map of each file that the bundler was given in another form. */
+  readonly maps: Map<string, string>;
+  /** The files that it starts as Workers. */
+  readonly workers: Set<string>;
+  /** The files that load a module by a computed name. */
+  readonly computing: Set<string>;
+}
+
+export const CODE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
+
+export const isFile = (path: string): boolean => statsOf(path)?.isFile() ?? false;
+export const isFolder = (path: string): boolean => statsOf(path)?.isDirectory() ?? false;
+
+function statsOf(path: string): ReturnType<typeof statSync> {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folders that hold a file, innermost first. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
