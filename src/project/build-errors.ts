@@ -43,8 +43,7 @@ function reword({ text, notes }: Message, fixes: Fixes): string {
   }
   if (UTF16_JSON.test(text)) return "This file is UTF-16. Save it as UTF-8.";
   const [, extension, file = ""] = NO_LOADER.exec(text) ?? [];
-  if (extension !== undefined)
-    return `A ${extension} file cannot be imported as it is. ${fixes.noLoader(file)}`;
+  if (extension !== undefined) return `A ${extension} file cannot be imported as it is. ${fixes.noLoader(file)}`;
   // esbuild's other notes are about its own options, which a user of tickproof cannot set.
   const suggestion = notes.find((note) => note.text.startsWith("Did you mean"));
   return `${text.replace(/(?<![.?])$/, ".")}${suggestion === undefined ? "" : ` ${suggestion.text}`}`;

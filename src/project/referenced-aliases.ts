@@ -18,7 +18,12 @@ export function referencedAliases(): Plugin {
         if (pluginData?.[ASKED] || /[\\/]node_modules[\\/]/.test(importer)) return undefined;
         const configs = referencedFrom(resolveDir);
         if (configs.length === 0) return undefined;
-        const usual = await build.resolve(path, { kind, importer, resolveDir, pluginData: { ...pluginData, [ASKED]: true } });
+        const usual = await build.resolve(path, {
+          kind,
+          importer,
+          resolveDir,
+          pluginData: { ...pluginData, [ASKED]: true },
+        });
         if (usual.errors.length === 0) return undefined;
         for (const config of configs) {
           const found = await resolveUnder(config, args, build);

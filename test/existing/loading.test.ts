@@ -13,7 +13,10 @@ import { writeProject } from "../support/project.js";
 
 const SHARED = sharedGlobals([]);
 /** A module that exports `add(a, b)`. */
-const ADD_WASM = Buffer.from("0061736d0100000001070160027f7f017f030201000707010361646400000a09010700200020016a0b", "hex");
+const ADD_WASM = Buffer.from(
+  "0061736d0100000001070160027f7f017f030201000707010361646400000a09010700200020016a0b",
+  "hex",
+);
 const json = JSON.stringify;
 
 /** Writes a project whose `main.*` is the entry of one side. */
@@ -96,7 +99,9 @@ describe("modules", () => {
         "main.ts": `import { State } from "common"; import { State as Other } from "other"; import { view } from "@/view";
           new State(); new Other(); report(State.name, Other.name, view.name, view());`,
         "tsconfig.json": json({ files: [], references: [{ path: "./tsconfig.app.json" }] }),
-        "tsconfig.app.json": json({ compilerOptions: { paths: { "@/*": ["./src/*"] }, jsx: "react", jsxFactory: "h" } }),
+        "tsconfig.app.json": json({
+          compilerOptions: { paths: { "@/*": ["./src/*"] }, jsx: "react", jsxFactory: "h" },
+        }),
         "src/view.tsx": "const h = (tag) => tag; export const view = () => <p />;",
         "common/package.json": json({ main: "index.ts" }),
         "common/tsconfig.json": json({ compilerOptions: { experimentalDecorators: true } }),
@@ -121,7 +126,8 @@ describe("modules", () => {
 
   test("only sloppy CommonJS makes a program sloppy, and its globals stay on the machine", async () => {
     const sloppy = await run({
-      "main.js": "leaked = 1; for (key in { a: 1 }); [p, q] = [2, 3]; with ({ w: 4 }) report(globalThis.leaked, key, q, w);",
+      "main.js":
+        "leaked = 1; for (key in { a: 1 }); [p, q] = [2, 3]; with ({ w: 4 }) report(globalThis.leaked, key, q, w);",
     });
     expect(sloppy.out).toEqual([1, "a", 3, 4]);
     expect(["leaked", "key", "p", "q"].filter((name) => name in globalThis)).toEqual([]);
@@ -181,7 +187,12 @@ describe("a page", () => {
       { side, env: { VITE_B: "config" }, define: { __DEV__: "false" } },
     );
     const vite = { BASE_URL: "/", MODE: "development", DEV: true, PROD: false, SSR: false };
-    expect(out).toEqual([{ ...vite, VITE_A: "ws://here", VITE_B: "config", VITE_C: "dev" }, "config", "development", false]);
+    expect(out).toEqual([
+      { ...vite, VITE_A: "ws://here", VITE_B: "config", VITE_C: "dev" },
+      "config",
+      "development",
+      false,
+    ]);
     expect(programs.client.code).not.toContain("hunter2");
   });
 
@@ -302,11 +313,19 @@ describe("the config", () => {
     const { out, blocked, programs } = await run({
       "main.ts": `// "orm" stores scores\nimport orm from "orm";
         for (const load of [orm.optional, orm.optional, orm.open]) try { load(); } catch (error) { report(error.code); }`,
-      ...installed("orm", {}, { "index.js": `exports.open = () => require("sql"); exports.optional = () => require("pg");` }),
+      ...installed(
+        "orm",
+        {},
+        { "index.js": `exports.open = () => require("sql"); exports.optional = () => require("pg");` },
+      ),
       ...installed("sql", {}, { "index.js": `require("./a.html")`, "binding.gyp": "" }),
     });
     expect([out, blocked]).toEqual([[NONE, NONE, "ERR_DLOPEN_FAILED"], [{ kind: "native", name: "sql" }]]);
-    expect(programs.server.importers.sql).toEqual({ site: "main.ts:2", source: `import orm from "orm";`, specifier: "orm" });
+    expect(programs.server.importers.sql).toEqual({
+      site: "main.ts:2",
+      source: `import orm from "orm";`,
+      specifier: "orm",
+    });
   });
 
   test.each<[object, string, string]>([

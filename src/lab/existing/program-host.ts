@@ -102,7 +102,9 @@ export class ProgramHost {
       main,
       env: this.#metaEnv,
       resolve: (name: string) =>
-        isSupplied(name) ? name : pathToFileURL(isPath(name) ? resolve(filename, "..", name) : this.#resolve(name, filename)).href,
+        isSupplied(name)
+          ? name
+          : pathToFileURL(isPath(name) ? resolve(filename, "..", name) : this.#resolve(name, filename)).href,
       __filename: hasDirname ? filename : undefined,
       __dirname: hasDirname ? dirname(filename) : undefined,
       parent: main ? null : this.#main,
@@ -154,7 +156,8 @@ export class ProgramHost {
     const path = this.#resolve(name, from);
     const file = nameOf(path, files.root);
     if (file.endsWith(".node")) return this.native(packageOf(file) ?? `./${file}`);
-    if (!file.endsWith(".json")) throw machine.block({ kind: "require", name: isPath(name) ? `./${file}` : name }, notFound(name));
+    if (!file.endsWith(".json"))
+      throw machine.block({ kind: "require", name: isPath(name) ? `./${file}` : name }, notFound(name));
     if (!this.#json.has(path)) this.#json.set(path, JSON.parse(textOf(readFileSync(path))));
     return this.#json.get(path);
   }
@@ -194,7 +197,8 @@ function locate(name: string, from: string): string | undefined {
   try {
     return createRequire(from).resolve(pathOf(name));
   } catch (error) {
-    if (!isPath(name)) return (error as NodeJS.ErrnoException).code === "ERR_PACKAGE_PATH_NOT_EXPORTED" ? name : undefined;
+    if (!isPath(name))
+      return (error as NodeJS.ErrnoException).code === "ERR_PACKAGE_PATH_NOT_EXPORTED" ? name : undefined;
     const path = resolve(pathOf(from).replace(/[^\\/]*$/, ""), pathOf(name));
     return spellingsOf(path).find(isFile);
   }

@@ -65,7 +65,11 @@ export class Runnables {
 
   /** The Worker whose path ends most like the URL's. A page names a built file, so extensions do not count. */
   #workerAt(url: string): ProgramCode | undefined {
-    const partsOf = (path: string): string[] => path.replace(/\.\w+$/, "").split(/[\\/]/).reverse();
+    const partsOf = (path: string): string[] =>
+      path
+        .replace(/\.\w+$/, "")
+        .split(/[\\/]/)
+        .reverse();
     const wanted = partsOf(decodePath(url.replace(/[?#].*/, "")));
     let best: ProgramCode | undefined;
     let mostAlike = 0;

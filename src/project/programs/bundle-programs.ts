@@ -57,7 +57,16 @@ export async function bundlePrograms(root: string, game: ExistingGame): Promise<
   const packages = new Packages();
   const workerFiles = new Set<string>();
   const bundle = async (entry: string, isPage: boolean, env: Env = {}): Promise<ProgramCode> => {
-    const target: Target = { root, game, entry, isPage, texts: new Map(), maps: new Map(), workers: new Set(), computing: new Set() };
+    const target: Target = {
+      root,
+      game,
+      entry,
+      isPage,
+      texts: new Map(),
+      maps: new Map(),
+      workers: new Set(),
+      computing: new Set(),
+    };
     const program = await bundleProgram(target, packages, env);
     for (const file of isPage ? [...target.workers].sort() : []) workerFiles.add(file);
     return program;
@@ -95,7 +104,12 @@ async function bundleProgram(target: Target, packages: Packages, env: Env): Prom
 }
 
 /** Only an ES module can have a top-level await, and only a script can have `with` and the like. The first failure is thrown. */
-async function firstThatBuilds(target: Target, packages: Packages, env: Env, inclusions: readonly Inclusion[]): Promise<Built> {
+async function firstThatBuilds(
+  target: Target,
+  packages: Packages,
+  env: Env,
+  inclusions: readonly Inclusion[],
+): Promise<Built> {
   let failure: UsageError | undefined;
   for (const format of ["esm", "iife"] as const) {
     for (const inclusion of inclusions) {
@@ -112,10 +126,20 @@ async function firstThatBuilds(target: Target, packages: Packages, env: Env, inc
   throw failure;
 }
 
-async function runEsbuild(target: Target, packages: Packages, env: Env, inclusion: Inclusion, format: Format): Promise<Built> {
+async function runEsbuild(
+  target: Target,
+  packages: Packages,
+  env: Env,
+  inclusion: Inclusion,
+  format: Format,
+): Promise<Built> {
   const { root, game, isPage } = target;
   const nodeEnv = env.NODE_ENV ?? (modeOf(env) === "production" ? "production" : "development");
-  const pageDefines = { "process.env": `${HOST}.env`, "process.env.NODE_ENV": JSON.stringify(nodeEnv), global: "globalThis" };
+  const pageDefines = {
+    "process.env": `${HOST}.env`,
+    "process.env.NODE_ENV": JSON.stringify(nodeEnv),
+    global: "globalThis",
+  };
   const { outputFiles, metafile } = await build({
     entryPoints: [ENTRY],
     absWorkingDir: root,
@@ -144,7 +168,13 @@ async function runEsbuild(target: Target, packages: Packages, env: Env, inclusio
     metafile: true,
     legalComments: "none",
     logLevel: "silent",
-    plugins: [programModules(target, packages, inclusion), referencedAliases(), programAssets(target), programSources(target), sourceFiles(root)],
+    plugins: [
+      programModules(target, packages, inclusion),
+      referencedAliases(),
+      programAssets(target),
+      programSources(target),
+      sourceFiles(root),
+    ],
   });
   const text = (suffix: string): string => outputFiles.find((file) => file.path.endsWith(suffix))?.text ?? "";
   return { code: text(".js"), map: text(".js.map"), metafile, format };
@@ -165,7 +195,9 @@ async function checkDefines(defines: Env = {}): Promise<void> {
 function checkSize(file: string, { code, metafile }: Built): void {
   if (Buffer.byteLength(code) <= MAX_PROGRAM_BYTES) return;
   const bytes = new Map<string, number>();
-  for (const [input, { bytesInOutput }] of Object.values(metafile.outputs).flatMap(({ inputs }) => Object.entries(inputs))) {
+  for (const [input, { bytesInOutput }] of Object.values(metafile.outputs).flatMap(({ inputs }) =>
+    Object.entries(inputs),
+  )) {
     const part = packageOf(input) ?? `./${input.replace(/\?.*/, "")}`;
     bytes.set(part, (bytes.get(part) ?? 0) + bytesInOutput);
   }

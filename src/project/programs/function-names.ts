@@ -10,7 +10,8 @@ const NAME_HELPER = /^__name\d*$/;
  */
 export function withoutNeedlessNaming(code: string): string {
   const edited = new MagicString(code);
-  const blank = (start: number, end: number): void => void edited.overwrite(start, end, code.slice(start, end).replace(/./g, " "));
+  const blank = (start: number, end: number): void =>
+    void edited.overwrite(start, end, code.slice(start, end).replace(/./g, " "));
   const isNaming = (node: AnyNode | undefined): boolean =>
     node?.type === "CallExpression" && node.callee.type === "Identifier" && NAME_HELPER.test(node.callee.name);
   // The name that a function gets from where it is written.

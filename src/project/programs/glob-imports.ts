@@ -29,7 +29,9 @@ export function globImports(
 ): string {
   const refuse = (reason: string): never => {
     const name = nameOf(path, target.root);
-    throw new UsageError(`${name}: import.meta.glob ${reason}, or in existing add stub: [${JSON.stringify(`./${name}`)}].`);
+    throw new UsageError(
+      `${name}: import.meta.glob ${reason}, or in existing add stub: [${JSON.stringify(`./${name}`)}].`,
+    );
   };
   const [given, options = {}] = call.arguments.map((node) => literalOf(node, refuse)) as [unknown, GlobOptions?];
   const patterns = [given].flat().map(String);
@@ -67,7 +69,9 @@ export function globImports(
 function unalias(pattern: string, path: string, { root, game }: Target): [string, string] | undefined {
   const [alias = "", ...rest] = pattern.split("/");
   const configs = referencedFrom(dirname(path)).map((each) => ({ path: each, config: parseTsconfig(each) }));
-  const mapped = [getTsconfig(path), ...configs].flatMap((config) => (config && createPathsMatcher(config)?.(`${alias}/_`)) ?? []);
+  const mapped = [getTsconfig(path), ...configs].flatMap(
+    (config) => (config && createPathsMatcher(config)?.(`${alias}/_`)) ?? [],
+  );
   const folder = game.alias?.[alias] ?? mapped.filter(isAbsolute).map(dirname)[0];
   return folder === undefined ? undefined : [resolve(root, folder), `./${rest.join("/")}`];
 }
@@ -79,7 +83,10 @@ function literalOf(node: AnyNode | null, refuse: (reason: string) => never): unk
   if (node?.type !== "ObjectExpression") return refuse("takes only literals. Write its arguments out");
   const entries = node.properties.map((each) => {
     if (each.type !== "Property") return literalOf(each, refuse);
-    return [each.key.type === "Identifier" ? each.key.name : literalOf(each.key, refuse), literalOf(each.value, refuse)];
+    return [
+      each.key.type === "Identifier" ? each.key.name : literalOf(each.key, refuse),
+      literalOf(each.value, refuse),
+    ];
   });
   return Object.fromEntries(entries as [string, unknown][]);
 }

@@ -15,7 +15,8 @@ export function importersOf({ inputs }: Metafile, { root, texts }: Target): Reco
     const lines = texts.get(resolve(root, input))?.split("\n");
     for (const { path, original = path } of lines === undefined ? [] : imports) {
       if (isOwn(path) || reached.has(path)) continue;
-      const naming = (line: string): boolean => ['"', "'", "`"].some((quote) => line.includes(quote + original + quote));
+      const naming = (line: string): boolean =>
+        ['"', "'", "`"].some((quote) => line.includes(quote + original + quote));
       const index = lines?.findIndex((line) => naming(line) && !/^\s*(?:\/\/|\/?\*|import type\b)/.test(line)) ?? -1;
       if (index < 0) continue;
       const specifier = /^(?:@[^/]+\/)?[^./][^/]*/.exec(original)?.[0] ?? packageOf(path) ?? original;
@@ -27,7 +28,8 @@ export function importersOf({ inputs }: Metafile, { root, texts }: Target): Reco
   for (const [input, importer] of reached) {
     const name = SUPPLIED.exec(input)?.[1] ?? packageOf(input);
     if (name !== undefined && !importers.has(name)) importers.set(name, importer);
-    for (const { path } of inputs[input]?.imports ?? []) if (!isOwn(path) && !reached.has(path)) reached.set(path, importer);
+    for (const { path } of inputs[input]?.imports ?? [])
+      if (!isOwn(path) && !reached.has(path)) reached.set(path, importer);
   }
   return Object.fromEntries(importers);
 }

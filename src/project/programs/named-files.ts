@@ -44,7 +44,9 @@ export function entryOf(root: string, side: "server" | "client", entry: string):
         : "and there is no such file";
   const fix = near === undefined ? "Give a script's path from the config's folder, such as" : "Did you mean";
   const line = `${side}: { entry: ${JSON.stringify(near ?? (side === "server" ? "server/index.ts" : "lab/bot.ts"))} }`;
-  throw new UsageError(`existing.${side}.entry is ${JSON.stringify(entry)}, ${cause}. ${fix} ${line}${near ? "?" : "."}`);
+  throw new UsageError(
+    `existing.${side}.entry is ${JSON.stringify(entry)}, ${cause}. ${fix} ${line}${near ? "?" : "."}`,
+  );
 }
 
 /** Throws unless the server's working directory is there. */

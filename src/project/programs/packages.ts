@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { textOf } from "../../node/saved-files.js";
 import { isRecord } from "../../node/values.js";
+import { nameOf } from "../source-files.js";
 import { spellingsOf } from "./module-names.js";
 import { isFile } from "./target.js";
 
@@ -38,7 +39,15 @@ export class Packages {
     };
     if (!specifier.startsWith(".") && keysOf(this.#holding(dirname(importer))).includes(specifier)) return true;
     const owner = this.#holding(dirname(file));
-    return keysOf(owner).some((key) => spellingsOf(resolve(owner?.folder ?? "", key)).includes(file));
+    const paths = keysOf(owner).map((key) => resolve(owner?.folder ?? "", key));
+    return paths.some((path) => spellingsOf(path).includes(file) || spellingsOf(file).includes(path));
+  }
+
+  /** The file that its package's `browser` field puts in a file's place, or else that file. */
+  inPage(file: string): string {
+    const { folder = "", manifest } = this.#holding(dirname(file)) ?? {};
+    const other = isRecord(manifest?.browser) ? manifest.browser[`./${nameOf(file, folder)}`] : undefined;
+    return typeof other === "string" ? resolve(folder, other) : file;
   }
 
   #holding(folder: string): Package | undefined {

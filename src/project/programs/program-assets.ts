@@ -16,12 +16,18 @@ export function programAssets(target: Target): Plugin {
   return {
     name: "program-assets",
     setup(build) {
-      build.onLoad({ filter: /^/, namespace: "file" }, ({ path, suffix }) => load(path, new URLSearchParams(suffix), target));
+      build.onLoad({ filter: /^/, namespace: "file" }, ({ path, suffix }) =>
+        load(path, new URLSearchParams(suffix), target),
+      );
     },
   };
 }
 
-async function load(path: string, query: URLSearchParams, { root, workers }: Target): Promise<OnLoadResult | undefined> {
+async function load(
+  path: string,
+  query: URLSearchParams,
+  { root, workers }: Target,
+): Promise<OnLoadResult | undefined> {
   const name = nameOf(path, root);
   if (query.has("worker") || query.has("sharedworker")) {
     workers.add(path);
@@ -30,7 +36,8 @@ async function load(path: string, query: URLSearchParams, { root, workers }: Tar
     return { contents: `export default ${query.has("url") ? url : start};` };
   }
   if (query.has("raw")) return { contents: await readText(path, root), loader: "text" };
-  if (path.endsWith(".wasm")) return { contents: wasmSource(await readFile(path), name, query), resolveDir: dirname(path) };
+  if (path.endsWith(".wasm"))
+    return { contents: wasmSource(await readFile(path), name, query), resolveDir: dirname(path) };
   if (query.has("url") || MEDIA.test(path) || OTHER_ASSETS.test(path)) {
     // Every thread holds a copy of the bundle, so a large file is left for the game's server to serve.
     if ((await stat(path)).size > MAX_ASSET_BYTES) return { contents: `/${name}`, loader: "text" };
@@ -49,7 +56,9 @@ function wasmSource(bytes: Buffer<ArrayBuffer>, name: string, query: URLSearchPa
   const url = JSON.stringify(`data:application/wasm;base64,${bytes.toString("base64")}`);
   if (query.has("url")) return `export default ${url};`;
   if (!WebAssembly.validate(bytes))
-    throw new UsageError(`${name} is not valid WebAssembly. Build it again, or in existing add stub: [${JSON.stringify(`./${name}`)}].`);
+    throw new UsageError(
+      `${name} is not valid WebAssembly. Build it again, or in existing add stub: [${JSON.stringify(`./${name}`)}].`,
+    );
   const instantiate = (imports: string): string => `${HOST}.instantiate(${JSON.stringify(name)}, url, ${imports})`;
   if (query.has("init")) return `const url = ${url}; export default async (imports) => ${instantiate("imports")};`;
 

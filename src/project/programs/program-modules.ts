@@ -6,7 +6,7 @@ import { packageFile } from "../../node/package.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { ENTRY, HOST, NAMESPACE, PROBE } from "../virtual-modules.js";
 import { isAccelerator, isSupplied, packageOf } from "./module-names.js";
-import { servedFile } from "./named-files.js";
+import { fileAt, servedFile } from "./named-files.js";
 import type { Packages } from "./packages.js";
 import { type Redirect, type Replacements, readReplacements, replacementOf } from "./replacements.js";
 import type { Target } from "./target.js";
@@ -67,8 +67,9 @@ class ProgramModules {
       return this.#target.isPage ? { path: this.#target.entry } : undefined;
     }
     if (source === "own" && path.startsWith(".")) {
-      const found = await this.#find({ specifier: path, from: resolveDir }, kind, importer);
-      return found && { ...virtual("own", nameOf(found.path, DIST)), sideEffects: false };
+      const file = join(resolveDir, path);
+      const name = nameOf(this.#target.isPage ? this.#packages.inPage(file) : file, DIST);
+      return { ...virtual("own", name), sideEffects: false };
     }
     const included = source === "included" ? this.#replacements.included.get(path) : undefined;
     return this.#follow(included ?? { specifier: path, from: resolveDir }, args, included !== undefined);
@@ -95,18 +96,31 @@ class ProgramModules {
   }
 
   /** `isRedirected` is set where esbuild, left to itself, would resolve something else than `wanted`. */
-  async #follow(wanted: Redirect, args: OnResolveArgs, isRedirected: boolean, mayReplace = true): Promise<OnResolveResult | undefined> {
+  async #follow(
+    wanted: Redirect,
+    args: OnResolveArgs,
+    isRedirected: boolean,
+    mayReplace = true,
+  ): Promise<OnResolveResult | undefined> {
     const { root, isPage } = this.#target;
     const { specifier } = wanted;
     const { importer, kind } = args;
     const replace = (imported: Parameters<typeof replacementOf>[1], name: string) => {
       const replacement = mayReplace ? replacementOf(this.#replacements, imported, importer) : undefined;
-      return replacement === "stub" ? virtual("stub", name) : replacement && this.#follow(replacement, args, true, false);
+      return replacement === "stub"
+        ? virtual("stub", name)
+        : replacement && this.#follow(replacement, args, true, false);
     };
     const early = replace({ specifier }, specifier) ?? this.#ownModule(specifier);
     if (early !== undefined) return early;
 
-    const found = await (isRedirected ? this.#findEitherWay(wanted, kind) : this.#find(wanted, kind, importer));
+    // Asking esbuild is slow, and most imports only name a file of the same package, which it will find again by itself.
+    const isInner = !isRedirected && specifier.startsWith(".") && isInstalled(importer, root);
+    const inner = isInner ? fileAt(join(wanted.from, specifier)) : undefined;
+    const found =
+      inner !== undefined
+        ? { path: inner }
+        : await (isRedirected ? this.#findEitherWay(wanted, kind) : this.#find(wanted, kind, importer));
     if (isPage && this.#packages.isLeftOutOfPage(specifier, importer, found?.path ?? importer)) return virtual("empty");
     if (found === undefined) return this.#unresolved(specifier, args);
     const name = nameOf(found.path, root);

@@ -51,7 +51,8 @@ export function programSources(target: Target): Plugin {
         if (edited.hasChanged() || USES_META.test(code)) {
           const strict = declaresStrict(code) ? '"use strict";' : "";
           edited.prepend(`${strict}const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`);
-          if (isOwn) map ??= edited.generateMap({ source: urlOf(path), includeContent: true, hires: "boundary" }).toString();
+          if (isOwn)
+            map ??= edited.generateMap({ source: urlOf(path), includeContent: true, hires: "boundary" }).toString();
         }
         if (map !== undefined) {
           maps.set(path, map);

@@ -26,7 +26,7 @@ export const isFolder = (path: string): boolean => statsOf(path)?.isDirectory() 
 
 function statsOf(path: string): ReturnType<typeof statSync> {
   try {
-    return statSync(path);
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
