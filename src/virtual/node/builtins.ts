@@ -5,6 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { osModule, perfHooksModule, v8Module } from "./computer.js";
 import { cryptoModule } from "./crypto.js";
+import { fsModule } from "./fs.js";
 import { type Callback, copyOf, type Exports, guardedCopy, refusal, type System } from "./system.js";
 import { vmModule } from "./vm.js";
 import { zlibModule } from "./zlib.js";
@@ -166,7 +167,8 @@ const MODULES: Readonly<Record<string, (system: System, name: string) => unknown
   crypto: cryptoModule,
   diagnostics_channel: diagnosticsModule,
   domain: domainModule,
-  fs: guarded({ promises: {} }, /^(readFile|exists|stat|readdir|realpath)Sync$/),
+  fs: fsModule,
+  "fs/promises": (system) => (system.builtin("fs") as Exports).promises,
   http2: guarded({}, /Settings$|^Http2Server(Request|Response)$/),
   inspector: guarded({ url() {}, close() {} }),
   module: moduleModule,

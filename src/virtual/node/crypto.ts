@@ -1,7 +1,8 @@
 // Node's `crypto`, with seeded chance and no thread pool.
 import crypto from "node:crypto";
 import { types } from "node:util";
-import { codedError, type Exports, guardedCopy, type System, withCallback } from "./system.js";
+import { keyFunctions } from "./keys.js";
+import { codedError, type Exports, eitherWay, guardedCopy, type System, withCallback } from "./system.js";
 
 /** The exports that draw no chance and start no background work. */
 const PURE = new RegExp(
@@ -52,24 +53,21 @@ export function cryptoModule(system: System): Exports {
     id[8] = (id.readUInt8(8) & 0x3f) | 0x80;
     return id.toString("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
   };
-  const eitherWay =
-    (work: (...args: never[]) => unknown) =>
-    (...args: never[]): unknown =>
-      typeof args.at(-1) === "function" ? withCallback(system, work)(...args) : work(...args);
-  const randomBytes = eitherWay(bytes);
+  const randomBytes = eitherWay(system, bytes);
   const web = () => global.value.crypto as Crypto;
   return guardedCopy(
     machine,
     "crypto",
     crypto,
     {
+      ...keyFunctions(system, bytes),
       randomBytes,
       pseudoRandomBytes: randomBytes,
       prng: randomBytes,
       rng: randomBytes,
       randomFillSync,
       randomFill: withCallback(system, randomFillSync),
-      randomInt: eitherWay(integer),
+      randomInt: eitherWay(system, integer),
       randomUUID,
       getRandomValues: (array: Uint8Array<ArrayBuffer>) => web().getRandomValues(array),
       get webcrypto() {
@@ -82,7 +80,7 @@ export function cryptoModule(system: System): Exports {
       scrypt: withCallback(system, crypto.scryptSync),
       hkdf: withCallback(system, crypto.hkdfSync),
       checkPrime: withCallback(system, crypto.checkPrimeSync),
-      verify: eitherWay(crypto.verify),
+      verify: eitherWay(system, crypto.verify),
     },
     PURE,
   );

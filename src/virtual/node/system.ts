@@ -103,3 +103,9 @@ export function withPromise({ timers }: System, work: (...args: never[]) => unkn
       }
     });
 }
+
+/** A function that answers through a callback if it is given one, and otherwise at once. */
+export function eitherWay(system: System, work: (...args: never[]) => unknown): Callback {
+  const later = withCallback(system, work);
+  return (...args) => (typeof args.at(-1) === "function" ? later(...args) : work(...(args as never[])));
+}
