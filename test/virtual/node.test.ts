@@ -195,10 +195,11 @@ describe("a simulated Node process", () => {
     const code = `log(crypto.randomBytes(8)); log(crypto.randomUUID()); log(crypto.randomInt(2 ** 40)); log(fs.mkdtempSync("t"));
       log(crypto.createECDH("prime256v1").generateKeys("hex")); log(require("vm").runInNewContext("Math.random()"));
       log(require("vm").runInThisContext("Math.random()"));
+      log(require("vm").compileFunction("return n + Math.random()", ["n"])(1));
       log(crypto.generateKeyPairSync("rsa", { modulusLength: 512, publicKeyEncoding: { format: "jwk" } }).publicKey);`;
     const { trace } = await simulated(code);
     const other = (await simulated(code, { seed: 2 })).trace;
-    expect(trace).toHaveLength(8);
+    expect(trace).toHaveLength(9);
     expect((await simulated(code)).trace).toEqual(trace);
     for (const [index, value] of trace.entries()) expect(other[index]).not.toEqual(value);
   });

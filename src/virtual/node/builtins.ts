@@ -10,7 +10,19 @@ import { type Callback, copyOf, type Exports, guardedCopy, refusal, type System 
 import { vmModule } from "./vm.js";
 import { zlibModule } from "./zlib.js";
 
-const loadReal = createRequire(import.meta.url);
+const requireReal = createRequire(import.meta.url);
+
+/** Loads a real module. One that is deprecated would otherwise warn on the real terminal. */
+function loadReal<Module = Exports>(name: string): Module {
+  const { noDeprecation } = process;
+  // Reflect, since the property is read-only under --no-deprecation.
+  Reflect.set(process, "noDeprecation", true);
+  try {
+    return requireReal(name);
+  } finally {
+    Reflect.set(process, "noDeprecation", noDeprecation);
+  }
+}
 
 /** Modules that only compute. One that is a class or a function is shared, and any other is copied. */
 const PURE =
@@ -26,13 +38,13 @@ function pathModule(system: System): Exports {
 }
 
 function urlModule(system: System): Exports {
-  const real = loadReal("node:url") as typeof import("node:url");
+  const real = loadReal<typeof import("node:url")>("node:url");
   const absolute = (file: string): string => (path.isAbsolute(file) ? file : path.join(system.cwd, file));
   return copyOf(real, { pathToFileURL: (file: string) => real.pathToFileURL(absolute(file)) });
 }
 
 function utilModule(system: System): Exports {
-  const real = loadReal("node:util") as typeof import("node:util");
+  const real = loadReal<typeof import("node:util")>("node:util");
   const debuglog = (section: string): Callback => {
     const enabled = (system.env.NODE_DEBUG ?? "").toLowerCase().split(",").includes(section.toLowerCase());
     const log: Callback = (...args) => enabled && system.machine.print(`${section}: ${real.format(...args)}`);
@@ -74,7 +86,7 @@ function moduleModule(system: System): unknown {
 }
 
 function asyncHooksModule({ machine, timers }: System): Exports {
-  const real = loadReal("node:async_hooks") as typeof import("node:async_hooks");
+  const real = loadReal<typeof import("node:async_hooks")>("node:async_hooks");
   class AsyncLocalStorage extends real.AsyncLocalStorage<unknown> {
     constructor(...args: []) {
       super(...args);
@@ -92,20 +104,20 @@ function asyncHooksModule({ machine, timers }: System): Exports {
 let lastChannelPrefix = 0;
 
 function diagnosticsModule({ machine }: System): Exports {
-  const real = loadReal("node:diagnostics_channel");
+  const real = loadReal<Record<string, Callback>>("node:diagnostics_channel");
   const prefix = `machine ${++lastChannelPrefix} `;
   const ownName = (name: unknown): unknown => (typeof name === "string" ? prefix + name : name);
   const own = copyOf(real);
   for (const key of ["channel", "hasSubscribers", "subscribe", "unsubscribe", "tracingChannel"])
     own[key] = (name: unknown, listener?: Callback) => {
-      if (key === "subscribe") machine.onHalt(() => real.unsubscribe(ownName(name), listener));
-      return real[key](ownName(name), listener);
+      if (key === "subscribe") machine.onHalt(() => real.unsubscribe?.(ownName(name), listener));
+      return real[key]?.(ownName(name), listener);
     };
   return own;
 }
 
 function readlineModule(system: System, name: string): Exports {
-  const real = loadReal(`node:${name}`);
+  const real = loadReal<{ createInterface: Callback }>(`node:${name}`);
   // Node joins "\r" and "\n" by the real clock, and a terminal's escape codes wait on a real timer.
   const createInterface = (input: object, output?: object): unknown =>
     real.createInterface({ ...("on" in input ? { input, output } : input), terminal: false, crlfDelay: Infinity });

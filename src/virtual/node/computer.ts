@@ -16,7 +16,7 @@ export function osModule({ machine, setup, env }: System): Exports {
   const replaced = {
     hostname: () => machine.name.replaceAll(" ", "-"),
     homedir,
-    tmpdir: () => env.TMPDIR ?? os.tmpdir(),
+    tmpdir: () => env.TMPDIR ?? (process.platform === "win32" ? os.tmpdir() : "/tmp"),
     userInfo: () => ({ uid: USER_ID, gid: USER_ID, username: "player", homedir: homedir(), shell: null }),
     uptime: () => machine.uptimeMs() / 1000,
     loadavg: () => [0, 0, 0],

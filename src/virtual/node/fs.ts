@@ -111,7 +111,7 @@ function descriptorOf(file: unknown): unknown {
 }
 
 function fileHandle(system: System, fd: unknown, own: Functions, promises: Functions): object {
-  const handle = Object.assign(new EventEmitter(), { fd }) as EventEmitter & Exports;
+  const handle = Object.assign(new EventEmitter(), { fd } as Exports);
   const onDescriptor =
     (call: unknown): Callback =>
     (...args) =>

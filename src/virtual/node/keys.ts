@@ -70,10 +70,10 @@ function rsaKey(draw: Draw, bits: number, e: bigint): KeyObject {
 function seededEcdh(draw: Draw, curve: string): crypto.ECDH {
   const ecdh = crypto.createECDH(curve);
   const size = (crypto.createECDH(curve).generateKeys().length - 1) / 2;
-  const generateKeys = (...format: [BufferEncoding?]) => {
+  const generateKeys = (encoding?: null, format?: crypto.ECDHKeyFormat) => {
     // Two bytes fewer keep the secret below the order of any curve.
     ecdh.setPrivateKey(draw(size - 2));
-    return ecdh.getPublicKey(...(format as [null]));
+    return ecdh.getPublicKey(encoding, format);
   };
   return Object.assign(ecdh, { generateKeys });
 }

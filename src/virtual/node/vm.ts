@@ -1,9 +1,10 @@
 // Node's `vm`. Code that it runs has the machine's clock and chance, in a new context too.
 import vm from "node:vm";
-import { type Exports, guardedCopy, type System } from "./system.js";
+import { type Exports, guardedCopy, type System, unsupported } from "./system.js";
 
 type Options = vm.RunningScriptOptions | string;
 
+/** Replaces a context's own `Date` and `Math.random`, and leaves those that the program gave it. */
 const FURNISH = `(Date, random) => {
   if (globalThis.Date.constructor === (() => {}).constructor)
     Object.defineProperty(globalThis, "Date", { value: Date, writable: true, configurable: true });
@@ -17,8 +18,8 @@ export function vmModule({ machine, global }: System): Exports {
     vm.runInContext(FURNISH, context)(global.value.Date, (global.value.Math as Math).random);
     return context;
   };
-  const runInThisContext = (code: string): unknown =>
-    vm.compileFunction("return eval(arguments[0])", [], { contextExtensions: [global.value] }).call(global.value, code);
+  const inScope = (code: string): unknown =>
+    vm.compileFunction("with (this) return eval(arguments[0])").call(global.value, code);
   class Script extends vm.Script {
     readonly #code: string;
 
@@ -28,7 +29,7 @@ export function vmModule({ machine, global }: System): Exports {
     }
 
     override runInThisContext(): unknown {
-      return runInThisContext(this.#code);
+      return inScope(this.#code);
     }
 
     override runInNewContext(sandbox?: object, options?: vm.RunningScriptOptions): unknown {
@@ -39,15 +40,14 @@ export function vmModule({ machine, global }: System): Exports {
     Script,
     createScript: (code: string, options?: vm.ScriptOptions) => new Script(code, options),
     createContext,
-    runInThisContext,
+    runInThisContext: inScope,
     runInNewContext: (code: string, sandbox?: object, options?: Options) =>
       vm.runInContext(code, createContext(sandbox), options),
-    compileFunction(code: string, names?: string[], options: vm.CompileFunctionOptions = {}): unknown {
-      const outer = options.parsingContext === undefined ? [global.value] : [];
-      return vm.compileFunction(code, names, {
-        ...options,
-        contextExtensions: [...outer, ...(options.contextExtensions ?? [])],
-      });
+    compileFunction(code: string, names: string[] = [], options: vm.CompileFunctionOptions = {}): unknown {
+      const real = vm.compileFunction(code, names, options);
+      if (options.parsingContext !== undefined) return real;
+      if (options.contextExtensions?.length) throw unsupported(machine, "vm.compileFunction with contextExtensions");
+      return inScope(`(${real})`);
     },
   };
   return guardedCopy(machine, "vm", vm, replaced, /^(isContext|runInContext)$/);
