@@ -30,8 +30,8 @@ test("a value that is too deep is refused in words", () => {
 });
 
 test("a value that is too old to be kept whole is still compared", () => {
-  const agreement = new Agreement();
-  const state = (tick) => ({ tick, tiles: new Uint8Array(1 << 18) });
+  const agreement = new Agreement(100);
+  const state = (tick) => ({ tick, tiles: new Uint8Array(4) });
   for (let tick = 0; tick < 130; tick++) agreement.give("first", `${tick}`, state(tick));
   expect(agreement.give("second", "0", state(0))).toBeUndefined();
   expect(agreement.give("second", "1", state(7))).toEqual({ machine: "first", mismatch: undefined });

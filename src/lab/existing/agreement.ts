@@ -16,7 +16,12 @@ export interface Disagreement {
 export class Agreement {
   readonly #kept = new Map<string, { machine: string; snapshot: Snapshot; size: number; isShared: boolean }>();
   readonly #hashes = new Map<string, { readonly machine: string; readonly hash: number }>();
+  readonly #maxKeptValues: number;
   #keptValues = 0;
+
+  constructor(maxKeptValues = MAX_KEPT_VALUES) {
+    this.#maxKeptValues = maxKeptValues;
+  }
 
   give(machine: string, key: string, value: unknown): Disagreement | undefined {
     const { snapshot, size } = capture(value);
@@ -32,14 +37,14 @@ export class Agreement {
       return old.hash === hashOf(snapshot) ? undefined : { machine: old.machine, mismatch: undefined };
     this.#keptValues += size - (known?.size ?? 0);
     this.#kept.set(key, { machine, snapshot, size, isShared: false });
-    if (this.#keptValues > MAX_KEPT_VALUES) this.#forgetOldest();
+    if (this.#keptValues > this.#maxKeptValues) this.#forgetOldest();
     return undefined;
   }
 
   /** Frees a quarter of the room at once, because finding the oldest entry of a Map is slow after many deletions. */
   #forgetOldest(): void {
     for (const [key, { machine, snapshot, size }] of this.#kept) {
-      if (this.#keptValues <= 0.75 * MAX_KEPT_VALUES) break;
+      if (this.#keptValues <= 0.75 * this.#maxKeptValues) break;
       this.#kept.delete(key);
       this.#keptValues -= size;
       this.#hashes.set(key, { machine, hash: hashOf(snapshot) });
