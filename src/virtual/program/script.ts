@@ -18,8 +18,8 @@ export interface ScriptSource {
 type Instance = [run: () => Promise<void>, refresh: (name: string) => void];
 type Compiled = (scope: object, global: object, host: object, require: unknown) => Instance;
 
-/** Names that cannot be variables, or that gain nothing as one. */
-const UNBOUND = ["eval", "undefined", "NaN", "Infinity", "require"];
+/** `eval` cannot be a variable, and `require` is a parameter. */
+const UNBOUND = ["eval", "require"];
 
 /** A program that is compiled once, and runs on any number of machines with fresh modules and globals. */
 export class ProgramScript {
