@@ -87,6 +87,13 @@ export class WebSocketClient implements ConnectionListener {
     this.#newsTimer = machine.timer(() => this.#tell());
     this.#connection = adapter.connect(hostname, Number(port || (protocol === "wss:" ? 443 : 80)));
     this.#connection.listener = this;
+    // A machine that halts closes its connections before anything else, so the goodbye of a closing tab goes in here.
+    const close = this.#connection.close.bind(this.#connection);
+    this.#connection.close = () => {
+      if (machine.isHalted && this.#receiver !== undefined && !this.#hasSentClose)
+        this.#write(closePayload(GOING_AWAY, ""), CLOSE);
+      close();
+    };
   }
 
   get bufferedAmount(): number {
@@ -122,12 +129,6 @@ export class WebSocketClient implements ConnectionListener {
     if (this.readyState === CONNECTING) this.failed();
     else this.#sendClose(code, reason);
     this.readyState = CLOSING;
-  }
-
-  /** Says goodbye at once, as a tab does when it is closed. */
-  leave(): void {
-    if (this.#receiver !== undefined && !this.#hasSentClose && !this.#isOver)
-      this.#write(closePayload(GOING_AWAY, ""), CLOSE);
   }
 
   opened(): void {

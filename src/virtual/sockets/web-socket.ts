@@ -62,7 +62,6 @@ interface Host {
   readonly adapter: Adapter;
   readonly pageUrl: string | undefined;
   readonly random: () => number;
-  readonly clients: Set<WebSocketClient>;
 }
 
 function syntaxError(message: string): DOMException {
@@ -104,19 +103,16 @@ class Core implements ClientListener {
   readonly client: WebSocketClient;
   readonly #origin: string;
   readonly #target: EventTarget;
-  readonly #host: Host;
   readonly #machine: Machine;
   /** A list is replaced and never changed, so that a listener may add and remove others. */
   readonly #listeners = new Map<string, readonly Registration[]>();
 
   constructor(target: EventTarget, host: Host, handshake: Handshake) {
     this.#target = target;
-    this.#host = host;
     this.#machine = host.adapter.machine;
     this.url = handshake.url.href;
     this.#origin = handshake.url.origin;
     this.client = new WebSocketClient(host.adapter, handshake, this);
-    host.clients.add(this.client);
   }
 
   opened(): void {
@@ -133,7 +129,6 @@ class Core implements ClientListener {
 
   closed(code: number, reason: string, hasFailed: boolean): void {
     const fields = { target: this.#target, timeStamp: this.#machine.uptimeMs() };
-    this.#host.clients.delete(this.client);
     if (hasFailed) this.dispatch(new SocketEvent("error", fields));
     this.dispatch(new CloseEvent("close", { ...fields, code, reason, wasClean: code !== 1006 }));
   }
@@ -282,10 +277,7 @@ for (const type of ["open", "message", "error", "close"])
 
 /** The standard `WebSocket` class of one machine. A page gives its own address, for relative URLs and `Origin`. */
 export function createWebSocket(adapter: Adapter, pageUrl?: string): unknown {
-  const host: Host = { adapter, pageUrl, random: adapter.machine.random("WebSocket keys"), clients: new Set() };
-  adapter.machine.onHalt(() => {
-    for (const client of host.clients) client.leave();
-  });
+  const host: Host = { adapter, pageUrl, random: adapter.machine.random("WebSocket keys") };
   // A bot may wrap `WebSocket.prototype.send` to listen in, which must not touch other machines.
   return class WebSocket extends StandardWebSocket {
     constructor(url: unknown, protocols?: unknown) {
