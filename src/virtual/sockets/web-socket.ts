@@ -36,6 +36,8 @@ class MessageEvent extends SocketEvent {
   }
 }
 
+Object.setPrototypeOf(MessageEvent.prototype, globalThis.MessageEvent.prototype);
+
 class CloseEvent extends SocketEvent {
   readonly code: number;
   readonly reason: string;
