@@ -177,3 +177,73 @@ export const PROGRAMS = [
     trace: ["game", "arraybuffer", [8, 7], "connected", "open"],
   },
 ];
+
+/** A program for a page, which must leave the same trace in Chromium. It uses nothing outside itself. */
+export async function pageProgram({ RTCPeerConnection } = globalThis) {
+  const next = (target, type: string) => new Promise<Event>((resolve) => target.addEventListener(type, resolve));
+  const failure = async (run: () => unknown) => {
+    try {
+      await run();
+    } catch (error) {
+      return error.name;
+    }
+  };
+  const [a, b] = [new RTCPeerConnection(), new RTCPeerConnection()];
+  const states = { signalingState: [], iceGatheringState: [], iceConnectionState: [], connectionState: [] };
+  for (const [name, seen] of Object.entries(states)) a[`on${name.toLowerCase()}change`] = () => seen.push(a[name]);
+  const gathered = (peer) =>
+    new Promise((resolve) => peer.addEventListener("icecandidate", ({ candidate }) => candidate || resolve(0)));
+  const [needed, offered, answered] = [next(a, "negotiationneeded"), gathered(a), gathered(b)];
+  const mine = a.createDataChannel("game", { ordered: false, maxRetransmits: 5 });
+  const [announced, opened] = [next(b, "datachannel"), next(mine, "open")];
+  const early = [
+    mine.id,
+    await failure(() => mine.send("x")),
+    await failure(() => a.createDataChannel("x", { negotiated: true })),
+    await failure(() => a.createDataChannel("x", { maxRetransmits: 1, maxPacketLifeTime: 1 })),
+    await failure(() => b.createAnswer()),
+    await failure(() => b.addIceCandidate({ candidate: "candidate:1 1 udp 1 127.0.0.1 5 typ host", sdpMid: "0" })),
+    await failure(() => b.setRemoteDescription({ type: "offer", sdp: "x" })),
+  ];
+  await needed;
+  await a.setLocalDescription();
+  await offered;
+  await b.setRemoteDescription(a.localDescription);
+  await b.setLocalDescription();
+  await answered;
+  await a.setRemoteDescription(b.localDescription);
+  const { channel: theirs } = (await announced) as RTCDataChannelEvent;
+  await opened;
+  const [received, low] = [next(theirs, "message"), next(mine, "bufferedamountlow")];
+  mine.send(new Uint8Array(3));
+  const open = [mine.bufferedAmount, theirs.id, theirs.ordered, theirs.maxRetransmits, a.sctp.maxMessageSize];
+  open.push(((await received) as MessageEvent).data.byteLength, (await low).type);
+  const tooLarge = await failure(() => mine.send(new Uint8Array(262_145)));
+  const closed = next(theirs, "close");
+  a.close();
+  await closed;
+  const late = [a.signalingState, a.connectionState, await failure(() => a.createOffer()), theirs.readyState];
+  b.close();
+  return { early, states, open, tooLarge, late };
+}
+
+export const PAGE_TRACE = {
+  early: [
+    null,
+    "InvalidStateError",
+    "TypeError",
+    "TypeError",
+    "InvalidStateError",
+    "InvalidStateError",
+    "OperationError",
+  ],
+  states: {
+    signalingState: ["have-local-offer", "stable"],
+    iceGatheringState: ["gathering", "complete"],
+    iceConnectionState: ["checking", "connected"],
+    connectionState: ["connecting", "connected"],
+  },
+  open: [3, 1, false, 5, 262_144, 3, "bufferedamountlow"],
+  tooLarge: "TypeError",
+  late: ["closed", "closed", "InvalidStateError", "closed"],
+};

@@ -1,8 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { createRandom } from "../../src/math/random.js";
 import { webRtcGlobals } from "../../src/virtual/webrtc/browser.js";
+import { Negotiation } from "../../src/virtual/webrtc/negotiation.js";
 import { dataChannelModule } from "../../src/virtual/webrtc/node-datachannel.js";
+import { fuzz, takes } from "../fuzz/harness.js";
+import { mutateString } from "../fuzz/mutations.js";
 import { testWorld } from "./support.js";
-import { PROGRAMS } from "./webrtc-programs.js";
+import { PAGE_TRACE, PROGRAMS, pageProgram } from "./webrtc-programs.js";
 
 test.each(PROGRAMS)("the stand-in for node-datachannel $name", async ({ run, trace }) => {
   const lab = testWorld();
@@ -15,6 +19,28 @@ test.each(PROGRAMS)("the stand-in for node-datachannel $name", async ({ run, tra
   await lab.run(1000);
   expect(lab.crashes).toEqual([]);
   expect(result).toEqual(trace);
+});
+
+test("a page's connection behaves as Chromium's", async () => {
+  const lab = testWorld();
+  const result = pageProgram(webRtcGlobals(lab.attach("page")));
+  await lab.run(1000);
+  expect(await Promise.race([result, "unfinished"])).toEqual(PAGE_TRACE);
+});
+
+test("a damaged description is taken or refused, and breaks nothing", async () => {
+  const offerer = new Negotiation(createRandom(1), 1000);
+  offerer.wanted.push("application", "audio");
+  const offer = `${offerer.create("offer")}a=candidate:1 1 udp 1 10.0.0.1 5 typ host\r\n`;
+  const round = (random) =>
+    takes(() => {
+      const answerer = new Negotiation(random, 1000);
+      answerer.apply("remote", "offer", mutateString(offer, random));
+      answerer.apply("local", "answer", answerer.create("answer"));
+    }, DOMException);
+  const { inputs, refused } = await fuzz("session descriptions", round, 1000);
+  expect(refused).toBeGreaterThan(0);
+  expect(refused).toBeLessThan(inputs);
 });
 
 /** Two pages that follow the standard's "perfect negotiation", with signalling that takes 10 ms. */
