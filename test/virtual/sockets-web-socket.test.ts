@@ -16,7 +16,7 @@ async function play(serve, use = (_socket, _seen) => {}, options = {}) {
     new WebSocketServer({ server: http.createServer().listen(3000), ...options }).on("connection", serve);
   });
   page.machine.schedule(() => {
-    const WebSocket: any = createWebSocket(page, "http://localhost:3000/game/");
+    const WebSocket: any = createWebSocket(page, "http://localhost:3000/game/", () => "id=7");
     const socket = new WebSocket("room?id=1", ["a", "b"]);
     socket.onmessage = (event) => seen.push(event instanceof MessageEvent && event.data);
     socket.onerror = () => seen.push("error");
@@ -56,7 +56,7 @@ test("its frames are those of a real ws client", async () => {
 
 test("a Blob keeps its place among messages, and binaryType chooses what arrives", async () => {
   const echo = (socket, request) => {
-    socket.send(`${request.url} ${request.headers.origin} ${socket.protocol}`);
+    socket.send(`${request.url} ${request.headers.origin} ${request.headers.cookie} ${socket.protocol}`);
     socket.on("message", (data, binary) => socket.send(data, { binary }));
   };
   const { seen } = await play(echo, (socket, seen) => {
@@ -68,7 +68,13 @@ test("a Blob keeps its place among messages, and binaryType chooses what arrives
       if (data === "c") socket.binaryType = "arraybuffer";
     });
   });
-  expect(seen).toEqual([4, "/game/room?id=1 http://localhost:3000 a", expect.any(Blob), "c", Uint8Array.of(1).buffer]);
+  expect(seen).toEqual([
+    4,
+    "/game/room?id=1 http://localhost:3000 id=7 a",
+    expect.any(Blob),
+    "c",
+    Uint8Array.of(1).buffer,
+  ]);
 });
 
 test.each([

@@ -64,13 +64,14 @@ interface Host {
   readonly adapter: Adapter;
   readonly pageUrl: string | undefined;
   readonly random: () => number;
+  readonly readCookies: (() => string) | undefined;
 }
 
 function syntaxError(message: string): DOMException {
   return new DOMException(`Failed to construct 'WebSocket': ${message}`, "SyntaxError");
 }
 
-function handshakeOf({ pageUrl, random }: Host, address: unknown, second: unknown): Handshake {
+function handshakeOf({ pageUrl, random, readCookies }: Host, address: unknown, second: unknown): Handshake {
   if (!URL.canParse(String(address), pageUrl)) throw syntaxError(`The URL '${address}' is invalid.`);
   const url = new URL(String(address), pageUrl);
   url.protocol = url.protocol.replace(/^http/, "ws");
@@ -90,6 +91,8 @@ function handshakeOf({ pageUrl, random }: Host, address: unknown, second: unknow
     throw syntaxError(`The subprotocols '${protocols}' are invalid.`);
   const headers: Record<string, string> =
     pageUrl === undefined ? { "user-agent": "node" } : { Origin: new URL(pageUrl).origin, "User-Agent": "Mozilla/5.0" };
+  const cookies = readCookies?.();
+  if (cookies) headers.Cookie = cookies;
   if (options.headers !== undefined)
     new Headers(options.headers).forEach((value, name) => {
       headers[name] = value;
@@ -277,9 +280,12 @@ for (const type of ["open", "message", "error", "close"])
     },
   });
 
-/** The standard `WebSocket` class of one machine. A page gives its own address, for relative URLs and `Origin`. */
-export function createWebSocket(adapter: Adapter, pageUrl?: string): unknown {
-  const host: Host = { adapter, pageUrl, random: adapter.machine.random("WebSocket keys") };
+/**
+ * The standard `WebSocket` class of one machine. A page gives its own address, for relative URLs and `Origin`, and its
+ * cookies for the handshake.
+ */
+export function createWebSocket(adapter: Adapter, pageUrl?: string, readCookies?: () => string): unknown {
+  const host: Host = { adapter, pageUrl, readCookies, random: adapter.machine.random("WebSocket keys") };
   // A bot may wrap `WebSocket.prototype.send` to listen in, which must not touch other machines.
   return class WebSocket extends StandardWebSocket {
     constructor(url: unknown, protocols?: unknown) {
