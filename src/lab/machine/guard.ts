@@ -10,6 +10,9 @@ const MAX_TURNS = 2 ** 23;
 /** The guard is asked once in this many turns, so that short loops cost nothing. */
 const TURNS_PER_CHECK = 16;
 
+/** Taken as this module loads, because a match of an existing game puts a slow check around the global one. */
+const realNowMs = performance.now.bind(performance);
+
 const LOOPS = ["WhileStatement", "DoWhileStatement", "ForStatement", "ForInStatement", "ForOfStatement"];
 
 /** Makes a loop that does not end throw an `EndlessLoop` that names its line. */
@@ -50,7 +53,7 @@ export class LoopGuard {
 
   #check(loop: number, turns: number): void {
     if (this.#stopped !== undefined) throw this.#stopped;
-    const nowMs = performance.now();
+    const nowMs = realNowMs();
     this.#sinceMs ??= nowMs;
     if (turns === TURNS_PER_CHECK) this.#enteredMs[loop] = nowMs;
     // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
