@@ -92,8 +92,6 @@ export function contextOf(canvas: object, kind: string): unknown {
 export class OffscreenCanvas {
   width: number;
   height: number;
-  transferToImageBitmap = anything();
-  convertToBlob = anything();
 
   constructor(width: number, height: number) {
     this.width = width;
@@ -102,5 +100,13 @@ export class OffscreenCanvas {
 
   getContext(kind: string): unknown {
     return contextOf(this, kind);
+  }
+
+  transferToImageBitmap(): object {
+    return { width: this.width, height: this.height };
+  }
+
+  async convertToBlob(): Promise<Blob> {
+    return new Blob();
   }
 }

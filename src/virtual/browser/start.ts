@@ -10,7 +10,7 @@ import { defineScope, type Tab } from "./scope.js";
 import { CookieJar, Storage } from "./storage.js";
 import { defineSurroundings, USER_AGENT } from "./surroundings.js";
 import type { Timers } from "./timers.js";
-import { cloneMessage, workerClass } from "./worker.js";
+import { messageOf, workerClass } from "./worker.js";
 
 const HANDLERS = handlersFor(
   "load beforeunload unload pageshow pagehide focus blur resize scroll hashchange popstate storage keydown keyup " +
@@ -89,7 +89,7 @@ class Page {
       sessionStorage: new Storage(),
       Worker: workerClass(realm, tab),
       postMessage: (data: unknown, _origin: unknown, transfers?: unknown[]) => {
-        const message = { ...cloneMessage(data, transfers), origin: tab.origin, source: window };
+        const message = { ...messageOf(data, transfers), origin: tab.origin, source: window };
         realm.soon(() => fire(this.#window, "message", message));
       },
       // A page may close only a window that it has opened.

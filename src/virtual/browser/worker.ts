@@ -1,26 +1,24 @@
+import { cloneMessage } from "../globals/messaging.js";
+import { OffscreenCanvas } from "./canvas.js";
 import type { Runnable } from "../program/platform.js";
 import { ProgramScript } from "../program/script.js";
-import { errorEvent, fire, handlersFor, overwrite, type PageEvent, Target, withFirstArgument } from "./events.js";
+import { errorEvent, fire, handlersFor, Target, withFirstArgument } from "./events.js";
 import { blobAt } from "./fetch.js";
 import { Realm } from "./realm.js";
 import { defineScope, type Tab } from "./scope.js";
 
-type Transfers = readonly unknown[] | { readonly transfer?: readonly unknown[] };
-type Message = NonNullable<ConstructorParameters<typeof PageEvent>[1]>;
+type Transfers = Parameters<typeof cloneMessage>[1];
+type Message = Record<string, unknown>;
 
-/** The fields of a message's event, with a copy of its data. Buffers are moved, and ports are handed over as they are. */
-export function cloneMessage(data: unknown, transfers: Transfers = []): Message {
-  const all = Symbol.iterator in transfers ? [...transfers] : (transfers.transfer ?? []);
-  const ports = all.filter((each) => !(each instanceof ArrayBuffer));
-  const transfer = all.filter((each) => each instanceof ArrayBuffer);
-  if (typeof data !== "object" && typeof data !== "function") return { data, ports };
-  if (ports.includes(data)) return { data, ports };
-  if (ports.length === 0 || data === null) return { data: structuredClone(data, { transfer }), ports };
-  // A port or a canvas cannot be cloned, so those among the message's own fields go around the copy.
-  const handed = Object.entries(data).filter(([, value]) => ports.includes(value));
-  const blanks = Object.fromEntries(handed.map(([key]) => [key, null]));
-  const rest = handed.length === 0 ? data : Object.assign(Array.isArray(data) ? [] : {}, data, blanks);
-  return { data: Object.assign(structuredClone(rest, { transfer }), Object.fromEntries(handed)), ports };
+/** The fields of a message's event. A transferred canvas, which must be one of the data's own fields, stays the same. */
+export function messageOf(value: unknown, transfers?: Transfers): Message {
+  const listed = transfers ? [...(Symbol.iterator in transfers ? transfers : (transfers.transfer ?? []))] : [];
+  const others = listed.filter((each) => !(each instanceof OffscreenCanvas));
+  const { data, ports } = cloneMessage(value, others);
+  if (others.length < listed.length)
+    for (const [key, field] of Object.entries(value as object))
+      if (field instanceof OffscreenCanvas) Reflect.set(data as object, key, field);
+  return { data: value instanceof OffscreenCanvas ? value : data, ports };
 }
 
 /** The `Worker` class of a page, or of another Worker. */
@@ -52,7 +50,7 @@ class Worker extends Target {
       Worker: workerClass(realm, tab),
       close: () => realm.soon(close),
       postMessage: (data: unknown, transfers?: Transfers) => {
-        const message = cloneMessage(data, transfers);
+        const message = messageOf(data, transfers);
         if (!realm.isClosed) parent.soon(() => this.#isTerminated || fire(this, "message", message));
       },
       importScripts: (...urls: string[]) => {
@@ -66,7 +64,7 @@ class Worker extends Target {
   }
 
   postMessage(data: unknown, transfers?: Transfers): void {
-    const message = cloneMessage(data, transfers);
+    const message = messageOf(data, transfers);
     if (this.#early === undefined) this.#deliver(message);
     else this.#early.push(message);
   }
@@ -122,11 +120,18 @@ function closingWith(realm: Realm, base: typeof WebSocket): typeof WebSocket {
   return new Proxy(base, {
     construct(target, args, newTarget) {
       const socket: WebSocket = Reflect.construct(target, args, newTarget);
+      const listen = socket.addEventListener.bind(socket);
+      const listeners: Parameters<typeof listen>[] = [];
       const close = (): void => {
-        overwrite(socket, { dispatchEvent: () => true, ...handlersFor("open message error close") }).close();
+        for (const listener of listeners) socket.removeEventListener(...listener);
+        Object.assign(socket, handlersFor("open message error close")).close();
+      };
+      socket.addEventListener = (...listener: Parameters<typeof listen>): void => {
+        listeners.push(listener);
+        listen(...listener);
       };
       realm.onClose.add(close);
-      socket.addEventListener("close", () => realm.onClose.delete(close));
+      listen("close", () => realm.onClose.delete(close));
       return socket;
     },
   });
