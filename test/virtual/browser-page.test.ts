@@ -190,6 +190,16 @@ describe("the DOM", () => {
     expect(notes).toEqual([true, "none", "", true, true, false, "ab", 0, true]);
   });
 
+  test("reads the markup that it is given", async () => {
+    const markup = '<li class="row"><button id="join" data-room-id="7">a &amp; b</button><br></li>';
+    const notes = await notesOf(`
+      const list = document.getElementById("rooms");
+      list.innerHTML = '${markup}';
+      const button = document.getElementById("join");
+      note(button.dataset.roomId, button.textContent, button.closest(".row") === list.firstChild, list.innerHTML);`);
+    expect(notes).toEqual(["7", "a & b", true, markup]);
+  });
+
   test("carries events down and up the tree", async () => {
     const notes = await notesOf(`
       const canvas = document.querySelector("canvas");

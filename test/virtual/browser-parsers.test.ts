@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Element } from "../../src/virtual/browser/element.js";
 import { EventStreamParser } from "../../src/virtual/browser/event-source.js";
 import { parseSelector } from "../../src/virtual/browser/selector.js";
 import { CookieJar } from "../../src/virtual/browser/storage.js";
@@ -48,4 +49,11 @@ test("no script can read or replace an HttpOnly cookie", () => {
     expect([jar.read("http").includes("id=secret"), jar.read("script").includes("secret")]).toEqual([true, false]);
   };
   fc.assert(fc.property(textOf("id", "=", ";", " ", "max-age", "expires", "-1", "httponly"), holds), RUNS);
+});
+
+test("any text can be markup, and what is written back reads the same", () => {
+  const rewrite = (innerHTML: string) =>
+    Object.assign(new Element({} as any, "div"), { innerHTML }).cloneNode(true).innerHTML;
+  const holds = (text: string) => void expect(rewrite(rewrite(text))).toBe(rewrite(text));
+  fc.assert(fc.property(textOf("<a", "</a>", "<br", "<!--", "-->", " b=", "&amp;", ..."<>'\" x&/"), holds), RUNS);
 });

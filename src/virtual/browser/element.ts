@@ -1,6 +1,7 @@
 import { anything } from "../core/anything.js";
 import { contextOf, OffscreenCanvas } from "./canvas.js";
 import { fire, MouseEvent, overwrite, PARENT, Target } from "./events.js";
+import { escapeMarkup, parseInto, serialize } from "./markup.js";
 import type { Realm } from "./realm.js";
 import { parseSelector } from "./selector.js";
 import { ClassList, createStyle } from "./styling.js";
@@ -22,6 +23,7 @@ const ABSENT = /^[_$]|\d{3}|^(?:then|toJSON|length|window|jquery|documentMode|at
 const MEDIA_EVENTS = ["loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
 /** What an element fires soon after it is given a `src`. A script that is added to the page is never run. */
 const LOAD_EVENTS: Readonly<Record<string, string[]>> = { audio: MEDIA_EVENTS, video: MEDIA_EVENTS, script: ["error"] };
+const INSERTIONS = { beforebegin: "before", afterbegin: "prepend", beforeend: "append", afterend: "after" } as const;
 const IMAGE_SIZE = 64;
 const CANVAS = { width: 300, height: 150 };
 
@@ -44,7 +46,6 @@ Object.setPrototypeOf(
 /** Any node of a page. The page's HTML is not read, so one class has what every kind of element needs. */
 export class Element extends Lenient {
   readonly localName: string;
-  readonly childNodes: Element[] = [];
   parentNode: Element | null = null;
   id = "";
   className = "";
@@ -57,6 +58,9 @@ export class Element extends Lenient {
   #madeUp: Map<string, Element> | undefined;
   #style: object | undefined;
   #dataset: object | undefined;
+  readonly #children: Element[] = [];
+  /** What was assigned to `innerHTML`. A game may do that in every frame, so it is parsed only when it is looked into. */
+  #markup = "";
   #text = "";
   #source = "";
 
@@ -71,6 +75,12 @@ export class Element extends Lenient {
     return this === this.#dom.document ? this.#dom.window : this.parentNode;
   }
 
+  get childNodes(): Element[] {
+    const markup = this.#markup;
+    this.#markup = "";
+    if (markup !== "") parseInto(this, markup, (tag) => new Element(this.#dom, tag));
+    return this.#children;
+  }
   get nodeType(): number {
     return NODE_TYPES[this.localName] ?? 1;
   }
@@ -198,8 +208,43 @@ export class Element extends Lenient {
     return this.#text + this.childNodes.map((child) => child.textContent).join("");
   }
   set textContent(text: unknown) {
-    for (const child of this.childNodes.splice(0)) child.parentNode = null;
+    for (const child of this.#children.splice(0)) child.parentNode = null;
+    this.#markup = "";
     this.#text = String(text ?? "");
+  }
+
+  get innerHTML(): string {
+    return this.#markup || escapeMarkup(this.#text) + this.#children.map(serialize).join("");
+  }
+  set innerHTML(markup: unknown) {
+    this.textContent = "";
+    this.#markup = String(markup ?? "");
+  }
+  get outerHTML(): string {
+    return serialize(this);
+  }
+  set outerHTML(markup: string) {
+    this.insertAdjacentHTML("beforebegin", markup);
+    this.#detach();
+  }
+
+  insertAdjacentHTML(where: InsertPosition, innerHTML: string): void {
+    this.insertAdjacentElement(where, Object.assign(new Element(this.#dom, "#fragment"), { innerHTML }));
+  }
+
+  insertAdjacentElement(where: InsertPosition, node: Element): Element {
+    this[INSERTIONS[where.toLowerCase() as InsertPosition]](node);
+    return node;
+  }
+
+  /** A template's nodes. */
+  get content(): Element {
+    const fragment = new Element(this.#dom, "#fragment");
+    fragment.append(...this.childNodes.map((child) => child.cloneNode(true)));
+    return overwrite(this, { content: fragment }).content;
+  }
+  set content(content: unknown) {
+    overwrite(this, { content });
   }
 
   get style(): object {
@@ -225,6 +270,10 @@ export class Element extends Lenient {
     return this.#attributes.get(name) ?? null;
   }
 
+  getAttributeNames(): string[] {
+    return [...new Set(["id", "class", ...this.#attributes.keys()])].filter((name) => this.hasAttribute(name));
+  }
+
   hasAttribute(name: string): boolean {
     return this.getAttribute(name) !== null;
   }
@@ -235,6 +284,7 @@ export class Element extends Lenient {
     if (name === "class") this.className = text;
     else if (name === "width" || name === "height") this[name] = Number.parseInt(text, 10) || 0;
     else if (/^(id|src|value|type|name)$/.test(name)) Reflect.set(this, name, text);
+    else if (name === "checked" || name === "disabled") Reflect.set(this, name, true);
     else if (name.startsWith("data-")) {
       const key = name.slice("data-".length).replace(/-(.)/g, (_dash, letter: string) => letter.toUpperCase());
       Reflect.set(this.dataset, key, text);
@@ -243,6 +293,7 @@ export class Element extends Lenient {
 
   removeAttribute(name: string): void {
     if (name === "id" || name === "class") this.setAttribute(name, "");
+    if (name === "disabled") Reflect.set(this, name, false);
     this.#attributes.delete(name);
   }
 
@@ -394,8 +445,7 @@ overwrite(Element.prototype, {
   ...{ offsetLeft: 0, offsetTop: 0, clientLeft: 0, clientTop: 0, scrollLeft: 0, scrollTop: 0, offsetParent: null },
   ...{ isContentEditable: false, shadowRoot: null, paused: true, muted: false, volume: 1, currentTime: 0 },
 });
-// Markup is kept as text, and is not parsed.
-for (const name of ["innerHTML", "innerText", "nodeValue", "data"]) {
+for (const name of ["innerText", "nodeValue", "data"]) {
   const descriptor = Object.getOwnPropertyDescriptor(Element.prototype, "textContent") as PropertyDescriptor;
   Object.defineProperty(Element.prototype, name, descriptor);
 }

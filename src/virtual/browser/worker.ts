@@ -1,7 +1,7 @@
 import { cloneMessage } from "../globals/messaging.js";
-import { OffscreenCanvas } from "./canvas.js";
 import type { Runnable } from "../program/platform.js";
 import { ProgramScript } from "../program/script.js";
+import { OffscreenCanvas } from "./canvas.js";
 import { errorEvent, fire, handlersFor, Target, withFirstArgument } from "./events.js";
 import { blobAt } from "./fetch.js";
 import { Realm } from "./realm.js";
