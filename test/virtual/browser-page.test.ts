@@ -217,6 +217,15 @@ describe("the DOM", () => {
     expect(notes).toEqual(["capture", "KeyW", 87, true, false, 7, true, 5]);
   });
 
+  test("passes the checks that engines make of it", async () => {
+    const notes = await notesOf(`
+      const canvas = document.createElement("canvas");
+      const gl = canvas.getContext("webgl");
+      note(gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS), gl.checkFramebufferStatus() === gl.FRAMEBUFFER_COMPLETE);
+      note(typeof canvas.compressed, typeof canvas.setPointerCapture, typeof document.body.correspondingUseElement);`);
+    expect(notes).toEqual([16, true, "undefined", "function", "undefined"]);
+  });
+
   test("has canvases, media and the usual classes", async () => {
     const notes = await notesOf(`
       const canvas = document.createElement("canvas");

@@ -77,14 +77,33 @@ export class CanvasRenderingContext2D extends Path2D {
   }
 }
 
+/** A context that accepts anything, and passes the checks that engines make of a real one. */
+function createWebGl(canvas: object): object {
+  const gl = anything() as Record<string, unknown>;
+  const limits = new Map<unknown, number>([
+    [gl.MAX_TEXTURE_IMAGE_UNITS, 16],
+    [gl.MAX_COMBINED_TEXTURE_IMAGE_UNITS, 32],
+    [gl.MAX_VERTEX_ATTRIBS, 16],
+    [gl.MAX_TEXTURE_SIZE, 4096],
+  ]);
+  return Object.assign(gl, {
+    canvas,
+    isContextLost: () => false,
+    getError: () => gl.NO_ERROR,
+    getParameter: (name: unknown) => limits.get(name) ?? anything(),
+    checkFramebufferStatus: () => gl.FRAMEBUFFER_COMPLETE,
+    getProgramInfoLog: () => "",
+    getShaderInfoLog: () => "",
+  });
+}
+
 const contexts = new WeakMap<object, Map<string, unknown>>();
 
 /** A canvas's context of one kind. Any but "2d" accepts anything. */
 export function contextOf(canvas: object, kind: string): unknown {
   const own = contexts.get(canvas) ?? new Map<string, unknown>();
   if (own.has(kind)) return own.get(kind);
-  const webGl = { canvas, isContextLost: () => false, getError: () => 0, NO_ERROR: 0 };
-  own.set(kind, kind === "2d" ? new CanvasRenderingContext2D(canvas) : Object.assign(anything() as object, webGl));
+  own.set(kind, kind === "2d" ? new CanvasRenderingContext2D(canvas) : createWebGl(canvas));
   contexts.set(canvas, own);
   return own.get(kind);
 }

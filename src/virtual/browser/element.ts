@@ -19,7 +19,11 @@ export interface Dom {
 export const UNKNOWN_TAG = "unknown";
 const NODE_TYPES: Readonly<Record<string, number>> = { "#text": 3, "#comment": 8, "#document": 9, "#fragment": 11 };
 /** Names under which libraries keep their own data on a node, and names by which they tell a node from other values. */
-const ABSENT = /^[_$]|\d{3}|^(?:then|toJSON|length|window|jquery|documentMode|attachEvent|doScroll|ontouch.*)$/;
+const ABSENT =
+  /^[_$]|\d{3}|^(?:then|toJSON|length|window|jquery|host|assignedSlot|correspondingUseElement|documentMode|attachEvent|doScroll|ontouch.*)$/;
+/** Engines tell one source of pixels from another by its fields, so these elements make up only methods. */
+const PICTURES = ["canvas", "img", "video"];
+const METHOD = /^(?:get|set|has|add|remove|request|cancel|release|capture|to|scroll|webkit|moz|ms|pause|animate)/;
 const MEDIA_EVENTS = ["loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
 /** What an element fires soon after it is given a `src`. A script that is added to the page is never run. */
 const LOAD_EVENTS: Readonly<Record<string, string[]>> = { audio: MEDIA_EVENTS, video: MEDIA_EVENTS, script: ["error"] };
@@ -32,10 +36,11 @@ class Lenient extends Target {}
 Object.setPrototypeOf(
   Lenient.prototype,
   new Proxy(Object.create(Target.prototype), {
-    get(known, key, node: object) {
+    get(known, key, node: Element) {
       if (key in known || typeof key === "symbol" || ABSENT.test(key)) return Reflect.get(known, key, node);
       if (/^on[a-z]+$/.test(key)) return null;
       if (Object.hasOwn(node, "constructor")) return undefined;
+      if (PICTURES.includes(node.localName) && !METHOD.test(key)) return undefined;
       const value = anything();
       Object.defineProperty(node, key, { value, writable: true, configurable: true });
       return value;
@@ -445,7 +450,7 @@ overwrite(Element.prototype, {
   ...{ offsetLeft: 0, offsetTop: 0, clientLeft: 0, clientTop: 0, scrollLeft: 0, scrollTop: 0, offsetParent: null },
   ...{ isContentEditable: false, shadowRoot: null, paused: true, muted: false, volume: 1, currentTime: 0 },
 });
-for (const name of ["innerText", "nodeValue", "data"]) {
+for (const name of ["innerText", "nodeValue"]) {
   const descriptor = Object.getOwnPropertyDescriptor(Element.prototype, "textContent") as PropertyDescriptor;
   Object.defineProperty(Element.prototype, name, descriptor);
 }
