@@ -116,6 +116,20 @@ describe("modules", () => {
     expect(out).toEqual([7, 7, "State", "State", "view", "p"]);
   });
 
+  test("TypeScript that compiles to CommonJS shares a package with its plugins, and may call a namespace", async () => {
+    const { out } = await run({
+      "main.ts": `import { build } from "core"; import * as plugin from "plugin";
+        class Own extends plugin {} report(build, plugin(), new Own() instanceof new plugin().constructor);`,
+      ...installed(
+        "core",
+        { exports: { import: "./a.mjs", require: "./a.cjs" } },
+        { "a.mjs": `export const build = "esm";`, "a.cjs": `exports.build = "cjs";` },
+      ),
+      ...installed("plugin", {}, { "index.js": `module.exports = function () { return require("core").build; };` }),
+    });
+    expect(out).toEqual(["cjs", "cjs", true]);
+  });
+
   test("a function's text runs on its own", async () => {
     const { out } = await run({
       "main.ts": `function work() { const step = () => 2; function twice() { return step() * 2; } return twice(); }
@@ -132,6 +146,11 @@ describe("modules", () => {
     expect(sloppy.out).toEqual([1, "a", 3, 4]);
     expect(["leaked", "key", "p", "q"].filter((name) => name in globalThis)).toEqual([]);
     expect((await run({ "main.js": "loose = 1; report(loose);" })).out).toEqual([1]);
+    const mixed = {
+      "main.js": `require("./strict.js");`,
+      "strict.js": `"use strict"; Object.freeze({}).a = __dirname;`,
+    };
+    await expect(run(mixed)).rejects.toThrow(TypeError);
     await expect(run({ "main.js": `"use strict"; leaked = __dirname;` })).rejects.toThrow("leaked is not defined");
   });
 

@@ -7,7 +7,7 @@ import type { ExistingGame } from "../config/existing.js";
 import type { ProgramCode, Programs } from "../program-code.js";
 import { referencedAliases } from "../referenced-aliases.js";
 import { isInstalled, nameOf, sourceFiles } from "../source-files.js";
-import { ENTRY, HOST, META } from "../virtual-modules.js";
+import { ENTRY, HOST, META, NAMESPACE } from "../virtual-modules.js";
 import { withoutNeedlessNaming } from "./function-names.js";
 import { importersOf } from "./importers.js";
 import { packageOf } from "./module-names.js";
@@ -15,7 +15,7 @@ import { checkCwd, entryOf } from "./named-files.js";
 import { Packages } from "./packages.js";
 import { programAssets } from "./program-assets.js";
 import { type Inclusion, programModules } from "./program-modules.js";
-import { declaresStrict, inSource, programSources, SYNTAX_TARGET } from "./program-sources.js";
+import { inSource, programSources, SYNTAX_TARGET } from "./program-sources.js";
 import type { Target } from "./target.js";
 import { modeOf, viteEnvOf } from "./vite-env.js";
 
@@ -64,8 +64,10 @@ export async function bundlePrograms(root: string, game: ExistingGame): Promise<
       isPage,
       texts: new Map(),
       maps: new Map(),
+      strict: new Set(),
       workers: new Set(),
       computing: new Set(),
+      importsAsRequire: false,
     };
     const program = await bundleProgram(target, packages, env);
     for (const file of isPage ? [...target.workers].sort() : []) workerFiles.add(file);
@@ -87,11 +89,16 @@ async function bundleProgram(target: Target, packages: Packages, env: Env): Prom
   let built = includes && !isPage ? undefined : await buildWith(["none"]);
   if (built === undefined || (includes && [...computing].some((path) => !isInstalled(path, root))))
     built = await buildWith(["import-and-require", "import"]);
+  if (!isPage && hasSplitPackage(built.metafile, target, packages)) {
+    target.importsAsRequire = true;
+    built = await buildWith(["import-and-require", "import"]);
+  }
 
   const file = nameOf(entry, root);
   checkSize(file, built);
-  const code = `${HOST}.setEnv(${JSON.stringify(await viteEnvOf(target, env))});${withoutNeedlessNaming(built.code)}`;
   const isSloppy = built.format !== "esm" || hasSloppyFile(built.metafile, target, packages);
+  const body = withoutNeedlessNaming(built.code);
+  const code = `${HOST}.setEnv(${JSON.stringify(await viteEnvOf(target, env))});${body}`;
   const assigned = isSloppy ? code.match(ASSIGNED)?.flatMap((each) => each.match(/[\w$]+/g) ?? []) : undefined;
   return {
     file,
@@ -207,11 +214,28 @@ function checkSize(file: string, { code, metafile }: Built): void {
   );
 }
 
-function hasSloppyFile({ inputs }: Metafile, { root, texts }: Target, packages: Packages): boolean {
+/**
+ * Whether TypeScript that compiles to CommonJS imports one build of a package, while other code requires another.
+ * Under the game's own tools both get the same, and share its classes and its state.
+ */
+function hasSplitPackage({ inputs }: Metafile, { root }: Target, packages: Packages): boolean {
+  const imports = Object.entries(inputs)
+    .filter(([input]) => !input.startsWith(NAMESPACE))
+    .flatMap(([input, { imports }]) => imports.map((each) => ({ ...each, from: resolve(root, input) })))
+    .filter(({ original = "." }) => !original.startsWith("."));
+  const required = new Map(
+    imports.filter(({ kind }) => kind === "require-call").map(({ original, path }) => [original, path]),
+  );
+  return imports.some(
+    ({ kind, original, path, from }) =>
+      kind === "import-statement" && (required.get(original) ?? path) !== path && packages.compilesToRequire(from),
+  );
+}
+
+function hasSloppyFile({ inputs }: Metafile, { root, texts, strict }: Target, packages: Packages): boolean {
   return Object.entries(inputs).some(([input, { format }]) => {
     const path = resolve(root, input);
-    const text = texts.get(path);
     const isScript = path.endsWith(".cjs") || !(/\.(?:mjs|[cm]?tsx?)$/.test(path) || packages.isModule(path));
-    return text !== undefined && format !== "esm" && isScript && !declaresStrict(text);
+    return texts.has(path) && format !== "esm" && isScript && !strict.has(path);
   });
 }

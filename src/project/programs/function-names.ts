@@ -36,7 +36,6 @@ export function withoutNeedlessNaming(code: string): string {
         return;
       }
       const isFunction = named.type === "FunctionExpression" || named.type === "ArrowFunctionExpression";
-      // A compiled file's call may lie inside the bundler's, and stays.
       if (!isFunction || named.id || nameFrom(parent) !== name.value) return;
       blank(node.start, named.start);
       blank(named.end, node.end);

@@ -13,6 +13,9 @@ import { CODE_FILE, type Target } from "./target.js";
 const MAY_NEED_EDITS =
   /(?<![.\w$])(?:require|import)\s*\((?!\s*(?:"[^"]*"|'[^']*')\s*\))|\brequire\.(?:main|resolve)\b|\bmodule\.parent\b|\bimport\.meta\.(?:glob|url)|\bnew\s+(?:\w+\.)?(?:Shared)?Worker\b/;
 
+/** The name of a namespace import, in compiled TypeScript. */
+const NAMESPACE_IMPORT = /(?<=^import \* as )[\w$]+/gm;
+
 /** Accepts both a script and a module. */
 const EITHER_KIND: Options = {
   ecmaVersion: "latest",
@@ -24,7 +27,8 @@ const EITHER_KIND: Options = {
 /** Edits one file's JavaScript, and notes in `target` which Workers it starts. */
 export function editModule(code: MagicString, path: string, target: Target): void {
   const text = code.original;
-  const tree = MAY_NEED_EDITS.test(text) ? parsed(text) : undefined;
+  const namespaces: string[] = /\.c?tsx?$/.test(path) ? (text.match(NAMESPACE_IMPORT) ?? []) : [];
+  const tree = namespaces.length > 0 || MAY_NEED_EDITS.test(text) ? parsed(text) : undefined;
   if (tree === undefined) return;
   const { root, isPage, entry, workers, computing } = target;
   const isOwn = !isInstalled(path, root);
@@ -41,7 +45,13 @@ export function editModule(code: MagicString, path: string, target: Target): voi
   const startsWorker = isPage && /\bnew\s+(?:\w+\.)?(?:Shared)?Worker\b/.test(text);
   const scriptPaths: string[] = [];
 
+  // Without esModuleInterop, TypeScript lets `import * as express from "express"` be called.
+  const editCallee = (node: AnyNode | null | undefined): void => {
+    if (node?.type === "Identifier" && namespaces.includes(node.name))
+      replace(node, `(${node.name}.default ?? ${node.name})`);
+  };
   const editCall = (node: CallExpression): void => {
+    editCallee(node.callee);
     const callee = node.callee.end - node.callee.start < 32 ? sourceOf(node.callee) : "";
     if (/^import\.meta\.glob(?:Eager)?$/.test(callee)) replace(node, globImports(node, path, target, addImport));
     const isComputed = callee === "require" && node.arguments.length === 1 && stringOf(node.arguments[0]) === undefined;
@@ -79,7 +89,9 @@ export function editModule(code: MagicString, path: string, target: Target): voi
       if (node.object.type !== "Identifier" || sourceOf(node) !== "module.parent") return;
       replace(node, `${META}.parent`);
     },
+    Class: ({ superClass }) => editCallee(superClass),
     NewExpression(node) {
+      editCallee(node.callee);
       if (!isPage) return;
       editUrl(node);
       hasPlainWorker ||= /Worker$/.test(sourceOf(node.callee)) && node.arguments[0]?.type !== "NewExpression";

@@ -31,6 +31,11 @@ export class Packages {
     return this.#holding(dirname(file))?.manifest.type === "module";
   }
 
+  /** Whether a file is TypeScript whose imports become calls of `require` when it is compiled for Node. */
+  compilesToRequire(file: string): boolean {
+    return file.endsWith(".cts") || (/\.tsx?$/.test(file) && !this.isModule(file));
+  }
+
   /** Whether a `browser` field maps this import, or the file that it leads to, to false. */
   isLeftOutOfPage(specifier: string, importer: string, file: string): boolean {
     const keysOf = (owner: Package | undefined): string[] => {

@@ -1,7 +1,15 @@
 // Decides what each import of a program leads to, and writes the modules that stand for what the machine supplies.
 import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
-import type { ImportKind, OnLoadResult, OnResolveArgs, OnResolveResult, Plugin, PluginBuild } from "esbuild";
+import type {
+  ImportKind,
+  OnLoadResult,
+  OnResolveArgs,
+  OnResolveResult,
+  Plugin,
+  PluginBuild,
+  ResolveResult,
+} from "esbuild";
 import { packageFile } from "../../node/package.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { ENTRY, HOST, NAMESPACE, PROBE } from "../virtual-modules.js";
@@ -42,6 +50,7 @@ class ProgramModules {
   readonly #target: Target;
   readonly #packages: Packages;
   readonly #inclusion: Inclusion;
+  readonly #answers = new Map<string, Promise<ResolveResult>>();
   #replacements: Replacements = { stubs: [], aliases: [], included: new Map() };
 
   constructor(build: PluginBuild, target: Target, packages: Packages, inclusion: Inclusion) {
@@ -72,6 +81,20 @@ class ProgramModules {
       return { ...virtual("own", name), sideEffects: false };
     }
     const included = source === "included" ? this.#replacements.included.get(path) : undefined;
+    const { importsAsRequire } = this.#target;
+    if (
+      importsAsRequire &&
+      kind === "import-statement" &&
+      /^[^./]/.test(path) &&
+      this.#packages.compilesToRequire(importer)
+    ) {
+      const required = await this.#follow(
+        { specifier: path, from: resolveDir },
+        { ...args, kind: "require-call" },
+        true,
+      );
+      if (required !== undefined) return required;
+    }
     return this.#follow(included ?? { specifier: path, from: resolveDir }, args, included !== undefined);
   }
 
@@ -155,7 +178,10 @@ class ProgramModules {
 
   async #find({ specifier, from }: Redirect, kind: ImportKind, importer = "") {
     const options = { kind, importer, namespace: "file", resolveDir: from, pluginData: { [ASKED]: true } };
-    const { errors, path, suffix, external } = await this.#build.resolve(specifier, options);
+    const key = `${kind}\n${from}\n${specifier}`;
+    const answer = this.#answers.get(key) ?? this.#build.resolve(specifier, options);
+    this.#answers.set(key, answer);
+    const { errors, path, suffix, external } = await answer;
     return errors.length > 0 || external || !isAbsolute(path) ? undefined : { path, suffix };
   }
 

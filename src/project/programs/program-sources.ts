@@ -18,9 +18,6 @@ const MAY_HAVE_JSX = /<\/[A-Za-z>]|\/>/;
 const HAS_JSX_FACTORY = /\bimport\s+(?:\*\s+as\s+)?React\b|\bReact\s*=|@jsx\s/;
 const MAP_COMMENT = /\n\/\/[#@] sourceMappingURL=\S*\s*$/;
 
-/** Whether a script begins with the "use strict" directive. */
-export const declaresStrict = (text: string): boolean => STRICT.test(text.replace(/^#!/, "//"));
-
 /** Reads a program's code files: compiles TypeScript and JSX, and gives each file its own `import.meta` and `require`. */
 export function programSources(target: Target): Plugin {
   const { root, texts, maps } = target;
@@ -46,10 +43,11 @@ export function programSources(target: Target): Plugin {
             return { errors: errors.map((each) => ({ ...each, location: { ...each.location, file, namespace: "" } })) };
           }
         }
+        if (STRICT.test(code)) target.strict.add(path);
         const edited = new MagicString(code);
         editModule(edited, path, target);
         if (edited.hasChanged() || USES_META.test(code)) {
-          const strict = declaresStrict(code) ? '"use strict";' : "";
+          const strict = target.strict.has(path) ? '"use strict";' : "";
           edited.prepend(`${strict}const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`);
           if (isOwn)
             map ??= edited.generateMap({ source: urlOf(path), includeContent: true, hires: "boundary" }).toString();

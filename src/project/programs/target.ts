@@ -13,10 +13,14 @@ export interface Target {
   readonly texts: Map<string, string>;
   /** The source map of each file that the bundler was given in another form. */
   readonly maps: Map<string, string>;
+  /** The files that begin with "use strict". */
+  readonly strict: Set<string>;
   /** The files that it starts as Workers. */
   readonly workers: Set<string>;
   /** The files that load a module by a computed name. */
   readonly computing: Set<string>;
+  /** Whether the imports of TypeScript files that Node takes for CommonJS are resolved as calls of `require`. */
+  importsAsRequire: boolean;
 }
 
 export const CODE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
