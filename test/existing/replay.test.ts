@@ -1,11 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import inspector from "node:inspector";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { generatedPositionFor, LEAST_UPPER_BOUND, TraceMap } from "@jridgewell/trace-mapping";
+import { fileURLToPath } from "node:url";
 import { check } from "tickproof/lab";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { replay } from "../../src/lab/index.js";
+import { breakAt } from "../replay/breakpoints.js";
 import { callCli } from "../support/call-cli.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 import { BUG, CLIENT_LINE, counterFiles, counterProject, QUICK, SERVER_LINE } from "./reports-support.js";
@@ -63,33 +62,8 @@ test("the wrong project, command or flag for a recording gets one message", asyn
 
 test("breakpoints in the server and in the client both stop a replay", async () => {
   const { project, file } = await recordBug();
-  inspector.open(0, "127.0.0.1");
-  const session = new inspector.Session();
-  session.connect();
-  onTestFinished(() => {
-    session.disconnect();
-    inspector.close();
-  });
-  session.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL } }) => {
-    if (!url.includes("tickproof-bundle") || !sourceMapURL) return;
-    const map = new TraceMap(Buffer.from(sourceMapURL.split(",")[1], "base64").toString());
-    for (const [name, text] of Object.entries({ "server.ts": SERVER_LINE, "client.ts": CLIENT_LINE })) {
-      const line = counterFiles()[name].split(text)[0].split("\n").length;
-      const source = pathToFileURL(join(project, name)).href;
-      const at = generatedPositionFor(map, { source, line, column: 0, bias: LEAST_UPPER_BOUND });
-      if (at.line === null) continue;
-      session.post("Debugger.setBreakpoint", {
-        location: { scriptId, lineNumber: at.line - 1, columnNumber: at.column },
-      });
-    }
-  });
-  const stops = [];
-  session.on("Debugger.paused", ({ params: { callFrames } }) => {
-    const expression = 'typeof total === "number" ? "server " + total : "client " + heard';
-    const request = { callFrameId: callFrames[0].callFrameId, expression };
-    session.post("Debugger.evaluateOnCallFrame", request, (_, answer) => stops.push(answer.result.value));
-  });
-  session.post("Debugger.enable");
+  const expression = 'typeof total === "number" ? "server " + total : "client " + heard';
+  const stops = breakAt(project, { "server.ts": SERVER_LINE, "client.ts": CLIENT_LINE }, expression);
 
   expect(await replay(file, { project })).toMatchObject({
     savedFor: { showsNow: true },

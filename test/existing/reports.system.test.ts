@@ -25,6 +25,8 @@ test.each([
     await link.click();
     await eventually(() => link.getAttribute("aria-current")).toBe("page");
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
-    expect(await page.locator("body").innerText()).not.toMatch(/\b(rules?|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i);
+    expect(await page.locator("body").innerText()).not.toMatch(
+      /\b(rules?|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i,
+    );
   }
 });
