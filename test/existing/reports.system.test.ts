@@ -26,7 +26,7 @@ test.each([
     await eventually(() => link.getAttribute("aria-current")).toBe("page");
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
     expect(await page.locator("body").innerText()).not.toMatch(
-      /\b(rules?|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i,
+      /\b(rules?(?! out)|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i,
     );
   }
 });

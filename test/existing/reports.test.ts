@@ -13,7 +13,7 @@ import { dataIn } from "../html/support.js";
 import { callCli } from "../support/call-cli.js";
 import { CLIENT_LINE, counterProject, QUICK } from "./reports-support.js";
 
-const FOREIGN_WORDS = /\b(rules?|bots?|ticks?|corrections?|anomalies|server mode)\b/i;
+const FOREIGN_WORDS = /\b(rules?(?! out)|bots?|ticks?|corrections?|anomalies|server mode)\b/i;
 
 test("what was not measured is null, and is not shown", async () => {
   const report = await check({ ...QUICK, project: counterProject() });

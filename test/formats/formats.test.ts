@@ -3,12 +3,13 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { compare } from "tickproof/lab";
+import { compare, replay } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { openPlayedProject } from "../../src/lab/campaign/trusted-code.js";
 import { inspectReport } from "../../src/lab/inspect/index.js";
 import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { reportCampaign } from "../../src/lab/saved/reopen.js";
+import { counterProject } from "../existing/reports-support.js";
 import { writeProject } from "../support/project.js";
 
 const sample = (path: string) => fileURLToPath(new URL(`./1/${path}`, import.meta.url));
@@ -42,4 +43,21 @@ test.each(["check", "balance"])("the campaign of a %s gives the figures that it 
     rmSync(join(folder, "report.json"));
     expect(await reportCampaign(folder, { project })).toMatchObject({ ...expected, findings: [{ count: 2 }] });
   }
+});
+
+test("the campaign, the report and the recording of an existing game open whole", async () => {
+  const folder = join(writeProject({}), "check");
+  cpSync(sample("../1-existing"), folder, { recursive: true });
+  const saved = await readSaved(join(folder, "report.json"));
+  const { out, wallSec, findings, campaign, ...figures } = saved;
+  const recording = join(folder, "1-threw.tpr");
+  expect(findings[0].logs[0].lines).toHaveLength(10);
+  expect(await reportCampaign(folder, { earlier: saved })).toMatchObject({
+    ...figures,
+    findings: [{ ...findings[0], recording }],
+  });
+  expect(await replay(recording, { project: counterProject() })).toMatchObject({
+    savedFor: { kind: "threw", tick: findings[0].tick, showsNow: true },
+    existing: { seed: 1, network: "wifi", players: 2 },
+  });
 });

@@ -24,10 +24,13 @@ export function plainLine(text: string): string {
   return text.replace(COLOURS, "").replaceAll("\t", "  ");
 }
 
-/** The logs that have any line: that of the finding's machine, then the server's, and then the others. */
+/** The logs that have any line, as plain text: that of the finding's machine, then the server's, and then the others. */
 export function logsOf({ machine, logs = [] }: Finding): MachineLog[] {
   const rank = (log: MachineLog): number => (log.machine === machine ? 0 : log.machine === SERVER.name ? 1 : 2);
-  return logs.filter(({ lines }) => lines.length > 0).sort((a, b) => rank(a) - rank(b));
+  return logs
+    .filter(({ lines }) => lines.length > 0)
+    .map((log) => ({ ...log, lines: log.lines.map(({ atMs, text }) => ({ atMs, text: plainLine(text) })) }))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 /** Each line after its time. A line that was printed several times in a row is given once, at its last time. */
@@ -37,7 +40,7 @@ export function timedLines(lines: MachineLog["lines"]): string[] {
   return lines.flatMap(({ atMs, text }, index) => {
     repeats = text === lines[index - 1]?.text ? repeats + 1 : 1;
     if (text === lines[index + 1]?.text) return [];
-    return `${timeOf(atMs).padStart(width)}  ${plainLine(text)}${repeats > 1 ? ` (${repeats} times)` : ""}`;
+    return `${timeOf(atMs).padStart(width)}  ${text}${repeats > 1 ? ` (${repeats} times)` : ""}`;
   });
 }
 
