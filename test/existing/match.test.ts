@@ -53,6 +53,20 @@ setInterval(() => {
   expect((await checkGame(files, { ...options, matches: 1, without })).events).toEqual({});
 });
 
+test("a page that reloads starts afresh in its seat, with its storage and new chance", async () => {
+  const client = `const loads = Number(sessionStorage.loads ?? 0) + 1, id = String(Math.random());
+probe.invariant("a new id", localStorage.id !== id && globalThis.old === undefined);
+Object.assign(localStorage, { id });
+sessionStorage.loads = globalThis.old = loads;`;
+  const onClientLine = 'if (count === 3) { probe.emit("load " + loads); if (loads < 2) location.reload(); }';
+  const files = lineGame({ client, onClientLine });
+  files["tickproof.config.ts"] = files["tickproof.config.ts"].replace('"node"', '"browser"');
+  expect(await checkGame(files, { seconds: 3 })).toMatchObject({
+    verdict: "pass",
+    events: { "load 1": 2, "load 2": 2 },
+  });
+});
+
 test("probe.end ends the match, and an exit after it is no fault", async () => {
   const report = await checkGame(lineGame({ onServerLine: "if (count === 10) { probe.end(); process.exit(0); }" }));
   expect(report.verdict).toBe("pass");

@@ -100,11 +100,11 @@ describe("a page", () => {
   });
 
   test.each(["location.reload()", 'location = "/x"', 'location.search = "a"', 'document.location.href = ""'])(
-    "reports %s as beyond the simulation",
+    "closes after %s",
     async (code) => {
-      const { run, blocked } = open(code);
+      const { run, blocked, network } = open(code);
       await run(10);
-      expect(blocked.map(({ attempt }) => attempt.kind)).toEqual(["unsupported"]);
+      expect([blocked, network.adapters.at(-1).machine.isHalted]).toEqual([[], true]);
     },
   );
 

@@ -10,6 +10,7 @@ import { type Crash, World } from "../../virtual/core/world.js";
 import { isolate } from "../../virtual/globals/isolation.js";
 import { VirtualNetwork } from "../../virtual/network/network.js";
 import { startNode } from "../../virtual/node/start.js";
+import type { PlatformSetup, Runnable } from "../../virtual/program/platform.js";
 import { EndlessLoop } from "../faults/endless-loop.js";
 import { type FaultDetails, FaultLog } from "../faults/fault-log.js";
 import { type Conditions, conditionsOf, type Incident } from "../plan/conditions.js";
@@ -30,6 +31,8 @@ const LISTEN_POLL_MS = 50;
 const SETTLE_MS = 250;
 /** Clients that start together are spread over this time, so that no two tick in step. */
 const STAGGER_MS = 50;
+/** How long a page takes to load again. */
+const RELOAD_MS = 1000;
 /** Deep enough to reach the game's own line from inside a chain of packages. */
 const STACK_FRAMES = 32;
 
@@ -143,13 +146,22 @@ export class ExistingMatch {
   #start(participant: Participant, env: Readonly<Record<string, string>> = {}, cwd = "."): void {
     const { root, config, runnables } = this.#game;
     const { server, client } = config.existing;
-    const { adapter, machine, seat } = participant;
+    const { adapter, seat } = participant;
     const ports = this.#obstacles.openPorts;
     const url =
       client.url ?? `http://localhost:${ports.find((port) => `${port}` === server.env?.PORT) ?? ports[0] ?? 80}/`;
-    const program = runnables.on(seat === null ? "server" : "client", machine, this.#probes.probeFor(participant));
+    const program = (): Runnable =>
+      runnables.on(seat === null ? "server" : "client", participant.machine, this.#probes.probeFor(participant));
+    const onReload: PlatformSetup["onReload"] = (startAgain) => {
+      const reload = this.#world.event(() => {
+        if (participant.hasLeft) return;
+        participant.renew();
+        participant.start(startAgain(participant.adapter, program()));
+      });
+      reload.at(participant.machine.nowMs + RELOAD_MS);
+    };
     const start = seat === null || client.platform === "node" ? startNode : startBrowser;
-    participant.start(start({ adapter, program, env, cwd: resolve(root, cwd), url }));
+    participant.start(start({ adapter, program: program(), env, cwd: resolve(root, cwd), url, onReload }));
   }
 
   #schedule(): void {
@@ -163,7 +175,9 @@ export class ExistingMatch {
   }
 
   #befall({ kind, seat, atMs, durationMs }: Incident): void {
-    const { adapter, machine, started } = this.participants[seat === null ? 0 : seat + 1] as Participant;
+    const participant = this.participants[seat === null ? 0 : seat + 1] as Participant;
+    const { adapter, machine, started } = participant;
+    participant.hasLeft ||= kind === "leave" && started !== undefined;
     if (kind === "reconnect") adapter.loseConnections();
     else if (kind === "leave") started?.quit();
     else if (kind !== "pause") adapter.cut(kind === "uplink-outage" ? "up" : "down", durationMs);
@@ -232,7 +246,7 @@ export class ExistingMatch {
   }
 
   #participantOn(machine: Machine): Participant {
-    return this.participants.find((participant) => participant.machine === machine) as Participant;
+    return this.participants.find((participant) => participant.machine.name === machine.name) as Participant;
   }
 
   #draw(use: string): number {

@@ -12,6 +12,13 @@ const DATABASE_PORTS = [1433, 1521, 2379, 3306, 4222, 5432, 5672, 6379, 6380, 90
 const BLAME_MS = 5000;
 const MAX_KEPT = 64;
 
+/** What to do about the parts of a platform that no stub can replace, by the first word of their names. */
+const ADVICE: Readonly<Record<string, string>> = {
+  XMLHttpRequest: "Make the request asynchronous, or stub the file that makes it.",
+  importScripts: "Load the script with an import statement.",
+  "new Worker": 'Name its source file: new Worker(new URL("./worker.js", import.meta.url)).',
+};
+
 interface Obstacle extends Blocked {
   readonly participant: Participant;
   readonly atMs: number;
@@ -126,11 +133,12 @@ export class Obstacles {
           `loads ${attempt.name}${imported === module ? "" : ` through ${imported}`}, a native addon, which cannot be simulated`,
           replaceCaller,
         ];
-      case "unsupported":
-        return [
-          `calls ${attempt.name}${by}, which cannot be simulated`,
-          replace(imported ?? attempt.name.split(".")[0] ?? ""),
-        ];
+      case "unsupported": {
+        const [owner = ""] = attempt.name.split(/[.(]/);
+        // A stub in place of a module that does other work too, such as `crypto` or `fs`, would break that work.
+        const fix = owner === "child_process" && imported === undefined ? replace(owner) : replaceCaller;
+        return [`calls ${attempt.name}${by}, which cannot be simulated`, ADVICE[owner] ?? fix];
+      }
       case "escape":
         return [`escaped the simulation: it reached ${attempt.name}${by}. There is no verdict`, replaceCaller];
     }

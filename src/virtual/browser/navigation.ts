@@ -3,8 +3,12 @@ import type { Realm } from "./realm.js";
 
 const URL_PARTS = ["href", "protocol", "host", "hostname", "port", "pathname", "search", "hash"] as const;
 
-/** A page's `location` and `history`. They move within the page. Loading another page cannot be simulated. */
-export function createNavigation(realm: Realm, window: Target): { location: { href: string }; history: object } {
+/** A page's `location` and `history`. They move within the page, and call `load` to go beyond it. */
+export function createNavigation(
+  realm: Realm,
+  window: Target,
+  load: (url: URL) => void,
+): { location: { href: string }; history: object } {
   const { url } = realm;
   const entries = [{ href: url.href, state: null as unknown }];
   let index = 0;
@@ -20,9 +24,9 @@ export function createNavigation(realm: Realm, window: Target): { location: { hr
     if (new URL(oldURL).hash === url.hash) return;
     realm.soon(() => window.dispatchEvent(new EVENT_CLASSES.HashChangeEvent("hashchange", { oldURL, newURL })));
   };
-  const navigate = (how: string, to: string, replaces = false): void => {
+  const navigate = (to: string, replaces = false): void => {
     const [from, { href }] = [url.href, new URL(to, url)];
-    if (!href.startsWith(`${from.split("#")[0]}#`)) realm.unsupported(how);
+    if (!href.startsWith(`${from.split("#")[0]}#`)) load(new URL(href));
     else if (href !== from) {
       record(href, null, replaces);
       announce(from);
@@ -34,7 +38,7 @@ export function createNavigation(realm: Realm, window: Target): { location: { hr
     record(next.href, structuredClone(state), replaces);
   };
   const go = (steps = 0): void => {
-    if (steps === 0) realm.unsupported("location.reload");
+    if (steps === 0) load(new URL(url));
     realm.soon(() => {
       const [from, entry] = [url.href, entries[index + steps]];
       if (entry === undefined || steps === 0) return;
@@ -47,16 +51,16 @@ export function createNavigation(realm: Realm, window: Target): { location: { hr
   const location = {
     href: url.href,
     origin: url.origin,
-    assign: (to: string) => navigate("location.assign", to),
-    replace: (to: string) => navigate("location.replace", to, true),
+    assign: (to: string) => navigate(to),
+    replace: (to: string) => navigate(to, true),
     reload: () => go(0),
     toString: () => url.href,
   };
   for (const part of URL_PARTS) {
     const set = (value: string): void => {
-      if (part === "href") navigate("location.assign", value);
-      else if (part === "hash") navigate("location.assign", `#${String(value).replace(/^#/, "")}`);
-      else navigate("location.assign", Object.assign(new URL(url), { [part]: value }).href);
+      if (part === "href") navigate(value);
+      else if (part === "hash") navigate(`#${String(value).replace(/^#/, "")}`);
+      else navigate(Object.assign(new URL(url), { [part]: value }).href);
     };
     Object.defineProperty(location, part, { enumerable: true, get: () => url[part], set });
   }

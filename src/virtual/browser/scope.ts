@@ -48,7 +48,9 @@ export function defineScope(realm: Realm, tab: Tab, use: string): { target: Targ
     fetch: requester.fetch,
     XMLHttpRequest: withFirstArgument(XMLHttpRequest, requester),
     EventSource: withFirstArgument(EventSource, requester),
-    WebSocket: createWebSocket(tab.adapter, tab.origin === realm.url.origin ? realm.url.href : tab.origin),
+    WebSocket: createWebSocket(tab.adapter, tab.origin === realm.url.origin ? realm.url.href : tab.origin, () =>
+      tab.cookies.read("http"),
+    ),
     URL: withObjectUrls(tab),
   });
   realm.defineLazily({

@@ -19,7 +19,19 @@ const HANDLERS = handlersFor(
 
 /** Starts a program on the adapter's machine, as that machine's first event. */
 export function startBrowser(setup: PlatformSetup): Started {
-  const page = new Page(setup);
+  const cookies = new CookieJar(setup.adapter.machine);
+  return openPage(setup, { cookies, localStorage: new Storage(), sessionStorage: new Storage() });
+}
+
+/** What a tab keeps when its page is loaded again. */
+interface TabStorage {
+  readonly cookies: CookieJar;
+  readonly localStorage: Storage;
+  readonly sessionStorage: Storage;
+}
+
+function openPage(setup: PlatformSetup, storage: TabStorage): Started {
+  const page = new Page(setup, storage);
   return { hide: (durationMs) => page.hide(durationMs), quit: () => page.quit() };
 }
 
@@ -27,13 +39,18 @@ class Page {
   readonly #realm: Realm;
   readonly #window: Target;
   readonly #timers: Timers;
+  readonly #setup: PlatformSetup;
+  readonly #storage: TabStorage;
   #isHidden = false;
+  #isLeaving = false;
   #isReporting = false;
 
-  constructor(setup: PlatformSetup) {
+  constructor(setup: PlatformSetup, storage: TabStorage) {
+    this.#setup = setup;
+    this.#storage = storage;
     const { machine } = setup.adapter;
     const realm = new Realm(machine, new URL(setup.url));
-    const tab = createTab(setup);
+    const tab = createTab(setup, storage.cookies);
     const { target, timers } = defineScope(realm, tab, "main");
     this.#realm = realm;
     this.#window = target;
@@ -56,6 +73,8 @@ class Page {
   }
 
   quit(): void {
+    if (this.#isLeaving) return;
+    this.#isLeaving = true;
     const realm = this.#realm;
     realm.soon(() => {
       fire(this.#window, "beforeunload", { cancelable: true, returnValue: "" });
@@ -68,10 +87,22 @@ class Page {
     });
   }
 
+  /** Only this page's program is known, so a move to another page is the player leaving. */
+  #load(url: URL): void {
+    if (this.#isLeaving) return;
+    const setup = this.#setup;
+    const { origin, pathname } = new URL(setup.url);
+    const isOwn = url.origin === origin && [pathname, this.#realm.url.pathname].includes(url.pathname);
+    this.#realm.machine.print(isOwn ? `The page loads ${url} again.` : `The page leaves for ${url}.`);
+    this.quit();
+    if (isOwn)
+      setup.onReload?.((adapter, program) => openPage({ ...setup, adapter, program, url: url.href }, this.#storage));
+  }
+
   #defineWindow(tab: Tab): void {
     const realm = this.#realm;
     const window = realm.global.value;
-    const { location, history } = createNavigation(realm, this.#window);
+    const { location, history } = createNavigation(realm, this.#window, (url) => this.#load(url));
     realm.global.define({
       ...HANDLERS,
       ...{ window, top: window, parent: window, frames: window, opener: null, name: "" },
@@ -85,8 +116,8 @@ class Page {
       },
       history,
       Storage,
-      localStorage: new Storage(),
-      sessionStorage: new Storage(),
+      localStorage: this.#storage.localStorage,
+      sessionStorage: this.#storage.sessionStorage,
       Worker: workerClass(realm, tab),
       postMessage: (data: unknown, _origin: unknown, transfers?: unknown[]) => {
         const message = { ...messageOf(data, transfers), origin: tab.origin, source: window };
@@ -142,7 +173,7 @@ class Page {
   }
 }
 
-function createTab(setup: PlatformSetup): Tab {
+function createTab(setup: PlatformSetup, cookies: CookieJar): Tab {
   const { adapter, program, url } = setup;
   const sockets = createSocketModules(adapter);
   const builtin = builtinsForPage(setup);
@@ -152,7 +183,7 @@ function createTab(setup: PlatformSetup): Tab {
     program,
     origin: new URL(url).origin,
     userAgent: USER_AGENT,
-    cookies: new CookieJar(adapter.machine),
+    cookies,
     blobs: new Map(),
     fetch: (input, init) => sockets.fetch(input, init),
     nextId: () => ++lastId,

@@ -43,12 +43,13 @@ export class Machine {
   /** The wall time at which `uptimeMs` read 0. */
   readonly originMs: number;
   /** The last lines that it printed. */
-  readonly lastLines: LogLine[] = [];
+  readonly lastLines: LogLine[];
   /** Told of every line that it prints. */
   onLine: ((line: LogLine) => void) | undefined;
   /** Told of an error that left its code, after the world's listener. A Node process halts here. */
   onCrash: ((thrown: unknown, how: Crash) => void) | undefined;
   isHalted = false;
+  readonly #life: number;
   readonly #bootMs: number;
   readonly #latenessPhase: number;
   readonly #onHalt: (() => void)[] = [];
@@ -56,11 +57,15 @@ export class Machine {
   #busyUntilMs = 0;
   #reads = 0;
 
-  constructor(world: World, name: string, clockRate = 1) {
+  /** `earlier` is the halted machine whose place it takes, as when a page is loaded again. */
+  constructor(world: World, name: string, clockRate = 1, earlier?: Machine) {
+    this.#life = earlier === undefined ? 0 : earlier.#life + 1;
+    this.lastLines = earlier?.lastLines ?? [];
+    this.onLine = earlier?.onLine;
     this.world = world;
     this.name = name;
     this.clockRate = clockRate;
-    const random = this.random("clocks");
+    const random = createRandom(deriveSeed(world.seed, `${name} clocks`));
     this.#bootMs = (0.1 + 0.9 * random()) * MAX_BOOT_MS - world.nowMs * clockRate;
     this.originMs = Math.floor(EPOCH_MS + random() * MAX_CLOCK_ERROR_MS - this.#bootMs);
     this.#latenessPhase = random();
@@ -84,7 +89,7 @@ export class Machine {
 
   /** A new stream of seeded random numbers. Give each use its own name, so that one use cannot shift another. */
   random(use: string): () => number {
-    return createRandom(deriveSeed(this.world.seed, `${this.name} ${use}`));
+    return createRandom(deriveSeed(this.world.seed, `${this.name} ${this.#life} ${use}`));
   }
 
   timer(callback: () => void): MachineTimer {

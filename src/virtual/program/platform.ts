@@ -31,6 +31,8 @@ export interface PlatformSetup {
   readonly cwd: string;
   /** The address of a browser's page. */
   readonly url: string;
+  /** Called when a page closes to load again. `startAgain` does that on a new machine, with the tab's storage. */
+  readonly onReload?: (startAgain: (adapter: Adapter, program: Runnable) => Started) => void;
 }
 
 /** A process or a page that has been started. None of its methods runs the program's code before it returns. */
