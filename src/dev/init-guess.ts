@@ -1,6 +1,6 @@
 // Guesses from a survey how a game's server starts, how its client connects, and what must be stubbed.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { AnyNode } from "acorn";
 import { type Call, nameOf, type Possible, possibleValues, propertyOf } from "./init-outline.js";
 import { packagesOf, type Source, type Survey } from "./init-survey.js";
@@ -27,6 +27,8 @@ const OUTSIDE = {
   "native addon": /^(?:bcrypt|argon2|sharp|canvas)$/,
   "development tool": /^(?:webpack(?:-.*)?|vite|@colyseus\/(?:monitor|playground))$/,
 };
+/** A bundler's config, which a development server imports with all of its plugins. */
+const BUNDLER_CONFIG = /^\..*\/(?:webpack|vite)\.[^/]+$/;
 /** Native addons that the lab has a stand-in for. */
 const SIMULATED_ADDONS = ["node-datachannel"];
 
@@ -176,7 +178,7 @@ export function guessClient(survey: Survey, { sources, transport }: ServerGuess)
   return { source, platform, library, folder: (owner ?? (source && survey.packageOf(source)))?.folder ?? "." };
 }
 
-/** The packages to stub, each with its kind. */
+/** The packages and files to stub, each with its kind. */
 export function guessStubs(root: string, survey: Survey, server: ServerGuess): Map<string, string> {
   const onServer = packagesOf(server.sources);
   const kindIn = (kinds: Record<string, RegExp>, name: string): string | undefined =>
@@ -190,6 +192,10 @@ export function guessStubs(root: string, survey: Survey, server: ServerGuess): M
       ? (kindIn(OUTSIDE, name) ?? (isAddon(name) ? "native addon" : undefined))
       : kindIn(FOR_PLAYERS, name);
     if (kind !== undefined) stubs.set(name, kind);
+  }
+  for (const { path, imports } of server.sources) {
+    for (const specifier of imports.filter((each) => BUNDLER_CONFIG.test(each)))
+      stubs.set(`./${posix.join(posix.dirname(path), specifier)}`, "development tool");
   }
   return stubs;
 }

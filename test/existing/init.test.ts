@@ -23,7 +23,7 @@ test("finds the source behind a build, a port in a JSON file, and what to stub",
     "dist/server/main.js": 'require("socket.io")(1111);',
     "settings.json": json({ port: 4100 }),
     "tools/admin.js": 'require("express")().listen(9999);',
-    "src/server/main.js": 'require("./sockets"); require("./scores");',
+    "src/server/main.js": 'require("./sockets"); require("./scores"); require("../../webpack.dev.js");',
     "src/server/scores.js": 'require("pg"); require("fast-hash"); require("three"); // require("redis")',
     "src/server/sockets.js": `const settings = require("../../settings");
       const port = Number(process.env.GAME_PORT) || settings.port;
@@ -37,7 +37,8 @@ test("finds the source behind a build, a port in a JSON file, and what to stub",
     port: "4100",
     transport: "socket.io",
     client: "src/client/net.js, in a browser",
-    stubs: "fast-hash (native addon), howler (audio), pg (database), pixi.js (renderer)",
+    stubs:
+      "fast-hash (native addon), howler (audio), pg (database), pixi.js (renderer), ./webpack.dev.js (development tool)",
   });
   expect(config).toContain('env: { GAME_PORT: "4100", NODE_ENV: "production" }');
   expect(botText).toContain('io("http://localhost:4100")');
