@@ -30,7 +30,7 @@ const GAMES = [
     file: "room.ts",
     line: "while (tiles[tile]",
   },
-  { game: "lockstep", network: "wifi", kind: "desync", machine: /^seat \d$/, file: "round.ts", line: "probe.agree" },
+  { game: "lockstep", network: "mobile", kind: "desync", machine: /^seat \d$/, file: "round.ts", line: "probe.agree" },
 ];
 
 /** The arguments of a command, as a shell reads them. */
@@ -59,8 +59,10 @@ describe.each(GAMES)("the game on $game", ({ game, network, kind, machine, file,
   });
 
   test(`fails as ${kind} with its bug on, with a command that repeats it`, async () => {
+    // These two bugs wait for a lost connection and for two kicks in one tick, which not every match has.
+    const matches = game === "ws" || game === "lockstep" ? 4 : 1;
     const seconds = network === "chaos" ? 60 : 15;
-    const report = await run({ network, matches: network === "chaos" ? 4 : 1, seconds, settings: { bug: true } });
+    const report = await run({ network, matches, seconds, settings: { bug: true } });
     const number =
       1 +
       readFileSync(join(project, file), "utf8")

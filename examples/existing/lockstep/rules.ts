@@ -4,7 +4,7 @@ export const TICK_MS = 1000 / 60;
 const WIDTH = 400;
 const HEIGHT = 200;
 const RUN_SPEED = 3;
-const KICK_SPEED = 18;
+const KICK_SPEED = 9;
 const REACH = 12;
 
 export interface Point {
