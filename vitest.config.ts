@@ -41,6 +41,7 @@ const ALONE = [
   "test/audit/watchdog.test.ts",
   "test/campaign/schedule.test.ts",
   "test/replay/debugger.test.ts",
+  "test/existing/replay.test.ts",
 ];
 const exclude = [...configDefaults.exclude, "**/*.system.test.ts"];
 

@@ -24,8 +24,13 @@ export const HOSTED = [
 /** What the run of a hosted example imports as well. */
 const HOSTED_WITH = { "overlay/main.ts": "overlay/ghost.ts" };
 
-/** Colyseus is installed only for test/colyseus, which compiles and runs these files. */
-const COLYSEUS = ["server", "play"].map((name) => readFileSync(join(ROOT, `test/colyseus/example/${name}.ts`), "utf8"));
+/** Files that a page shows whole. Their packages are installed elsewhere, and system tests compile and run them there. */
+const COPIED = [
+  "test/colyseus/example/server.ts",
+  "test/colyseus/example/play.ts",
+  "examples/existing/ws/tickproof.config.ts",
+  "examples/existing/ws/lab/bot.ts",
+].map((path) => readFileSync(join(ROOT, path), "utf8"));
 
 export interface Example extends Block {
   readonly folder: string;
@@ -53,7 +58,7 @@ function usesAsItRuns(user: Example, { path }: Example): boolean {
 /** How an example is run, or undefined if nothing would run it. */
 export function runOf(example: Example) {
   const { path, text, isNamed } = example;
-  if (COLYSEUS.includes(text)) return "colyseus";
+  if (COPIED.includes(text)) return "copied";
   if (HOSTED.some((hosted) => hosted === path)) return "hosted";
   if (Object.values(HOSTED_WITH).includes(path) || EXAMPLES.some((other) => usesAsItRuns(other, example)))
     return "imported";
@@ -64,7 +69,7 @@ export function runOf(example: Example) {
 
 /** The examples of one folder or of all, by path, with what they import. */
 export function filesOf(folder?: string): Record<string, string> {
-  const examples = EXAMPLES.filter((each) => (folder ?? each.folder) === each.folder && runOf(each) !== "colyseus");
+  const examples = EXAMPLES.filter((each) => (folder ?? each.folder) === each.folder && runOf(each) !== "copied");
   const unshown = examples.flatMap((example) =>
     importsOf(example).map((path) => {
       const source = join(ROOT, GAME_OF[example.folder] ?? "starter", `${basename(path, ".ts")}.js`);

@@ -70,7 +70,8 @@ function readPackage(folder: string): Package | undefined {
   try {
     const manifest = JSON.parse(textOf(readFileSync(file)));
     const isNative =
-      NATIVE_KEYS.some((key) => manifest[key]) ||
+      // A string under one of these keys is the target of a bundler, such as Parcel.
+      NATIVE_KEYS.some((key) => manifest[key] && typeof manifest[key] !== "string") ||
       ADDON_LOADERS.some((name) => manifest.dependencies?.[name] !== undefined) ||
       readdirSync(folder).some((name) => name === "binding.gyp" || name.endsWith(".node"));
     return { folder, manifest, isNative };
