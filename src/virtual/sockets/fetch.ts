@@ -162,8 +162,8 @@ export function createFetch(machine: Machine, moduleOf: (name: "http" | "https")
   };
 
   return async function fetch(input, init) {
-    const request = new Request(input, init);
-    // The request's own signal follows the program's only until the request is collected.
+    // Node would hold a signal, and through its listeners the whole world, until the request is collected, which is never.
+    const request = new Request(input, init?.signal ? { ...init, signal: null } : init);
     const signal = init?.signal ?? (input instanceof Request ? input : request).signal;
     signal.throwIfAborted();
     const url = new URL(request.url);

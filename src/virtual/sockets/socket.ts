@@ -33,6 +33,31 @@ export function addressInfo(address: string, port: number): AddressInfo {
 
 const LINK = Symbol("link");
 
+/** What Node's HTTP code attaches to a socket, and frees when the socket closes. */
+interface HttpParser {
+  remove(): void;
+  close(): void;
+}
+
+const unclosed = new WeakMap<Adapter, Set<Socket>>();
+
+/** A machine's sockets that have not closed. When it halts they never do, and each HTTP parser would keep its world alive. */
+function unclosedOf(adapter: Adapter): Set<Socket> {
+  const known = unclosed.get(adapter);
+  if (known !== undefined) return known;
+  const sockets = new Set<Socket & { parser?: HttpParser | null }>();
+  const freeParsers = (): void => {
+    for (const { parser } of sockets) {
+      parser?.remove();
+      parser?.close();
+    }
+  };
+  // The machine may halt inside a parser's own callback.
+  adapter.machine.onHalt(() => process.nextTick(freeParsers));
+  unclosed.set(adapter, sockets);
+  return sockets;
+}
+
 /** A socket's own state, which passes the news of its connection on to it. */
 class Link implements ConnectionListener {
   readonly socket: Socket;
@@ -52,6 +77,7 @@ class Link implements ConnectionListener {
   constructor(socket: Socket, adapter: Adapter) {
     this.socket = socket;
     this.adapter = adapter;
+    unclosedOf(adapter).add(socket);
   }
 
   opened(): void {
@@ -186,6 +212,7 @@ export class Socket extends Duplex {
     link.adapter.machine.schedule(() => {
       if (link.waiting !== undefined && this.destroyed) link.drained(unsent());
       this.emit("close", Boolean(error));
+      if (this.destroyed) unclosedOf(link.adapter).delete(this);
     });
     done(error);
     onDestroyed?.();
