@@ -125,3 +125,14 @@ describe("the watch on resources", () => {
     expect([result, blocked]).toEqual(["done", []]);
   });
 });
+
+it("keeps a program's deprecated calls off the real terminal, and only while it runs", async () => {
+  const warned: string[] = [];
+  const note = ({ message }: Error) => void warned.push(message);
+  process.on("warning", note);
+  onTestFinished(() => void process.off("warning", note));
+  await runAlone(`${REAL} new real.Buffer(1);`);
+  process.emitWarning("the host's own", "DeprecationWarning");
+  await new Promise((done) => setImmediate(done));
+  expect(warned).toEqual(["the host's own"]);
+});

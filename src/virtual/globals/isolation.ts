@@ -19,6 +19,9 @@ export function isolate(world: World, { watchesResources }: { readonly watchesRe
     installBackstop(interceptor);
     keepSharedObjectsOpen(interceptor);
     for (const { prototype } of [RealDate, RealFunction]) interceptor.keep(prototype, "constructor");
+    // Node keeps quiet about `new Buffer()` in a package, but takes a bundled one for the user's own code.
+    interceptor.keep(process, "noDeprecation");
+    Reflect.set(process, "noDeprecation", true);
   }
   worlds.add(world);
   const shared = new SharedObjects();
