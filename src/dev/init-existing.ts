@@ -95,7 +95,21 @@ export default defineConfig({
 `;
 }
 
-function botText({ server, client, port }: Plan): string {
+function botText({ server, client, port, bot }: Plan): string {
+  const page = client.page && quoted(posix.relative(posix.dirname(bot), client.page).replace(/^(?!\.\.\/)/, "./"));
+  if (page !== undefined && client.source === undefined) {
+    return `// This file runs once for each seat. The first import runs the scripts of the game's page.
+import ${page};
+import { probe } from "tickproof/probe";
+
+console.log("This is seat", probe.seat);
+
+setInterval(() => {
+  // Decide what the player does in this tick, and hand it to the game. For example:
+  // document.dispatchEvent(new KeyboardEvent("keydown", probe.input({ key: "ArrowLeft", keyCode: 37 })));
+}, 1000 / 60);
+`;
+  }
   const target = { library: client.library, port, path: server.path, room: server.rooms[0] ?? "game" };
   const { imports, connect, send } = server.transport.bot(target);
   // JSON leaves the two Unicode line separators as they are, and either would end the comment.
@@ -124,7 +138,10 @@ function guessesOf({ server, client, port, stubs }: Plan): SetUp["guesses"] {
     ["port", server.port === undefined ? `${port}, since the sources name none` : `${port}`],
     ["transport", server.transport.name],
     ...(server.transport.name === "Colyseus" ? [["room", rooms] as const] : []),
-    ["client", `${client.source?.path ?? "not found"}, ${client.platform === "node" ? "on Node" : "in a browser"}`],
+    [
+      "client",
+      `${client.source?.path ?? client.page ?? "not found"}, ${client.platform === "node" ? "on Node" : "in a browser"}`,
+    ],
     ["stubs", [...stubs].map(([name, kind]) => `${name} (${kind})`).join(", ") || "none"],
   ];
 }

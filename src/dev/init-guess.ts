@@ -148,6 +148,8 @@ function roomsOf(sources: readonly Source[]): string[] {
 export interface ClientGuess {
   /** The file in which the game's client connects. */
   readonly source: Source | undefined;
+  /** The HTML file whose script tags load the game's sources. */
+  readonly page: string | undefined;
   readonly platform: "browser" | "node";
   /** Undefined if the platform has all that is needed. */
   readonly library: string | undefined;
@@ -175,7 +177,10 @@ export function guessClient(survey: Survey, { sources, transport }: ServerGuess)
     transport.clients.find((name) => imported.includes(name)) ??
     (isWebSocket && platform === "browser" ? undefined : (transport.clients.find(declares) ?? transport.clients[0]));
   const owner = library !== undefined && !imported.includes(library) ? declares(library) : undefined;
-  return { source, platform, library, folder: (owner ?? (source && survey.packageOf(source)))?.folder ?? "." };
+  const [page] =
+    [...survey.pages].find(([path, scripts]) => scripts.some((src) => survey.sourceAt(posix.join(path, "..", src)))) ??
+    [];
+  return { source, page, platform, library, folder: (owner ?? (source && survey.packageOf(source)))?.folder ?? "." };
 }
 
 /** The packages and files to stub, each with its kind. */

@@ -3,6 +3,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import * as v from "valibot";
 import { readJson, textOf } from "../node/saved-files.js";
+import { PAGE_FILE, scriptTags } from "../project/programs/page-scripts.js";
 import { type Outline, outline } from "./init-outline.js";
 
 const MAX_DEPTH = 8;
@@ -34,6 +35,8 @@ export class Survey {
   /** The outermost first. */
   readonly packages: Package[] = [];
   readonly sources = new Map<string, Source>();
+  /** For each HTML file, the `src` of its script tags. */
+  readonly pages = new Map<string, string[]>();
   /** What was not read, and why. */
   readonly omissions = new Set<string>();
   readonly #imported = new Map<Source, Source[]>();
@@ -66,8 +69,9 @@ export class Survey {
       const manifest = v.safeParse(MANIFEST, await readJson(file, "Mend it, and run this again."));
       if (manifest.success) this.packages.push({ ...manifest.output, folder: posix.dirname(path) });
     }
-    if (!SOURCE_FILE.test(name) || SKIPPED_FILE.test(name)) return;
-    if (this.sources.size === MAX_SOURCES) this.omissions.add(`sources after the first ${MAX_SOURCES}`);
+    if (!(SOURCE_FILE.test(name) || PAGE_FILE.test(name)) || SKIPPED_FILE.test(name)) return;
+    if (this.sources.size + this.pages.size === MAX_SOURCES)
+      this.omissions.add(`sources after the first ${MAX_SOURCES}`);
     else await this.#readSource(file, path).catch(() => this.omissions.add("files that cannot be opened"));
   }
 
@@ -77,6 +81,13 @@ export class Survey {
       return;
     }
     const code = textOf(await readFile(file));
+    if (PAGE_FILE.test(path)) {
+      this.pages.set(
+        path,
+        scriptTags(code).flatMap(({ src }) => src ?? []),
+      );
+      return;
+    }
     if (/^\/\/# sourceMappingURL=/m.test(code)) return;
     const outlined = await outline(path, code);
     if (outlined === undefined) this.omissions.add("files that do not parse");

@@ -71,6 +71,9 @@ export class ProgramHost {
   readonly #included = new Map<string, Included>();
   readonly #json = new Map<string, unknown>();
   readonly #main: object;
+  readonly #parents = new WeakMap<object, object>();
+  /** The CommonJS module whose top level is running. */
+  #loading: object | undefined;
   #metaEnv: Record<string, unknown> = {};
 
   constructor(setup: HostSetup, environment: Environment) {
@@ -111,6 +114,22 @@ export class ProgramHost {
       bind: (require: unknown) => (require === this.require ? this.#requireFrom(filename) : require),
       import: (name: unknown) => this.#import(String(name), filename),
     };
+  }
+
+  runModule(body: (exports: object, module: object) => void, exports: object, module: object): void {
+    const parent = this.#loading;
+    if (parent !== undefined) this.#parents.set(module, parent);
+    this.#loading = module;
+    try {
+      body(exports, module);
+    } finally {
+      this.#loading = parent;
+    }
+  }
+
+  /** The module that first required this one. */
+  parentOf(module: object): object {
+    return this.#parents.get(module) ?? this.#main;
   }
 
   include(name: string, importIt: Included["import"], require?: Included["require"]): void {

@@ -13,6 +13,7 @@ import { importersOf } from "./importers.js";
 import { packageOf } from "./module-names.js";
 import { checkCwd, entryOf } from "./named-files.js";
 import { Packages } from "./packages.js";
+import { CLASSIC } from "./page-scripts.js";
 import { programAssets } from "./program-assets.js";
 import { type Inclusion, programModules } from "./program-modules.js";
 import { inSource, programSources, SYNTAX_TARGET } from "./program-sources.js";
@@ -97,7 +98,7 @@ async function bundleProgram(target: Target, packages: Packages, env: Env): Prom
   const file = nameOf(entry, root);
   checkSize(file, built);
   const isSloppy = built.format !== "esm" || hasSloppyFile(built.metafile, target, packages);
-  const body = withoutNeedlessNaming(built.code);
+  const body = withParents(withoutNeedlessNaming(built.code));
   const code = `${HOST}.setEnv(${JSON.stringify(await viteEnvOf(target, env))});${body}`;
   const assigned = isSloppy ? code.match(ASSIGNED)?.flatMap((each) => each.match(/[\w$]+/g) ?? []) : undefined;
   return {
@@ -108,6 +109,12 @@ async function bundleProgram(target: Target, packages: Packages, env: Env): Prom
     sloppyNames: isSloppy ? [...new Set(assigned)] : null,
     importers: importersOf(built.metafile, target),
   };
+}
+
+/** If a module asks for its parent's exports, has esbuild's `require` run each module through the host. */
+function withParents(code: string): string {
+  if (!code.includes(`${HOST}.parentOf(`)) return code;
+  return code.replace(/\(0, (cb\d*\[[^\n]*?\[0\]\])\)\(/, `${HOST}.runModule($1, `);
 }
 
 /** Only an ES module can have a top-level await, and only a script can have `with` and the like. The first failure is thrown. */
@@ -234,6 +241,7 @@ function hasSplitPackage({ inputs }: Metafile, { root }: Target, packages: Packa
 
 function hasSloppyFile({ inputs }: Metafile, { root, texts, strict }: Target, packages: Packages): boolean {
   return Object.entries(inputs).some(([input, { format }]) => {
+    if (input.endsWith(CLASSIC)) return true;
     const path = resolve(root, input);
     const isScript = path.endsWith(".cjs") || !(/\.(?:mjs|[cm]?tsx?)$/.test(path) || packages.isModule(path));
     return texts.has(path) && format !== "esm" && isScript && !strict.has(path);

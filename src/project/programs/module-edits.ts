@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { type AnyNode, type CallExpression, type NewExpression, type Options, parse } from "acorn";
 import { simple } from "acorn-walk";
 import type MagicString from "magic-string";
+import { globSync } from "tinyglobby";
 import { isInstalled, nameOf } from "../source-files.js";
 import { HOST, META } from "../virtual-modules.js";
 import { globImports } from "./glob-imports.js";
@@ -44,6 +45,7 @@ export function editModule(code: MagicString, path: string, target: Target): voi
   };
   const startsWorker = isPage && /\bnew\s+(?:\w+\.)?(?:Shared)?Worker\b/.test(text);
   const scriptPaths: string[] = [];
+  const reachable = new Set<string>();
 
   // Without esModuleInterop, TypeScript lets `import * as express from "express"` be called.
   const editCallee = (node: AnyNode | null | undefined): void => {
@@ -56,6 +58,7 @@ export function editModule(code: MagicString, path: string, target: Target): voi
     if (/^import\.meta\.glob(?:Eager)?$/.test(callee)) replace(node, globImports(node, path, target, addImport));
     const isComputed = callee === "require" && node.arguments.length === 1 && stringOf(node.arguments[0]) === undefined;
     if (isComputed) computing.add(path);
+    if (isComputed && !isOwn) for (const file of filesInFolderOf(node.arguments[0], path)) reachable.add(file);
     // The name `require` may be a variable of the file's own, which `bind` leaves as it is.
     if (isComputed || callee === "require.resolve")
       code.overwrite(node.callee.start, node.callee.start + "require".length, `${META}.bind(require)`);
@@ -86,6 +89,9 @@ export function editModule(code: MagicString, path: string, target: Target): voi
       replace(node, String((path === entry) === node.operator.startsWith("=")));
     },
     MemberExpression(node) {
+      if (node.object.type === "MemberExpression" && node.end - node.start < 32) {
+        if (sourceOf(node) === "module.parent.exports") replace(node, `${HOST}.parentOf(module).exports`);
+      }
       if (node.object.type !== "Identifier" || sourceOf(node) !== "module.parent") return;
       replace(node, `${META}.parent`);
     },
@@ -99,6 +105,10 @@ export function editModule(code: MagicString, path: string, target: Target): voi
     VariableDeclarator: ({ init }) => void scriptPaths.push(stringOf(init) ?? ""),
     Property: ({ value }) => void scriptPaths.push(stringOf(value) ?? ""),
   });
+  for (const file of reachable) {
+    const [name, load] = [JSON.stringify(`./${nameOf(file, root)}`), `() => require(${JSON.stringify(file)})`];
+    code.prepend(`${HOST}.include(${name}, async () => (${load})(), ${load});`);
+  }
   if (!isOwn || !hasPlainWorker) return;
   // The path that a Worker is given may be written in the call, or be a constant of the file.
   const inCalls = Array.from(text.matchAll(/Worker\(\s*["'`]([^"'`]+)/g), ([, each]) => each ?? "");
@@ -106,6 +116,14 @@ export function editModule(code: MagicString, path: string, target: Target): voi
     const file = CODE_FILE.test(url) ? servedFile(url, path, root) : undefined;
     if (file !== undefined) workers.add(file);
   }
+}
+
+/** The files that a name such as `"./parts/" + name` may lead to. */
+function filesInFolderOf(name: AnyNode | undefined, from: string): string[] {
+  if (name?.type === "BinaryExpression") return filesInFolderOf(name.left, from);
+  const start = name?.type === "TemplateLiteral" ? name.quasis[0]?.value.cooked : stringOf(name);
+  if (!/^\.\/(?:[\w-]+\/)+$/.test(start ?? "")) return [];
+  return globSync("*.{js,cjs}", { cwd: resolve(dirname(from), start ?? ""), absolute: true }).sort();
 }
 
 /** The value of a string that is written out in full. */

@@ -16,8 +16,9 @@ import { ENTRY, HOST, NAMESPACE, PROBE } from "../virtual-modules.js";
 import { isAccelerator, isSupplied, packageOf } from "./module-names.js";
 import { fileAt, servedFile } from "./named-files.js";
 import type { Packages } from "./packages.js";
+import { PAGE_FILE } from "./page-scripts.js";
 import { type Redirect, type Replacements, readReplacements, replacementOf } from "./replacements.js";
-import type { Target } from "./target.js";
+import { foldersAbove, type Target } from "./target.js";
 
 /** How a program can load what the config includes. `require` cannot load a module that has a top-level await. */
 export type Inclusion = "none" | "import" | "import-and-require";
@@ -80,6 +81,12 @@ class ProgramModules {
       const name = nameOf(this.#target.isPage ? this.#packages.inPage(file) : file, DIST);
       return { ...virtual("own", name), sideEffects: false };
     }
+    if (PAGE_FILE.test(importer) && isAbsolute(path)) {
+      const [, file = "", suffix] = /^([^?]*)(\?.*)?$/.exec(path) ?? [];
+      // A script that is stubbed or aliased is replaced like any other file.
+      const isReplaced = replacementOf(this.#replacements, { file }, importer) !== undefined;
+      return isReplaced ? this.#follow({ specifier: file, from: resolveDir }, args, true) : { path: file, suffix };
+    }
     const included = source === "included" ? this.#replacements.included.get(path) : undefined;
     const { importsAsRequire } = this.#target;
     if (
@@ -134,7 +141,7 @@ class ProgramModules {
         ? virtual("stub", name)
         : replacement && this.#follow(replacement, args, true, false);
     };
-    const early = replace({ specifier }, specifier) ?? this.#ownModule(specifier);
+    const early = replace({ specifier }, specifier) ?? this.#ownModule(specifier, importer);
     if (early !== undefined) return early;
 
     // Asking esbuild is slow, and most imports only name a file of the same package, which it will find again by itself.
@@ -157,11 +164,16 @@ class ProgramModules {
   }
 
   /** The modules that never come from the project's files. A page may have a package with a built-in module's name. */
-  #ownModule(specifier: string): OnResolveResult | undefined {
+  #ownModule(specifier: string, importer: string): OnResolveResult | undefined {
     if (specifier === PROBE) return virtual("probe");
     const own = OWN_MODULES.get(specifier);
     if (own !== undefined) return { ...virtual("own", own), sideEffects: false };
-    if (isAccelerator(specifier)) return virtual("missing", specifier);
+    if (isAccelerator(specifier)) {
+      // Some carry their own JavaScript version, and a package may count on that.
+      const fallbacks = foldersAbove(importer).map((folder) => join(folder, "node_modules", specifier, "fallback.js"));
+      const path = fallbacks.map(fileAt).find((file) => file !== undefined);
+      return path === undefined ? virtual("missing", specifier) : { path };
+    }
     const mayBePackage = this.#target.isPage && !/^node[:-]/.test(specifier);
     return isSupplied(specifier) && !mayBePackage ? virtual("builtin", specifier) : undefined;
   }

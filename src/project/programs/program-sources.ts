@@ -8,6 +8,7 @@ import { referencedFrom } from "../referenced-aliases.js";
 import { isInstalled, LOADERS, nameOf, readText, USES_META } from "../source-files.js";
 import { HOST, META } from "../virtual-modules.js";
 import { editModule } from "./module-edits.js";
+import { CLASSIC, editClassic, PAGE_FILE, pageSource } from "./page-scripts.js";
 import type { Target } from "./target.js";
 
 /** The syntax that the programs are compiled to. */
@@ -25,40 +26,51 @@ export function programSources(target: Target): Plugin {
   return {
     name: "program-sources",
     setup(build) {
-      build.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx)$|[\\/][^.\\/]+$/, namespace: "file" }, async ({ path }) => {
-        const isOwn = !isInstalled(path, root);
-        const text = await readText(path, root);
-        if (isOwn) texts.set(path, text);
-        const loader = LOADERS[extname(path)] ?? (isOwn && MAY_HAVE_JSX.test(text) ? "jsx" : "js");
-        // A package's own source map may name files outside it, which would pass for the game's.
-        let code = (isOwn ? text : text.replace(MAP_COMMENT, "")).replace(/^#!/, "//");
-        let map: string | undefined;
-        if (loader !== "js") {
-          try {
-            ({ code, map } = await compile(code, path, { loader, tsconfigRaw: tsconfigs.of(path) }));
-          } catch (error) {
-            const { errors } = error as Partial<BuildFailure>;
-            if (errors === undefined) throw error;
-            const file = nameOf(path, root);
-            return { errors: errors.map((each) => ({ ...each, location: { ...each.location, file, namespace: "" } })) };
+      build.onLoad(
+        { filter: /\.(?:[cm]?[jt]s|[jt]sx|html?)$|[\\/][^.\\/]+$/, namespace: "file" },
+        async ({ path, suffix }) => {
+          const isOwn = !isInstalled(path, root);
+          if (PAGE_FILE.test(path) && !target.isPage) return undefined;
+          const text = await readText(path, root);
+          if (isOwn) texts.set(path, text);
+          const isPage = PAGE_FILE.test(path);
+          const isClassic = suffix.endsWith(CLASSIC);
+          const loader =
+            LOADERS[extname(path)] ?? (isOwn && !isPage && !isClassic && MAY_HAVE_JSX.test(text) ? "jsx" : "js");
+          // A package's own source map may name files outside it, which would pass for the game's.
+          let code = (isOwn ? text : text.replace(MAP_COMMENT, "")).replace(/^#!/, "//");
+          let map: string | undefined;
+          if (isPage) code = pageSource(text, path, suffix, root);
+          if (loader !== "js") {
+            try {
+              ({ code, map } = await compile(code, path, { loader, tsconfigRaw: tsconfigs.of(path) }));
+            } catch (error) {
+              const { errors } = error as Partial<BuildFailure>;
+              if (errors === undefined) throw error;
+              const file = nameOf(path, root);
+              return {
+                errors: errors.map((each) => ({ ...each, location: { ...each.location, file, namespace: "" } })),
+              };
+            }
           }
-        }
-        if (STRICT.test(code)) target.strict.add(path);
-        const edited = new MagicString(code);
-        editModule(edited, path, target);
-        if (edited.hasChanged() || USES_META.test(code)) {
-          const strict = target.strict.has(path) ? '"use strict";' : "";
-          edited.prepend(`${strict}const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`);
-          if (isOwn)
-            map ??= edited.generateMap({ source: urlOf(path), includeContent: true, hires: "boundary" }).toString();
-        }
-        if (map !== undefined) {
-          maps.set(path, map);
-          edited.append(`\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString("base64")}`);
-        }
-        // Only in TypeScript does esbuild let a file re-export a name that turns out to be a type.
-        return { contents: edited.toString(), loader: loader.startsWith("ts") ? "ts" : "js" };
-      });
+          if (STRICT.test(code)) target.strict.add(path);
+          const edited = new MagicString(code);
+          editModule(edited, path, target);
+          if (isClassic) editClassic(edited);
+          if (edited.hasChanged() || USES_META.test(code)) {
+            const strict = target.strict.has(path) ? '"use strict";' : "";
+            edited.prepend(`${strict}const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`);
+            if (isOwn)
+              map ??= edited.generateMap({ source: urlOf(path), includeContent: true, hires: "boundary" }).toString();
+          }
+          if (map !== undefined) {
+            maps.set(path, map);
+            edited.append(`\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString("base64")}`);
+          }
+          // Only in TypeScript does esbuild let a file re-export a name that turns out to be a type.
+          return { contents: edited.toString(), loader: loader.startsWith("ts") ? "ts" : "js" };
+        },
+      );
     },
   };
 }
