@@ -1,7 +1,8 @@
 // Guesses from a survey how a game's server starts, how its client connects, and what must be stubbed.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { AnyNode } from "acorn";
+import { isAccelerator } from "../project/programs/module-names.js";
 import { type Call, nameOf, type Possible, possibleValues, propertyOf } from "./init-outline.js";
 import { packagesOf, type Source, type Survey } from "./init-survey.js";
 import { PLAIN_HTTP, TRANSPORTS, type Transport } from "./init-transports.js";
@@ -13,10 +14,13 @@ const SERVER_MAKERS = ["Server", "WebSocketServer", "socket.io"];
 /** The scripts that may start a server, the likeliest first. */
 const START_SCRIPTS = [/^start/, /serve/, /^(?:dev|play|watch)/];
 
-/** Packages that only a player sees or hears, by kind. A server that imports one computes with it, so it is kept. */
+/**
+ * Packages that only a player sees or hears, by kind. A server that imports one computes with it, so it is kept.
+ * Phaser is not among them: it calls the game's scenes, so with a stub none of the client would run.
+ */
 const FOR_PLAYERS = {
   renderer:
-    /^(?:pixi[.-].*|@pixi\/.*|phaser.*|three|babylonjs.*|@babylonjs\/.*|playcanvas|excalibur|kaboom|kaplay|p5|konva|melonjs)$/,
+    /^(?:pixi[.-].*|@pixi\/.*|three|babylonjs.*|@babylonjs\/.*|playcanvas|excalibur|kaboom|kaplay|p5|konva|melonjs)$/,
   audio: /^(?:howler|tone|soundjs|pizzicato|zzfx)$/,
   UI: /^(?:p?react(?:-.*)?|@react-three\/.*|@reach\/.*|@mui\/.*|vue(?:-.*)?|svelte|solid-js|jquery|nipplejs|dat\.gui|lil-gui|stats\.js)$/,
 };
@@ -202,5 +206,22 @@ export function guessStubs(root: string, survey: Survey, server: ServerGuess): M
     for (const specifier of imports.filter((each) => BUNDLER_CONFIG.test(each)))
       stubs.set(`./${posix.join(posix.dirname(path), specifier)}`, "development tool");
   }
+  for (const name of onServer.filter((each) => !stubs.has(each))) {
+    const addons = dependenciesOf(name, root, survey).filter((each) => isAddon(each) && !isAccelerator(each));
+    for (const addon of addons) if (!stubs.has(addon)) stubs.set(addon, `native addon of ${name}`);
+  }
   return stubs;
+}
+
+/** What an installed package depends on. */
+function dependenciesOf(name: string, root: string, { packages }: Survey): string[] {
+  return packages.flatMap(({ folder }) => {
+    try {
+      const manifest = readFileSync(join(root, folder, "node_modules", name, "package.json"), "utf8");
+      return Object.keys(JSON.parse(manifest).dependencies ?? {});
+    } catch {
+      // It is not installed in this folder.
+      return [];
+    }
+  });
 }

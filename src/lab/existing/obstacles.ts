@@ -4,6 +4,7 @@ import { errorAt } from "../../project/sites.js";
 import { describeThrown } from "../../simulate/call.js";
 import type { Blocked } from "../../virtual/core/blocked.js";
 import type { Participant } from "./participant.js";
+import { MISSING_PACKAGE } from "./program-host.js";
 import type { ProgramSites } from "./program-sites.js";
 
 /** The usual ports of databases and message brokers. */
@@ -60,6 +61,8 @@ export class Obstacles {
     const causes = [thrown, (thrown as Error | undefined)?.cause];
     const direct = own.find(({ error }) => causes.includes(error));
     if (direct !== undefined) return this.#describe(direct);
+    const unloaded = causes.find((cause) => MISSING_PACKAGE in Object(cause));
+    if (unloaded !== undefined) return this.#notInstalled(unloaded as Error);
     const isStarting = !participant.adapter.network.traffic.hasArrived;
     const suspect = own.findLast(({ attempt, atMs }) =>
       "port" in attempt
@@ -93,6 +96,14 @@ export class Obstacles {
     return wrong && this.#describe(wrong);
   }
 
+  #notInstalled(error: Error): UsageError {
+    const name = JSON.stringify(Reflect.get(error, MISSING_PACKAGE));
+    const module = this.#sites.packageOf(String(error.stack));
+    const site = (module && this.#sites.importerOf(module)) || this.#sites.ofStack(String(error.stack));
+    const message = `Cannot find ${name}${module ? `, which ${module} loads` : ""}. Install it, or in existing add stub: [${name}].`;
+    return site ? errorAt(site, message) : new UsageError(message);
+  }
+
   #of(participant: Participant): Obstacle[] {
     return [...this.#met.values()].filter((obstacle) => obstacle.participant === participant);
   }
@@ -122,6 +133,11 @@ export class Obstacles {
     const replace = (name: string): string =>
       `In existing, add stub: [${JSON.stringify(name)}], or alias: { ${JSON.stringify(name)}: "lab/fake.ts" } for a stand-in of your own.`;
     const replaceCaller = imported === undefined ? replace(this.#fileOf(obstacle)) : replace(imported);
+    // The package that the game imports may be one that it cannot do without, such as its server's framework.
+    const replaceInnermost =
+      module === undefined || module === imported
+        ? replaceCaller
+        : `${replace(module)} If a match needs nothing of ${imported}, stub that package.`;
     switch (attempt.kind) {
       case "require":
         return [
@@ -131,16 +147,16 @@ export class Obstacles {
       case "native":
         return [
           `loads ${attempt.name}${imported === module ? "" : ` through ${imported}`}, a native addon, which cannot be simulated`,
-          replaceCaller,
+          replaceInnermost,
         ];
       case "unsupported": {
         const [owner = ""] = attempt.name.split(/[.(]/);
         // A stub in place of a module that does other work too, such as `crypto` or `fs`, would break that work.
-        const fix = owner === "child_process" && imported === undefined ? replace(owner) : replaceCaller;
+        const fix = owner === "child_process" && imported === undefined ? replace(owner) : replaceInnermost;
         return [`calls ${attempt.name}${by}, which cannot be simulated`, ADVICE[owner] ?? fix];
       }
       case "escape":
-        return [`escaped the simulation: it reached ${attempt.name}${by}. There is no verdict`, replaceCaller];
+        return [`escaped the simulation: it reached ${attempt.name}${by}. There is no verdict`, replaceInnermost];
     }
     const place = `${attempt.host}:${attempt.port}`;
     if (participant === this.#server) {

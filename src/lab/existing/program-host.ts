@@ -18,6 +18,9 @@ import type { Environment } from "../../virtual/program/platform.js";
 /** A game may compute names without end, so only this many answers are kept. */
 const MAX_KEPT_LOOKUPS = 4096;
 
+/** The key under which the error of an import holds the name of a package that is not installed. */
+export const MISSING_PACKAGE = Symbol("missing package");
+
 /** What all machines may share of a project's files. */
 export class ProjectFiles {
   readonly root: string;
@@ -157,7 +160,7 @@ export class ProgramHost {
   }
 
   missing(name: string): never {
-    throw notFound(name);
+    throw Object.assign(notFound(name), isPath(name) ? {} : { [MISSING_PACKAGE]: name });
   }
 
   instantiate(name: string, dataUrl: string, imports?: WebAssembly.Imports): WebAssembly.Instance {

@@ -31,8 +31,25 @@ const OWN_MODULES = new Map([
   ["tickproof/lab", "project/config/config.js"],
 ]);
 
+/**
+ * Stands for the package default-gateway, which runs a command of the operating system. Colyseus 0.14 asks it
+ * as it starts. A simulated machine has no gateway, and the package says so by throwing.
+ */
+const NO_GATEWAY = `const sync = () => { throw new Error("Unable to determine default gateway"); };
+const ask = Object.assign(async () => sync(), { sync });
+module.exports = { v4: ask, v6: ask, gateway4async: ask, gateway6async: ask, gateway4sync: sync, gateway6sync: sync };`;
+
+/** Added to the stub of the package canvas. An engine on a server does not start until its images have loaded. */
+const LOADING_IMAGES = `module.exports.default = module.exports;
+module.exports.Image = class Image {
+  width = 64; height = 64; complete = false; #source = "";
+  get src() { return this.#source; }
+  set src(source) { this.#source = source; queueMicrotask(() => { this.complete = true; this.onload?.(); }); }
+};`;
+
 /** A virtual module's path is its kind, a colon and a name. No path depends on where the project lies. */
-type Kind = typeof ENTRY | "included" | "probe" | "own" | "builtin" | "stub" | "native" | "missing" | "empty";
+type Kind =
+  typeof ENTRY | "included" | "probe" | "own" | "builtin" | "stub" | "native" | "missing" | "empty" | "gateway";
 const virtual = (kind: Kind, name = ""): OnResolveResult => ({ path: `${kind}:${name}`, namespace: NAMESPACE });
 
 export function programModules(target: Target, packages: Packages, inclusion: Inclusion): Plugin {
@@ -118,6 +135,10 @@ class ProgramModules {
         return { contents: await readFile(join(DIST, name)), resolveDir: dirname(join(DIST, name)) };
       case "probe":
         return { contents: `export const probe = ${HOST}.probe;` };
+      case "stub":
+        return { contents: `module.exports = ${HOST}.stub();${name === "canvas" ? LOADING_IMAGES : ""}` };
+      case "gateway":
+        return { contents: NO_GATEWAY };
       case "empty":
         return { contents: "module.exports = {};" };
       default:
@@ -166,6 +187,9 @@ class ProgramModules {
   /** The modules that never come from the project's files. A page may have a package with a built-in module's name. */
   #ownModule(specifier: string, importer: string): OnResolveResult | undefined {
     if (specifier === PROBE) return virtual("probe");
+    if (specifier === "default-gateway") return virtual("gateway");
+    // Colyseus 0.16 loads PM2's agent, which only reports on the real process.
+    if (specifier === "@pm2/io") return virtual("stub", specifier);
     const own = OWN_MODULES.get(specifier);
     if (own !== undefined) return { ...virtual("own", own), sideEffects: false };
     if (isAccelerator(specifier)) {
