@@ -12,6 +12,14 @@ const TROUBLES = {
   loop() {
     while (armed); // trouble: loop
   },
+  interval() {
+    setInterval(() => {
+      for (;;); // trouble: interval
+    }, 1);
+  },
+  queued() {
+    queueMicrotask(TROUBLES.queued); // trouble: queued
+  },
   reject() {
     void (async () => {
       await sleep(1);
@@ -54,6 +62,7 @@ const gameWith = (visit) =>
     visibility: { players: { when: (viewer) => visit("visibility", viewer.shoves > 0, true) } },
     setup: ({ settings }) => visit("setup", settings.doomed, { doomed: settings.doomed }),
     spawn: (_seat, { world }) => visit("spawn", world.doomed, { shoves: 0 }),
+    leave: (_player, { world }) => visit("leave", world.doomed),
     move: (_player, _input, { world }) => visit("move", world.doomed),
     step({ world, players }, ctx) {
       visit("step", world.doomed);
@@ -73,7 +82,7 @@ const server = await createServer({
   allowSettings: true,
   recordingsDir,
   // Only a loop has to run into the limit.
-  limits: how === "loop" ? { ruleMs: 600 } : {},
+  limits: ["loop", "interval", "queued"].includes(how) ? { ruleMs: 600 } : {},
   bots: { count: 1, bot: () => (view) => (view.state.world.doomed ? at("bot", {}) : {}) },
   metrics: defineMetrics(game, (m) => ({
     all: { watched: m.player.ticks.where(({ shoves }) => shoves > 0 && at("metric", true)).percentOfTime() },
@@ -92,7 +101,14 @@ const enter = (doomed) => connect({ ...client, settings: { doomed }, controls: (
 const bystander = await enter(false);
 await until(() => bystander.status === "playing");
 armed = true;
-enter(true).catch(() => {});
+enter(true).then(
+  async (doomed) => {
+    if (where !== "leave") return;
+    await until(() => doomed.status === "playing");
+    doomed.leave();
+  },
+  () => {},
+);
 await until(() => errors.length > 0);
 const { received } = bystander.stats().snapshots;
 await until(() => bystander.stats().snapshots.received > received + 5);

@@ -56,6 +56,18 @@ it.each([
   expect(await run.exit).toEqual([0, null]);
 });
 
+it("names the line of a loop around an await, and can still be stopped", async () => {
+  const fault = "if (ctx.tick === 2) void (async () => { for (;;) await 0; })();";
+  const rules = tagFiles()["game.ts"].replace("const it =", `${fault}\nconst it =`);
+  const line = rules.split("\n").findIndex((text) => text.includes(fault)) + 1;
+  const run = await start({ "game.ts": rules }, ["--no-datagrams", "--bots", "1", "--rule-ms", "400"]);
+  joined(run, { game, input }).catch(() => {});
+  const [report] = await until(() => /In room \w+: .*cannot be stopped.*\n/.exec(run.output));
+  expect(report).toContain(`(game.ts:${line})`);
+  run.child.kill("SIGTERM");
+  expect(await run.exit).toEqual([null, "SIGTERM"]);
+});
+
 it("runs the rules on the real clock, names the line that throws, and leaves a recording that replays", async () => {
   const rules = tagFiles()["game.ts"].replace(
     "const it =",

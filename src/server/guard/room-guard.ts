@@ -1,8 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { setImmediate } from "node:timers";
 import { promiseHooks } from "node:v8";
 import type { Clock } from "../../kit/clock.js";
 import { type Call, describeThrown } from "../../simulate/call.js";
-import { framesOf, withinTime } from "./time-limit.js";
+import { chooseClock } from "../clock.js";
+import { framesOf, onStall, withinTime } from "./time-limit.js";
 
 /** An interval that a rule started outlives its room, and must not fill the log. */
 const MAX_ERRORS = 10;
@@ -15,6 +17,7 @@ const entered: RoomGuard[] = [];
 /** Where each promise of a game was made. What it rejects with may have no stack, or none that reaches the game. */
 const origins = new WeakMap<object, Error>();
 let isIntercepting = false;
+let isStalled = false;
 
 /** A game's code never returned, or failed after it had returned. The stack is that of the game's code. */
 export class RunawayError extends Error {
@@ -32,12 +35,22 @@ export class RoomGuard {
   call: Call | undefined;
   readonly #limitMs: number;
   readonly #onError: (error: RunawayError) => void;
+  readonly #onStall: (error: RunawayError) => void;
   #errors = 0;
+  #hasStuckCallback = false;
+  /** The real time that callbacks have taken in this turn of the event loop, if any has run. */
+  #callbacksMs: number | undefined;
 
-  constructor(limitMs: number, onError: (error: RunawayError) => void) {
+  /** `onStall` hears of code that cannot be stopped, while it runs. Nothing that it leaves for later may ever happen. */
+  constructor(limitMs: number, onError: (error: RunawayError) => void, onStall: (error: RunawayError) => void) {
+    this.#onStall = onStall;
     this.#limitMs = limitMs;
     this.#onError = onError;
+    if (isIntercepting) return;
+    isIntercepting = true;
     interceptUncaught();
+    interceptCallbacks();
+    watchForStalls();
   }
 
   /** Runs the work of any number of rooms under one time limit. If it is stopped, the room that was at work fails. */
@@ -75,6 +88,48 @@ export class RoomGuard {
     return result;
   }
 
+  /** Runs a timer or a microtask of this room. Once one is stopped the rest are dropped, as each could pause all rooms. */
+  callBack(work: () => void, origin: Error): void {
+    if (this.#hasStuckCallback) return;
+    if (this.#callbacksMs === undefined) {
+      this.#callbacksMs = 0;
+      setImmediate(() => {
+        this.#callbacksMs = undefined;
+      });
+    } else if (this.#callbacksMs > this.#limitMs) {
+      // Microtasks that queue each other all return, yet the event loop never gets a turn.
+      this.#hasStuckCallback = true;
+      const message = `the game's callbacks ran for ${this.#limitMs} ms without a pause, and were stopped`;
+      this.fail(new RunawayError(message, framesOf(origin.stack).slice(1)));
+      return;
+    }
+    const startMs = chooseClock().now();
+    const hasReturned = this.run(() => {
+      work();
+      return true;
+    });
+    this.#callbacksMs += chooseClock().now() - startMs;
+    if (!hasReturned) this.#hasStuckCallback = true;
+  }
+
+  /** Reports this room's code as it holds the event loop, and lets a signal end the process for as long as it does. */
+  stalled(frames: readonly string[]): void {
+    if (isStalled) return;
+    isStalled = true;
+    asHost(() => {
+      // A listener needs the event loop. Without one, the system ends the process.
+      const signals = (["SIGTERM", "SIGINT"] as const).map((name) => ({ name, listeners: process.rawListeners(name) }));
+      for (const { name } of signals) process.removeAllListeners(name);
+      setImmediate(() => {
+        isStalled = false;
+        for (const { name, listeners } of signals)
+          for (const listener of listeners) process.on(name, listener as never);
+      });
+      const what = `code that the game left to run later, as after an await, has held up all rooms for ${this.#limitMs} ms`;
+      this.#onStall(new RunawayError(`${what}, and cannot be stopped. SIGTERM or Ctrl+C ends the process`, frames));
+    });
+  }
+
   fail(error: RunawayError): void {
     if (this.#errors++ < MAX_ERRORS) asHost(() => this.#onError(error));
   }
@@ -94,6 +149,57 @@ export function asHost(work: () => void): void {
   owner.run(undefined, work);
 }
 
+/** A clock whose timers are nobody's work, whichever room arms them. */
+export function hostClock(clock: Clock): Clock {
+  return {
+    now: () => clock.now(),
+    timer(callback) {
+      const timer = clock.timer(callback);
+      return { at: (timeMs) => asHost(() => timer.at(timeMs)), cancel: () => timer.cancel() };
+    },
+  };
+}
+
+/** Puts the timers and microtasks that a room starts under its time limit. */
+function interceptCallbacks(): void {
+  for (const name of ["setTimeout", "setInterval", "setImmediate", "queueMicrotask"] as const) {
+    const limited = new Proxy(globalThis[name], {
+      apply(start, self, values: unknown[]) {
+        const guard = owner.getStore();
+        const [callback, ...rest] = values;
+        if (!(guard instanceof RoomGuard) || typeof callback !== "function") return Reflect.apply(start, self, values);
+        const origin = new Error();
+        const guarded = function (this: unknown, ...given: unknown[]): void {
+          guard.callBack(() => Reflect.apply(callback, this, given), origin);
+        };
+        // Before Node 24, what a microtask throws has lost its owner when the process hears of it. A rejection has not.
+        if (name === "queueMicrotask") return void Promise.resolve().then(() => guarded());
+        return Reflect.apply(start, self, [guarded, ...rest]);
+      },
+    });
+    Reflect.set(globalThis, name, limited);
+  }
+}
+
+/** Tells a room that its code holds the event loop. */
+function watchForStalls(): void {
+  let isLooking = false;
+  onStall((frames) => {
+    const guard = owner.getStore();
+    if (!(guard instanceof RoomGuard) || isStalled) return;
+    if (isLooking || frames.some((frame) => !/[( ]node:/.test(frame))) return guard.stalled(frames);
+    // A loop around an `await` is caught between two of its turns, where it has no stack. Its next promise has one.
+    isLooking = true;
+    const stop = promiseHooks.onInit(() => {
+      if (owner.getStore() === guard && !isStalled) guard.stalled(framesOf(new Error().stack).slice(1));
+    });
+    setImmediate(() => {
+      isLooking = false;
+      stop();
+    });
+  });
+}
+
 function noteOrigin(promise: Promise<unknown>): void {
   if (owner.getStore() instanceof RoomGuard) origins.set(promise, new Error());
 }
@@ -103,12 +209,6 @@ function noteOrigin(promise: Promise<unknown>): void {
  * default for the host's own errors, and the host's listeners would still hear a room's and shut down.
  */
 function interceptUncaught(): void {
-  if (isIntercepting) return;
-  isIntercepting = true;
-  // Before Node 24, what a microtask throws has lost its owner when the process hears of it. A rejection has not.
-  const queue = queueMicrotask;
-  globalThis.queueMicrotask = (callback) =>
-    owner.getStore() instanceof RoomGuard ? void Promise.resolve().then(() => callback()) : queue(callback);
   const inner = process.emit;
   process.emit = function emit(this: unknown, event: string | symbol, ...values: unknown[]): boolean {
     const guard = event === "unhandledRejection" || event === "uncaughtException" ? owner.getStore() : undefined;

@@ -3,7 +3,7 @@ import { type Model, modelOf } from "../../game/model.js";
 import type { Game } from "../../game/types.js";
 import type { Clock } from "../../kit/clock.js";
 import { chooseClock } from "../clock.js";
-import { RoomGuard } from "../guard/room-guard.js";
+import { hostClock, RoomGuard } from "../guard/room-guard.js";
 import { SharedTimer } from "../guard/shared-timer.js";
 import { LIMITS, type Limits, withDefaults } from "../limits.js";
 import { ServerMetrics } from "../monitoring/metrics.js";
@@ -28,7 +28,7 @@ export interface ServerContext {
 
 /** The context for options that have been checked. */
 export function newContext(options: ServerOptions<Game>, internals: HostInternals): ServerContext {
-  const clock = chooseClock(internals.clock);
+  const clock = hostClock(chooseClock(internals.clock));
   const limits = withDefaults(LIMITS, options.limits);
   const model = modelOf(options.game);
   const metrics = new ServerMetrics();

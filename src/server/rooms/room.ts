@@ -82,7 +82,11 @@ export class LiveRoom implements Room {
     this.#context = context;
     this.#plan = plan;
     this.#visitedAtMs = context.clock.now();
-    this.#guard = new RoomGuard(limits.ruleMs, (error) => this.#fail(error));
+    this.#guard = new RoomGuard(
+      limits.ruleMs,
+      (error) => this.#fail(error),
+      (error) => context.reporter.report(error, { room: this }),
+    );
     this.#health = new RoomHealth(context);
     this.#meter = new RoomMeter(model, context.options.metrics, (error) =>
       context.reporter.report(error, { room: this }),
