@@ -16,7 +16,9 @@ type CheckFlags = CheckOptions & ShowFlags;
 
 const AFTER_HELP = `
 Exit status:
-  0 pass, 1 fail, 2 a wrong call or config, 3 invalid (mustHappen was not met)
+  0 pass, 1 fail, 2 a wrong call or config, 3 invalid (mustHappen was not met, or nothing was played)
+
+A game with its own netcode (existing in the config) takes every flag but --mode and --live.
 
 Example:
   tickproof check my-game --network wifi,mobile --matches 100 --seed 7
@@ -26,7 +28,7 @@ Example:
 export function addCheck(program: Command, print: Print): void {
   const command = program
     .command("check")
-    .description("play a game with bots over bad networks, and explain every correction")
+    .description("play a game with bots over bad networks, and explain what goes wrong")
     .argument("[project]", "a folder with tickproof.config.ts, or that file", ".")
     .option("--mode <a,b>", "server, lockstep or rollback (default: the game's own)", repeated)
     .option(

@@ -7,6 +7,9 @@ const AFTER_HELP = `
 Exit status:
   0 pass, 1 fail, 2 a wrong call, config or file
 
+A game with its own netcode (existing in the config) is played again from its seed, in one thread,
+so that breakpoints work. Its ticks are milliseconds.
+
 Example:
   tickproof replay bug.tpr my-game --tick 412`;
 
@@ -14,7 +17,7 @@ Example:
 export function addReplay(program: Command, print: Print): void {
   program
     .command("replay")
-    .description("run a recorded match again through today's rules, and explain it")
+    .description("run a recorded match again through today's code, and explain it")
     .argument("<file>", "a recording (.tpr)")
     .argument("[project]", "a folder with tickproof.config.ts, or that file (default: the working directory)")
     .option("--tick <n>", "the tick to show (default: the first finding's, else the last)", wholeNumberFlag("--tick"))
