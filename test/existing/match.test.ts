@@ -90,6 +90,10 @@ describe("a finding has its machine and its line", () => {
     ["invariant", { onServerLine: 'probe.invariant("small", count < 5);' }, /"small" broke on the server/],
     ["hung", { onServerLine: "while (count === 5);" }, /^The server hangs/],
     ["hung", { onClientLine: "for (;count === 5;) try { while (true); } catch {}" }, /^Seat \d hangs/],
+    ["hung", { onServerLine: "if (count === 5) (function f() { process.nextTick(f); })();" }, /^The server .* chain/],
+    ["hung", { onClientLine: "if (count === 5) (function f() { queueMicrotask(f); })();" }, /^Seat \d .* chain/],
+    ["hung", { onClientLine: "if (count === 5) (function f() { Promise.resolve().then(f).catch(f); })();" }, /chain/],
+    ["hung", { onServerLine: "if (count === 5) (async function f() { await null; f(); })();" }, /chain/],
   ])("%s: %j", async (kind, parts: any, message) => {
     setThreadLimits({ suspectMs: 250 });
     onTestFinished(() => setThreadLimits({}));
@@ -135,6 +139,7 @@ describe("a mistake in the set-up gets one message, and no verdict", () => {
       { server: 'import { exec } from "node:child_process"; try { exec("true"); } catch {}' },
       /child_process\.exec.*stub: \["child_process"\]/,
     ],
+    [{ server: 'import { Worker } from "node:worker_threads"; new Worker("./a.js");' }, /stub: \["worker_threads"\]/],
     [{ config: "bot() {}" }, /bot is for a config with game/],
     [{ existing: "stubs: []" }, /existing has no key "stubs"\. Did you mean "stub"/],
     [{ existing: 'hosts: ["wss://a.test"]' }, /existing\.hosts\[0\] .* a host name, with no scheme/],

@@ -13,6 +13,9 @@ const DATABASE_PORTS = [1433, 1521, 2379, 3306, 4222, 5432, 5672, 6379, 6380, 90
 const BLAME_MS = 5000;
 const MAX_KEPT = 64;
 
+/** The built-in modules that only start processes or threads. */
+const PROCESS_MODULES = ["child_process", "worker_threads"];
+
 /** What to do about the parts of a platform that no stub can replace, by the first word of their names. */
 const ADVICE: Readonly<Record<string, string>> = {
   XMLHttpRequest: "Make the request asynchronous, or stub the file that makes it.",
@@ -152,7 +155,7 @@ export class Obstacles {
       case "unsupported": {
         const [owner = ""] = attempt.name.split(/[.(]/);
         // A stub in place of a module that does other work too, such as `crypto` or `fs`, would break that work.
-        const fix = owner === "child_process" && imported === undefined ? replace(owner) : replaceInnermost;
+        const fix = PROCESS_MODULES.includes(owner) && imported === undefined ? replace(owner) : replaceInnermost;
         return [`calls ${attempt.name}${by}, which cannot be simulated`, ADVICE[owner] ?? fix];
       }
       case "escape":

@@ -2,11 +2,13 @@ import type { ProjectCode } from "../../project/bundle.js";
 import { EXISTING_TICK_RATE, type ExistingConfig } from "../../project/config/existing.js";
 import type { ProgramCode, Programs } from "../../project/program-code.js";
 import { Sites } from "../../project/sites.js";
+import type { EndlessLoop } from "../faults/endless-loop.js";
 import { LoopGuard } from "../machine/guard.js";
 import { troublesOf } from "../plan/conditions.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import type { Investigation, Playable, Sighting } from "../results/playable.js";
+import { ChainGuard } from "./chain-guard.js";
 import { ExistingMatch, type LoadedExisting } from "./existing-match.js";
 import { playTwice } from "./play-twice.js";
 import { ProgramSites } from "./program-sites.js";
@@ -16,7 +18,7 @@ import { Runnables } from "./runnables.js";
 export interface ExistingOptions {
   /** Told of each event, with the match's time in milliseconds. */
   readonly heartbeat?: (tick: number) => void;
-  /** Puts a guard in every loop, which stops one that runs this long. */
+  /** Puts a guard in every loop and chain of promises, which stops one that runs this long. */
   readonly guardMs?: number | undefined;
 }
 
@@ -32,9 +34,12 @@ export class PlayableExisting implements Playable {
 
   constructor(code: ProjectCode, config: ExistingConfig, { heartbeat, guardMs }: ExistingOptions = {}) {
     const programs = code.programs as Programs;
-    const guard = guardMs === undefined ? undefined : new LoopGuard(guardMs, (loop) => this.#playing?.stopLoop(loop));
-    const prepare = (program: ProgramCode): ProgramCode =>
-      guard === undefined ? program : { ...program, code: guard.insertInto(program.code, new Sites(program)) };
+    const stop = (loop: EndlessLoop): void => this.#playing?.stopLoop(loop);
+    const guards = guardMs === undefined ? [] : [new ChainGuard(guardMs, stop), new LoopGuard(guardMs, stop)];
+    const prepare = (program: ProgramCode): ProgramCode => ({
+      ...program,
+      code: guards.reduce((guarded, guard) => guard.insertInto(guarded, new Sites(program)), program.code),
+    });
     const { server, client, workers } = programs;
     const prepared = { server: prepare(server), client: prepare(client), workers: workers.map(prepare) };
     this.minPlayers = config.existing.seats.min;
@@ -42,10 +47,10 @@ export class PlayableExisting implements Playable {
     this.#game = {
       root: code.root,
       config,
-      runnables: new Runnables(code.root, prepared, guard?.hooks),
+      runnables: new Runnables(code.root, prepared, Object.assign({}, ...guards.map(({ hooks }) => hooks))),
       sites: new ProgramSites(programs),
       heartbeat: (tick) => {
-        guard?.reset();
+        for (const guard of guards) guard.reset();
         heartbeat?.(tick);
       },
     };
