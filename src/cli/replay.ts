@@ -8,7 +8,7 @@ Exit status:
   0 pass, 1 fail, 2 a wrong call, config or file
 
 A game with its own netcode (existing in the config) is played again from its seed, in one thread,
-so that breakpoints work. Its ticks are milliseconds.
+so that breakpoints work. It takes no --tick.
 
 Example:
   tickproof replay bug.tpr my-game --tick 412`;

@@ -123,6 +123,9 @@ test("a bug that needs a lost connection shrinks to that trouble alone", async (
   expect([without.includes("reconnect"), without.includes("pause")]).toEqual([false, true]);
 });
 
+const REQUIRES_ABSENT =
+  'import { createRequire } from "node:module"; const load = createRequire(import.meta.url); load("absent");';
+
 describe("a mistake in the set-up gets one message, and no verdict", () => {
   test.each([
     [
@@ -140,6 +143,11 @@ describe("a mistake in the set-up gets one message, and no verdict", () => {
       /child_process\.exec.*stub: \["child_process"\]/,
     ],
     [{ server: 'import { Worker } from "node:worker_threads"; new Worker("./a.js");' }, /stub: \["worker_threads"\]/],
+    [{ server: REQUIRES_ABSENT }, /^server\.mjs:3: Cannot find "absent"\. Install it.*stub: \["absent"\]/],
+    [
+      { server: `await new Function("name", "return import(name)")("node:os");` },
+      /^server\.mjs:3: .* import\(\) in code/,
+    ],
     [{ config: "bot() {}" }, /bot is for a config with game/],
     [{ existing: "stubs: []" }, /existing has no key "stubs"\. Did you mean "stub"/],
     [{ existing: 'hosts: ["wss://a.test"]' }, /existing\.hosts\[0\] .* a host name, with no scheme/],
@@ -148,6 +156,10 @@ describe("a mistake in the set-up gets one message, and no verdict", () => {
       name: "UsageError",
       message: expect.stringMatching(message),
     });
+  });
+
+  test("a stub stands in for a package that is not installed and is loaded at run time", async () => {
+    expect((await checkGame(lineGame({ server: REQUIRES_ABSENT, existing: 'stub: ["absent"]' }))).verdict).toBe("pass");
   });
 
   test("the line that the message gives mends it", async () => {

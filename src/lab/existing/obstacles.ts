@@ -1,6 +1,6 @@
 // Tells a mistake in the config, which gets one message and no verdict, from a bug in the game, which is a finding.
 import { UsageError } from "../../node/usage-error.js";
-import { errorAt } from "../../project/sites.js";
+import { errorAt, type Site } from "../../project/sites.js";
 import { describeThrown } from "../../simulate/call.js";
 import type { Blocked } from "../../virtual/core/blocked.js";
 import type { Participant } from "./participant.js";
@@ -12,6 +12,10 @@ const DATABASE_PORTS = [1433, 1521, 2379, 3306, 4222, 5432, 5672, 6379, 6380, 90
 /** A crash this soon after a dial that could not succeed is put down to that dial. */
 const BLAME_MS = 5000;
 const MAX_KEPT = 64;
+
+const GENERATED_IMPORT =
+  "calls import() in code made by eval or new Function, which cannot be simulated. " +
+  "Write the import() in the file itself, or put that file in stub or alias.";
 
 /** The built-in modules that only start processes or threads. */
 const PROCESS_MODULES = ["child_process", "worker_threads"];
@@ -66,6 +70,9 @@ export class Obstacles {
     if (direct !== undefined) return this.#describe(direct);
     const unloaded = causes.find((cause) => MISSING_PACKAGE in Object(cause));
     if (unloaded !== undefined) return this.#notInstalled(unloaded as Error);
+    const imported = causes.find((cause) => Object(cause).code === "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING");
+    if (imported !== undefined)
+      return errorOf(participant, GENERATED_IMPORT, this.#sites.ofStack(String((imported as Error).stack)));
     const isStarting = !participant.adapter.network.traffic.hasArrived;
     const suspect = own.findLast(({ attempt, atMs }) =>
       "port" in attempt
@@ -123,9 +130,7 @@ export class Obstacles {
     const [cause, fix] = this.#words(obstacle, module, importer?.specifier);
     const isClientsDial = participant.seat !== null && "port" in attempt;
     const site = (isClientsDial ? undefined : importer) ?? this.#sites.ofStack(stack) ?? importer;
-    const who = participant.seat === null ? "The server" : `Seat ${participant.seat}`;
-    const message = `${who} ${cause}.${consequence.replace(/(?<=[^.])$/, ".")} ${fix}`;
-    return site ? errorAt(site, message) : new UsageError(message);
+    return errorOf(participant, `${cause}.${consequence.replace(/(?<=[^.])$/, ".")} ${fix}`, site);
   }
 
   /** `module` is the package that made the attempt, and `imported` the package through which the game's code loads it. */
@@ -183,4 +188,10 @@ export class Obstacles {
   #fileOf({ error }: Obstacle): string {
     return `./${this.#sites.ofStack(String(error.stack))?.site.replace(/:\d+$/, "") ?? "the-file-that-does-it.js"}`;
   }
+}
+
+/** `predicate` completes a sentence about the machine. */
+function errorOf({ seat }: Participant, predicate: string, site: Site | null | undefined): UsageError {
+  const message = `${seat === null ? "The server" : `Seat ${seat}`} ${predicate}`;
+  return site ? errorAt(site, message) : new UsageError(message);
 }
