@@ -16,6 +16,8 @@ export interface WatchdogLimits {
   readonly startMs: number;
   /** The longest wait between two beats. */
   readonly silenceMs: number;
+  /** Takes the place of `silenceMs` while the tick is 0. */
+  readonly firstSilenceMs?: number;
   /** The longest time from the first beat, for work that has reached this tick. Default: no limit. */
   readonly totalMs?: ((tick: number) => number) | undefined;
 }
@@ -28,7 +30,7 @@ export type ExceededLimit = "start" | "silence" | "total";
  */
 export function startWatchdog(
   readHeartbeat: () => Heartbeat,
-  { startMs, silenceMs, totalMs }: WatchdogLimits,
+  { startMs, silenceMs, firstSilenceMs = silenceMs, totalMs }: WatchdogLimits,
   onExceeded: (limit: ExceededLimit) => void,
 ): () => void {
   let lastBeats = 0;
@@ -40,7 +42,7 @@ export function startWatchdog(
     lastBeats = beats;
     if (beats === 0) return silentMs >= startMs ? "start" : undefined;
     runningMs += POLL_MS;
-    if (silentMs >= silenceMs) return "silence";
+    if (silentMs >= (tick === 0 ? firstSilenceMs : silenceMs)) return "silence";
     return totalMs !== undefined && runningMs >= totalMs(tick) ? "total" : undefined;
   };
   const timer = setInterval(() => {

@@ -27,6 +27,14 @@ test.each([
   expect(alarmsOf(heartbeatAt)).toEqual(alarms);
 });
 
+test("a start-up may be silent for longer than the work after it", () => {
+  const limits = { ...LIMITS, firstSilenceMs: 4000 };
+  expect(alarmsOf(() => ({ beats: 1, tick: 0 }), limits)).toEqual([["silence", 4250]]);
+  expect(alarmsOf((ms) => (ms < 3000 ? { beats: 1, tick: 0 } : { beats: 2, tick: 1 }), limits)).toEqual([
+    ["silence", 4000],
+  ]);
+});
+
 test("a watchdog that was stopped raises no alarm", () => {
   expect(alarmsOf(() => ({ beats: 0, tick: 0 }), LIMITS, 4900)).toEqual([]);
 });

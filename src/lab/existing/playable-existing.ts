@@ -2,7 +2,7 @@ import type { ProjectCode } from "../../project/bundle.js";
 import { EXISTING_TICK_RATE, type ExistingConfig } from "../../project/config/existing.js";
 import type { ProgramCode, Programs } from "../../project/program-code.js";
 import { Sites } from "../../project/sites.js";
-import type { EndlessLoop } from "../faults/endless-loop.js";
+import { type EndlessLoop, EXISTING_LOOP_FACTOR } from "../faults/endless-loop.js";
 import { LoopGuard } from "../machine/guard.js";
 import { troublesOf } from "../plan/conditions.js";
 import type { MatchResult } from "../results/match-result.js";
@@ -18,7 +18,7 @@ import { Runnables } from "./runnables.js";
 export interface ExistingOptions {
   /** Told of each event, with the match's time in milliseconds. */
   readonly heartbeat?: (tick: number) => void;
-  /** Puts a guard in every loop and chain of promises, which stops one that runs this long. */
+  /** Puts a guard in every loop and chain of promises, which stops one that runs too long for this limit. */
   readonly guardMs?: number | undefined;
 }
 
@@ -35,7 +35,8 @@ export class PlayableExisting implements Playable {
   constructor(code: ProjectCode, config: ExistingConfig, { heartbeat, guardMs }: ExistingOptions = {}) {
     const programs = code.programs as Programs;
     const stop = (loop: EndlessLoop): void => this.#playing?.stopLoop(loop);
-    const guards = guardMs === undefined ? [] : [new ChainGuard(guardMs, stop), new LoopGuard(guardMs, stop)];
+    const guards =
+      guardMs === undefined ? [] : [new ChainGuard(guardMs, stop), new LoopGuard(guardMs, EXISTING_LOOP_FACTOR, stop)];
     const prepare = (program: ProgramCode): ProgramCode => ({
       ...program,
       code: guards.reduce((guarded, guard) => guard.insertInto(guarded, new Sites(program)), program.code),

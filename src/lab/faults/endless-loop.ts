@@ -3,6 +3,9 @@ import type { Site } from "../../project/sites.js";
 /** A loop whose turns are slow is ended this long after the last confirmed tick. */
 export const GUARD_LIMIT_MS = 3000;
 
+/** The loops of an existing game get this many times the time and the turns, because one callback may build a whole map. */
+export const EXISTING_LOOP_FACTOR = 8;
+
 /** Thrown out of a loop that would not have ended. */
 export class EndlessLoop extends Error {
   override readonly name = "EndlessLoop";

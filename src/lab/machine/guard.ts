@@ -20,6 +20,7 @@ export class LoopGuard {
   /** What guarded code must be run with. */
   readonly hooks: Hooks = { guard: (loop: number, turns: number) => this.#check(loop, turns) };
   readonly #limitMs: number;
+  readonly #maxTurns: number;
   readonly #onEndless: ((loop: EndlessLoop) => void) | undefined;
   readonly #loops: { readonly node: Node; readonly sites: Sites }[] = [];
   readonly #enteredMs: number[] = [];
@@ -27,8 +28,10 @@ export class LoopGuard {
   /** The loop that has been stopped, until the next sign of life. Code that catches the error is stopped again at once. */
   #stopped: EndlessLoop | undefined;
 
-  constructor(limitMs: number, onEndless?: (loop: EndlessLoop) => void) {
-    this.#limitMs = limitMs;
+  /** `factor` multiplies the limits on time and on turns. */
+  constructor(limitMs: number, factor = 1, onEndless?: (loop: EndlessLoop) => void) {
+    this.#limitMs = factor * limitMs;
+    this.#maxTurns = factor * MAX_TURNS;
     this.#onEndless = onEndless;
   }
 
@@ -58,7 +61,7 @@ export class LoopGuard {
     if (turns === TURNS_PER_CHECK) this.#enteredMs[loop] = nowMs;
     // A loop that ends, inside one that does not, is entered anew each time and so is not blamed.
     const isLong = nowMs - (this.#enteredMs[loop] as number) >= this.#limitMs / 2;
-    if (turns < MAX_TURNS && nowMs - this.#sinceMs < (isLong ? 1 : 2) * this.#limitMs) return;
+    if (turns < this.#maxTurns && nowMs - this.#sinceMs < (isLong ? 1 : 2) * this.#limitMs) return;
     this.#sinceMs = undefined;
     const found = this.#loops[loop];
     const endless = new EndlessLoop(found ? siteOfNode(found, found.node) : null);

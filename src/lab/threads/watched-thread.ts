@@ -1,6 +1,7 @@
 import { UsageError } from "../../node/usage-error.js";
 import { type ExceededLimit, type Heartbeat, startWatchdog } from "../../node/watchdog.js";
 import { describeThrown } from "../../simulate/call.js";
+import { EXISTING_LOOP_FACTOR } from "../faults/endless-loop.js";
 import type { ThreadLimits } from "./limits.js";
 import { LostJob } from "./lost-job.js";
 import { retire, takeSpare } from "./spare-threads.js";
@@ -21,7 +22,8 @@ export class WatchedThread {
 
   constructor(bundle: SharedBundle, limits: ThreadLimits) {
     this.#bundle = bundle;
-    this.#limits = limits;
+    const longerGuardMs = bundle.isExisting ? (EXISTING_LOOP_FACTOR - 1) * limits.guardMs : 0;
+    this.#limits = { ...limits, giveUpMs: limits.giveUpMs + longerGuardMs };
   }
 
   /** Runs one task, and throws what the task throws. Call it again only when that task has ended. */
@@ -89,7 +91,9 @@ export class WatchedThread {
       inspect: () => inspectMs,
     }[name];
     const silenceMs = guard ? giveUpMs : suspectMs;
-    return startWatchdog(() => this.#heartbeat(), { startMs, silenceMs, totalMs }, onExceeded);
+    // A server that is slow to start is not run again with guards, under which it would be several times slower.
+    const firstSilenceMs = this.#bundle.isExisting && !guard ? EXISTING_LOOP_FACTOR * suspectMs : silenceMs;
+    return startWatchdog(() => this.#heartbeat(), { startMs, silenceMs, firstSilenceMs, totalMs }, onExceeded);
   }
 
   #lostAtLimit(limit: ExceededLimit, name: TaskName, tick: number): LostJob {
