@@ -19,9 +19,19 @@ export function defineDocument(realm: Realm, window: Target, cookies: CookieJar)
   document.appendChild(html).append(head, body);
   const byId = new Map<string, Element>();
   overwrite(document, {
-    ...{ documentElement: html, head, body, defaultView: realm.global.value, currentScript: null },
-    ...{ readyState: "loading", visibilityState: "visible", hidden: false, referrer: "", compatMode: "CSS1Compat" },
-    ...{ pointerLockElement: null, fullscreenElement: null, domain: realm.url.hostname },
+    documentElement: html,
+    head,
+    body,
+    defaultView: realm.global.value,
+    currentScript: null,
+    readyState: "loading",
+    visibilityState: "visible",
+    hidden: false,
+    referrer: "",
+    compatMode: "CSS1Compat",
+    pointerLockElement: null,
+    fullscreenElement: null,
+    domain: realm.url.hostname,
     fonts: Object.assign(anything() as object, { ready: Promise.resolve(), load: async () => [] }),
     createElement: create,
     createElementNS: (_namespace: string, tag: string) => create(tag),

@@ -446,9 +446,27 @@ export class Element extends Lenient {
 
 // Plain values that a program tests or computes with, where a part that accepts anything would count as true.
 overwrite(Element.prototype, {
-  ...{ type: "", name: "", title: "", href: "", checked: false, disabled: false, hidden: false, complete: false },
-  ...{ offsetLeft: 0, offsetTop: 0, clientLeft: 0, clientTop: 0, scrollLeft: 0, scrollTop: 0, offsetParent: null },
-  ...{ isContentEditable: false, shadowRoot: null, paused: true, muted: false, volume: 1, currentTime: 0 },
+  type: "",
+  name: "",
+  title: "",
+  href: "",
+  checked: false,
+  disabled: false,
+  hidden: false,
+  complete: false,
+  offsetLeft: 0,
+  offsetTop: 0,
+  clientLeft: 0,
+  clientTop: 0,
+  scrollLeft: 0,
+  scrollTop: 0,
+  offsetParent: null,
+  isContentEditable: false,
+  shadowRoot: null,
+  paused: true,
+  muted: false,
+  volume: 1,
+  currentTime: 0,
 });
 for (const name of ["innerText", "nodeValue"]) {
   const descriptor = Object.getOwnPropertyDescriptor(Element.prototype, "textContent") as PropertyDescriptor;

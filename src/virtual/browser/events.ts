@@ -64,7 +64,13 @@ class KeyboardEvent extends UIEvent {
   static override readonly defaults: Fields = {
     ...UIEvent.defaults,
     ...MODIFIERS,
-    ...{ key: "", code: "", keyCode: 0, charCode: 0, location: 0, repeat: false, isComposing: false },
+    key: "",
+    code: "",
+    keyCode: 0,
+    charCode: 0,
+    location: 0,
+    repeat: false,
+    isComposing: false,
   };
 
   constructor(type: string, init?: Fields) {
@@ -76,7 +82,13 @@ export class MouseEvent extends UIEvent {
   static override readonly defaults: Fields = {
     ...UIEvent.defaults,
     ...MODIFIERS,
-    ...{ button: 0, buttons: 0, screenX: 0, screenY: 0, movementX: 0, movementY: 0, relatedTarget: null },
+    button: 0,
+    buttons: 0,
+    screenX: 0,
+    screenY: 0,
+    movementX: 0,
+    movementY: 0,
+    relatedTarget: null,
   };
 
   /** Every element lies at the page's corner, so all positions are the same. */

@@ -105,7 +105,12 @@ class Page {
     const { location, history } = createNavigation(realm, this.#window, (url) => this.#load(url));
     realm.global.define({
       ...HANDLERS,
-      ...{ window, top: window, parent: window, frames: window, opener: null, name: "" },
+      window,
+      top: window,
+      parent: window,
+      frames: window,
+      opener: null,
+      name: "",
       get location(): object {
         return location;
       },

@@ -52,8 +52,17 @@ export function defineSurroundings(realm: Realm): void {
   const orientation = Object.assign(new Target(realm), { type: "landscape-primary", angle: 0, lock: anything() });
   realm.defineLazily(Object.fromEntries(INERT.map((name) => [name, anything])));
   realm.global.define({
-    ...{ innerWidth: width, innerHeight: height, outerWidth: width, outerHeight: height, devicePixelRatio: 1 },
-    ...{ scrollX: 0, scrollY: 0, pageXOffset: 0, pageYOffset: 0, screenX: 0, screenY: 0 },
+    innerWidth: width,
+    innerHeight: height,
+    outerWidth: width,
+    outerHeight: height,
+    devicePixelRatio: 1,
+    scrollX: 0,
+    scrollY: 0,
+    pageXOffset: 0,
+    pageYOffset: 0,
+    screenX: 0,
+    screenY: 0,
     screen: { width, height, availWidth: width, availHeight: height, colorDepth: 24, pixelDepth: 24, orientation },
     confirm: () => true,
     prompt: (_question: string, suggestion = "") => suggestion,

@@ -98,7 +98,10 @@ export function createHttp(machine: Machine, net: NetModule): HttpModule {
   Object.assign(client.Agent.prototype, { createConnection: net.connect });
   const { METHODS, STATUS_CODES, OutgoingMessage, maxHeaderSize, validateHeaderName, validateHeaderValue } = realHttp;
   return Object.assign(client, {
-    ...{ OutgoingMessage, maxHeaderSize, validateHeaderName, validateHeaderValue },
+    OutgoingMessage,
+    maxHeaderSize,
+    validateHeaderName,
+    validateHeaderValue,
     METHODS: [...METHODS],
     STATUS_CODES: { ...STATUS_CODES },
     IncomingMessage: OwnMessage,

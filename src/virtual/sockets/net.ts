@@ -123,8 +123,13 @@ export function createNet(adapter: Adapter): NetModule {
   const { isIP, isIPv4, isIPv6, BlockList, SocketAddress } = realNet;
   const { getDefaultAutoSelectFamily, getDefaultAutoSelectFamilyAttemptTimeout } = realNet;
   const net = {
-    ...{ isIP, isIPv4, isIPv6, BlockList, SocketAddress },
-    ...{ getDefaultAutoSelectFamily, getDefaultAutoSelectFamilyAttemptTimeout },
+    isIP,
+    isIPv4,
+    isIPv6,
+    BlockList,
+    SocketAddress,
+    getDefaultAutoSelectFamily,
+    getDefaultAutoSelectFamilyAttemptTimeout,
     setDefaultAutoSelectFamily: ignore,
     setDefaultAutoSelectFamilyAttemptTimeout: ignore,
     Socket: OwnSocket,
