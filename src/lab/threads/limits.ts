@@ -1,5 +1,4 @@
 import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
-import { HEAP_MB } from "./task-thread.js";
 
 export interface ThreadLimits {
   /** A thread is replaced after this many tasks, or after a task that leaves `heapMb` on its heap. */
@@ -25,7 +24,7 @@ export interface ThreadLimits {
 const DEFAULTS: ThreadLimits = {
   // A new thread takes a few seconds to warm up, which is under 1% of this many matches of a small game.
   tasks: 5000,
-  heapMb: HEAP_MB / 4,
+  heapMb: 512,
   // This is several times what a project may take to load, because a computer may start many threads at once.
   startMs: 90_000,
   suspectMs: 2000,

@@ -4,8 +4,11 @@ import type { Reply, Task } from "./task.js";
 
 const WORKER = packageFile("dist/lab/worker.js");
 
-/** The heap limit of each thread, so that a rule that fills the memory ends its own thread and not the process. */
-export const HEAP_MB = 2048;
+/**
+ * The heap limit of each thread, so that a rule that fills the memory ends its own thread and not the process. Keep it
+ * under 2,048: from there on V8 lets a heap grow to four times what its last full collection kept, and below to twice.
+ */
+export const HEAP_MB = 2000;
 
 /** Why a thread ended. */
 export type ThreadEnd =
