@@ -17,6 +17,12 @@ export const CAUSES = [
 /** Why a prediction was wrong. docs/failures.md explains each. */
 export type Cause = (typeof CAUSES)[number];
 
+/** The same, with the causes that only a game with its own netcode can have. */
+export const ALL_CAUSES = [...CAUSES, "input-reordered", "wire", "stale-snapshot"] as const;
+
+/** One of them. */
+export type AnyCause = (typeof ALL_CAUSES)[number];
+
 /** One thing that the client could not know, and without which the replay does not match the authority. */
 export interface Reason {
   readonly cause: Cause;

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { createRandom, deriveSeed } from "../../math/random.js";
 import type { UsageError } from "../../node/usage-error.js";
+import { probe } from "../../probe/index.js";
 import { type ExistingConfig, hostsOf } from "../../project/config/existing.js";
 import { hashString } from "../../schema/hash.js";
 import { describeThrown } from "../../simulate/call.js";
@@ -23,6 +24,8 @@ import { Obstacles } from "./obstacles.js";
 import { Participant } from "./participant.js";
 import type { ProgramSites } from "./program-sites.js";
 import type { Runnables } from "./runnables.js";
+import type { Place } from "./step/instrument.js";
+import { StepJournal } from "./step/journal.js";
 
 /** How long the server may take to listen, in simulated time. */
 const LISTEN_LIMIT_MS = 30_000;
@@ -48,6 +51,8 @@ export interface LoadedExisting {
   readonly config: ExistingConfig;
   readonly runnables: Runnables;
   readonly sites: ProgramSites;
+  /** The lines that were instrumented for `existing.step`. */
+  readonly places: readonly Place[];
   /** Told of each event, with the match's time in milliseconds. */
   readonly heartbeat?: ((tick: number) => void) | undefined;
 }
@@ -67,6 +72,9 @@ export class ExistingMatch {
   readonly #faults = new FaultLog();
   readonly #obstacles: Obstacles;
   readonly #probes: Probes;
+  readonly #journal: StepJournal | undefined;
+  /** The second instance of the server, on which calls of the step are replayed. What befalls it, befalls the real one too. */
+  #spare: Machine | undefined;
   /** The true time at which the clients began to join. */
   #startMs = Number.POSITIVE_INFINITY;
   #refusal: UsageError | undefined;
@@ -78,8 +86,10 @@ export class ExistingMatch {
     this.#spec = spec;
     this.#conditions = conditionsOf(spec, game.config);
     this.#world = new World(spec.seed, {
-      crashed: (machine, thrown, how) => this.#crashed(this.#participantOn(machine), thrown, how),
-      blocked: (machine, blocked) => this.#refuse(this.#obstacles.add(this.#participantOn(machine), blocked)),
+      crashed: (machine, thrown, how) =>
+        machine === this.#spare || this.#crashed(this.#participantOn(machine), thrown, how),
+      blocked: (machine, blocked) =>
+        machine === this.#spare || this.#refuse(this.#obstacles.add(this.#participantOn(machine), blocked)),
       heartbeat: (nowMs) => game.heartbeat?.(this.timeOf(nowMs)),
     });
     this.network = new VirtualNetwork(this.#conditions.network, {
@@ -99,6 +109,20 @@ export class ExistingMatch {
         this.#addFault(participant, { site: game.sites.ofStack(String(origin.stack)), ...details }),
       end: () => this.#end(),
     });
+    this.#journal =
+      existing.step &&
+      new StepJournal({
+        step: existing.step,
+        spec,
+        places: game.places,
+        world: this.#world,
+        traffic: this.network.traffic,
+        participants: this.participants,
+        siteOf: (stack) => game.sites.ofStack(stack),
+        timeOf: (trueMs) => this.timeOf(trueMs),
+        fault: (participant, details) => this.#logFault(participant, details),
+        refuse: (error) => this.#refuse(error),
+      });
   }
 
   /** A true time as the match's own: whole milliseconds since the clients began to join. */
@@ -121,6 +145,7 @@ export class ExistingMatch {
     } finally {
       this.#end();
       for (const { machine } of this.participants) machine.halt();
+      this.#spare?.halt();
       release();
       Error.stackTraceLimit = stackTraceLimit;
     }
@@ -135,12 +160,26 @@ export class ExistingMatch {
     const world = this.#world;
     const { server } = this.#game.config.existing;
     this.#start(this.#server, server.env, server.cwd);
+    if (this.#journal !== undefined) this.#startSpare(this.#journal);
     while (!this.#isOver && this.#obstacles.openPorts.length === 0) {
       if (world.nowMs >= LISTEN_LIMIT_MS) this.#refuse(this.#obstacles.neverListened(server.entry, LISTEN_LIMIT_MS));
       await world.run(world.nowMs + LISTEN_POLL_MS);
     }
     await world.run(world.nowMs + SETTLE_MS);
     this.#startMs = world.nowMs;
+    this.#spare?.halt();
+  }
+
+  /** It has the server's name, and so its clocks and chance, but a network of its own. */
+  #startSpare(journal: StepJournal): void {
+    const { root, config, runnables } = this.#game;
+    const { env = {}, cwd = "." } = config.existing.server;
+    const machine = new Machine(this.#world, this.#server.machine.name);
+    this.#spare = machine;
+    const idle = { ...probe, settings: structuredClone(this.#spec.settings) as typeof probe.settings };
+    const program = runnables.on("server", machine, idle, journal.extrasForReplays(machine));
+    const adapter = new VirtualNetwork(this.#conditions.network, this.network.directory).attach(machine);
+    startNode({ adapter, program, env, cwd: resolve(root, cwd), url: "" });
   }
 
   #start(participant: Participant, env: Readonly<Record<string, string>> = {}, cwd = "."): void {
@@ -151,7 +190,12 @@ export class ExistingMatch {
     const url =
       client.url ?? `http://localhost:${ports.find((port) => `${port}` === server.env?.PORT) ?? ports[0] ?? 80}/`;
     const program = (): Runnable =>
-      runnables.on(seat === null ? "server" : "client", participant.machine, this.#probes.probeFor(participant));
+      runnables.on(
+        seat === null ? "server" : "client",
+        participant.machine,
+        this.#probes.probeFor(participant, this.#journal),
+        this.#journal?.extrasFor(participant),
+      );
     const onReload: PlatformSetup["onReload"] = (startAgain) => {
       const reload = this.#world.event(() => {
         if (participant.hasLeft) return;
@@ -204,10 +248,14 @@ export class ExistingMatch {
     if (participant === this.#server) this.#end();
   }
 
-  #addFault({ machine, seat }: Participant, details: Omit<FaultDetails, "tick">): void {
-    if (this.#isOver) return;
+  #addFault(participant: Participant, details: Omit<FaultDetails, "tick">): void {
+    if (!this.#isOver) this.#logFault(participant, { ...details, tick: this.timeOf(participant.machine.nowMs) });
+  }
+
+  #logFault({ machine, seat }: Participant, details: FaultDetails): void {
+    const isRaised = this.#game.config.failOn?.some((kind) => kind === details.kind);
     const where = { machine: machine.name, role: seat === null ? "server" : "client", rule: "program", seat } as const;
-    const key = this.#faults.add({ ...details, tick: this.timeOf(machine.nowMs), where });
+    const key = this.#faults.add({ ...details, ...(isRaised && { severity: "error" }), where });
     if (key === undefined) return;
     const logs = this.participants.map(({ machine: { name, lastLines } }) => ({
       machine: name,
@@ -230,6 +278,7 @@ export class ExistingMatch {
 
   #result(): MatchResult {
     const { traffic } = this.network;
+    const stepNeeds = this.#journal?.close();
     const events = Object.fromEntries(this.#probes.events);
     const seats = this.participants.slice(1).map((client) => client.healthData());
     const playedMs = Math.min(this.timeOf(this.#world.nowMs), Math.round(1000 * this.#spec.seconds));
@@ -239,7 +288,8 @@ export class ExistingMatch {
       digest: hashString(JSON.stringify([events, seats]), traffic.digest),
       events,
       seats,
-      patterns: [],
+      patterns: this.#journal?.patterns.all ?? [],
+      ...(stepNeeds && { stepNeeds }),
       faults: this.#faults.all,
       anomalies: unwatched(),
     };

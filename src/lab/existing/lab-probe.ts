@@ -5,6 +5,7 @@ import { Halt } from "../../virtual/core/machine.js";
 import type { FaultDetails } from "../faults/fault-log.js";
 import { Agreement } from "./agreement.js";
 import type { Participant } from "./participant.js";
+import type { StepJournal } from "./step/journal.js";
 
 /** The most distinct names of events, and of broken invariants, in one match. */
 const MAX_NAMES = 256;
@@ -34,7 +35,7 @@ export class Probes {
     this.#listener = listener;
   }
 
-  probeFor(participant: Participant): Probe {
+  probeFor(participant: Participant, journal?: StepJournal): Probe {
     const { seat, profile, health, machine } = participant;
     /** What a machine's promises still do after it has halted never happened. */
     const whileRunning =
@@ -48,10 +49,14 @@ export class Probes {
       profile,
       settings: structuredClone(this.#settings) as Probe["settings"],
       input: (value) => {
+        if (seat !== null && journal !== undefined) return journal.mark(seat, value);
         if (seat !== null) health.inputs.sent++;
         return value;
       },
-      emit: whileRunning((name) => this.#emit(requireName("emit", name))),
+      emit: whileRunning((name) => {
+        this.#emit(requireName("emit", name));
+        if (seat === null) journal?.emitted(name);
+      }),
       invariant: whileRunning((name, holds) => {
         if (typeof holds === "function")
           throw new TypeError(

@@ -16,19 +16,19 @@ const CAUSE =
 export async function playTwice(newMatch: () => ExistingMatch, sites: ProgramSites): Promise<MatchResult> {
   const first = newMatch();
   const digests: number[] = [];
-  first.network.traffic.onSend = () => digests.push(first.network.traffic.digest);
+  first.network.traffic.onSend.push(() => digests.push(first.network.traffic.digest));
   const result = await first.play();
 
   const second = newMatch();
   let sent = 0;
   let parting: UsageError | undefined;
-  second.network.traffic.onSend = ({ from, sentAtMs }) => {
+  second.network.traffic.onSend.push(({ from, sentAtMs }) => {
     if (parting !== undefined || digests[sent++] === second.network.traffic.digest) return;
     const time = `${second.timeOf(sentAtMs) / 1000} s`;
     const message = `One seed gave different packets in two plays, first from ${from.name} at ${time}. ${CAUSE}`;
     const site = sites.ofStack(String(errorWithStack(message).stack));
     parting = site === null ? new UsageError(message) : errorAt(site, message);
-  };
+  });
   const again = await second.play(true);
   if (parting !== undefined) throw parting;
   const outcomeOf = ({ digest, faults }: MatchResult): string => `${digest} ${faults.map(({ key }) => key)}`;

@@ -14,6 +14,7 @@ import { playTwice } from "./play-twice.js";
 import { ProgramSites } from "./program-sites.js";
 import { recordExisting } from "./recording.js";
 import { Runnables } from "./runnables.js";
+import { Places } from "./step/instrument.js";
 
 export interface ExistingOptions {
   /** Told of each event, with the match's time in milliseconds. */
@@ -37,10 +38,14 @@ export class PlayableExisting implements Playable {
     const stop = (loop: EndlessLoop): void => this.#playing?.stopLoop(loop);
     const guards =
       guardMs === undefined ? [] : [new ChainGuard(guardMs, stop), new LoopGuard(guardMs, EXISTING_LOOP_FACTOR, stop)];
-    const prepare = (program: ProgramCode): ProgramCode => ({
-      ...program,
-      code: guards.reduce((guarded, guard) => guard.insertInto(guarded, new Sites(program)), program.code),
-    });
+    const places = new Places();
+    const prepare = (program: ProgramCode): ProgramCode => {
+      const sites = new Sites(program);
+      const followed = config.existing.step
+        ? places.insertInto(program.code, sites, program === programs.server)
+        : program.code;
+      return { ...program, code: guards.reduce((guarded, guard) => guard.insertInto(guarded, sites), followed) };
+    };
     const { server, client, workers } = programs;
     const prepared = { server: prepare(server), client: prepare(client), workers: workers.map(prepare) };
     this.minPlayers = config.existing.seats.min;
@@ -50,6 +55,7 @@ export class PlayableExisting implements Playable {
       config,
       runnables: new Runnables(code.root, prepared, Object.assign({}, ...guards.map(({ hooks }) => hooks))),
       sites: new ProgramSites(programs),
+      places: places.all,
       heartbeat: (tick) => {
         for (const guard of guards) guard.reset();
         heartbeat?.(tick);

@@ -7,9 +7,15 @@ import type { Hooks } from "../../project/factory.js";
 import type { ProgramCode, Programs } from "../../project/program-code.js";
 import { HOST } from "../../project/virtual-modules.js";
 import type { Machine } from "../../virtual/core/machine.js";
-import type { Runnable } from "../../virtual/program/platform.js";
+import type { Environment, Runnable } from "../../virtual/program/platform.js";
 import { ProgramScript } from "../../virtual/program/script.js";
 import { ProgramHost, ProjectFiles } from "./program-host.js";
+
+/** What one machine adds to a program. `prepare` may change the globals before it runs. */
+export interface Extras {
+  readonly hooks: Hooks;
+  prepare(environment: Environment): void;
+}
 
 /** An existing game's programs, each compiled once for all the machines that run it. */
 export class Runnables {
@@ -26,24 +32,25 @@ export class Runnables {
   }
 
   /** The server's or the client's program, for one machine. */
-  on(side: "server" | "client", machine: Machine, probe: Probe): Runnable {
-    return this.#runnable(this.#programs[side], machine, probe);
+  on(side: "server" | "client", machine: Machine, probe: Probe, extras?: Extras): Runnable {
+    return this.#runnable(this.#programs[side], machine, probe, extras);
   }
 
-  #runnable(program: ProgramCode, machine: Machine, probe: Probe): Runnable {
+  #runnable(program: ProgramCode, machine: Machine, probe: Probe, extras?: Extras): Runnable {
     const file = resolve(this.#files.root, program.file);
-    const setup = { files: this.#files, entry: file, machine, probe, hooks: this.#hooks };
+    const setup = { files: this.#files, entry: file, machine, probe, hooks: { ...this.#hooks, ...extras?.hooks } };
     let host: ProgramHost | undefined;
     return {
       file,
       run: (environment) => {
+        extras?.prepare(environment);
         host = new ProgramHost(setup, environment);
         return this.#scriptOf(program).run(environment.global, host, host.require);
       },
       require: (environment, name, from) => (host ?? new ProgramHost(setup, environment)).load(name, from),
       worker: (url) => {
         const worker = this.#workerAt(url);
-        return worker && this.#runnable(worker, machine, probe);
+        return worker && this.#runnable(worker, machine, probe, extras);
       },
     };
   }

@@ -107,6 +107,12 @@ function segmentOf(key: unknown): string {
   return /^[A-Za-z_$][\w$]*$/.test(key) ? key : `[${JSON.stringify(key)}]`;
 }
 
+/** Such as `players[1].x`. */
+export function pathOf(keys: readonly unknown[]): string {
+  return keys.reduceRight<Mismatch>((found, key) => within(segmentOf(key), found), { path: "", first: 0, second: 0 })
+    .path;
+}
+
 function within(segment: string, found: Mismatch): Mismatch {
   const separator = found.path === "" || found.path.startsWith("[") ? "" : ".";
   return { ...found, path: `${segment}${separator}${found.path}` };

@@ -1,4 +1,4 @@
-import type { FindingKind } from "../results/check-report.js";
+import type { FindingKind, StepNeed } from "../results/check-report.js";
 
 /** How to fix each kind of fault, in one sentence. */
 export const FIXES: Readonly<Record<FindingKind, string>> = {
@@ -18,6 +18,10 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   hung: "Give the loop a bound that holds for every state.",
   unexplained: "Make move depend on nothing but its arguments.",
   desync: "Make every rule depend on nothing but its arguments, and write only what it may.",
+  "input-reordered": "Number the inputs, and have the server step only one that is above the last that it stepped.",
+  "input-dropped": "Keep the inputs of a burst, and work them off with a few more steps in each tick.",
+  "stale-snapshot": "Number the snapshots, and ignore one that is not above the last that was applied.",
+  "standing-delay": "Step more than one input in a tick while the queue is longer than usual.",
 };
 
 /** For a match of an existing game that stopped the thread which played it, so that no line is known. */
@@ -28,3 +32,17 @@ export const LOST_WORKER_FIX =
 export const NO_TRAFFIC_CAUSES =
   "The likely causes: the client's entry never connects, or waits for a click or an asset first; " +
   "its network library is in existing.stub; or the match is too short, or the network too bad, for a connection.";
+
+const UNCALLED = "Check that existing.step.module is the file that this side imports, and not its source or a copy.";
+
+/** What to do where a diagnosis from `existing.step` lacks something. */
+export const STEP_FIXES: Readonly<Record<StepNeed, string>> = {
+  server: `The server never called the step. ${UNCALLED}`,
+  client: `No client called the step. ${UNCALLED} If clients do not predict, remove existing.step.`,
+  "server-input":
+    "The stamps of probe.input did not reach the server's step. Send what probe.input returns as JSON, and give the step " +
+    "the parsed object or a spread of it, not chosen fields. For a binary wire, set existing.step.identify.",
+  "client-input":
+    "No client gave the step a marked input. Pass each input through probe.input, as an object, and predict with what it " +
+    "returns. If the input is not the step's second argument, set existing.step.input.",
+};

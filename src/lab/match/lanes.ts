@@ -1,9 +1,12 @@
 // The payload of a recording's LANE chunk: deflated JSON. docs/recordings.md describes it.
 import { deflateSync, inflateSync } from "node:zlib";
 import * as v from "valibot";
+import { CAUSES } from "../../explain/explanation.js";
 import type { InspectedCorrection, LoggedPacket } from "../results/inspection.js";
 import type { Patch } from "../results/patch.js";
-import { cause, number } from "../results/shapes.js";
+import { number } from "../results/shapes.js";
+
+const cause = v.picklist(CAUSES);
 
 const LANES_FORMAT = 1;
 /** This is enough for the most that a `LaneLog` keeps. */

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CAUSES, type Cause } from "../../explain/explanation.js";
+import { ALL_CAUSES, type AnyCause, CAUSES, type Cause } from "../../explain/explanation.js";
 import type { SummaryFigures } from "../../metrics/summary.js";
 import { ANOMALIES, type Anomalies } from "./anomalies.js";
 import { all, cause, counts, flag, maybe, maybeText, number, numbers, PLACE, text, texts } from "./shapes.js";
@@ -25,6 +25,10 @@ export const FINDING_KINDS = [
   "hung",
   "unexplained",
   "desync",
+  "input-reordered",
+  "input-dropped",
+  "stale-snapshot",
+  "standing-delay",
 ] as const;
 
 /** One of them. */
@@ -38,6 +42,16 @@ export type LiveMode = (typeof LIVE_MODES)[number];
 
 /** The `mode` of a cell or a recording whose game has its own netcode. */
 export const EXISTING_MODE = "existing";
+
+/** What a diagnosis from `existing.step` needs. A cell that lacks one in all its matches has this entry in its `mustHappen`. */
+export const STEP_NEEDS = {
+  server: "a call of the step on the server",
+  client: "a call of the step on a client",
+  "server-input": "a marked input at the server's step",
+  "client-input": "a marked input at a client's step",
+} as const;
+
+export type StepNeed = keyof typeof STEP_NEEDS;
 
 /** The last lines that one machine of an existing game printed. `atMs` counts from the start of the match. */
 export interface MachineLog {
@@ -109,14 +123,15 @@ const INPUTS = v.object(all(INPUT_COUNTS, maybe));
 export interface CorrectionCounts {
   total: number | null;
   abnormal: number | null;
-  byCause: Record<Cause, number | null>;
+  /** The causes that only an existing game can have are there if it had them. */
+  byCause: Record<Cause, number | null> & Partial<Record<AnyCause, number | null>>;
 }
 
 /** Corrections that share their causes, fields and evidence. */
 export interface CorrectionPattern {
   /** The earliest of `causes`. */
-  cause: Cause;
-  causes: Cause[];
+  cause: AnyCause;
+  causes: AnyCause[];
   count: number;
   /** The player's fields that were mispredicted. */
   fields: string[];
@@ -129,6 +144,8 @@ export interface CorrectionPattern {
     read?: string[];
     /** The fields of another player's input that were guessed wrong. Only for `remote-input`. */
     guessed?: string[];
+    /** The lines of the server's writes, as `file:line`. Only for `authority` in an existing game. */
+    sites?: string[];
   };
   /** The first of them. `explanation` reads like "action: predicted slash, was massive; step set … (parry)". */
   example: { seed: number; tick: number; seat: number; network: string; mode: string; explanation: string };
@@ -139,7 +156,7 @@ export const PATTERN = v.object({
   causes: v.array(cause),
   count: number,
   fields: texts,
-  evidence: v.object({ wrote: texts, events: texts, read: v.optional(texts), guessed: v.optional(texts) }),
+  evidence: v.object({ wrote: texts, events: texts, ...all(["read", "guessed", "sites"], v.optional(texts)) }),
   example: v.object({ ...PLACE, network: text, explanation: text }),
 });
 
@@ -148,6 +165,8 @@ export interface NetcodeHealth {
   rttMs: SummaryFigures;
   /** Only under `--live browser`: the round trip that WebRTC measures, beneath the imposed network. */
   transportRttMs?: SummaryFigures | undefined;
+  /** Only for an existing game with a `step`: from an input's arrival to the server's step. */
+  queueWaitMs?: SummaryFigures | undefined;
   /** Ticks on which the server had no input of this seat to apply. */
   missedTicks: number | null;
   missedTickPct: number | null;
@@ -167,11 +186,14 @@ export interface NetcodeHealth {
 }
 
 const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
-const CORRECTIONS = { ...all(["total", "abnormal"], maybe), byCause: v.object(all(CAUSES, maybe)) };
+const CORRECTIONS = {
+  ...all(["total", "abnormal"], maybe),
+  byCause: v.object({ ...all(ALL_CAUSES, v.optional(maybe)), ...all(CAUSES, maybe) }),
+};
 const HEALTH = v.object({
   ...all(["rttMs", "tickSkewMs", "inputDelayMs", "rollbackTicks"], SUMMARY),
   ...all(["missedTickPct", "correctionsPerMin", "heldInputs"], maybe),
-  transportRttMs: v.optional(SUMMARY),
+  ...all(["transportRttMs", "queueWaitMs"], v.optional(SUMMARY)),
   missedTicks: maybe,
   corrections: v.object({ ...CORRECTIONS, ...all(["smoothed", "snapped"], maybe), size: SUMMARY }),
   inputs: INPUTS,

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { MatchMetrics } from "../../metrics/collector.js";
 import { MATCH_ANOMALIES, type MatchAnomalies, unwatched } from "./anomalies.js";
-import { CLOSE_UP, type CloseUp, type CorrectionPattern, PATTERN } from "./check-report.js";
+import { CLOSE_UP, type CloseUp, type CorrectionPattern, PATTERN, STEP_NEEDS, type StepNeed } from "./check-report.js";
 import { type Fault, restoreFault, STORED_FAULT } from "./fault.js";
 import { SEAT_HEALTH_DATA, type SeatHealthData } from "./seat-health.js";
 import { counts, maybe, maybeText, number, numbers, pair, text, texts } from "./shapes.js";
@@ -47,6 +47,8 @@ export interface MatchResult {
   readonly measurement?: Measurement;
   /** Only from a match whose spec asks for it. */
   readonly closeUp?: CloseUp;
+  /** Only from an existing game with a `step`: what the match lacked for a diagnosis. */
+  readonly stepNeeds?: readonly StepNeed[];
 }
 
 const RESULT = v.object({
@@ -59,6 +61,7 @@ const RESULT = v.object({
   bystanders: v.optional(BYSTANDERS),
   measurement: v.optional(MEASUREMENT),
   closeUp: v.optional(CLOSE_UP),
+  stepNeeds: v.optional(v.array(v.picklist(Object.keys(STEP_NEEDS)))),
 });
 
 /** What one record of a campaign holds. */

@@ -12,7 +12,7 @@ const paths = (changes: readonly { path: string }[]): string[] =>
   distinct(changes.map(({ path }) => generalPath(path)));
 
 function keyOf({ causes, fields, evidence }: Omit<CorrectionPattern, "example" | "count">): string {
-  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}|${evidence.guessed}`;
+  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}|${evidence.guessed}|${evidence.sites}`;
 }
 
 /** Corrections, counted by what they have in common. The example of each is the first that was added. */
@@ -36,14 +36,14 @@ export class Patterns {
       ...(guessed.length > 0 && { guessed }),
     };
     const shape = { cause, causes: [...causes], fields: paths(changes), evidence };
+    this.count(shape, () => ({ seed, tick, seat, network, mode, explanation: describeExplanation(explanation) }));
+  }
+
+  /** Counts one correction. `example` is called only for the first of its pattern. */
+  count(shape: Omit<CorrectionPattern, "example" | "count">, example: () => CorrectionPattern["example"]): void {
     const known = this.#byKey.get(keyOf(shape));
     if (known !== undefined) known.count++;
-    else
-      this.merge({
-        ...shape,
-        count: 1,
-        example: { seed, tick, seat, network, mode, explanation: describeExplanation(explanation) },
-      });
+    else this.merge({ ...shape, count: 1, example: example() });
   }
 
   merge(pattern: CorrectionPattern): void {

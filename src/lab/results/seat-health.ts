@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CAUSES, type Cause } from "../../explain/explanation.js";
+import { ALL_CAUSES, type AnyCause, CAUSES, type Cause } from "../../explain/explanation.js";
 import { Summary, type SummaryData } from "../../metrics/summary.js";
 import {
   type CorrectionCounts,
@@ -15,14 +15,17 @@ export const MEASURES = ["ledger", "corrections"] as const;
 
 export type Measure = (typeof MEASURES)[number];
 
+type CauseCounts = Record<Cause, number> & Partial<Record<AnyCause, number>>;
+
 /** One seat's figures from any number of matches, as plain data. */
 export interface SeatHealthData {
   readonly counts: SeatHealth["counts"];
   readonly inputs: InputTotals;
-  readonly byCause: Record<Cause, number>;
+  readonly byCause: CauseCounts;
   readonly summaries: Record<keyof SeatHealth["summaries"], SummaryData>;
   /** What a match of an existing game measured, beyond round trips and bytes. */
   readonly measured?: readonly Measure[];
+  readonly queueWaitMs?: SummaryData;
 }
 
 export function noInputs(): InputTotals {
@@ -44,17 +47,23 @@ function unknown<Key extends string>(keys: readonly Key[]): Record<Key, null> {
 
 /** The inputs and corrections of some seats together. A sum is null if none of them measured it. */
 export function totalsOf(seats: readonly NetcodeHealth[]): { inputs: InputFigures; corrections: CorrectionCounts } {
-  const sums = <Key extends string>(keys: readonly Key[], of: (seat: NetcodeHealth) => Record<Key, number | null>) => {
+  const sums = <Key extends string>(
+    keys: readonly Key[],
+    of: (seat: NetcodeHealth) => Partial<Record<Key, number | null>>,
+  ) => {
     const result: Record<Key, number | null> = unknown(keys);
     for (const counts of seats.map(of))
-      for (const key of keys) if (counts[key] !== null) result[key] = (result[key] ?? 0) + counts[key];
+      for (const key of keys) if (typeof counts[key] === "number") result[key] = (result[key] ?? 0) + counts[key];
     return result;
   };
+  const causes = ALL_CAUSES.filter(
+    (cause, index) => index < CAUSES.length || seats.some(({ corrections }) => cause in corrections.byCause),
+  );
   return {
     inputs: sums(INPUT_COUNTS, ({ inputs }) => inputs),
     corrections: {
       ...sums(["total", "abnormal"], ({ corrections }) => corrections),
-      byCause: sums(CAUSES, ({ corrections }) => corrections.byCause),
+      byCause: sums(causes, ({ corrections }) => corrections.byCause),
     },
   };
 }
@@ -79,7 +88,9 @@ export class SeatHealth {
   /** What a match of an existing game adds here is reported. The rest of `MEASURES` is null. */
   readonly measured = new Set<Measure>();
   readonly inputs = noInputs();
-  readonly byCause = noCauses();
+  readonly byCause: CauseCounts = noCauses();
+  /** Only the ledger of an existing game has it. */
+  readonly queueWaitMs = new Summary();
   readonly summaries = {
     rttMs: new Summary(),
     tickSkewMs: new Summary(),
@@ -92,14 +103,16 @@ export class SeatHealth {
     const entries = Object.entries(this.summaries).map(([name, summary]) => [name, summary.toData()]);
     const summaries = Object.fromEntries(entries) as SeatHealthData["summaries"];
     const { counts, inputs, byCause, measured } = this;
-    return { counts, inputs, byCause, summaries, ...(measured.size > 0 && { measured: [...measured] }) };
+    const more = measured.size > 0 && { measured: [...measured], queueWaitMs: this.queueWaitMs.toData() };
+    return { counts, inputs, byCause, summaries, ...more };
   }
 
   merge(data: SeatHealthData): void {
     for (const measure of data.measured ?? []) this.measured.add(measure);
     addCounts(this.counts, data.counts);
     addCounts(this.inputs, data.inputs);
-    addCounts(this.byCause, data.byCause);
+    addCounts<Cause>(this.byCause, data.byCause);
+    if (data.queueWaitMs !== undefined) this.queueWaitMs.merge(data.queueWaitMs);
     for (const [name, summary] of Object.entries(this.summaries))
       summary.merge(data.summaries[name as keyof typeof data.summaries]);
   }
@@ -112,14 +125,16 @@ export class SeatHealth {
     const seatedSec = counts.seatedTicks / tickRate;
     return {
       rttMs: summaries.rttMs.figures(),
+      ...(this.measured.has("ledger") && { queueWaitMs: this.queueWaitMs.figures() }),
       missedTicks: ifMeasured("ledger", counts.missedTicks),
       missedTickPct: ifMeasured("ledger", ratio(100 * counts.missedTicks, counts.ticks)),
       correctionsPerMin: ifMeasured("corrections", ratio(60 * counts.corrections, seatedSec)),
       corrections: {
         total: ifMeasured("corrections", counts.corrections),
         abnormal: ifMeasured("corrections", counts.abnormal),
-        smoothed: ifMeasured("corrections", counts.corrections - counts.snapped),
-        snapped: ifMeasured("corrections", counts.snapped),
+        // An existing game smooths in its own way.
+        smoothed: given.includes("corrections") ? counts.corrections - counts.snapped : null,
+        snapped: given.includes("corrections") ? counts.snapped : null,
         byCause: has("corrections") ? this.byCause : unknownCauses(),
         size: summaries.size.figures(),
       },
@@ -141,6 +156,7 @@ export const SEAT_HEALTH_DATA = v.object({
   counts: v.strictObject(numbers(...Object.keys(blank.counts))),
   inputs: v.object(numbers(...INPUT_COUNTS)),
   measured: v.optional(v.array(v.picklist(MEASURES))),
+  queueWaitMs: v.optional(SUMMARY_DATA),
   byCause: v.record(cause, number),
   summaries: v.object(all(Object.keys(blank.summaries), SUMMARY_DATA)),
 });

@@ -3,7 +3,7 @@ import type { Mode } from "../../game/types.js";
 import { Findings } from "../faults/findings.js";
 import type { Plan } from "../plan/options.js";
 import { AnomalyTally } from "../results/anomalies.js";
-import { type Cell, EXISTING_MODE } from "../results/check-report.js";
+import { type Cell, EXISTING_MODE, STEP_NEEDS, type StepNeed } from "../results/check-report.js";
 import type { TalliedGame } from "../results/description.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -28,6 +28,8 @@ export class CellTally {
   readonly seats: readonly SeatHealth[];
   isolation: Cell["isolation"] = null;
   #closeUp: Cell["closeUp"] = null;
+  /** What every match so far has lacked. */
+  #stepNeeds: readonly StepNeed[] | undefined;
   readonly #anomalies = new AnomalyTally();
   readonly #plan: Plan;
   readonly #config: TalliedGame;
@@ -52,7 +54,7 @@ export class CellTally {
   }
 
   add(
-    { ticks, events, seats, anomalies, patterns, faults, digest, closeUp }: MatchResult,
+    { ticks, events, seats, anomalies, patterns, faults, digest, closeUp, stepNeeds }: MatchResult,
     spec: MatchSpec,
     index = this.matches,
   ): void {
@@ -61,6 +63,8 @@ export class CellTally {
     for (const pattern of patterns) this.patterns.merge(pattern);
     this.#anomalies.add(anomalies, spec.seed);
     this.#closeUp ??= closeUp ?? null;
+    if (stepNeeds !== undefined)
+      this.#stepNeeds = (this.#stepNeeds ?? stepNeeds).filter((need) => stepNeeds.includes(need));
     this.matches++;
     this.ticks += ticks;
     addCounts(this.#events, events);
@@ -80,6 +84,12 @@ export class CellTally {
         met: matchesPct === null ? matches > 0 : 100 * matches >= matchesPct * this.matches,
       };
     });
+    // A side that makes no call has no marked input either.
+    const lacksCalls = this.#stepNeeds?.some((need) => need === "server" || need === "client");
+    for (const need of this.ticks === 0 ? [] : (this.#stepNeeds ?? [])) {
+      if (!lacksCalls || !need.endsWith("input"))
+        mustHappen.push({ event: STEP_NEEDS[need], matches: 0, matchesPct: null, met: false });
+    }
     if (this.ticks === 0)
       mustHappen.unshift({ event: existing ? TRAFFIC : MATCH_STARTS, matches: 0, matchesPct: null, met: false });
     return {

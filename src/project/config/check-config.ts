@@ -9,7 +9,7 @@ import { checkNetwork, NETWORKS } from "../../transport/simulated/network.js";
 import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
 import type { AnyConfig, LoadedConfig } from "./config.js";
 import { checkDetectors } from "./detectors.js";
-import { checkExisting, EXISTING, type ExistingConfig, refuseUnknownExistingKeys } from "./existing.js";
+import { checkExisting, EXISTING, type ExistingConfig, refuseUnknownExistingKeys, WARNINGS } from "./existing.js";
 
 const A_SHARE = "a number above 0, up to 100";
 const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
@@ -64,6 +64,7 @@ const EXISTING_KEYS = {
   settings: KEYS.settings,
   mustHappen: KEYS.mustHappen,
   networks: KEYS.networks,
+  failOn: v.optional(v.array(v.picklist(WARNINGS, `one of ${WARNINGS.join(", ")}`), "a list of kinds of warning")),
 } satisfies Record<keyof ExistingConfig, v.GenericSchema>;
 
 /** Limits the networks, because each adds a row to the report and matches to every check. */
@@ -79,7 +80,11 @@ export function checkConfig(config: unknown): asserts config is AnyConfig {
   if (config === undefined) throw new UsageError(`There is no default export. Add: ${EXAMPLE}`);
   if (isGame(config)) throw new UsageError(`The default export is a game, not a config. Write: ${EXAMPLE}`);
   if (!isRecord(config)) throw new UsageError(`The default export is ${show(config)}. Write: ${EXAMPLE}`);
-  refuseUnknownKeys(config, ["existing", ...Object.keys(KEYS)], "The config has no key");
+  refuseUnknownKeys(
+    config,
+    ["existing", ...(config.existing ? ["failOn"] : []), ...Object.keys(KEYS)],
+    "The config has no key",
+  );
   for (const entry of Array.isArray(config.mustHappen) ? config.mustHappen : []) {
     if (isRecord(entry)) refuseUnknownKeys(entry, Object.keys(share.entries), "An entry of mustHappen has no key");
   }

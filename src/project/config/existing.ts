@@ -39,7 +39,36 @@ export interface ExistingGame {
   readonly include?: readonly string[];
   /** Constants that the game's bundler would put in, each as source text: `{ __DEV__: "false" }`. */
   readonly define?: Readonly<Record<string, string>>;
+  /** The function with which both sides apply one input to one player. It gives the ledger and the causes of corrections. */
+  readonly step?: ExistingStep;
 }
+
+/** Where a game's shared step function is, and how it is called. */
+export interface ExistingStep {
+  /** The file that defines it. */
+  readonly module: string;
+  /** Its name, `"default"`, or `"Class.method"`. */
+  readonly export: string;
+  /** Which argument is the player's state, or `"this"`. Default: 0. */
+  readonly state?: number | "this";
+  /** Which argument is the input. Default: 1, or 0 where the state is `this`. */
+  readonly input?: number;
+  /** For a binary wire: says whose input a call is for, and which. */
+  identify?(call: StepCall): { readonly seat: number; readonly input: number | string } | null;
+}
+
+/** A call of the step. `seat` is that of the machine which makes it, and null on the server. */
+export interface StepCall {
+  readonly state: unknown;
+  readonly input: unknown;
+  readonly args: readonly unknown[];
+  readonly seat: number | null;
+}
+
+export type Identify = NonNullable<ExistingStep["identify"]>;
+
+/** The kinds of warning that an existing game can have. */
+export const WARNINGS = ["input-dropped", "stale-snapshot", "standing-delay", "engine-math"] as const;
 
 /** A game that already exists, and how to exercise it. */
 export interface ExistingConfig {
@@ -52,6 +81,8 @@ export interface ExistingConfig {
   readonly mustHappen?: readonly (string | { readonly event: string; readonly matchesPct: number })[];
   /** Networks of your own, by the name that `--network` takes. */
   readonly networks?: Readonly<Record<string, Network>>;
+  /** Kinds of warning that are to fail a run. */
+  readonly failOn?: readonly (typeof WARNINGS)[number][];
 }
 
 /** An existing game has no ticks that the lab knows of, so its times are counted in milliseconds. */
@@ -59,6 +90,7 @@ export const EXISTING_TICK_RATE = 1000;
 
 const MAX_PORT = 65_535;
 const A_PORT = `a port from 1 to ${MAX_PORT}`;
+const AN_INDEX = "the index of an argument, from 0";
 const SOME_SEATS = `a whole number from 1 to ${MAX_SEATS}`;
 
 const filled = (what: string): v.GenericSchema<string> => v.pipe(v.string(what), v.nonEmpty(what));
@@ -70,6 +102,7 @@ const recordOf = (value: v.GenericSchema, key: v.GenericSchema<string> = v.strin
 
 const entry = filled("the path of a file");
 const env = recordOf(v.string('a string, such as "9000"'));
+const index = v.pipe(v.number(AN_INDEX), v.integer(AN_INDEX), v.minValue(0, AN_INDEX));
 const PARTS = {
   seats: v.object({ min: whole(MAX_SEATS, SOME_SEATS), max: whole(MAX_SEATS, SOME_SEATS) }, "{ min, max }"),
   server: v.object({ entry, env, cwd: v.optional(filled("the path of a folder")) }, '{ entry: "server.js" }'),
@@ -84,6 +117,19 @@ const PARTS = {
     },
     '{ entry: "bot.js" }',
   ),
+  step: v.object(
+    {
+      module: entry,
+      export: v.pipe(
+        v.string("a name"),
+        v.regex(/^[\w$]+(?:\.[\w$]+)?$/, 'a name, such as "advance" or "Player.move"'),
+      ),
+      state: v.optional(v.union([v.literal("this"), index], `"this" or ${AN_INDEX}`)),
+      input: v.optional(index),
+      identify: v.optional(v.function("a function: ({ state, input, args, seat }) => ({ seat, input })")),
+    },
+    '{ module: "src/player.ts", export: "advance" }',
+  ),
 };
 
 /** The shape of a config's `existing`. Each message completes "must be". */
@@ -91,6 +137,7 @@ export const EXISTING = v.object(
   {
     name: filled("a name"),
     ...PARTS,
+    step: v.optional(PARTS.step),
     hosts: v.optional(
       v.array(v.pipe(v.string("a name"), v.regex(/^[\w.-]+$/, "a host name, with no scheme or port")), "a list"),
     ),
@@ -119,7 +166,11 @@ export function refuseUnknownExistingKeys(existing: unknown): void {
 }
 
 /** Checks what the shapes cannot. */
-export function checkExisting({ existing: { seats, ports = {} }, settings }: ExistingConfig): void {
+export function checkExisting({ existing: { seats, ports = {}, step }, settings }: ExistingConfig): void {
+  if (step?.state === "this" && !step.export.includes("."))
+    throw new UsageError('existing.step.state is "this", so its export must be a method, such as "Player.move".');
+  if (step !== undefined && (step.state ?? 0) === (step.input ?? 1))
+    throw new UsageError("existing.step has the same argument as its state and its input. Set state and input apart.");
   if (seats.min > seats.max) throw new UsageError(`existing.seats.min is ${seats.min}. It must be at most max.`);
   for (const port of Object.keys(ports)) {
     if (!/^[1-9]\d*$/.test(port) || Number(port) > MAX_PORT)

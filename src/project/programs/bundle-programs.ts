@@ -17,6 +17,7 @@ import { CLASSIC } from "./page-scripts.js";
 import { programAssets } from "./program-assets.js";
 import { type Inclusion, programModules } from "./program-modules.js";
 import { inSource, programSources, SYNTAX_TARGET } from "./program-sources.js";
+import { stepFileOf } from "./step-module.js";
 import type { Target } from "./target.js";
 import { modeOf, viteEnvOf } from "./vite-env.js";
 
@@ -54,6 +55,7 @@ export async function bundlePrograms(root: string, game: ExistingGame): Promise<
   const serverEntry = entryOf(root, "server", game.server.entry);
   const clientEntry = entryOf(root, "client", game.client.entry);
   checkCwd(root, game.server.cwd);
+  const stepFile = game.step && stepFileOf(root, game.step);
   await checkDefines(game.define);
   const packages = new Packages();
   const workerFiles = new Set<string>();
@@ -62,6 +64,7 @@ export async function bundlePrograms(root: string, game: ExistingGame): Promise<
       root,
       game,
       entry,
+      stepFile,
       isPage,
       texts: new Map(),
       maps: new Map(),

@@ -133,7 +133,8 @@ function stringOf(node: AnyNode | null | undefined): string | undefined {
   return node.quasis[0]?.value.cooked ?? undefined;
 }
 
-function parsed(text: string): AnyNode | undefined {
+/** Undefined for text with a mistake. */
+export function parsed(text: string): AnyNode | undefined {
   try {
     return parse(text, EITHER_KIND);
   } catch {

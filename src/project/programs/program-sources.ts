@@ -4,11 +4,13 @@ import { type BuildFailure, type Message, type Plugin, type TransformOptions, tr
 import { createFilesMatcher, getTsconfig, parseTsconfig, type TsConfigJson } from "get-tsconfig";
 import MagicString from "magic-string";
 import { UsageError } from "../../node/usage-error.js";
+import type { ExistingStep } from "../config/existing.js";
 import { referencedFrom } from "../referenced-aliases.js";
 import { isInstalled, LOADERS, nameOf, readText, USES_META } from "../source-files.js";
 import { HOST, META } from "../virtual-modules.js";
 import { editModule } from "./module-edits.js";
 import { CLASSIC, editClassic, PAGE_FILE, pageSource } from "./page-scripts.js";
+import { editStepModule } from "./step-module.js";
 import type { Target } from "./target.js";
 
 /** The syntax that the programs are compiled to. */
@@ -57,6 +59,7 @@ export function programSources(target: Target): Plugin {
           const edited = new MagicString(code);
           editModule(edited, path, target);
           if (isClassic) editClassic(edited);
+          if (path === target.stepFile) editStepModule(edited, target.game.step as ExistingStep, isClassic);
           if (edited.hasChanged() || USES_META.test(code)) {
             const strict = target.strict.has(path) ? '"use strict";' : "";
             edited.prepend(`${strict}const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`);

@@ -7,6 +7,8 @@ export interface Target {
   readonly root: string;
   readonly game: ExistingGame;
   readonly entry: string;
+  /** The module of `existing.step`. */
+  readonly stepFile: string | undefined;
   /** Whether it runs in a browser, as a page or a Worker. */
   readonly isPage: boolean;
   /** The project's own code files, as their authors wrote them. */

@@ -1,10 +1,10 @@
-import { CAUSES, type Cause } from "../../explain/explanation.js";
+import { ALL_CAUSES, type AnyCause } from "../../explain/explanation.js";
 import type { CorrectionCounts, Report } from "../../lab/results/check-report.js";
 import { tellingPatterns } from "../../lab/results/telling-patterns.js";
 import { counted, figure } from "../../text/figures.js";
 import type { Screen } from "./screen.js";
 
-export const CAUSE_SENTENCES: Readonly<Record<Cause, string>> = {
+export const CAUSE_SENTENCES: Readonly<Record<AnyCause, string>> = {
   authority: "The server's step changed the player.",
   "stale-view": "move read a value that had since changed.",
   "remote-input": "Another player's input was guessed wrongly.",
@@ -14,12 +14,15 @@ export const CAUSE_SENTENCES: Readonly<Record<Cause, string>> = {
   "input-filled": "The idle input stood in for a missing one.",
   roster: "A player joined or left.",
   resync: "The client started again from a fresh state.",
+  "input-reordered": "The server stepped inputs out of order, or twice.",
+  wire: "A value was rounded or left out on its way.",
+  "stale-snapshot": "The client applied an older snapshot after a newer one.",
   unexplained: "No replay reproduces these: a bug.",
 };
 
 /** The causes that any correction had, each with its count, the most frequent first. */
-export function causesOf({ byCause }: Pick<CorrectionCounts, "byCause">): { cause: Cause; count: number }[] {
-  return CAUSES.map((cause) => ({ cause, count: byCause[cause] ?? 0 }))
+export function causesOf({ byCause }: Pick<CorrectionCounts, "byCause">): { cause: AnyCause; count: number }[] {
+  return ALL_CAUSES.map((cause) => ({ cause, count: byCause[cause] ?? 0 }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
 }

@@ -1,5 +1,13 @@
-import { NO_TRAFFIC_CAUSES } from "../../lab/faults/fixes.js";
-import { type Cell, EXISTING_MODE, type Finding, hadNoTraffic, isOfExisting } from "../../lab/results/check-report.js";
+import { NO_TRAFFIC_CAUSES, STEP_FIXES } from "../../lab/faults/fixes.js";
+import {
+  type Cell,
+  EXISTING_MODE,
+  type Finding,
+  hadNoTraffic,
+  isOfExisting,
+  STEP_NEEDS,
+  type StepNeed,
+} from "../../lab/results/check-report.js";
 import { packageFile } from "../../node/package.js";
 import { commaSeparated, counted, figure } from "../../text/figures.js";
 import { launched, replayCommand } from "../launcher.js";
@@ -44,9 +52,14 @@ export function describeNoTraffic(cells: readonly Cell[]): string | undefined {
 /** The events of `mustHappen` that were too rare, and on which networks. */
 export function showUnmet(screen: Screen, cells: readonly Cell[]): void {
   const placesByDemand = new Map<string, string[]>();
+  const needs = (Object.keys(STEP_NEEDS) as StepNeed[]).filter((need) =>
+    cells.some(({ mustHappen }) => mustHappen.some(({ event, met }) => !met && event === STEP_NEEDS[need])),
+  );
+  if (needs.length > 0) screen.section("No diagnosis", "existing.step gave no ledger and no causes", "yellow");
+  for (const need of needs) screen.wrap(STEP_FIXES[need], { label: "  " });
   for (const cell of cells.filter((each) => !hadNoTraffic(each))) {
     for (const { event, matches, matchesPct, met } of cell.mustHappen) {
-      if (met) continue;
+      if (met || needs.some((need) => event === STEP_NEEDS[need])) continue;
       const demand = `${event} must happen ${matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`}`;
       const place = `${figure(matches)} of ${figure(cell.matches)} on ${cell.network}${["server", EXISTING_MODE].includes(cell.mode) ? "" : ` in ${cell.mode}`}`;
       placesByDemand.set(demand, [...(placesByDemand.get(demand) ?? []), place]);

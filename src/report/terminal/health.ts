@@ -14,6 +14,7 @@ const MODE_HEADINGS = [
   ["network, mode", "ms", "ms", "ticks %", "ticks", "a minute", "ms", "B/s"],
 ];
 const BY_PLAYER = "for each player; p95 is the worst seat's";
+const QUEUE_HEADING = ["queue", "ms"];
 const WEBRTC_HEADING = ["WebRTC", "rtt ms"];
 
 /** One row for each cell, since unlike conditions are never pooled. */
@@ -34,11 +35,16 @@ export function showHealth(screen: Screen, cells: readonly Cell[]): void {
 /** Only the columns that have data, since what is known of an existing game depends on its config. */
 function showMeasured(screen: Screen, cells: readonly Cell[]): void {
   if (cells.every(({ simulatedSec }) => simulatedSec === 0)) return;
-  const rows = cells.map(rowOf);
+  const waitOf = ({ netcodeHealth }: Cell): string =>
+    figure(pooledMean(Object.values(netcodeHealth).flatMap((seat) => seat.queueWaitMs ?? [])), 1);
+  const rows = cells.map((cell) => [...rowOf(cell), waitOf(cell)]);
   const measured = (row: string[]): string[] =>
     row.filter((_, column) => rows.some((each) => each[column] !== NO_DATA));
   screen.section("Netcode health", BY_PLAYER);
-  screen.table(HEADINGS.map(measured), rows.map(measured));
+  screen.table(
+    HEADINGS.map((words, line) => measured([...words, QUEUE_HEADING[line] as string])),
+    rows.map(measured),
+  );
 }
 
 /** Says so if the machine did not keep up with a live run. */

@@ -1,6 +1,6 @@
 // TCP as a program sees it: bytes in order but in any pieces, back-pressure, half-close and resets.
 import type { MachineTimer } from "../core/machine.js";
-import type { Route } from "./route.js";
+import type { Route, SentPacket } from "./route.js";
 
 /** The bytes that may be on their way or unread in one direction. Beyond that a writer must wait. */
 const WINDOW_BYTES = 512 * 1024;
@@ -30,6 +30,7 @@ interface Segment {
   readonly sentAtMs: number;
   readonly atMs: number;
   readonly content: Buffer | "open" | "end" | ConnectionFailure;
+  readonly packet?: SentPacket | undefined;
   next: Segment | undefined;
 }
 
@@ -147,8 +148,8 @@ export class Connection {
     const out = this.#out;
     const isData = typeof content !== "string";
     const atMs = Math.max(out.reliableArrivalMs(isData ? content.length : 0), peer.#last?.atMs ?? 0);
-    if (isData) out.noteSent(content, Number.isFinite(atMs) ? atMs : null);
-    if (!peer.isClosed) peer.#receive({ sentAtMs: out.from.machine.nowMs, atMs, content, next: undefined });
+    const packet = isData ? out.noteSent(content, Number.isFinite(atMs) ? atMs : null, this) : undefined;
+    if (!peer.isClosed) peer.#receive({ sentAtMs: out.from.machine.nowMs, atMs, content, packet, next: undefined });
     else if (isData || content === "open") peer.#sendReset(atMs);
   }
 
@@ -210,6 +211,7 @@ export class Connection {
       if (typeof content === "string" || length + content.length > MAX_READ_BYTES) break;
       if (!Number.isNaN(segment.sentAtMs))
         route.noteArrived(Math.max(segment.atMs, route.cutUntilMs) - segment.sentAtMs);
+      route.noteRead(segment.packet);
       pieces.push(content);
       length += content.length;
       this.#shift();

@@ -142,9 +142,11 @@ export class Adapter extends Station {
     if (!target.udpPorts.has(localPort) && target === network.adapters[0] && !network.traffic.hasArrived)
       machine.block({ kind: "port", host, port }, `Cannot reach ${host}:${port}.`);
     const copy = Buffer.from(bytes);
-    network
-      .route(this, target)
-      .sendDatagram(copy, () => target.udpPorts.get(localPort)?.(Buffer.from(copy), this.address, fromPort));
+    const route = network.route(this, target);
+    route.sendDatagram(copy, (packet) => {
+      route.noteRead(packet);
+      target.udpPorts.get(localPort)?.(Buffer.from(copy), this.address, fromPort);
+    });
     return true;
   }
 

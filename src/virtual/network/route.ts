@@ -34,6 +34,8 @@ export interface SentPacket {
   /** Null if it is lost. An outage or a paused receiver can hold it up further. */
   readonly arrivesAtMs: number | null;
   readonly bytes: Uint8Array;
+  /** The same object for all packets of one connection. */
+  readonly line: object;
 }
 
 /** What all routes of a network add to. */
@@ -42,7 +44,9 @@ export class Traffic {
   digest = 0;
   /** Whether any payload has reached another machine. */
   hasArrived = false;
-  onSend: ((packet: SentPacket) => void) | undefined;
+  readonly onSend: ((packet: SentPacket) => void)[] = [];
+  /** Told before a machine reads from another. `packet` is undefined for the rest of one that it has begun to read. */
+  onArrive: ((from: Machine, to: Machine, packet: SentPacket | undefined) => void) | undefined;
 }
 
 /** One direction between two machines. It decides when each packet arrives, and whether it does. */
@@ -91,9 +95,9 @@ export class Route {
 
   /**
    * Sends an unreliable message, which is lost if any of its parts is. `deliver` runs as an event of the receiver for each
-   * copy that arrives. Returns whether one will.
+   * copy that arrives.
    */
-  sendDatagram(bytes: Uint8Array, deliver: () => void): boolean {
+  sendDatagram(bytes: Uint8Array, deliver: (packet: SentPacket) => void, line: object = this): SentPacket {
     const sentAtMs = this.from.machine.nowMs;
     const faults = this.#faults;
     const isCut = sentAtMs < this.cutUntilMs;
@@ -104,29 +108,37 @@ export class Route {
       isLost = false;
     } else isLost ||= isCut;
     if (!faults.mayReorder) atMs = this.#lastDatagramAtMs = Math.max(atMs, this.#lastDatagramAtMs);
-    this.noteSent(bytes, isLost ? null : atMs);
-    if (isLost) return false;
+    const packet = this.noteSent(bytes, isLost ? null : atMs, line);
+    if (isLost) return packet;
+    const arrive = (): void => deliver(packet);
     this.to.machine.schedule(() => {
       this.noteArrived(atMs - sentAtMs);
-      deliver();
+      arrive();
     }, atMs);
-    if (faults.isDuplicated) this.to.machine.schedule(deliver, atMs + (faults.mayReorder ? faults.delayMs / 2 : 0));
-    return true;
+    if (faults.isDuplicated) this.to.machine.schedule(arrive, atMs + (faults.mayReorder ? faults.delayMs / 2 : 0));
+    return packet;
   }
 
   /** Counts a payload that sets off now. */
-  noteSent(bytes: Uint8Array, arrivesAtMs: number | null): void {
+  noteSent(bytes: Uint8Array, arrivesAtMs: number | null, line: object): SentPacket {
     const { from, to } = this;
-    if (from === to) return;
-    const traffic = this.#traffic;
     const sentAtMs = from.machine.nowMs;
+    const packet = { from: from.machine, to: to.machine, sentAtMs, arrivesAtMs, bytes, line };
+    if (from === to) return packet;
+    const traffic = this.#traffic;
     from.bytes.up += bytes.length;
     to.bytes.down += bytes.length;
     let digest = stir(stir(traffic.digest, this.#id | 0), (1000 * sentAtMs) | 0);
     for (let index = 0; index < bytes.length; index++)
       digest = Math.imul(digest ^ (bytes[index] as number), 0x01000193);
     traffic.digest = digest;
-    traffic.onSend?.({ from: from.machine, to: to.machine, sentAtMs, arrivesAtMs, bytes });
+    for (const listener of traffic.onSend) listener(packet);
+    return packet;
+  }
+
+  /** Call it before a program is given a payload, or a further part of one. */
+  noteRead(packet: SentPacket | undefined): void {
+    this.#traffic.onArrive?.(this.from.machine, this.to.machine, packet);
   }
 
   /** Counts a payload that has arrived after this long. */

@@ -1,4 +1,5 @@
 // A data channel: the order of its messages, its send buffer, and its opening and closing.
+import type { SentPacket } from "../network/route.js";
 import type { Path, Persistence } from "./path.js";
 import type { Peer } from "./peer.js";
 
@@ -16,6 +17,8 @@ export interface ChannelSettings extends Persistence {
 export interface Message {
   readonly kind: "text" | "binary";
   readonly bytes: Buffer;
+  /** Set once it has arrived. */
+  packet?: SentPacket | undefined;
 }
 
 /** What one end of a channel sends to the other. */
@@ -145,15 +148,16 @@ export class Channel {
     const payload = "bytes" in chunk ? chunk.bytes : undefined;
     const size = sizeOf(chunk);
     this.#bytesInFlight += size;
-    const settle = (arrived: Chunk | null): void => {
+    const settle = (arrived: Chunk | null, packet?: SentPacket): void => {
+      if ("bytes" in chunk) chunk.packet = packet;
       this.#land(size);
       this.#sort(number, arrived);
     };
     if (payload === undefined || (settings.maxRetransmits === null && settings.maxPacketLifeTime === null))
-      path.sendReliably(payload, () => settle(chunk));
+      path.sendReliably(payload, (packet) => settle(chunk, packet));
     else {
       const skip = (): void => path.sendReliably(undefined, () => settle(null));
-      path.sendWithin(settings, payload, () => settle(chunk), skip);
+      path.sendWithin(settings, payload, (packet) => settle(chunk, packet), skip);
     }
   }
 
@@ -190,6 +194,7 @@ export class Channel {
   }
 
   #handOver(chunk: Chunk): void {
+    if ("bytes" in chunk) this.#path?.route.noteRead(chunk.packet);
     this.peer.other?.receive(this.id as number, chunk);
   }
 }

@@ -1,4 +1,4 @@
-import type { Route } from "../network/route.js";
+import type { Route, SentPacket } from "../network/route.js";
 
 const NO_PAYLOAD = new Uint8Array(0);
 /** A loss is noticed a round trip after the next few packets have been sent. */
@@ -39,13 +39,13 @@ export class Path {
   }
 
   /** Sends a payload, or a packet of the protocol's own, until it arrives. `arrive` is an event of the receiver. */
-  sendReliably(payload: Uint8Array | undefined, arrive: () => void): void {
+  sendReliably(payload: Uint8Array | undefined, arrive: (packet?: SentPacket) => void): void {
     const { route } = this;
     const { machine } = route.to;
     const sentAtMs = route.from.machine.nowMs;
     const byteLength = payload?.length ?? 0;
     const atMs = route.reliableArrivalMs(byteLength);
-    if (payload !== undefined) route.noteSent(payload, Number.isFinite(atMs) ? atMs : null);
+    const packet = payload && route.noteSent(payload, Number.isFinite(atMs) ? atMs : null, this);
     let dueAtMs = atMs;
     const retry = (timeMs: number): void => {
       dueAtMs = timeMs;
@@ -56,28 +56,36 @@ export class Path {
       else if (machine.nowMs < route.cutUntilMs) retry(route.cutUntilMs + route.roundTripMs / 2);
       else {
         if (payload !== undefined) route.noteArrived(dueAtMs - sentAtMs);
-        arrive();
+        arrive(packet);
       }
     });
     if (Number.isFinite(atMs)) timer.at(atMs);
   }
 
   /** Sends a payload until it arrives or its limit is reached. `abandon` is an event of the sender. */
-  sendWithin(limit: Persistence, payload: Uint8Array, arrive: () => void, abandon: () => void): void {
+  sendWithin(
+    limit: Persistence,
+    payload: Uint8Array,
+    arrive: (packet?: SentPacket) => void,
+    abandon: () => void,
+  ): void {
     const { route } = this;
     const { machine } = route.from;
     const expiresAtMs = machine.nowMs + (limit.maxPacketLifeTime ?? Number.POSITIVE_INFINITY);
     let hasArrived = false;
+    let first: SentPacket | undefined;
     const arriveOnce = (): void => {
       if (hasArrived) return;
       hasArrived = true;
-      arrive();
+      arrive(first);
     };
     // Only a lost part is sent again, and the payload has been counted, so a later attempt is one empty packet.
     const attempt = (count: number): void => {
       if (this.#stranded === undefined) {
-        if (route.sendDatagram(count === 0 ? payload : NO_PAYLOAD, arriveOnce)) return;
-      } else if (count === 0) route.noteSent(payload, null);
+        const packet = route.sendDatagram(count === 0 ? payload : NO_PAYLOAD, arriveOnce, this);
+        first ??= packet;
+        if (packet.arrivesAtMs !== null) return;
+      } else if (count === 0) first = route.noteSent(payload, null, this);
       const atMs = machine.nowMs + Math.min((route.roundTripMs + LOSS_REPORT_MS) * 2 ** count, MAX_RETRANSMIT_MS);
       const isLast = count === limit.maxRetransmits || atMs > expiresAtMs;
       machine.schedule(isLast ? abandon : () => attempt(count + 1), atMs);

@@ -5,6 +5,7 @@ import { useFirst } from "../parts/basics.js";
 
 const SUMMARIES = [
   ["rttMs", "Round trip (ms)"],
+  ["queueWaitMs", "Wait in the server's queue (ms)"],
   ["tickSkewMs", "Skew, ahead of the schedule (ms)"],
   ["inputDelayMs", "Input delay (ms)"],
   ["rollbackTicks", "Depth of a rollback (ticks)"],

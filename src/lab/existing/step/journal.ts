@@ -1,0 +1,390 @@
+// Takes each call of an existing game's step function in one match, and hands it to that seat's books.
+import { UsageError } from "../../../node/usage-error.js";
+import type { ExistingStep } from "../../../project/config/existing.js";
+import type { Hooks } from "../../../project/factory.js";
+import type { Site } from "../../../project/sites.js";
+import { didYouMean } from "../../../text/nearest.js";
+import { errorWithStack } from "../../../virtual/core/blocked.js";
+import type { Machine } from "../../../virtual/core/machine.js";
+import type { World } from "../../../virtual/core/world.js";
+import type { Traffic } from "../../../virtual/network/route.js";
+import type { FaultDetails } from "../../faults/fault-log.js";
+import type { StepNeed } from "../../results/check-report.js";
+import type { MatchSpec } from "../../results/match-spec.js";
+import { Patterns } from "../../results/patterns.js";
+import type { Participant } from "../participant.js";
+import type { Extras } from "../runnables.js";
+import { COLYSEUS_FILES, ColyseusInputs } from "./colyseus-inputs.js";
+import { Courier } from "./courier.js";
+import { Identities } from "./identities.js";
+import type { Place, StepHooks } from "./instrument.js";
+import { type Input, Ledger, STAMP, Stamp, stampOf } from "./ledger.js";
+import { Answers, Replayer, type Slots, type StepFunction, stateAfter } from "./replayer.js";
+import { type Court, Rewinds } from "./rewinds.js";
+import { type Call, type Moment, ServerHistory, type Touch } from "./server-history.js";
+import { Copier, isObject } from "./state-copy.js";
+
+const HIDDEN_STATE_FIX =
+  "Keep the value in the state, and send it with the rest. Or pass it to the step as an argument.";
+
+/** What a journal needs of its match. */
+export interface JournalSetup {
+  readonly step: ExistingStep;
+  readonly spec: MatchSpec;
+  readonly places: readonly Place[];
+  readonly world: World;
+  readonly traffic: Traffic;
+  /** The server, and then the seats. */
+  readonly participants: readonly Participant[];
+  siteOf(stack: string): Site | null;
+  timeOf(trueMs: number): number;
+  /** `details.tick` is set. */
+  fault(participant: Participant, details: FaultDetails): void;
+  refuse(error: UsageError): void;
+}
+
+interface Seat {
+  readonly participant: Participant;
+  readonly ledger: Ledger;
+  readonly history: ServerHistory;
+  readonly rewinds: Rewinds;
+  /** The client's last call, the object that held the state after it, and that state when the next packet came. */
+  last?: { readonly call: Call; readonly live: unknown; known?: unknown; isNew: boolean } | undefined;
+  highest: number;
+  /** The last input that a binary wire has taken. */
+  taken?: Input | undefined;
+}
+
+export class StepJournal {
+  readonly patterns = new Patterns();
+  readonly #setup: JournalSetup;
+  readonly #slots: Court["slots"];
+  readonly #replayer: Replayer;
+  readonly #copier: Copier;
+  readonly #seats: readonly Seat[];
+  readonly #courier: Courier;
+  readonly #colyseus: ColyseusInputs;
+  readonly #identities: Identities | undefined;
+  readonly #seen = new Set<StepNeed>();
+  readonly #wrapped = new WeakSet<object>();
+  /** The classes of the running machines and of the replaying one, which are matched by their lines. */
+  readonly #classNames = new WeakMap<object, string>();
+  readonly #ownClasses = new Map<string, object>();
+  /** The seat of each object in a state of the server's, and the line that last stored an object. */
+  readonly #owners = new WeakMap<object, Seat>();
+  readonly #stored = new WeakMap<object, Touch>();
+  readonly #storedAt = (value: unknown): Touch | undefined => this.#stored.get(value as object);
+  #moment: Moment = { atMs: -1, events: [] };
+  #isInCall = false;
+  #isOver = false;
+  #hasHiddenState = false;
+  #orderSite: Site | null | undefined;
+
+  constructor(setup: JournalSetup) {
+    const { step, participants, world, traffic, spec } = setup;
+    this.#setup = setup;
+    this.#slots = { state: step.state === "this" ? 0 : 1 + (step.state ?? 0), input: 1 + inputIndexOf(step) };
+    this.#replayer = new Replayer(this.#slots.state, setup.siteOf);
+    this.#copier = new Copier((own) => this.#ownClasses.get(this.#classNames.get(own as object) ?? "") ?? own);
+    const court: Court = {
+      replayer: this.#replayer,
+      slots: this.#slots,
+      clock: (atMs) => `${(setup.timeOf(atMs) / 1000).toFixed(3)} s`,
+      fault: (seat, atMs, details) => {
+        const isClients = details.kind === "unexplained" || details.kind === "stale-snapshot";
+        setup.fault(participants[isClients ? seat + 1 : 0] as Participant, { ...details, tick: setup.timeOf(atMs) });
+      },
+      corrected: (seat, atMs, shape, text) =>
+        this.patterns.count(shape, () => {
+          const { seed, network } = spec;
+          return { seed, tick: setup.timeOf(atMs), seat, network, mode: "existing", explanation: text() };
+        }),
+    };
+    this.#seats = participants.slice(1).map((participant, seat) => {
+      const { health } = participant;
+      const history = new ServerHistory();
+      const rewinds = new Rewinds(seat, health, history, court);
+      return { participant, ledger: new Ledger(seat, health, court), history, rewinds, highest: 0 };
+    });
+    const ledgers = this.#seats.map(({ ledger }) => ledger);
+    this.#courier = new Courier(ledgers, () => world.nowMs);
+    this.#colyseus = new ColyseusInputs(this.#courier, (seat) => this.#takeInput(seat, true) as Input);
+    this.#identities =
+      step.identify && new Identities(step.identify, ledgers.length, (seat, orNew) => this.#takeInput(seat, orNew));
+    this.#follow(traffic);
+  }
+
+  /** What a machine's program runs with. */
+  extrasFor({ seat }: Participant): Extras {
+    // A page that is loaded again has none of its old prediction.
+    const books = seat === null ? undefined : (this.#seats[seat] as Seat);
+    books?.rewinds.close();
+    if (books !== undefined) books.last = undefined;
+    const call = (real: StepFunction, self: unknown, args: unknown[]): unknown => this.#call(books, real, self, args);
+    const hooks = this.#hooks((real) => new Proxy(real, { apply: call }), false, seat);
+    return { hooks, prepare: ({ global }) => global.define({ JSON: this.#courier.jsonFor(seat) }) };
+  }
+
+  /** What the instance that replays runs with. */
+  extrasForReplays(machine: Machine): Extras {
+    const keep = (real: StepFunction): StepFunction => {
+      this.#replayer.step = real;
+      return real;
+    };
+    return { hooks: this.#hooks(keep, true, null), prepare: ({ global }) => this.#replayer.watch(global, machine) };
+  }
+
+  /** Books an input of a seat, and returns the value with its stamp. */
+  mark<Value>(seat: number, value: Value): Value {
+    const stamp = new Stamp(this.#newInput(seat));
+    if (!isObject(value) || Reflect.set(value, STAMP, stamp)) return value;
+    return Object.freeze(
+      Object.assign(Array.isArray(value) ? [] : Object.create(Object.getPrototypeOf(value)), value, { [STAMP]: stamp }),
+    );
+  }
+
+  /** Notes an event of the server's. */
+  emitted(name: string): void {
+    this.#now().events.push(name);
+  }
+
+  /** Closes the books. Returns what the match lacked for a diagnosis. */
+  close(): StepNeed[] {
+    const { world } = this.#setup;
+    const needs = (["server", "client", "server-input", "client-input"] as const).filter(
+      (need) => !this.#seen.has(need),
+    );
+    for (const { participant, ledger, rewinds } of needs.length === 0 ? this.#seats : []) {
+      rewinds.close();
+      ledger.close(world.nowMs);
+      participant.health.measured.add("ledger").add("corrections");
+    }
+    this.#isOver = true;
+    return needs;
+  }
+
+  #hooks(wrap: (real: StepFunction) => StepFunction, isReplaying: boolean, seat: number | null): Hooks {
+    const { places, step, refuse } = this.#setup;
+    const register = (name: string, prototype: object): void =>
+      void (isReplaying ? this.#ownClasses.set(name, prototype) : this.#classNames.set(prototype, name));
+    const wrapOnce = (real: unknown, hint = ""): unknown => {
+      if (typeof real !== "function") {
+        refuse(
+          new UsageError(
+            `existing.step.export is ${JSON.stringify(step.export)}, which is not a function of ${step.module}.${hint}`,
+          ),
+        );
+        return real;
+      }
+      const wrapped = this.#wrapped.has(real) ? real : wrap(real as StepFunction);
+      this.#wrapped.add(wrapped);
+      return wrapped;
+    };
+    const isWatching = (target: unknown): target is object => !isReplaying && !this.#isInCall && isObject(target);
+    const hooks: StepHooks = {
+      class: (place, { prototype }) => {
+        const { site } = (places[place] as Place).site;
+        if (!COLYSEUS_FILES.test(site)) register(`${site} ${Object.getOwnPropertyNames(prototype)}`, prototype);
+        else if (!isReplaying && !step.identify) this.#colyseus.patch(seat, prototype);
+      },
+      write: (place, target) => {
+        if (isWatching(target)) this.#owners.get(target)?.history.touch(this.#touch(place, target));
+        return target;
+      },
+      store: (place, value) => {
+        if (isWatching(value)) this.#stored.set(value, this.#touch(place, value));
+        return value;
+      },
+      outer: (place) => {
+        if (this.#replayer.isReplaying) this.#replayer.outerWrite = places[place]?.site;
+      },
+    };
+    const method = (owner: { prototype?: object } | undefined, name: string): void => {
+      const holders = [owner?.prototype, owner].filter(
+        (each) => isObject(each) || typeof each === "function",
+      ) as object[];
+      const holder = holders.find((each) => name in each);
+      const names = holders.flatMap((each) => Object.getOwnPropertyNames(each));
+      const hint = didYouMean(name, names) || " Name a method of its prototype, or a static one.";
+      const wrapped = wrapOnce(holder && Reflect.get(holder, name), hint);
+      if (holder === undefined) return;
+      if (holder === owner?.prototype && !this.#classNames.has(holder)) register("owner", holder);
+      Reflect.defineProperty(holder, name, { value: wrapped, writable: true, configurable: true });
+    };
+    return { ...hooks, step: (real: unknown) => wrapOnce(real), method };
+  }
+
+  #follow(traffic: Traffic): void {
+    const seatOf = (machine: Machine): Seat | undefined =>
+      this.#seats.find(({ participant }) => participant.machine === machine);
+    const isServer = (machine: Machine): boolean => machine === this.#setup.participants[0]?.machine;
+    traffic.onSend.push((packet) => {
+      const seat = isServer(packet.to) ? seatOf(packet.from)?.participant.seat : undefined;
+      if (typeof seat === "number") this.#courier.sent(seat, packet);
+      // A snapshot may hold a state that the server overwrites before its next call.
+      const history = isServer(packet.from) ? seatOf(packet.to)?.history : undefined;
+      if (history === undefined || history.touches.length === 0 || this.#isInCall) return;
+      this.#guarded(() => history.look(history.live, this.#copier.state(history.live), this.#storedAt));
+    });
+    traffic.onArrive = (from, to, packet) => {
+      const seat = isServer(to) ? seatOf(from)?.participant.seat : undefined;
+      if (typeof seat === "number") this.#courier.arrived(seat, packet);
+      const last = isServer(from) ? seatOf(to)?.last : undefined;
+      if (last !== undefined && !("known" in last)) last.known = this.#guarded(() => this.#copier.state(last.live));
+    };
+  }
+
+  /** One call on a client, or on the server if `client` is undefined. */
+  #call(client: Seat | undefined, real: StepFunction, self: unknown, args: unknown[]): unknown {
+    if (this.#isInCall || this.#isOver) return Reflect.apply(real, self, args);
+    this.#seen.add(client === undefined ? "server" : "client");
+    const values = [this.#setup.step.export.includes(".") ? self : undefined, ...args];
+    const state = values[this.#slots.state];
+    const stamp = this.#guarded(() => this.#stampOf(client, values));
+    const seat = stamp === undefined ? this.#owners.get(state as object) : this.#seats[stamp.input.seat];
+    // A client's call with no stamp moves another player, and so does the server's for a state that no seat has.
+    const isOurs = seat !== undefined && (client === undefined ? true : seat === client && stamp !== undefined);
+    const given = [...args];
+    const slots = isOurs ? this.#guarded(() => this.#copySlots(values, given)) : undefined;
+    this.#isInCall = true;
+    try {
+      const result = Reflect.apply(real, self, given);
+      if (slots !== undefined) {
+        const live = stateAfter(state, result);
+        this.#guarded(() => this.#book(seat as Seat, client === undefined, stamp, { slots, values, live }));
+      }
+      return result;
+    } finally {
+      this.#isInCall = false;
+    }
+  }
+
+  #stampOf(client: Seat | undefined, values: Slots): Stamp | undefined {
+    const [state, input] = [values[this.#slots.state], values[this.#slots.input]];
+    if (this.#identities !== undefined)
+      return this.#identities.of({ state, input, args: values.slice(1), seat: client?.participant.seat ?? null });
+    if (!this.#courier.isAmbiguous) return stampOf(input);
+    throw new UsageError(
+      "Several seats sent the same text, and the server parsed it later, so the lab cannot tell whose input it is. Put the player's id into each message, or set existing.step.identify.",
+    );
+  }
+
+  /** Copies the values of a call, and has the functions among `given` note their answers. */
+  #copySlots(values: Slots, given: unknown[]): unknown[] {
+    const copier = this.#copier;
+    copier.hasUsedBulk = false;
+    return values.map((value, index) => {
+      if (index === this.#slots.state) return copier.state(value);
+      if (typeof value !== "function" || index === 0) return copier.argument(value);
+      const answers = new Answers();
+      given[index - 1] = answers.recording(value as StepFunction, (result) => copier.argument(result));
+      return answers;
+    });
+  }
+
+  #book(
+    seat: Seat,
+    isServer: boolean,
+    stamp: Stamp | undefined,
+    { slots, values, live }: { slots: unknown[]; values: Slots; live: unknown },
+  ): void {
+    const { history, ledger, rewinds, last } = seat;
+    const atMs = this.#setup.world.nowMs;
+    const before = slots[this.#slots.state];
+    this.#copier.onObject = isServer ? (part) => void this.#owners.set(part, seat) : undefined;
+    const after = this.#copier.state(live);
+    this.#copier.onObject = undefined;
+    const call = { atMs, input: stamp?.input, slots, before, after };
+    if (stamp !== undefined) this.#seen.add(isServer ? "server-input" : "client-input");
+    if (isServer) {
+      this.#audit(this.#setup.participants[0] as Participant, slots, values, after);
+      history.look(values[this.#slots.state], before, this.#storedAt, (stamp?.packet ?? stamp?.input.packet)?.line);
+      const turn = ledger.stepped(stamp, atMs, () => (this.#orderSite ??= this.#caller()));
+      history.addCall(call, turn, live);
+      return;
+    }
+    const { input } = stamp as Stamp;
+    const hasNews = last !== undefined && "known" in last;
+    const isNew = input.number > seat.highest || (last?.call.input === input && last.isNew && !hasNews);
+    if (isNew) input.clientSteps++;
+    if (isNew || this.#copier.hasUsedBulk) this.#audit(seat.participant, slots, values, after);
+    if (!isNew) rewinds.site ??= this.#caller();
+    seat.highest = Math.max(seat.highest, input.number);
+    seat.last = { call, live, isNew };
+    rewinds.add({ atMs, input, slots, before, after, hasNews, known: last?.known });
+  }
+
+  /** Replays a call on the other instance, where only its arguments can give it the same result. */
+  #audit(participant: Participant, slots: unknown[], values: Slots, after: unknown): void {
+    const replayer = this.#replayer;
+    const { step, timeOf, world, fault } = this.#setup;
+    if (replayer.step === undefined)
+      throw new UsageError(`The server does not load ${step.module} as it starts. Import it in the server's entry.`);
+    let flaw = replayer.flawOf(slots, after);
+    if (flaw !== undefined && this.#copier.hasUsedBulk) {
+      this.#copier.refreshBulks(slots, values);
+      flaw = replayer.flawOf(slots, after);
+    }
+    const tick = timeOf(world.nowMs);
+    for (const details of replayer.takeAmbient()) fault(participant, { ...details, tick });
+    if (flaw === undefined || this.#hasHiddenState) return;
+    this.#hasHiddenState = true;
+    fault(participant, {
+      kind: "hidden-state",
+      tick,
+      field: flaw.field,
+      site: replayer.outerWrite ?? this.#caller(),
+      message: `A step on ${participant.label} gives another result on a fresh instance of the game, with the same arguments (${flaw.text}).`,
+      fix: HIDDEN_STATE_FIX,
+    });
+  }
+
+  #newInput(seat: number): Input {
+    const { ledger, participant } = this.#seats[seat] as Seat;
+    const input = ledger.mark(this.#setup.world.nowMs);
+    participant.health.inputs.sent++;
+    if (this.#identities !== undefined) this.#courier.postBinary(input);
+    return input;
+  }
+
+  /** The input that a seat has just marked and that no binary wire has taken, or else a new one if `orNew` is set. */
+  #takeInput(number: number, orNew: boolean): Input | undefined {
+    const seat = this.#seats[number] as Seat;
+    const { newest } = seat.ledger;
+    const isFree = newest !== seat.taken && newest?.markedAtMs === this.#setup.world.nowMs;
+    if (!isFree && !orNew) return undefined;
+    seat.taken = isFree ? newest : this.#newInput(number);
+    return seat.taken;
+  }
+
+  #touch(place: number, target: object): Touch {
+    return { place: this.#setup.places[place] as Place, target, moment: this.#now() };
+  }
+
+  #now(): Moment {
+    const atMs = this.#setup.world.nowMs;
+    if (this.#moment.atMs !== atMs) this.#moment = { atMs, events: [] };
+    return this.#moment;
+  }
+
+  #caller(): Site | null {
+    return this.#setup.siteOf(String(errorWithStack("step").stack));
+  }
+
+  /** The game must never see an error of the journal's. One that a config can mend ends the match with no verdict. */
+  #guarded<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      const cause = `The lab cannot follow the calls of ${this.#setup.step.export}. ${(error as Error).message}.`;
+      const fix = "Name a function that takes less of the game, or remove existing.step.";
+      this.#setup.refuse(error instanceof UsageError ? error : new UsageError(`${cause} ${fix}`));
+      this.#isOver = true;
+      return undefined;
+    }
+  }
+}
+
+function inputIndexOf({ state, input }: ExistingStep): number {
+  return input ?? (state === "this" ? 0 : 1);
+}
