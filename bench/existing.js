@@ -3,10 +3,11 @@ import { runLab } from "./lab-run.js";
 import { interleaved, median, RUNS, summary } from "./measure.js";
 
 const GAMES = [
-  { folder: "ws", title: "ws", target: 100 },
-  { folder: "socketio", title: "socket.io", target: 50 },
-  { folder: "colyseus", title: "Colyseus", target: 50 },
+  { folder: "ws", title: "ws", target: 100, stepConfig: "ws/step.config.ts" },
+  { folder: "socketio", title: "socket.io", target: 50, stepConfig: "socketio/step.config.mjs" },
+  { folder: "colyseus", title: "Colyseus", target: 50, stepConfig: "colyseus/step.config.ts" },
 ];
+const MAX_STEP_COST_PCT = 40;
 const TIMED = { matches: 40, seconds: 60 };
 /** What a match leaves behind does not depend on its length, so these matches are short. */
 const SHORT_SEC = 5;
@@ -25,7 +26,12 @@ function check(folder, options) {
 
 export async function measure() {
   const speeds = await interleaved(
-    Object.fromEntries(GAMES.map(({ folder }) => [folder, async () => (await check(folder, TIMED)).speed])),
+    Object.fromEntries(
+      GAMES.flatMap(({ folder, stepConfig }) => [folder, stepConfig]).map((path) => [
+        path,
+        async () => (await check(path, TIMED)).speed,
+      ]),
+    ),
     Math.min(RUNS, 3),
   );
   const rows = GAMES.map(({ folder, title, target }) => ({
@@ -35,6 +41,16 @@ export async function measure() {
     target: `${target}`,
     met: median(speeds[folder]) >= target,
   }));
+  for (const { folder, title, stepConfig } of GAMES) {
+    const costs = speeds[stepConfig].map((speed, run) => 100 * (1 - speed / speeds[folder][run]));
+    rows.push({
+      name: `What naming the step function costs of the speed on ${title}`,
+      unit: "%",
+      ...summary(costs),
+      target: `at most ${MAX_STEP_COST_PCT}`,
+      met: median(costs) <= MAX_STEP_COST_PCT,
+    });
+  }
   for (const { folder, title } of GAMES) {
     const few = await check(folder, { matches: FEW, seconds: SHORT_SEC });
     const many = await check(folder, { matches: MANY, seconds: SHORT_SEC });

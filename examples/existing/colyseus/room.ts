@@ -46,6 +46,7 @@ export class PaintRoom extends Room<{ state: Board; input: Input }> {
     if (tiles[tile] === BARE) tiles[tile] = painter.colour;
     if (tile !== star) return;
     painter.stars++;
+    if (probe.settings.variant === "bounce") painter.x = Math.random() * SIDE;
     probe.emit("star");
     // The bug: the next star is placed before a full board is wiped.
     if (probe.settings.bug) this.#placeStar();

@@ -54,7 +54,7 @@ export class Client {
   /** Goes back to the server's kart, and plays the inputs that the server has yet to see. */
   #reconcile({ tick, drivers }: Snapshot): void {
     const me = drivers[String(this.#channel?.id)];
-    if (me === undefined || tick <= this.#newestTick) return;
+    if (me === undefined || (tick <= this.#newestTick && probe.settings.variant !== "any-snapshot")) return;
     this.#newestTick = tick;
     this.#heardAtMs = performance.now();
     this.#pending = this.#pending.filter(({ seq }) => seq > me.ack);

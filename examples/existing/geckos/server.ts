@@ -26,7 +26,9 @@ io.onConnection((channel) => {
 /** Packets get lost, so each repeats the inputs before it. */
 function receive(driver: Driver, inputs: readonly Input[]): void {
   driver.heardAtMs = Date.now();
-  for (const input of inputs) if (input.seq > driver.ack) drive(driver, input);
+  const isNew = ({ seq }: Input): boolean => seq > driver.ack;
+  const due = probe.settings.variant === "arrival-order" ? inputs.slice(-1) : inputs.filter(isNew);
+  for (const input of due) drive(driver, input);
   const last = inputs.at(-1)?.seq ?? 0;
   // The bug: a packet that was overtaken sets the count back, so the next one's inputs are stepped again.
   driver.ack = probe.settings.bug ? last : Math.max(driver.ack, last);

@@ -35,6 +35,7 @@ new WebSocketServer({ port: Number(process.env.PORT ?? 8080) }).on("connection",
   socket.on("message", (data) => {
     player.heardAtMs = Date.now();
     if (player.queue.length < MAX_QUEUED) player.queue.push(JSON.parse(String(data)));
+    if (probe.settings.variant === "short-queue" && player.queue.length > MAX_INPUTS_PER_TICK) player.queue.shift();
   });
   socket.on("error", (error) => console.log(error.message));
   socket.on("close", () => {
@@ -50,13 +51,14 @@ function topScore(): number {
 }
 
 function move(socket: WebSocket, player: Player): void {
-  for (const input of player.queue.splice(0, MAX_INPUTS_PER_TICK)) {
+  for (const input of player.queue.splice(0, probe.settings.variant === "one-a-tick" ? 1 : MAX_INPUTS_PER_TICK)) {
     player.runner = step(player.runner, input);
     player.ack = input.seq;
   }
   if (!touches(player.runner, coin)) return;
   coin = anywhere();
   player.score++;
+  if (probe.settings.variant === "boost") player.runner = { ...player.runner, hasBoost: true };
   probe.emit("coin");
   if (player.score <= topScore()) return;
   leader = socket;
@@ -65,7 +67,9 @@ function move(socket: WebSocket, player: Player): void {
 
 function snapshotFor(player: Player): Snapshot {
   const others = [...players.values()].filter((other) => other !== player).map(({ runner: { x, y } }) => ({ x, y }));
-  return { you: player.runner, ack: player.ack, others, coin, topScore: topScore() };
+  const { runner } = player;
+  const you = probe.settings.variant === "rounded" ? { ...runner, x: Math.round(runner.x) } : runner;
+  return { you, ack: player.ack, others, coin, topScore: topScore() };
 }
 
 setInterval(() => {

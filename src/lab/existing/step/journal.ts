@@ -1,9 +1,7 @@
 // Takes each call of an existing game's step function in one match, and hands it to that seat's books.
 import { UsageError } from "../../../node/usage-error.js";
 import type { ExistingStep } from "../../../project/config/existing.js";
-import type { Hooks } from "../../../project/factory.js";
 import type { Site } from "../../../project/sites.js";
-import { didYouMean } from "../../../text/nearest.js";
 import { errorWithStack } from "../../../virtual/core/blocked.js";
 import type { Machine } from "../../../virtual/core/machine.js";
 import type { World } from "../../../virtual/core/world.js";
@@ -14,10 +12,11 @@ import type { MatchSpec } from "../../results/match-spec.js";
 import { Patterns } from "../../results/patterns.js";
 import type { Participant } from "../participant.js";
 import type { Extras } from "../runnables.js";
-import { COLYSEUS_FILES, ColyseusInputs } from "./colyseus-inputs.js";
+import { ColyseusInputs } from "./colyseus-inputs.js";
 import { Courier } from "./courier.js";
+import { createHooks } from "./hooks.js";
 import { Identities } from "./identities.js";
-import type { Place, StepHooks } from "./instrument.js";
+import type { Place } from "./instrument.js";
 import { type Input, Ledger, STAMP, Stamp, stampOf } from "./ledger.js";
 import { Answers, Replayer, type Slots, type StepFunction, stateAfter } from "./replayer.js";
 import { type Court, Rewinds } from "./rewinds.js";
@@ -66,7 +65,6 @@ export class StepJournal {
   readonly #colyseus: ColyseusInputs;
   readonly #identities: Identities | undefined;
   readonly #seen = new Set<StepNeed>();
-  readonly #wrapped = new WeakSet<object>();
   /** The classes of the running machines and of the replaying one, which are matched by their lines. */
   readonly #classNames = new WeakMap<object, string>();
   readonly #ownClasses = new Map<string, object>();
@@ -121,17 +119,35 @@ export class StepJournal {
     books?.rewinds.close();
     if (books !== undefined) books.last = undefined;
     const call = (real: StepFunction, self: unknown, args: unknown[]): unknown => this.#call(books, real, self, args);
-    const hooks = this.#hooks((real) => new Proxy(real, { apply: call }), false, seat);
+    const { step, places, refuse } = this.#setup;
+    const hooks = createHooks(step, places, {
+      refuse,
+      wrap: (real) => new Proxy(real, { apply: call }),
+      defined: (name, prototype) => this.#classNames.set(prototype, name),
+      definedByColyseus: (prototype) => step.identify ?? this.#colyseus.patch(seat, prototype),
+      writes: (place, target) =>
+        this.#isInCall || this.#owners.get(target)?.history.touch({ place, target, moment: this.#now() }),
+      stores: (place, target) => this.#isInCall || this.#stored.set(target, { place, target, moment: this.#now() }),
+    });
     return { hooks, prepare: ({ global }) => global.define({ JSON: this.#courier.jsonFor(seat) }) };
   }
 
   /** What the instance that replays runs with. */
   extrasForReplays(machine: Machine): Extras {
-    const keep = (real: StepFunction): StepFunction => {
-      this.#replayer.step = real;
-      return real;
-    };
-    return { hooks: this.#hooks(keep, true, null), prepare: ({ global }) => this.#replayer.watch(global, machine) };
+    const { step, places, refuse } = this.#setup;
+    const replayer = this.#replayer;
+    const hooks = createHooks(step, places, {
+      refuse,
+      wrap: (real) => {
+        replayer.step = real;
+        return real;
+      },
+      defined: (name, prototype) => this.#ownClasses.set(name, prototype),
+      writesOuter: ({ site }) => {
+        if (replayer.isReplaying) replayer.outerWrite = site;
+      },
+    });
+    return { hooks, prepare: ({ global }) => replayer.watch(global, machine) };
   }
 
   /** Books an input of a seat, and returns the value with its stamp. */
@@ -161,57 +177,6 @@ export class StepJournal {
     }
     this.#isOver = true;
     return needs;
-  }
-
-  #hooks(wrap: (real: StepFunction) => StepFunction, isReplaying: boolean, seat: number | null): Hooks {
-    const { places, step, refuse } = this.#setup;
-    const register = (name: string, prototype: object): void =>
-      void (isReplaying ? this.#ownClasses.set(name, prototype) : this.#classNames.set(prototype, name));
-    const wrapOnce = (real: unknown, hint = ""): unknown => {
-      if (typeof real !== "function") {
-        refuse(
-          new UsageError(
-            `existing.step.export is ${JSON.stringify(step.export)}, which is not a function of ${step.module}.${hint}`,
-          ),
-        );
-        return real;
-      }
-      const wrapped = this.#wrapped.has(real) ? real : wrap(real as StepFunction);
-      this.#wrapped.add(wrapped);
-      return wrapped;
-    };
-    const isWatching = (target: unknown): target is object => !isReplaying && !this.#isInCall && isObject(target);
-    const hooks: StepHooks = {
-      class: (place, { prototype }) => {
-        const { site } = (places[place] as Place).site;
-        if (!COLYSEUS_FILES.test(site)) register(`${site} ${Object.getOwnPropertyNames(prototype)}`, prototype);
-        else if (!isReplaying && !step.identify) this.#colyseus.patch(seat, prototype);
-      },
-      write: (place, target) => {
-        if (isWatching(target)) this.#owners.get(target)?.history.touch(this.#touch(place, target));
-        return target;
-      },
-      store: (place, value) => {
-        if (isWatching(value)) this.#stored.set(value, this.#touch(place, value));
-        return value;
-      },
-      outer: (place) => {
-        if (this.#replayer.isReplaying) this.#replayer.outerWrite = places[place]?.site;
-      },
-    };
-    const method = (owner: { prototype?: object } | undefined, name: string): void => {
-      const holders = [owner?.prototype, owner].filter(
-        (each) => isObject(each) || typeof each === "function",
-      ) as object[];
-      const holder = holders.find((each) => name in each);
-      const names = holders.flatMap((each) => Object.getOwnPropertyNames(each));
-      const hint = didYouMean(name, names) || " Name a method of its prototype, or a static one.";
-      const wrapped = wrapOnce(holder && Reflect.get(holder, name), hint);
-      if (holder === undefined) return;
-      if (holder === owner?.prototype && !this.#classNames.has(holder)) register("owner", holder);
-      Reflect.defineProperty(holder, name, { value: wrapped, writable: true, configurable: true });
-    };
-    return { ...hooks, step: (real: unknown) => wrapOnce(real), method };
   }
 
   #follow(traffic: Traffic): void {
@@ -355,10 +320,6 @@ export class StepJournal {
     if (!isFree && !orNew) return undefined;
     seat.taken = isFree ? newest : this.#newInput(number);
     return seat.taken;
-  }
-
-  #touch(place: number, target: object): Touch {
-    return { place: this.#setup.places[place] as Place, target, moment: this.#now() };
   }
 
   #now(): Moment {

@@ -218,13 +218,7 @@ export class Rewinds {
     if (entries.some(({ kind }) => kind === "reset")) return resync;
     const gap = this.#gapOf(chain, old);
     if (gap !== undefined) return [gap];
-    if (
-      start === undefined ||
-      (old.isFirst &&
-        start.skipped === 0 &&
-        start.residues.some(({ kind }) => kind !== "rounded" && end.entry.kind === "reset"))
-    )
-      return resync;
+    if (start === undefined || (old.isFirst && end.entry.kind === "reset")) return resync;
     const head = old.calls.at(-1) as Prediction;
     if (
       fresh.length > 0 &&
