@@ -25,6 +25,7 @@ const LAYERS = {
   virtual: "core/ network/ program/ globals/ sockets/ webrtc/ node/ browser/",
   lab: `results/ plan/ faults/ machine/ judge/ match/ existing/ diagnose/ threads/ campaign/ tally/ replay/ live/ check/ balance/
         scenario/ inspect/ saved/ .`,
+  "lab/existing": "snapshot participant program-host runnables step/ .",
   "lab/judge": "audit/ detectors/ .",
   "lab/campaign": "queue/ .",
   "lab/live": "seat/ page/ .",

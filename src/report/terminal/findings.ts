@@ -16,6 +16,9 @@ import type { Screen } from "./screen.js";
 
 const FAILURES_PAGE = packageFile("docs/failures.md");
 const EXISTING_PAGE = packageFile("docs/existing-game.md");
+const STEP_PAGE = packageFile("docs/existing-step.md");
+/** The kinds that an existing game can have with no `step`. */
+const PLAIN_KINDS = ["threw", "hung", "invariant", "desync"];
 
 const labelled = (name: string) => ({ label: `  ${name.padEnd(11)}`, labelStyle: "dim" }) as const;
 
@@ -39,7 +42,8 @@ export function showFinding(screen: Screen, finding: Finding, totalMatches: numb
   screen.line(launched(finding.reproduce, screen.launcher), { ...labelled("reproduce"), style: "bold" });
   const replay = replayCommand(finding);
   if (replay !== null) screen.line(launched(replay, screen.launcher), labelled("replay"));
-  screen.line(machine === undefined ? `${FAILURES_PAGE}#${kind}` : EXISTING_PAGE, labelled("read more"));
+  const existingPage = PLAIN_KINDS.includes(kind) ? EXISTING_PAGE : STEP_PAGE;
+  screen.line(machine === undefined ? `${FAILURES_PAGE}#${kind}` : existingPage, labelled("read more"));
 }
 
 /** Names the networks on which an existing game had no traffic, and the likely causes. Undefined if there are none. */

@@ -1,6 +1,6 @@
 // Follows inputs through Colyseus's input channel, which is binary and copies each input on both sides.
 import type { Courier } from "./courier.js";
-import { type Input, STAMP, Stamp } from "./ledger.js";
+import { type Input, putStamp, Stamp } from "./ledger.js";
 
 /** The classes of Colyseus that are patched, by the package and the file that define them. */
 export const COLYSEUS_FILES = /node_modules\/@colyseus\/(?:sdk|core)\/.*\bInput(?:Handle|Buffer)\./;
@@ -52,7 +52,7 @@ export class ColyseusInputs {
     };
     prototype.at = function (this: Handle, seq) {
       const input = at.call(this, seq);
-      if (input !== undefined) Reflect.set(input, STAMP, rings.get(this)?.[seq % this.replayBufferSize]);
+      if (input !== undefined) putStamp(input, rings.get(this)?.[seq % this.replayBufferSize]);
       return input;
     };
   }
@@ -66,7 +66,7 @@ export class ColyseusInputs {
       return this.#courier.readBinary(isFirst, (input) => seq === undefined || this.#seqs.get(input) === seq);
     };
     prototype.push = function (this: InputBuffer, input, renderTime, reckonTime, seq) {
-      Reflect.set(input, STAMP, stampFor(this, seq));
+      putStamp(input, stampFor(this, seq));
       push.call(this, input, renderTime, reckonTime, seq);
     };
   }

@@ -1,7 +1,8 @@
 // Carries the stamps of inputs beside the bytes, from a client's JSON.stringify to the server's JSON.parse.
+import { Connection } from "../../../virtual/network/connection.js";
 import type { SentPacket } from "../../../virtual/network/route.js";
-import { type Input, type Ledger, MEMORY_MS, STAMP, Stamp, stampOf } from "./ledger.js";
-import { type Fields, isObject } from "./state-copy.js";
+import { type Input, type Ledger, MEMORY_MS, putStamp, Stamp, stampOf } from "./ledger.js";
+import { isObject } from "./state-copy.js";
 
 /** Stamps are looked for this deep in a message. */
 const MAX_MESSAGE_DEPTH = 8;
@@ -36,7 +37,7 @@ export class Courier {
   readonly #unsent: Letter[][];
   /** The seats whose texts can be seen in their packets. Compressed ones cannot. */
   readonly #readable = new Set<number>();
-  readonly #carried = new WeakMap<SentPacket, Delivery[]>();
+  readonly #carried = new Map<SentPacket, Delivery[]>();
   readonly #unread = new Map<string, Delivery[]>();
   #lastRead: Delivery | undefined;
   #sender = { seat: -1, atMs: 0 };
@@ -63,9 +64,10 @@ export class Courier {
       const delivery = seat === null ? this.#read(source) : undefined;
       // A client may copy an input by writing and reading it.
       const letter = delivery?.letter ?? (written?.text === source ? written : undefined);
-      for (const { keys, input } of letter?.inputs ?? []) {
+      if (letter === undefined) return value;
+      for (const { keys, input } of letter.inputs) {
         const holder = keys.reduce<unknown>((part, key) => (isObject(part) ? part[key] : undefined), value);
-        if (isObject(holder)) Reflect.set(holder, STAMP, new Stamp(input, delivery?.packet));
+        if (isObject(holder)) putStamp(holder, new Stamp(input, delivery?.packet));
       }
       return value;
     };
@@ -91,7 +93,14 @@ export class Courier {
   /** Call it for each packet that a client sends to the server. */
   sent(seat: number, packet: SentPacket): void {
     const unsent = this.#unsent[seat] as Letter[];
-    if (unsent.length === 0) return;
+    const [first] = unsent;
+    if (first === undefined) return;
+    if (unsent.length === 1 && first.text !== "" && occurrences(first, packet.bytes) > 0) {
+      unsent.length = 0;
+      this.#readable.add(seat);
+      this.#post([{ letter: first, packet, isExact: true, atMs: 0 }], packet);
+      return;
+    }
     const deliveries: Delivery[] = [];
     const done = new Set<Letter>();
     for (const { text } of unsent.filter((letter, index) => letter.text && unsent[index - 1]?.text !== letter.text)) {
@@ -113,24 +122,32 @@ export class Courier {
       deliveries.push({ letter, packet, isExact: false, atMs: 0 });
     }
     this.#unsent[seat] = unsent.filter((each) => !done.has(each) && each.writtenAtMs > packet.sentAtMs - UNSENT_MS);
-    for (const { letter } of deliveries)
-      for (const { input } of letter.inputs) this.#ledgers[input.seat]?.sent(input, packet);
-    if (deliveries.length > 0) this.#carried.set(packet, deliveries);
+    if (deliveries.length > 0) this.#post(deliveries, packet);
   }
 
   /** Call it whenever the server reads from a seat, with each packet whose first byte it reads. */
   arrived(seat: number, packet: SentPacket | undefined): void {
     const atMs = this.#now();
     this.#sender = { seat, atMs };
-    for (const carried of (packet && this.#carried.get(packet)) ?? []) {
+    const deliveries = packet && this.#carried.get(packet);
+    // Only a datagram can come twice.
+    if (packet?.line instanceof Connection) this.#carried.delete(packet);
+    for (const carried of deliveries ?? []) {
       const { letter } = carried;
       for (const { input } of letter.inputs) this.#ledgers[input.seat]?.arrived(input, atMs);
       const key = letter.text || `\n${seat}`;
       const waiting = this.#unread.get(key);
-      if (waiting === undefined) this.#unread.set(key, [{ ...carried, atMs }]);
-      else waiting.push({ ...carried, atMs });
+      const delivery = { letter, packet: carried.packet, isExact: carried.isExact, atMs };
+      if (waiting === undefined) this.#unread.set(key, [delivery]);
+      else waiting.push(delivery);
     }
     if (atMs - this.#sweptAtMs > MEMORY_MS) this.#sweep(atMs);
+  }
+
+  #post(deliveries: Delivery[], packet: SentPacket): void {
+    for (const { letter } of deliveries)
+      for (const { input } of letter.inputs) this.#ledgers[input.seat]?.sent(input, packet);
+    this.#carried.set(packet, deliveries);
   }
 
   #write(letter: Letter): Letter {
@@ -145,6 +162,11 @@ export class Courier {
   #read(text: string): Delivery | undefined {
     const waiting = this.#unread.get(text);
     if (waiting === undefined) return this.#lastRead?.letter.text === text ? this.#lastRead : undefined;
+    if (waiting.length === 1) {
+      this.#unread.delete(text);
+      [this.#lastRead] = waiting;
+      return this.#lastRead;
+    }
     const { seat, atMs } = this.#sender;
     const isReading = this.#now() - atMs < 1;
     const own = isReading ? waiting.filter(({ letter }) => letter.seat === seat) : [];
@@ -162,6 +184,7 @@ export class Courier {
 
   #sweep(nowMs: number): void {
     this.#sweptAtMs = nowMs;
+    for (const packet of this.#carried.keys()) if (packet.sentAtMs < nowMs - MEMORY_MS) this.#carried.delete(packet);
     for (const [text, waiting] of this.#unread) {
       const kept = waiting.filter(({ atMs }) => atMs > nowMs - MEMORY_MS);
       if (kept.length === 0) this.#unread.delete(text);
@@ -174,9 +197,8 @@ function stampsIn(value: unknown, keys: string[], found: Letter["inputs"][number
   if (!isObject(value) || keys.length > MAX_MESSAGE_DEPTH || ArrayBuffer.isView(value)) return found;
   const input = stampOf(value)?.input;
   if (input !== undefined) found.push({ keys, input });
-  // Reading the descriptor runs none of the game's getters a second time.
   for (const key of Object.keys(value)) {
-    const part = Object.getOwnPropertyDescriptor(value as Fields, key)?.value;
+    const part = value[key];
     if (isObject(part)) stampsIn(part, [...keys, key], found);
   }
   return found;

@@ -17,7 +17,7 @@ import { Courier } from "./courier.js";
 import { createHooks } from "./hooks.js";
 import { Identities } from "./identities.js";
 import type { Place } from "./instrument.js";
-import { type Input, Ledger, STAMP, Stamp, stampOf } from "./ledger.js";
+import { type Input, Ledger, putStamp, STAMP, Stamp, stampOf } from "./ledger.js";
 import { Answers, Replayer, type Slots, type StepFunction, stateAfter } from "./replayer.js";
 import { type Court, Rewinds } from "./rewinds.js";
 import { type Call, type Moment, ServerHistory, type Touch } from "./server-history.js";
@@ -25,6 +25,9 @@ import { Copier, isObject } from "./state-copy.js";
 
 const HIDDEN_STATE_FIX =
   "Keep the value in the state, and send it with the rest. Or pass it to the step as an argument.";
+
+/** A state that replaces another has its line if the server stored no more objects than this before it stepped it. */
+const MAX_STORED = 8192;
 
 /** What a journal needs of its match. */
 export interface JournalSetup {
@@ -48,8 +51,10 @@ interface Seat {
   readonly history: ServerHistory;
   readonly rewinds: Rewinds;
   /** The client's last call, the object that held the state after it, and that state when the next packet came. */
-  last?: { readonly call: Call; readonly live: unknown; known?: unknown; isNew: boolean } | undefined;
+  last?: { readonly call: Call; readonly live: unknown; known: unknown; hasNews: boolean; isNew: boolean } | undefined;
   highest: number;
+  /** The objects of its state on the server. */
+  parts: readonly object[];
   /** The last input that a binary wire has taken. */
   taken?: Input | undefined;
 }
@@ -69,9 +74,9 @@ export class StepJournal {
   readonly #classNames = new WeakMap<object, string>();
   readonly #ownClasses = new Map<string, object>();
   /** The seat of each object in a state of the server's, and the line that last stored an object. */
-  readonly #owners = new WeakMap<object, Seat>();
-  readonly #stored = new WeakMap<object, Touch>();
-  readonly #storedAt = (value: unknown): Touch | undefined => this.#stored.get(value as object);
+  readonly #owners = new Map<unknown, Seat>();
+  readonly #stored = new Recent<unknown, Touch>();
+  readonly #storedAt = (value: unknown): Touch | undefined => this.#stored.get(value);
   #moment: Moment = { atMs: -1, events: [] };
   #isInCall = false;
   #isOver = false;
@@ -102,7 +107,15 @@ export class StepJournal {
       const { health } = participant;
       const history = new ServerHistory();
       const rewinds = new Rewinds(seat, health, history, court);
-      return { participant, ledger: new Ledger(seat, health, court), history, rewinds, highest: 0 };
+      return {
+        participant,
+        ledger: new Ledger(seat, health, court),
+        history,
+        rewinds,
+        highest: 0,
+        parts: [],
+        last: undefined,
+      };
     });
     const ledgers = this.#seats.map(({ ledger }) => ledger);
     this.#courier = new Courier(ledgers, () => world.nowMs);
@@ -127,7 +140,9 @@ export class StepJournal {
       definedByColyseus: (prototype) => step.identify ?? this.#colyseus.patch(seat, prototype),
       writes: (place, target) =>
         this.#isInCall || this.#owners.get(target)?.history.touch({ place, target, moment: this.#now() }),
-      stores: (place, target) => this.#isInCall || this.#stored.set(target, { place, target, moment: this.#now() }),
+      // What the step has just returned is no replacement.
+      stores: (place, target) =>
+        this.#isInCall || this.#owners.has(target) || this.#stored.set(target, { place, target, moment: this.#now() }),
     });
     return { hooks, prepare: ({ global }) => global.define({ JSON: this.#courier.jsonFor(seat) }) };
   }
@@ -153,7 +168,7 @@ export class StepJournal {
   /** Books an input of a seat, and returns the value with its stamp. */
   mark<Value>(seat: number, value: Value): Value {
     const stamp = new Stamp(this.#newInput(seat));
-    if (!isObject(value) || Reflect.set(value, STAMP, stamp)) return value;
+    if (!isObject(value) || putStamp(value, stamp)) return value;
     return Object.freeze(
       Object.assign(Array.isArray(value) ? [] : Object.create(Object.getPrototypeOf(value)), value, { [STAMP]: stamp }),
     );
@@ -195,7 +210,9 @@ export class StepJournal {
       const seat = isServer(to) ? seatOf(from)?.participant.seat : undefined;
       if (typeof seat === "number") this.#courier.arrived(seat, packet);
       const last = isServer(from) ? seatOf(to)?.last : undefined;
-      if (last !== undefined && !("known" in last)) last.known = this.#guarded(() => this.#copier.state(last.live));
+      if (last === undefined || last.hasNews) return;
+      last.hasNews = true;
+      last.known = this.#guarded(() => this.#copier.state(last.live));
     };
   }
 
@@ -256,9 +273,9 @@ export class StepJournal {
     const { history, ledger, rewinds, last } = seat;
     const atMs = this.#setup.world.nowMs;
     const before = slots[this.#slots.state];
-    this.#copier.onObject = isServer ? (part) => void this.#owners.set(part, seat) : undefined;
-    const after = this.#copier.state(live);
-    this.#copier.onObject = undefined;
+    const parts: object[] | undefined = isServer ? [] : undefined;
+    const after = this.#copier.state(live, parts);
+    if (parts !== undefined) this.#own(seat, parts);
     const call = { atMs, input: stamp?.input, slots, before, after };
     if (stamp !== undefined) this.#seen.add(isServer ? "server-input" : "client-input");
     if (isServer) {
@@ -269,14 +286,22 @@ export class StepJournal {
       return;
     }
     const { input } = stamp as Stamp;
-    const hasNews = last !== undefined && "known" in last;
+    const hasNews = last?.hasNews === true;
     const isNew = input.number > seat.highest || (last?.call.input === input && last.isNew && !hasNews);
     if (isNew) input.clientSteps++;
     if (isNew || this.#copier.hasUsedBulk) this.#audit(seat.participant, slots, values, after);
     if (!isNew) rewinds.site ??= this.#caller();
     seat.highest = Math.max(seat.highest, input.number);
-    seat.last = { call, live, isNew };
+    seat.last = { call, live, known: undefined, hasNews: false, isNew };
     rewinds.add({ atMs, input, slots, before, after, hasNews, known: last?.known });
+  }
+
+  /** Notes which objects make up a seat's state on the server. */
+  #own(seat: Seat, parts: object[]): void {
+    if (parts.length === seat.parts.length && parts.every((part, index) => part === seat.parts[index])) return;
+    for (const part of seat.parts) this.#owners.delete(part);
+    for (const part of parts) this.#owners.set(part, seat);
+    seat.parts = parts;
   }
 
   /** Replays a call on the other instance, where only its arguments can give it the same result. */
@@ -348,4 +373,19 @@ export class StepJournal {
 
 function inputIndexOf({ state, input }: ExistingStep): number {
   return input ?? (state === "this" ? 0 : 1);
+}
+
+/** Keeps at least the last `MAX_STORED` entries. A WeakMap would slow the collector down. */
+class Recent<Key, Value> {
+  #newer = new Map<Key, Value>();
+  #older = new Map<Key, Value>();
+
+  get(key: Key): Value | undefined {
+    return this.#newer.get(key) ?? this.#older.get(key);
+  }
+
+  set(key: Key, value: Value): void {
+    if (this.#newer.size === MAX_STORED) [this.#older, this.#newer] = [this.#newer, new Map()];
+    this.#newer.set(key, value);
+  }
 }

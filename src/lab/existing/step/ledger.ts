@@ -68,6 +68,13 @@ export class Stamp {
   }
 }
 
+/** Returns false for a value that cannot take it. */
+export function putStamp(value: object, stamp: Stamp | undefined): boolean {
+  if (!Object.isExtensible(value)) return false;
+  (value as { [STAMP]?: Stamp | undefined })[STAMP] = stamp;
+  return true;
+}
+
 export function stampOf(value: unknown): Stamp | undefined {
   return typeof value === "object" && value !== null ? (value as { [STAMP]?: Stamp })[STAMP] : undefined;
 }
@@ -192,7 +199,7 @@ export class Ledger {
       this.#stall = { atMs: arrivedAtMs, lengthMs, beforeMs, afterMs: Number.POSITIVE_INFINITY, samples: 0 };
     }
     waits.push({ atMs: arrivedAtMs, waitMs });
-    while ((waits[0]?.atMs ?? arrivedAtMs) < arrivedAtMs - WINDOW_MS) waits.shift();
+    if ((waits[0]?.atMs ?? 0) < arrivedAtMs - 2 * WINDOW_MS) waits.splice(0, waits.length >> 1);
     const stall = this.#stall;
     if (stall === undefined || arrivedAtMs < stall.atMs + RECOVERY_MS) return;
     stall.afterMs = Math.min(stall.afterMs, waitMs);

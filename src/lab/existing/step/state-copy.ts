@@ -27,8 +27,6 @@ export function isObject(value: unknown): value is Fields {
 
 /** Copies the values of the running machines for the instance that replays them. */
 export class Copier {
-  /** Told of each object of a state as it is copied. */
-  onObject: ((original: object) => void) | undefined;
   /** Whether any copy since it was last cleared refers to a `Bulk`. */
   hasUsedBulk = false;
   readonly #prototypeFor: (prototype: object | null) => object | null;
@@ -39,15 +37,22 @@ export class Copier {
   #root: object | undefined;
   #rootCopy: unknown;
   #partsLeft = 0;
+  #originals: object[] | undefined;
 
   /** `prototypeFor` gives the replaying instance's own prototype for one of a running machine's. */
   constructor(prototypeFor: (prototype: object | null) => object | null) {
     this.#prototypeFor = prototypeFor;
   }
 
-  state(value: unknown): unknown {
+  /** `originals` is given each object that is copied. */
+  state(value: unknown, originals?: object[]): unknown {
+    this.#originals = originals;
+    if (isFlat(value)) {
+      originals?.push(value);
+      return { ...value };
+    }
     if (!isObject(value) || Symbol.iterator in value) return this.#whole(value, MAX_VALUES, undefined);
-    this.onObject?.(value);
+    this.#originals?.push(value);
     const copy = this.#blank(value);
     this.#rootCopy = copy;
     for (const key of this.#keysOf(value)) put(copy, key, this.#whole(value[key], MAX_FIELD_PARTS, value));
@@ -55,6 +60,8 @@ export class Copier {
   }
 
   argument(value: unknown): unknown {
+    this.#originals = undefined;
+    if (isFlat(value)) return { ...value };
     return this.#whole(value, MAX_ARGUMENT_PARTS, undefined);
   }
 
@@ -79,10 +86,10 @@ export class Copier {
     this.hasUsedBulk = true;
     let bulk = this.#bulks.get(value);
     if (bulk === undefined) {
-      const { onObject } = this;
-      this.onObject = undefined;
+      const originals = this.#originals;
+      this.#originals = undefined;
       const copy = this.#attempt(value, MAX_VALUES, undefined);
-      this.onObject = onObject;
+      this.#originals = originals;
       if (copy === TOO_LARGE)
         throw new RangeError(`It was given a value of over ${MAX_VALUES} parts or ${MAX_DEPTH} levels`);
       bulk = new Bulk(copy);
@@ -111,7 +118,7 @@ export class Copier {
     if (value === this.#root) return this.#rootCopy;
     const known = this.#seen?.get(value);
     if (known !== undefined) return known;
-    this.onObject?.(value);
+    this.#originals?.push(value);
     const isPlain = Object.getPrototypeOf(value) === Object.prototype;
     const special = isPlain ? undefined : this.#copySpecial(value, depth + 1);
     if (special !== undefined) return special;
@@ -175,6 +182,17 @@ export class Copier {
   }
 }
 
+/** Whether a value is a small plain object of scalars, as most inputs and many states are. A spread copies that fastest. */
+function isFlat(value: unknown): value is Fields {
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  let count = 0;
+  for (const key in value) {
+    const field = value[key];
+    if (isObject(field) || typeof field === "function" || ++count > MAX_ARGUMENT_PARTS) return false;
+  }
+  return true;
+}
+
 function accessorsOf(prototype: object | null): string[] {
   if (prototype === null || prototype === Object.prototype) return [];
   const own = Object.entries(Object.getOwnPropertyDescriptors(prototype));
@@ -192,6 +210,7 @@ export function put(copy: Fields, key: string, value: unknown): void {
 export function lend(copy: unknown, seen?: Map<object, unknown>): unknown {
   if (!isObject(copy)) return copy === INERT ? anything() : copy;
   if (copy instanceof Bulk) return copy.value;
+  if (isFlat(copy as unknown)) return { ...copy };
   const known = seen?.get(copy);
   if (known !== undefined) return known;
   const prototype = Object.getPrototypeOf(copy);

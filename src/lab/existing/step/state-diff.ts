@@ -23,12 +23,17 @@ export function isSame(first: unknown, second: unknown, counts?: Counts, above?:
     for (const [key, item] of a) if (!b.has(key) || !isSame(item, b.get(key), undefined, inner)) return false;
     return true;
   }
-  for (const key of Object.keys(first)) {
+  const [keys, others] = [Object.keys(first), Object.keys(second)];
+  let isAligned = keys.length === others.length;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] as string;
     const field = first[key];
+    isAligned &&= key === others[index];
     if (field === second[key] || counts?.(key) === false) continue;
     if (!isSame(field, second[key], undefined, isObject(field) ? [...(above ?? []), first] : above)) return false;
   }
-  for (const key of Object.keys(second))
+  if (isAligned) return true;
+  for (const key of others)
     if (first[key] === undefined && counts?.(key) !== false && !isSame(undefined, second[key])) return false;
   return true;
 }
