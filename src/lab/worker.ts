@@ -8,24 +8,24 @@ import { compileBundle } from "../project/factory.js";
 import { createGlobals } from "../project/globals/globals.js";
 import { playableGame } from "./diagnose/playable-game.js";
 import { investigate } from "./diagnose/shrink.js";
-import { type InspectWork, inspectWork } from "./inspect/work.js";
+import { type Inspected, type InspectWork, inspectWork } from "./inspect/work.js";
 import { guarded } from "./machine/guard.js";
-import { type Program, programOf } from "./machine/program.js";
+import { programOf } from "./machine/program.js";
 import type { MatchSpec } from "./results/match-spec.js";
 import type { Playable, ShrinkOptions, Sighting } from "./results/playable.js";
 import { packError, type Reply, readShared, Status, type Task, type TaskName } from "./threads/task.js";
 
-/** A project in this thread. Only a game from `defineGame` has a `program`. */
+/** A project in this thread. */
 interface OpenedProject {
   readonly playable: Playable;
-  readonly program?: Program;
+  inspect(work: InspectWork): Promise<Inspected>;
 }
 
 const TASKS: Record<TaskName, (project: OpenedProject, work: never) => Promise<unknown>> = {
   play: ({ playable }, spec: MatchSpec) => playable.play(spec),
   investigate: ({ playable }, { sighting, options }: { sighting: Sighting; options: ShrinkOptions }) =>
     investigate(playable, sighting, options),
-  inspect: ({ program }, work: InspectWork) => inspectWork(program as Program, work),
+  inspect: (project, work: InspectWork) => project.inspect(work),
 };
 
 const UNCAUGHT_EVENTS = ["uncaughtException", "unhandledRejection"];
@@ -43,11 +43,15 @@ async function open(code: ProjectCode, guardMs: number | null): Promise<OpenedPr
     const { PlayableExisting } = await import("./existing/playable-existing.js");
     const globals = createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} });
     const config = (await compileBundle(code).instantiate(globals)) as unknown as ExistingConfig;
-    return { playable: new PlayableExisting(code, config, { heartbeat, guardMs: guardMs ?? undefined }) };
+    const playable = new PlayableExisting(code, config, { heartbeat, guardMs: guardMs ?? undefined });
+    return {
+      playable,
+      inspect: async (work) => (await import("./inspect/existing-work.js")).inspectExisting(playable, config, work),
+    };
   }
   const plain = { ...(await programOf(code)), heartbeat };
   const program = guardMs === null ? plain : guarded(plain, guardMs);
-  return { playable: playableGame(program), program };
+  return { playable: playableGame(program), inspect: (work) => inspectWork(program, work) };
 }
 
 async function run(task: Task): Promise<unknown> {

@@ -51,7 +51,7 @@ test("the wrong project, command or flag for a recording gets one message", asyn
     [["replay", file, writeProject(tagFiles())], /an existing game, and .* is for a game from defineGame/],
     [["replay", ofGame, project], /a game from defineGame, and .* is for an existing game/],
     [["report", ofGame, project, "--html", join(project, "page.html")], /is for an existing game/],
-    [["report", file, project], /no inspector\. Play it with tickproof replay/],
+    [["report", file, writeProject(tagFiles()), "--html", join(project, "page.html")], /is for a game from defineGame/],
     [["replay", file, project, "--tick", "3"], /Leave out --tick/],
   ];
   for (const [args, message] of refusals)

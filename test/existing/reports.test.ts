@@ -68,7 +68,10 @@ test("a finding has its machine, its time and the logs, as text in every form", 
   expect(xml + html).not.toContain("<b>twelve");
   expect(dataIn(html)).toMatchObject({
     findings: [{ logs: finding.logs }],
-    inspections: { inspections: [], leftOut: [] },
+    inspections: {
+      inspections: [{ isExisting: true, notes: [expect.stringContaining("existing.step")] }],
+      leftOut: [],
+    },
   });
   expect(html).not.toContain(CLIENT_LINE);
 });

@@ -125,6 +125,11 @@ export class ExistingMatch {
       });
   }
 
+  /** Undefined without `existing.step`. */
+  get journal(): StepJournal | undefined {
+    return this.#journal;
+  }
+
   /** A true time as the match's own: whole milliseconds since the clients began to join. */
   timeOf(trueMs: number): number {
     return Math.max(0, Math.ceil(trueMs - this.#startMs));

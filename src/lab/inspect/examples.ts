@@ -42,10 +42,11 @@ export async function addExamples(
       break;
     }
     for (const excerpt of result.excerpts) {
-      const route = builder.add(
-        `Ticks ${excerpt.inspection.firstTick} to ${excerpt.inspection.lastTick} of a match`,
-        excerpt,
-      );
+      const { isExisting, firstTick, lastTick } = excerpt.inspection;
+      const range = isExisting
+        ? `Seconds ${firstTick / 1000} to ${lastTick / 1000}`
+        : `Ticks ${firstTick} to ${lastTick}`;
+      const route = builder.add(`${range} of a match`, excerpt);
       for (const [at, { example }] of patterns.entries()) {
         if (matchOf(example) !== matchOf(match)) continue;
         const found = excerpt.corrections.findIndex(

@@ -7,7 +7,7 @@ import { isCampaign, readManifest } from "../campaign/manifest.js";
 import { findTrustedCode, HOW_TO_GET_RULES, ownWorkingDirectory, type TrustOptions } from "../campaign/trusted-code.js";
 import { openRecording, wrongKindOfProject } from "../replay/open.js";
 import type { BalanceReport } from "../results/balance-report.js";
-import { EXISTING_MODE, type Finding, isOfExisting, type Report } from "../results/check-report.js";
+import { EXISTING_MODE, isOfExisting, type Report } from "../results/check-report.js";
 import type { InspectionSet } from "../results/inspection.js";
 import { addExamples, chooseExamples } from "./examples.js";
 import type { Excerpt } from "./excerpt.js";
@@ -41,7 +41,6 @@ export async function inspectReport(
   const { findings } = report;
   const patterns = "corrections" in report ? report.corrections.patterns : [];
   const set = emptySet(findings.length, patterns.length);
-  if (isOfExisting(report)) return set;
   if (patterns.length === 0 && findings.every(({ recording }) => recording === null)) return set;
 
   const rules = await findTrustedCode(folder, rulesOptions);
@@ -53,9 +52,13 @@ export async function inspectReport(
     return set;
   }
   const options = rules.isSame ? (await readManifest(folder)).options : undefined;
-  const builder = new InspectionBuilder(set, rules.bundle, maxBytes, fullPage);
+  const lacksPrograms = isOfExisting(report) && rules.bundle.programs === undefined;
+  const { bundle } = lacksPrograms
+    ? await loadForRecordings(resolve(rules.bundle.root, rules.bundle.configFile))
+    : rules;
+  const builder = new InspectionBuilder(set, bundle, maxBytes, fullPage);
   try {
-    await addFindings(builder, findings, folder, options ? chooseExamples(patterns).length : 0);
+    await addFindings(builder, report, folder, options ? chooseExamples(patterns).length : 0);
     if (options !== undefined) await addExamples(builder, patterns, options);
     else if (patterns.length > 0)
       set.leftOut.push(
@@ -77,15 +80,11 @@ export async function inspectRecording(
   const { header } = await openRecording(path).catch((error) => {
     throw error instanceof RecordingError ? new UsageError(`${path} ${error.message}`) : error;
   });
-  if (header.mode === EXISTING_MODE) {
-    throw new UsageError(
-      `${path} records an existing game, for which there is no inspector. Play it with tickproof replay, or give tickproof report the folder of its run.`,
-    );
-  }
   const saved =
     trustCode && isCampaign(dirname(path)) ? await findTrustedCode(dirname(path), { trustCode }) : undefined;
   const { bundle } = saved ?? (await loadForRecordings(project ?? ownWorkingDirectory()));
-  if (bundle.programs !== undefined) throw new UsageError(`${path} ${wrongKindOfProject(header, bundle).message}`);
+  if ((bundle.programs !== undefined) !== (header.mode === EXISTING_MODE))
+    throw new UsageError(`${path} ${wrongKindOfProject(header, bundle).message}`);
   const builder = new InspectionBuilder(emptySet(0, 0), bundle, maxBytes, fullPage);
   try {
     const result = await builder.ofFile(path, await builder.share(1));
@@ -100,17 +99,21 @@ export async function inspectRecording(
 
 async function addFindings(
   builder: InspectionBuilder,
-  findings: readonly Finding[],
+  report: Report | BalanceReport,
   folder: string,
   othersToCome: number,
 ): Promise<void> {
   const { links, leftOut } = builder.set;
-  const recorded = [...findings.entries()].filter(([, { recording }]) => recording !== null);
+  const recorded = [...report.findings.entries()].filter(([, { recording }]) => recording !== null);
   const kept = recorded.slice(0, MAX_RECORDINGS);
   if (recorded.length > kept.length)
     leftOut.push(`The inspector has the first ${kept.length} of ${recorded.length} recordings.`);
   for (const [turn, [index, { kind, recording }]] of kept.entries()) {
     const name = win32.basename(recording as string);
+    if (kind === "hung" && isOfExisting(report)) {
+      leftOut.push(`The inspector lacks the recording ${name}, since its match would hang again.`);
+      continue;
+    }
     // A folder that was moved, as from CI, has its recordings with it.
     const file = [join(folder, name), recording as string].find(existsSync);
     const maxBytes = await builder.share(kept.length - turn + othersToCome);

@@ -30,9 +30,10 @@ export class InspectionBuilder {
     this.#maxBytes = maxBytes;
     this.#pool = new MatchPool(bundle, 1);
     // The script is built while the matches are played, because building it takes longer than a short match.
-    const building = /\brenderer\b/.test(bundle.code)
-      ? rendererScript(bundle, isFull)
-      : Promise.reject(new Error("it names no renderer"));
+    const building =
+      bundle.programs === undefined && /\brenderer\b/.test(bundle.code)
+        ? rendererScript(bundle, isFull)
+        : Promise.reject(new Error("it names no renderer"));
     this.#script = building.then(
       (script) =>
         bytesOf(script) <= SCRIPT_SHARE * maxBytes ? script : new Error("its code is too large for the page"),

@@ -21,8 +21,8 @@ import { TextMask } from "./server-only.js";
 import type { OpenedRecording } from "./tick-log.js";
 
 /** What is kept before and after an example, and the gap at which two examples of a match get a window each. */
-const BEFORE_MS = 5000;
-const AFTER_MS = 3000;
+export const BEFORE_MS = 5000;
+export const AFTER_MS = 3000;
 const MAX_GAP_MS = 20_000;
 
 interface FileWork {

@@ -10,6 +10,8 @@ export const RENDERER_GLOBAL = "tickproofRenderer";
 export interface Inspection {
   id: string;
   title: string;
+  /** Set for an existing game, whose ticks are milliseconds and whose `log` is a `Trace`. */
+  isExisting?: boolean;
   /** Such as "server mode", "wifi" and "seed 7". */
   facts: string[];
   /** What this one lacks, in sentences. */
@@ -103,4 +105,25 @@ export interface Culprit {
   did: "wrote" | "read" | "guessed" | null;
   fields: FieldRow[];
   events: string[];
+}
+
+/** The bulk of an existing game's inspection. */
+export interface Trace {
+  /** The server, and then the seats. */
+  machines: string[];
+  /** In order of time. */
+  entries: TraceEntry[];
+}
+
+/** One thing that happened on a machine of an existing game. Times are the match's, in whole ms. */
+export interface TraceEntry {
+  atMs: number;
+  /** An index into `machines`, as is `to`. */
+  lane: number;
+  kind: "packet" | "log" | "step" | "correction" | "pending" | Fate;
+  text: string;
+  /** For a packet. `arrivesAtMs` is null if it was lost. */
+  packet?: { to: number; arrivesAtMs: number | null; bytes: number };
+  /** For a step: whose it is, and the state after it. */
+  step?: { seat: number; state: unknown };
 }

@@ -17,7 +17,7 @@ import { Courier } from "./courier.js";
 import { createHooks } from "./hooks.js";
 import { Identities } from "./identities.js";
 import type { Place } from "./instrument.js";
-import { type Input, Ledger, putStamp, STAMP, Stamp, stampOf } from "./ledger.js";
+import { type Input, Ledger, putStamp, STAMP, Stamp, stampOf, type Turn } from "./ledger.js";
 import { Answers, Replayer, type Slots, type StepFunction, stateAfter } from "./replayer.js";
 import { type Court, Rewinds } from "./rewinds.js";
 import { type Call, type Moment, ServerHistory, type Touch } from "./server-history.js";
@@ -45,6 +45,13 @@ export interface JournalSetup {
   refuse(error: UsageError): void;
 }
 
+/** Watches a match for the inspector. Times are the world's. */
+export interface StepListener {
+  stepped(seat: number, call: Pick<Call, "atMs" | "input" | "after">, how: Turn | "predicted" | "replayed"): void;
+  readonly settled: NonNullable<Court["settled"]>;
+  corrected(seat: number, atMs: number, cause: string, text: () => string): void;
+}
+
 interface Seat {
   readonly participant: Participant;
   readonly ledger: Ledger;
@@ -61,6 +68,7 @@ interface Seat {
 
 export class StepJournal {
   readonly patterns = new Patterns();
+  listener: StepListener | undefined;
   readonly #setup: JournalSetup;
   readonly #slots: Court["slots"];
   readonly #replayer: Replayer;
@@ -97,11 +105,14 @@ export class StepJournal {
         const isClients = details.kind === "unexplained" || details.kind === "stale-snapshot";
         setup.fault(participants[isClients ? seat + 1 : 0] as Participant, { ...details, tick: setup.timeOf(atMs) });
       },
-      corrected: (seat, atMs, shape, text) =>
+      settled: (input, fate) => this.listener?.settled(input, fate),
+      corrected: (seat, atMs, shape, text) => {
+        this.listener?.corrected(seat, atMs, shape.cause, text);
         this.patterns.count(shape, () => {
           const { seed, network } = spec;
           return { seed, tick: setup.timeOf(atMs), seat, network, mode: "existing", explanation: text() };
-        }),
+        });
+      },
     };
     this.#seats = participants.slice(1).map((participant, seat) => {
       const { health } = participant;
@@ -283,12 +294,14 @@ export class StepJournal {
       history.look(values[this.#slots.state], before, this.#storedAt, (stamp?.packet ?? stamp?.input.packet)?.line);
       const turn = ledger.stepped(stamp, atMs, () => (this.#orderSite ??= this.#caller()));
       history.addCall(call, turn, live);
+      this.listener?.stepped(seat.participant.seat as number, call, turn);
       return;
     }
     const { input } = stamp as Stamp;
     const hasNews = last?.hasNews === true;
     const isNew = input.number > seat.highest || (last?.call.input === input && last.isNew && !hasNews);
     if (isNew) input.clientSteps++;
+    this.listener?.stepped(input.seat, call, isNew ? "predicted" : "replayed");
     if (isNew || this.#copier.hasUsedBulk) this.#audit(seat.participant, slots, values, after);
     if (!isNew) rewinds.site ??= this.#caller();
     seat.highest = Math.max(seat.highest, input.number);

@@ -86,6 +86,7 @@ export type Turn = "first" | "again" | "overtaken" | "duplicate" | "filled";
 export interface Bench {
   /** A time of the world's, as "1.234 s" of the match. */
   clock(atMs: number): string;
+  settled?(input: Input, fate: "applied" | "pending" | Input["miss"]): void;
   fault(seat: number, atMs: number, details: Omit<FaultDetails, "tick" | "where">): void;
 }
 
@@ -220,6 +221,7 @@ export class Ledger {
     for (const input of this.#open.splice(0, count === -1 ? this.#open.length : count)) {
       const fate = this.#fateOf(input, endMs);
       this.#health.inputs[fate]++;
+      this.#bench.settled?.(input, fate);
       const { packet, copies, number } = input;
       // What was waiting when a connection ended is no fault of the game's.
       const wasPassed = packet !== undefined && number < (this.#highestByLine.get(packet.line) ?? 0);

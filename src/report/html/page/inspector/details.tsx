@@ -129,7 +129,8 @@ function membersOf(value: unknown): [string, unknown][] {
   return key === undefined ? members : members.map(([, item]) => [`${key} ${Reflect.get(item as object, key)}`, item]);
 }
 
-function Members({ value, before, depth }: NodeProps) {
+/** The members of a value as a tree, with what differs from `before` marked. */
+export function Members({ value, before, depth }: NodeProps) {
   const members = membersOf(value);
   const earlier = new Map(membersOf(before));
   return (

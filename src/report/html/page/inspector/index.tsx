@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
-import type { InspectionSet } from "../../../../lab/results/inspection.js";
-import { UnpackedLog } from "./unpacked-log.js";
+import type { Inspection, InspectionSet, Trace } from "../../../../lab/results/inspection.js";
+import { TraceViewer } from "./trace-viewer.js";
+import { UnpackedLog, unpack } from "./unpacked-log.js";
 import { MatchViewer } from "./viewer.js";
 
 export { INSPECTOR_CSS } from "./style.js";
@@ -13,16 +14,22 @@ export interface InspectorProps {
   readonly setQuery: (query: URLSearchParams) => void;
 }
 
+type Opened = UnpackedLog | { readonly inspection: Inspection; readonly trace: Trace };
+
+async function open(inspection: Inspection): Promise<Opened> {
+  return inspection.isExisting ? { inspection, trace: await unpack<Trace>(inspection) } : UnpackedLog.open(inspection);
+}
+
 /** The page on which a match is stepped through. */
 export function Inspector({ set, id, query, setQuery }: InspectorProps) {
   const { inspections } = set;
   const inspection = id === "" ? inspections[0] : inspections.find((each) => each.id === id);
-  const [log, setLog] = useState<UnpackedLog | Error>();
+  const [log, setLog] = useState<Opened | Error>();
   useEffect(() => {
     let isWanted = true;
     setLog(undefined);
     if (inspection !== undefined) {
-      void UnpackedLog.open(inspection)
+      void open(inspection)
         .catch((error) => new Error(String(error)))
         .then((opened) => isWanted && setLog(opened));
     }
@@ -59,6 +66,9 @@ export function Inspector({ set, id, query, setQuery }: InspectorProps) {
         <p class="ins-note ins-fault">
           This match cannot be unpacked. The file is damaged, or the browser is too old. {log.message}
         </p>
+      )}
+      {log !== undefined && "trace" in log && log.inspection === inspection && (
+        <TraceViewer key={inspection.id} {...log} query={query} setQuery={setQuery} />
       )}
       {log instanceof UnpackedLog && log.inspection === inspection && (
         <MatchViewer key={inspection.id} log={log} query={query} setQuery={setQuery} />

@@ -2,15 +2,19 @@ import type { Player, State } from "../../../../game/state.js";
 import type { Frame, Inspection, TickLog } from "../../../../lab/results/inspection.js";
 import { patched } from "../../../../lab/results/patch.js";
 
+/** The bulk of an inspection. */
+export async function unpack<Log>({ log }: Inspection): Promise<Log> {
+  const bytes = Uint8Array.from(atob(log), (char) => char.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
 /** An inspection, unpacked so that any tick can be looked up. */
 export class UnpackedLog {
   readonly #states: (State | undefined)[] = [];
   readonly #inputs: Record<number, unknown>[] = [];
 
   static async open(inspection: Inspection): Promise<UnpackedLog> {
-    const bytes = Uint8Array.from(atob(inspection.log), (char) => char.charCodeAt(0));
-    const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new UnpackedLog(inspection, await new Response(text).json());
+    return new UnpackedLog(inspection, await unpack<TickLog>(inspection));
   }
 
   private constructor(

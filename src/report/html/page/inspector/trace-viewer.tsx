@@ -1,0 +1,187 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Inspection, Trace, TraceEntry } from "../../../../lab/results/inspection.js";
+import { changed, indexIn } from "../route.js";
+import { Members } from "./details.js";
+import { useKeys } from "./hooks.js";
+import { MARKS, Sign } from "./marks.js";
+import { clock, TRACE_MARKS, TraceLanes } from "./trace-lanes.js";
+import { isBranch } from "./words.js";
+
+const FIRST_SPAN_MS = 1000;
+const MIN_SPAN_MS = 50;
+/** How many entries are listed on each side of the cursor. */
+const NEARBY = 30;
+
+interface TraceViewerProps {
+  readonly inspection: Inspection;
+  readonly trace: Trace;
+  readonly query: URLSearchParams;
+  readonly setQuery: (query: URLSearchParams) => void;
+}
+
+/** The inspector of an existing game. In its address, `tick` is in ms and `lane` is the chosen machine. */
+export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerProps) {
+  const { firstTick, lastTick, focusTick, fault } = inspection;
+  const { machines, entries } = trace;
+  const within = (ms: number): number => Math.max(firstTick, Math.min(lastTick, Math.round(ms)));
+  const asked = Number(query.get("tick") ?? focusTick);
+  const atMs = within(Number.isNaN(asked) ? focusTick : asked);
+  const corrections = entries.filter(({ kind }) => kind === "correction");
+  const correction = corrections[Number(query.get("correction")) - 1];
+  const lane = query.has("lane") ? indexIn(query, "lane", machines.length) : (correction?.lane ?? 0);
+  const go = ({ tick = atMs, ...others }: { tick?: number; lane?: number; correction?: number }): void =>
+    setQuery(changed(query, { tick: within(tick), ...others }));
+
+  const [span, setSpan] = useState({ fromMs: atMs - FIRST_SPAN_MS / 2, lengthMs: FIRST_SPAN_MS });
+  const zoom = (factor: number): void => {
+    const lengthMs = Math.max(MIN_SPAN_MS, Math.min(2 * (lastTick - firstTick), span.lengthMs * factor));
+    setSpan({ fromMs: atMs - lengthMs / 2, lengthMs });
+  };
+  const cursor = useRef<HTMLLIElement>(null);
+  useLayoutEffect(() => {
+    if (atMs < span.fromMs || atMs > span.fromMs + span.lengthMs) zoom(1);
+    const list = cursor.current?.closest(".ins-scroll");
+    if (list && cursor.current) list.scrollTop = cursor.current.offsetTop - list.clientHeight / 2;
+  }, [atMs, lane]);
+
+  const own = entries.filter((entry) => entry.lane === lane);
+  const timeOf = ({ atMs: ms, packet }: TraceEntry): number => (packet?.to === lane ? (packet.arrivesAtMs ?? ms) : ms);
+  const seen = [...entries.filter(({ packet }) => packet?.to === lane), ...own].sort((a, b) => timeOf(a) - timeOf(b));
+  const next = seen.findLastIndex((entry) => timeOf(entry) <= atMs) + 1;
+  const back = (): void => go({ tick: seen.map(timeOf).findLast((ms) => ms < atMs) ?? firstTick });
+  const on = (): void => go({ tick: seen.map(timeOf).find((ms) => ms > atMs) ?? lastTick });
+  const select = (entry: TraceEntry | undefined): void =>
+    entry && go({ tick: entry.atMs, lane: entry.lane, correction: corrections.indexOf(entry) + 1 });
+  useKeys({
+    ArrowLeft: back,
+    ArrowRight: on,
+    Home: () => go({ tick: firstTick }),
+    End: () => go({ tick: lastTick }),
+    p: () => select(corrections.findLast((each) => each.atMs < atMs)),
+    n: () => select(corrections.find((each) => each.atMs > atMs)),
+    "-": () => zoom(2),
+    "+": () => zoom(0.5),
+  });
+  const lineOf = (entry: TraceEntry) => {
+    const { packet, step, kind, text } = entry;
+    const isLost = packet?.arrivesAtMs === null;
+    const way = packet?.to === lane ? `from ${machines[entry.lane]}` : `to ${machines[packet?.to ?? 0]}`;
+    return (
+      <li>
+        <Sign mark={isLost ? MARKS.dropped : TRACE_MARKS[kind][0]} />
+        <span>
+          <b>{clock(timeOf(entry))}</b> {packet && `${packet.bytes} B ${way}${isLost ? ", lost" : ""}: `}
+          {packet || kind === "log" ? <code>{text}</code> : text}{" "}
+          {step && <code>{JSON.stringify(step.state).slice(0, 200)}</code>}
+        </span>
+      </li>
+    );
+  };
+  const seats = lane === 0 ? [...machines.keys()].slice(0, -1) : [lane - 1];
+  const states = [...new Set([lane, 0])].flatMap((where) =>
+    seats.map((seat) =>
+      entries
+        .filter((each) => each.lane === where && each.step?.seat === seat && each.atMs <= atMs)
+        .slice(-2)
+        .reverse(),
+    ),
+  );
+  const rooted = (entry: TraceEntry | undefined): unknown =>
+    isBranch(entry?.step?.state) ? entry.step.state : { state: entry?.step?.state };
+  const marks = new Set(entries.map(({ kind }) => TRACE_MARKS[kind][0])).add(MARKS.dropped);
+
+  return (
+    <>
+      {fault && (
+        <p class="ins-note ins-fault">
+          At {clock(fault.tick)}, {fault.kind}: {fault.message}
+        </p>
+      )}
+      {correction && (
+        <p class="ins-note">
+          Correction of {machines[correction.lane]} at {clock(correction.atMs)}, {correction.text}
+        </p>
+      )}
+      <section class="ins-card" aria-label="Timeline">
+        <div class="ins-row ins-transport">
+          <span class="ins-group">
+            <button type="button" onClick={back}>
+              Back
+            </button>
+            <button type="button" onClick={on}>
+              Next
+            </button>
+          </span>
+          <input
+            type="range"
+            aria-label="Time"
+            min={firstTick}
+            max={lastTick}
+            value={atMs}
+            onInput={(event) => go({ tick: Number(event.currentTarget.value) })}
+          />
+          <span class="ins-clock">
+            <b>{clock(atMs)}</b>
+          </span>
+          <span class="ins-group">
+            <button type="button" onClick={() => zoom(2)}>
+              Zoom out
+            </button>
+            <button type="button" onClick={() => zoom(0.5)}>
+              Zoom in
+            </button>
+          </span>
+        </div>
+        <TraceLanes trace={trace} fault={fault} span={span} atMs={atMs} lane={lane} go={go} />
+        <ul class="ins-legend" aria-label="Legend">
+          {[...marks].map((mark) => (
+            <li key={mark.name}>
+              <Sign mark={mark} /> {mark.name}
+            </li>
+          ))}
+        </ul>
+      </section>
+      <div class="ins-bottom">
+        <section class="ins-card" aria-label="Entries">
+          <h2>On {machines[lane]}</h2>
+          <ul class="ins-scroll ins-lines" style={{ position: "relative", gap: 0 }}>
+            {seen.slice(Math.max(0, next - NEARBY), next).map(lineOf)}
+            <li ref={cursor} class="ins-chip">
+              Cursor at {clock(atMs)}
+            </li>
+            {seen.slice(next, next + NEARBY).map(lineOf)}
+          </ul>
+        </section>
+        <section class="ins-card" aria-label="State">
+          <h2>State after the last step</h2>
+          <div class="ins-scroll ins-tree">
+            {states.map(
+              ([last, before]) =>
+                last && (
+                  <div key={`${last.lane} ${last.step?.seat}`}>
+                    <h3>
+                      {machines[last.lane]}, {clock(last.atMs)}: {last.text}
+                    </h3>
+                    <Members value={rooted(last)} before={rooted(before)} depth={0} />
+                  </div>
+                ),
+            )}
+            {states.flat().length === 0 && <p class="ins-empty">No step is known before this time.</p>}
+          </div>
+        </section>
+        <section class="ins-card" aria-label="Corrections">
+          <h2>Corrections ({corrections.length})</h2>
+          <ul class="ins-scroll ins-list" style={{ gap: 0 }}>
+            {corrections.map((each, index) => (
+              <li key={index}>
+                <button type="button" aria-current={each === correction} onClick={() => select(each)}>
+                  <b>{clock(each.atMs)}</b> {machines[each.lane]} <code>{each.text}</code>
+                </button>
+              </li>
+            ))}
+          </ul>
+        </section>
+      </div>
+    </>
+  );
+}
