@@ -40,7 +40,7 @@ async function subjectOf(config: ExistingConfig, work: InspectWork) {
     return { spec, fault, digest, moments: [finding.tick] };
   }
   const { network, seed } = work.match;
-  const spec = { ...specOf(makePlan(work.options, config), network, 0), seed };
+  const spec = { ...specOf(makePlan({ ...work.options, mode: undefined }, config), network, 0), seed };
   return { spec, fault: null, digest: undefined, moments: work.ticks };
 }
 
