@@ -5,6 +5,7 @@ import { AUTHORITY_PX, AXIS_PX, LaneMarks, laneHeight, ROW_PX } from "./lanes.js
 import { Legend, MARKS } from "./marks.js";
 import { atCorrection, type Viewing } from "./place.js";
 import { type Span, TimelineCanvas } from "./timeline-canvas.js";
+import { type Tip, TipBox, tipOf } from "./tip.js";
 import type { UnpackedLog } from "./unpacked-log.js";
 
 const MAX_LANES = 16;
@@ -12,7 +13,6 @@ const FIRST_SPAN_TICKS = 90;
 const MIN_SPAN_TICKS = 8;
 /** A pointer that moves less than this between down and up has clicked. */
 const CLICK_PX = 4;
-const TIP_PX = 320;
 
 /** The stretch on show, which follows the tick when that leaves it. */
 export interface Zoom {
@@ -52,7 +52,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
   const canvas = useRef<HTMLCanvasElement>(null);
   const timeline = useRef<TimelineCanvas | null>(null);
   const drag = useRef<{ startX: number; lastX: number; pans: boolean; hasMoved: boolean } | null>(null);
-  const [tip, setTip] = useState<{ x: number; y: number; text: string }>();
+  const [tip, setTip] = useState<Tip>();
   const { width } = useSize(canvas);
   const theme = useTheme();
   const { span } = zoom;
@@ -70,7 +70,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
   const move = ({ offsetX: x, offsetY: y }: PointerEvent): void => {
     const held = drag.current;
     const spot = held === null ? timeline.current?.spotAt(x, y) : undefined;
-    setTip(spot && { x: Math.max(0, Math.min(x + 12, width - TIP_PX)), y: y + 16, text: spot.text });
+    setTip(tipOf(spot, x, y, width));
     if (held === null || (!held.hasMoved && Math.abs(x - held.startX) < CLICK_PX)) return;
     if (held.pans) zoom.pan((held.lastX - x) * msPerPx);
     else go({ tick: log.tickAt(timeAt(x)) });
@@ -139,11 +139,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
             onPointerLeave={() => setTip(undefined)}
             onWheel={turn}
           />
-          {tip && (
-            <div class="ins-tip" style={{ left: `${tip.x}px`, top: `${tip.y}px`, maxWidth: `${TIP_PX}px` }}>
-              {tip.text}
-            </div>
-          )}
+          {tip && <TipBox {...tip} />}
         </div>
       </div>
       {seats.length < all.length && (

@@ -4,12 +4,12 @@ import { useTheme } from "../theme.js";
 import { useSize } from "./hooks.js";
 import { MARKS, type Mark } from "./marks.js";
 import { type Span, TimelineCanvas } from "./timeline-canvas.js";
+import { type Tip, TipBox, tipOf } from "./tip.js";
 
 const AXIS_PX = 24;
 const ROW_PX = 16;
 const ROWS = ["packets", "inputs", "steps", "log", "corrections"];
 const LANE_PX = ROWS.length * ROW_PX;
-const TIP_PX = 320;
 
 /** The sign of each kind of entry, and its row in a lane. */
 export const TRACE_MARKS: Readonly<Record<TraceEntry["kind"], readonly [Mark, row: number]>> = {
@@ -68,7 +68,7 @@ export function TraceLanes(props: LanesProps) {
   const { trace, span, atMs, lane, go } = props;
   const element = useRef<HTMLCanvasElement>(null);
   const canvas = useRef<TimelineCanvas | null>(null);
-  const [tip, setTip] = useState<{ x: number; y: number; text: string }>();
+  const [tip, setTip] = useState<Tip>();
   const { width } = useSize(element);
   const theme = useTheme();
   const height = AXIS_PX + trace.machines.length * LANE_PX;
@@ -79,7 +79,7 @@ export function TraceLanes(props: LanesProps) {
   }, [span.fromMs, span.lengthMs, width, theme, atMs, lane]);
   const point = ({ offsetX: x, offsetY: y, buttons }: PointerEvent): void => {
     const spot = canvas.current?.spotAt(x, y);
-    setTip(spot && { x: Math.max(0, Math.min(x + 12, width - TIP_PX)), y: y + 16, text: spot.text });
+    setTip(tipOf(spot, x, y, width));
     if (buttons === 1) go({ tick: span.fromMs + (x / width) * span.lengthMs });
   };
   return (
@@ -108,11 +108,7 @@ export function TraceLanes(props: LanesProps) {
           onPointerMove={point}
           onPointerLeave={() => setTip(undefined)}
         />
-        {tip && (
-          <div class="ins-tip" style={{ left: `${tip.x}px`, top: `${tip.y}px`, maxWidth: `${TIP_PX}px` }}>
-            {tip.text}
-          </div>
-        )}
+        {tip && <TipBox {...tip} />}
       </div>
     </div>
   );

@@ -146,7 +146,7 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
           <h2>On {machines[lane]}</h2>
           <ul class="ins-scroll ins-lines" style={{ position: "relative", gap: 0 }}>
             {seen.slice(Math.max(0, next - NEARBY), next).map(lineOf)}
-            <li ref={cursor} class="ins-chip">
+            <li ref={cursor} class="ins-note">
               Cursor at {clock(atMs)}
             </li>
             {seen.slice(next, next + NEARBY).map(lineOf)}
