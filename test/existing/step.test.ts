@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { formatReport } from "../../src/report/terminal/format-report.js";
+import { writeProject } from "../support/project.js";
 import { checkDuel, duelGame, RULES } from "./duel-game.js";
 
 const causesOf = ({ corrections }) => Object.keys(corrections.byCause).filter((cause) => corrections.byCause[cause]);
@@ -167,6 +168,23 @@ test("identify follows inputs that lose their stamps", async () => {
     ["authority"],
     report.events.stepped,
   ]);
+});
+
+test("a step that runs twice for each input on both sides fills nothing", async () => {
+  const call = "(rules.advance(fighter, input), rules.advance(fighter, input))";
+  const report = await checkDuel({ call, tick: PARRY });
+  expect([report.findings, causesOf(report), report.inputs.filled]).toEqual([[], ["authority"], 0]);
+});
+
+test("a stored run with a step gives the same report when it is resumed", async () => {
+  const options = {
+    project: writeProject(duelGame({ accepts: "true", tick: PARRY })),
+    out: writeProject({}),
+    seconds: 3,
+  };
+  const [first, second] = [await checkDuel({}, options), await checkDuel({}, options)];
+  expect(second.campaign!.resumedMatches).toBe(1);
+  expect([second.corrections, second.cells]).toEqual([first.corrections, first.cells]);
 });
 
 describe("bad input", () => {

@@ -29,12 +29,13 @@ export function isSame(first: unknown, second: unknown, counts?: Counts, above?:
     const key = keys[index] as string;
     const field = first[key];
     isAligned &&= key === others[index];
-    if (field === second[key] || counts?.(key) === false) continue;
-    if (!isSame(field, second[key], undefined, isObject(field) ? [...(above ?? []), first] : above)) return false;
+    const other = isAligned || Object.hasOwn(second, key) ? second[key] : undefined;
+    if (field === other || counts?.(key) === false) continue;
+    if (!isSame(field, other, undefined, isObject(field) ? [...(above ?? []), first] : above)) return false;
   }
   if (isAligned) return true;
   for (const key of others)
-    if (first[key] === undefined && counts?.(key) !== false && !isSame(undefined, second[key])) return false;
+    if (!Object.hasOwn(first, key) && counts?.(key) !== false && !isSame(undefined, second[key])) return false;
   return true;
 }
 
