@@ -9,7 +9,7 @@ const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 4 },
     fc.constantFrom(0, 1, Number.NaN, "x", true, null),
-    fc.uint8Array({ maxLength: 3, max: 2 }),
+    fc.record({ bytes: fc.uint8Array({ maxLength: 3, max: 2 }) }, { noNullPrototype: true }),
     fc.array(tie("value"), { maxLength: 3 }),
     fc.dictionary(key, tie("value"), { noNullPrototype: true }),
     fc.dictionary(key, tie("value")).map((fields) => new Map(Object.entries(fields))),

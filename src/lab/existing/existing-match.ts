@@ -293,7 +293,7 @@ export class ExistingMatch {
       digest: hashString(JSON.stringify([events, seats]), traffic.digest),
       events,
       seats,
-      patterns: this.#journal?.patterns.all ?? [],
+      patterns: stepNeeds?.length === 0 ? (this.#journal?.patterns.all ?? []) : [],
       ...(stepNeeds && { stepNeeds }),
       faults: this.#faults.all,
       anomalies: unwatched(),

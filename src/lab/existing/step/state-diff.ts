@@ -17,6 +17,7 @@ export function isSame(first: unknown, second: unknown, counts?: Counts, above?:
   if (!isObject(first) || !isObject(second)) return false;
   if (above?.includes(first)) return true;
   if (!isOfFields(first) || !isOfFields(second)) {
+    if (familyOf(first) !== familyOf(second)) return false;
     const [a, b] = [itemsOf(first), itemsOf(second)];
     if (a === undefined || b === undefined || a.size !== b.size) return false;
     const inner = [...(above ?? []), first];
@@ -45,7 +46,7 @@ export function changesBetween(before: unknown, after: unknown, counts?: Counts)
     if (above.includes(first) || isSame(first, second, undefined, above)) return [];
     const whole = (): Change[] => [{ path: pathOf(keys) || "state", keys, before: first, after: second }];
     const [a, b] = [partsOf(first), partsOf(second)];
-    if (a === undefined || b === undefined || isList(first) !== isList(second)) return whole();
+    if (a === undefined || b === undefined || familyOf(first) !== familyOf(second)) return whole();
     if (isList(first) && a.size !== b.size) return whole();
     const changes = [...new Set([...a.keys(), ...b.keys()])]
       .filter((key) => keys.length > 0 || counts?.(String(key)) !== false)
@@ -84,6 +85,11 @@ export function sizeOf(changes: readonly Change[]): number {
 
 const isIgnored = (value: unknown): boolean => typeof value === "function" || value instanceof Bulk;
 const isList = (value: unknown): boolean => Array.isArray(value) || types.isTypedArray(value);
+
+/** JSON turns a typed array into a plain one, so the two are alike. */
+function familyOf(value: unknown): string {
+  return isList(value) ? "list" : value instanceof Map ? "map" : value instanceof Set ? "set" : "other";
+}
 
 function isOfFields(value: Fields): boolean {
   if (Object.getPrototypeOf(value) === Object.prototype) return true;
