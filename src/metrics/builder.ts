@@ -7,13 +7,42 @@ import { TEAM } from "./run.js";
 import { clockOf, feedOf, ItemStream } from "./series.js";
 import type { Scope } from "./types.js";
 
-type Owner = (data: unknown, at: unknown, emitter: number) => unknown;
+/** Says whose an event is: a seat, a list of seats or null. `emitter` is a seat, or `TEAM`. */
+export type Owner = (data: unknown, at: unknown, emitter: number) => unknown;
+
+/** What a builder knows of a game. Fields are undefined where there is no schema to check their names against. */
+export interface Subject {
+  readonly playerFields?: readonly Field[];
+  readonly stateFields?: readonly Field[];
+  /** Throws if there can be no such event. */
+  fieldsOfEvent(event: string): readonly Field[] | undefined;
+  /** `given` is not a function. */
+  ownerOf(event: string, given: unknown): Owner;
+}
+
+interface Side {
+  readonly ticks: ItemStream;
+  readonly end: ItemStream;
+}
 
 /** Builds the object that users see as a `MetricsBuilder`. */
 export function builderFor(model: Model): object {
-  const events = (scope: Scope, event: string, given: unknown): ItemStream => {
+  const fieldsOfEvent = (event: string): readonly Field[] => {
     if (!model.events.byName.has(event)) throw new TypeError(`A metric's event ${model.events.unknown(event)}`);
-    const fields = structFields(nodeOf(model.game.events?.[event] as Schema));
+    return structFields(nodeOf(model.game.events?.[event] as Schema));
+  };
+  return builderOf({
+    playerFields: structFields(nodeOf(model.playerSchema)),
+    stateFields: structFields(nodeOf(model.stateSchema)),
+    fieldsOfEvent,
+    ownerOf: (event, given) => ownerOf(event, fieldsOfEvent(event), given),
+  });
+}
+
+/** Builds the series and the ways to divide them, for any kind of game. */
+export function builderOf(subject: Subject): Readonly<Record<Scope, Side> & Record<string, unknown>> {
+  const events = (scope: Scope, event: string, given: unknown): ItemStream => {
+    const fields = subject.fieldsOfEvent(event);
     const source = { when: "event", scope, event } as const;
     if (scope === "team" && given !== undefined) {
       throw new TypeError(`m.team.on("${event}") takes no owner. Use m.player.on for that.`);
@@ -22,17 +51,17 @@ export function builderFor(model: Model): object {
     const connect: Feed["connect"] =
       scope === "team"
         ? (run, sink) => feed.connect(run, (data) => sink(data, TEAM, null))
-        : owned(feed, ownerOf(event, fields, given));
+        : owned(feed, typeof given === "function" ? (data, at) => given(data, at) : subject.ownerOf(event, given));
     return new ItemStream({ ...feed, connect }, fields);
   };
-  const side = (scope: Scope, schema: Schema): object => ({
+  const side = (scope: Scope, fields: readonly Field[] | undefined): Side & { on: unknown } => ({
     on: (event: string, owner?: unknown) => events(scope, event, owner),
-    ticks: new ItemStream(feedOf({ when: "tick", scope }), structFields(nodeOf(schema))),
-    end: new ItemStream(feedOf({ when: "end", scope }), structFields(nodeOf(schema))),
+    ticks: new ItemStream(feedOf({ when: "tick", scope }), fields),
+    end: new ItemStream(feedOf({ when: "end", scope }), fields),
   });
   return {
-    player: side("player", model.playerSchema),
-    team: side("team", model.stateSchema),
+    player: side("player", subject.playerFields),
+    team: side("team", subject.stateFields),
     ratio: (part: unknown, whole: unknown) => divide("ratio", part, whole, {}),
     percent: (part: unknown, whole: unknown) => divide("percent", part, whole, { factor: 100, unit: "%" }),
     perMinute(total: unknown): Measure {
@@ -57,7 +86,6 @@ function owned(feed: Feed, owner: Owner): Feed["connect"] {
 }
 
 function ownerOf(event: string, fields: readonly Field[], given: unknown): Owner {
-  if (typeof given === "function") return (data, at) => given(data, at);
   const seats = fields.filter(({ node }) => unwrapped(node).kind === "seat").map(({ name }) => name);
   const calls = seats.map((name) => `m.player.on("${event}", "${name}")`);
   const choices = calls.length === 0 ? "Give a function that returns a seat." : `Write ${calls.join(" or ")}.`;

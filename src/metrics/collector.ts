@@ -1,11 +1,10 @@
-import type { Model } from "../game/model.js";
 import type { Player, State } from "../game/state.js";
 import { playerAt } from "../game/state.js";
 import { describeThrown } from "../simulate/call.js";
-import type { Tick } from "../simulate/tick.js";
-import { type Metrics, plansOf } from "./define.js";
+import { type MetricPlans, plansOf } from "./define.js";
 import { type Listener, MetricsRun, type Opened, type Sample, TEAM } from "./run.js";
 import type { Scope } from "./types.js";
+import type { WatchedModel, WatchedTick } from "./watched.js";
 
 export type { Sample };
 
@@ -23,13 +22,15 @@ interface CollectorOptions {
   readonly onFailure?: (error: Error) => void;
   /** Whether a metric that writes to the copies, which the other metrics read too, is an error. It costs a comparison a tick. */
   readonly refusesWrites?: boolean;
+  /** How a message names a tick. Default: by its number. */
+  readonly nameTick?: (tick: number) => string;
 }
 
 const WROTE = "it changed the item or the state, which other metrics read too. Work on a copy, as toSorted() does.";
 
 /** Feeds a game's metrics with one match. What a metric throws comes out as an error that names it. */
 export class MetricsCollector {
-  readonly #model: Model;
+  readonly #model: WatchedModel;
   readonly #run: MetricsRun;
   readonly #meters: (Opened & { readonly name: string; readonly scope: Scope })[] = [];
   readonly #options: CollectorOptions;
@@ -37,7 +38,7 @@ export class MetricsCollector {
   #previous: State;
   #hasBegun = false;
 
-  constructor(model: Model, metrics: Metrics, options: CollectorOptions = {}) {
+  constructor(model: WatchedModel, metrics: MetricPlans, options: CollectorOptions = {}) {
     this.#options = options;
     this.#model = model;
     this.#run = new MetricsRun(model.state.create(), model.game.tickRate);
@@ -49,7 +50,7 @@ export class MetricsCollector {
   }
 
   /** Takes each confirmed tick, in order, from tick 0. Metrics see copies, so that they cannot change the match. */
-  watch(tick: Tick): void {
+  watch(tick: WatchedTick): void {
     const model = this.#model;
     const run = this.#run;
     const { at } = run;
@@ -66,6 +67,11 @@ export class MetricsCollector {
     at.state = model.state.clone(tick.state);
     this.#feedAll(tick, () => model.state.equal(at.state, tick.state));
     throw new Error(`A metric failed at tick ${run.tick}: ${WROTE}`);
+  }
+
+  /** Whether any metric reads an event. */
+  listensTo(event: string): boolean {
+    return this.#run.events.has(event);
   }
 
   /** The match so far, as if it stopped now. It may be asked at any time, and changes nothing. */
@@ -88,7 +94,7 @@ export class MetricsCollector {
     };
   }
 
-  #feedAll(tick: Tick, isIntact?: () => boolean): void {
+  #feedAll(tick: WatchedTick, isIntact?: () => boolean): void {
     // Tick 0 is `setup`, which takes no time.
     if (tick.number > 0) this.#feedTick(tick, isIntact);
     for (const { name, data, seat } of tick.events) {
@@ -101,7 +107,7 @@ export class MetricsCollector {
     }
   }
 
-  #feedTick(tick: Tick, isIntact?: () => boolean): void {
+  #feedTick(tick: WatchedTick, isIntact?: () => boolean): void {
     const run = this.#run;
     const { at } = run;
     const { players } = at.state;
@@ -153,8 +159,8 @@ export class MetricsCollector {
 
   #fail(metric: string, cause: unknown): void {
     const why = cause instanceof Error ? cause.message : describeThrown(cause);
-    const error = new Error(`The metric ${metric} failed at tick ${this.#run.tick}: ${why}`, { cause });
-    const { onFailure } = this.#options;
+    const { onFailure, nameTick = (tick) => `tick ${tick}` } = this.#options;
+    const error = new Error(`The metric ${metric} failed at ${nameTick(this.#run.tick)}: ${why}`, { cause });
     if (onFailure === undefined) throw error;
     if (this.#failed.has(metric)) return;
     this.#failed.add(metric);

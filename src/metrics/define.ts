@@ -27,7 +27,10 @@ export interface MetricInfo {
   readonly isYesOrNo: boolean;
 }
 
-interface Defined extends Metrics {
+/** The metrics of either kind of game. */
+export type MetricPlans = Pick<Metrics, "kind">;
+
+interface Defined extends MetricPlans {
   readonly plans: ReadonlyMap<string, MetricPlan>;
 }
 
@@ -39,9 +42,14 @@ export function defineMetrics<G extends GameSchemas>(
   if (!isGame(game) || typeof declare !== "function") {
     throw new TypeError("Call defineMetrics(game, (m) => ({ category: { name: … } })), with what defineGame returns.");
   }
-  const plans = new Map<string, MetricPlan>();
   const declared = declare(builderFor(modelOf(game)) as MetricsBuilder<G>);
-  for (const [category, metrics] of named(declared, "What defineMetrics' function returns", "categories")) {
+  return Object.freeze({ ...planMetrics(declared, "What defineMetrics' function returns"), game });
+}
+
+/** Checks metrics that are declared by category and name. `subject` names them in a message. */
+export function planMetrics(declared: unknown, subject: string): MetricPlans {
+  const plans = new Map<string, MetricPlan>();
+  for (const [category, metrics] of named(declared, subject, "categories")) {
     if (RESERVED.includes(category))
       throw new TypeError(`The category "${category}" is tickproof's own. Rename yours.`);
     for (const [name, metric] of named(metrics, `The category "${category}"`, "metrics")) {
@@ -54,7 +62,7 @@ export function defineMetrics<G extends GameSchemas>(
     }
   }
   if (plans.size > MAX_METRICS) throw new RangeError(`A game may have ${MAX_METRICS} metrics, not ${plans.size}.`);
-  return Object.freeze({ kind: "metrics", game, plans });
+  return Object.freeze({ kind: "metrics", plans });
 }
 
 function named(value: unknown, subject: string, what: string): [string, unknown][] {
@@ -78,12 +86,12 @@ export function isMetrics(value: unknown): value is Metrics {
 }
 
 /** Each metric by "category.name", in the order declared. */
-export function plansOf(metrics: Metrics): ReadonlyMap<string, MetricPlan> {
+export function plansOf(metrics: MetricPlans): ReadonlyMap<string, MetricPlan> {
   return (metrics as Defined).plans;
 }
 
 /** The metrics, in the order declared. */
-export function describeMetrics(metrics: Metrics): MetricInfo[] {
+export function describeMetrics(metrics: MetricPlans): MetricInfo[] {
   return [...plansOf(metrics)].map(([name, { scope, unit, absentKey, isYesOrNo }]) => ({
     name,
     scope,

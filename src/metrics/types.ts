@@ -59,18 +59,18 @@ export interface Series<S extends Scope, Item, At> {
   max(value: Read<Item, At, number>): Metric<S>;
 }
 
-interface Events<S extends Scope, Item, At> extends Series<S, Item, At> {
+export interface Events<S extends Scope, Item, At> extends Series<S, Item, At> {
   /** The mean time to the same owner's next `end`, or to the next with the same value in the field `pairedBy`. */
   secondsUntil<Other>(end: Events<S, Other, At>, pairedBy?: FieldOf<Item, Key> & keyof Other): Metric<S>;
 }
 
-interface Ticks<S extends Scope, Item, At> extends Series<S, Item, At> {
+export interface Ticks<S extends Scope, Item, At> extends Series<S, Item, At> {
   seconds(): Total<S>;
   /** These ticks, out of all that the owner played. */
   percentOfTime(): Metric<S>;
 }
 
-interface Ends<S extends Scope, Item, At> extends Series<S, Item, At> {
+export interface Ends<S extends Scope, Item, At> extends Series<S, Item, At> {
   /**
    * The share of matches of which something holds, such as a win. A number from 0 to 1 is a part of one, as in a draw.
    * It is a yes or no, with Wilson's interval, unless `yesOrNo` is false, as for the part of a map that was explored.
@@ -78,7 +78,7 @@ interface Ends<S extends Scope, Item, At> extends Series<S, Item, At> {
   percentOfMatches(test: Read<Item, At, boolean | number>, options?: { readonly yesOrNo?: boolean }): Metric<S>;
 }
 
-interface PlayerTicks<Player, At> extends Ticks<"player", Player, At> {
+export interface PlayerTicks<Player, At> extends Ticks<"player", Player, At> {
   /** Sums a measure from each tick to the next, but for joins and teleports. */
   distance(between: (from: Player, to: Player) => number): Total<"player">;
 }

@@ -10,15 +10,15 @@ export interface Probe {
   readonly settings: Readonly<Record<string, unknown>>;
   /** Marks one input of this seat, and returns it. */
   input<Input>(value: Input): Input;
-  /** Counts an event, for `mustHappen`. Emit each event on one machine only. */
+  /** Counts an event, for `mustHappen` and the metrics. Emit each event on one machine only. */
   emit(name: string, data?: unknown): void;
   /** Fails the run if `holds` is false. */
   invariant(name: string, holds: boolean): void;
   /** All machines that give a key must give equal values. A lockstep game passes its tick and its state. */
   agree(key: string | number, value: unknown): void;
-  /** Gives the present values of figures that change over time, such as a position or health. */
+  /** Gives the present values of figures that change over time, such as a position or health. A client's are its seat's, and the server may name a `seat`. */
   sample(values: Readonly<Record<string, unknown>>): void;
-  /** Ends the match. */
+  /** Ends the match. The metrics and `qualifies` see its outcome. */
   end(outcome?: unknown): void;
 }
 

@@ -54,6 +54,7 @@ function join() {
     // The bug: the client counts on getting a chest that it still sees.
     if (prize === null && !probe.settings.bug) console.log("Another diver was first.");
     else console.log(`You found ${prize.name}.`);
+    probe.emit("tried", { prize: prize?.name ?? "nothing", gold: prize?.gold ?? 0 });
   }
 
   return game;

@@ -1,6 +1,6 @@
 import { UsageError } from "../../node/usage-error.js";
 import { metricNamesOf, requireMetric } from "../../project/config/balance.js";
-import { loadProject } from "../../project/load.js";
+import { loadAnyProject, requireGame } from "../../project/load.js";
 import type { Campaign } from "../campaign/campaign.js";
 import { manifestConditions } from "../campaign/differences.js";
 import { inLiveFolder, runCampaign } from "../campaign/run-campaign.js";
@@ -41,7 +41,7 @@ export function balance(options: BalanceOptions = {}): Promise<BalanceReport> {
 export async function runBalance(options: BalanceOptions, wanted: readonly string[]): Promise<BalanceReport> {
   const startMs = performance.now();
   const limits = campaignLimitsOf(options);
-  const project = await loadProject(options.project ?? ".");
+  const project = await loadAnyProject(options.project ?? ".");
   const { config } = project;
   const isEndless =
     limits.forSec !== null && [options.matches, options.qualifying, options.attempts].every((n) => n === undefined);
@@ -61,8 +61,8 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   const description = describeBalance(config, plan);
   if (setup.live !== null) {
     return inLiveFolder(project.bundle, options.out, async (out) => {
-      const runs = runsOf(plan, config);
-      const findings = await playLiveCell(project, runs[0] as CellRun, out, options.onProgress);
+      const runs = runsOf(plan, description);
+      const findings = await playLiveCell(requireGame(project), runs[0] as CellRun, out, options.onProgress);
       return assembleReport({
         plan,
         description,

@@ -86,7 +86,11 @@ export class CellRun implements CellPlan {
   }
 
   #rowOf({ seed }: MatchSpec, result: MatchResult): MatchRow {
-    const { profiles } = this.cell;
-    return rowOf({ cell: this.#index, profiles, tickRate: this.#tickRate, scan: this.#setup.scan }, seed, result);
+    const { profiles, plan } = this.cell;
+    return rowOf(
+      { cell: this.#index, profiles, tickRate: this.#tickRate, scan: this.#setup.scan, isExisting: plan.isExisting },
+      seed,
+      result,
+    );
   }
 }

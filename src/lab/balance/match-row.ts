@@ -12,15 +12,20 @@ export interface RowSetup {
   readonly profiles: readonly string[];
   readonly tickRate: number;
   readonly scan: boolean;
+  readonly isExisting?: boolean | undefined;
 }
 
 /** A match's result as a row of a balance report. */
-export function rowOf({ cell, profiles, tickRate, scan }: RowSetup, seed: number, result: MatchResult): MatchRow {
+export function rowOf(
+  { cell, profiles, tickRate, scan, isExisting }: RowSetup,
+  seed: number,
+  result: MatchResult,
+): MatchRow {
   const failure = failureOf(result, scan);
   const metrics = result.measurement?.metrics;
   const players = profiles.map((profile, seat) => {
     const health = result.seats[seat];
-    return { profile, values: { ...metrics?.players[seat], ...(health && seatSamples(health, tickRate)) } };
+    return { profile, values: { ...metrics?.players[seat], ...(health && seatSamples(health, tickRate, isExisting)) } };
   });
   const team = { ...metrics?.team, ...teamSamples(result, failure === null) };
   return { cell, seed, seconds: result.ticks / tickRate, failure, team, players };
@@ -41,12 +46,17 @@ function meanOf(data: SummaryData): Sample {
 }
 
 /** One seat's values of the built-in metrics. */
-export function seatSamples({ counts, summaries }: SeatHealthData, tickRate: number): Record<string, Sample> {
+export function seatSamples(
+  { counts, summaries, measured }: SeatHealthData,
+  tickRate: number,
+  isExisting = false,
+): Record<string, Sample> {
   const seconds = counts.seatedTicks / tickRate;
   return {
     "netcodeHealth.rttMs": meanOf(summaries.rttMs),
     "netcodeHealth.missedTickPct": [100 * counts.missedTicks, counts.ticks],
-    "netcodeHealth.correctionsPerMin": [counts.corrections, seconds / 60],
+    "netcodeHealth.correctionsPerMin":
+      isExisting && !measured?.includes("corrections") ? [0, 0] : [counts.corrections, seconds / 60],
     "netcodeHealth.tickSkewMs": meanOf(summaries.tickSkewMs),
     "netcodeHealth.inputDelayMs": meanOf(summaries.inputDelayMs),
     "netcodeHealth.bytesDownPerSec": [counts.bytesDown, seconds],

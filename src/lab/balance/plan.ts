@@ -5,8 +5,8 @@ import { parseOptions } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import type { METRIC_BUDGETS } from "../../project/config/balance.js";
-import { profilesOf, requireProfile } from "../../project/config/balance.js";
-import type { LoadedConfig } from "../../project/config/config.js";
+import { metricsOf, profilesOf, requireProfile } from "../../project/config/balance.js";
+import type { AnyConfig } from "../../project/config/config.js";
 import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import type { CampaignOptions } from "../plan/campaign-limits.js";
 import type { CheckOptions, Plan } from "../plan/options.js";
@@ -93,7 +93,7 @@ const BALANCE_OPTIONS = {
 } satisfies Record<keyof BalanceOptions, v.GenericSchema>;
 
 /** Checks the options against the project, and lists the cells. */
-export function planBalance(options: BalanceOptions, config: LoadedConfig): BalancePlan {
+export function planBalance(options: BalanceOptions, config: AnyConfig): BalancePlan {
   refuseUnknownKeys(options, Object.keys(BALANCE_OPTIONS), "balance has no option");
   const {
     seed = DEFAULTS.seed,
@@ -110,6 +110,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
   const allNetworks = matrix.networks ?? [BALANCE_DEFAULTS.network];
   const { networks } = planFor({ network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) }, project);
   const modes = chooseModes(options.mode, project);
+  if (live && project.liveRefusal !== null) throw new UsageError(project.liveRefusal);
   const lineups = chooseLineups({ players: options.players, scan, lineup, profile }, config, project);
   const { fixed, combinations } = chooseSettings(overrides, config);
   const count = modes.length * networks.length * lineups.length * combinations.length;
@@ -127,9 +128,15 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
       combinations.flatMap((settings) =>
         lineups.map(({ name: lineup, profiles }): PlannedCell => {
           const varied = Object.entries(settings).map(([key, value]) => `${key}=${settingText(value)}`);
-          const name = [lineup, ...varied, network, mode].join(" ");
+          const name = [lineup, ...varied, network, ...(project.isExisting ? [] : [mode])].join(" ");
           // Each cell has seeds of its own, so that one lucky level does not weigh on them all.
-          const own = { mode, network, profiles, seed: deriveSeed(seed, name), settings: { ...fixed, ...settings } };
+          const own = {
+            network,
+            profiles,
+            seed: deriveSeed(seed, name),
+            settings: { ...fixed, ...settings },
+            ...(!project.isExisting && { mode }),
+          };
           const plan = planFor(
             { ...own, seconds, matches: sampling.attempts, shrinkSec: 0, live, workers, onProgress, onNotice },
             project,
@@ -153,7 +160,7 @@ export function planBalance(options: BalanceOptions, config: LoadedConfig): Bala
 
 /** The plan of a saved campaign, from its description and its saved options. */
 export function describedPlan(
-  { game, balance }: Description,
+  { game, balance, existing = false }: Description,
   options: Readonly<Record<string, unknown>>,
   workers: number,
 ): BalancePlan {
@@ -164,6 +171,7 @@ export function describedPlan(
   const cells = balance.cells.map(({ allSettings, ...cell }): PlannedCell => {
     const fixed = Object.fromEntries(given.filter(([name]) => !Object.hasOwn(cell.settings, name)));
     const plan: Plan = {
+      isExisting: existing,
       modes: [cell.mode],
       live: null,
       networks: [cell.network],
@@ -204,7 +212,7 @@ interface LineupFilter {
   readonly profile: readonly string[] | undefined;
 }
 
-function chooseLineups(options: LineupFilter, config: LoadedConfig, project: ProjectOutline): Lineup[] {
+function chooseLineups(options: LineupFilter, config: AnyConfig, project: ProjectOutline): Lineup[] {
   const { seats } = project;
   const given = options.players ?? config.matrix?.players ?? defaultPlayers(seats);
   const where = options.players === undefined ? "matrix.players" : "--players";
@@ -232,7 +240,7 @@ function chooseLineups(options: LineupFilter, config: LoadedConfig, project: Pro
 
 type Settings = Readonly<Record<string, unknown>>;
 
-function chooseSettings(option: Settings = {}, config: LoadedConfig): { fixed: Settings; combinations: Settings[] } {
+function chooseSettings(option: Settings = {}, config: AnyConfig): { fixed: Settings; combinations: Settings[] } {
   const axes = (config.matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[]>>;
   let combinations: Settings[] = [{}];
   for (const [name, all] of Object.entries(axes)) {
@@ -279,8 +287,9 @@ export function chooseSampling(
 }
 
 /** Describes a project and its matrix for the report of a balance run. */
-export function describeBalance(config: LoadedConfig, { seed, setup, cells }: BalancePlan): Description {
+export function describeBalance(config: AnyConfig, { seed, setup, cells }: BalancePlan): Description {
   const { seconds, attempts, qualifying, scan } = setup;
+  const metrics = metricsOf(config);
   const balance: Description["balance"] = {
     seed,
     seconds,
@@ -289,7 +298,7 @@ export function describeBalance(config: LoadedConfig, { seed, setup, cells }: Ba
     scan,
     cells: cells.map(({ plan, ...cell }) => ({ ...cell, allSettings: plan.settings })) as v.InferOutput<typeof CELL>[],
     profiles: [...profilesOf(config)],
-    metrics: config.metrics === undefined ? [] : describeMetrics(config.metrics),
+    metrics: metrics === undefined ? [] : describeMetrics(metrics),
     guards: { ...config.guards },
     budgets: { ...config.budgets?.metrics } as v.InferOutput<typeof METRIC_BUDGETS>,
   };

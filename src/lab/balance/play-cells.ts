@@ -20,7 +20,7 @@ export async function playSimulated(campaign: Campaign, runs: readonly CellRun[]
   await Promise.all(
     runs.map(async (run, index) => {
       run.tally.isBarren = campaign.isBarren(index);
-      if (kinds.indexOf(kinds[index] as string) === index)
+      if (!run.cell.plan.isExisting && kinds.indexOf(kinds[index] as string) === index)
         run.tally.isolation = await campaign.isolate(index, run.specAt(0));
     }),
   );

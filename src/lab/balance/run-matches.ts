@@ -7,6 +7,7 @@ import { UsageError } from "../../node/usage-error.js";
 import { isBuiltIn } from "../../project/config/built-in-metrics.js";
 import { Results } from "../campaign/results.js";
 import { type MatchRow, type Measured, playedIn } from "../results/balance-report.js";
+import { EXISTING_MODE } from "../results/check-report.js";
 import type { MatchResult } from "../results/match-result.js";
 import { seedAt } from "../results/match-spec.js";
 import { rowOf } from "./match-row.js";
@@ -86,8 +87,8 @@ function* readSavedMatches(
   if (tickRate === undefined) return undefined;
   const matches = new RunMatches(guarded);
   const digests = createHash("sha256");
-  for (const [index, { name, profiles, attempts }] of run.cells.entries()) {
-    const setup = { cell: index, profiles, tickRate, scan: run.setup.scan };
+  for (const [index, { name, profiles, attempts, mode }] of run.cells.entries()) {
+    const setup = { cell: index, profiles, tickRate, scan: run.setup.scan, isExisting: mode === EXISTING_MODE };
     const numbers: number[] = [];
     const cell = new CellMatches((place) => {
       const saved = readMatch(run, results, index, numbers[place] as number);

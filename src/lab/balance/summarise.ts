@@ -23,7 +23,7 @@ export function summariseCell(
 ): BalanceCell {
   const { plan, ...cell } = run.cell;
   const { qualified, failures } = run;
-  const { netcodeHealth, closeUp, anomalies, isolation, barren, matches } = run.tally.toCell();
+  const { mode, netcodeHealth, closeUp, anomalies, isolation, barren, matches } = run.tally.toCell();
   const profiles = [...new Set(cell.profiles)];
   const categories = byCategory(readings, (reading) => {
     const whole = CellFigures.estimate([figures], reading);
@@ -37,6 +37,7 @@ export function summariseCell(
   });
   return {
     ...cell,
+    mode,
     allSettings: plan.settings as Record<string, unknown>,
     attempts: matches,
     qualified,

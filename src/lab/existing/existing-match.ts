@@ -3,6 +3,7 @@ import { createRandom, deriveSeed } from "../../math/random.js";
 import type { UsageError } from "../../node/usage-error.js";
 import { probe } from "../../probe/index.js";
 import { type ExistingConfig, hostsOf } from "../../project/config/existing.js";
+import type { Sites } from "../../project/sites.js";
 import { hashString } from "../../schema/hash.js";
 import { describeThrown } from "../../simulate/call.js";
 import { startBrowser } from "../../virtual/browser/start.js";
@@ -22,6 +23,7 @@ import type { MatchSpec } from "../results/match-spec.js";
 import { Probes } from "./lab-probe.js";
 import { Obstacles } from "./obstacles.js";
 import { Participant } from "./participant.js";
+import { ProbeWatch } from "./probe-watch.js";
 import type { ProgramSites } from "./program-sites.js";
 import type { Runnables } from "./runnables.js";
 import type { Place } from "./step/instrument.js";
@@ -53,6 +55,7 @@ export interface LoadedExisting {
   readonly sites: ProgramSites;
   /** The lines that were instrumented for `existing.step`. */
   readonly places: readonly Place[];
+  readonly configSites: Sites;
   /** Told of each event, with the match's time in milliseconds. */
   readonly heartbeat?: ((tick: number) => void) | undefined;
 }
@@ -75,6 +78,7 @@ export class ExistingMatch {
   readonly #journal: StepJournal | undefined;
   /** The second instance of the server, on which calls of the step are replayed. What befalls it, befalls the real one too. */
   #spare: Machine | undefined;
+  readonly #watch: ProbeWatch;
   /** The true time at which the clients began to join. */
   #startMs = Number.POSITIVE_INFINITY;
   #refusal: UsageError | undefined;
@@ -104,10 +108,12 @@ export class ExistingMatch {
     });
     this.participants = [this.#server, ...clients];
     this.#obstacles = new Obstacles(game.sites, this.#server);
+    this.#watch = new ProbeWatch(game.config, game.configSites, spec, this.#conditions.incidents);
     this.#probes = new Probes(spec.settings, {
       fault: (participant, origin, details) =>
         this.#addFault(participant, { site: game.sites.ofStack(String(origin.stack)), ...details }),
       end: () => this.#end(),
+      watch: this.#watch,
     });
     this.#journal =
       existing.step &&
@@ -143,10 +149,11 @@ export class ExistingMatch {
     try {
       await this.#startServer();
       this.#schedule();
+      this.#watch.start(this.#world, this.participants.slice(1));
       await this.#world.run(this.#startMs + 1000 * this.#spec.seconds);
       this.#refuse(this.#server.machine.isHalted ? undefined : this.#obstacles.blameEnd(), true);
       if (this.#refusal !== undefined) throw this.#refusal;
-      return this.#result();
+      return this.#watch.close(this.#result());
     } finally {
       this.#end();
       for (const { machine } of this.participants) machine.halt();

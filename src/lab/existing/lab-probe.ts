@@ -5,6 +5,7 @@ import { Halt } from "../../virtual/core/machine.js";
 import type { FaultDetails } from "../faults/fault-log.js";
 import { Agreement } from "./agreement.js";
 import type { Participant } from "./participant.js";
+import type { ProbeWatch } from "./probe-watch.js";
 import type { StepJournal } from "./step/journal.js";
 
 /** The most distinct names of events, and of broken invariants, in one match. */
@@ -19,6 +20,7 @@ export interface ProbeListener {
   /** `origin` has the stack of the game's call. */
   fault(participant: Participant, origin: Error, details: Omit<FaultDetails, "tick">): void;
   end(): void;
+  readonly watch: ProbeWatch;
 }
 
 /** Makes each machine's `probe`, and gathers what they are told in one match. */
@@ -49,13 +51,15 @@ export class Probes {
       profile,
       settings: structuredClone(this.#settings) as Probe["settings"],
       input: (value) => {
+        if (seat !== null) this.#listener.watch.input(seat, value);
         if (seat !== null && journal !== undefined) return journal.mark(seat, value);
         if (seat !== null) health.inputs.sent++;
         return value;
       },
-      emit: whileRunning((name) => {
+      emit: whileRunning((name, data) => {
         this.#emit(requireName("emit", name));
         if (seat === null) journal?.emitted(name);
+        this.#listener.watch.emit(seat, name, data);
       }),
       invariant: whileRunning((name, holds) => {
         if (typeof holds === "function")
@@ -65,8 +69,11 @@ export class Probes {
         if (!holds) this.#break(participant, requireName("invariant", name));
       }),
       agree: whileRunning((key, value) => this.#agree(participant, key, value)),
-      sample: () => {},
-      end: whileRunning(() => this.#listener.end()),
+      sample: whileRunning((values) => this.#listener.watch.sample(seat, values)),
+      end: whileRunning((outcome) => {
+        this.#listener.watch.end(outcome);
+        this.#listener.end();
+      }),
     };
   }
 

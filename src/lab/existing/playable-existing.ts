@@ -56,6 +56,7 @@ export class PlayableExisting implements Playable {
       runnables: new Runnables(code.root, prepared, Object.assign({}, ...guards.map(({ hooks }) => hooks))),
       sites: new ProgramSites(programs),
       places: places.all,
+      configSites: new Sites(code),
       heartbeat: (tick) => {
         for (const guard of guards) guard.reset();
         heartbeat?.(tick);

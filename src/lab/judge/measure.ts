@@ -58,15 +58,23 @@ export class Measurer {
       events,
       seconds: last.number / model.game.tickRate,
     });
-    if (typeof verdict !== "boolean" && typeof verdict !== "string")
-      throw new TypeError("qualifies must return true, false or a reason.");
-    return verdict === true ? null : (verdict || "did not qualify").slice(0, MAX_REASON_LENGTH);
+    return reasonIn(verdict);
   }
 
   #threw(error: unknown, who: string): void {
-    // The collector names the metric, and what it caught has the line.
-    const cause = error instanceof Error ? error.cause : undefined;
-    if (error instanceof Error && cause instanceof Error) error.stack = cause.stack;
-    this.#judge.faults.addThrown(error, SERVER, { name: who }, this.#judge.tick);
+    this.#judge.faults.addThrown(withStackOfCause(error), SERVER, { name: who }, this.#judge.tick);
   }
+}
+
+/** Why `qualifies` turned a match down, from what it returned, or null if it did not. */
+export function reasonIn(verdict: unknown): string | null {
+  if (typeof verdict !== "boolean" && typeof verdict !== "string")
+    throw new TypeError("qualifies must return true, false or a reason.");
+  return verdict === true ? null : (verdict || "did not qualify").slice(0, MAX_REASON_LENGTH);
+}
+
+/** The collector's error names the metric, and what it caught has the line. */
+export function withStackOfCause(error: unknown): unknown {
+  if (error instanceof Error && error.cause instanceof Error) error.stack = error.cause.stack;
+  return error;
 }

@@ -97,7 +97,7 @@ export interface Measured {
   digest: string;
   /** Null for a live run. */
   campaign: CampaignFigures | null;
-  cells: Pick<BalanceCell, "name" | "allSettings" | "profiles" | "network" | "attempts">[];
+  cells: Pick<BalanceCell, "name" | "allSettings" | "profiles" | "network" | "mode" | "attempts">[];
   /** Up to 10,000: the first of each cell. matches.csv and the campaign's results have them all. */
   matches: MatchRow[];
 }

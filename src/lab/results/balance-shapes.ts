@@ -42,6 +42,7 @@ export const MEASURED = v.object({
       allSettings: v.record(text, v.unknown()),
       profiles: texts,
       network: text,
+      mode: text,
       attempts: number,
     }),
   ),

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
-import { modelOf } from "../../game/model.js";
 import type { EventSchemas, GameSchemas, OutcomeOf, SettingsOf, StateOf } from "../../game/types.js";
-import { describeMetrics, plansOf } from "../../metrics/define.js";
+import { describeMetrics, type MetricPlans, plansOf } from "../../metrics/define.js";
+import { planSampledMetrics } from "../../metrics/sampled.js";
 import { RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys, show, unknownName } from "../../node/values.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import { BUILT_IN_METRICS } from "./built-in-metrics.js";
-import type { LoadedConfig } from "./config.js";
+import type { AnyConfig, LoadedConfig } from "./config.js";
 
 /** What `balance` runs: every line-up, under every combination of these settings, on each network. */
 export interface Matrix<G extends GameSchemas> {
@@ -103,29 +103,42 @@ export function requireMetric(name: string, known: readonly string[], where: str
   if (!known.includes(total)) throw unknownName(`${where}there is no metric`, total, known);
 }
 
+/** A project's own metrics. Throws if an existing game declares them wrongly. */
+export function metricsOf({ metrics }: AnyConfig): MetricPlans | undefined {
+  return typeof metrics === "function" ? planSampledMetrics(metrics) : metrics;
+}
+
 /** The names of all metrics of a project, the built-in ones last. */
-export function metricNamesOf({ metrics }: LoadedConfig): string[] {
+export function metricNamesOf(config: AnyConfig): string[] {
+  const metrics = metricsOf(config);
   return [...(metrics === undefined ? [] : describeMetrics(metrics)), ...BUILT_IN_METRICS].map(({ name }) => name);
 }
 
 /**
  * Checks the names and values in the keys that `balance` reads against the game. Their shapes must already be right.
  */
-export function checkBalanceConfig(config: LoadedConfig): void {
-  const { game, matrix = {}, lineups = {}, guards = {}, budgets } = config;
+export function checkBalanceConfig(
+  config: AnyConfig,
+  game: {
+    readonly seats: { readonly min: number; readonly max: number };
+    resolveSettings(settings: Readonly<Record<string, unknown>>): unknown;
+  },
+): void {
+  const metrics = metricsOf(config);
+  const { matrix = {}, lineups = {}, guards = {}, budgets } = config;
   const known = metricNamesOf(config);
   // A key that cannot occur would count as zero, and its gate would never break.
   const requireGated = (name: string, where: string): void => {
     requireMetric(name, known, where);
     const [, total, key] = /^(.*?)\[(.*)\]$/s.exec(name) ?? [];
     if (total === undefined) return;
-    if (config.metrics === undefined || !plansOf(config.metrics).get(total)?.isKeyed)
+    if (metrics === undefined || !plansOf(metrics).get(total)?.isKeyed)
       throw new UsageError(`${where}${total} has no keys. Leave out [${key}], or give its series a by().`);
     if (key === "*") throw new UsageError(`${where}there are no wildcards. Name each key, or ${total} for the total.`);
   };
-  const checkSettings = (settings: unknown, where: string): void => {
+  const checkSettings = (settings: Readonly<Record<string, unknown>>, where: string): void => {
     try {
-      modelOf(game).resolveSettings(settings);
+      game.resolveSettings(settings);
     } catch (error) {
       throw new UsageError(`${where}: ${(error as Error).message}`);
     }

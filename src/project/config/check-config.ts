@@ -10,6 +10,7 @@ import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
 import type { AnyConfig, LoadedConfig } from "./config.js";
 import { checkDetectors } from "./detectors.js";
 import { checkExisting, EXISTING, type ExistingConfig, refuseUnknownExistingKeys, WARNINGS } from "./existing.js";
+import { outlineOf } from "./outline.js";
 
 const A_SHARE = "a number above 0, up to 100";
 const pct = v.pipe(v.number(A_SHARE), v.gtValue(0, A_SHARE), v.maxValue(100, A_SHARE));
@@ -65,6 +66,10 @@ const EXISTING_KEYS = {
   mustHappen: KEYS.mustHappen,
   networks: KEYS.networks,
   failOn: v.optional(v.array(v.picklist(WARNINGS, `one of ${WARNINGS.join(", ")}`), "a list of kinds of warning")),
+  metrics: v.optional(v.function("a function: (m) => ({ category: { name: … } })")),
+  detectors: KEYS.detectors,
+  budgets: v.optional(v.pipe(RECORD, v.object({ metrics: METRIC_BUDGETS }))),
+  ...BALANCE_KEYS,
 } satisfies Record<keyof ExistingConfig, v.GenericSchema>;
 
 /** Limits the networks, because each adds a row to the report and matches to every check. */
@@ -95,7 +100,11 @@ export function checkConfig(config: unknown): asserts config is AnyConfig {
   if (config.game === undefined) throw new UsageError(`The config has no game. Write: ${EXAMPLE}`);
   checkConfigShape(v.object(KEYS), config);
   checkAgainstGame(config as unknown as LoadedConfig);
-  checkBalanceConfig(config as unknown as LoadedConfig);
+  const { game } = config as unknown as LoadedConfig;
+  checkBalanceConfig(config as unknown as LoadedConfig, {
+    seats: game.seats,
+    resolveSettings: (settings) => modelOf(game).resolveSettings(settings),
+  });
   if (config.detectors !== undefined) checkDetectors(config.detectors);
 }
 
@@ -111,6 +120,9 @@ function checkExistingConfig(config: Record<string, unknown>): void {
   checkConfigShape(v.object(EXISTING_KEYS), config);
   checkExisting(config as unknown as ExistingConfig);
   checkNetworks(config.networks ?? {});
+  refuseUnknownKeys(config.budgets ?? {}, ["metrics"], "An existing game's budgets has no key");
+  checkBalanceConfig(config as unknown as ExistingConfig, outlineOf(config as unknown as ExistingConfig));
+  if (config.detectors !== undefined) checkDetectors(config.detectors);
 }
 
 function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budgets = {} }: LoadedConfig): void {

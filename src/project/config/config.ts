@@ -3,6 +3,7 @@ import type { Renderer } from "../../client/view.js";
 import type { Bot, BotSetup, BotView } from "../../game/bot.js";
 import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../../game/types.js";
 import type { Metrics } from "../../metrics/define.js";
+import type { ProbeTypes } from "../../metrics/sampled-types.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
 import type { Budget, Guard, Matrix, Qualifies } from "./balance.js";
@@ -63,7 +64,7 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
 }
 
 /** Types the default export of `tickproof.config.ts`, for a game that has its own server and netcode. */
-export function defineConfig(config: ExistingConfig): ExistingConfig;
+export function defineConfig<T extends ProbeTypes = ProbeTypes>(config: ExistingConfig<NoInfer<T>>): ExistingConfig<T>;
 /** Types the default export of `tickproof.config.ts`. The lab checks it when the project loads. */
 export function defineConfig<G extends GameSchemas, const Profile extends string = "default">(
   config: Config<G, Profile>,

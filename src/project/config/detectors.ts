@@ -33,31 +33,26 @@ export interface Thresholds {
   readonly skewSec: number;
 }
 
-type Reader<G extends GameSchemas, Value> = (
-  player: DeepReadonly<PlayerOf<G>>,
-  state: DeepReadonly<StateOf<G>>,
-) => Value;
-type InputReader<G extends GameSchemas, Value> = (
-  input: DeepReadonly<InputOf<G>>,
-  player: DeepReadonly<PlayerOf<G>>,
-) => Value;
-
 /** How the detectors read a game's players. A detector that lacks a reader reports null. */
-export interface Detectors<G extends GameSchemas> {
+export interface Detectors<G extends GameSchemas>
+  extends DetectorsOf<DeepReadonly<PlayerOf<G>>, DeepReadonly<StateOf<G>>, DeepReadonly<InputOf<G>>> {}
+
+/** The readers and thresholds of the detectors, for any types of player, state and input. */
+export interface DetectorsOf<Player, State, Input> {
   /** For stall, frozen drain, held key and oscillation. */
-  readonly position?: Reader<G, Position>;
+  readonly position?: (player: Player, state: State) => Position;
   /** In radians. For rotation. */
-  readonly heading?: (player: DeepReadonly<PlayerOf<G>>) => number;
+  readonly heading?: (player: Player) => number;
   /** For frozen drain. */
-  readonly health?: Reader<G, number>;
+  readonly health?: (player: Player, state: State) => number;
   /** Whether standing still is intended: the player is dead, stunned or at work. Default: never. */
-  readonly rests?: Reader<G, boolean>;
+  readonly rests?: (player: Player, state: State) => boolean;
   /** Whether it is in a fight, where holding ground and dodging to and fro are intended. Default: never. */
-  readonly fights?: Reader<G, boolean>;
+  readonly fights?: (player: Player, state: State) => boolean;
   /** For held key. */
-  readonly asksToMove?: InputReader<G, boolean>;
+  readonly asksToMove?: (input: Input, player: Player) => boolean;
   /** The turn that an input asks of the player as it was before the move, in radians. For rotation. */
-  readonly asksToTurn?: InputReader<G, number>;
+  readonly asksToTurn?: (input: Input, player: Player) => number;
   readonly thresholds?: Partial<Thresholds>;
 }
 

@@ -1,9 +1,11 @@
 import * as v from "valibot";
+import type { ProbeTypes } from "../../metrics/sampled-types.js";
 import { RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys } from "../../node/values.js";
 import { MAX_SEATS } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
+import type { ExistingBalance } from "./existing-balance.js";
 
 /** A game that has its own server, client and netcode. Paths are relative to the config's folder. */
 export interface ExistingGame {
@@ -71,7 +73,7 @@ export type Identify = NonNullable<ExistingStep["identify"]>;
 export const WARNINGS = ["input-dropped", "stale-snapshot", "standing-delay", "engine-math"] as const;
 
 /** A game that already exists, and how to exercise it. */
-export interface ExistingConfig {
+export interface ExistingConfig<T extends ProbeTypes = ProbeTypes> extends ExistingBalance<T> {
   readonly existing: ExistingGame;
   /** The kinds of bot, weakest first. Each seat of each match draws one, which it reads as `probe.profile`. */
   readonly profiles?: readonly string[];

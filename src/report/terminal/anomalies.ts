@@ -1,6 +1,6 @@
 import { UNREMOVED_SCORE } from "../../lab/plan/isolation.js";
 import type { DetectorName } from "../../lab/results/anomalies.js";
-import type { Cell, Isolation } from "../../lab/results/check-report.js";
+import { type Cell, type Isolation, isOfExisting } from "../../lab/results/check-report.js";
 import { DETECTORS } from "../../project/config/built-in-metrics.js";
 import { commaSeparated, counted, figure, rate } from "../../text/figures.js";
 import type { Screen } from "./screen.js";
@@ -16,12 +16,13 @@ export const DETECTOR_NAMES: Readonly<Record<DetectorName, string>> = {
 const TITLE = "Anomalies";
 
 /** How to turn on the detectors that did not run, in a sentence or two. */
-export function idleHint(idle: readonly DetectorName[]): string {
+export function idleHint(idle: readonly DetectorName[], isExisting: boolean): string {
   const unread = idle.filter((name) => name !== "skewGrowth").map((name) => DETECTOR_NAMES[name]);
   return [
     unread.length > 0 &&
       `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (docs/detectors.md).`,
-    idle.includes("skewGrowth") && "Skew growth needs longer matches.",
+    idle.includes("skewGrowth") &&
+      (isExisting ? "Skew growth cannot be measured in an existing game." : "Skew growth needs longer matches."),
   ]
     .filter(Boolean)
     .join(" ");
@@ -36,7 +37,7 @@ function seatFate({ score, removedAfterMs, removalDueMs }: Isolation): string {
     : `Its seat, due to be freed after ${due}, was still held when play ended.`;
 }
 
-type LabelledCell = { readonly label: string } & Pick<Cell, "anomalies" | "isolation">;
+type LabelledCell = { readonly label: string } & Pick<Cell, "mode" | "anomalies" | "isolation">;
 
 /** What the detectors saw, with the worst cell of each that fired, and how to turn on the rest. */
 export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): void {
@@ -65,7 +66,7 @@ export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): v
     if (example !== null) phrases.push(`as at seed ${example.seed} tick ${example.tick} seat ${example.seat}`);
     screen.wrap(commaSeparated(phrases), { label: `  ${DETECTOR_NAMES[name]}  `, labelStyle: "yellow" });
   }
-  if (idle.length > 0) screen.wrap(idleHint(idle), { label: "  ", style: "dim" });
+  if (idle.length > 0) screen.wrap(idleHint(idle, isOfExisting({ cells })), { label: "  ", style: "dim" });
   if (worst === undefined || worst.score === 100) return;
   const { score, label, longestGapMs, corrections, control } = worst;
   const sentences = [

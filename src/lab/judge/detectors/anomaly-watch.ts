@@ -1,13 +1,12 @@
-import type { Model } from "../../../game/model.js";
 import type { Player, State } from "../../../game/state.js";
 import { FILL, playerAt } from "../../../game/state.js";
 import type { Game } from "../../../game/types.js";
+import type { WatchedModel, WatchedTick } from "../../../metrics/watched.js";
 import { PeerInputs } from "../../../netcode/peers/peer-inputs.js";
-import type { ServerMatch } from "../../../netcode/server-match.js";
 import { isRecord, show } from "../../../node/values.js";
 import { DETECTORS } from "../../../project/config/built-in-metrics.js";
 import { DEFAULT_THRESHOLDS, type Detectors, type Thresholds } from "../../../project/config/detectors.js";
-import type { Move, Tick } from "../../../simulate/tick.js";
+import type { Move } from "../../../simulate/tick.js";
 import { byDetector, type DetectorName, type MatchAnomalies } from "../../results/anomalies.js";
 import { Motion } from "./motion.js";
 import { SkewTrend } from "./skew-trend.js";
@@ -18,6 +17,9 @@ const ROTATION_QUIET_SEC = 1;
 
 type ReaderName = Exclude<keyof Detectors<Game>, "thresholds">;
 type Readers = Partial<Record<ReaderName, (subject: unknown, context?: unknown) => unknown>>;
+
+type WatchedMove = Pick<Move, "seat" | "number" | "input" | "after">;
+type MovedTick = WatchedTick & { readonly moves: readonly WatchedMove[]; readonly moveCount: number };
 
 const NEEDS: Readonly<Record<DetectorName, readonly ReaderName[]>> = {
   stall: ["position"],
@@ -41,7 +43,7 @@ interface Trail {
 
 /** Runs the detectors over the confirmed ticks of one match. Readers see copies, so that they cannot change it. */
 export class AnomalyWatch {
-  readonly #model: Model;
+  readonly #model: WatchedModel;
   readonly #limits: Thresholds;
   readonly #threw: (error: unknown, who: string) => void;
   readonly #sampleTicks: number;
@@ -56,8 +58,8 @@ export class AnomalyWatch {
   #playedTicks = 0;
 
   /** `threw` is told of a reader that throws, after which none is asked again. */
-  constructor(model: Model, detectors: Detectors<Game> | undefined, threw: (error: unknown, who: string) => void) {
-    const { thresholds, ...readers } = detectors ?? {};
+  constructor(model: WatchedModel, detectors: object | undefined, threw: (error: unknown, who: string) => void) {
+    const { thresholds, ...readers } = (detectors ?? {}) as Detectors<Game>;
     this.#model = model;
     this.#readers = readers as Readers;
     this.#limits = { ...DEFAULT_THRESHOLDS, ...thresholds };
@@ -67,7 +69,7 @@ export class AnomalyWatch {
   }
 
   /** `feeds` tells a peer's held input from a fresh one, which the tick does not. */
-  watch(tick: Tick, feeds: Pick<ServerMatch, "feedOf">): void {
+  watch(tick: MovedTick, feeds: { feedOf(seat: number): unknown }): void {
     this.#tick = tick.number;
     if (tick.number > 0) this.#playedTicks += tick.state.players.length;
     const { position, heading, asksToTurn } = this.#readers;
@@ -77,7 +79,7 @@ export class AnomalyWatch {
     for (const { by, key } of tick.teleports) if (by === "seat") this.#trails[key] = undefined;
     try {
       for (let index = 0; index < tick.moveCount; index++) {
-        const move = tick.moves[index] as Move;
+        const move = tick.moves[index] as WatchedMove;
         const feed = feeds.feedOf(move.seat);
         this.#watchMove(move, move.number !== FILL && !(feed instanceof PeerInputs && feed.wasHeld), turns);
       }
@@ -135,7 +137,7 @@ export class AnomalyWatch {
     return trail.before;
   }
 
-  #watchMove({ seat, input, after }: Move, isOwn: boolean, turns: boolean): void {
+  #watchMove({ seat, input, after }: WatchedMove, isOwn: boolean, turns: boolean): void {
     const trail = this.#trailOf(seat);
     if (isOwn) {
       trail.ownMoves++;

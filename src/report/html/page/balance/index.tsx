@@ -7,7 +7,7 @@ import { Movements } from "./movements.js";
 import { Spreads } from "./spreads.js";
 
 /** One metric across the matrix, and then all of them. */
-export function Balance({ data: { balance, cells, comparison }, query, setQuery }: ViewProps) {
+export function Balance({ data: { balance, cells, comparison, isExisting }, query, setQuery }: ViewProps) {
   const named = (path: string | null) => balance?.metrics.find((each) => each.path === path);
   const metric = named(query.get("metric")) ?? named(balance?.first ?? null);
   return (
@@ -39,7 +39,7 @@ export function Balance({ data: { balance, cells, comparison }, query, setQuery 
         </>
       )}
       {comparison && <Movements comparison={comparison} balance={balance} />}
-      {cells.length > 0 && <AnomalyTable cells={cells} />}
+      {cells.length > 0 && <AnomalyTable cells={cells} isExisting={isExisting} />}
       {balance && <MetricTable balance={balance} chosen={metric} />}
     </>
   );

@@ -49,7 +49,7 @@ export function Overview({ data }: ViewProps) {
           )}
         </>
       )}
-      {data.balance === null && hasAnomalies && <AnomalyTable cells={data.cells} />}
+      {data.balance === null && hasAnomalies && <AnomalyTable cells={data.cells} isExisting={data.isExisting} />}
     </>
   );
 }

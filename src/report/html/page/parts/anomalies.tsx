@@ -6,7 +6,7 @@ import { linkTo } from "../route.js";
 import { Badge, Card, Table } from "./basics.js";
 
 /** Each detector, with the cell where it fired most. */
-export function AnomalyTable({ cells }: { cells: readonly CellView[] }) {
+export function AnomalyTable({ cells, isExisting }: { cells: readonly CellView[]; isExisting: boolean }) {
   const [isolated] = cells
     .flatMap(({ label, isolation }) => (isolation === null ? [] : [{ label, ...isolation }]))
     .sort((a, b) => a.score - b.score);
@@ -28,7 +28,7 @@ export function AnomalyTable({ cells }: { cells: readonly CellView[] }) {
           </Badge>
         ))}
       </p>
-      {idle.length > 0 && <p class="afterword">{idleHint(idle)}</p>}
+      {idle.length > 0 && <p class="afterword">{idleHint(idle, isExisting)}</p>}
       {fired.length > 0 && (
         <Table headings={["Detector", ["Episodes", "in all"], ["At worst", "/min a player"], "Where", "First there"]}>
           {fired.map(({ name, total, perMin, cell, label, example }) => (
