@@ -51,8 +51,10 @@ test.each([
     settings: { variant },
     network: variant === "any-snapshot" ? "shuffled" : "mobile",
   });
-  if (kind === undefined) expect(kindsOf(report)).toEqual([]);
-  else expect(kindsOf(report)).toContain(kind);
+  if (kind === undefined) {
+    expect(kindsOf(report)).toEqual([]);
+    expect(report.corrections.byCause[pattern.cause]).toBe(report.corrections.total);
+  } else expect(kindsOf(report)).toContain(kind);
   expect(kindsOf(report)).not.toContain("unexplained");
   if (pattern !== undefined)
     expect(report.corrections.patterns.find(({ cause }) => cause === pattern.cause)).toMatchObject(pattern);

@@ -44,6 +44,13 @@ export const create = () => ({ x: 0 });`;
     expect(report.corrections.patterns[0]!.evidence.sites).toEqual(["server.mjs:22"]);
   });
 
+  test("is the cause also where it adds a field that the next step takes away", async () => {
+    const rules = `export const advance = ({ x, boost = 0 }, input) => ({ x: x + input.dx + boost });
+export const create = () => ({ x: 0 });`;
+    const tick = `${STEP_ALL} if (ticks % 50 === 1) player.fighter = { ...player.fighter, boost: 9 };`;
+    expect(causesOf(await checkDuel({ rules, tick }, { network: "slow" }))).toEqual(["authority"]);
+  });
+
   test("is found deep in classes, Maps and typed arrays, beside a large map and a callback", async () => {
     const rules = `class Body { at = new Float64Array(2); push(dx) { this.at[0] += dx; } }
 export const level = Array.from({ length: 5000 }, (_, index) => ({ mud: index % 2 }));

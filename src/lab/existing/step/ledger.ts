@@ -185,7 +185,8 @@ export class Ledger {
   /** Takes the wait of an input that is stepped in its turn, and counts the ticks that passed without one. */
   #measure(input: Input, nowMs: number): void {
     const { gapMs, arrivedAtMs } = input;
-    const idleMs = nowMs - (this.#lastStepMs ?? nowMs) - gapMs;
+    // Time for which an input waits, as for a server that steps in batches, is not missed.
+    const idleMs = (arrivedAtMs ?? nowMs) - (this.#lastStepMs ?? nowMs) - gapMs;
     const missed = gapMs >= 1 && idleMs > 0 ? Math.round(idleMs / gapMs) : 0;
     this.#health.counts.ticks += missed;
     this.#health.counts.missedTicks += missed;

@@ -9,8 +9,7 @@ import { type Anchor, anchorOf, type Restart } from "./anchors.js";
 import type { Bench } from "./ledger.js";
 import type { Replayer } from "./replayer.js";
 import type { Entry, ServerHistory } from "./server-history.js";
-import { isObject } from "./state-copy.js";
-import { type Counts, changesBetween, isSame, sizeOf } from "./state-diff.js";
+import { type Counts, changesBetween, fieldsOf, isSame, sizeOf, valueAt } from "./state-diff.js";
 import { type Prediction, type Reason, Timeline, unexplained } from "./timeline.js";
 
 /** A call is read this long after it was made, when the server has shown what it did at that time. */
@@ -54,8 +53,8 @@ export class Rewinds {
   readonly #court: Court;
   readonly #monitor = new CorrectionMonitor();
   readonly #waiting: ClientCall[] = [];
-  readonly #fields = { client: new Set<string>(), server: new Set<string>(), stepped: new Set<string>() };
-  readonly #isShared: Counts = (field) => this.#fields.client.has(field) && this.#fields.server.has(field);
+  readonly #fields = { client: new Set<string>(), stepped: new Set<string>() };
+  readonly #isShared: Counts = (field) => this.#fields.client.has(field) && this.#history.fields.has(field);
   readonly #isPredicted: Counts = (field) => this.#fields.stepped.has(field) && this.#isShared(field);
   #chain: Chain | undefined;
   /** While a rewind is being read: the chain that it replaces. */
@@ -252,11 +251,16 @@ export class Rewinds {
   /** The latest of the server's states that an old prediction agreed with, and how many of its calls came before that. */
   #startOf(old: Chain, next: number, end: Entry): (Omit<Anchor, "isInPlace"> & { skipped: number }) | undefined {
     const history = this.#history;
+    // A write to a field that the client lacks shows in no comparison, so the replay must begin before it.
+    let limit = Math.max(history.oldestIndex, (history.indexOf(old.restart.next) ?? 0) - 1);
+    const isUnseen = (entry: Entry | undefined): boolean =>
+      entry?.kind === "write" && entry.writes.some(({ change }) => !this.#isShared(`${change.keys[0]}`));
+    while (limit < end.index && !isUnseen(history.at(limit))) limit++;
     for (let skipped = old.calls.length - 1; skipped > 0; skipped--) {
       const { input, before } = old.calls[skipped] as Prediction;
       const entry = history.at((history.indexOf(input.number) ?? 0) - 1);
       if (input.number >= next || old.calls[skipped - 1]?.input === input) continue;
-      if (entry === undefined || entry.index >= end.index || entry.ack !== input.number - 1) continue;
+      if (entry === undefined || entry.index >= limit || entry.ack !== input.number - 1) continue;
       if (!isSame(entry.after, before, this.#isShared)) continue;
       const residues = changesBetween(entry.after, before).map((change) => ({ change, kind: "left-out" as const }));
       return { entry, residues, skipped };
@@ -301,16 +305,13 @@ export class Rewinds {
 
   /** Only fields that both sides have are compared, since each side may keep more in the same object. */
   #learnFields({ before, after }: Prediction): void {
-    const { client, server, stepped } = this.#fields;
-    if (!isObject(before) || !isObject(after)) return;
-    const keysOf = (value: object): string[] =>
-      value instanceof Map ? [...value.keys()].map(String) : Object.keys(value);
-    for (const key of keysOf(after)) {
-      if (stepped.has(key) && server.has(key)) continue;
-      client.add(key);
-      if (after instanceof Map || !isSame(before[key], after[key])) stepped.add(key);
-      const theirs = this.#history.last?.after;
-      if (isObject(theirs) && (theirs instanceof Map || key in theirs)) server.add(key);
+    const { client, stepped } = this.#fields;
+    for (const state of [before, after]) {
+      for (const field of fieldsOf(state)) {
+        if (stepped.has(field)) continue;
+        client.add(field);
+        if (state instanceof Map || !isSame(valueAt(before, [field]), valueAt(after, [field]))) stepped.add(field);
+      }
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Change } from "../../../schema/diff.js";
 import type { Place } from "./instrument.js";
 import { type Input, MEMORY_MS, type Turn } from "./ledger.js";
 import type { Slots } from "./replayer.js";
-import { changesBetween, isSame, valueAt } from "./state-diff.js";
+import { changesBetween, fieldsOf, isSame, valueAt } from "./state-diff.js";
 
 /** One call of the step. Its values are copies. */
 export interface Call {
@@ -55,6 +55,8 @@ export class ServerHistory {
   live: unknown;
   /** The lines that wrote to it since it was last looked at. */
   readonly touches: Touch[] = [];
+  /** Every field that the state has had. */
+  readonly fields = new Set<string>();
   readonly #entries: Entry[] = [];
   /** For each input, the index of the first call that stepped it. */
   readonly #firstCalls = new Map<number, number>();
@@ -119,6 +121,7 @@ export class ServerHistory {
   #add(entry: Entry): void {
     const entries = this.#entries;
     entries.push(entry);
+    for (const field of fieldsOf(entry.after)) this.fields.add(field);
     if ((entries[0] as Entry).atMs > entry.atMs - 1.5 * MEMORY_MS) return;
     const count = entries.findIndex(({ atMs }) => atMs > entry.atMs - MEMORY_MS);
     for (const old of entries.splice(0, count))

@@ -75,6 +75,11 @@ export function valueAt(value: unknown, keys: readonly PathKey[]): unknown {
   );
 }
 
+/** The names of a state's own fields, as `Counts` is asked for them. */
+export function fieldsOf(state: unknown): string[] {
+  return state instanceof Map ? Array.from(state.keys(), String) : isObject(state) ? Object.keys(state) : [];
+}
+
 /** The distance between the numbers of some changes. */
 export function sizeOf(changes: readonly Change[]): number {
   const gaps = changes.map(({ before, after }) =>
