@@ -10,7 +10,7 @@ import type { Input } from "./ledger.js";
 import { ReplayError, type Replayer, type Slots } from "./replayer.js";
 import type { Call, Entry, Write } from "./server-history.js";
 import { isObject, lend } from "./state-copy.js";
-import { applyChange, type Counts, changesBetween, isSame } from "./state-diff.js";
+import { applyChange, type Counts, changesBetween, isSame, valueAt } from "./state-diff.js";
 
 /** A call of a client's, which is always for an input of its own. */
 export type Prediction = Call & { readonly input: Input };
@@ -61,6 +61,7 @@ export class Timeline {
   readonly #slots: { readonly state: number; readonly input: number };
   readonly #story: Story;
   readonly #additions = new Map<string, Addition>();
+  readonly #roundings = new Set<Addition>();
   readonly #steps: ((state: unknown) => unknown)[] = [];
   /** How many of the old prediction's calls have their place. */
   #placed = 0;
@@ -85,7 +86,7 @@ export class Timeline {
     }
   }
 
-  /** In the order in which they happened. `counts` tells the fields that both sides have. */
+  /** In the order in which they happened, but with roundings last. `counts` tells the fields that both sides have. */
   reasons(counts: Counts): Reason[] {
     const { predicted, settled } = this.#story;
     const all = [...this.#additions.values()];
@@ -113,9 +114,9 @@ export class Timeline {
     if (needed.length === 0) return [unexplained("the same replay gave another result when it was run again")];
     // What the client writes itself follows from its state, so it is a cause only where nothing else is.
     const others = needed.filter((addition) => addition !== this.#additions.get(OWN_WRITES));
-    return (others.length > 0 ? others : needed).map(({ inputs, reason }) =>
-      reason(inputs.size === 1 ? `input ${[...inputs]}` : `${inputs.size} inputs`),
-    );
+    return (others.length > 0 ? others : needed)
+      .toSorted((a, b) => Number(this.#roundings.has(a)) - Number(this.#roundings.has(b)))
+      .map(({ inputs, reason }) => reason(inputs.size === 1 ? `input ${[...inputs]}` : `${inputs.size} inputs`));
   }
 
   #replay(kept: readonly Addition[]): unknown {
@@ -163,7 +164,16 @@ export class Timeline {
       const what = kind === "rounded" ? `arrived as ${got}` : `was left out, so the client had ${got}`;
       return { cause: "wire", text: `${change.path} ${what} where the server had ${had}` };
     };
-    this.#addChange(change, this.#addition(`${kind} ${generalPath(change.path)}`, reason), isNew);
+    const addition = this.#addition(`${kind} ${generalPath(change.path)}`, reason);
+    if (kind !== "rounded") {
+      this.#addChange(change, addition, isNew);
+      return;
+    }
+    // Only the server's own number is rounded. To overwrite any other would hide whatever had led to the server's.
+    this.#roundings.add(addition);
+    this.#steps.push((state) =>
+      addition.on === isNew && isSame(valueAt(state, change.keys), change.before) ? applyChange(state, change) : state,
+    );
   }
 
   #addEntry(entry: Entry): void {
