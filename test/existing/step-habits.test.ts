@@ -15,3 +15,10 @@ test.each([
   expect(rounded.corrections.byCause.wire).toBeGreaterThan(50);
   expect(rounded.findings.map(({ kind }) => kind)).not.toContain("unexplained");
 });
+
+test("what both sides write just before the step is neither unexplained nor an old snapshot", async () => {
+  const call = "(fighter.timer = ((fighter.timer ?? 0) + 1) % 50, rules.advance(fighter, input))";
+  const report = await checkDuel({ call, shown: FLOAT32 }, { network: "slow" });
+  expect(report.findings).toEqual([]);
+  expect(report.corrections.byCause.wire).toBeGreaterThan(50);
+});

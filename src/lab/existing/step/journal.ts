@@ -62,6 +62,8 @@ interface Seat {
   highest: number;
   /** The objects of its state on the server. */
   parts: readonly object[];
+  /** When the server sent the newest packet that has reached the client. */
+  heardMs: number;
   /** The last input that a binary wire has taken. */
   taken?: Input | undefined;
 }
@@ -125,6 +127,7 @@ export class StepJournal {
         rewinds,
         highest: 0,
         parts: [],
+        heardMs: 0,
         last: undefined,
       };
     });
@@ -220,7 +223,9 @@ export class StepJournal {
     traffic.onArrive = (from, to, packet) => {
       const seat = isServer(to) ? seatOf(from)?.participant.seat : undefined;
       if (typeof seat === "number") this.#courier.arrived(seat, packet);
-      const last = isServer(from) ? seatOf(to)?.last : undefined;
+      const client = isServer(from) ? seatOf(to) : undefined;
+      if (client !== undefined) client.heardMs = Math.max(client.heardMs, packet?.sentAtMs ?? 0);
+      const last = client?.last;
       if (last === undefined || last.hasNews) return;
       last.hasNews = true;
       last.known = this.#guarded(() => this.#copier.state(last.live));
@@ -306,7 +311,7 @@ export class StepJournal {
     if (!isNew) rewinds.site ??= this.#caller();
     seat.highest = Math.max(seat.highest, input.number);
     seat.last = { call, live, known: undefined, hasNews: false, isNew };
-    rewinds.add({ atMs, input, slots, before, after, hasNews, known: last?.known });
+    rewinds.add({ atMs, input, slots, before, after, hasNews, known: last?.known, heardMs: seat.heardMs });
   }
 
   /** Notes which objects make up a seat's state on the server. */

@@ -19,8 +19,11 @@ const GIVE_UP_MS = 1000;
 /** A client that never rewinds keeps up to twice this many calls. */
 const MAX_CHAIN = 600;
 
-/** A call of the client's. `hasNews` is whether a packet came since the one before, when its state was `known`. */
-export type ClientCall = Prediction & { readonly hasNews: boolean; readonly known: unknown };
+/**
+ * A call of the client's. `hasNews` is whether a packet came since the one before, when its state was `known`.
+ * `heardMs` is when the server sent the newest packet that had come.
+ */
+export type ClientCall = Prediction & { readonly hasNews: boolean; readonly known: unknown; readonly heardMs: number };
 
 /** What the rewinds of all seats share. */
 export interface Court extends Bench {
@@ -124,6 +127,8 @@ export class Rewinds {
     const changes = changesBetween(call.known, call.before, this.#isShared);
     if (changes.length === 0) return false;
     const anchor = anchorOf(this.#history, restartAt(call, [call.known]), this.#isPredicted);
+    // A client that foresees a write of the server's has that state before any packet can have brought it.
+    if (anchor !== undefined && anchor.entry.atMs > call.heardMs) return false;
     const isOwn = ({ path }: Change): boolean =>
       anchor?.residues.some(({ change, kind }) => change.path === path && ["foreign", "left-out"].includes(kind)) ??
       true;

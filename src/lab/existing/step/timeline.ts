@@ -74,6 +74,8 @@ export class Timeline {
     for (const residue of startResidues) this.#addResidue(residue, false);
     for (const entry of entries) this.#addEntry(entry);
     this.#addDropped(next);
+    // With nothing to replay, the old prediction may end after what the client wrote before its next call.
+    if (fresh.length === 0) this.#addOwnWrites(story.predicted);
     for (const residue of endResidues) this.#addResidue(residue, true);
     for (const call of fresh) {
       this.#addDropped(call.input.number);
@@ -256,13 +258,19 @@ export class Timeline {
 
   /** The next call of the old prediction, after what the client wrote before it. */
   #takeOld(): Prediction {
-    const { old } = this.#story;
-    const [last, call] = [old[this.#placed - 1], old[this.#placed++] as Prediction];
-    for (const change of last === undefined ? [] : changesBetween(last.after, call.before)) {
+    const call = this.#story.old[this.#placed] as Prediction;
+    this.#addOwnWrites(call.before);
+    this.#placed++;
+    return call;
+  }
+
+  /** Places what the client wrote to get to a state from the last call that has its place. */
+  #addOwnWrites(state: unknown): void {
+    const last = this.#story.old[this.#placed - 1];
+    for (const change of last === undefined ? [] : changesBetween(last.after, state)) {
       const reason = (): Reason =>
         unexplained(`the client changed ${change.path} outside the step, and the server did not`);
       this.#addChange(change, this.#addition(OWN_WRITES, reason), false);
     }
-    return call;
   }
 }
