@@ -38,7 +38,6 @@ export const common = defineConfig({
 /** Files that test how a process or a thread starts or ends, or whose projects leave something behind in one. */
 const ALONE = [
   "test/{api,project}/*.test.ts",
-  "test/audit/watchdog.test.ts",
   "test/campaign/schedule.test.ts",
   "test/replay/debugger.test.ts",
   "test/existing/replay.test.ts",

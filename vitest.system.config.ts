@@ -1,7 +1,7 @@
 import { mergeConfig } from "vitest/config";
 import { common } from "./vitest.config.js";
 
-// Tests that need a program other than Node. A missing program fails them.
+// Tests that need a program other than Node, or that wait for real processes to hang or end. A missing program fails them.
 export default mergeConfig(common, {
   test: {
     include: ["test/**/*.system.test.ts"],

@@ -30,6 +30,7 @@ const COPIED = [
   "test/colyseus/example/play.ts",
   "examples/existing/ws/tickproof.config.ts",
   "examples/existing/ws/lab/bot.ts",
+  "examples/existing/socketio/tickproof.config.mjs",
   "examples/existing/socketio/step.config.mjs",
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));
 

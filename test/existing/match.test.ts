@@ -1,5 +1,4 @@
-import { describe, expect, onTestFinished, test } from "vitest";
-import { setThreadLimits } from "../../src/lab/threads/limits.js";
+import { describe, expect, test } from "vitest";
 import { probe } from "../../src/probe/index.js";
 import { checkGame, lineGame } from "./line-game.js";
 
@@ -88,15 +87,7 @@ describe("a finding has its machine and its line", () => {
       /SyntaxError/,
     ],
     ["invariant", { onServerLine: 'probe.invariant("small", count < 5);' }, /"small" broke on the server/],
-    ["hung", { onServerLine: "while (count === 5);" }, /^The server hangs/],
-    ["hung", { onClientLine: "for (;count === 5;) try { while (true); } catch {}" }, /^Seat \d hangs/],
-    ["hung", { onServerLine: "if (count === 5) (function f() { process.nextTick(f); })();" }, /^The server .* chain/],
-    ["hung", { onClientLine: "if (count === 5) (function f() { queueMicrotask(f); })();" }, /^Seat \d .* chain/],
-    ["hung", { onClientLine: "if (count === 5) (function f() { Promise.resolve().then(f).catch(f); })();" }, /chain/],
-    ["hung", { onServerLine: "if (count === 5) (async function f() { await null; f(); })();" }, /chain/],
   ])("%s: %j", async (kind, parts: any, message) => {
-    setThreadLimits({ suspectMs: 250 });
-    onTestFinished(() => setThreadLimits({}));
     const { findings } = await checkGame(lineGame(parts));
     const source = parts.onServerLine ?? parts.onClientLine;
     const site = expect.stringMatching(parts.onServerLine ? /^server\.mjs:/ : /^bot\.mjs:/);
