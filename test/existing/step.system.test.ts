@@ -56,6 +56,7 @@ test.each([
     expect(report.corrections.byCause[pattern.cause]).toBe(report.corrections.total);
   } else expect(kindsOf(report)).toContain(kind);
   expect(kindsOf(report)).not.toContain("unexplained");
+  if (variant === "short-queue") expect(report.inputs.applied).toBe(report.events.step);
   if (pattern !== undefined)
     expect(report.corrections.patterns.find(({ cause }) => cause === pattern.cause)).toMatchObject(pattern);
 });

@@ -54,6 +54,7 @@ function move(socket: WebSocket, player: Player): void {
   for (const input of player.queue.splice(0, probe.settings.variant === "one-a-tick" ? 1 : MAX_INPUTS_PER_TICK)) {
     player.runner = step(player.runner, input);
     player.ack = input.seq;
+    if (probe.settings.variant === "short-queue") probe.emit("step");
   }
   if (!touches(player.runner, coin)) return;
   coin = anywhere();
