@@ -20,13 +20,14 @@ test.each([
   await runCli(["check", project, ...flags, "--out", join(project, "out")]);
   const page = await open(pathToFileURL(join(project, "out", "report.html")).href);
   await eventually(() => page.locator("main").innerText()).toContain(expected);
-  expect(await page.locator("nav a").allInnerTexts()).toEqual(["Overview", "Netcode"]);
+  const tabs = ["Overview", "Netcode", ...("bug" in settings ? ["Inspector"] : [])];
+  expect(await page.locator("nav a").allInnerTexts()).toEqual(tabs);
   for (const link of await page.locator("nav a").all()) {
     await link.click();
     await eventually(() => link.getAttribute("aria-current")).toBe("page");
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
-    expect(await page.locator("body").innerText()).not.toMatch(
-      /\b(rules?(?! out)|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i,
-    );
+    // The inspector says what a step function would add.
+    const text = (await page.locator("body").innerText()).replace(/^Set existing\.step to see .*$/m, "");
+    expect(text).not.toMatch(/\b(rules?(?! out)|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i);
   }
 });
