@@ -152,35 +152,39 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
             {seen.slice(next, next + NEARBY).map(lineOf)}
           </ul>
         </section>
-        <section class="ins-card" aria-label="State">
-          <h2>State after the last step</h2>
-          <div class="ins-scroll ins-tree">
-            {states.map(
-              ([last, before]) =>
-                last && (
-                  <div key={`${last.lane} ${last.step?.seat}`}>
-                    <h3>
-                      {machines[last.lane]}, {clock(last.atMs)}: {last.text}
-                    </h3>
-                    <Members value={rooted(last)} before={rooted(before)} depth={0} />
-                  </div>
-                ),
-            )}
-            {states.flat().length === 0 && <p class="ins-empty">No step is known before this time.</p>}
-          </div>
-        </section>
-        <section class="ins-card" aria-label="Corrections">
-          <h2>Corrections ({corrections.length})</h2>
-          <ul class="ins-scroll ins-list" style={{ gap: 0 }}>
-            {corrections.map((each, index) => (
-              <li key={index}>
-                <button type="button" aria-current={each === correction} onClick={() => select(each)}>
-                  <b>{clock(each.atMs)}</b> {machines[each.lane]} <code>{each.text}</code>
-                </button>
-              </li>
-            ))}
-          </ul>
-        </section>
+        {entries.some(({ kind }) => kind === "step") && (
+          <>
+            <section class="ins-card" aria-label="State">
+              <h2>State after the last step</h2>
+              <div class="ins-scroll ins-tree">
+                {states.map(
+                  ([last, before]) =>
+                    last && (
+                      <div key={`${last.lane} ${last.step?.seat}`}>
+                        <h3>
+                          {machines[last.lane]}, {clock(last.atMs)}: {last.text}
+                        </h3>
+                        <Members value={rooted(last)} before={rooted(before)} depth={0} />
+                      </div>
+                    ),
+                )}
+                {states.flat().length === 0 && <p class="ins-empty">No step is known before this time.</p>}
+              </div>
+            </section>
+            <section class="ins-card" aria-label="Corrections">
+              <h2>Corrections ({corrections.length})</h2>
+              <ul class="ins-scroll ins-list" style={{ gap: 0 }}>
+                {corrections.map((each, index) => (
+                  <li key={index}>
+                    <button type="button" aria-current={each === correction} onClick={() => select(each)}>
+                      <b>{clock(each.atMs)}</b> {machines[each.lane]} <code>{each.text}</code>
+                    </button>
+                  </li>
+                ))}
+              </ul>
+            </section>
+          </>
+        )}
       </div>
     </>
   );
