@@ -7,7 +7,8 @@ import type { Sites } from "../../project/sites.js";
 import type { World } from "../../virtual/core/world.js";
 import { FaultLog } from "../faults/fault-log.js";
 import { AnomalyWatch } from "../judge/detectors/anomaly-watch.js";
-import { reasonIn, withStackOfCause } from "../judge/measure.js";
+import { withStackOfCause } from "../judge/measure.js";
+import { MetricsRun } from "../judge/metrics-run.js";
 import type { Incident } from "../plan/conditions.js";
 import { type DetectorName, type MatchAnomalies, unwatched } from "../results/anomalies.js";
 import type { MatchResult, Measurement } from "../results/match-result.js";
@@ -52,7 +53,7 @@ export class ProbeWatch {
   /** Undefined if nothing in the config reads them. */
   readonly #ticks: ProbeTicks | undefined;
   readonly #anomalies: AnomalyWatch | undefined;
-  #collector: MetricsCollector | undefined;
+  readonly #metrics: MetricsRun;
   #clients: readonly Participant[] = [];
   #last: ProbeTick | undefined;
   #hasInputs = false;
@@ -66,14 +67,15 @@ export class ProbeWatch {
     this.#faults = new FaultLog(sites);
     this.#isMeasured = spec.profiles !== undefined || spec.closeUp === true;
     const metrics = this.#isMeasured ? metricsOf(config) : undefined;
-    this.#collector = metrics && new MetricsCollector(MODEL, metrics, { nameTick: (tick) => `${msAt(tick) / 1000} s` });
+    const collector = metrics && new MetricsCollector(MODEL, metrics, { nameTick: (tick) => `${msAt(tick) / 1000} s` });
+    this.#metrics = new MetricsRun(collector, (error, who) => this.#threw(error, who));
     this.#anomalies = detectors && new AnomalyWatch(MODEL, guarded(detectors), (error, who) => this.#threw(error, who));
     if (metrics || detectors || (this.#isMeasured && qualifies))
       this.#ticks = new ProbeTicks(spec.players, (tick) => this.#watch(tick));
   }
 
   emit(seat: number | null, name: string, data: unknown): void {
-    if (this.#collector?.listensTo(name)) this.#ticks?.emit(seat, name, data);
+    if (this.#metrics.listensTo(name)) this.#ticks?.emit(seat, name, data);
   }
 
   input(seat: number, value: unknown): void {
@@ -121,12 +123,7 @@ export class ProbeWatch {
 
   #watch(tick: ProbeTick): void {
     this.#last = tick;
-    try {
-      this.#collector?.watch(tick);
-    } catch (error) {
-      this.#collector = undefined;
-      this.#threw(error, "a metric");
-    }
+    this.#metrics.watch(tick);
     if (this.#anomalies === undefined) return;
     const players = tick.state.players.filter((player) => !(UNSAMPLED in player));
     const moves: ProbeMove[] = tick.moves.filter(({ seat }) => players.some((player) => player.seat === seat));
@@ -167,21 +164,15 @@ export class ProbeWatch {
     const hasCrashed = faults.some(({ kind }) => kind === "threw" || kind === "hung");
     // What a crash left unsampled would only add a second finding.
     if (hasCrashed) return { metrics: null, unqualified: null };
-    let who = "a metric";
-    try {
-      const metrics = this.#collector?.result() ?? null;
-      who = "qualifies";
+    return this.#metrics.close(() => {
       const { state, outcome } = this.#last as ProbeTick;
       // No list of events is declared, so any name that was not emitted counts 0.
       const events = new Proxy(counts, {
         get: (_, name) => (Object.hasOwn(counts, name) ? counts[name as string] : 0),
       });
       const match = { outcome, state, events, seconds: ticks / 1000 };
-      return { metrics, unqualified: qualifies === undefined ? null : reasonIn(qualifies(match as never)) };
-    } catch (error) {
-      this.#threw(error, who);
-      return { metrics: null, unqualified: null };
-    }
+      return qualifies === undefined || qualifies(match as never);
+    });
   }
 
   #threw(error: unknown, who: string): void {

@@ -4,15 +4,13 @@ import type { Machine } from "../machine/machine.js";
 import type { Measurement } from "../results/match-result.js";
 import { SERVER } from "../results/whereabouts.js";
 import type { Judge } from "./judge.js";
-
-/** A reason for not qualifying becomes a row of the report, so its length is limited. */
-const MAX_REASON_LENGTH = 80;
+import { MetricsRun } from "./metrics-run.js";
 
 /** Collects a project's metrics over a match, and asks whether the match qualifies. */
 export class Measurer {
   readonly #judge: Judge;
   readonly #machine: Machine;
-  #collector: MetricsCollector | undefined;
+  readonly #metrics: MetricsRun;
   #last: Tick | undefined;
 
   /** `machine` is an instance that plays no part in the match. */
@@ -20,57 +18,37 @@ export class Measurer {
     const { config, model } = machine;
     this.#judge = judge;
     this.#machine = machine;
-    this.#collector = config.metrics && new MetricsCollector(model, config.metrics, { refusesWrites: true });
+    const collector = config.metrics && new MetricsCollector(model, config.metrics, { refusesWrites: true });
+    this.#metrics = new MetricsRun(collector, (error, who) => this.#threw(error, who));
   }
 
   watch(tick: Tick): void {
     this.#last = tick;
-    try {
-      this.#collector?.watch(tick);
-    } catch (error) {
-      this.#collector = undefined;
-      this.#threw(error, "a metric");
-    }
+    this.#metrics.watch(tick);
   }
 
   /** `events` is how often each happened. */
   close(events: ReadonlyMap<string, number>): Measurement {
-    let who = "a metric";
-    try {
-      const metrics = this.#collector?.result() ?? null;
-      who = "qualifies";
-      return { metrics, unqualified: this.#ask(events) };
-    } catch (error) {
-      this.#threw(error, who);
-      return { metrics: null, unqualified: null };
-    }
+    return this.#metrics.close(() => this.#ask(events));
   }
 
-  #ask(counts: ReadonlyMap<string, number>): string | null {
+  #ask(counts: ReadonlyMap<string, number>): unknown {
     const { config, model } = this.#machine;
     const last = this.#last;
-    if (config.qualifies === undefined || last === undefined || this.#judge.aborted) return null;
+    if (config.qualifies === undefined || last === undefined || this.#judge.aborted) return true;
     const events = Object.fromEntries(model.events.all.map(({ name }) => [name, counts.get(name) ?? 0]));
     const outcome = last.ended ? (last.outcome as never) : undefined;
-    const verdict = config.qualifies({
+    return config.qualifies({
       outcome,
       state: model.state.clone(last.state),
       events,
       seconds: last.number / model.game.tickRate,
     });
-    return reasonIn(verdict);
   }
 
   #threw(error: unknown, who: string): void {
     this.#judge.faults.addThrown(withStackOfCause(error), SERVER, { name: who }, this.#judge.tick);
   }
-}
-
-/** Why `qualifies` turned a match down, from what it returned, or null if it did not. */
-export function reasonIn(verdict: unknown): string | null {
-  if (typeof verdict !== "boolean" && typeof verdict !== "string")
-    throw new TypeError("qualifies must return true, false or a reason.");
-  return verdict === true ? null : (verdict || "did not qualify").slice(0, MAX_REASON_LENGTH);
 }
 
 /** The collector's error names the metric, and what it caught has the line. */
