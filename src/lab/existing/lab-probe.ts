@@ -51,9 +51,10 @@ export class Probes {
       profile,
       settings: structuredClone(this.#settings) as Probe["settings"],
       input: (value) => {
-        if (seat !== null) this.#listener.watch.input(seat, value);
-        if (seat !== null && journal !== undefined) return journal.mark(seat, value);
-        if (seat !== null) health.inputs.sent++;
+        if (seat === null) return value;
+        this.#listener.watch.input(seat, value);
+        if (journal !== undefined) return journal.mark(seat, value);
+        health.inputs.sent++;
         return value;
       },
       emit: whileRunning((name, data) => {

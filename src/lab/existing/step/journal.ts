@@ -7,7 +7,7 @@ import type { Machine } from "../../../virtual/core/machine.js";
 import type { World } from "../../../virtual/core/world.js";
 import type { Traffic } from "../../../virtual/network/route.js";
 import type { FaultDetails } from "../../faults/fault-log.js";
-import type { StepNeed } from "../../results/check-report.js";
+import { EXISTING_MODE, STEP_NEEDS, type StepNeed } from "../../results/check-report.js";
 import type { MatchSpec } from "../../results/match-spec.js";
 import { Patterns } from "../../results/patterns.js";
 import type { Participant } from "../participant.js";
@@ -19,15 +19,13 @@ import { Identities } from "./identities.js";
 import type { Place } from "./instrument.js";
 import { type Input, Ledger, putStamp, STAMP, Stamp, stampOf, type Turn } from "./ledger.js";
 import { Answers, Replayer, type Slots, type StepFunction, stateAfter } from "./replayer.js";
-import { type Court, Rewinds } from "./rewinds.js";
-import { type Call, type Moment, ServerHistory, type Touch } from "./server-history.js";
+import { type RewindContext, Rewinds } from "./rewinds.js";
+import { type Call, ServerHistory } from "./server-history.js";
 import { Copier, isObject } from "./state-copy.js";
+import { WriteWatch } from "./write-watch.js";
 
 const HIDDEN_STATE_FIX =
   "Keep the value in the state, and send it with the rest. Or pass it to the step as an argument.";
-
-/** A state that replaces another has its line if the server stored no more objects than this before it stepped it. */
-const MAX_STORED = 8192;
 
 /** What a journal needs of its match. */
 export interface JournalSetup {
@@ -40,7 +38,6 @@ export interface JournalSetup {
   readonly participants: readonly Participant[];
   siteOf(stack: string): Site | null;
   timeOf(trueMs: number): number;
-  /** `details.tick` is set. */
   fault(participant: Participant, details: FaultDetails): void;
   refuse(error: UsageError): void;
 }
@@ -48,7 +45,7 @@ export interface JournalSetup {
 /** Watches a match for the inspector. Times are the world's. */
 export interface StepListener {
   stepped(seat: number, call: Pick<Call, "atMs" | "input" | "after">, how: Turn | "predicted" | "replayed"): void;
-  readonly settled: NonNullable<Court["settled"]>;
+  readonly settled: NonNullable<RewindContext["settled"]>;
   corrected(seat: number, atMs: number, cause: string, text: () => string): void;
 }
 
@@ -60,8 +57,6 @@ interface Seat {
   /** The client's last call, the object that held the state after it, and that state when the next packet came. */
   last?: { readonly call: Call; readonly live: unknown; known: unknown; hasNews: boolean; isNew: boolean } | undefined;
   highest: number;
-  /** The objects of its state on the server. */
-  parts: readonly object[];
   /** When the server sent the newest packet that has reached the client. */
   heardMs: number;
   /** The last input that a binary wire has taken. */
@@ -72,7 +67,7 @@ export class StepJournal {
   readonly patterns = new Patterns();
   listener: StepListener | undefined;
   readonly #setup: JournalSetup;
-  readonly #slots: Court["slots"];
+  readonly #slots: RewindContext["slots"];
   readonly #replayer: Replayer;
   readonly #copier: Copier;
   readonly #seats: readonly Seat[];
@@ -83,11 +78,7 @@ export class StepJournal {
   /** The classes of the running machines and of the replaying one, which are matched by their lines. */
   readonly #classNames = new WeakMap<object, string>();
   readonly #ownClasses = new Map<string, object>();
-  /** The seat of each object in a state of the server's, and the line that last stored an object. */
-  readonly #owners = new Map<unknown, Seat>();
-  readonly #stored = new Recent<unknown, Touch>();
-  readonly #storedAt = (value: unknown): Touch | undefined => this.#stored.get(value);
-  #moment: Moment = { atMs: -1, events: [] };
+  readonly #writes: WriteWatch<Seat>;
   #isInCall = false;
   #isOver = false;
   #hasHiddenState = false;
@@ -96,10 +87,11 @@ export class StepJournal {
   constructor(setup: JournalSetup) {
     const { step, participants, world, traffic, spec } = setup;
     this.#setup = setup;
+    this.#writes = new WriteWatch(() => world.nowMs);
     this.#slots = { state: step.state === "this" ? 0 : 1 + (step.state ?? 0), input: 1 + inputIndexOf(step) };
     this.#replayer = new Replayer(this.#slots.state, setup.siteOf);
     this.#copier = new Copier((own) => this.#ownClasses.get(this.#classNames.get(own as object) ?? "") ?? own);
-    const court: Court = {
+    const context: RewindContext = {
       replayer: this.#replayer,
       slots: this.#slots,
       clock: (atMs) => `${(setup.timeOf(atMs) / 1000).toFixed(3)} s`,
@@ -112,21 +104,20 @@ export class StepJournal {
         this.listener?.corrected(seat, atMs, shape.cause, text);
         this.patterns.count(shape, () => {
           const { seed, network } = spec;
-          return { seed, tick: setup.timeOf(atMs), seat, network, mode: "existing", explanation: text() };
+          return { seed, tick: setup.timeOf(atMs), seat, network, mode: EXISTING_MODE, explanation: text() };
         });
       },
     };
     this.#seats = participants.slice(1).map((participant, seat) => {
       const { health } = participant;
       const history = new ServerHistory();
-      const rewinds = new Rewinds(seat, health, history, court);
+      const rewinds = new Rewinds(seat, health, history, context);
       return {
         participant,
-        ledger: new Ledger(seat, health, court),
+        ledger: new Ledger(seat, health, context),
         history,
         rewinds,
         highest: 0,
-        parts: [],
         heardMs: 0,
         last: undefined,
       };
@@ -152,11 +143,8 @@ export class StepJournal {
       wrap: (real) => new Proxy(real, { apply: call }),
       defined: (name, prototype) => this.#classNames.set(prototype, name),
       definedByColyseus: (prototype) => step.identify ?? this.#colyseus.patch(seat, prototype),
-      writes: (place, target) =>
-        this.#isInCall || this.#owners.get(target)?.history.touch({ place, target, moment: this.#now() }),
-      // What the step has just returned is no replacement.
-      stores: (place, target) =>
-        this.#isInCall || this.#owners.has(target) || this.#stored.set(target, { place, target, moment: this.#now() }),
+      writes: (place, target) => this.#isInCall || this.#writes.writes(place, target),
+      stores: (place, target) => this.#isInCall || this.#writes.stores(place, target),
     });
     return { hooks, prepare: ({ global }) => global.define({ JSON: this.#courier.jsonFor(seat) }) };
   }
@@ -190,15 +178,13 @@ export class StepJournal {
 
   /** Notes an event of the server's. */
   emitted(name: string): void {
-    this.#now().events.push(name);
+    this.#writes.emitted(name);
   }
 
   /** Closes the books. Returns what the match lacked for a diagnosis. */
   close(): StepNeed[] {
     const { world } = this.#setup;
-    const needs = (["server", "client", "server-input", "client-input"] as const).filter(
-      (need) => !this.#seen.has(need),
-    );
+    const needs = (Object.keys(STEP_NEEDS) as StepNeed[]).filter((need) => !this.#seen.has(need));
     for (const { participant, ledger, rewinds } of needs.length === 0 ? this.#seats : []) {
       rewinds.close();
       ledger.close(world.nowMs);
@@ -218,7 +204,7 @@ export class StepJournal {
       // A snapshot may hold a state that the server overwrites before its next call.
       const history = isServer(packet.from) ? seatOf(packet.to)?.history : undefined;
       if (history === undefined || history.touches.length === 0 || this.#isInCall) return;
-      this.#guarded(() => history.look(history.live, this.#copier.state(history.live), this.#storedAt));
+      this.#guarded(() => history.look(history.live, this.#copier.state(history.live), this.#writes.storedAt));
     });
     traffic.onArrive = (from, to, packet) => {
       const seat = isServer(to) ? seatOf(from)?.participant.seat : undefined;
@@ -239,9 +225,9 @@ export class StepJournal {
     const values = [this.#setup.step.export.includes(".") ? self : undefined, ...args];
     const state = values[this.#slots.state];
     const stamp = this.#guarded(() => this.#stampOf(client, values));
-    const seat = stamp === undefined ? this.#owners.get(state as object) : this.#seats[stamp.input.seat];
+    const seat = stamp === undefined ? this.#writes.ownerOf(state) : this.#seats[stamp.input.seat];
     // A client's call with no stamp moves another player, and so does the server's for a state that no seat has.
-    const isOurs = seat !== undefined && (client === undefined ? true : seat === client && stamp !== undefined);
+    const isOurs = seat !== undefined && (client === undefined || (seat === client && stamp !== undefined));
     const given = [...args];
     const slots = isOurs ? this.#guarded(() => this.#copySlots(values, given)) : undefined;
     this.#isInCall = true;
@@ -291,12 +277,17 @@ export class StepJournal {
     const before = slots[this.#slots.state];
     const parts: object[] | undefined = isServer ? [] : undefined;
     const after = this.#copier.state(live, parts);
-    if (parts !== undefined) this.#own(seat, parts);
+    if (parts !== undefined) this.#writes.own(seat, parts);
     const call = { atMs, input: stamp?.input, slots, before, after };
     if (stamp !== undefined) this.#seen.add(isServer ? "server-input" : "client-input");
     if (isServer) {
       this.#audit(this.#setup.participants[0] as Participant, slots, values, after);
-      history.look(values[this.#slots.state], before, this.#storedAt, (stamp?.packet ?? stamp?.input.packet)?.line);
+      history.look(
+        values[this.#slots.state],
+        before,
+        this.#writes.storedAt,
+        (stamp?.packet ?? stamp?.input.packet)?.line,
+      );
       const turn = ledger.stepped(stamp, atMs, () => (this.#orderSite ??= this.#caller()));
       history.addCall(call, turn, live);
       this.listener?.stepped(seat.participant.seat as number, call, turn);
@@ -312,14 +303,6 @@ export class StepJournal {
     seat.highest = Math.max(seat.highest, input.number);
     seat.last = { call, live, known: undefined, hasNews: false, isNew };
     rewinds.add({ atMs, input, slots, before, after, hasNews, known: last?.known, heardMs: seat.heardMs });
-  }
-
-  /** Notes which objects make up a seat's state on the server. */
-  #own(seat: Seat, parts: object[]): void {
-    if (parts.length === seat.parts.length && parts.every((part, index) => part === seat.parts[index])) return;
-    for (const part of seat.parts) this.#owners.delete(part);
-    for (const part of parts) this.#owners.set(part, seat);
-    seat.parts = parts;
   }
 
   /** Replays a call on the other instance, where only its arguments can give it the same result. */
@@ -365,12 +348,6 @@ export class StepJournal {
     return seat.taken;
   }
 
-  #now(): Moment {
-    const atMs = this.#setup.world.nowMs;
-    if (this.#moment.atMs !== atMs) this.#moment = { atMs, events: [] };
-    return this.#moment;
-  }
-
   #caller(): Site | null {
     return this.#setup.siteOf(String(errorWithStack("step").stack));
   }
@@ -391,19 +368,4 @@ export class StepJournal {
 
 function inputIndexOf({ state, input }: ExistingStep): number {
   return input ?? (state === "this" ? 0 : 1);
-}
-
-/** Keeps at least the last `MAX_STORED` entries. A WeakMap would slow the collector down. */
-class Recent<Key, Value> {
-  #newer = new Map<Key, Value>();
-  #older = new Map<Key, Value>();
-
-  get(key: Key): Value | undefined {
-    return this.#newer.get(key) ?? this.#older.get(key);
-  }
-
-  set(key: Key, value: Value): void {
-    if (this.#newer.size === MAX_STORED) [this.#older, this.#newer] = [this.#newer, new Map()];
-    this.#newer.set(key, value);
-  }
 }

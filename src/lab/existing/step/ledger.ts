@@ -4,6 +4,7 @@ import { counted } from "../../../text/figures.js";
 import type { SentPacket } from "../../../virtual/network/route.js";
 import type { FaultDetails } from "../../faults/fault-log.js";
 import type { SeatHealth } from "../../results/seat-health.js";
+import { isObject } from "./state-copy.js";
 
 /** An input gets its fate this long after it was marked, or when the match ends. */
 export const MEMORY_MS = 30_000;
@@ -76,14 +77,14 @@ export function putStamp(value: object, stamp: Stamp | undefined): boolean {
 }
 
 export function stampOf(value: unknown): Stamp | undefined {
-  return typeof value === "object" && value !== null ? (value as { [STAMP]?: Stamp })[STAMP] : undefined;
+  return isObject(value) ? (value as { [STAMP]?: Stamp })[STAMP] : undefined;
 }
 
 /** What one step of the server's was. `again` is a further step on an input that the client steps several times too. */
 export type Turn = "first" | "again" | "overtaken" | "duplicate" | "filled";
 
 /** What a seat's books need of their match. */
-export interface Bench {
+export interface SeatContext {
   /** A time of the world's, as "1.234 s" of the match. */
   clock(atMs: number): string;
   settled?(input: Input, fate: "applied" | "pending" | Input["miss"]): void;
@@ -93,7 +94,7 @@ export interface Bench {
 export class Ledger {
   readonly #seat: number;
   readonly #health: SeatHealth;
-  readonly #bench: Bench;
+  readonly #context: SeatContext;
   readonly #open: Input[] = [];
   #newest: Input | undefined;
   /** The highest input that the server has stepped. */
@@ -105,10 +106,10 @@ export class Ledger {
   readonly #waits: { readonly atMs: number; readonly waitMs: number }[] = [];
   #stall: { atMs: number; lengthMs: number; beforeMs: number; afterMs: number; samples: number } | undefined;
 
-  constructor(seat: number, health: SeatHealth, bench: Bench) {
+  constructor(seat: number, health: SeatHealth, context: SeatContext) {
     this.#seat = seat;
     this.#health = health;
-    this.#bench = bench;
+    this.#context = context;
   }
 
   get newest(): Input | undefined {
@@ -179,7 +180,7 @@ export class Ledger {
       turn === "duplicate"
         ? `${what} twice: from ${this.#describe(input.stepped?.packet)}, and from ${this.#describe(packet)}.`
         : `${what} after input ${highest.number}. It came in ${this.#describe(packet)}, and input ${highest.number} in ${this.#describe(highest.stepped?.packet)}.`;
-    this.#bench.fault(this.#seat, nowMs, { kind: "input-reordered", about: site?.site ?? "step", site, message });
+    this.#context.fault(this.#seat, nowMs, { kind: "input-reordered", about: site?.site ?? "step", site, message });
   }
 
   /** Takes the wait of an input that is stepped in its turn, and counts the ticks that passed without one. */
@@ -210,9 +211,14 @@ export class Ledger {
     if (stall.afterMs < stall.beforeMs + STANDING_MS) return;
     const [length, before, after] = [stall.lengthMs, stall.beforeMs, stall.afterMs].map(Math.round);
     const message =
-      `Seat ${this.#seat}'s inputs waited ${before} ms in the server's queue before a stall of ${length} ms, which ended at ${this.#bench.clock(stall.atMs)}. ` +
+      `Seat ${this.#seat}'s inputs waited ${before} ms in the server's queue before a stall of ${length} ms, which ended at ${this.#context.clock(stall.atMs)}. ` +
       `For the third second after it, each waited ${after} ms or more, up to input ${input.number} in ${this.#describe(input.packet)}.`;
-    this.#bench.fault(this.#seat, stall.atMs, { kind: "standing-delay", severity: "warning", about: "queue", message });
+    this.#context.fault(this.#seat, stall.atMs, {
+      kind: "standing-delay",
+      severity: "warning",
+      about: "queue",
+      message,
+    });
   }
 
   /** Gives a fate to the inputs that were marked before a time. `endMs` is set once the match is over. */
@@ -222,7 +228,7 @@ export class Ledger {
     for (const input of this.#open.splice(0, count === -1 ? this.#open.length : count)) {
       const fate = this.#fateOf(input, endMs);
       this.#health.inputs[fate]++;
-      this.#bench.settled?.(input, fate);
+      this.#context.settled?.(input, fate);
       const { packet, copies, number } = input;
       // What was waiting when a connection ended is no fault of the game's.
       const wasPassed = packet !== undefined && number < (this.#highestByLine.get(packet.line) ?? 0);
@@ -235,7 +241,7 @@ export class Ledger {
         ? `was lost with ${this.#describe(first.packet)}, and was not sent again`
         : `reached the server in time, in ${this.#describe(first.packet)}, and was never stepped`;
       const more = others.length === 0 ? "" : ` The same happened to ${counted(others.length, "later input")}.`;
-      this.#bench.fault(this.#seat, first.arrivedAtMs ?? first.markedAtMs, {
+      this.#context.fault(this.#seat, first.arrivedAtMs ?? first.markedAtMs, {
         kind: "input-dropped",
         severity: "warning",
         about: fate,
@@ -254,7 +260,7 @@ export class Ledger {
 
   #describe(packet: SentPacket | undefined): string {
     if (packet === undefined) return "a packet that is not known";
-    const { clock } = this.#bench;
+    const { clock } = this.#context;
     const due = packet.arrivesAtMs === null ? "" : ` and due at ${clock(packet.arrivesAtMs)}`;
     return `the packet sent at ${clock(packet.sentAtMs)}${due}`;
   }

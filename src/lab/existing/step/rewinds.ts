@@ -6,7 +6,7 @@ import { type Change, generalPath } from "../../../schema/diff.js";
 import type { CorrectionPattern } from "../../results/check-report.js";
 import type { SeatHealth } from "../../results/seat-health.js";
 import { type Anchor, anchorOf, type Restart } from "./anchors.js";
-import type { Bench } from "./ledger.js";
+import type { SeatContext } from "./ledger.js";
 import type { Replayer } from "./replayer.js";
 import type { Entry, ServerHistory } from "./server-history.js";
 import { type Counts, changesBetween, fieldsOf, isSame, sizeOf, valueAt } from "./state-diff.js";
@@ -26,7 +26,7 @@ const MAX_CHAIN = 600;
 export type ClientCall = Prediction & { readonly hasNews: boolean; readonly known: unknown; readonly heardMs: number };
 
 /** What the rewinds of all seats share. */
-export interface Court extends Bench {
+export interface RewindContext extends SeatContext {
   readonly replayer: Replayer;
   readonly slots: { readonly state: number; readonly input: number };
   corrected(
@@ -53,7 +53,7 @@ export class Rewinds {
   readonly #seat: number;
   readonly #health: SeatHealth;
   readonly #history: ServerHistory;
-  readonly #court: Court;
+  readonly #context: RewindContext;
   readonly #monitor = new CorrectionMonitor();
   readonly #waiting: ClientCall[] = [];
   readonly #fields = { client: new Set<string>(), stepped: new Set<string>() };
@@ -65,11 +65,11 @@ export class Rewinds {
   /** The newest of the server's entries that the client is known to have had. */
   #newestIndex = -1;
 
-  constructor(seat: number, health: SeatHealth, history: ServerHistory, court: Court) {
+  constructor(seat: number, health: SeatHealth, history: ServerHistory, context: RewindContext) {
     this.#seat = seat;
     this.#health = health;
     this.#history = history;
-    this.#court = court;
+    this.#context = context;
   }
 
   add(call: ClientCall): void {
@@ -192,9 +192,9 @@ export class Rewinds {
       return `${describeChanges(changes, "predicted", "was")}; ${listed(why, "; ", "reason")}`;
     };
     const { atMs } = chain.restart;
-    this.#court.corrected(this.#seat, atMs, { cause, causes, fields, evidence }, text);
+    this.#context.corrected(this.#seat, atMs, { cause, causes, fields, evidence }, text);
     if (cause !== "unexplained") return;
-    this.#court.fault(this.#seat, atMs, {
+    this.#context.fault(this.#seat, atMs, {
       kind: "unexplained",
       about: "correction",
       field: changes[0]?.path ?? null,
@@ -232,7 +232,7 @@ export class Rewinds {
     )
       return [unexplained("the client stepped its inputs again without going back to the server's state")];
     const last = fresh.at(-1)?.input.number ?? next - 1;
-    const reasons = new Timeline(this.#court.replayer, this.#court.slots, {
+    const reasons = new Timeline(this.#context.replayer, this.#context.slots, {
       start: start.entry.after,
       startResidues: start.residues,
       entries,
@@ -285,8 +285,8 @@ export class Rewinds {
     const newest = history.at(this.#newestIndex);
     if (newest !== undefined && entry.index < newest.index && !isSame(entry.after, newest.after)) {
       const text = `the client applied the server's state after input ${entry.ack}, when it had had the one after input ${newest.ack}`;
-      const times = `The server had them at ${this.#court.clock(entry.atMs)} and ${this.#court.clock(newest.atMs)}.`;
-      this.#court.fault(this.#seat, atMs, {
+      const times = `The server had them at ${this.#context.clock(entry.atMs)} and ${this.#context.clock(newest.atMs)}.`;
+      this.#context.fault(this.#seat, atMs, {
         kind: "stale-snapshot",
         severity: "warning",
         about: "snapshot",
