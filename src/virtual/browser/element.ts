@@ -48,7 +48,7 @@ Object.setPrototypeOf(
   }),
 );
 
-/** Any node of a page. The page's HTML is not read, so one class has what every kind of element needs. */
+/** Any node of a page. An element that is made up has no known kind, so one class has what every kind of element needs. */
 export class Element extends Lenient {
   readonly localName: string;
   parentNode: Element | null = null;
