@@ -6,6 +6,8 @@ export const DIVERGING: readonly FindingKind[] = [
   "aliasing",
   "ambient-random",
   "ambient-clock",
+  "machine-dependent",
+  "deferred-write",
   "illegal-write",
   "hidden-state",
 ];
