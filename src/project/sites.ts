@@ -16,6 +16,9 @@ export interface Site {
 
 const META_PREFIX = new RegExp(`^(?:"use strict";)?const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
 
+/** The folder after the last `node_modules` of a path. No package's name starts with a dot, as `.pnpm` and `.vite` do. */
+const IN_PACKAGE = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/@.][^/]*)\/(?!(?:.*\/)?node_modules\/)/;
+
 /** A quoted line is cut at this length, because a minified dependency is all on one line. */
 const MAX_SOURCE_LENGTH = 240;
 
@@ -64,6 +67,11 @@ export class Sites {
     }
     return lines;
   }
+}
+
+/** The name of the package in which a site lies, or null for the user's own code. */
+export function packageOf({ site }: Site): string | null {
+  return IN_PACKAGE.exec(site)?.[1] ?? null;
 }
 
 /** An error that opens with its file and line, and quotes the line below. */
