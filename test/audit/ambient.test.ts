@@ -99,7 +99,7 @@ plant("ambient-random", {
   "in idle": {
     rules: "idle: (last) => ({ ...last, dx: Math.random() < 0.5 ? -1 : 1 }), // <-",
     twin: "idle: (last) => ({ ...last, dx: 0 }),",
-    field: null,
+    field: "input.dx",
     options: COMINGS_AND_GOINGS,
   },
   "at load, for a value that changes a result": {

@@ -147,12 +147,23 @@ test("a queue that never shortens after a stall is a standing delay, and failOn 
 test.each([
   ["hidden-state", "if (++calls % 40 === 0) fighter.x++;"],
   ["ambient-random", "fighter.x += Math.random();"],
+  ["ambient-random", "if (input.seq > 20 && Math.random() < 0.0001) fighter.x++;"],
   ["ambient-clock", "fighter.x += Date.now() % 7;"],
   ["engine-math", "fighter.x += Math.sin(input.seq);"],
 ])("the audit names %s with its line, though the server overwrites the field", async (kind, source) => {
   const rules = `let calls = 0;\n${RULES.replace("\n", `\n  ${source}\n`)}`;
   const { findings } = await checkDuel({ rules, tick: `${STEP_ALL} player.fighter.x = 0;` }, { seconds: 3 });
   expect(findings).toMatchObject([{ kind, site: "rules.mjs:3", source }]);
+});
+
+test("a clock that changes nothing is a warning, and does not hide hidden state", async () => {
+  const source = "spentMs += Date.now() - Date.now();\n  if (++calls % 40 === 0) fighter.x++;";
+  const rules = `let calls = 0, spentMs = 0;\n${RULES.replace("\n", `\n  ${source}\n`)}`;
+  const { findings } = await checkDuel({ rules, tick: `${STEP_ALL} player.fighter.x = 0;` }, { seconds: 3 });
+  expect(findings).toMatchObject([
+    { kind: "hidden-state", severity: "error" },
+    { kind: "ambient-clock", severity: "warning", site: "rules.mjs:3" },
+  ]);
 });
 
 test("inputs that look alike are told apart", async () => {

@@ -7,7 +7,7 @@ import { type MachineId, whereOn } from "../results/whereabouts.js";
 import { EndlessLoop } from "./endless-loop.js";
 import { withOrigins } from "./origins.js";
 
-/** A match keeps this many distinct faults of one kind. The first few are the ones that matter. */
+/** A match keeps this many distinct errors of one kind, and as many warnings. The first few are the ones that matter. */
 const MAX_FAULTS_OF_A_KIND = 16;
 /** Limits a fault's texts, because a thrown message, an invariant's reason or a misspelt name may be of any length. */
 const MAX_TEXT_LENGTH = 2000;
@@ -48,7 +48,7 @@ export class LocatedError extends Error {
 export class FaultLog {
   readonly #sites: Sites | undefined;
   readonly #faults = new Map<string, Fault>();
-  readonly #counts = new Map<FindingKind, number>();
+  readonly #counts = new Map<string, number>();
   readonly #calls = new Map<string, number>();
 
   /** Without `sites`, only a caller can give a fault its line. */
@@ -61,16 +61,18 @@ export class FaultLog {
     return withOrigins([...this.#faults.values()]);
   }
 
-  /** Returns the fault's key, or undefined if the log keeps what it had. */
+  /** Returns the fault's key, or undefined if the log keeps what it had. An error replaces a warning with its key. */
   add({ about, code, severity = "error", field: path = null, site = null, ...rest }: FaultDetails): string | undefined {
     const field = path && shortened(path);
     const key = `${rest.kind} ${shortened(about ?? site?.site ?? generalPath(field ?? ""))}`;
     const known = this.#faults.get(key);
-    const count = this.#counts.get(rest.kind) ?? 0;
+    const isKnown = known?.severity === severity;
+    const tally = `${rest.kind} ${severity}`;
+    const count = this.#counts.get(tally) ?? 0;
     // Prefer the fault as the server met it, because only that can be shown from a recording.
-    const better = known !== undefined && rest.where?.role === "server" && known.where?.role !== "server";
-    if (known === undefined ? count >= MAX_FAULTS_OF_A_KIND : !better) return undefined;
-    if (known === undefined) this.#counts.set(rest.kind, count + 1);
+    const better = rest.where?.role === "server" && known?.where?.role !== "server";
+    if (isKnown ? !better : known?.severity === "error" || count >= MAX_FAULTS_OF_A_KIND) return undefined;
+    if (!isKnown) this.#counts.set(tally, count + 1);
     this.#faults.set(key, {
       ...rest,
       code: code ?? rest.kind,
@@ -83,11 +85,17 @@ export class FaultLog {
     return key;
   }
 
-  /** Says which field the faults of these kinds turned out to change. */
-  nameField(kinds: readonly FindingKind[], field: string): void {
-    for (const [key, fault] of this.#faults) {
-      if (kinds.includes(fault.kind) && fault.field === null) this.#faults.set(key, { ...fault, field });
-    }
+  /** The faults of a kind whose field is not known. */
+  withoutField(kind: FindingKind): Fault[] {
+    const found: Fault[] = [];
+    for (const fault of this.#faults.values()) if (fault.kind === kind && fault.field === null) found.push(fault);
+    return found;
+  }
+
+  /** Says which field a fault turned out to change. */
+  nameField(key: string, field: string): void {
+    const fault = this.#faults.get(key);
+    if (fault?.field === null) this.#faults.set(key, { ...fault, field });
   }
 
   /** The line of the project that threw, if the stack has one. */

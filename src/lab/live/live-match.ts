@@ -114,6 +114,7 @@ class LiveMatch {
     const agreeByMs = performance.now() + AGREEMENT_DEADLINE_MS;
     await this.#wait(() => judge.lagging === undefined || performance.now() > agreeByMs);
     const clientDrops = await Promise.all(this.#places.map((place) => this.#closeBooks(place)));
+    await judge.audit.refresh();
     const result = judge.close();
     return {
       ...result,

@@ -1,4 +1,5 @@
 import type { AmbientKind } from "../../project/globals/globals.js";
+import { packageOf, type Site } from "../../project/sites.js";
 import type { FaultDetails } from "../faults/fault-log.js";
 
 const EXACT = new Set(["sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log", "pow", "hypot"]);
@@ -35,4 +36,16 @@ export function ambientFault(
   // In `server` mode a last bit that differs is one more correction. Between peers it would be a desync.
   const message = `${what}${short === "pow" ? " (or **)" : ""}, whose last bits differ between engines.`;
   return { kind: "engine-math", severity: hasPeers ? "error" : "warning", message, fix };
+}
+
+/** What to say of chance or a clock that has changed no result. Nothing is said of one in a dependency. */
+export function harmlessFault(
+  kind: AmbientKind,
+  what: string,
+  site: Site | null,
+): Omit<FaultDetails, "tick"> | undefined {
+  if (site === null || packageOf(site) !== null) return undefined;
+  const message = `${what}, which differs on every machine. Other values were not seen to change a state or an event.`;
+  const fix = "Move the call out of the rules or, if it only serves a log or a profile, list it in the config's allow.";
+  return { kind: kind === "random" ? "ambient-random" : "ambient-clock", severity: "warning", site, message, fix };
 }

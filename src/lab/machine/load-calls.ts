@@ -2,8 +2,9 @@ import type { LoadedConfig } from "../../project/config/config.js";
 import type { Factory } from "../../project/factory.js";
 import { type AmbientKind, createGlobals } from "../../project/globals/globals.js";
 import type { Site, Sites } from "../../project/sites.js";
+import { FAR_AHEAD_MS, type Variation } from "./ambient-values.js";
 
-/** Each place costs the audit one more instance, so any places beyond this many are varied together with the last. */
+/** Each place costs the audit up to three more instances, so any places beyond this many are varied together with the last. */
 const MAX_PLACES = 8;
 /** A stack costs tens of microseconds. After this many, a call is taken to come from the last place with its name. */
 const MAX_STACKS = 4096;
@@ -22,6 +23,20 @@ export interface LoadCalls {
   readonly places: readonly LoadPlace[];
   /** For each call in turn, the index of its place. */
   readonly placeOfCall: readonly number[];
+}
+
+/** Other values for one place, by its index. */
+export interface LoadVariation extends Pick<Variation, "chance" | "aheadMs" | "mathFactor"> {
+  readonly place: number;
+}
+
+/** The values that a place is tried with: ordinary ones first, and then the extremes of its kind. */
+export function loadVariations({ kind }: LoadPlace, place: number): LoadVariation[] {
+  // A little over a day, and no round number.
+  const ordinary = { place, chance: "any", aheadMs: 90_061_237, mathFactor: 1.1 } as const;
+  if (kind === "math") return [ordinary];
+  if (kind === "clock") return [ordinary, { ...ordinary, aheadMs: FAR_AHEAD_MS }];
+  return [ordinary, { ...ordinary, chance: "lowest" }, { ...ordinary, chance: "highest" }];
 }
 
 /** Loads one instance, and notes where it made each ambient call. */

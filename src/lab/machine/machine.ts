@@ -6,18 +6,19 @@ import type { Call, CallObserver, RuleFault, RuleName } from "../../simulate/cal
 import { changedField } from "../../simulate/changed-field.js";
 import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
 import { type MachineId, type MachineRole, whereOn } from "../results/whereabouts.js";
-import { ambientFault } from "./ambient.js";
+import { ambientFault, harmlessFault } from "./ambient.js";
+import { type AmbientValues, Tape, variedChance } from "./ambient-values.js";
+import type { LoadVariation } from "./load-calls.js";
 import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
 import { watchSorts } from "./sort-watch.js";
 
-/**
- * Results of the engine's maths are scaled by this, to see what depends on them. A change in the last bit would be
- * rounded away.
- */
-const DISTORTION = 1.1;
-/** How a clock is shifted for the same purpose: a little over a day, and no round number. */
-const CLOCK_SHIFT_MS = 90_061_237;
+/** A call of `idle`, with the input that it was given. */
+export interface IdleCall {
+  readonly last: unknown;
+  readonly seat: number;
+  readonly tick: number;
+}
 
 /** The options of one machine. */
 export interface MachineSetup {
@@ -30,8 +31,8 @@ export interface MachineSetup {
   readonly nowMs: () => number;
   /** Where its rules' faults go. An instance that only checks another has none. */
   readonly faults?: FaultLog;
-  /** The index of a place in `loadCalls` that is to get other values than the seed gives. */
-  readonly varyAtLoad?: number;
+  /** Gives one place in `loadCalls` other values than the seed does. */
+  readonly varyAtLoad?: LoadVariation;
 }
 
 /** One simulated machine: its own instance of the project's modules with its own globals, and the watch on its rules. */
@@ -40,11 +41,13 @@ export class Machine implements CallObserver, MachineId {
   readonly role: MachineRole;
   config!: LoadedConfig;
   model!: Model;
-  /** The rules that have used chance or the time here, and whether any has used the engine's maths. */
+  /** The rules that have used chance or the time here. */
   readonly ambientRules = new Set<RuleName>();
-  usedEngineMath = false;
-  /** While true, its rules get distorted results from the engine's maths. */
-  distortsMath = false;
+  /** On the authority: the last tick that used the engine's maths, and the last call of `idle` that made an ambient call. */
+  mathTick = -1;
+  ambientIdle: IdleCall | undefined;
+  /** What its rules get from ambient calls. Without, they get the machine's own values. */
+  values: AmbientValues | undefined;
   /** The call that it ran last, with the arguments that it was given. */
   lastCall: Call | undefined;
   /** A second observer, which is also told of each call. */
@@ -58,25 +61,24 @@ export class Machine implements CallObserver, MachineId {
   /** The input as the running move was given it. */
   #input: unknown;
   #loadCalls: number | null = 0;
-  #varying = false;
+  /** Set while a call at load is being varied. */
+  #varying: LoadVariation | undefined;
+  #tape: Tape | undefined;
 
   static async create(program: Program, setup: MachineSetup): Promise<Machine> {
     const machine = new Machine(program, setup);
     const random = createRandom(setup.seed);
-    // An instance that checks another gets the same random numbers while it loads, and different ones after that.
-    const isApart = (): boolean => machine.#varying || (machine.#loadCalls === null && setup.faults === undefined);
     const globals = createGlobals({
       seed: setup.seed,
-      // Shifting by a half makes even a test such as `Math.random() < 0.5` come out the other way.
-      random: () => (isApart() ? (random() + 0.5) % 1 : random()),
-      nowMs: () => setup.nowMs() + (machine.#varying ? CLOCK_SHIFT_MS : 0),
+      random: () => machine.#random(random),
+      nowMs: () => machine.#nowMs(),
       onAmbient: (kind, name) => machine.#ambient(kind, name),
     });
     machine.config = await program.factory.instantiate(globals);
     machine.model = modelOf(machine.config.game);
     machine.#input = machine.model.input.create();
     machine.#loadCalls = null;
-    machine.#varying = false;
+    machine.#varying = undefined;
     return machine;
   }
 
@@ -86,6 +88,11 @@ export class Machine implements CallObserver, MachineId {
     this.#program = program;
     this.#setup = setup;
     this.#watchesCalls = setup.faults !== undefined && this.role !== "client";
+  }
+
+  /** The chance and the time that the authority's rules took in its newest tick, if that is `tick` and they took any. */
+  tapeOf(tick: number): Tape | undefined {
+    return this.#tape?.tick === tick ? this.#tape : undefined;
   }
 
   enter(call: Call): void {
@@ -121,16 +128,50 @@ export class Machine implements CallObserver, MachineId {
     if (this.#loadCalls !== null) {
       const { placeOfCall } = this.#program.loadCalls;
       const place = placeOfCall[this.#loadCalls++] ?? placeOfCall.at(-1);
-      this.#varying = place !== undefined && place === this.#setup.varyAtLoad;
-      return this.#varying ? DISTORTION : undefined;
+      const { varyAtLoad } = this.#setup;
+      this.#varying = place === varyAtLoad?.place ? varyAtLoad : undefined;
+      return this.#varying?.mathFactor;
     }
     if (call === null) return undefined;
-    if (kind === "math") this.usedEngineMath = true;
-    else this.ambientRules.add(call.rule);
+    if (kind !== "math") this.ambientRules.add(call.rule);
+    if (this.role === "server") this.#noteCall(call, kind, name);
     const site = this.#setup.faults?.sampleSite(name);
-    if (site !== undefined)
-      this.#add(call, { ...ambientFault(kind, name, `${call.rule} uses ${name}`, this.model.hasPeers), site });
-    return this.distortsMath ? DISTORTION : undefined;
+    if (site !== undefined) {
+      const what = `${call.rule} uses ${name}`;
+      // The audit makes an error of chance or a clock, if it changes a result.
+      const fault =
+        kind === "math" ? ambientFault(kind, name, what, this.model.hasPeers) : harmlessFault(kind, what, site);
+      if (fault !== undefined) this.#add(call, { ...fault, site });
+    }
+    return this.values?.call(kind, name);
+  }
+
+  #noteCall({ rule, seat, tick }: Call, kind: AmbientKind, name: string): void {
+    if (rule === "idle") this.ambientIdle ??= { last: this.model.input.clone(this.#input), seat: seat as number, tick };
+    else if (kind === "math") this.mathTick = tick;
+    else {
+      this.#tape = this.tapeOf(tick) ?? new Tape(tick);
+      this.#tape.noteCall(rule, name);
+    }
+  }
+
+  #random(own: () => number): number {
+    if (this.#call !== null) return this.values?.random() ?? this.#taped("random", own());
+    if (this.#varying === undefined) return own();
+    const { chance } = this.#varying;
+    // Shifting by a half makes even a test such as `Math.random() < 0.5` come out the other way.
+    return chance === "any" ? (own() + 0.5) % 1 : variedChance(chance, this.#loadCalls ?? 0, own);
+  }
+
+  #nowMs(): number {
+    const ownMs = this.#setup.nowMs();
+    if (this.#call === null) return ownMs + (this.#varying?.aheadMs ?? 0);
+    return this.values?.nowMs(ownMs) ?? this.#taped("clock", ownMs);
+  }
+
+  #taped(kind: "random" | "clock", value: number): number {
+    if (this.#call?.rule !== "idle") this.#tape?.keep(kind, value);
+    return value;
   }
 
   readonly #badComparator = (problem: string): void => {

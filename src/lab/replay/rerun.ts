@@ -80,6 +80,7 @@ export async function rerun(
     if (tick.ended) break;
     if (number % refreshTicks === 0) await audit.refresh();
   }
+  await audit.refresh();
   audit.close();
   return { faults, difference };
 }

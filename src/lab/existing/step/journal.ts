@@ -164,7 +164,7 @@ export class StepJournal {
         if (replayer.isReplaying) replayer.outerWrite = site;
       },
     });
-    return { hooks, prepare: ({ global }) => replayer.watch(global, machine) };
+    return { hooks, prepare: ({ global }) => replayer.ambient.watch(global, machine) };
   }
 
   /** Books an input of a seat, and returns the value with its stamp. */
@@ -317,7 +317,7 @@ export class StepJournal {
       flaw = replayer.flawOf(slots, after);
     }
     const tick = timeOf(world.nowMs);
-    for (const details of replayer.takeAmbient()) fault(participant, { ...details, tick });
+    for (const details of replayer.ambient.take()) fault(participant, { ...details, tick });
     if (flaw === undefined || this.#hasHiddenState) return;
     this.#hasHiddenState = true;
     fault(participant, {

@@ -1,19 +1,12 @@
 // A second instance of the server, which starts as the real one does and then plays no part. Calls are replayed on it.
 
-import type { OnAmbient } from "../../../project/globals/globals.js";
-import { createDate } from "../../../project/globals/machine-clock.js";
-import { createMath } from "../../../project/globals/machine-math.js";
 import type { Site } from "../../../project/sites.js";
 import { describeChanges } from "../../../schema/describe-changes.js";
 import { describeThrown } from "../../../simulate/call.js";
 import { anything } from "../../../virtual/core/anything.js";
-import { errorWithStack } from "../../../virtual/core/blocked.js";
-import type { Machine } from "../../../virtual/core/machine.js";
-import type { GlobalObject } from "../../../virtual/program/global-object.js";
 import { EndlessLoop } from "../../faults/endless-loop.js";
-import type { FaultDetails } from "../../faults/fault-log.js";
-import { ambientFault } from "../../machine/ambient.js";
 import { canonicalText, capture } from "../snapshot.js";
+import { AmbientLines } from "./ambient-lines.js";
 import { isObject, lend } from "./state-copy.js";
 import { changesBetween, isSame } from "./state-diff.js";
 
@@ -69,44 +62,54 @@ export class Replayer {
   isReplaying = false;
   /** The last line at which a replay wrote to a variable of a module. */
   outerWrite: Site | undefined;
+  readonly ambient: AmbientLines;
   readonly #stateSlot: number;
-  readonly #siteOf: (stack: string) => Site | null;
-  readonly #ambient: Omit<FaultDetails, "tick">[] = [];
-  #isTracing = false;
-  #hasReadChance = false;
   #audits = 0;
-  readonly #seenAmbient = new Set<string>();
 
   constructor(stateSlot: number, siteOf: (stack: string) => Site | null) {
     this.#stateSlot = stateSlot;
-    this.#siteOf = siteOf;
-  }
-
-  /** Gives the instance clocks, chance and maths that report their use in a replay. */
-  watch(global: GlobalObject, machine: Machine): void {
-    const onAmbient: OnAmbient = (kind, name) => {
-      if (!this.isReplaying) return undefined;
-      this.#hasReadChance ||= kind !== "math";
-      if (!this.#isTracing && this.#seenAmbient.has(name)) return undefined;
-      this.#seenAmbient.add(name);
-      const site = this.#siteOf(String(errorWithStack(name).stack));
-      const fault = ambientFault(kind, name, `The step uses ${name}`, false);
-      const fix =
-        kind === "math" ? fault.fix : "Put the value into the input or the state, so that both sides have it.";
-      this.#ambient.push({ ...fault, site, about: site?.site ?? name, ...(fix && { fix }) });
-      return undefined;
-    };
-    const { Math: own, performance } = global.value as unknown as typeof globalThis;
-    const { now } = performance;
-    performance.now = () => {
-      onAmbient("clock", "performance.now");
-      return now();
-    };
-    global.define({ Math: createMath(own.random, onAmbient), Date: createDate(() => machine.wallMs(), onAmbient) });
+    this.ambient = new AmbientLines(siteOf);
   }
 
   /** Runs one call on a lent state, and returns the state after it. */
   run(state: unknown, slots: Slots): unknown {
+    return this.ambient.replay(() => this.#call(state, slots));
+  }
+
+  /** Replays a call. Returns how that differs from what the call gave, or undefined if it does not. */
+  flawOf(slots: Slots, after: unknown): { readonly field: string | null; readonly text: string } | undefined {
+    const { ambient } = this;
+    const isTracing = ++this.#audits <= FIRST_TRACES || this.#audits % TRACE_EVERY === 0;
+    const call = (): unknown => this.#call(lend(slots[this.#stateSlot]), slots);
+    try {
+      const replayed = ambient.replay(call, isTracing);
+      const agrees = isSame(replayed, after);
+      const { wasDrawn } = ambient;
+      if (wasDrawn) this.#judgeAmbient(call, replayed, isTracing || ambient.hasNews || !(agrees || ambient.hasEffect));
+      // A clock or chance that changes the state explains any difference, and is reported by itself.
+      if (agrees || (wasDrawn && ambient.hasEffect)) return undefined;
+      const changes = changesBetween(after, replayed);
+      return { field: changes[0]?.path ?? null, text: describeChanges(changes, "was", "and in the replay") };
+    } catch (error) {
+      if (error instanceof ReplayError) return { field: null, text: `the replay threw ${error.message}` };
+      throw error;
+    }
+  }
+
+  #judgeAmbient(call: () => unknown, replayed: unknown, isDue: boolean): void {
+    const { ambient } = this;
+    const orThrown = (): unknown => {
+      try {
+        return call();
+      } catch (error) {
+        if (error instanceof ReplayError) return error.message;
+        throw error;
+      }
+    };
+    if (isDue || (!ambient.hasEffect && ambient.screens(orThrown, replayed))) ambient.judge(orThrown);
+  }
+
+  #call(state: unknown, slots: Slots): unknown {
     const lent = slots.map((slot, index) => {
       if (index === this.#stateSlot) return state;
       return slot instanceof Answers ? slot.replaying() : lend(slot);
@@ -120,28 +123,5 @@ export class Replayer {
     } finally {
       this.isReplaying = false;
     }
-  }
-
-  /** Replays a call. Returns how that differs from what the call gave, or undefined if it does not. */
-  flawOf(slots: Slots, after: unknown): { readonly field: string | null; readonly text: string } | undefined {
-    this.#isTracing = ++this.#audits <= FIRST_TRACES || this.#audits % TRACE_EVERY === 0;
-    this.#hasReadChance = false;
-    try {
-      const replayed = this.run(lend(slots[this.#stateSlot]), slots);
-      // A clock or chance explains any difference, and is reported by itself.
-      if (this.#hasReadChance || isSame(replayed, after)) return undefined;
-      const changes = changesBetween(after, replayed);
-      return { field: changes[0]?.path ?? null, text: describeChanges(changes, "was", "and in the replay") };
-    } catch (error) {
-      if (error instanceof ReplayError) return { field: null, text: `the replay threw ${error.message}` };
-      throw error;
-    } finally {
-      this.#isTracing = false;
-    }
-  }
-
-  /** The ambient calls that replays have made since it was last asked. */
-  takeAmbient(): readonly Omit<FaultDetails, "tick">[] {
-    return this.#ambient.length === 0 ? this.#ambient : this.#ambient.splice(0);
   }
 }

@@ -8,14 +8,16 @@ import { RuleRunner } from "../../../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../../../simulate/tick.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import { ambientFault } from "../../machine/ambient.js";
-import type { LoadPlace } from "../../machine/load-calls.js";
+import { AmbientValues, type Variation } from "../../machine/ambient-values.js";
+import { type LoadPlace, type LoadVariation, loadVariations } from "../../machine/load-calls.js";
 import { Machine } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
+import { AmbientTrials } from "./ambient-trials.js";
 import { Novelty } from "./novelty.js";
 import { RoundingWatch } from "./rounding-watch.js";
-import { Twin } from "./twin.js";
+import { type Instance, Twin } from "./twin.js";
 import { Veteran } from "./veteran.js";
 import { checkUnpredicted, checkView } from "./write-rules.js";
 
@@ -26,13 +28,13 @@ const LONGEST_LIFE_MS = 16_000;
 const SAMPLE_MS = 140;
 /** A frame costs as much as hundreds of ticks, so the bot and the renderer are run ever further apart, up to this. */
 const LONGEST_FRAME_GAP_MS = 10_000;
-/** After loading, the audit's clocks are this far from the host's, so that a rule that reads one gives itself away. */
+/** After loading, the audit's clocks are this far from the host's, for a reading that the host did not make. */
 const CLOCK_APART_MS = 7_654_321;
 
-/** One of the audit's instances. */
-interface Instance {
-  readonly machine: Machine;
-  readonly twin: Twin;
+/** An instance that got other values at one place as it loaded. One with extreme values runs only some ticks. */
+interface Variant extends Instance {
+  readonly place: LoadPlace;
+  readonly isExtreme: boolean;
 }
 
 /** What the audit is told of the machine whose ticks it checks. */
@@ -59,8 +61,10 @@ export class Audit {
   #fresh!: Instance;
   #old!: Instance;
   #veteran!: Veteran;
-  /** One for each place that made an ambient call at load, with other values there. */
-  #variants: (Instance & { readonly place: LoadPlace })[] = [];
+  #variants: Variant[] = [];
+  readonly #trials: AmbientTrials;
+  /** By the run that differed: reports that wait until chance and clocks have been ruled out. */
+  readonly #deferred = new Map<string, () => void>();
   /** The tick before, as it was when it ended, and the object that the host's moves have since been shown. */
   #previous: State;
   #shown: State | undefined;
@@ -71,18 +75,20 @@ export class Audit {
   #lifeMs = FIRST_LIFE_MS;
   /** The rules that have given different results in two runs. Each is reported only once. */
   readonly #diverged = new Set<string>();
-  /** An instance whose engine computes differently, from the first use of its maths until that has changed a field. */
-  #distorted: Instance | null | undefined;
 
   static async create(program: Program, setup: AuditSetup): Promise<Audit> {
     const audit = new Audit(program, setup);
-    audit.#old = await audit.#instance("earlier match");
+    audit.#old = await audit.#instance("earlier match", true);
     audit.#veteran = new Veteran(program, audit.#old.machine, setup.setup, setup.faults);
     if (audit.#aliases) audit.#aliases.reporting = false;
     audit.#veteran.playEarlierMatch();
     if (audit.#aliases) audit.#aliases.reporting = true;
     for (const [index, place] of program.loadCalls.places.entries()) {
-      audit.#variants.push({ place, ...(await audit.#instance("variant", index)) });
+      for (const [turn, variation] of loadVariations(place, index).entries()) {
+        // A project that cannot load with some value has no result to compare.
+        const instance = await audit.#instance("variant", false, variation).catch(() => undefined);
+        if (instance !== undefined) audit.#variants.push({ place, isExtreme: turn > 0, ...instance });
+      }
     }
     await audit.refresh();
     return audit;
@@ -98,16 +104,19 @@ export class Audit {
       model.player.flat && model.world.flat ? undefined : new AliasWatch(model, (alias) => this.#aliased(alias));
     this.#sampleTicks = model.ticksIn(SAMPLE_MS);
     this.#previous = model.state.create();
+    this.#trials = new AmbientTrials(setup, this.#sampleTicks, (name) => this.#instance(name, false));
   }
 
-  /** Replaces the fresh instance if it is due. Loading is asynchronous, so call this between ticks, about once a second. */
+  /**
+   * Does the work that needs new instances. Loading is asynchronous, so call this between ticks, about once a second,
+   * and after the last tick.
+   */
   async refresh(): Promise<void> {
-    if (this.#setup.host.usedEngineMath && this.#distorted === undefined) {
-      this.#distorted = await this.#instance("distorted", -1);
-      this.#distorted.machine.distortsMath = true;
-    }
+    await this.#trials.settle();
+    for (const report of this.#deferred.values()) report();
+    this.#deferred.clear();
     if (this.#tick < this.#freshUntilTick) return;
-    this.#fresh = await this.#instance("fresh");
+    this.#fresh = await this.#instance("fresh", true);
     this.#freshUntilTick = this.#tick + this.#setup.host.model.ticksIn(this.#lifeMs);
     this.#lifeMs = Math.min(LONGEST_LIFE_MS, 2 * this.#lifeMs);
   }
@@ -186,71 +195,84 @@ export class Audit {
 
   #rerun(tick: Tick, isSample: boolean): void {
     const old = this.#old;
+    const isChosen = this.#novelty.isNovel(tick) || isSample || tick.number <= 1;
+    this.#trials.watch(this.#previous, tick, isSample);
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
-    if (tick.number > 1) this.#compare(this.#fresh, "fresh", "a machine that came late", tick);
+    if (tick.number > 1)
+      this.#compare(this.#fresh, "fresh", "a machine that came late", tick, this.#trials.screening(tick.number));
     // Running a tick twice shows at once whatever a call leaves behind for the next.
-    if (this.#novelty.isNovel(tick) || isSample || tick.number <= 1) {
+    if (isChosen) {
       this.#compare(old, "veteran", "a machine that had played before", tick);
       this.#compare(old, "veteran again", "a second run", tick);
     }
     old.machine.name = "sampler";
-    if (isSample) this.#rounding.sample(() => old.twin.rerun(this.#previous, tick));
+    if (isSample) this.#rounding.sample(() => this.#run(old, tick));
     if (this.#diverged.size > 0) return;
-
-    if (this.#distorted) this.#findMathField(this.#distorted, tick);
-    for (const variant of this.#variants) {
-      const outcome = variant.twin.rerun(this.#previous, tick);
-      if (outcome === undefined || this.#blamedOnAmbient(outcome, variant.machine)) continue;
-      const { kind, name, site } = variant.place;
-      const what = `The result of ${outcome.rule} depends on a value that a module took from ${name} as it loaded`;
-      const field = outcome instanceof RuleError ? null : outcome.field;
-      this.#setup.faults.add({
-        ...ambientFault(kind, name, what, this.#setup.host.model.hasPeers),
-        site,
-        field,
-        tick: tick.number,
-      });
-      this.#variants = this.#variants.filter((other) => other !== variant);
-    }
+    for (const variant of this.#variants) if (isChosen || !variant.isExtreme) this.#tryVariant(variant, tick);
   }
 
-  /** Runs a tick again on an instance. `name` identifies this run, and `other` describes it in a message. */
-  #compare({ machine, twin }: Instance, name: string, other: string, tick: Tick): void {
-    machine.name = name;
+  /** Runs a tick again on an instance, with the chance and the time that the host had, or with a variation of them. */
+  #run({ machine, twin }: Instance, tick: Tick, variation?: Variation): TickDifference | RuleError | undefined {
+    const tape = this.#setup.host.tapeOf(tick.number);
+    machine.values = tape && new AmbientValues(tape, variation);
     const outcome = twin.rerun(this.#previous, tick);
-    if (outcome === undefined) this.#program.tracer?.agreed(name, tick.number);
-    if (outcome === undefined || this.#diverged.has(outcome.rule) || this.#blamedOnAmbient(outcome, machine)) return;
-    this.#diverged.add(outcome.rule);
-    const threw = outcome instanceof RuleError;
-    const how = threw
-      ? `it threw ${describeThrown(outcome.cause)} on ${other}, and not on the server`
-      : `${outcome.field} was ${describeValue(outcome.original)} on the server and ${describeValue(outcome.rerun)} on ${other}`;
-    this.#setup.faults.add({
-      kind: "hidden-state",
-      tick: tick.number,
-      field: threw ? null : outcome.field,
-      about: threw ? outcome.rule : generalPath(outcome.field),
-      message: `With the same arguments, ${outcome.rule} gave another result: ${how}.`,
-      where: whereOn(machine, outcome.rule),
+    machine.values = undefined;
+    return outcome;
+  }
+
+  #tryVariant(variant: Variant, tick: Tick): void {
+    const outcome = this.#run(variant, tick);
+    if (outcome === undefined) return;
+    const { place } = variant;
+    const { number } = tick;
+    const { kind, name, site } = place;
+    const field = outcome instanceof RuleError ? null : outcome.field;
+    this.#afterTrials(`variant ${site?.site}`, variant.machine, tick, undefined, () => {
+      this.#variants = this.#variants.filter((other) => other.place !== place);
+      // A rule that subtracts the time of loading from the present has one bug, in the rule.
+      if (this.#diverged.size > 0 || this.#trials.decides(field)) return;
+      const what = `The result of ${outcome.rule} depends on a value that a module took from ${name} as it loaded`;
+      const fault = ambientFault(kind, name, what, this.#setup.host.model.hasPeers);
+      this.#setup.faults.add({ ...fault, site, field, tick: number });
     });
   }
 
-  /** A rule that uses chance or the time is reported for that. Its differing only tells which field it decides. */
-  #blamedOnAmbient(outcome: TickDifference | RuleError, machine: Machine): boolean {
-    const { host, faults } = this.#setup;
-    const rules = outcome.rule === "a join or leave" ? (["spawn", "leave"] as const) : [outcome.rule];
-    // What a move creates or emits shows only after `step`.
-    const suspects = outcome.rule === "step" ? (["step", "move"] as const) : rules;
-    if (!suspects.some((rule) => host.ambientRules.has(rule) || machine.ambientRules.has(rule))) return false;
-    if (!(outcome instanceof RuleError)) faults.nameField(["ambient-random", "ambient-clock"], outcome.field);
-    return true;
+  /** Runs a tick again on an instance. `name` identifies this run, and `other` describes it in a message. */
+  #compare(instance: Instance, name: string, other: string, tick: Tick, variation?: Variation): void {
+    const { machine } = instance;
+    machine.name = name;
+    const outcome = this.#run(instance, tick, variation);
+    if (outcome === undefined) this.#program.tracer?.agreed(name, tick.number);
+    if (outcome === undefined || this.#diverged.has(outcome.rule)) return;
+    const threw = outcome instanceof RuleError;
+    const field = threw ? null : outcome.field;
+    // What chance or a clock left in a module is reported at the line that took it.
+    if (this.#trials.decides(field)) return;
+    const how = threw
+      ? `it threw ${describeThrown(outcome.cause)} on ${other}, and not on the server`
+      : `${outcome.field} was ${describeValue(outcome.original)} on the server and ${describeValue(outcome.rerun)} on ${other}`;
+    const fault = {
+      kind: "hidden-state",
+      tick: tick.number,
+      field,
+      about: threw ? outcome.rule : generalPath(outcome.field),
+      message: `With the same arguments, ${outcome.rule} gave another result: ${how}.`,
+      where: whereOn(machine, outcome.rule),
+    } as const;
+    this.#afterTrials(`${name} ${outcome.rule}`, machine, tick, variation, () => {
+      if (this.#diverged.has(outcome.rule) || this.#trials.decides(field)) return;
+      this.#diverged.add(outcome.rule);
+      this.#setup.faults.add(fault);
+    });
   }
 
-  #findMathField({ twin }: Instance, tick: Tick): void {
-    const outcome = twin.rerun(this.#previous, tick);
-    if (outcome === undefined || outcome instanceof RuleError) return;
-    this.#distorted = null;
-    this.#setup.faults.nameField(["engine-math"], outcome.field);
+  /** Calls `report` for a run that differed: at once, or when chance and clocks have been tried, if rules use them. */
+  #afterTrials(run: string, machine: Machine, tick: Tick, variation: Variation | undefined, report: () => void): void {
+    if (machine.ambientRules.size + this.#setup.host.ambientRules.size === 0) report();
+    else if (!this.#deferred.has(run)) {
+      const trial = this.#trials.demand(this.#previous, tick, variation);
+      this.#deferred.set(run, () => (variation !== undefined && trial.hadEffect ? undefined : report()));
+    }
   }
 
   #aliased({ rule, seat, tick, field, message, outlivesCall }: Alias): void {
@@ -259,14 +281,15 @@ export class Audit {
     this.#setup.faults.add({ kind: "aliasing", code, about, tick, field, message, where: whereOn(SERVER, rule, seat) });
   }
 
-  async #instance(name: string, varyAtLoad?: number): Promise<Instance> {
+  /** `isWatched` is for an instance whose results are meant to be the host's. */
+  async #instance(name: string, isWatched: boolean, varyAtLoad?: LoadVariation): Promise<Instance> {
     const { hostSeed, setup, host, past } = this.#setup;
     let loaded = false;
     const nowMs = (): number => (loaded ? CLOCK_APART_MS + this.#tick * host.model.tickMs : 0);
     const machine = await Machine.create(this.#program, { name, seed: hostSeed, nowMs, varyAtLoad });
     loaded = true;
     const [aliases, rounding] = [this.#aliases, this.#rounding];
-    if (varyAtLoad === undefined) {
+    if (isWatched) {
       machine.watcher = {
         enter(call: Call): void {
           rounding.enter(call);
