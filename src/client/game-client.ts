@@ -248,12 +248,21 @@ export class GameClient implements Client<GameSchemas> {
     };
   }
 
-  #corrected({ seen, settled, misprediction }: Correction): void {
-    const snapped = this.presenter.wasSnapped(seen, settled);
-    const { size, abnormal } = this.#gauge.measure(seen, settled);
+  #corrected(told: Correction): void {
+    const { seen, settled, world, misprediction } = told;
+    const snapped = this.presenter.wasSnapped(told);
+    const { size, abnormal } = this.#gauge.measure(told);
     this.#corrections[snapped ? "snapped" : "smoothed"]++;
     if (abnormal) this.#corrections.abnormal++;
-    const correction = { seen, settled, tick: misprediction.toTick, size, abnormal, snapped };
+    const correction = {
+      seen,
+      settled,
+      world,
+      tick: misprediction.toTick,
+      size,
+      abnormal,
+      snapped,
+    } as ClientCorrection<GameSchemas>;
     for (const onlooker of this.onlookers) onlooker.corrected?.(correction);
     this.#options.onCorrection?.(correction);
   }

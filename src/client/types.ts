@@ -9,6 +9,7 @@ import type {
   PlayerOf,
   Sender,
   SettingsOf,
+  StateOf,
 } from "../game/types.js";
 import type { DeepReadonly } from "../schema/t.js";
 import type { View } from "./view.js";
@@ -36,6 +37,8 @@ export interface ClientCorrection<G extends GameSchemas> {
   /** The player as it was being shown, and as it is after the replay. */
   readonly seen: DeepReadonly<PlayerOf<G>>;
   readonly settled: DeepReadonly<PlayerOf<G>>;
+  /** The same for the world, if a rollback changed it. The player may then be unchanged. */
+  readonly world?: { readonly seen: DeepReadonly<StateOf<G>["world"]>; readonly settled: DeepReadonly<StateOf<G>["world"]> } | undefined;
   /** Of the snapshot that brought it. */
   readonly tick: number;
   readonly size: number;

@@ -3,15 +3,32 @@ import type { Change } from "../schema/diff.js";
 import type { ExplainedCorrection, Explanation, Reason } from "./explanation.js";
 
 /** Such as "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
-export function describeExplanation({ changes, reasons }: Explanation): string {
-  const why = listed(groupReasons(reasons).map(describeReasons), "; ", "reason");
-  return changes.length === 0 ? why : `${describeChanges(changes, "predicted", "was")}; ${why}`;
+export function describeExplanation(explanation: Explanation): string {
+  const what = describeChanges(mispredicted(explanation), "predicted", "was");
+  const why = listed(groupReasons(explanation.reasons).map(describeReasons), "; ", "reason");
+  const seen = describeSeen(
+    explanation.seen.map(({ path, before, after }) => [path, describeValue(before), describeValue(after)]),
+  );
+  return [what, why, seen].filter(Boolean).join("; ");
+}
+
+/** Such as "the player saw spell change from spark to storm", or nothing. */
+export function describeSeen(rows: readonly (readonly [path: string, before: string, after: string])[]): string {
+  const parts = rows.map(
+    ([path, before, after], index) => `${path}${index === 0 ? " change" : ""} from ${before} to ${after}`,
+  );
+  return parts.length === 0 ? "" : `the player saw ${listed(parts, ", ", "field")}`;
+}
+
+/** All that was predicted wrongly: in the player, and then in the world. */
+export function mispredicted({ changes, worldChanges }: Explanation): Change[] {
+  return [...changes, ...worldChanges];
 }
 
 /** What users are told of an explanation. */
 export function toCorrection(explanation: Explanation): ExplainedCorrection {
-  const { seat, tick, cause, causes, changes } = explanation;
-  const fields = changes.map(({ path }) => path);
+  const { seat, tick, cause, causes } = explanation;
+  const fields = mispredicted(explanation).map(({ path }) => path);
   return { seat, tick, cause, causes, fields, explanation: describeExplanation(explanation) };
 }
 

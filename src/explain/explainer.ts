@@ -10,9 +10,10 @@ import { RuleRunner } from "../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../simulate/tick.js";
 import { attempt } from "./attempt.js";
 import { eventsAbout } from "./events-about.js";
-import type { Explanation, Reason } from "./explanation.js";
+import type { Explanation, Proof, Reason, SeenChange } from "./explanation.js";
 import { minimise } from "./minimise.js";
 import { PeerReasons } from "./peer-reasons.js";
+import { seenInReplay, seenInRollback } from "./seen-changes.js";
 import { type Addition, Timeline, type TimelineEntry } from "./timeline.js";
 
 type MoveEntry = Extract<TimelineEntry, { kind: "move" }>;
@@ -45,19 +46,36 @@ export class Explainer {
     const to = this.#journal.at(claim.toTick);
     const actual = to && playerAt(to.state, claim.seat);
     const changes = actual ? diff(this.#model.playerSchema, claim.predicted, actual, { predictedOnly: true }) : [];
-    const reasons = this.#reasons(claim, actual);
+    const { reasons, worldChanges = [] } = this.#prove(claim, actual);
+    const seen = this.#seen(claim, changes, worldChanges);
     const causes = [...new Set(reasons.map((reason) => reason.cause))];
-    return { seat: claim.seat, tick: claim.toTick, cause: causes[0] ?? "unexplained", causes, changes, reasons };
+    return {
+      seat: claim.seat,
+      tick: claim.toTick,
+      cause: causes[0] ?? "unexplained",
+      causes,
+      changes,
+      worldChanges,
+      seen,
+      reasons,
+    };
   }
 
-  #reasons(claim: Misprediction, actual: Player | undefined): Reason[] {
+  #seen({ shown }: Misprediction, changes: readonly Change[], worldChanges: readonly Change[]): SeenChange[] {
+    if (this.#peers !== undefined) return seenInRollback(this.#model, changes, worldChanges);
+    return shown === undefined ? [] : seenInReplay(this.#model, shown, changes);
+  }
+
+  #prove(claim: Misprediction, actual: Player | undefined): Proof {
     const model = this.#model;
-    const unexplained = (detail: string): Reason[] => [{ cause: "unexplained", tick: claim.toTick, detail }];
+    const unexplained = (detail: string): Proof => ({
+      reasons: [{ cause: "unexplained", tick: claim.toTick, detail }],
+    });
     if (claim.fromTick >= claim.toTick || claim.toTick > this.#journal.newest)
       return unexplained("its ticks are impossible");
     const from = this.#journal.at(claim.fromTick);
     const resyncTick = from === undefined ? claim.toTick : this.#resyncTick(claim);
-    if (resyncTick !== undefined) return [{ cause: "resync", tick: resyncTick }];
+    if (resyncTick !== undefined) return { reasons: [{ cause: "resync", tick: resyncTick }] };
     const start = from && playerAt(from.state, claim.seat);
     if (from === undefined || start === undefined || actual === undefined) return unexplained("the seat was empty");
 
@@ -68,7 +86,7 @@ export class Explainer {
     this.#clientView = model.state.copyVisible(this.#clientView, claim.view ?? from.state);
     this.#start = model.player.copyVisible(this.#start, start);
     const timeline = new Timeline(model, this.#journal, claim, start, this.#start);
-    const flaw = timeline.conflict ?? this.#prove(timeline, claim, actual);
+    const flaw = timeline.conflict ?? this.#flawOf(timeline, claim, actual);
     if (flaw !== undefined) return unexplained(flaw);
 
     const matches = (kept: readonly Addition[]): boolean => {
@@ -80,7 +98,7 @@ export class Explainer {
     const needed = minimise(matches(withoutViews) ? withoutViews : timeline.additions, matches);
     choose(timeline, needed);
     if (needed.length === 0) return unexplained("the same replay gave another result when it was run again");
-    return needed.map((addition) => this.#reasonFor(addition, timeline)).sort((a, b) => a.tick - b.tick);
+    return { reasons: needed.map((addition) => this.#reasonFor(addition, timeline)).sort((a, b) => a.tick - b.tick) };
   }
 
   #resyncTick({ seat, fromTick, toTick, inputs }: Misprediction): number | undefined {
@@ -93,7 +111,7 @@ export class Explainer {
   }
 
   /** Returns what is wrong, unless the replay matches the authority after every call and the client at its end. */
-  #prove(timeline: Timeline, claim: Misprediction, actual: Player): string | undefined {
+  #flawOf(timeline: Timeline, claim: Misprediction, actual: Player): string | undefined {
     const ops = this.#model.player;
     const differences = (replayed: Player, original: Player, who: string): string =>
       describeChanges(diff(this.#model.playerSchema, replayed, original), "the replay got", `${who} got`);

@@ -43,6 +43,18 @@ export interface Reason {
   readonly detail?: string;
 }
 
+/** What the replays of one correction found. */
+export interface Proof {
+  readonly reasons: readonly Reason[];
+  readonly worldChanges?: readonly Change[];
+}
+
+/** A change on the player's screen. */
+export interface SeenChange extends Change {
+  /** Whether it is of a kind that cannot be eased: anything but a fractional number or an angle. */
+  readonly isDiscrete: boolean;
+}
+
 /** A correction and its proven causes, as users are told them. */
 export interface ExplainedCorrection {
   readonly seat: number;
@@ -51,7 +63,7 @@ export interface ExplainedCorrection {
   /** The earliest of `causes`. */
   readonly cause: Cause;
   readonly causes: readonly Cause[];
-  /** The player's fields that were mispredicted. */
+  /** The fields that were mispredicted: the player's, and under rollback the world's, such as `world.ball.x`. */
   readonly fields: readonly string[];
   /** Reads like "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
   readonly explanation: string;
@@ -59,8 +71,12 @@ export interface ExplainedCorrection {
 
 /** A correction, with its proven causes and the evidence for them. */
 export interface Explanation extends Omit<ExplainedCorrection, "fields" | "explanation"> {
-  /** `before` is what the client predicted and `after` what the authority had. */
+  /** In the player. `before` is what the client predicted and `after` what the authority had. */
   readonly changes: readonly Change[];
+  /** The same in the world, under rollback. Their paths start at the state. */
+  readonly worldChanges: readonly Change[];
+  /** What else the player saw change, the most noticeable first. In `server` mode this is the client's own word. */
+  readonly seen: readonly SeenChange[];
   /** In the order in which they happened. */
   readonly reasons: readonly Reason[];
 }

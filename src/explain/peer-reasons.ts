@@ -4,14 +4,14 @@ import { playerAt } from "../game/state.js";
 import { inputOf } from "../netcode/peers/bundle.js";
 import type { Misprediction } from "../netcode/session/prediction.js";
 import { describeChanges, describeValue } from "../schema/describe-changes.js";
-import { diff } from "../schema/diff.js";
+import { type Change, diff } from "../schema/diff.js";
 import { RuleError } from "../simulate/call.js";
 import { compareTicks } from "../simulate/compare-ticks.js";
 import type { Journal } from "../simulate/journal.js";
 import { Simulator } from "../simulate/simulator.js";
 import { type Drop, type MatchSetup, Tick } from "../simulate/tick.js";
 import { attempt } from "./attempt.js";
-import type { Cause, Reason } from "./explanation.js";
+import type { Cause, Proof, Reason } from "./explanation.js";
 import { minimise } from "./minimise.js";
 
 /** Something in a bundle that the peer could not know. */
@@ -40,27 +40,45 @@ export class PeerReasons {
     this.#ticks = [new Tick(model), new Tick(model)];
   }
 
-  /** The reasons, or what is wrong with the claim. The journal must hold all of its ticks. */
-  find(claim: Misprediction, actual: Player): Reason[] | string {
+  /** The proof, or what is wrong with the claim. The journal must hold all of its ticks. */
+  find(claim: Misprediction, actual: Player): Proof | string {
+    const { player: ops, world } = this.#model;
     const { players } = this.#at(claim.fromTick).state;
     if (claim.inputs.length !== players.length * (claim.toTick - claim.fromTick))
       return "its guesses do not fit its ticks";
     const additions = this.#additions(claim, players);
+    const actualWorld = this.#at(claim.toTick).state.world;
+    const isOfWorld = claim.worldHash !== undefined;
+    // The sequencer's ticks are proven first, so a later replay starts at the first tick that departs from them.
+    const replayWith = (known: readonly PeerAddition[]): State => {
+      const firstGuess = additions.find((addition) => !known.includes(addition));
+      return this.#replay(claim, known, firstGuess?.tick ?? claim.toTick + 1);
+    };
+    const isRight = (state: State): boolean => {
+      const player = playerAt(state, claim.seat);
+      if (player === undefined || !ops.equalPredicted(player, actual)) return false;
+      return !isOfWorld || world.equalPredicted(state.world, actualWorld);
+    };
+    let worldChanges: Change[];
     try {
-      const flaw = this.#prove(claim, additions);
+      const flaw = this.#sequencerFlaw(claim, additions);
       if (flaw !== undefined) return flaw;
+      const guessed = replayWith([]);
+      const peerFlaw = this.#peerFlaw(claim, guessed);
+      if (peerFlaw !== undefined) return peerFlaw;
+      if (isRight(guessed)) return "the peer's own guesses give what the sequencer has";
+      worldChanges = isOfWorld ? this.#worldChanges(guessed.world, actualWorld) : [];
     } catch (error) {
       if (error instanceof RuleError) return `in the replay, ${error.message}`;
       throw error;
     }
-    const needed = minimise(additions, (kept) =>
-      attempt(() => {
-        const player = playerAt(this.#replay(claim, kept), claim.seat);
-        return player !== undefined && this.#model.player.equalPredicted(player, actual);
-      }),
-    );
-    if (needed.length === 0) return "the same replay gave another result when it was run again";
-    return needed.map((addition) => this.#reasonFor(addition, claim));
+    const needed = minimise(additions, (kept) => kept.length > 0 && attempt(() => isRight(replayWith(kept))));
+    return { reasons: needed.map((addition) => this.#reasonFor(addition, claim)), worldChanges };
+  }
+
+  #worldChanges(predicted: unknown, actual: unknown): Change[] {
+    const [before, after] = [predicted, actual].map((world): State => ({ world, players: [] }));
+    return diff(this.#model.stateSchema, before as State, after as State, { predictedOnly: true });
   }
 
   #at(number: number): Tick {
@@ -107,27 +125,40 @@ export class PeerReasons {
     return fate ? `input-${fate}` : "input-filled";
   }
 
-  #prove(claim: Misprediction, additions: readonly PeerAddition[]): string | undefined {
+  #sequencerFlaw(claim: Misprediction, additions: readonly PeerAddition[]): string | undefined {
     const model = this.#model;
     let flaw: string | undefined;
-    this.#replay(claim, additions, (tick) => {
+    this.#replay(claim, additions, claim.fromTick + 1, (tick) => {
       const difference = flaw === undefined ? compareTicks(model, this.#at(tick.number), tick) : undefined;
       if (difference === undefined) return;
       const { rule, field, original, rerun } = difference;
       const how = `${field}: the replay got ${describeValue(rerun)}, the sequencer got ${describeValue(original)}`;
       flaw = `the sequencer's ${rule} at tick ${tick.number} does not replay (${how})`;
     });
-    if (flaw !== undefined) return flaw;
-    const player = playerAt(this.#replay(claim, []), claim.seat) as Player;
-    if (model.player.equal(player, claim.predicted)) return undefined;
+    return flaw;
+  }
+
+  /** Returns what is wrong, unless the state that the peer's guesses give is the one that it says it predicted. */
+  #peerFlaw(claim: Misprediction, guessed: State): string | undefined {
+    const model = this.#model;
+    const player = playerAt(guessed, claim.seat) as Player;
+    if (model.player.equal(player, claim.predicted)) {
+      const isSameWorld = claim.worldHash === undefined || claim.worldHash === model.world.hash(guessed.world, 0);
+      return isSameWorld ? undefined : "the peer's own guesses do not replay (the replay got another world)";
+    }
     const changes = diff(model.playerSchema, player, claim.predicted);
     return `the peer's own guesses do not replay (${describeChanges(changes, "the replay got", "the peer got")})`;
   }
 
   /** Runs the peer's ticks with some of what it could not know. The result is valid until the next replay. */
-  #replay(claim: Misprediction, known: readonly PeerAddition[], after?: (tick: Tick) => void): State {
-    let state = this.#at(claim.fromTick).state;
-    for (let number = claim.fromTick + 1; number <= claim.toTick; number++) {
+  #replay(
+    claim: Misprediction,
+    known: readonly PeerAddition[],
+    firstTick: number,
+    after?: (tick: Tick) => void,
+  ): State {
+    let state = this.#at(firstTick - 1).state;
+    for (let number = firstTick; number <= claim.toTick; number++) {
       const real = this.#at(number);
       const knows = (what: PeerAddition["what"], seat: number | null): boolean =>
         known.some((one) => one.tick === number && one.what === what && one.seat === seat);

@@ -1,8 +1,8 @@
 import type { GameClient, Onlooker } from "../client/game-client.js";
-import type { Player } from "../game/state.js";
 import type { Clock } from "../kit/clock.js";
 import type { SharedCause } from "../netcode/wire/messages.js";
 import { diff } from "../schema/diff.js";
+import type { Schema } from "../schema/t.js";
 import { SAMPLE_MS, WINDOW_MS } from "./history.js";
 
 /** The most rows that the log shows or keeps. */
@@ -19,7 +19,7 @@ const MAX_MARKS = WINDOW_MS / SAMPLE_MS + 1;
 export interface LoggedCorrection {
   readonly atMs: number;
   readonly tick: number;
-  /** The player's fields that changed. */
+  /** The fields that changed: the player's, and then the world's as `world.name`. */
   readonly fields: readonly string[];
   readonly size: number;
   readonly snapped: boolean;
@@ -91,12 +91,17 @@ export class CorrectionLog {
   }
 }
 
+function changedFields(schema: Schema, seen: unknown, settled: unknown): string[] {
+  return [...new Set(diff(schema, seen, settled, { predictedOnly: true }).map(({ keys }) => String(keys[0])))];
+}
+
 /** An onlooker that writes a client's corrections, and their causes, into a log. */
 export function logCorrections(client: GameClient, log: CorrectionLog, clock: Clock): Onlooker {
   return {
-    corrected({ seen, settled, tick, size, snapped, abnormal }) {
-      const changes = diff(client.model.playerSchema, seen as Player, settled as Player, { predictedOnly: true });
-      const fields = [...new Set(changes.map(({ keys }) => String(keys[0])))];
+    corrected({ seen, settled, world, tick, size, snapped, abnormal }) {
+      const { playerSchema, game } = client.model;
+      const ofWorld = world === undefined ? [] : changedFields(game.world, world.seen, world.settled);
+      const fields = [...changedFields(playerSchema, seen, settled), ...ofWorld.map((name) => `world.${name}`)];
       log.add({ atMs: clock.now(), tick, fields, size, snapped, abnormal }, client.link?.sharesCauses === true);
     },
     explained: (cause) => log.explain(cause),

@@ -13,7 +13,7 @@ export class RecordingError extends Error {
 }
 
 /** The format version rises only when an older reader would misread a file. A new type of chunk does not raise it. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 /** The types of chunk that this version writes. A reader skips any other. */
 export const ChunkType = {
@@ -117,13 +117,18 @@ export function splitChunks(file: Uint8Array): Chunk[] {
   return chunks;
 }
 
+/** The format version of a file that has at least one chunk. */
+export function formatOf(file: Uint8Array): number {
+  return viewOf(file).getUint16(8, true);
+}
+
 function checkPreamble(file: Uint8Array): void {
   if (file.length === 0) throw new RecordingError("is empty.");
   const agreesUpTo = (end: number): boolean => file.subarray(0, end).every((byte, i) => byte === SIGNATURE[i]);
   if (!agreesUpTo(4)) throw new RecordingError("is not a tickproof recording. Recordings end in .tpr.");
   if (!agreesUpTo(SIGNATURE.length)) throw corrupt("its signature is damaged");
   if (file.length < PREAMBLE_BYTES) return;
-  const version = viewOf(file).getUint16(8, true);
+  const version = formatOf(file);
   if (version === 0 || (version ^ viewOf(file).getUint16(10, true)) !== 0xffff) throw corrupt("its version is damaged");
   if (version > FORMAT_VERSION) {
     throw new RecordingError(

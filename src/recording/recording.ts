@@ -1,12 +1,12 @@
 import type { Model } from "../game/model.js";
 import type { State } from "../game/state.js";
 import { playerAt } from "../game/state.js";
-import { readMisprediction } from "../netcode/session/misprediction.js";
+import { readMisprediction, readPrediction } from "../netcode/session/misprediction.js";
 import type { Misprediction } from "../netcode/session/prediction.js";
 import { BitReader, MalformedError } from "../schema/bits.js";
 import { Journal } from "../simulate/journal.js";
 import { type MatchSetup, type Move, Tick } from "../simulate/tick.js";
-import { type Chunk, ChunkType, corrupt, RecordingError, splitChunks } from "./chunks.js";
+import { type Chunk, ChunkType, corrupt, formatOf, RecordingError, splitChunks } from "./chunks.js";
 import { decodeHeader, type RecordingHeader, requireSameGame } from "./header.js";
 import { InputSide } from "./input-side.js";
 import { OutputSide } from "./output-side.js";
@@ -26,6 +26,7 @@ export class Recording {
   readonly cutShort: boolean;
   readonly #settings: Chunk;
   readonly #chunks: readonly Chunk[];
+  readonly #format: number;
 
   /** `bytes` are not copied. */
   constructor(bytes: Uint8Array) {
@@ -44,6 +45,7 @@ export class Recording {
     this.header = decodeHeader(header.payload);
     this.#settings = settings;
     this.#chunks = chunks;
+    this.#format = formatOf(bytes);
   }
 
   /** The log of the other machines and their links, if the recording's writer stored one. */
@@ -72,7 +74,7 @@ export class Recording {
    */
   *entries(model: Model, journal = new Journal(model)): Generator<RecordedEntry, void> {
     requireSameGame(this.header, model);
-    const stream = new TickStream(model, journal);
+    const stream = new TickStream(model, journal, this.#format);
     for (const chunk of this.#chunks) {
       const r = readerOf(chunk);
       if (chunk.type === ChunkType.ticks) {
@@ -92,12 +94,14 @@ class TickStream {
   readonly #journal: Journal;
   readonly #inputs: InputSide;
   readonly #outputs: OutputSide;
+  readonly #readClaim: typeof readMisprediction;
   #previous: Tick | undefined;
   #number = 0;
   #keyframe = false;
 
-  constructor(model: Model, journal: Journal) {
+  constructor(model: Model, journal: Journal, format: number) {
     this.#model = model;
+    this.#readClaim = format === 1 ? readPrediction : readMisprediction;
     this.#journal = journal;
     this.#inputs = new InputSide(model);
     this.#outputs = new OutputSide(model);
@@ -119,7 +123,7 @@ class TickStream {
   }
 
   next(r: BitReader): RecordedEntry {
-    if (!r.bool()) return { kind: "misprediction", claim: readMisprediction(r, this.#model) };
+    if (!r.bool()) return { kind: "misprediction", claim: this.#readClaim(r, this.#model) };
     if (this.#keyframe) this.#inputs.reset();
     const base = this.#keyframe ? this.#model.state.create() : (this.#previous as Tick).state;
     this.#keyframe = false;

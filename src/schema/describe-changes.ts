@@ -1,7 +1,7 @@
 import type { Change } from "./diff.js";
 
 /** A sentence names this many fields, and this many reasons, and counts the rest. */
-const MAX_LISTED = 3;
+export const MAX_LISTED = 3;
 const MAX_VALUE_LENGTH = 40;
 
 /** A value as short text. */

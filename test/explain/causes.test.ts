@@ -167,6 +167,8 @@ test("explaining never changes a match, even one whose rules keep state and draw
     cause: "resync",
     causes: ["resync"],
     changes: [],
+    worldChanges: [],
+    seen: [],
     reasons: [],
   }));
   expect(await ending()).toEqual(explained);

@@ -10,6 +10,7 @@ import { inspectReport } from "../../src/lab/inspect/index.js";
 import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { reportCampaign } from "../../src/lab/saved/reopen.js";
 import { counterProject } from "../existing/reports-support.js";
+import { ballFiles, SPELL, wandFiles } from "../explain/games.js";
 import { writeProject } from "../support/project.js";
 
 const sample = (path: string) => fileURLToPath(new URL(`./1/${path}`, import.meta.url));
@@ -20,6 +21,16 @@ test.each(["check/report.json", "balance/report.json", "comparison.json"])(
     expect(await readSaved(sample(path))).toMatchObject(JSON.parse(readFileSync(sample(path), "utf8")));
   },
 );
+
+test.each([
+  ["1-corrections/wand.tpr", wandFiles(SPELL), /^charged: predicted false, was true; step set charged at tick 60$/],
+  ["2/wand.tpr", wandFiles(SPELL), /at tick 60; the player saw spell change from spark to storm$/],
+  ["2/ball.tpr", ballFiles(), /^world\.ball\.x: predicted .*kick: guessed false, was true/],
+])("the corrections of %s are explained", async (path, files, explanation) => {
+  const { corrections } = await replay(sample(`../${path}`), { project: writeProject(files) });
+  expect(corrections.skipped).toBe(0);
+  expect(corrections.nearest[0].explanation).toMatch(explanation);
+});
 
 test("a balance report can be compared", async () => {
   expect(await compare(sample("balance"), sample("balance"))).toMatchObject({ verdict: "pass", pairs: 2 });

@@ -81,7 +81,10 @@ describe("a recording", () => {
   test("written in format 1 still opens", () => {
     const bytes = readFileSync(new URL("./format-1.tpr", import.meta.url));
     expect(new Recording(bytes).setup(model)).toEqual(match);
-    expect(read(bytes)).toEqual(play(7, 150).entries);
+    const { entries } = play(7, 150);
+    for (const entry of entries)
+      if ("predicted" in entry) Object.assign(entry, { shown: undefined, worldHash: undefined });
+    expect(read(bytes)).toEqual(entries);
   });
 });
 
@@ -97,11 +100,11 @@ describe("reading", () => {
 
   test("refuses, with the cause, what is not a recording that it can read", () => {
     const newer = bytes.slice();
-    newer.set([2, 0, 0xfd, 0xff], 8);
+    newer.set([3, 0, 0xfc, 0xff], 8);
     const other = (changes) => () => new Recording(bytes).setup(modelOf(defineGame({ ...definition, ...changes })));
     expect(() => read(new Uint8Array())).toThrow("is empty");
     expect(() => read(Buffer.from('{"ticks": []}'))).toThrow("not a tickproof recording");
-    expect(() => read(newer)).toThrow("format 2, which is newer");
+    expect(() => read(newer)).toThrow("format 3, which is newer");
     expect(() => read(Buffer.concat([bytes, Buffer.from("\n")]))).toThrow("past its end");
     expect(() => read(reframe(chunks.filter((_, index) => index !== chunks.length - 2)))).toThrow("missing");
     expect(other({ name: "chess" })).toThrow('records "märbles", not "chess"');

@@ -93,6 +93,8 @@ export function play(seed: number, ticks: number, options = {}, each = (_: Recor
         firstNumber: 9,
         inputs,
         predicted,
+        shown: number % 2 === 0 ? { seen: predicted, settled: tick.state.players.at(-1) } : undefined,
+        worldHash: number % 3 === 0 ? 2 ** 32 - 1 - number : undefined,
       };
       recorder.addMisprediction(claim);
       entries.push(plain({ claim }));

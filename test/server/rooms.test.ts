@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { t } from "tickproof";
+import { defineGame, t } from "tickproof";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { modelOf } from "../../src/game/model.js";
 import { Recording } from "../../src/recording/recording.js";
@@ -245,6 +245,28 @@ describe("explanations", () => {
     await walksOn(client);
     expect([client.link.sharesCauses, client.causes]).toEqual([false, []]);
     await expect(client.link.requestRecording()).rejects.toThrow("shareCauses");
+  });
+
+  it("say what the player saw change, also where the game has secrets", async () => {
+    const wand = defineGame({
+      name: "wand",
+      tickRate: 60,
+      seats: { min: 1, max: 1 },
+      input: t.struct({ dx: t.int(0, 1) }),
+      player: t.struct({ charged: t.bool(), spell: t.enum(["spark", "storm"]), luck: t.serverOnly(t.int(0, 99)) }),
+      world: t.struct({}),
+      setup: () => ({}),
+      spawn: () => ({ charged: false, spell: "spark" as const, luck: 42 }),
+      move(player) {
+        player.spell = player.charged ? "storm" : "spark";
+      },
+      step({ players }, { tick }) {
+        for (const player of players) player.charged = tick % 60 >= 30;
+      },
+    });
+    const client = await joined(await serveInMemory({ game: wand, shareCauses: true }), { game: wand });
+    await until(() => client.causes.some(({ text }) => text.includes("the player saw spell change from")));
+    expect(client.causes.map(({ text }) => text).join()).not.toContain("luck");
   });
 
   it("leave out what is server-only, and then come with no recording", async () => {

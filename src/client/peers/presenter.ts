@@ -6,6 +6,7 @@ import { snapDistanceOf } from "../../netcode/correction-gauge.js";
 import type { PeerFollower } from "../../netcode/peers/peer-follower.js";
 import type { PeerTimeline } from "../../netcode/peers/timeline.js";
 import type { ClientListener, PeerHistory } from "../../netcode/session/follower.js";
+import type { Correction } from "../../netcode/session/prediction.js";
 import { Recorder } from "../../recording/recorder.js";
 import { placeAsIn } from "../../simulate/place-as-in.js";
 import type { Tick } from "../../simulate/tick.js";
@@ -53,16 +54,14 @@ export class PeerPresenter implements Presentation {
   #recording: Uint8Array | undefined;
 
   constructor(setup: PresentationSetup) {
-    const { model, nowMs, smoothing, onDesync } = setup;
+    const { model, nowMs, onDesync } = setup;
     const effects = new Effects(model, nowMs);
     this.#model = model;
     this.#setup = setup;
     this.#effects = effects;
     this.#scene = blankScene(model);
     this.#ghost = model.player.create();
-    const { distance } = model.world;
-    const snapAbove = snapDistanceOf(model.game.world);
-    this.#world = new Smoother({ lerp: lerpOf(model.world), distance, snapAbove, halfLifeMs: smoothing.halfLifeMs });
+    this.#world = worldSmoother(setup);
     this.listener = {
       foresaw: (event, tick, pass) => effects.foresee(event, tick, pass),
       event: (event, tick) => effects.confirm(event, tick, null),
@@ -87,8 +86,9 @@ export class PeerPresenter implements Presentation {
   inputTaken(): void {}
 
   /** Whether a correction snapped. It is reported a little after its rollback, so this judges by its size. */
-  wasSnapped(seen: Player, settled: Player): boolean {
-    return playerSmoother(this.#setup).correct(seen, settled, 0);
+  wasSnapped({ seen, settled, world }: Correction): boolean {
+    if (world !== undefined && worldSmoother(this.#setup).correct(world.seen, world.settled, 0)) return true;
+    return !this.#model.player.equalPredicted(seen, settled) && playerSmoother(this.#setup).correct(seen, settled, 0);
   }
 
   view({ end, timestep }: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined {
@@ -171,6 +171,15 @@ export class PeerPresenter implements Presentation {
     for (let number = first; number <= timeline.confirmed; number++) recorder.addTick(timeline.at(number));
     return recorder.finish({});
   }
+}
+
+function worldSmoother({ model: { world, game }, smoothing: { halfLifeMs } }: PresentationSetup): Smoother<unknown> {
+  return new Smoother({
+    lerp: lerpOf(world),
+    distance: world.distance,
+    snapAbove: snapDistanceOf(game.world),
+    halfLifeMs,
+  });
 }
 
 /** A seat that changes hands within one tick is a jump too. */

@@ -8,6 +8,7 @@ import { Smoother } from "../../kit/smoother.js";
 import type { ClientEnd } from "../../netcode/client-end.js";
 import type { CorrectionGauge } from "../../netcode/correction-gauge.js";
 import type { ClientListener, FollowerFactory } from "../../netcode/session/follower.js";
+import type { Correction } from "../../netcode/session/prediction.js";
 import type { Ops } from "../../schema/compile.js";
 import type { CallObserver } from "../../simulate/call.js";
 import type { GameEvent } from "../../simulate/tick.js";
@@ -59,7 +60,7 @@ export interface Presentation {
   showsGhost: boolean;
   inputTaken(): void;
   /** Whether the correction that is being told was drawn as a jump. */
-  wasSnapped(seen: Player, settled: Player): boolean;
+  wasSnapped(correction: Correction): boolean;
   view(driver: ClientDriver, outcome: unknown, nowMs: number): AnyView | undefined;
 }
 

@@ -1,4 +1,5 @@
 // Keeps the values of `t.serverOnly` fields out of a page. A place is named by its path with no positions or ids.
+import { describeSeen } from "../../explain/describe.js";
 import type { Model } from "../../game/model.js";
 import type { Player, State } from "../../game/state.js";
 import type { Ops } from "../../schema/ops.js";
@@ -69,13 +70,14 @@ export class TextMask {
 
   pattern(pattern: CorrectionPattern): CorrectionPattern {
     const { causes, fields, evidence, example } = pattern;
-    const quoted = [...fields, ...(evidence.read ?? []), ...(evidence.guessed ?? [])];
+    const quoted = [...fields, ...(evidence.read ?? []), ...(evidence.guessed ?? []), ...(evidence.seen ?? [])];
     if (!this.#isUnsafe(causes.includes("unexplained"), quoted)) return pattern;
     const parts = [
       fields.length > 0 && `${fields.join(", ")} mispredicted`,
       evidence.wrote.length > 0 && `the server set ${evidence.wrote.join(", ")}`,
       evidence.read && `move read ${evidence.read.join(", ")}`,
       evidence.guessed && `${evidence.guessed.join(", ")} guessed wrongly`,
+      evidence.seen && `the player saw ${evidence.seen.join(", ")} change`,
     ];
     return { ...pattern, example: { ...example, explanation: `${parts.filter(Boolean).join("; ")} ${MASK}`.trim() } };
   }
@@ -94,7 +96,9 @@ export class TextMask {
       }),
     }));
     const changes = masked(correction.changes);
-    if (!this.#isUnsafe(correction.cause === "unexplained", paths(changes)) && !correction.calls.some(isUnsafe))
+    const seen = masked(correction.seen ?? []);
+    const quoted = paths([...changes, ...seen]);
+    if (!this.#isUnsafe(correction.cause === "unexplained", quoted) && !correction.calls.some(isUnsafe))
       return { ...correction, calls };
     const differences = changes
       .slice(0, 3)
@@ -102,8 +106,9 @@ export class TextMask {
     return {
       ...correction,
       changes,
+      seen,
       calls,
-      text: [...differences, ...calls.map(({ text }) => text)].join("; ") || MASK,
+      text: [...differences, ...calls.map(({ text }) => text), describeSeen(seen)].filter(Boolean).join("; ") || MASK,
     };
   }
 

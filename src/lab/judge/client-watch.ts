@@ -1,6 +1,6 @@
 import { playerAt } from "../../game/state.js";
 import type { Sight } from "../../game/visibility.js";
-import { CorrectionGauge } from "../../netcode/correction-gauge.js";
+import { CorrectionGauge, isLarge } from "../../netcode/correction-gauge.js";
 import type { SeatFeed } from "../../netcode/session/authority.js";
 import type { ClientListener } from "../../netcode/session/follower.js";
 import type { Correction } from "../../netcode/session/prediction.js";
@@ -213,15 +213,14 @@ export class ClientWatch {
     this.#judge.faults.add({ kind: "desync", about: "snapshot", tick, field, message });
   }
 
-  #corrected({ seen, settled, misprediction }: Correction): void {
+  #corrected(correction: Correction): void {
     const { counts, byCause, summaries } = this.health;
-    const { isWarmingUp, threshold } = this.#gauge.monitor;
-    const { size, abnormal } = this.#gauge.measure(seen, settled);
+    const { size, abnormal, isWarmingUp, threshold } = this.#gauge.measure(correction);
     counts.corrections++;
     if (abnormal) counts.abnormal++;
-    if (this.#gauge.isLarge(seen, settled)) counts.snapped++;
+    if (isLarge(this.machine.model, this.#gauge, correction)) counts.snapped++;
     if (Number.isFinite(size)) summaries.size.add(size);
-    const explanation = this.#judge.explain(misprediction);
+    const explanation = this.#judge.explain(correction.misprediction);
     const { tick, cause } = explanation;
     byCause[cause]++;
     const verdict = isWarmingUp ? "unjudged" : abnormal ? "abnormal" : "normal";

@@ -121,7 +121,7 @@ export class PageSeat implements LiveSeat {
         listener.event(packer.unpackEvent(report[2], report[1]), 0);
         break;
       case "corrected":
-        listener.corrected({ ...packer.unpackPlayers(report[1]), misprediction: packer.unpackClaim(report[2]) });
+        listener.corrected(packer.unpackCorrection(report[1]));
         break;
       case "rewound":
         listener.rewound(packer.unpackState(report[1]), packer.unpackState(report[2]), report[3]);

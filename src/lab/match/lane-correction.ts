@@ -1,5 +1,12 @@
-import { describeExplanation, describeReasons, groupReasons } from "../../explain/describe.js";
+import {
+  describeExplanation,
+  describeReasons,
+  describeSeen,
+  groupReasons,
+  mispredicted,
+} from "../../explain/describe.js";
 import type { Explanation, Reason } from "../../explain/explanation.js";
+import { seenInReplay } from "../../explain/seen-changes.js";
 import type { Model } from "../../game/model.js";
 import type { Player } from "../../game/state.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
@@ -41,18 +48,22 @@ function culpritOf(reasons: readonly Reason[]): Culprit {
 }
 
 export function inspectedCorrection(explanation: Explanation, { fromTick }: Misprediction): InspectedCorrection {
-  const { seat, tick, cause, changes, reasons } = explanation;
+  const { seat, tick, cause, reasons } = explanation;
   const calls = cause === "unexplained" ? [] : groupReasons(reasons).slice(0, MAX_CALLS).map(culpritOf);
   const text = describeExplanation(explanation);
-  return { seat, tick, fromTick, atMs: null, cause, text, changes: rowsOf(changes), calls };
+  const changes = rowsOf(mispredicted(explanation));
+  return { seat, tick, fromTick, atMs: null, cause, text, changes, seen: rowsOf(explanation.seen), calls };
 }
 
 /** What the recording itself says of a correction, where no cause can be proven. */
 export function bareCorrection(model: Model, claim: Misprediction, actual: Player | undefined): InspectedCorrection {
   const { seat, toTick: tick, fromTick, predicted } = claim;
   const changes = actual ? diff(model.playerSchema, predicted, actual, { predictedOnly: true }) : [];
-  const text = describeChanges(changes, "predicted", "was") || "The prediction was replaced";
-  return { seat, tick, fromTick, atMs: null, cause: null, text, changes: rowsOf(changes), calls: [] };
+  const seen = claim.shown === undefined ? [] : rowsOf(seenInReplay(model, claim.shown, changes));
+  const ofWorld = claim.worldHash === undefined ? "" : "the world was mispredicted";
+  const parts = [describeChanges(changes, "predicted", "was"), ofWorld, describeSeen(seen)];
+  const text = parts.filter(Boolean).join("; ") || "The prediction was replaced";
+  return { seat, tick, fromTick, atMs: null, cause: null, text, changes: rowsOf(changes), seen, calls: [] };
 }
 
 /** From the authority's player to the prediction, in the fields that a client predicts. */

@@ -36,6 +36,7 @@ const LANES = v.object({
       cause,
       text: v.string(),
       changes: rows,
+      seen: v.optional(rows),
       calls: v.array(
         v.object({
           cause,

@@ -137,7 +137,7 @@ export interface CorrectionPattern {
   cause: AnyCause;
   causes: AnyCause[];
   count: number;
-  /** The player's fields that were mispredicted. */
+  /** The fields that were mispredicted: the player's, and under rollback the world's, such as `world.ball.x`. */
   fields: string[];
   evidence: {
     /** The player's fields that `step` or `leave` wrote, and that the replay needed. */
@@ -148,6 +148,8 @@ export interface CorrectionPattern {
     read?: string[];
     /** The fields of another player's input that were guessed wrong. Only for `remote-input`. */
     guessed?: string[];
+    /** Other fields of the player that it saw change, and that cannot be eased, such as an enum. Only in `server` mode. */
+    seen?: string[];
     /** The lines of the server's writes, as `file:line`. Only for `authority` in an existing game. */
     sites?: string[];
   };
@@ -160,7 +162,7 @@ export const PATTERN = v.object({
   causes: v.array(cause),
   count: number,
   fields: texts,
-  evidence: v.object({ wrote: texts, events: texts, ...all(["read", "guessed", "sites"], v.optional(texts)) }),
+  evidence: v.object({ wrote: texts, events: texts, ...all(["read", "guessed", "seen", "sites"], v.optional(texts)) }),
   example: v.object({ ...PLACE, network: text, explanation: text }),
 });
 

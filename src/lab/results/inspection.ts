@@ -91,6 +91,8 @@ export interface InspectedCorrection {
   text: string;
   /** Predicted, and then the authority's. */
   changes: FieldRow[];
+  /** What else the player saw change: before the replay, and after it. A recording of format 1 does not say. */
+  seen?: FieldRow[] | undefined;
   calls: Culprit[];
 }
 

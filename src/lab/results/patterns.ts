@@ -1,4 +1,4 @@
-import { describeExplanation } from "../../explain/describe.js";
+import { describeExplanation, mispredicted } from "../../explain/describe.js";
 import type { Explanation } from "../../explain/explanation.js";
 import { generalPath } from "../../schema/diff.js";
 import type { CorrectionPattern } from "./check-report.js";
@@ -12,7 +12,7 @@ const paths = (changes: readonly { path: string }[]): string[] =>
   distinct(changes.map(({ path }) => generalPath(path)));
 
 function keyOf({ causes, fields, evidence }: Omit<CorrectionPattern, "example" | "count">): string {
-  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}|${evidence.guessed}|${evidence.sites}`;
+  return `${causes}|${fields}|${evidence.wrote}|${evidence.events}|${evidence.read}|${evidence.guessed}|${evidence.seen}|${evidence.sites}`;
 }
 
 /** Corrections, counted by what they have in common. The example of each is the first that was added. */
@@ -25,17 +25,22 @@ export class Patterns {
   }
 
   add(explanation: Explanation, { seed, network, mode }: Pick<MatchSpec, "seed" | "network" | "mode">): void {
-    const { cause, causes, changes, reasons, seat, tick } = explanation;
+    const { cause, causes, reasons, seat, tick } = explanation;
     const writes = reasons.flatMap(({ write }) => write ?? []);
     const read = paths(reasons.flatMap((reason) => reason.read ?? [])).sort();
     const guessed = paths(reasons.flatMap((reason) => reason.guessed ?? [])).sort();
+    const fields = paths(mispredicted(explanation));
+    const seen = paths(explanation.seen.filter(({ isDiscrete }) => isDiscrete)).filter(
+      (path) => !fields.includes(path),
+    );
     const evidence = {
       wrote: paths(writes.map(({ change }) => change)).sort(),
       events: distinct(writes.flatMap(({ events }) => events)).sort(),
       ...(read.length > 0 && { read }),
       ...(guessed.length > 0 && { guessed }),
+      ...(seen.length > 0 && { seen: seen.sort() }),
     };
-    const shape = { cause, causes: [...causes], fields: paths(changes), evidence };
+    const shape = { cause, causes: [...causes], fields, evidence };
     this.count(shape, () => ({ seed, tick, seat, network, mode, explanation: describeExplanation(explanation) }));
   }
 

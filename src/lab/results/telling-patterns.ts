@@ -11,8 +11,8 @@ export function isIndirect({ evidence, fields }: CorrectionPattern): boolean {
 }
 
 /**
- * Picks the patterns to show: an unexplained one, the most frequent, the indirect ones, and then one of each other
- * cause.
+ * Picks the patterns to show: an unexplained one, the most frequent, the indirect ones, one in which the player saw
+ * another field change, and then one of each other cause.
  */
 export function tellingPatterns(patterns: readonly CorrectionPattern[]): CorrectionPattern[] {
   const unexplained = patterns.filter((pattern) => pattern.cause === "unexplained");
@@ -20,6 +20,7 @@ export function tellingPatterns(patterns: readonly CorrectionPattern[]): Correct
     ...unexplained.slice(0, 1),
     ...patterns.slice(0, 1),
     ...firstOfEach(patterns.filter(isIndirect), ({ evidence }) => evidence.wrote.join()).slice(0, 2),
+    ...patterns.filter(({ evidence }) => evidence.seen !== undefined).slice(0, 1),
     ...firstOfEach(patterns, ({ cause }) => cause),
     ...firstOfEach(patterns, ({ cause, evidence }) => `${cause} ${evidence.events}`),
   ]);

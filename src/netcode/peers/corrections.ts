@@ -8,7 +8,7 @@ import type { PeerTimeline } from "./timeline.js";
 const MAX_WAITING = 256;
 
 /**
- * A peer's corrections. A rollback may change the player in ticks that are still guesses, and only a confirmed tick
+ * A peer's corrections. A rollback may change the player or the world in ticks that are still guesses, and only a confirmed tick
  * can prove a prediction wrong. So each waits until the tick that was on show is confirmed.
  */
 export class PeerCorrections {
@@ -19,12 +19,19 @@ export class PeerCorrections {
     this.#model = model;
   }
 
-  /** Call it when the displayed state has changed. Returns the correction, if this peer's own player changed. */
-  of(misprediction: Misprediction, seenState: State, settledState: State): Correction | undefined {
-    const ops = this.#model.player;
-    const [seen, settled] = [playerAt(seenState, misprediction.seat), playerAt(settledState, misprediction.seat)];
-    if (seen === undefined || settled === undefined || ops.equalPredicted(seen, settled)) return undefined;
-    return { seen: ops.clone(seen), settled: ops.clone(settled), misprediction };
+  /** Call it when the displayed state has changed. Returns the correction, if this peer's own player or the world did. */
+  of(claim: Misprediction, seenState: State, settledState: State): Correction | undefined {
+    const { player, world, netcode } = this.#model;
+    const [seen, settled] = [playerAt(seenState, claim.seat), playerAt(settledState, claim.seat)];
+    if (seen === undefined || settled === undefined) return undefined;
+    const isOfWorld = netcode.mode === "rollback" && !world.equalPredicted(seenState.world, settledState.world);
+    if (!isOfWorld && player.equalPredicted(seen, settled)) return undefined;
+    return {
+      seen: player.clone(seen),
+      settled: player.clone(settled),
+      world: isOfWorld ? { seen: world.clone(seenState.world), settled: world.clone(settledState.world) } : undefined,
+      misprediction: isOfWorld ? { ...claim, worldHash: world.hash(seenState.world, 0) } : claim,
+    };
   }
 
   wait(correction: Correction): void {
@@ -35,11 +42,18 @@ export class PeerCorrections {
   prove(timeline: PeerTimeline, corrected: (correction: Correction) => void): void {
     while ((this.#waiting[0]?.misprediction.toTick ?? Number.POSITIVE_INFINITY) <= timeline.confirmed) {
       const correction = this.#waiting.shift() as Correction;
-      const { toTick, seat, predicted } = correction.misprediction;
-      const state = timeline.journal.at(toTick)?.state;
-      const actual = state && playerAt(state, seat);
-      if (actual !== undefined && !this.#model.player.equalPredicted(predicted, actual)) corrected(correction);
+      const state = timeline.journal.at(correction.misprediction.toTick)?.state;
+      if (state !== undefined && this.#wasWrong(correction, state)) corrected(correction);
     }
+  }
+
+  /** Whether something that the rollback changed was shown otherwise than it is in the confirmed state. */
+  #wasWrong({ seen, settled, world, misprediction }: Correction, confirmed: State): boolean {
+    const ops = this.#model.player;
+    const actual = playerAt(confirmed, misprediction.seat);
+    if (actual === undefined) return false;
+    if (world !== undefined && !this.#model.world.equalPredicted(world.seen, confirmed.world)) return true;
+    return !ops.equalPredicted(seen, settled) && !ops.equalPredicted(misprediction.predicted, actual);
   }
 
   /** Drops the waiting corrections, because the ticks that they were about have been replaced. */

@@ -6,7 +6,7 @@ import type { Correction, Misprediction } from "../session/prediction.js";
 import { PeerCorrections } from "./corrections.js";
 import type { PeerTimeline } from "./timeline.js";
 
-/** Reports how one packet changed the displayed ticks: as a rollback, and as a correction of this peer's player. */
+/** Reports how one packet changed the displayed ticks: as a rollback, and as a correction of this peer's player or the world. */
 export class Rewinds {
   readonly counts = { heldInputs: 0, rollbacks: 0, rollbackTicks: 0 };
   readonly corrections: PeerCorrections;

@@ -23,10 +23,27 @@ export function writeMisprediction(
   }
   if (isSelective) w.bool(claim.view !== undefined);
   if (isSelective && claim.view !== undefined) state.encode(w, claim.view, state.create());
+  const { shown, worldHash } = claim;
+  w.bool(shown !== undefined);
+  if (shown !== undefined) {
+    player.encode(w, shown.seen, claim.predicted);
+    player.encode(w, shown.settled, shown.seen);
+  }
+  w.bool(worldHash !== undefined);
+  if (worldHash !== undefined) w.bits(worldHash, 32);
 }
 
 /** Reads what `writeMisprediction` wrote, or throws `MalformedError`. */
-export function readMisprediction(r: BitReader, { input, player, game, state, isSelective }: Model): Misprediction {
+export function readMisprediction(r: BitReader, model: Model): Misprediction {
+  const { player } = model;
+  const claim = readPrediction(r, model);
+  const seen = r.bool() ? player.decode(r, player.create(), claim.predicted) : undefined;
+  const shown = seen && { seen, settled: player.decode(r, player.create(), seen) };
+  return { ...claim, shown, worldHash: r.bool() ? r.bits(32) : undefined };
+}
+
+/** Reads an account up to its `view`, which is all that a recording of format 1 holds of one. */
+export function readPrediction(r: BitReader, { input, player, game, state, isSelective }: Model): Misprediction {
   const predicted = player.decode(r, player.create(), player.create());
   const seat = r.varint();
   const toTick = r.varint();
@@ -48,12 +65,12 @@ export function readMisprediction(r: BitReader, { input, player, game, state, is
   return { seat, fromTick, toTick, firstNumber, inputs, predicted, view };
 }
 
-/** A client's account as a reliable message, unless it is too large for one. */
+/** A client's account as a reliable message, unless it is too large for one even without what was shown. */
 export function mispredictionMessage(model: Model, claim: Misprediction): Uint8Array | undefined {
   try {
     return message(Topic.misprediction, "A correction", (w) => writeMisprediction(w, model, claim));
   } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
+    if (!(error instanceof RangeError)) throw error;
+    return claim.shown && mispredictionMessage(model, { ...claim, shown: undefined });
   }
 }

@@ -10,6 +10,12 @@ import type { Welcome } from "../wire/handshake.js";
 import type { Snapshot } from "./snapshot-history.js";
 import { WatchedView } from "./watched-view.js";
 
+/** A value as it was on show before a replay, and as the replay left it. */
+export interface Replayed<Value> {
+  readonly seen: Value;
+  readonly settled: Value;
+}
+
 /** A client's account of a wrong prediction: all that is needed, beside the journal, to replay it. */
 export interface Misprediction {
   readonly seat: number;
@@ -22,13 +28,16 @@ export interface Misprediction {
   readonly predicted: Player;
   /** The state that those moves saw, where the client is not sent the whole of it. */
   readonly view?: State | undefined;
+  /** In `server` mode: the newest prediction, if the replay of the inputs not yet acknowledged changed it. */
+  readonly shown?: Replayed<Player> | undefined;
+  /** Under rollback, if the world was corrected: the hash of the predicted one, which a replay of `inputs` gives. */
+  readonly worldHash?: number | undefined;
 }
 
-/** A correction. `seen` and `settled` are valid only during the call that hands them over. */
-export interface Correction {
-  /** The newest prediction before the snapshot, and after it. */
-  readonly seen: Player;
-  readonly settled: Player;
+/** A correction. `seen` and `settled` are the newest prediction, and are valid only during the call that hands them over. */
+export interface Correction extends Replayed<Player> {
+  /** Only under rollback, and if the world changed. */
+  readonly world?: Replayed<unknown> | undefined;
   readonly misprediction: Misprediction;
 }
 
@@ -169,7 +178,7 @@ export class Prediction {
     if (track.predictor.nextNumber < shown.nextNumber) return undefined;
     [this.#shown, this.#spare, this.#spreading] = [track, this.#shown, undefined];
     this.#listener.replayed?.(shown.state, track.predictor.state);
-    return misprediction && { seen: shown.state, settled: track.predictor.state, misprediction };
+    return misprediction && this.#correction(shown.state, track.predictor.state, misprediction);
   }
 
   /** Rewinds to a snapshot and replays. Returns the correction, if the prediction for `acknowledged` was wrong. */
@@ -199,7 +208,15 @@ export class Prediction {
     this.#shown.pass = {};
     const { seen, settled } = predictor.reconcile(player, acknowledged);
     this.#listener.replayed?.(seen, settled);
-    return misprediction && { seen, settled, misprediction };
+    return misprediction && this.#correction(seen, settled, misprediction);
+  }
+
+  #correction(seen: Player, settled: Player, claim: Misprediction): Correction {
+    const ops = this.#model.player;
+    const shown = ops.equalPredicted(seen, settled)
+      ? undefined
+      : { seen: ops.clone(seen), settled: ops.clone(settled) };
+    return { seen, settled, misprediction: { ...claim, shown } };
   }
 
   #compare(toTick: number, actual: Player, acknowledged: number): Misprediction | undefined {

@@ -1,7 +1,7 @@
 import type { BitReader, BitWriter } from "../../schema/bits.js";
 
 /** Changes whenever the bytes of any packet do. The header, and how a hello and a refusal begin, never change. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** Fits the smallest MTU met in practice, under the headers of UDP, DTLS and SCTP. */
 export const MAX_PACKET_BYTES = 1200;

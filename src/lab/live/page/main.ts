@@ -66,8 +66,7 @@ function reporter(packer: Packer, reports: PageReport[]): SeatOwner {
     listener: {
       snapshot: ({ tick, state, isWhole = true }) => tell("snapshot", tick, packer.packState(state), isWhole),
       event: (event) => tell("event", event.tick, packer.packEvent(event)),
-      corrected: ({ seen, settled, misprediction }) =>
-        tell("corrected", packer.packPlayers(seen, settled), packer.packClaim(misprediction)),
+      corrected: (correction) => tell("corrected", packer.packCorrection(correction)),
       rewound: (seen, settled, depthTicks) =>
         tell("rewound", packer.packState(seen), packer.packState(settled), depthTicks),
       measured: plainly("measured"),

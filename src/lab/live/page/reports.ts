@@ -1,11 +1,12 @@
 // What a page tells the match's process. Both import this file.
 
 import type { Model } from "../../../game/model.js";
-import type { Player, State } from "../../../game/state.js";
+import type { State } from "../../../game/state.js";
 import { readMisprediction, writeMisprediction } from "../../../netcode/session/misprediction.js";
-import type { Misprediction } from "../../../netcode/session/prediction.js";
+import type { Correction, Replayed } from "../../../netcode/session/prediction.js";
 import { readEvent, writeEvent } from "../../../netcode/wire/messages.js";
 import { BitReader, BitWriter } from "../../../schema/bits.js";
+import type { Ops } from "../../../schema/ops.js";
 import type { Call, RuleFault } from "../../../simulate/call.js";
 import type { GameEvent } from "../../../simulate/tick.js";
 import type { FaultDetails } from "../../faults/fault-log.js";
@@ -30,7 +31,7 @@ export type PlainNews = "measured" | "ended" | "rebased" | "diverged" | "desynce
 export type PageReport =
   | readonly ["snapshot", tick: number, state: string, isWhole: boolean]
   | readonly ["event", tick: number, event: string]
-  | readonly ["corrected", players: string, claim: string]
+  | readonly ["corrected", correction: string]
   | readonly ["rewound", seen: string, settled: string, depthTicks: number]
   | readonly ["told", name: PlainNews, values: readonly unknown[]]
   | readonly ["ruleFault", call: Pick<Call, "rule" | "seat" | "tick">, fault: RuleFault]
@@ -75,27 +76,22 @@ export class Packer {
     return readEvent(this.#open(text), this.#model, tick);
   }
 
-  packPlayers(seen: Player, settled: Player): string {
-    const { player } = this.#model;
+  packCorrection({ seen, settled, world, misprediction }: Correction): string {
+    const model = this.#model;
     return this.#pack((w) => {
-      player.encode(w, seen, player.create());
-      player.encode(w, settled, seen);
+      writeReplayed(w, model.player, { seen, settled });
+      w.bool(world !== undefined);
+      if (world !== undefined) writeReplayed(w, model.world, world);
+      writeMisprediction(w, model, misprediction);
     });
   }
 
-  unpackPlayers(text: string): { seen: Player; settled: Player } {
-    const { player } = this.#model;
+  unpackCorrection(text: string): Correction {
+    const model = this.#model;
     const r = this.#open(text);
-    const seen = player.decode(r, player.create(), player.create());
-    return { seen, settled: player.decode(r, player.create(), seen) };
-  }
-
-  packClaim(claim: Misprediction): string {
-    return this.#pack((w) => writeMisprediction(w, this.#model, claim));
-  }
-
-  unpackClaim(text: string): Misprediction {
-    return readMisprediction(this.#open(text), this.#model);
+    const player = readReplayed(r, model.player);
+    const world = r.bool() ? readReplayed(r, model.world) : undefined;
+    return { ...player, world, misprediction: readMisprediction(r, model) };
   }
 
   #pack(write: (w: BitWriter) => void): string {
@@ -108,4 +104,14 @@ export class Packer {
     this.#reader.reset(Uint8Array.from(atob(text), (character) => character.charCodeAt(0)));
     return this.#reader;
   }
+}
+
+function writeReplayed<Value>(w: BitWriter, ops: Ops<Value>, { seen, settled }: Replayed<Value>): void {
+  ops.encode(w, seen, ops.create());
+  ops.encode(w, settled, seen);
+}
+
+function readReplayed<Value>(r: BitReader, ops: Ops<Value>): Replayed<Value> {
+  const seen = ops.decode(r, ops.create(), ops.create());
+  return { seen, settled: ops.decode(r, ops.create(), seen) };
 }

@@ -7,6 +7,7 @@ const HEADS = {
   read: ["Read", "Client", "Authority"],
   guessed: ["Input", "Guessed", "Was"],
 };
+const SEEN_HEADS = ["The player saw", "Before", "After"];
 export const DIFF_HEADS = ["Field", "Predicted", "Authority"];
 
 export function FieldTable({ heads, rows }: { heads: readonly string[]; rows: readonly FieldRow[] }) {
@@ -79,6 +80,7 @@ export function CorrectionCard(viewing: Viewing) {
             </p>
             <p class="ins-sentence">{selected.text}</p>
             <FieldTable heads={DIFF_HEADS} rows={selected.changes} />
+            <FieldTable heads={SEEN_HEADS} rows={selected.seen ?? []} />
             {selected.calls.map((call) => (
               <Call key={call.text} {...viewing} call={call} />
             ))}
