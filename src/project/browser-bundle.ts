@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { type BuildFailure, type BuildOptions, type BuildResult, build, context, type Plugin } from "esbuild";
 import { packageFile } from "../node/package.js";
 import { describeBuildErrors } from "./build-errors.js";
-import { projectFiles } from "./project-files.js";
-import { HOST, META_DEFINES, NAMESPACE, PROBE } from "./virtual-modules.js";
+import { embeddedFiles, projectFiles } from "./project-files.js";
+import { HOST, META_DEFINES, NAMESPACE, PROBE, WASM_HOST } from "./virtual-modules.js";
 
 /** The page's script. */
 export interface BrowserBundle {
@@ -26,16 +26,23 @@ const OWN_MODULES = new Map([
 ]);
 
 /** Supplies `import.meta` on a page, for the declarations that `sourceFiles` adds. */
-const BANNER = `const ${HOST} = { meta: (file) => ({ url: new URL(file, location.origin).href, filename: "/" + file, dirname: ("/" + file).replace(/\\/[^/]*$/, "") }) };`;
+const BANNER = `const ${HOST} = { meta: (file) => ({ url: new URL(file, location.origin).href, filename: "/" + file, dirname: ("/" + file).replace(/\\/[^/]*$/, "") }), modules: {} };`;
 
 /** Bundles a project into the page now, and again whenever one of its files changes. Returns the function that stops watching. */
 export async function watchBrowserBundle(
   project: { root: string; configFile: string },
   onBuilt: (result: BrowserBundle | Error) => Promise<void>,
 ): Promise<() => Promise<void>> {
-  const report: Plugin = { name: "report", setup: (build) => build.onEnd((result) => onBuilt(bundleOf(result))) };
+  const named = new Set<string>();
+  const report: Plugin = {
+    name: "report",
+    setup: (build) => build.onEnd((result) => onBuilt(bundleOf(result, project.root, named))),
+  };
   const options = optionsFor(project.root, project.configFile, "dev/play/page/main.js");
-  const builder = await context({ ...options, plugins: [browserModules(), ...projectFiles(project.root), report] });
+  const builder = await context({
+    ...options,
+    plugins: [browserModules(), ...projectFiles(project.root, named, true), report],
+  });
   await builder.watch();
   return () => builder.dispose();
 }
@@ -46,11 +53,14 @@ export async function bundleForBrowser(
   entry: string,
 ): Promise<BrowserBundle> {
   const options = optionsFor(project.root, project.configFile, entry);
-  const plugins = [browserModules(), ...projectFiles(project.root)];
+  const named = new Set<string>();
+  const plugins = [browserModules(), ...projectFiles(project.root, named, true)];
   const result = bundleOf(
     await build({ ...options, plugins }).catch((failure: BuildFailure) =>
       failure.errors ? failure : Promise.reject(failure),
     ),
+    project.root,
+    named,
   );
   if (result instanceof Error) throw result;
   return result;
@@ -59,6 +69,8 @@ export async function bundleForBrowser(
 function optionsFor(root: string, configFile: string, entry: string): BuildOptions {
   // The config is imported late, so that the page is there to show what it throws.
   const contents = `import { startPage } from ${JSON.stringify(built(entry))};
+import { pageWasmHost } from ${JSON.stringify(built("project/page-wasm.js"))};
+${WASM_HOST} = pageWasmHost;
 startPage(() => import(${JSON.stringify(configFile)}));`;
   return {
     stdin: { contents, resolveDir: root, sourcefile: "tickproof-page.js" },
@@ -79,13 +91,16 @@ startPage(() => import(${JSON.stringify(configFile)}));`;
   };
 }
 
-function bundleOf({
-  errors,
-  outputFiles = [],
-}: Pick<BuildResult, "errors"> & Partial<BuildResult>): BrowserBundle | Error {
+function bundleOf(
+  { errors, outputFiles = [] }: Pick<BuildResult, "errors"> & Partial<BuildResult>,
+  root: string,
+  named: ReadonlySet<string>,
+): BrowserBundle | Error {
   if (errors[0] !== undefined) return describeBuildErrors(errors[0], errors.length);
   const text = (suffix: string): string => outputFiles.find((file) => file.path.endsWith(suffix))?.text ?? "";
-  return { code: `${text(".js")}//# sourceMappingURL=${SCRIPT_PATH}.map\n`, map: text(".js.map") };
+  // The files go on the banner's line, so that the source map still fits.
+  const code = text(".js").replace(BANNER, () => `${BANNER} ${HOST}.files = ${embeddedFiles(named, root)};`);
+  return { code: `${code}//# sourceMappingURL=${SCRIPT_PATH}.map\n`, map: text(".js.map") };
 }
 
 function browserModules(): Plugin {
@@ -98,7 +113,7 @@ function browserModules(): Plugin {
         return isBuiltin(path) ? { path: `node:${path.replace(/^node:/, "")}`, namespace: NAMESPACE } : undefined;
       });
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => ({
-        contents: `module.exports = require("./stand-in.js").standIn(${JSON.stringify(path)});`,
+        contents: `module.exports = require("./stand-in.js").standIn(${JSON.stringify(path)}, require("./page-wasm.js").wasmReaders(${HOST}.files));`,
         resolveDir: built("project"),
       }));
     },

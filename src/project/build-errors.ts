@@ -2,7 +2,7 @@ import type { Message } from "esbuild";
 import { UsageError } from "../node/usage-error.js";
 import { didYouMean } from "../text/nearest.js";
 import { authoredLine, errorAt } from "./sites.js";
-import { HOST_MODULES, NAMESPACE } from "./virtual-modules.js";
+import { NAMESPACE, PUBLIC_MODULES } from "./virtual-modules.js";
 
 const MISSING_EXPORT = new RegExp(`^No matching export in "${NAMESPACE}:(.+)" for import "(.+)"$`);
 const UNRESOLVED = /^Could not resolve "(.+)"$/;
@@ -39,7 +39,7 @@ function reword({ text, notes }: Message, fixes: Fixes): string {
   const [, specifier] = UNRESOLVED.exec(text) ?? [];
   if (specifier !== undefined) {
     const fix = fixes.unresolved(specifier);
-    return `Cannot find "${specifier}". ${fix}${didYouMean(specifier, Object.keys(HOST_MODULES))}`;
+    return `Cannot find "${specifier}". ${fix}${didYouMean(specifier, Object.keys(PUBLIC_MODULES))}`;
   }
   if (UTF16_JSON.test(text)) return "This file is UTF-16. Save it as UTF-8.";
   const [, extension, file = ""] = NO_LOADER.exec(text) ?? [];
@@ -50,8 +50,8 @@ function reword({ text, notes }: Message, fixes: Fixes): string {
 }
 
 function exportHint(from: string, name: string): string {
-  const home = Object.entries(HOST_MODULES).find(([, exported]) => name in exported);
+  const home = Object.entries(PUBLIC_MODULES).find(([, exported]) => name in exported);
   if (home !== undefined) return ` Import it from "${home[0]}".`;
-  const names = Object.keys(HOST_MODULES[from] ?? {});
+  const names = Object.keys(PUBLIC_MODULES[from] ?? {});
   return didYouMean(name, names) || ` Inside a project it has ${names.join(", ")}. Import types with "import type".`;
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
-import type { BuildFailure, OutputFile } from "esbuild";
+import type { BuildFailure } from "esbuild";
 import { describeBuildErrors } from "./build-errors.js";
 import { locateProject } from "./locate.js";
 import type { Programs } from "./program-code.js";
-import { ENTRY, META_DEFINES, virtualModules } from "./virtual-modules.js";
+import { ENTRY, HOST, META_DEFINES, virtualModules, WASM_HOST } from "./virtual-modules.js";
 
 /** A project's code. It is plain data, so that it can be posted to a worker. */
 export interface ProjectCode {
@@ -24,15 +24,34 @@ export interface ProjectCode {
 
 const HASH_DIGITS = 16;
 
+const WASM_DEFINES = {
+  WebAssembly: `${WASM_HOST}.WebAssembly`,
+  "globalThis.WebAssembly": `${WASM_HOST}.WebAssembly`,
+  fetch: `${HOST}.fetch`,
+};
+
 /** Bundles the config at `path`, a project's folder or its config file, with all that it imports. */
 export async function bundleProject(path: string): Promise<ProjectCode> {
   const { root, configFile } = await locateProject(path);
-  const files = await runEsbuild(root, configFile);
-  const text = (suffix: string): string => files.find((file) => file.path.endsWith(suffix))?.text ?? "";
-  const code = text(".js");
-  const map = text(".js.map");
+  const named = new Set<string>();
+  let { code, map } = await runEsbuild(root, configFile, named);
+  // Only a project that uses WebAssembly has its globals replaced, which takes a second build.
+  if (/\bWebAssembly\b/.test(code)) {
+    ({ code, map } = await runEsbuild(root, configFile, named, WASM_DEFINES));
+    const [{ withDecodingOnce }, { embeddedFiles }] = await Promise.all([
+      import("./wasm-code.js"),
+      import("./project-files.js"),
+    ]);
+    // The first line is never the project's, so the source map still fits.
+    code = `${WASM_HOST}.supply(${HOST}, ${embeddedFiles(named, root)});${withDecodingOnce(code)}`;
+  }
   const hash = hashOfCode(withoutFolderName(code, root));
   return { root, configFile, code, map, hash };
+}
+
+/** The statement that hands a bundle its `.wasm` files, or nothing for a project that uses no WebAssembly. */
+export function wasmSupplyOf({ code }: Pick<ProjectCode, "code">): string {
+  return code.startsWith(`${WASM_HOST}.supply(`) ? code.slice(0, code.indexOf("});") + "});".length) : "";
 }
 
 export function hashOfCode(code: string): string {
@@ -44,7 +63,12 @@ export function scriptName(bundle: Pick<ProjectCode, "hash">): string {
   return `tickproof-bundle-${bundle.hash}.js`;
 }
 
-async function runEsbuild(root: string, configFile: string): Promise<OutputFile[]> {
+async function runEsbuild(
+  root: string,
+  configFile: string,
+  named: Set<string>,
+  defines: Readonly<Record<string, string>> = {},
+): Promise<Pick<ProjectCode, "code" | "map">> {
   // These are imported late, because worker threads import this file too and never bundle.
   const [{ build }, { projectFiles }] = await Promise.all([import("esbuild"), import("./project-files.js")]);
   try {
@@ -62,13 +86,14 @@ async function runEsbuild(root: string, configFile: string): Promise<OutputFile[
       supported: { "exponent-operator": false, "dynamic-import": false },
       // Node runs every imported module, whatever a package.json says about side effects.
       ignoreAnnotations: true,
-      define: META_DEFINES,
+      define: { ...META_DEFINES, ...defines },
       sourcemap: "external",
       legalComments: "none",
       logLevel: "silent",
-      plugins: [virtualModules(configFile), ...projectFiles(root)],
+      plugins: [virtualModules(configFile), ...projectFiles(root, named, false)],
     });
-    return result.outputFiles;
+    const text = (suffix: string): string => result.outputFiles.find((file) => file.path.endsWith(suffix))?.text ?? "";
+    return { code: text(".js"), map: text(".js.map") };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     throw errors?.[0] === undefined ? error : describeBuildErrors(errors[0], errors.length);

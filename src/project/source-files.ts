@@ -16,8 +16,26 @@ export const LOADERS: Readonly<Record<string, Loader>> = {
 
 export const USES_META = /\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/;
 
+/** What a file's `import.meta` gets beside its place. */
+export interface MetaAdditions {
+  /** The expression for each new member. It is evaluated before the file's own code, on its first line. */
+  readonly members: Readonly<Record<string, string>>;
+  /** The functions and imports that those need, which go after the file's last line. */
+  readonly declarations: readonly string[];
+  /** What else should have the file read again when it changes. */
+  readonly watchFiles: string[];
+  readonly watchDirs: string[];
+}
+
+/** Prepares a file that uses `import.meta` or `__dirname`. */
+type PrepareMeta = (file: {
+  path: string;
+  text: string;
+  loader: Loader;
+}) => Promise<{ text: string; additions?: MetaAdditions | undefined }>;
+
 /** Reads source files so that the bundle does not depend on how they were saved or where they lie. */
-export function sourceFiles(root: string): Plugin {
+export function sourceFiles(root: string, prepare: PrepareMeta = async (file) => file): Plugin {
   return {
     name: "source-files",
     setup(build) {
@@ -26,8 +44,13 @@ export function sourceFiles(root: string): Plugin {
         const text = await readText(path, root);
         if (loader === "json" || loader === "text" || !USES_META.test(text)) return { contents: text, loader };
         // The declaration shares the first line, so that line numbers stay as the user sees them.
-        const file = JSON.stringify(nameOf(path, root));
-        return { contents: `const ${META} = ${HOST}.meta(${file});${text.replace(/^#!/, "//")}`, loader };
+        const declaration = `const ${META} = ${HOST}.meta(${JSON.stringify(nameOf(path, root))});`;
+        const { text: own, additions } = await prepare({ path, text: text.replace(/^#!/, "//"), loader });
+        if (additions === undefined) return { contents: declaration + own, loader };
+        const { members, declarations, watchFiles, watchDirs } = additions;
+        const assignments = Object.entries(members).map(([name, value]) => `${META}.${name} = ${value};`);
+        const lines = [declaration + assignments.join("") + own, ...declarations];
+        return { contents: lines.join("\n"), loader, watchFiles, watchDirs };
       });
       // esbuild reads the remaining kinds of text itself, and would garble them in the same way.
       build.onLoad({ filter: /^/, namespace: "file" }, async ({ path, with: { type } }) => {

@@ -16,7 +16,7 @@ test.each([
   ["names.txt", "", "\nCafé"],
   ["names.csv", "?raw", "\nCafé"],
   ["logo.svg", "", "<svg>\nCafé</svg>"],
-  ["page.css", "", '\np::after { content: "Café" }'],
+  ["page.module.css", "", '\np::after { content: "Café" }'],
 ])("%s in Windows-1252 is refused by name and line, in the lab and for a page", async (name, suffix, text) => {
   const root = writeProject({ [CONFIG]: `import "./${name}${suffix}"; export default 1;`, [name]: ansi(text) });
   const refusal = { message: `${name}:2: This file is not UTF-8. Save it as UTF-8.` };

@@ -12,11 +12,11 @@ import { json } from "../../src/cli/parse.js";
 import { dependencyFor } from "../../src/dev/init.js";
 import { rendererScript } from "../../src/lab/inspect/script.js";
 import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
+import { MAX_ASSET_BYTES } from "../../src/project/assets.js";
 import { bundleForBrowser } from "../../src/project/browser-bundle.js";
 import { bundleProject } from "../../src/project/bundle.js";
 import { compileBundle } from "../../src/project/factory.js";
 import { createGlobals } from "../../src/project/globals/globals.js";
-import { MAX_ASSET_BYTES } from "../../src/project/project-files.js";
 import { CLI, runCli, writeProject } from "../support/project.js";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -140,7 +140,7 @@ test("an asset may be as large as its limit, and no larger", async () => {
 
 test.each([
   [{ "tsconfig.json": Buffer.from("\ufeff{}", "utf16le") }, /^tsconfig.json:1: This file is UTF-16. Save it as UTF-8/],
-  [{ [CONFIG]: 'import "./a.glsl";', "a.glsl": "" }, /A .glsl file cannot be imported as it is. End its path in \?raw/],
+  [{ [CONFIG]: 'import "./a.yaml";', "a.yaml": "" }, /A .yaml file cannot be imported as it is. End its path in \?raw/],
   [{ [CONFIG]: 'import "rules";', "node_modules/rules/package.json": '{ "main": "dist/a.js" }' }, /may need building/],
 ])("what cannot be bundled is told with its fix: %#", async (files, message) => {
   await expect(bundleProject(writeProject({ [CONFIG]: "export default 1;", ...files }))).rejects.toThrow(message);

@@ -1,8 +1,8 @@
 import { build } from "esbuild";
 import { packageFile } from "../../node/package.js";
-import type { ProjectCode } from "../../project/bundle.js";
+import { type ProjectCode, wasmSupplyOf } from "../../project/bundle.js";
 import { sliceConfig } from "../../project/source/slice.js";
-import { HOST } from "../../project/virtual-modules.js";
+import { HOST, WASM_HOST } from "../../project/virtual-modules.js";
 import { RENDERER_GLOBAL } from "../results/inspection.js";
 
 /** A browser cannot run TypeScript, so this names the built files, from src/ and dist/ alike. */
@@ -16,6 +16,8 @@ const IMPORTED = new RegExp(`^(?:var | +)([\\w$]+) = ${HOST}\\.modules\\["tickpr
  */
 export async function rendererScript(bundle: ProjectCode, isFull = false): Promise<string> {
   const code = isFull ? bundle.code : sliceConfig(bundle.code, "renderer");
+  const usesWasm = code.includes(WASM_HOST) || code.includes(`${HOST}.fetch`);
+  const wasmSetup = `${WASM_HOST} = pageWasmHost;${isFull ? "" : wasmSupplyOf(bundle)}`;
   // A bundle binds every export of the library. Most of its weight is in those that a project never mentions again.
   const words = new Set(code.replace(IMPORTED, "").match(/[\w$]+/g));
   const used = [...code.matchAll(IMPORTED)]
@@ -25,12 +27,14 @@ export async function rendererScript(bundle: ProjectCode, isFull = false): Promi
   // A recorded game may be one that the public `defineGame` refuses.
   const contents = `import { ${used.replace(/\bdefineGame\b/, "defineGame as _")} } from "./index.js";
 import { recordedGame as defineGame } from "./game/model.js";
+import { pageWasmHost } from "./project/page-wasm.js";
 import { standIn } from "./project/stand-in.js";
 const modules = { tickproof: { ${used} }, "tickproof/lab": { defineConfig: (config) => config } };
 globalThis.${RENDERER_GLOBAL} = async () => {
   const require = (name) => modules[name] ?? standIn(name);
-  const meta = (file) => ({ url: "file:///" + file, filename: "/" + file, dirname: "/" });
+  const meta = (file) => ({ url: "file:///" + file, filename: "/" + file, dirname: ("/" + file).replace(/\\/[^/]*$/, "") || "/" });
   const ${HOST} = { modules, require, meta, hooks: {} };
+  ${usesWasm ? wasmSetup : ""}
   const process = { env: {} };
   const global = globalThis;
   await (async () => {\n${code}\n})();

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, resolve } from "node:path";
-import type { AnyNode, CallExpression } from "acorn";
+import type { AnyNode, CallExpression, MemberExpression } from "acorn";
 import { createPathsMatcher, getTsconfig, parseTsconfig } from "get-tsconfig";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../../node/usage-error.js";
@@ -17,6 +17,9 @@ interface GlobOptions {
   readonly exhaustive?: boolean;
 }
 
+/** The project that a glob is in. `game` is for an existing game, and `onFile` is told of each file that matches. */
+type Globbing = Pick<Target, "root"> & Partial<Pick<Target, "game">> & { readonly onFile?: (path: string) => void };
+
 /**
  * The object that a call of `import.meta.glob` stands for, as source text. `addImport` adds a static import to the file,
  * and returns the name of its namespace.
@@ -24,14 +27,13 @@ interface GlobOptions {
 export function globImports(
   call: CallExpression,
   path: string,
-  target: Target,
+  target: Globbing,
   addImport: (specifier: string) => string,
 ): string {
   const refuse = (reason: string): never => {
     const name = nameOf(path, target.root);
-    throw new UsageError(
-      `${name}: import.meta.glob ${reason}, or in existing add stub: [${JSON.stringify(`./${name}`)}].`,
-    );
+    const stub = target.game ? `, or in existing add stub: [${JSON.stringify(`./${name}`)}]` : "";
+    throw new UsageError(`${name}: import.meta.glob ${reason}${stub}.`);
   };
   const [given, options = {}] = call.arguments.map((node) => literalOf(node, refuse)) as [unknown, GlobOptions?];
   const patterns = [given].flat().map(String);
@@ -55,24 +57,27 @@ export function globImports(
   const suffix = (typeof query === "string" ? query : `${new URLSearchParams(query)}`).replace(/^\??(?=.)/, "?");
   const exported = options.import ?? (options.as === undefined ? "*" : "default");
   const pick = exported === "*" ? "" : `[${JSON.stringify(exported)}]`;
-  const isEager = options.eager || call.callee.end - call.callee.start > "import.meta.glob".length;
+  const { property } = call.callee as MemberExpression;
+  const isEager = options.eager || (property.type === "Identifier" && property.name.startsWith("globEager"));
   const isRelative = options.base !== undefined || wanted.every((pattern) => pattern.startsWith("."));
   const entries = files.sort().map((file) => {
     const key = isRelative ? nameOf(file, base).replace(/^(?!\.\.\/)/, "./") : `/${nameOf(file, viteRoot)}`;
-    const lazy = `() => import(${JSON.stringify(file + suffix)}).then((module) => module${pick})`;
-    return `${JSON.stringify(key)}: ${isEager ? addImport(file + suffix) + pick : lazy}`;
+    const specifier = `./${nameOf(file, dirname(path))}${suffix}`;
+    target.onFile?.(file);
+    const lazy = `() => import(${JSON.stringify(specifier)}).then((module) => module${pick})`;
+    return `${JSON.stringify(key)}: ${isEager ? addImport(specifier) + pick : lazy}`;
   });
   return `Object.assign({ ${entries.join(", ")} })`;
 }
 
 /** A pattern that starts with an alias of the config's or of a tsconfig's, as a folder and a pattern within it. */
-function unalias(pattern: string, path: string, { root, game }: Target): [string, string] | undefined {
+function unalias(pattern: string, path: string, { root, game }: Globbing): [string, string] | undefined {
   const [alias = "", ...rest] = pattern.split("/");
   const configs = referencedFrom(dirname(path)).map((each) => ({ path: each, config: parseTsconfig(each) }));
   const mapped = [getTsconfig(path), ...configs].flatMap(
     (config) => (config && createPathsMatcher(config)?.(`${alias}/_`)) ?? [],
   );
-  const folder = game.alias?.[alias] ?? mapped.filter(isAbsolute).map(dirname)[0];
+  const folder = game?.alias?.[alias] ?? mapped.filter(isAbsolute).map(dirname)[0];
   return folder === undefined ? undefined : [resolve(root, folder), `./${rest.join("/")}`];
 }
 

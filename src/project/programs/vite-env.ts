@@ -3,6 +3,8 @@ import { parseEnv } from "node:util";
 import { readText } from "../source-files.js";
 import { foldersAbove, isFile, type Target } from "./target.js";
 
+type Env = Readonly<Record<string, string>>;
+
 const ROOT_MARKS = ["vite.config.ts", "vite.config.js", "vite.config.mts", "vite.config.mjs"];
 /** Of a .env file, a bundler gives a page only the variables with such a name. */
 const PUBLIC_NAME = /^(?:VITE|REACT_APP)_/;
@@ -15,22 +17,32 @@ export function viteRootOf(path: string, root: string): string {
 }
 
 /** Vite's mode for a program: the config's MODE, or else as its NODE_ENV says. */
-export function modeOf(env: Readonly<Record<string, string>>): string {
+export function modeOf(env: Env): string {
   return env.MODE ?? (env.NODE_ENV === "production" ? "production" : "development");
 }
 
 /** What `import.meta.env` holds beside the config's `env`, once a program's files have been read. */
-export async function viteEnvOf(
-  { root, texts, isPage }: Target,
-  env: Readonly<Record<string, string>>,
+export function viteEnvOf(target: Target, env: Env): Promise<Record<string, string | boolean>> {
+  const reads = target.isPage ? /\b(?:import\.meta|process)\.env\b/ : /\bimport\.meta\.env\b/;
+  const readers = [...target.texts].filter(([, text]) => reads.test(text));
+  return readViteEnv([...new Set(readers.map(([path]) => viteRootOf(path, target.root)))].sort(), target, env);
+}
+
+/** The .env files that Vite looks for in some folders. A later one overrides an earlier one. */
+export function envFilesOf(folders: readonly string[], env: Env): string[] {
+  const names = [".env", ".env.local", `.env.${modeOf(env)}`, `.env.${modeOf(env)}.local`];
+  return folders.flatMap((folder) => names.map((name) => join(folder, name)));
+}
+
+/** Vite's own variables, and the public ones of the .env files in some folders. */
+export async function readViteEnv(
+  folders: readonly string[],
+  { root, isPage }: Pick<Target, "root" | "isPage">,
+  env: Env,
 ): Promise<Record<string, string | boolean>> {
   const mode = modeOf(env);
-  const reads = isPage ? /\b(?:import\.meta|process)\.env\b/ : /\bimport\.meta\.env\b/;
-  const readers = [...texts].filter(([, text]) => reads.test(text));
-  const folders = [...new Set(readers.map(([path]) => viteRootOf(path, root)))].sort();
-  const names = [".env", ".env.local", `.env.${mode}`, `.env.${mode}.local`];
   const written: Record<string, string> = {};
-  for (const file of folders.flatMap((folder) => names.map((name) => join(folder, name))).filter(isFile))
+  for (const file of envFilesOf(folders, env).filter(isFile))
     Object.assign(written, parseEnv(await readText(file, root)));
 
   const expand = (value: string, within: readonly string[]): string =>

@@ -229,6 +229,8 @@ export class Outline {
     if (isFunction(node)) return;
     // A method of the project's own, whose result is not used, is called for what it changes.
     let call: AnyNode | undefined = node.type === "ExpressionStatement" ? node.expression : undefined;
+    if (call?.type === "AwaitExpression") call = call.argument;
+    if (call?.type === "ChainExpression") call = call.expression;
     while (call?.type === "CallExpression" && call.callee.type === "MemberExpression") {
       const method = keyOf(call.callee) ?? "";
       call = call.callee.object;

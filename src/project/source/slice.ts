@@ -212,7 +212,12 @@ class Slice {
       placeOf(promise.callee)?.name === "Promise" &&
       promise.arguments.length === 0
     )
-      return this.#use(first.type === "ArrowFunctionExpression" && first.expression ? first.body : first, scope, use);
+      return this.#use(
+        first.type === "ArrowFunctionExpression" && first.expression ? first.body : first,
+        scope,
+        // A callback of the promise's may use any part of the module.
+        Object.hasOwn(Promise.prototype, use.path[0] as string) ? WHOLE : use,
+      );
     if (DEFINERS.includes(this.#outline.libraryName(callee, scope) ?? "")) this.#narrowedCalls.add(node);
     else if (["__toESM", "__toCommonJS", "Object.freeze"].includes(name)) this.#use(callee, scope, WHOLE);
     else return false;

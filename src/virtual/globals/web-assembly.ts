@@ -1,26 +1,13 @@
-import { createHash } from "node:crypto";
+import { compileOnce } from "../../node/wasm-modules.js";
 import type { Machine } from "../core/machine.js";
 import { copyBytes } from "./streams.js";
-
-const MAX_CACHED = 32;
-
-/** By the hash of their bytes. A module has no state, so machines and matches can share it. */
-const modules = new Map<string, Promise<WebAssembly.Module>>();
-
-function compileOnce(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  const key = createHash("sha256").update(bytes).digest("hex");
-  if (modules.size >= MAX_CACHED && !modules.has(key)) modules.clear();
-  const module = modules.get(key) ?? WebAssembly.compile(bytes);
-  modules.set(key, module);
-  return module;
-}
 
 /** A `WebAssembly` that compiles while the clock is frozen. */
 export function createWebAssembly(machine: Machine): typeof WebAssembly {
   // A cached module takes the same events as a new one, so a match does not depend on those before it.
   const compile = async (source: BufferSource): Promise<WebAssembly.Module> => {
     const bytes = copyBytes(source);
-    return machine.realWork(() => compileOnce(bytes));
+    return machine.realWork(async () => compileOnce(bytes));
   };
   // A module's start function calls the program, so the instance is made in the machine's own event.
   const instantiate = async (source: BufferSource | WebAssembly.Module, imports?: WebAssembly.Imports) => {
