@@ -2,6 +2,7 @@
 
 import { getHeapStatistics } from "node:v8";
 import { parentPort } from "node:worker_threads";
+import { ownThreadId } from "../node/work-clock.js";
 import type { ProjectCode } from "../project/bundle.js";
 import type { ExistingConfig } from "../project/config/existing.js";
 import { compileBundle } from "../project/factory.js";
@@ -9,7 +10,7 @@ import { createGlobals } from "../project/globals/globals.js";
 import { playableGame } from "./diagnose/playable-game.js";
 import { investigate } from "./diagnose/shrink.js";
 import { type Inspected, type InspectWork, inspectWork } from "./inspect/work.js";
-import { guarded } from "./machine/guard.js";
+import { type GuardClock, guarded } from "./machine/guard.js";
 import { programOf } from "./machine/program.js";
 import type { MatchSpec } from "./results/match-spec.js";
 import type { Playable, ShrinkOptions, Sighting } from "./results/playable.js";
@@ -28,10 +29,25 @@ const TASKS: Record<TaskName, (project: OpenedProject, work: never) => Promise<u
   inspect: (project, work: InspectWork) => project.inspect(work),
 };
 
+const THREAD_ID = ownThreadId();
 const UNCAUGHT_EVENTS = ["uncaughtException", "unhandledRejection"];
 
 let status: Int32Array = new Int32Array(Object.keys(Status).length);
 let loaded: { readonly id: number; readonly guardMs: number | null; readonly project: OpenedProject } | undefined;
+
+let taskName: TaskName | undefined;
+
+const clock: GuardClock = {
+  nowMs: () => Atomics.load(status, Status.workedMs),
+  onProgress() {
+    status[Status.progressMs] = status[Status.workedMs] as number;
+  },
+};
+
+/** A match has a limit on its whole time, so a rule that returns is sign of life enough. Shrinking has no such limit. */
+function onReturn(): void {
+  if (taskName === "play") heartbeat(status[Status.tick] as number);
+}
 
 function heartbeat(tick: number): void {
   status[Status.beats] = ((status[Status.beats] as number) % 2 ** 30) + 1;
@@ -43,14 +59,14 @@ async function open(code: ProjectCode, guardMs: number | null): Promise<OpenedPr
     const { PlayableExisting } = await import("./existing/playable-existing.js");
     const globals = createGlobals({ seed: 0, nowMs: () => 0, onAmbient: () => {} });
     const config = (await compileBundle(code).instantiate(globals)) as unknown as ExistingConfig;
-    const playable = new PlayableExisting(code, config, { heartbeat, guardMs: guardMs ?? undefined });
+    const playable = new PlayableExisting(code, config, { heartbeat, clock, guardMs: guardMs ?? undefined });
     return {
       playable,
       inspect: async (work) => (await import("./inspect/existing-work.js")).inspectExisting(playable, config, work),
     };
   }
-  const plain = { ...(await programOf(code)), heartbeat };
-  const program = guardMs === null ? plain : guarded(plain, guardMs);
+  const plain = { ...(await programOf(code)), heartbeat, onReturn };
+  const program = guardMs === null ? plain : guarded(plain, guardMs, clock);
   return { playable: playableGame(program), inspect: (work) => inspectWork(program, work) };
 }
 
@@ -59,6 +75,8 @@ async function run(task: Task): Promise<unknown> {
   if (loaded?.id !== bundle.id || loaded.guardMs !== guardMs)
     loaded = { id: bundle.id, guardMs, project: await open(readShared(bundle), guardMs) };
   status = task.status;
+  taskName = task.name;
+  status[Status.threadId] = THREAD_ID;
   heartbeat(0);
   try {
     return await TASKS[task.name](loaded.project, task.work as never);

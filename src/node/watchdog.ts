@@ -1,4 +1,5 @@
 // Notices when work in another thread or process does not start, stops answering, or takes too long.
+import { type Meter, workedMs } from "./work-clock.js";
 
 /** How often the watchdog reads the heartbeat. Each limit is rounded up to a multiple of this. */
 const POLL_MS = 250;
@@ -22,34 +23,46 @@ export interface WatchdogLimits {
   readonly totalMs?: ((tick: number) => number) | undefined;
 }
 
+/** How the work's time is measured. */
+export interface WorkTimer {
+  readonly meter: Meter;
+  /** Told at each poll how long the work has taken since its first beat. */
+  readonly onWorked?: (totalMs: number) => void;
+}
+
 export type ExceededLimit = "start" | "silence" | "total";
 
 /**
  * Calls `onExceeded` once, when the work first exceeds a limit. Returns the function that stops watching. Time is
- * counted in polls and not by a clock, so that a computer that wakes from sleep raises no false alarm.
+ * counted in polls and not by a clock, so that a computer that wakes from sleep raises no false alarm. With a `timer`,
+ * work that has started and is not blocked is charged only its CPU time, so that a busy computer raises none either.
  */
 export function startWatchdog(
   readHeartbeat: () => Heartbeat,
   { startMs, silenceMs, firstSilenceMs = silenceMs, totalMs }: WatchdogLimits,
   onExceeded: (limit: ExceededLimit) => void,
+  timer?: WorkTimer,
 ): () => void {
   let lastBeats = 0;
   let silentMs = 0;
   let runningMs = 0;
   const poll = (): ExceededLimit | undefined => {
     const { beats, tick } = readHeartbeat();
-    silentMs = beats === lastBeats ? silentMs + POLL_MS : 0;
+    const usage = timer?.meter(POLL_MS);
+    const spentMs = beats === 0 ? POLL_MS : workedMs(usage, POLL_MS);
+    silentMs = beats === lastBeats ? silentMs + spentMs : 0;
     lastBeats = beats;
     if (beats === 0) return silentMs >= startMs ? "start" : undefined;
-    runningMs += POLL_MS;
+    runningMs += spentMs;
+    timer?.onWorked?.(runningMs);
     if (silentMs >= (tick === 0 ? firstSilenceMs : silenceMs)) return "silence";
     return totalMs !== undefined && runningMs >= totalMs(tick) ? "total" : undefined;
   };
-  const timer = setInterval(() => {
+  const polling = setInterval(() => {
     const limit = poll();
     if (limit === undefined) return;
-    clearInterval(timer);
+    clearInterval(polling);
     onExceeded(limit);
   }, POLL_MS);
-  return () => clearInterval(timer);
+  return () => clearInterval(polling);
 }

@@ -5,6 +5,7 @@ import { modelOf } from "../game/model.js";
 import { packageFile } from "../node/package.js";
 import { UsageError } from "../node/usage-error.js";
 import { startWatchdog } from "../node/watchdog.js";
+import { threadMeter } from "../node/work-clock.js";
 import { bundleProject, hashOfCode, type ProjectCode } from "./bundle.js";
 import { checkConfig } from "./config/check-config.js";
 import type { LoadedConfig } from "./config/config.js";
@@ -22,7 +23,7 @@ export interface Project {
   readonly config: LoadedConfig;
 }
 
-/** How long a project's modules may take to run. */
+/** How long a project's modules may take to run, without their waits for a CPU. */
 export const LOAD_LIMIT_MS = 10_000;
 
 /** How long the thread that tries the modules may take to start, on a computer that is busy. */
@@ -103,6 +104,7 @@ function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
   const worker = takeKeptThread() ?? new Worker(TRIAL_LOAD, { execArgv: [], stdout: true, stderr: true });
   let isReusable = false;
   let hasStarted = false;
+  let threadId = 0;
   let stopWatching: () => void;
   return new Promise<void>((resolve, reject) => {
     const fail = (reason: string): void => reject(new UsageError(`${basename(bundle.configFile)} ${reason}`));
@@ -113,16 +115,24 @@ function proveLoadingEnds(bundle: ProjectCode, limitMs: number): Promise<void> {
       () => ({ beats: hasStarted ? 1 : 0, tick: 0 }),
       { startMs: START_LIMIT_MS, silenceMs: limitMs },
       (limit) => fail(limit === "start" ? neverStarted : tooSlow),
+      { meter: threadMeter(() => threadId) },
     );
     worker.on("message", (news: TrialNews) => {
       isReusable = news === "ended-idle";
-      if (news === "started") hasStarted = true;
+      if (typeof news === "object") [hasStarted, threadId] = [true, news?.startedIn ?? threadId];
       else if (news === "stalled") fail(`did not finish loading: an await ${where} never settles.`);
       else if (isReusable || news === "ended-busy") resolve();
     });
     worker.postMessage(bundle);
-    worker.on("error", (error) => reject(hasStarted ? describeThrow(bundle, error) : error));
-    worker.on("exit", () => fail(`ended the process while loading. Remove the process.exit() ${where}.`));
+    // An error can overtake the news that the trial has started. By the exit, all news has arrived.
+    let crash: { readonly error: unknown } | undefined;
+    worker.on("error", (error) => {
+      crash = { error };
+    });
+    worker.on("exit", () => {
+      if (crash === undefined) fail(`ended the process while loading. Remove the process.exit() ${where}.`);
+      else reject(hasStarted ? describeThrow(bundle, crash.error) : crash.error);
+    });
   }).finally(() => {
     stopWatching();
     if (isReusable && keptThread === undefined) keepThread(worker);

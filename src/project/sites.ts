@@ -2,7 +2,7 @@ import { unescape as decodePath } from "node:querystring";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { UsageError } from "../node/usage-error.js";
 import { type ProjectCode, scriptName } from "./bundle.js";
-import { HOST, META, NAMESPACE } from "./virtual-modules.js";
+import { GLOB_MARK, GLOB_PREFIX, HOST, META, NAMESPACE } from "./virtual-modules.js";
 
 type MappedCode = Pick<ProjectCode, "hash" | "map">;
 
@@ -14,7 +14,9 @@ export interface Site {
   readonly source: string;
 }
 
-const META_PREFIX = new RegExp(`^(?:"use strict";)?const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);`);
+const META_PREFIX = new RegExp(
+  `^(?:"use strict";)?const ${META} = ${HOST}\\.meta\\("(?:[^"\\\\]|\\\\.)*"\\);(?:${META}\\.\\w+ = [\\w()]+;)*`,
+);
 
 /** The folder after the last `node_modules` of a path. No package's name starts with a dot, as `.pnpm` and `.vite` do. */
 const IN_PACKAGE = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/@.][^/]*)\/(?!(?:.*\/)?node_modules\/)/;
@@ -81,7 +83,7 @@ export function errorAt({ site, source }: Site, message: string): UsageError {
 
 /** A source line as its author wrote it, trimmed. */
 export function authoredLine(line: string): string {
-  return line.replace(META_PREFIX, "").trim();
+  return line.replace(META_PREFIX, "").replace(GLOB_MARK, "").replaceAll(GLOB_PREFIX, "import.meta.").trim();
 }
 
 function shorten(source: string): string {

@@ -72,3 +72,19 @@ test("a long loop that ends is no fault", async () => {
   const parts = inSomeMatches("for (let n = 0; n < 1e7; n++) world.ball.x = n % 7;");
   expect(await run(writeProject(gameFiles(parts)), 1)).toMatchObject({ findings: [], events: { hit: MATCHES } });
 });
+
+test("a rule that would return too late is slow, and one that blocks is hung", async () => {
+  const limits = { suspectMs: 250, guardMs: 250, giveUpMs: 750 };
+  const findingsOf = async (statement: string) => {
+    const project = writeProject(gameFiles({ step: `if (ctx.tick === 40) { ${statement} }` }));
+    const report = await check({ project, network: "wifi", matches: 1, seconds: 2, shrinkSec: 0, workers: 1 });
+    return [report.verdict, ...report.findings.map(({ kind, site }) => [kind, site])];
+  };
+  const wait = (ms: number) => `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${ms});`;
+  setThreadLimits({ ...limits, patientMs: 1000 });
+  const statements = [`for (let n = 0; n < 1e6; n++) ${wait(1)}`, wait(Number.POSITIVE_INFINITY)];
+  expect(await Promise.all(statements.map(findingsOf))).toEqual([
+    ["fail", ["slow", null]],
+    ["fail", ["hung", null]],
+  ]);
+});

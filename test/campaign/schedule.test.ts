@@ -113,7 +113,7 @@ test("a thread goes on to the next pool, and plays its project, only if spares a
 
 test("a match whose ticks keep coming, but too slowly, is ended, and its thread plays on", async () => {
   const play = await poolOf("", { matchMs: 1000, msPerTick: 0 });
-  expect((await play(86_400)).faults).toMatchObject([{ kind: "hung", message: expect.stringContaining("crawled") }]);
+  expect((await play(86_400)).faults).toMatchObject([{ kind: "slow", severity: "error" }]);
   expect((await play(0.1)).faults).toEqual([]);
 });
 

@@ -33,6 +33,7 @@ export function rowOf(
 
 function failureOf({ faults, ticks, measurement }: MatchResult, scan: boolean): string | null {
   if (faults.some(({ kind }) => kind === "threw" || kind === "hung")) return "crashed";
+  if (faults.some(({ kind }) => kind === "slow")) return "too slow";
   if (ticks === 0) return "never started";
   // A scan's matches are cut short, so they are not held to what a whole one must reach.
   return scan ? null : (measurement?.unqualified ?? null);

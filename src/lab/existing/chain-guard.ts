@@ -2,6 +2,7 @@ import type { AnyNode, Node } from "acorn";
 import type { Hooks } from "../../project/factory.js";
 import type { Site, Sites } from "../../project/sites.js";
 import { EndlessLoop } from "../faults/endless-loop.js";
+import type { GuardClock } from "../machine/guard.js";
 import { rewriteCode, siteOfNode, type Visitor } from "../machine/rewrite.js";
 
 /** A chain is ended after this many steps at one place, before its promises fill the heap. */
@@ -10,14 +11,12 @@ const STEPS_PER_CHECK = 16;
 /** The functions whose callback runs before the next event. */
 const DEFERRING = new Set(["then", "catch", "finally", "nextTick", "queueMicrotask"]);
 
-/** Taken as this module loads, because a match puts a slow check around the global one. */
-const realNowMs = performance.now.bind(performance);
-
 /** Stops a chain of promises, microtasks or `nextTick` callbacks that never lets the next event run, and names its line. */
 export class ChainGuard {
   /** What guarded code must be run with. */
   readonly hooks: Hooks = { chain: (place: number) => this.#step(place) };
   readonly #limitMs: number;
+  readonly #clock: GuardClock;
   readonly #onEndless: (chain: EndlessLoop) => void;
   readonly #places: (() => Site | null)[] = [];
   /** For each place, its steps in this event. */
@@ -26,7 +25,8 @@ export class ChainGuard {
   /** Code that catches the error is stopped again at its next step. */
   #stopped: EndlessLoop | undefined;
 
-  constructor(limitMs: number, onEndless: (chain: EndlessLoop) => void) {
+  constructor(limitMs: number, clock: GuardClock, onEndless: (chain: EndlessLoop) => void) {
+    this.#clock = clock;
     this.#limitMs = limitMs;
     this.#onEndless = onEndless;
   }
@@ -53,8 +53,8 @@ export class ChainGuard {
     const steps = (this.#steps.get(place) ?? 0) + 1;
     this.#steps.set(place, steps);
     if (steps % STEPS_PER_CHECK !== 0) return;
-    this.#sinceMs ??= realNowMs();
-    if (steps < MAX_STEPS && realNowMs() - this.#sinceMs < this.#limitMs) return;
+    this.#sinceMs ??= this.#clock.nowMs();
+    if (steps < MAX_STEPS && this.#clock.nowMs() - this.#sinceMs < this.#limitMs) return;
     this.#stopped = new EndlessLoop(this.#places[place]?.() ?? null);
     this.#stopped.message = "this chain of promises or callbacks does not end, so no timer or socket gets a turn.";
     this.#onEndless(this.#stopped);

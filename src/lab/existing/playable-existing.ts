@@ -1,9 +1,10 @@
+import { ownWorkClock } from "../../node/work-clock.js";
 import type { ProjectCode } from "../../project/bundle.js";
 import { EXISTING_TICK_RATE, type ExistingConfig } from "../../project/config/existing.js";
 import type { ProgramCode, Programs } from "../../project/program-code.js";
 import { Sites } from "../../project/sites.js";
 import { type EndlessLoop, EXISTING_LOOP_FACTOR } from "../faults/endless-loop.js";
-import { LoopGuard } from "../machine/guard.js";
+import { type GuardClock, LoopGuard } from "../machine/guard.js";
 import { troublesOf } from "../plan/conditions.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -19,6 +20,7 @@ import { Places } from "./step/instrument.js";
 export interface ExistingOptions {
   /** Told of each event, with the match's time in milliseconds. */
   readonly heartbeat?: (tick: number) => void;
+  readonly clock?: GuardClock;
   /** Puts a guard in every loop and chain of promises, which stops one that runs too long for this limit. */
   readonly guardMs?: number | undefined;
 }
@@ -33,11 +35,17 @@ export class PlayableExisting implements Playable {
   readonly #proven = new Set<string>();
   #playing: ExistingMatch | undefined;
 
-  constructor(code: ProjectCode, config: ExistingConfig, { heartbeat, guardMs }: ExistingOptions = {}) {
+  constructor(
+    code: ProjectCode,
+    config: ExistingConfig,
+    { heartbeat, guardMs, clock = { nowMs: ownWorkClock() } }: ExistingOptions = {},
+  ) {
     const programs = code.programs as Programs;
     const stop = (loop: EndlessLoop): void => this.#playing?.stopLoop(loop);
     const guards =
-      guardMs === undefined ? [] : [new ChainGuard(guardMs, stop), new LoopGuard(guardMs, EXISTING_LOOP_FACTOR, stop)];
+      guardMs === undefined
+        ? []
+        : [new ChainGuard(guardMs, clock, stop), new LoopGuard(guardMs, clock, EXISTING_LOOP_FACTOR, stop)];
     const places = new Places();
     const prepare = (program: ProgramCode): ProgramCode => {
       const sites = new Sites(program);

@@ -1,6 +1,6 @@
 import type { Site } from "../../project/sites.js";
 
-/** A loop whose turns are slow is ended this long after the last confirmed tick. */
+/** A loop whose turns are slow is ended after this much work with no sign of life. */
 export const GUARD_LIMIT_MS = 3000;
 
 /** The loops of an existing game get this many times the time and the turns, because one callback may build a whole map. */

@@ -19,7 +19,7 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   invariant: "Fix the rule that broke it, or the invariant if that asks too much.",
   threw: "Fix the line that threw, since in production a rule that throws ends its room.",
   hung: "Give the loop a bound that holds for every state.",
-  slow: "Profile the rules, or run the check with fewer --workers.",
+  slow: "Profile the rules and the bots at that tick, and make them do less work in one tick.",
   unexplained: "Make move depend on nothing but its arguments.",
   desync: "Make every rule depend on nothing but its arguments, and write only what it may.",
   "input-reordered": "Number the inputs, and have the server step only one that is above the last that it stepped.",

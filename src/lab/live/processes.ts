@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { packageFile } from "../../node/package.js";
 import { UsageError } from "../../node/usage-error.js";
 import { startWatchdog } from "../../node/watchdog.js";
+import { childMeter } from "../../node/work-clock.js";
 import type { ProjectCode } from "../../project/bundle.js";
 import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 import type { LiveMode } from "../results/check-report.js";
@@ -133,6 +134,7 @@ function outcomeOf<Result>(child: ChildProcess, job: Job): Promise<Result | Lost
       () => ({ beats, tick }),
       { startMs: START_MS, silenceMs: GIVE_UP_MS },
       (limit) => resolve(LostJob.silent(limit === "start" ? START_MS : GIVE_UP_MS, tick)),
+      { meter: childMeter(child.pid) },
     );
     child.on("message", (answer: ChildMessage) => {
       beats++;

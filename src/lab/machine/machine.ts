@@ -104,6 +104,7 @@ export class Machine implements CallObserver, MachineId {
   }
 
   exit(call: Call): void {
+    this.#program.onReturn?.();
     this.#program.tracer?.exit(call);
     this.#call = null;
     if (this.#program.sorts) watchSorts();

@@ -19,6 +19,8 @@ export interface Program {
   readonly sorts: boolean;
   /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
   readonly heartbeat?: (tick: number) => void;
+  /** Told each time that a rule returns, which shows that a tick that takes long is not stuck. */
+  readonly onReturn?: () => void;
   /** Set for a run whose purpose is to find the line of a known fault. */
   readonly tracer?: Tracer;
 }

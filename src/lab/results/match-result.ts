@@ -82,8 +82,8 @@ export function checkRecord(json: unknown): MatchRecord | undefined {
   return { seed: json.seed, result: result as unknown as MatchResult };
 }
 
-/** The result of a match whose thread or process hung or died after this tick. Nothing else of the match is known. */
-export function lostMatch(kind: "hung" | "threw", message: string, tick: number): MatchResult {
+/** The result of a match whose thread or process hung, was too slow or died after this tick. Nothing else of the match is known. */
+export function lostMatch(kind: "hung" | "slow" | "threw", message: string, tick: number): MatchResult {
   const fault: Fault = {
     kind,
     code: "worker-lost",

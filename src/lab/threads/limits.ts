@@ -1,5 +1,6 @@
 import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 
+/** Except in `startMs`, time is the thread's CPU time plus the time for which it is blocked. */
 export interface ThreadLimits {
   /** A thread is replaced after this many tasks, or after a task that leaves `heapMb` on its heap. */
   readonly tasks: number;
@@ -12,6 +13,8 @@ export interface ThreadLimits {
   readonly guardMs: number;
   /** How long a task with guards may confirm no tick. This ends what guards cannot, such as a regular expression. */
   readonly giveUpMs: number;
+  /** How long a task may confirm no tick when the guards have shown that its loops are nearing their ends. */
+  readonly patientMs: number;
   /** Stops a match that still ticks, but too slowly to finish: it may take `matchMs`, plus `msPerTick` for each tick. */
   readonly matchMs: number;
   readonly msPerTick: number;
@@ -30,6 +33,7 @@ const DEFAULTS: ThreadLimits = {
   suspectMs: 2000,
   guardMs: GUARD_LIMIT_MS,
   giveUpMs: GUARD_LIMIT_MS + 5000,
+  patientMs: 30_000,
   matchMs: 30_000,
   msPerTick: 250,
   slowdown: 15,

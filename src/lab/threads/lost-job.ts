@@ -1,11 +1,11 @@
 /** Takes the place of a result when a thread or a process stopped answering, was too slow, or died. */
 export class LostJob {
   constructor(
-    readonly kind: "hung" | "threw",
+    readonly kind: "hung" | "slow" | "threw",
     readonly message: string,
     /** The last tick that the job confirmed. */
     readonly tick: number,
-    /** Whether the job was still confirming ticks, in which case guards in its loops would find nothing. */
+    /** Whether the job was still confirming ticks, in which case another way to run it would find nothing more. */
     readonly wasTicking = false,
   ) {}
 

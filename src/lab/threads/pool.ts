@@ -16,8 +16,10 @@ export class MatchPool {
   readonly #threads: readonly WatchedThread[];
   readonly #idle: WatchedThread[];
   readonly #waiting: ((thread: WatchedThread) => void)[] = [];
-  /** Whether tasks run with guards in their loops. After one has hung, the others need not each wait for the watchdog. */
+  /** Whether tasks start with guards in their loops. After one has hung, the others need not each wait for the watchdog. */
   #guard = false;
+  /** The lines of the loops that a guard stopped in a match that had stalled without guards. */
+  readonly #endless = new Set<string | undefined>();
 
   constructor(bundle: ProjectCode, workers: number) {
     this.slots = workers + 1;
@@ -44,19 +46,38 @@ export class MatchPool {
     await Promise.all(this.#threads.map((thread) => thread.close()));
   }
 
-  /** Runs a task on the next free thread. A task that is lost without guards is run once more with them. */
+  /** Runs a task on the next free thread. */
   async run<Result>(name: TaskName, work: unknown): Promise<Result | LostJob> {
     const thread = this.#idle.pop() ?? (await new Promise<WatchedThread>((resolve) => this.#waiting.push(resolve)));
     try {
-      const guard = this.#guard;
-      const result = await thread.run<Result>(name, work, guard);
-      if (guard || !(result instanceof LostJob) || result.wasTicking) return result;
-      this.#guard = true;
-      return await thread.run<Result>(name, work, true);
+      return await this.#attempt<Result>(thread, name, work);
     } finally {
       const next = this.#waiting.shift();
       if (next === undefined) this.#idle.push(thread);
       else next(thread);
     }
+  }
+
+  /** A task that stalls is run again with guards. If they show only a long loop that will end, it gets the time for that. */
+  async #attempt<Result>(thread: WatchedThread, name: TaskName, work: unknown): Promise<Result | LostJob> {
+    const hasStalled = (result: unknown): result is LostJob => result instanceof LostJob && !result.wasTicking;
+    const stoppedLoops = (result: unknown): (string | undefined)[] =>
+      name !== "play" || result instanceof LostJob
+        ? []
+        : (result as MatchResult).faults.filter(({ kind }) => kind === "hung").map(({ site }) => site?.site);
+
+    let result = this.#guard ? await thread.run<Result>(name, work, "guarded") : undefined;
+    // Guards slow a match down, so they alone do not show that a loop is endless, or that a match is too slow.
+    const isUnproven =
+      (result instanceof LostJob && result.wasTicking) ||
+      (result !== undefined && stoppedLoops(result).some((site) => !this.#endless.has(site)));
+    if (result === undefined || isUnproven) {
+      const plain = await thread.run<Result>(name, work, "plain");
+      if (!hasStalled(plain)) return plain;
+      this.#guard = true;
+      result ??= await thread.run<Result>(name, work, "guarded");
+      for (const site of stoppedLoops(result)) this.#endless.add(site);
+    }
+    return result instanceof LostJob && result.kind === "slow" ? thread.run<Result>(name, work, "patient") : result;
   }
 }

@@ -5,8 +5,21 @@ import { deserialize, serialize } from "node:v8";
 import { UsageError } from "../../node/usage-error.js";
 import type { ProjectCode } from "../../project/bundle.js";
 
-/** The indexes into a task's `status`: a count of heartbeats, the last confirmed tick, and the heap after the task. */
-export const Status = { beats: 0, tick: 1, heapMb: 2 } as const;
+/** The indexes into a task's `status`. */
+export const Status = {
+  /** A count of heartbeats. */
+  beats: 0,
+  /** The last confirmed tick. */
+  tick: 1,
+  /** The heap after the task. */
+  heapMb: 2,
+  /** The thread's `ownThreadId`. */
+  threadId: 3,
+  /** How long the task has worked. The watchdog writes it, and the guards tell the time by it. */
+  workedMs: 4,
+  /** What `workedMs` was when a guarded loop last came closer to its bound. */
+  progressMs: 5,
+} as const;
 
 /** A bundle in shared memory, so that every task can carry it without a copy. `id` is unique in this process. */
 export interface SharedBundle {
