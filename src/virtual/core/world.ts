@@ -1,7 +1,9 @@
 // Runs many simulated machines in one thread, on one virtual clock. Unlike a bare `VirtualClock`, it lets promises and
 // `process.nextTick` settle after each event, so that ordinary asynchronous programs can run on it.
+
 import { setImmediate } from "node:timers";
 import { VirtualClock } from "../../kit/virtual-clock.js";
+import { listenAlone } from "../../node/listen-alone.js";
 import type { Blocked } from "./blocked.js";
 import type { Machine } from "./machine.js";
 
@@ -115,15 +117,4 @@ export class World {
     this.#clock.runUntil(untilMs);
     return this.#hasFired;
   }
-}
-
-/** Makes `listener` the process's only one for an event. Returns the function that puts the others back. */
-function listenAlone(event: string, listener: (thrown: unknown) => void): () => void {
-  const emitter: NodeJS.EventEmitter = process;
-  const others = emitter.rawListeners(event) as (() => void)[];
-  emitter.removeAllListeners(event).on(event, listener);
-  return () => {
-    emitter.off(event, listener);
-    for (const other of others) emitter.on(event, other);
-  };
 }
