@@ -7,6 +7,8 @@ import type { LoadedConfig } from "./config/config.js";
 import { inlineSourceMap } from "./debug-map.js";
 import { machineBuiltin } from "./globals/builtins.js";
 import type { MachineGlobals } from "./globals/globals.js";
+import { watchLocaleMethods } from "./globals/machine-locale.js";
+import { HIDDEN_GLOBALS, REQUIRE_TEST, RUNTIME_GLOBALS } from "./globals/machine-runtime.js";
 import { HOST, HOST_MODULES } from "./virtual-modules.js";
 
 /** A compiled bundle. */
@@ -28,19 +30,23 @@ interface BundleHost {
 }
 
 type Compiled = (
+  outer: object,
   scope: object,
 ) => (host: BundleHost, require: BundleHost["require"], ...globals: unknown[]) => () => Promise<void>;
 
-const SHADOWED = ["Math", "Date", "performance", "process", "crypto", "globalThis", "global", "self", "console"];
+const SHADOWED = ["Math", "Date", "Intl", "performance", "crypto", "globalThis", "console"];
 const GLOBAL_WRITE = /(?<![\w$.])(?:globalThis|global|self)\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 /** Compiles a bundle once, so that all its instances share their machine code and nothing else. */
 export function compileBundle(bundle: ProjectCode, hooks: Hooks = {}): Factory {
-  const { names, dynamic } = planScope(bundle.code);
+  // The two names are of one length, so that the source map still fits.
+  const code = bundle.code.replace(/(?<=\btypeof )__require\b/g, REQUIRE_TEST);
+  const { names, dynamic } = planScope(code);
+  const usesLocale = /locale/i.test(code);
   // The code has a function of its own, so that it may declare a name that is also a parameter.
-  const head = `(function (scope) { ${dynamic ? "with (scope)" : ""} return function (${[HOST, "require", ...names]})`;
+  const head = `(function (outer, scope) { ${dynamic ? "with (outer) with (scope)" : ""} return function (${[HOST, "require", ...names]})`;
   // The head shares the first line, which is never the project's, so that the source map fits the script.
-  const source = `${head} { return async function () { "use strict";${bundle.code}\n}; }; })${inlineSourceMap(bundle)}`;
+  const source = `${head} { return async function () { "use strict";${code}\n}; }; })${inlineSourceMap(bundle)}`;
   const compiled: Compiled = new Script(source, { filename: scriptName(bundle) }).runInThisContext();
   const nodeRequire = createRequire(bundle.configFile);
 
@@ -59,10 +65,16 @@ export function compileBundle(bundle: ProjectCode, hooks: Hooks = {}): Factory {
       };
       const scope = globals.globalThis;
       const values = names.map((name) => {
-        if (name === "self" || name === "global") return scope;
+        if (name === "self") return scope;
         return SHADOWED.includes(name) ? globals[name as keyof MachineGlobals] : scope[name];
       });
-      await compiled(scope)(host, require, ...values)();
+      const { surroundings } = globals;
+      if (surroundings === undefined) {
+        await compiled({ self: scope, [REQUIRE_TEST]: require }, scope)(host, require, ...values)();
+      } else {
+        if (usesLocale) watchLocaleMethods(scriptName({ hash: "" }).replace(/\.js$/, ""));
+        await surroundings.whileLoading(compiled(HIDDEN_GLOBALS, scope)(host, require, ...values));
+      }
       return host.config as LoadedConfig;
     },
   };
@@ -71,14 +83,20 @@ export function compileBundle(bundle: ProjectCode, hooks: Hooks = {}): Factory {
 /**
  * Chooses the globals to bind as parameters. Code that can reach the global object may add to it and then use the
  * bare name, which takes a `with`. That makes each unbound name slow, so the standard ones are bound inside it.
+ * Those that tell a browser from Node are left to the `with`, so that the machine sees each use.
  */
 function planScope(code: string): { names: string[]; dynamic: boolean } {
   const words = new Set(code.match(/[A-Za-z_$][\w$]*/g));
   const written = new Set(Array.from(code.matchAll(GLOBAL_WRITE), (match) => match[1]));
-  const dynamic = words.has("globalThis") || words.has("global") || written.size > 0;
-  const candidates = new Set(dynamic ? [...SHADOWED, ...Object.getOwnPropertyNames(globalThis)] : SHADOWED);
+  // Nearly every bot has a variable called `self`.
+  const asks = (name: string): boolean =>
+    RUNTIME_GLOBALS.has(name) && words.has(name) && (name !== "self" || /\btypeof self\b(?!\.)/.test(code));
+  const dynamic = words.has("globalThis") || written.size > 0 || [...RUNTIME_GLOBALS].some(asks);
+  const candidates = new Set([...SHADOWED, "self", ...(dynamic ? Object.getOwnPropertyNames(globalThis) : [])]);
   // Strict code cannot bind `eval`.
-  const names = [...candidates].filter((name) => words.has(name) && !written.has(name) && name !== "eval");
+  const names = [...candidates].filter(
+    (name) => words.has(name) && !written.has(name) && !asks(name) && name !== "eval",
+  );
   return { names, dynamic };
 }
 

@@ -1,4 +1,5 @@
 import nodeCrypto from "node:crypto";
+import nodeOs from "node:os";
 import nodePerfHooks from "node:perf_hooks";
 import type { MachineGlobals } from "./globals.js";
 
@@ -12,6 +13,8 @@ export function machineBuiltin(name: string, globals: MachineGlobals): object | 
         getRandomValues: globals.crypto.getRandomValues,
         randomUUID: globals.crypto.randomUUID,
       });
+    case "os":
+      return overlay(nodeOs, { platform: () => globals.process.platform, arch: () => globals.process.arch });
     case "perf_hooks":
       return overlay(nodePerfHooks, { performance: globals.performance });
     case "process":

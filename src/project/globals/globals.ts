@@ -3,7 +3,11 @@ import { createRandom } from "../../math/random.js";
 import { createDate, createPerformance, createProcess } from "./machine-clock.js";
 import { createConsole } from "./machine-console.js";
 import { createCrypto, type MachineCrypto, type NodeRandom } from "./machine-crypto.js";
+import { createIntl } from "./machine-locale.js";
 import { createMath } from "./machine-math.js";
+import { createScope, withSystem } from "./machine-runtime.js";
+import { withTimeZone } from "./machine-zone.js";
+import { Surroundings } from "./surroundings.js";
 
 /** What a call depends on besides its arguments: chance, the time, or how the engine rounds. */
 export type AmbientKind = "random" | "clock" | "math";
@@ -19,12 +23,15 @@ export interface MachineOptions {
   readonly onAmbient: OnAmbient;
   /** Where its chance comes from. Default: the seed. */
   readonly random?: () => number;
+  /** Its locale, time zone and runtime. Default: those that all simulated machines have. */
+  readonly surroundings?: Surroundings;
 }
 
 /** One simulated machine's own globals. */
 export interface MachineGlobals {
   readonly Math: Math;
   readonly Date: DateConstructor;
+  readonly Intl: typeof Intl;
   readonly performance: Performance;
   readonly process: NodeJS.Process;
   readonly crypto: MachineCrypto;
@@ -33,6 +40,8 @@ export interface MachineGlobals {
   readonly console: Console;
   /** Keeps what is written to it, and reads everything else from the real global object. */
   readonly globalThis: Record<string, unknown>;
+  /** Absent where the globals are Node's own. */
+  readonly surroundings?: Surroundings;
 }
 
 /** 2025-01-01, UTC. */
@@ -43,24 +52,33 @@ const MAX_OFFSET_MS = 600_000;
 let realGlobalView: object | undefined;
 
 /** Makes the globals of one machine. */
-export function createGlobals({ seed, nowMs, onAmbient, random = createRandom(seed) }: MachineOptions): MachineGlobals {
+export function createGlobals(options: MachineOptions): MachineGlobals {
+  const { seed, nowMs, onAmbient, random = createRandom(seed), surroundings = new Surroundings() } = options;
   const wallOffsetMs = EPOCH_MS + Math.floor(random() * MAX_OFFSET_MS);
   const uptimeOffsetMs = random() * MAX_OFFSET_MS;
   const { crypto, nodeRandom } = createCrypto(random, onAmbient);
+  const wallMs = (): number => Math.floor(wallOffsetMs + nowMs());
+  const process = withSystem(
+    createProcess(() => uptimeOffsetMs + nowMs(), onAmbient),
+    surroundings,
+  );
   const own = {
     Math: createMath(random, onAmbient),
-    Date: createDate(() => Math.floor(wallOffsetMs + nowMs()), onAmbient),
+    Date: withTimeZone(createDate(wallMs, onAmbient), surroundings),
+    Intl: createIntl(surroundings, (name) => {
+      onAmbient("clock", name);
+      return wallMs();
+    }),
     performance: createPerformance(() => uptimeOffsetMs + nowMs(), wallOffsetMs - uptimeOffsetMs, onAmbient),
-    process: createProcess(() => uptimeOffsetMs + nowMs(), onAmbient),
     crypto,
     console: createConsole(),
   };
   realGlobalView ??= viewRealGlobal();
-  const scope: Record<string, unknown> = Object.create(realGlobalView);
+  const scope = createScope(realGlobalView, process, surroundings);
   // An assignment would fail where the real global is read-only, as `crypto` is in Deno.
-  const shadowing = { ...own, globalThis: scope, global: scope, self: scope };
+  const shadowing = { ...own, globalThis: scope };
   Object.defineProperties(scope, Object.getOwnPropertyDescriptors(shadowing));
-  return { ...own, nodeRandom, globalThis: scope };
+  return { ...own, process, nodeRandom, surroundings, globalThis: scope };
 }
 
 /** Node's accessors on the global object refuse another receiver, or would let a machine's write through to it. */
@@ -83,5 +101,5 @@ export function realGlobals(): MachineGlobals {
   const nodeRandom = { randomBytes, randomFillSync, randomInt, randomUUID };
   // The lab's stand-ins have one signature where Node's functions have overloads.
   const chance = { crypto, nodeRandom } as Pick<MachineGlobals, "crypto" | "nodeRandom">;
-  return { Math, Date, performance, process, console, globalThis, ...chance };
+  return { Math, Date, Intl, performance, process, console, globalThis, ...chance };
 }
