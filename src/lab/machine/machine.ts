@@ -2,6 +2,7 @@ import { type Model, modelOf } from "../../game/model.js";
 import { createRandom } from "../../math/random.js";
 import type { LoadedConfig } from "../../project/config/config.js";
 import { type AmbientKind, createGlobals } from "../../project/globals/globals.js";
+import { Surroundings } from "../../project/globals/surroundings.js";
 import type { Call, CallObserver, RuleFault, RuleName } from "../../simulate/call.js";
 import { changedField } from "../../simulate/changed-field.js";
 import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
@@ -41,6 +42,7 @@ export class Machine implements CallObserver, MachineId {
   readonly role: MachineRole;
   config!: LoadedConfig;
   model!: Model;
+  readonly surroundings = new Surroundings();
   /** The rules that have used chance or the time here. */
   readonly ambientRules = new Set<RuleName>();
   /** On the authority: the last tick that used the engine's maths, and the last call of `idle` that made an ambient call. */
@@ -70,6 +72,7 @@ export class Machine implements CallObserver, MachineId {
     const random = createRandom(setup.seed);
     const globals = createGlobals({
       seed: setup.seed,
+      surroundings: machine.surroundings,
       random: () => machine.#random(random),
       nowMs: () => machine.#nowMs(),
       onAmbient: (kind, name) => machine.#ambient(kind, name),
@@ -97,6 +100,7 @@ export class Machine implements CallObserver, MachineId {
 
   enter(call: Call): void {
     this.#call = this.lastCall = call;
+    this.surroundings.enter();
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
     this.watcher?.enter(call);
@@ -107,6 +111,7 @@ export class Machine implements CallObserver, MachineId {
     this.#program.onReturn?.();
     this.#program.tracer?.exit(call);
     this.#call = null;
+    this.surroundings.exit();
     if (this.#program.sorts) watchSorts();
     this.watcher?.exit(call);
     if (!this.#watchesCalls) return;

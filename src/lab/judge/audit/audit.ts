@@ -16,6 +16,7 @@ import { SERVER, whereOn } from "../../results/whereabouts.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
 import { AmbientTrials } from "./ambient-trials.js";
 import { Novelty } from "./novelty.js";
+import { PortabilityWatch } from "./portability-watch.js";
 import { RoundingWatch } from "./rounding-watch.js";
 import { type Instance, Twin } from "./twin.js";
 import { Veteran } from "./veteran.js";
@@ -56,6 +57,7 @@ export class Audit {
   readonly #program: Program;
   readonly #setup: AuditSetup;
   readonly #rounding: RoundingWatch;
+  readonly #portability: PortabilityWatch;
   readonly #aliases: AliasWatch | undefined;
   readonly #sampleTicks: number;
   #fresh!: Instance;
@@ -100,6 +102,7 @@ export class Audit {
     this.#setup = setup;
     this.#novelty = new Novelty(model);
     this.#rounding = new RoundingWatch(model);
+    this.#portability = new PortabilityWatch(program, setup);
     this.#aliases =
       model.player.flat && model.world.flat ? undefined : new AliasWatch(model, (alias) => this.#aliased(alias));
     this.#sampleTicks = model.ticksIn(SAMPLE_MS);
@@ -112,6 +115,7 @@ export class Audit {
    * and after the last tick.
    */
   async refresh(): Promise<void> {
+    await this.#portability.check();
     await this.#trials.settle();
     for (const report of this.#deferred.values()) report();
     this.#deferred.clear();
@@ -197,6 +201,7 @@ export class Audit {
     const old = this.#old;
     const isChosen = this.#novelty.isNovel(tick) || isSample || tick.number <= 1;
     this.#trials.watch(this.#previous, tick, isSample);
+    this.#portability.watch(this.#previous, tick);
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1)
       this.#compare(this.#fresh, "fresh", "a machine that came late", tick, this.#trials.screening(tick.number));
