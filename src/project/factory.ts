@@ -9,6 +9,7 @@ import { machineBuiltin } from "./globals/builtins.js";
 import type { MachineGlobals } from "./globals/globals.js";
 import { watchLocaleMethods } from "./globals/machine-locale.js";
 import { HIDDEN_GLOBALS, REQUIRE_TEST, RUNTIME_GLOBALS } from "./globals/machine-runtime.js";
+import { TIMER_GLOBALS } from "./globals/machine-timers.js";
 import { HOST, HOST_MODULES } from "./virtual-modules.js";
 
 /** A compiled bundle. */
@@ -91,8 +92,10 @@ function planScope(code: string): { names: string[]; dynamic: boolean } {
   // Nearly every bot has a variable called `self`.
   const asks = (name: string): boolean =>
     RUNTIME_GLOBALS.has(name) && words.has(name) && (name !== "self" || /\btypeof self\b(?!\.)/.test(code));
-  const dynamic = words.has("globalThis") || written.size > 0 || [...RUNTIME_GLOBALS].some(asks);
+  const dynamic = words.has("globalThis") || written.size > 0 || [...RUNTIME_GLOBALS].some(asks) || [...TIMER_GLOBALS].some((name) => words.has(name));
   const candidates = new Set([...SHADOWED, "self", ...(dynamic ? Object.getOwnPropertyNames(globalThis) : [])]);
+  // A server wraps the real timers after the modules have loaded, so these are looked up at each use.
+  for (const name of TIMER_GLOBALS) candidates.delete(name);
   // Strict code cannot bind `eval`.
   const names = [...candidates].filter(
     (name) => words.has(name) && !written.has(name) && !asks(name) && name !== "eval",

@@ -1,3 +1,4 @@
+import { generalPath } from "../../schema/diff.js";
 import type { FindingKind } from "../results/check-report.js";
 import { type Fault, isNaNFault } from "../results/fault.js";
 
@@ -40,6 +41,12 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   if (origin.severity !== "error") return false;
   if (DISAGREEMENTS.includes(fault.kind)) return DIVERGING.includes(origin.kind);
   if (fault.kind === "invariant") return CORRUPTING.includes(origin.kind) && origin.tick <= fault.tick;
+  if (origin.kind === "deferred-write" && fault.kind !== origin.kind) {
+    // An async rule is also refused as it returns. A promise that writes to what move was shown changes the true state.
+    if (origin.field === null && fault.kind === "threw" && fault.where?.rule === origin.where?.rule) return true;
+    const isSameField = origin.field !== null && generalPath(fault.field ?? "") === generalPath(origin.field);
+    if (isSameField && (fault.kind === "hidden-state" || fault.kind === "illegal-write")) return true;
+  }
   // A move that changes the list of players breaks the tick that is going through that list.
   if (origin.code === "players-written" && isAboutRoster(fault)) return true;
   // A module's object that a rule changes through the state is hidden state, by way of the alias.

@@ -35,7 +35,7 @@ function fail(error: unknown): void {
 
 async function work(job: Job): Promise<unknown> {
   // A live match cannot be played again with guards once it has hung, so it has them from the start.
-  const program = guarded({ ...(await programOf(job.bundle)), heartbeat });
+  const program = guarded({ ...(await programOf(job.bundle)), defers: undefined, heartbeat });
   // A process whose event loop still runs is not hung, even while it confirms no tick.
   setInterval(() => program.heartbeat?.(tick), HEARTBEAT_MS);
   if (job.kind === "examine") return examineLive(inMode(program, job.sighting.spec.mode), job.sighting);

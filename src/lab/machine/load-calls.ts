@@ -1,6 +1,7 @@
 import type { LoadedConfig } from "../../project/config/config.js";
 import type { Factory } from "../../project/factory.js";
 import { type AmbientKind, createGlobals } from "../../project/globals/globals.js";
+import { MachineTimers } from "../../project/globals/machine-timers.js";
 import type { Site, Sites } from "../../project/sites.js";
 import { FAR_AHEAD_MS, type Variation } from "./ambient-values.js";
 
@@ -57,7 +58,7 @@ export async function traceLoad(
     }
     placeOfCall.push(index);
   };
-  const config = await factory.instantiate(createGlobals({ seed: 0, nowMs: () => 0, onAmbient }));
+  const config = await new MachineTimers(sites).load(createGlobals({ seed: 0, nowMs: () => 0, onAmbient }), factory);
   loading = false;
   return { config, loadCalls: { places, placeOfCall } };
 }

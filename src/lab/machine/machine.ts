@@ -9,6 +9,7 @@ import type { FaultDetails, FaultLog } from "../faults/fault-log.js";
 import { type MachineId, type MachineRole, whereOn } from "../results/whereabouts.js";
 import { ambientFault, harmlessFault } from "./ambient.js";
 import { type AmbientValues, Tape, variedChance } from "./ambient-values.js";
+import { Deferrals } from "./deferrals.js";
 import type { LoadVariation } from "./load-calls.js";
 import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
@@ -32,6 +33,8 @@ export interface MachineSetup {
   readonly nowMs: () => number;
   /** Where its rules' faults go. An instance that only checks another has none. */
   readonly faults?: FaultLog;
+  /** Whether it keeps its timers, for the audit to fire. */
+  readonly firesTimers?: boolean;
   /** Gives one place in `loadCalls` other values than the seed does. */
   readonly varyAtLoad?: LoadVariation;
 }
@@ -54,6 +57,8 @@ export class Machine implements CallObserver, MachineId {
   lastCall: Call | undefined;
   /** A second observer, which is also told of each call. */
   watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
+  /** Undefined where the code has no way to leave work for later. */
+  readonly deferrals: Deferrals | undefined;
 
   readonly #program: Program;
   readonly #setup: MachineSetup;
@@ -77,7 +82,8 @@ export class Machine implements CallObserver, MachineId {
       nowMs: () => machine.#nowMs(),
       onAmbient: (kind, name) => machine.#ambient(kind, name),
     });
-    machine.config = await program.factory.instantiate(globals);
+    machine.config = await (machine.deferrals?.timers.load(globals, program.factory) ??
+      program.factory.instantiate(globals));
     machine.model = modelOf(machine.config.game);
     machine.#input = machine.model.input.create();
     machine.#loadCalls = null;
@@ -90,6 +96,7 @@ export class Machine implements CallObserver, MachineId {
     this.role = setup.role ?? "checker";
     this.#program = program;
     this.#setup = setup;
+    this.deferrals = program.defers && new Deferrals(program.defers, program.sites, setup.firesTimers === true);
     this.#watchesCalls = setup.faults !== undefined && this.role !== "client";
   }
 
@@ -103,6 +110,7 @@ export class Machine implements CallObserver, MachineId {
     this.surroundings.enter();
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.#badComparator);
+    this.deferrals?.enter(call);
     this.watcher?.enter(call);
     this.#program.tracer?.enter(this, call);
   }
@@ -113,6 +121,8 @@ export class Machine implements CallObserver, MachineId {
     this.#call = null;
     this.surroundings.exit();
     if (this.#program.sorts) watchSorts();
+    this.deferrals?.exit();
+    if (call.returned instanceof Promise && this.deferrals) this.#add(call, this.deferrals.asyncRule(call));
     this.watcher?.exit(call);
     if (!this.#watchesCalls) return;
     const lost = lostResult(this.model, call);

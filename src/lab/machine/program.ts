@@ -4,6 +4,7 @@ import type { ProjectCode } from "../../project/bundle.js";
 import type { LoadedConfig } from "../../project/config/config.js";
 import { compileBundle, type Factory } from "../../project/factory.js";
 import { Sites } from "../../project/sites.js";
+import { type Defers, defersIn } from "./deferrals.js";
 import { type LoadCalls, traceLoad } from "./load-calls.js";
 import type { Tracer } from "./tracer.js";
 
@@ -17,6 +18,8 @@ export interface Program {
   readonly loadCalls: LoadCalls;
   /** Whether its code may sort. */
   readonly sorts: boolean;
+  /** How its code may leave work for later. Without this, its machines have real timers, and nothing watches them. */
+  readonly defers?: Defers;
   /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
   readonly heartbeat?: (tick: number) => void;
   /** Told each time that a rule returns, which shows that a tick that takes long is not stuck. */
@@ -29,7 +32,15 @@ export interface Program {
 export async function programOf(bundle: ProjectCode, factory = compileBundle(bundle)): Promise<Program> {
   const sites = new Sites(bundle);
   const { config, loadCalls } = await traceLoad(factory, sites);
-  return { bundle, factory, sites, config, loadCalls, sorts: /\b(sort|toSorted)\b/.test(bundle.code) };
+  return {
+    bundle,
+    factory,
+    sites,
+    config,
+    loadCalls,
+    defers: defersIn(bundle.code),
+    sorts: /\b(sort|toSorted)\b/.test(bundle.code),
+  };
 }
 
 /** The same program, with its game under a mode that need not be its own. */

@@ -19,6 +19,10 @@ export function machineBuiltin(name: string, globals: MachineGlobals): object | 
       return overlay(nodePerfHooks, { performance: globals.performance });
     case "process":
       return globals.process;
+    case "timers":
+      return globals.nodeTimers;
+    case "timers/promises":
+      return globals.nodeTimers?.promises;
     case "console":
       return globals.console;
     default:

@@ -38,6 +38,8 @@ export interface MachineGlobals {
   /** The random functions of `node:crypto`, which draw from the same stream as `crypto`. */
   readonly nodeRandom: NodeRandom;
   readonly console: Console;
+  /** Its `node:timers`. Absent where timers are real. */
+  readonly nodeTimers?: { readonly promises: object };
   /** Keeps what is written to it, and reads everything else from the real global object. */
   readonly globalThis: Record<string, unknown>;
   /** Absent where the globals are Node's own. */

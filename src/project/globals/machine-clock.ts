@@ -57,6 +57,8 @@ export function createProcess(uptimeMs: () => number, onAmbient: OnAmbient): Nod
     return [Number(sinceNs / NS_PER_SEC), Number(sinceNs % NS_PER_SEC)];
   };
   const own: Record<PropertyKey, unknown> = {
+    // `MachineTimers` replaces it, which must not reach the real one.
+    nextTick: process.nextTick,
     hrtime: Object.assign(hrtime, { bigint }),
     uptime: () => read("process.uptime") / 1000,
   };
