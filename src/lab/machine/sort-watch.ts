@@ -1,26 +1,19 @@
-type Comparator = (a: unknown, b: unknown) => unknown;
-type Sort = (this: unknown, compare?: Comparator) => unknown;
+export type Comparator = (a: unknown, b: unknown) => unknown;
+/** An array or a typed array. */
+export type Sortable = { readonly length: number; [index: number]: unknown };
+/** Stands between a rule and a sort of two or more items. `sort` is the engine's own, on the same list. */
+export type Sorter = (list: Sortable, compare: Comparator, sort: (compare: Comparator) => Sortable) => Sortable;
 
-let report: ((problem: string) => void) | undefined;
+type Sort = (this: Sortable, compare?: Comparator) => Sortable;
 
-function checked(compare: Comparator, tell: (problem: string) => void): Comparator {
-  return (a, b) => {
-    const order = compare(a, b);
-    if (typeof order === "boolean") tell("returns a boolean");
-    // `a > b ? 1 : 0` is the same mistake with numbers: it calls a pair equal one way round and not the other.
-    else if (order === 0 && (compare(b, a) as number) > 0) tell("returns 0 where it should be negative");
-    return order;
-  };
-}
+let sorter: Sorter | undefined;
 
 const SORTS = [Array.prototype, Object.getPrototypeOf(Int8Array.prototype)].flatMap((holder: Record<string, Sort>) =>
   ["sort", "toSorted"].map((name) => {
     const real = holder[name] as Sort;
     const watched: Sort = function (compare) {
-      return real.call(
-        this,
-        typeof compare === "function" && report !== undefined ? checked(compare, report) : compare,
-      );
+      if (sorter === undefined || typeof compare !== "function" || !(this?.length > 1)) return real.call(this, compare);
+      return sorter(this, compare, (given) => real.call(this, given));
     };
     return { holder, name, real, watched };
   }),
@@ -34,12 +27,12 @@ function install(watching: boolean): void {
 }
 
 /**
- * Checks the comparator of every sort until it is called with nothing. Arrays share one prototype with all else in
- * the thread, so the real methods are put back before any other task runs.
+ * Passes every sort that has a comparator through `through`, until it is called with nothing. Arrays share one
+ * prototype with all else in the thread, so the real methods are put back before any other task runs.
  */
-export function watchSorts(tell?: (problem: string) => void): void {
-  report = tell;
-  if (isInstalled || tell === undefined) return;
+export function watchSorts(through?: Sorter): void {
+  sorter = through;
+  if (isInstalled || through === undefined) return;
   install(true);
   queueMicrotask(() => install(false));
 }
