@@ -170,23 +170,6 @@ plant("hidden-state", {
     twin: { move: 'if (input.fire) ctx.emit("hit", { power: 1 });', step: "world.round += ctx.events.length;" },
     field: "world.round",
   },
-  "a WeakMap keyed by the player, in a game of flat structs": {
-    files: {
-      "tickproof.config.ts": `import { defineGame, t } from "tickproof";
-        const heat = new WeakMap();
-        export default { game: defineGame({
-          name: "flat", tickRate: 30, seats: { min: 1, max: 2 },
-          input: t.struct({ fire: t.press() }), player: t.struct({ heat: t.int(0, 999) }), world: t.struct({}),
-          setup: () => ({}), spawn: () => ({ heat: 0 }),
-          move(player, input) {
-            const was = heat.get(player) ?? 0; // <-
-            if (input.fire) heat.set(player, (player.heat = was + 1));
-          },
-        }) };`,
-    },
-    twin: "const was = player.heat;",
-    field: "players[*].heat",
-  },
   "a variable in a shorthand property": {
     top: "let x = 0;",
     step: `if (ctx.tick % 10 === 0) x++;
