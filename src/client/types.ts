@@ -38,7 +38,9 @@ export interface ClientCorrection<G extends GameSchemas> {
   readonly seen: DeepReadonly<PlayerOf<G>>;
   readonly settled: DeepReadonly<PlayerOf<G>>;
   /** The same for the world, if a rollback changed it. The player may then be unchanged. */
-  readonly world?: { readonly seen: DeepReadonly<StateOf<G>["world"]>; readonly settled: DeepReadonly<StateOf<G>["world"]> } | undefined;
+  readonly world?:
+    | { readonly seen: DeepReadonly<StateOf<G>["world"]>; readonly settled: DeepReadonly<StateOf<G>["world"]> }
+    | undefined;
   /** Of the snapshot that brought it. */
   readonly tick: number;
   readonly size: number;

@@ -92,7 +92,11 @@ function planScope(code: string): { names: string[]; dynamic: boolean } {
   // Nearly every bot has a variable called `self`.
   const asks = (name: string): boolean =>
     RUNTIME_GLOBALS.has(name) && words.has(name) && (name !== "self" || /\btypeof self\b(?!\.)/.test(code));
-  const dynamic = words.has("globalThis") || written.size > 0 || [...RUNTIME_GLOBALS].some(asks) || [...TIMER_GLOBALS].some((name) => words.has(name));
+  const dynamic =
+    words.has("globalThis") ||
+    written.size > 0 ||
+    [...RUNTIME_GLOBALS].some(asks) ||
+    [...TIMER_GLOBALS].some((name) => words.has(name));
   const candidates = new Set([...SHADOWED, "self", ...(dynamic ? Object.getOwnPropertyNames(globalThis) : [])]);
   // A server wraps the real timers after the modules have loaded, so these are looked up at each use.
   for (const name of TIMER_GLOBALS) candidates.delete(name);

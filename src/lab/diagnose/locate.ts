@@ -1,13 +1,14 @@
 import type { Node } from "acorn";
 import { modelOf } from "../../game/model.js";
 import type { Site } from "../../project/sites.js";
+import { DISAGREEMENTS } from "../faults/origins.js";
 import type { Program } from "../machine/program.js";
 import { siteOfNode } from "../machine/rewrite.js";
 import type { Play } from "../machine/tracer.js";
 import { type Fault, isNaNFault } from "../results/fault.js";
 import { SERVER } from "../results/whereabouts.js";
 import { BuildTrace } from "./build-trace.js";
-import { isSameRead, type Reads, ReadTrace } from "./read-trace.js";
+import { isSameRead, isStatefulRegExp, type Reads, ReadTrace } from "./read-trace.js";
 import { WriteLog } from "./write-log.js";
 
 /** The most expressions that are tried as the cause. Each costs up to two more runs of the match. */
@@ -21,6 +22,7 @@ const RETURNING_RULES = ["setup", "spawn", "idle"];
  * result's key is the same for two faults that turn out to be one bug.
  */
 export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
+  if (DISAGREEMENTS.includes(fault.kind)) return (await hiddenStateBehind(play, program)) ?? fault;
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
   if (fault.code === "lost-result") return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
@@ -38,6 +40,13 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
   }
   // Of two places that share an object, the one that was assigned is at fault.
   return { ...fault, key, site, field: write?.from === fault.field ? write.path : fault.field };
+}
+
+/** A client can meet hidden state in a tick that the audit's samples passed over. */
+async function hiddenStateBehind(play: Play, program: Program): Promise<Fault | undefined> {
+  const thorough = { ...program, auditsEveryTick: true };
+  const hidden = (await play(thorough)).find(({ kind, origin }) => kind === "hidden-state" && origin === undefined);
+  return hidden && locate(hidden, play, thorough);
 }
 
 /** For a value in what a rule returns: the literal or the assignment that put it there. */
@@ -95,11 +104,13 @@ async function locateRead(fault: Fault, play: Play, program: Program): Promise<F
   const text = program.bundle.code.slice(node.start, node.end).replace(/\s+/g, " ");
   const shown = text.length > MAX_EXPRESSION_LENGTH ? `${text.slice(0, MAX_EXPRESSION_LENGTH - 1)}…` : text;
   const site = siteOfNode(program, node);
-  const message = `\`${shown}\` comes from outside the state. ${fault.message}`;
+  const isRegExp = isStatefulRegExp(onTwin.get(culprit)?.values[0]);
+  const message = `\`${shown}${isRegExp ? ".lastIndex" : ""}\` comes from outside the state. ${fault.message}`;
   return {
     ...fault,
     site,
     message,
+    ...(isRegExp && { fix: "Drop the expression's g or y flag, or set its lastIndex to 0 before each use." }),
     key: `${fault.kind} ${site?.site.replace(/:\d+$/, "")} ${/[\w$]+/.exec(text)?.[0]}`,
   };
 }

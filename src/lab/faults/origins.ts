@@ -9,6 +9,7 @@ export const DIVERGING: readonly FindingKind[] = [
   "ambient-clock",
   "machine-dependent",
   "deferred-write",
+  "lent-key",
   "illegal-write",
   "hidden-state",
 ];
@@ -21,10 +22,12 @@ const CORRUPTING: readonly FindingKind[] = [
   "aliasing",
   "illegal-write",
   "bad-comparator",
+  "lent-key",
   "hidden-state",
 ];
 
-const isInClientMove = ({ where }: Fault): boolean => where?.role === "client" && where.rule === "move";
+const isInClientRule = ({ where }: Fault): boolean =>
+  where?.role === "client" && ["move", "step", "spawn", "leave"].includes(where.rule);
 const isAboutRoster = ({ code, where, field }: Fault): boolean =>
   code === "netcode-threw" || (where?.rule === "step" && /^players(\[\d+\])?$/.test(field ?? ""));
 const holderOf = ({ field }: Fault): string | undefined => field?.replace(/\.[^.]*$/, "");
@@ -49,11 +52,17 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
   }
   // A move that changes the list of players breaks the tick that is going through that list.
   if (origin.code === "players-written" && isAboutRoster(fault)) return true;
+  // A comparator that calls Math.random contradicts itself for that reason.
+  if (fault.kind === "bad-comparator")
+    return origin.kind === "ambient-random" && origin.site?.site === fault.site?.site;
+  // A lent object that is reused finds its entry on one machine and not on the next.
+  if (fault.kind === "hidden-state" && origin.kind === "lent-key")
+    return generalPath(fault.field ?? "") === generalPath(origin.field ?? "");
   // A module's object that a rule changes through the state is hidden state, by way of the alias.
   if (fault.kind === "hidden-state") return origin.code === "module-alias";
   if (fault.kind !== "threw" && fault.kind !== "bad-value") return false;
-  // What goes wrong in a client's move and never in the server's comes from what the client lacks.
-  if (isInClientMove(fault) && DIVERGING.includes(origin.kind)) return true;
+  // What goes wrong in a client's rule and never in the server's comes from what the client lacks.
+  if (isInClientRule(fault) && DIVERGING.includes(origin.kind)) return true;
   // A misspelt name adds a property that the schema lacks, and leaves the intended one missing.
   if (origin.kind === "not-in-schema" && sameCall(fault, origin) && isMissingBeside(fault, origin)) return true;
   if (!isNaNFault(fault) || !sameCall(fault, origin)) return false;

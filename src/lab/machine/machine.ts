@@ -13,7 +13,7 @@ import { Deferrals } from "./deferrals.js";
 import type { LoadVariation } from "./load-calls.js";
 import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
-import { watchSorts } from "./sort-watch.js";
+import { type Sorter, watchSorts } from "./sort-watch.js";
 
 /** A call of `idle`, with the input that it was given. */
 export interface IdleCall {
@@ -59,6 +59,8 @@ export class Machine implements CallObserver, MachineId {
   watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
   /** Undefined where the code has no way to leave work for later. */
   readonly deferrals: Deferrals | undefined;
+  /** What its rules' sorts pass through. */
+  sorter: Sorter | undefined;
 
   readonly #program: Program;
   readonly #setup: MachineSetup;
@@ -109,7 +111,7 @@ export class Machine implements CallObserver, MachineId {
     this.#call = this.lastCall = call;
     this.surroundings.enter();
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
-    if (this.#program.sorts) watchSorts(this.#badComparator);
+    if (this.#program.sorts) watchSorts(this.sorter);
     this.deferrals?.enter(call);
     this.watcher?.enter(call);
     this.#program.tracer?.enter(this, call);
@@ -189,14 +191,6 @@ export class Machine implements CallObserver, MachineId {
     if (this.#call?.rule !== "idle") this.#tape?.keep(kind, value);
     return value;
   }
-
-  readonly #badComparator = (problem: string): void => {
-    const call = this.#call;
-    const site = this.#setup.faults?.sampleSite(problem);
-    if (call === null || site === undefined) return;
-    const message = `${call.rule} sorts with a comparator that ${problem}, so each engine gives its own order.`;
-    this.#add(call, { kind: "bad-comparator", site, message });
-  };
 
   #add({ rule, seat, tick }: Call, details: Omit<FaultDetails, "tick">): void {
     this.#setup.faults?.add({ ...details, tick, where: whereOn(this, rule, seat) });

@@ -26,6 +26,8 @@ export interface Program {
   readonly onReturn?: () => void;
   /** Set for a run whose purpose is to find the line of a known fault. */
   readonly tracer?: Tracer;
+  /** Set for a run in which the veteran takes every tick, to find why two machines disagreed. */
+  readonly auditsEveryTick?: boolean;
 }
 
 /** Compiles a bundle, and runs it once to see what it does as it loads. */

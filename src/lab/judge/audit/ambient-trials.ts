@@ -11,6 +11,7 @@ import type { Machine } from "../../machine/machine.js";
 import { distorted, drawn, extremeChances, extremes, farAhead } from "../../machine/variations.js";
 import type { Fault } from "../../results/fault.js";
 import { SERVER, type Whereabouts, whereOn } from "../../results/whereabouts.js";
+import type { AuditSetup } from "./audit.js";
 import { type Effect, type Subject, TrialPair } from "./trial-pair.js";
 import type { Instance } from "./twin.js";
 
@@ -42,8 +43,17 @@ interface MathSearch {
   turns: number;
 }
 
+/** A run of the host's newest tick that gave another result. `run` names it among those of one instance. */
+export interface DifferingRun {
+  readonly run: string;
+  readonly machine: Machine;
+  readonly previous: State;
+  readonly tick: Tick;
+  readonly variation?: Variation | undefined;
+}
+
 /** The runs that one tick or one call of `idle` is waiting for. */
-export interface Trial {
+interface Trial {
   readonly subject: Subject;
   readonly variations: Variation[];
   readonly maths: { readonly fault: Fault; readonly turn: number }[];
@@ -71,13 +81,15 @@ export class AmbientTrials {
   /** The general path of each field that a guilty line decides. */
   readonly #decided = new Set<string>();
   readonly #mathSearches = new Map<string, MathSearch>();
+  /** By the run that differed: reports that wait until chance and clocks have been ruled out. */
+  readonly #deferred = new Map<string, () => void>();
   #pair: TrialPair | undefined;
   /** Apart from the other, because what distorted maths leaves in a module would pass for the effect of a clock. */
   #mathPair: TrialPair | undefined;
   #idleTrials = 0;
 
   constructor(
-    { host, hostSeed, faults }: { host: Machine; hostSeed: number; faults: FaultLog },
+    { host, hostSeed, faults }: AuditSetup,
     sampleTicks: number,
     instantiate: (name: string) => Promise<Instance>,
   ) {
@@ -95,7 +107,7 @@ export class AmbientTrials {
 
   /**
    * Other values for the one instance that runs every tick, so that a value which matters only rarely shows. Where
-   * it then differs, `demand` tells that from hidden state.
+   * it then differs, `ruleOut` tells that from hidden state.
    */
   screening(tick: number): Variation | undefined {
     const isWorthIt = this.#host.tapeOf(tick) !== undefined && this.#guilty.size === 0;
@@ -119,12 +131,15 @@ export class AmbientTrials {
     this.#waiting.push({ subject: this.#subject(previous, tick), variations, maths, isNew, hadEffect: false });
   }
 
-  /** Has a tick tried in which an instance differed from the authority, with the values that the instance had. */
-  demand(previous: State, tick: Tick, variation?: Variation): Trial {
-    const variations = [...extremes(this.#seed + tick.number), ...(variation ? [variation] : [])];
-    const trial = { subject: this.#subject(previous, tick), variations, maths: [], isNew: true, hadEffect: false };
-    this.#waiting.push(trial);
-    return trial;
+  /** Calls `report` for a run that differed: at once, or if rules use chance or clocks, when those have been tried. */
+  ruleOut({ run, machine, previous, tick, variation }: DifferingRun, report: () => void): void {
+    if (machine.ambientRules.size + this.#host.ambientRules.size === 0) report();
+    else if (!this.#deferred.has(run)) {
+      const variations = [...extremes(this.#seed + tick.number), ...(variation ? [variation] : [])];
+      const trial = { subject: this.#subject(previous, tick), variations, maths: [], isNew: true, hadEffect: false };
+      this.#waiting.push(trial);
+      this.#deferred.set(run, () => (variation !== undefined && trial.hadEffect ? undefined : report()));
+    }
   }
 
   /** Runs what is waiting. */
@@ -134,6 +149,8 @@ export class AmbientTrials {
       await this.#tryChanceAndClock(trial);
       for (const { fault, turn } of trial.maths) await this.#tryMath(trial.subject, fault, turn);
     }
+    for (const report of this.#deferred.values()) report();
+    this.#deferred.clear();
   }
 
   #subject(previous: State, tick: Tick): Subject {

@@ -2,22 +2,24 @@ import type { Player, State } from "../../../game/state.js";
 import { describeValue } from "../../../schema/describe-changes.js";
 import { generalPath } from "../../../schema/diff.js";
 import { type Call, describeThrown, RuleError } from "../../../simulate/call.js";
-import type { TickDifference } from "../../../simulate/compare-ticks.js";
 import type { Journal } from "../../../simulate/journal.js";
 import { RuleRunner } from "../../../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../../../simulate/tick.js";
 import type { FaultLog } from "../../faults/fault-log.js";
-import { ambientFault } from "../../machine/ambient.js";
-import { AmbientValues, type Variation } from "../../machine/ambient-values.js";
-import { type LoadPlace, type LoadVariation, loadVariations } from "../../machine/load-calls.js";
-import { Machine } from "../../machine/machine.js";
+import type { Variation } from "../../machine/ambient-values.js";
+import { Machine, type MachineSetup } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
 import { AmbientTrials } from "./ambient-trials.js";
+import { KeyProbe } from "./key-probe.js";
+import { LoadVariants } from "./load-variants.js";
 import { Novelty } from "./novelty.js";
 import { PortabilityWatch } from "./portability-watch.js";
+import { PredictingTwin } from "./predicting-twin.js";
 import { RoundingWatch } from "./rounding-watch.js";
+import { SortProbe } from "./sort-probe.js";
+import { TimerTrials } from "./timer-trials.js";
 import { type Instance, Twin } from "./twin.js";
 import { Veteran } from "./veteran.js";
 import { checkUnpredicted, checkView } from "./write-rules.js";
@@ -32,12 +34,6 @@ const LONGEST_FRAME_GAP_MS = 10_000;
 /** After loading, the audit's clocks are this far from the host's, for a reading that the host did not make. */
 const CLOCK_APART_MS = 7_654_321;
 
-/** An instance that got other values at one place as it loaded. One with extreme values runs only some ticks. */
-interface Variant extends Instance {
-  readonly place: LoadPlace;
-  readonly isExtreme: boolean;
-}
-
 /** What the audit is told of the machine whose ticks it checks. */
 export interface AuditSetup {
   readonly host: Machine;
@@ -51,7 +47,8 @@ export interface AuditSetup {
 
 /**
  * Runs the authority's ticks again on other instances of the game: a fresh one from mid-match, and one that has
- * played before. They load just as the host did, so only what they have been through can set them apart.
+ * played before. They load just as the host did, so only what they have been through can set them apart. The
+ * probes and trials beside this file each look for one more mechanism, on instances of their own.
  */
 export class Audit {
   readonly #program: Program;
@@ -63,10 +60,12 @@ export class Audit {
   #fresh!: Instance;
   #old!: Instance;
   #veteran!: Veteran;
-  #variants: Variant[] = [];
+  #predicting!: Instance;
   readonly #trials: AmbientTrials;
-  /** By the run that differed: reports that wait until chance and clocks have been ruled out. */
-  readonly #deferred = new Map<string, () => void>();
+  readonly #variants: LoadVariants;
+  #timers: TimerTrials | undefined;
+  #sorts: SortProbe | undefined;
+  #keys: KeyProbe | undefined;
   /** The tick before, as it was when it ended, and the object that the host's moves have since been shown. */
   #previous: State;
   #shown: State | undefined;
@@ -80,18 +79,23 @@ export class Audit {
 
   static async create(program: Program, setup: AuditSetup): Promise<Audit> {
     const audit = new Audit(program, setup);
-    audit.#old = await audit.#instance("earlier match", true);
+    audit.#old = await audit.#watched("earlier match");
+    audit.#predicting = { ...audit.#old, twin: new PredictingTwin(audit.#old.machine, setup) };
     audit.#veteran = new Veteran(program, audit.#old.machine, setup.setup, setup.faults);
     if (audit.#aliases) audit.#aliases.reporting = false;
     audit.#veteran.playEarlierMatch();
     if (audit.#aliases) audit.#aliases.reporting = true;
-    for (const [index, place] of program.loadCalls.places.entries()) {
-      for (const [turn, variation] of loadVariations(place, index).entries()) {
-        // A project that cannot load with some value has no result to compare.
-        const instance = await audit.#instance("variant", false, variation).catch(() => undefined);
-        if (instance !== undefined) audit.#variants.push({ place, isExtreme: turn > 0, ...instance });
-      }
-    }
+    await audit.#variants.load(program.loadCalls.places, (varyAtLoad) => audit.#instance("variant", { varyAtLoad }));
+    audit.#timers = await TimerTrials.create({
+      ...setup,
+      sites: program.sites,
+      load: () => audit.#instance("timers", { firesTimers: true }),
+      isExplained: audit.#isExplained,
+    });
+    const probe = (): Promise<Instance> => audit.#instance("probe");
+    const { code } = program.bundle;
+    if (program.sorts) audit.#sorts = await SortProbe.create(setup.host, setup.faults, probe);
+    if (/\b(Weak)?(Map|Set)\b/.test(code)) audit.#keys = new KeyProbe(await probe(), setup.faults, code);
     await audit.refresh();
     return audit;
   }
@@ -107,7 +111,8 @@ export class Audit {
       model.player.flat && model.world.flat ? undefined : new AliasWatch(model, (alias) => this.#aliased(alias));
     this.#sampleTicks = model.ticksIn(SAMPLE_MS);
     this.#previous = model.state.create();
-    this.#trials = new AmbientTrials(setup, this.#sampleTicks, (name) => this.#instance(name, false));
+    this.#trials = new AmbientTrials(setup, this.#sampleTicks, (name) => this.#instance(name));
+    this.#variants = new LoadVariants(setup, this.#trials, this.#isExplained);
   }
 
   /**
@@ -115,12 +120,11 @@ export class Audit {
    * and after the last tick.
    */
   async refresh(): Promise<void> {
+    await this.#timers?.pause();
     await this.#portability.check();
     await this.#trials.settle();
-    for (const report of this.#deferred.values()) report();
-    this.#deferred.clear();
     if (this.#tick < this.#freshUntilTick) return;
-    this.#fresh = await this.#instance("fresh", true);
+    this.#fresh = await this.#watched("fresh");
     this.#freshUntilTick = this.#tick + this.#setup.host.model.ticksIn(this.#lifeMs);
     this.#lifeMs = Math.min(LONGEST_LIFE_MS, 2 * this.#lifeMs);
   }
@@ -180,6 +184,7 @@ export class Audit {
   /** Reports what can only be judged over the whole match. */
   close(): void {
     const { host, faults } = this.#setup;
+    this.#timers?.close();
     // A tick that ended in a throw was never watched, and its moves may be why.
     if (this.#shown !== undefined) checkView(host.model, faults, this.#previous, this.#shown, this.#tick + 1, false);
     for (const { rule, seat, tick, field, value, push, step } of this.#rounding.found) {
@@ -198,55 +203,34 @@ export class Audit {
   }
 
   #rerun(tick: Tick, isSample: boolean): void {
-    const old = this.#old;
-    const isChosen = this.#novelty.isNovel(tick) || isSample || tick.number <= 1;
-    this.#trials.watch(this.#previous, tick, isSample);
-    this.#portability.watch(this.#previous, tick);
+    const [old, previous] = [this.#old, this.#previous];
+    const isChosen = this.#novelty.isNovel(previous, tick) || isSample || tick.number <= 1;
+    this.#trials.watch(previous, tick, isSample);
+    this.#portability.watch(previous, tick);
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1)
       this.#compare(this.#fresh, "fresh", "a machine that came late", tick, this.#trials.screening(tick.number));
     // Running a tick twice shows at once whatever a call leaves behind for the next.
-    if (isChosen) {
+    if (isChosen || this.#program.auditsEveryTick) {
       this.#compare(old, "veteran", "a machine that had played before", tick);
       this.#compare(old, "veteran again", "a second run", tick);
+      this.#compare(this.#predicting, "predictor", "a machine that had just predicted that move", tick);
     }
     old.machine.name = "sampler";
-    if (isSample) this.#rounding.sample(() => this.#run(old, tick));
-    if (this.#diverged.size > 0) return;
-    for (const variant of this.#variants) if (isChosen || !variant.isExtreme) this.#tryVariant(variant, tick);
+    if (isSample) this.#rounding.sample(() => old.twin.rerun(previous, tick));
+    this.#timers?.watch(previous, tick, isChosen);
+    this.#sorts?.watch(previous, tick, this.#diverged.size === 0);
+    this.#keys?.watch(previous, tick);
+    if (this.#diverged.size === 0) this.#variants.watch(previous, tick, isChosen);
   }
 
-  /** Runs a tick again on an instance, with the chance and the time that the host had, or with a variation of them. */
-  #run({ machine, twin }: Instance, tick: Tick, variation?: Variation): TickDifference | RuleError | undefined {
-    const tape = this.#setup.host.tapeOf(tick.number);
-    machine.values = tape && new AmbientValues(tape, variation);
-    const outcome = twin.rerun(this.#previous, tick);
-    machine.values = undefined;
-    return outcome;
-  }
-
-  #tryVariant(variant: Variant, tick: Tick): void {
-    const outcome = this.#run(variant, tick);
-    if (outcome === undefined) return;
-    const { place } = variant;
-    const { number } = tick;
-    const { kind, name, site } = place;
-    const field = outcome instanceof RuleError ? null : outcome.field;
-    this.#afterTrials(`variant ${site?.site}`, variant.machine, tick, undefined, () => {
-      this.#variants = this.#variants.filter((other) => other.place !== place);
-      // A rule that subtracts the time of loading from the present has one bug, in the rule.
-      if (this.#diverged.size > 0 || this.#trials.decides(field)) return;
-      const what = `The result of ${outcome.rule} depends on a value that a module took from ${name} as it loaded`;
-      const fault = ambientFault(kind, name, what, this.#setup.host.model.hasPeers);
-      this.#setup.faults.add({ ...fault, site, field, tick: number });
-    });
-  }
+  readonly #isExplained = (field: string | null): boolean => this.#diverged.size > 0 || this.#trials.decides(field);
 
   /** Runs a tick again on an instance. `name` identifies this run, and `other` describes it in a message. */
-  #compare(instance: Instance, name: string, other: string, tick: Tick, variation?: Variation): void {
-    const { machine } = instance;
+  #compare({ machine, twin }: Instance, name: string, other: string, tick: Tick, variation?: Variation): void {
+    const previous = this.#previous;
     machine.name = name;
-    const outcome = this.#run(instance, tick, variation);
+    const outcome = twin.rerun(previous, tick, variation);
     if (outcome === undefined) this.#program.tracer?.agreed(name, tick.number);
     if (outcome === undefined || this.#diverged.has(outcome.rule)) return;
     const threw = outcome instanceof RuleError;
@@ -264,20 +248,11 @@ export class Audit {
       message: `With the same arguments, ${outcome.rule} gave another result: ${how}.`,
       where: whereOn(machine, outcome.rule),
     } as const;
-    this.#afterTrials(`${name} ${outcome.rule}`, machine, tick, variation, () => {
+    this.#trials.ruleOut({ run: `${name} ${outcome.rule}`, machine, previous, tick, variation }, () => {
       if (this.#diverged.has(outcome.rule) || this.#trials.decides(field)) return;
       this.#diverged.add(outcome.rule);
       this.#setup.faults.add(fault);
     });
-  }
-
-  /** Calls `report` for a run that differed: at once, or when chance and clocks have been tried, if rules use them. */
-  #afterTrials(run: string, machine: Machine, tick: Tick, variation: Variation | undefined, report: () => void): void {
-    if (machine.ambientRules.size + this.#setup.host.ambientRules.size === 0) report();
-    else if (!this.#deferred.has(run)) {
-      const trial = this.#trials.demand(this.#previous, tick, variation);
-      this.#deferred.set(run, () => (variation !== undefined && trial.hadEffect ? undefined : report()));
-    }
   }
 
   #aliased({ rule, seat, tick, field, message, outlivesCall }: Alias): void {
@@ -286,26 +261,29 @@ export class Audit {
     this.#setup.faults.add({ kind: "aliasing", code, about, tick, field, message, where: whereOn(SERVER, rule, seat) });
   }
 
-  /** `isWatched` is for an instance whose results are meant to be the host's. */
-  async #instance(name: string, isWatched: boolean, varyAtLoad?: LoadVariation): Promise<Instance> {
-    const { hostSeed, setup, host, past } = this.#setup;
+  async #instance(name: string, options?: Pick<MachineSetup, "varyAtLoad" | "firesTimers">): Promise<Instance> {
+    const { hostSeed, host } = this.#setup;
     let loaded = false;
     const nowMs = (): number => (loaded ? CLOCK_APART_MS + this.#tick * host.model.tickMs : 0);
-    const machine = await Machine.create(this.#program, { name, seed: hostSeed, nowMs, varyAtLoad });
+    const machine = await Machine.create(this.#program, { name, seed: hostSeed, nowMs, ...options });
     loaded = true;
+    return { machine, twin: new Twin(machine, this.#setup) };
+  }
+
+  /** An instance whose calls are also watched for rounding and aliases. */
+  async #watched(name: string): Promise<Instance> {
+    const instance = await this.#instance(name);
     const [aliases, rounding] = [this.#aliases, this.#rounding];
-    if (isWatched) {
-      machine.watcher = {
-        enter(call: Call): void {
-          rounding.enter(call);
-          aliases?.enter(call);
-        },
-        exit(call: Call): void {
-          rounding.exit(call);
-          aliases?.exit(call);
-        },
-      };
-    }
-    return { machine, twin: new Twin(machine.model, setup, machine, past) };
+    instance.machine.watcher = {
+      enter(call: Call): void {
+        rounding.enter(call);
+        aliases?.enter(call);
+      },
+      exit(call: Call): void {
+        rounding.exit(call);
+        aliases?.exit(call);
+      },
+    };
+    return instance;
   }
 }

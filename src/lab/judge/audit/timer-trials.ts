@@ -7,12 +7,12 @@ import { describeThrown, RuleError } from "../../../simulate/call.js";
 import type { TickDifference } from "../../../simulate/compare-ticks.js";
 import type { Tick } from "../../../simulate/tick.js";
 import { EndlessLoop } from "../../faults/endless-loop.js";
+import { AmbientValues } from "../../machine/ambient-values.js";
 import { type Deferrals, defuse } from "../../machine/deferrals.js";
-import type { Machine } from "../../machine/machine.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
 import type { AuditSetup } from "./audit.js";
 import { type LateWrite, type PastCall, WriteTrap } from "./late-writes.js";
-import type { Twin } from "./twin.js";
+import type { Instance } from "./twin.js";
 
 /**
  * How often a module's waiting timers fire at each pause between ticks, and then once at each. The first pauses show
@@ -32,18 +32,11 @@ const MAX_BLIND_TRAPS = 48;
 /** Each of this many lines gets an instance on which only its timers fire. */
 const MAX_LINES = 8;
 
-interface Instance {
-  readonly machine: Machine;
-  readonly twin: Twin;
-}
-
 /** What the trials need of the audit. */
 export interface TimerTrialsSetup extends AuditSetup {
   readonly sites: Sites;
   /** Loads an instance whose timers can be fired. */
   readonly load: () => Promise<Instance>;
-  /** Runs the host's last tick on an instance. */
-  readonly run: (instance: Instance, tick: Tick) => TickDifference | RuleError | undefined;
   /** Whether another bug accounts for two instances that differ in a field. */
   readonly isExplained: (field: string | null) => boolean;
 }
@@ -93,20 +86,23 @@ export class TimerTrials {
 
   /** Checks a tick that the host has just run. `isChosen` marks one that is unlike those before it, or a sample. */
   watch(previous: State, tick: Tick, isChosen: boolean): void {
-    const { host, setup, past, run } = this.#setup;
+    const { host, setup, past } = this.#setup;
     const onHost = host.deferrals as Deferrals;
     const { hasStarted } = onHost;
     onHost.hasStarted = false;
     if (this.#traps.length < MAX_TRAPS_PER_PAUSE && (hasStarted || (isChosen && this.#blindTrapsLeft-- > 0))) {
       const { instance, deferrals } = this.#trials[0] as Trial;
       const trap = new WriteTrap(instance.machine, deferrals, (write) => this.#reportWrite(write));
+      const tape = host.tapeOf(tick.number);
+      instance.machine.values = tape && new AmbientValues(tape);
       trap.run(instance.machine, setup, past, previous, tick);
+      instance.machine.values = undefined;
       this.#traps.push(trap);
     }
     for (const trial of this.#trials) {
       const hasFired = trial.fired.size > 0;
       if (trial.difference !== undefined || !(hasFired || (hasStarted && trial.only !== undefined))) continue;
-      const outcome = run(trial.instance, tick);
+      const outcome = trial.instance.twin.rerun(previous, tick);
       if (outcome !== undefined && hasFired) trial.difference = { outcome, tick: tick.number, lines: [...trial.fired] };
     }
   }

@@ -49,7 +49,6 @@ export class TrialPair {
   }
 }
 
-function resultOn({ machine, twin }: Instance, subject: Subject, values: AmbientValues): unknown {
-  machine.values = values;
-  return "idle" in subject ? twin.idle(subject.idle) : twin.run(subject.previous, subject.tick);
+function resultOn({ twin }: Instance, subject: Subject, values: AmbientValues): unknown {
+  return "idle" in subject ? twin.idle(subject.idle, values) : twin.run(subject.previous, subject.tick, values);
 }

@@ -1,11 +1,11 @@
-import type { Model } from "../../../game/model.js";
 import type { State } from "../../../game/state.js";
 import { type CallObserver, RuleError } from "../../../simulate/call.js";
 import { compareTicks, type TickDifference } from "../../../simulate/compare-ticks.js";
-import type { Journal } from "../../../simulate/journal.js";
 import { Simulator } from "../../../simulate/simulator.js";
-import { type MatchSetup, Tick } from "../../../simulate/tick.js";
+import { Tick } from "../../../simulate/tick.js";
+import { AmbientValues, type Variation } from "../../machine/ambient-values.js";
 import type { IdleCall, Machine } from "../../machine/machine.js";
+import type { AuditSetup } from "./audit.js";
 
 /** One of the audit's instances. */
 export interface Instance {
@@ -15,36 +15,46 @@ export interface Instance {
 
 /** Another instance of the game, which runs journalled ticks again. The same arguments must give the same result. */
 export class Twin {
-  readonly #model: Model;
+  readonly #machine: Machine;
+  readonly #host: Machine;
   readonly #simulator: Simulator;
   readonly #tick: Tick;
 
-  constructor(model: Model, match: MatchSetup, observer: CallObserver, past?: Pick<Journal, "at">) {
-    this.#model = model;
-    this.#simulator = new Simulator(model, match, observer, past);
-    this.#tick = new Tick(model);
+  constructor(machine: Machine, { host, setup, past }: AuditSetup, observer: CallObserver = machine) {
+    this.#machine = machine;
+    this.#host = host;
+    this.#simulator = new Simulator(machine.model, setup, observer, past);
+    this.#tick = new Tick(machine.model);
   }
 
-  /** Returns how its result differs from the original's, or what it threw. `previous` is not read for tick 0. */
-  rerun(previous: State, original: Tick): TickDifference | RuleError | undefined {
-    const tick = this.run(previous, original);
-    return tick instanceof RuleError ? tick : compareTicks(this.#model, original, tick);
+  /**
+   * Runs the host's newest tick, with the chance and the time that the host had, or with a variation of them. Returns how
+   * its result differs from the original's, or what it threw. `previous` is not read for tick 0.
+   */
+  rerun(previous: State, original: Tick, variation?: Variation): TickDifference | RuleError | undefined {
+    const tape = this.#host.tapeOf(original.number);
+    const tick = this.run(previous, original, tape && new AmbientValues(tape, variation));
+    return tick instanceof RuleError ? tick : compareTicks(this.#machine.model, original, tick);
   }
 
   /** Runs what went into a tick. The result holds until the next run. */
-  run(previous: State, original: Tick): Tick | RuleError {
+  run(previous: State, original: Tick, values: AmbientValues | undefined): Tick | RuleError {
     const tick = this.#tick.repeat(original);
+    this.#machine.values = values;
     try {
       if (tick.number === 0) this.#simulator.setup(tick);
       else this.#simulator.advance(previous, tick);
       return tick;
     } catch (error) {
       return asRuleError(error);
+    } finally {
+      this.#machine.values = undefined;
     }
   }
 
   /** Returns the input that `idle` gives, or what it threw. */
-  idle({ last, seat, tick }: IdleCall): unknown {
+  idle({ last, seat, tick }: IdleCall, values: AmbientValues): unknown {
+    this.#machine.values = values;
     try {
       return this.#simulator.rules.idle(last, seat, tick);
     } catch (error) {
