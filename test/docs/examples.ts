@@ -54,7 +54,7 @@ const importsOf = ({ folder, text }: Example, pattern = /from "\.\/(.+)\.js"/g):
 
 function usesAsItRuns(user: Example, { path }: Example): boolean {
   if (path === `${user.folder}/tickproof.config.ts`) return user.text.includes('project: "."');
-  return importsOf(user, /^import (?!type ).* from "\.\/(.+)\.js"/gm).includes(path);
+  return importsOf(user, /^import (?!type )(?:.* from )?"\.\/(.+)\.js"/gm).includes(path);
 }
 
 /** How an example is run, or undefined if nothing would run it. */

@@ -148,7 +148,9 @@ test("the source uses nothing that an engine may approximate", async () => {
   const text = readdirSync(SOURCE).map((file) => readFileSync(SOURCE + file, "utf8"));
   const files = await Promise.all(text.map((file) => transform(file, { loader: "ts", minifyWhitespace: true })));
   const used = new Set(files.flatMap(({ code }) => code.match(/Math\.?\w*|\*\*/g) ?? []));
-  expect([...used].sort()).toEqual(["Math.LN2", "Math.PI", "Math.SQRT2", "Math.abs", "Math.floor", "Math.sqrt"]);
+  expect([...used].sort()).toEqual(
+    ["LN10", "LN2", "PI", "SQRT2", "abs", "floor", "sign", "sqrt"].map((name) => `Math.${name}`),
+  );
 });
 
 test("a bundle holds only the functions that it uses", async () => {

@@ -1,0 +1,1 @@
+export { installExactMath } from "../math/install.js";
