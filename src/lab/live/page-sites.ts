@@ -33,7 +33,7 @@ export class PageSites {
 
   /** The innermost frame of a stack that is the project's. */
   ofStack(stack: string): Site | null {
-    return this.#first(stack.split("\n").map((line) => this.#sites.ofStack(line)));
+    return this.#first([...this.#sites.framesOf(stack)]);
   }
 
   /** What was thrown in a page, as an error of this process that knows its line. */
@@ -43,8 +43,8 @@ export class PageSites {
   }
 
   #first(sites: readonly (Site | null)[]): Site | null {
-    return (
-      sites.find((found) => found !== null && !resolve(this.#bundle.root, found.site).startsWith(OWN_CODE)) ?? null
-    );
+    const isProjects = (found: Site | null): found is Site =>
+      found !== null && !resolve(this.#bundle.root, found.site).startsWith(OWN_CODE);
+    return this.#sites.ofFrames(sites.filter(isProjects));
   }
 }

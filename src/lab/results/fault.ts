@@ -44,6 +44,8 @@ export interface Fault {
   readonly message: string;
   /** Advice that is more exact than the usual advice for its kind. */
   readonly fix?: string;
+  /** Only for `engine-math`, until its log has chosen the fix: the function that was used, such as "Math.sin". */
+  readonly mathFunction?: string;
   readonly field: string | null;
   readonly site: Site | null;
   readonly tick: number;
@@ -54,6 +56,8 @@ export interface Fault {
   readonly origin?: string;
 }
 
+const LINE = v.object({ site: text, source: text });
+
 /** A fault in a campaign's record. Version 0.1.0 stored neither codes nor roles. */
 export const STORED_FAULT = v.object({
   kind: v.picklist(FINDING_KINDS),
@@ -63,7 +67,7 @@ export const STORED_FAULT = v.object({
   message: text,
   fix: v.optional(text),
   field: maybeText,
-  site: v.nullable(v.object({ site: text, source: text })),
+  site: v.nullable(v.object({ ...LINE.entries, caller: v.optional(LINE), callee: v.optional(text) })),
   tick: number,
   where: v.optional(v.object({ machine: text, role: v.optional(v.picklist(ROLES)), rule: text, seat: maybe })),
   origin: v.optional(text),

@@ -24,14 +24,14 @@ const labelled = (name: string) => ({ label: `  ${name.padEnd(11)}`, labelStyle:
 
 /** One fault: what, where, and what to do next. */
 export function showFinding(screen: Screen, finding: Finding, totalMatches: number): void {
-  const { kind, severity, field, site, source, machine } = finding;
+  const { kind, severity, field, site, source, caller, machine } = finding;
   const remark = `in ${figure(finding.count)} of ${counted(totalMatches, "match", "matches")}`;
   screen.section(`${severity}: ${kind}`, remark, severity === "error" ? "red" : "yellow");
   screen.wrap(finding.message, { label: "  " });
   if (machine) screen.line(machine, labelled("machine"));
   if (field !== null) screen.line(field, labelled("field"));
-  if (site !== null) screen.line(site, labelled("site"));
-  if (source) screen.wrap(source.replaceAll("\t", " "), { ...labelled(""), style: "cyan" });
+  if (site !== null) showLine(screen, "site", site, source);
+  if (caller) showLine(screen, "your line", caller.site, caller.source);
   screen.line(firstSight(finding), labelled("first at"));
   const consequences = Object.entries(finding.consequences).map(
     ([name, count]) => `${name} in ${counted(count, "match", "matches")}`,
@@ -44,6 +44,11 @@ export function showFinding(screen: Screen, finding: Finding, totalMatches: numb
   if (replay !== null) screen.line(launched(replay, screen.launcher), labelled("replay"));
   const existingPage = PLAIN_KINDS.includes(kind) ? EXISTING_PAGE : STEP_PAGE;
   screen.line(machine === undefined ? `${FAILURES_PAGE}#${kind}` : existingPage, labelled("read more"));
+}
+
+function showLine(screen: Screen, label: string, site: string, source: string | null): void {
+  screen.line(site, labelled(label));
+  if (source) screen.wrap(source.replaceAll("\t", " "), { ...labelled(""), style: "cyan" });
 }
 
 /** Names the networks on which an existing game had no traffic, and the likely causes. Undefined if there are none. */

@@ -22,13 +22,22 @@ function Logs({ logs }: { logs: readonly MachineLog[] }) {
   );
 }
 
+function SourceLine({ caption, source }: { caption: string; source: string | null }) {
+  return (
+    <figure class="source">
+      <figcaption>{caption}</figcaption>
+      {source && <pre>{source}</pre>}
+    </figure>
+  );
+}
+
 /** Each fault: what, where, and what to do next. */
 export function FindingList({ findings, matches }: { findings: PageData["findings"]; matches: number }) {
   const [shown, more] = useFirst(findings, 10);
   return (
     <>
       {shown.map((finding, index) => {
-        const { kind, severity, field, site, source, replay, inspect, machine, logs = [] } = finding;
+        const { kind, severity, field, site, source, caller, replay, inspect, machine, logs = [] } = finding;
         const consequences = Object.entries(finding.consequences).map(
           ([name, count]) => `${name} in ${counted(count, "match", "matches")}`,
         );
@@ -57,12 +66,8 @@ export function FindingList({ findings, matches }: { findings: PageData["finding
               )}
             </header>
             <p>{finding.message}</p>
-            {site !== null && (
-              <figure class="source">
-                <figcaption>{site}</figcaption>
-                {source && <pre>{source}</pre>}
-              </figure>
-            )}
+            {site !== null && <SourceLine caption={site} source={source} />}
+            {caller && <SourceLine caption={`Your line: ${caller.site}`} source={caller.source} />}
             <dl class="details">
               {rows.map(([name, value]) => (
                 <div key={name}>
