@@ -1,5 +1,6 @@
 export type { Cause, ExplainedCorrection } from "../explain/explanation.js";
 export type { BotSetup } from "../game/bot.js";
+export type { AllowEntry } from "../project/config/allow.js";
 export { type Bot, type BotView, type Config, defineConfig, type Invariant } from "../project/config/config.js";
 export type { Detectors } from "../project/config/detectors.js";
 export type { ExistingConfig, ExistingGame } from "../project/config/existing.js";

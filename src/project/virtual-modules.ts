@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import type { Plugin } from "esbuild";
 import { recordedGame } from "../game/model.js";
 import * as tickproof from "../index.js";
+import { installOn } from "../math/install.js";
 import { probe } from "../probe/index.js";
 import { didYouMean } from "../text/nearest.js";
 import { defineConfig } from "./config/config.js";
@@ -27,7 +28,7 @@ export const META_DEFINES = { "import.meta": META, __dirname: `${META}.dirname`,
 
 /** What a project may import from tickproof. It is always the running copy, whose schemas and games the lab knows. */
 export const PUBLIC_MODULES: Readonly<Record<string, object>> = {
-  tickproof: { ...tickproof, defineGame: recordedGame },
+  tickproof: { ...tickproof, defineGame: recordedGame, installExactMath: (math = Math) => installOn(math) },
   "tickproof/lab": { defineConfig },
   [PROBE]: { probe },
 };
@@ -71,6 +72,10 @@ function sourceOf(path: string, configFile: string): string {
   // Plain bindings: through CommonJS, each use of an import would call a getter.
   return Object.keys(exported)
     .sort()
-    .map((key) => `export const ${key} = ${HOST}.modules[${name}].${key};`)
+    .map((key) => {
+      const value = `${HOST}.modules[${name}].${key}`;
+      // All machines share the module, and only the bundle can name a machine's own Math.
+      return `export const ${key} = ${key === "installExactMath" ? `() => ${value}(Math)` : value};`;
+    })
     .join("\n");
 }

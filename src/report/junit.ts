@@ -1,7 +1,9 @@
+import type { Allowed } from "../lab/results/allowed.js";
 import { type Cell, EXISTING_MODE, type Finding, type Report } from "../lab/results/check-report.js";
 import type { ReplayReport } from "../lab/results/replay-report.js";
 import { escapeControls } from "../text/figures.js";
 import { launched, replayCommand } from "./launcher.js";
+import { allowedOutcome, allowedRows, allowedTitle } from "./terminal/allowed.js";
 import { describeNoTraffic } from "./terminal/findings.js";
 import { describeDifference, notesOnExisting } from "./terminal/format-replay.js";
 import { firstSight, logRows } from "./terminal/logs.js";
@@ -17,11 +19,12 @@ interface TestCase {
 /** What XML 1.0 cannot hold even as a reference, beside the controls: lone surrogates and two non-characters. */
 const NOT_XML = /[\p{Cs}\ufffe\uffff]/gu;
 
-/** A check as JUnit XML: a case for each cell, which fails if it proved nothing, and one for each finding. */
+/** A check as JUnit XML: a case for each cell, which fails if it proved nothing, and one for each finding and entry of `allow`. */
 export function junitOfCheck(report: Report, launcher?: string): string {
   const cases = [
     ...report.cells.map((cell) => caseOfCell(cell, report)),
     ...report.findings.map((finding) => caseOfFinding(finding, launcher)),
+    ...(report.allowed ?? []).map(caseOfAllowed),
   ];
   return toXml("check", report, cases);
 }
@@ -57,7 +60,7 @@ function caseOfCell(cell: Cell, { campaign, verdict }: Report): TestCase {
 }
 
 function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase {
-  const { kind, severity, message, field, site, source, fix, reproduce } = finding;
+  const { kind, severity, message, field, site, source, caller, fix, reproduce } = finding;
   const replay = replayCommand(finding);
   const logs = logRows(finding);
   const details = {
@@ -65,6 +68,8 @@ function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase
     field,
     site,
     source,
+    "your line": caller?.site,
+    "your source": caller?.source,
     "first at": firstSight(finding),
     fix,
     reproduce: launched(reproduce, launcher),
@@ -72,7 +77,8 @@ function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase
   };
   return {
     name: `${severity}: ${kind}: ${site ?? field ?? message}`,
-    site,
+    // A CI service can annotate only a file of the repository.
+    site: caller?.site ?? site,
     failure: severity === "error" ? { type: kind, message } : undefined,
     lines: [
       message,
@@ -80,6 +86,11 @@ function caseOfFinding(finding: Finding, launcher: string | undefined): TestCase
       ...(logs.length > 0 ? ["last logs:", ...logs] : []),
     ],
   };
+}
+
+function caseOfAllowed(entry: Allowed): TestCase {
+  const lines = [allowedOutcome(entry), ...allowedRows(entry), `reason: ${entry.reason}`];
+  return { name: `allow: ${allowedTitle(entry)}`, lines };
 }
 
 function toXml(command: string, { game, wallSec }: Report | ReplayReport, cases: readonly TestCase[]): string {

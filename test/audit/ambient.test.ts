@@ -169,6 +169,7 @@ plant("engine-math", {
     ...engine("cos", "", "cos(player.x)"),
     top: 'import { cos } from "tickproof"; import { ease } from "easing";',
     files: dependency("easing", "module", "const { cos } = Math;\nexport const ease = (x) => cos(x); // <-"),
+    says: /Call installExactMath\(\).*before easing/,
     move: "player.vx = ease(player.x);",
     twin: { move: "player.vx = cos(player.x);" },
   },

@@ -166,6 +166,23 @@ test("a clock that changes nothing is a warning, and does not hide hidden state"
   ]);
 });
 
+test("a package's maths in the step can be allowed by package, or mended with installExactMath", async () => {
+  const check = (first: string) =>
+    checkDuel(
+      {
+        ...duelGame({
+          rules: `${first}import ease from "ease";\n${RULES.replace("\n", "\n  ease(input.seq);\n")}`,
+          config: 'allow: [{ kind: "engine-math", package: "ease", reason: "Its result is unused." }]',
+        }),
+        "node_modules/ease/index.js": "const { sin } = Math;\nmodule.exports = (x) => sin(x);",
+        "exact.mjs": 'import { installExactMath } from "tickproof";\ninstallExactMath();',
+      },
+      { seconds: 1 },
+    );
+  expect(await check("")).toMatchObject({ findings: [], allowed: [{ warnings: [{ site: "rules.mjs:3" }] }] });
+  expect(await check('import "./exact.mjs";')).toMatchObject({ findings: [], allowed: [{ warnings: [] }] });
+});
+
 test("inputs that look alike are told apart", async () => {
   const files = duelGame({ message: "[input]", receive: "apply(player, input);", accepts: "false" });
   files["bot.mjs"] = files["bot.mjs"]!.replace(/probe\.input\(.*\);/, "probe.input({ dx: 1, attack: false });");

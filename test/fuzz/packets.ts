@@ -162,7 +162,16 @@ function rareMessages(model, direction, { tick, self, state }) {
     return [cause, outcomeMessage(model, model.outcome.create()), teleportMessage(tick, { by: "seat", key: 0 })];
   }
   const inputs = new Array(3).fill(model.input.create());
-  const claim = { seat: 0, fromTick: Math.max(0, tick - 3), toTick: tick, firstNumber: tick, inputs, predicted: self, shown: { seen: self, settled: self }, worldHash: 1 };
+  const claim = {
+    seat: 0,
+    fromTick: Math.max(0, tick - 3),
+    toTick: tick,
+    firstNumber: tick,
+    inputs,
+    predicted: self,
+    shown: { seen: self, settled: self },
+    worldHash: 1,
+  };
   return [
     ...new Array(3).fill(mispredictionMessage(model, { ...claim, view: state })),
     message(Topic.repair, "A request", (w) => w.varint(tick)),

@@ -110,6 +110,7 @@ test("an ambient call is traced to its line, past esbuild's helpers and into dep
       name: "Math.random",
       site: "node_modules/dice/index.js:2",
       source: "exports.roll = () => globalThis.Math.random();",
+      caller: { site: "tickproof.config.ts:1", source: expect.stringContaining("export default roll();") },
     },
   ]);
 });

@@ -5,6 +5,7 @@ import type { Campaign } from "../campaign/campaign.js";
 import { BALANCE_FORMAT, type BalanceReport, isUnproven } from "../results/balance-report.js";
 import type { Finding } from "../results/check-report.js";
 import type { Description } from "../results/description.js";
+import { applyAllow } from "../tally/allow.js";
 import { CellTally } from "../tally/cell-tally.js";
 import { verdictOf } from "../tally/conclude.js";
 import type { CellRun } from "./cell-run.js";
@@ -98,7 +99,7 @@ export async function assembleReport({
     out,
     serverOnly: description.serverOnly,
     unfed: declared.map(({ name }) => name).filter((name) => !runs.some(({ fed }) => fed.has(name))),
-    findings,
+    ...applyAllow(findings, description.allow),
     comparison,
     margins: marginsOf(cells, figures, readings, profiles),
     ...measured,

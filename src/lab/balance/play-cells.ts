@@ -30,7 +30,7 @@ export async function playSimulated(campaign: Campaign, runs: readonly CellRun[]
     runs.find(({ cell }) => isDeepStrictEqual(cell.plan.settings, settings))?.cell.plan ?? plan;
   const reproduce = (spec: MatchSpec): string => reproduceCommand(campaign.configFile, planOf(spec), spec);
   const { cases } = Findings.of(runs.map(({ tally }) => tally.findings));
-  return conclude(cases, campaign.pool, plan, reproduce, campaign.out);
+  return conclude(cases, campaign.pool, plan, reproduce, campaign.out, campaign.description.allow);
 }
 
 /** Plays the one cell in real time, as a live check that also keeps each match. */
@@ -46,7 +46,8 @@ export async function playLiveCell(
       run.add(spec, result, this.matches);
       super.add(spec, result);
     }
-  })(plan, config);
+    // The balance report applies `allow` itself.
+  })(plan, { ...config, allow: [] });
   // The server and its sockets are loaded only for a run that needs them.
   const { checkLive } = await import("../live/check-live.js");
   const job = { bundle, plan, tally, out, onProgress, startMs: performance.now() };

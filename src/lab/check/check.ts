@@ -108,7 +108,7 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
   );
   const { cases } = Findings.of(tally.cells.map(({ findings }) => findings));
   const reproduce = (spec: MatchSpec): string => reproduceCommand(configFile, plan, spec);
-  const findings = await conclude(cases, pool, { ...plan, matches: tally.matches }, reproduce, out);
+  const findings = await conclude(cases, pool, { ...plan, matches: tally.matches }, reproduce, out, description.allow);
   const report = tally.toReport(findings, out, campaign.wallSec, campaign.figures);
   return saveCheck({ ...report, serverOnly: description.serverOnly }, out);
 }

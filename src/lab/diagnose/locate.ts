@@ -8,6 +8,7 @@ import type { Play } from "../machine/tracer.js";
 import { type Fault, isNaNFault } from "../results/fault.js";
 import { SERVER } from "../results/whereabouts.js";
 import { BuildTrace } from "./build-trace.js";
+import { withCaller } from "./caller.js";
 import { isSameRead, isStatefulRegExp, type Reads, ReadTrace } from "./read-trace.js";
 import { WriteLog } from "./write-log.js";
 
@@ -22,6 +23,10 @@ const RETURNING_RULES = ["setup", "spawn", "idle"];
  * result's key is the same for two faults that turn out to be one bug.
  */
 export async function locate(fault: Fault, play: Play, program: Program): Promise<Fault> {
+  return withCaller(await locateLine(fault, play, program), play, program);
+}
+
+async function locateLine(fault: Fault, play: Play, program: Program): Promise<Fault> {
   if (DISAGREEMENTS.includes(fault.kind)) return (await hiddenStateBehind(play, program)) ?? fault;
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);

@@ -72,7 +72,7 @@ export class ExistingMatch {
   readonly #conditions: Conditions;
   readonly #world: World;
   readonly #server: Participant;
-  readonly #faults = new FaultLog();
+  readonly #faults: FaultLog;
   readonly #obstacles: Obstacles;
   readonly #probes: Probes;
   readonly #journal: StepJournal | undefined;
@@ -87,6 +87,7 @@ export class ExistingMatch {
   constructor(game: LoadedExisting, spec: MatchSpec) {
     const { existing, profiles = ["default"] } = game.config;
     this.#game = game;
+    this.#faults = new FaultLog(undefined, game.sites.callsInstall);
     this.#spec = spec;
     this.#conditions = conditionsOf(spec, game.config);
     this.#world = new World(spec.seed, {

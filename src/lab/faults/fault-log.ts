@@ -5,6 +5,7 @@ import type { FindingKind } from "../results/check-report.js";
 import type { Fault } from "../results/fault.js";
 import { type MachineId, whereOn } from "../results/whereabouts.js";
 import { EndlessLoop } from "./endless-loop.js";
+import { withInstallFix } from "./in-package.js";
 import { withOrigins } from "./origins.js";
 
 /** A match keeps this many distinct errors of one kind, and as many warnings. The first few are the ones that matter. */
@@ -21,7 +22,7 @@ const BOT_FIX =
   "Fix the line that threw, and mind that a bot is two functions: ({ random }) => ({ self, state }) => input.";
 
 /** What is said of a fault. `about` tells it from others of its kind, where its field and site do not. */
-export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "where"> &
+export type FaultDetails = Pick<Fault, "kind" | "message" | "tick" | "fix" | "mathFunction" | "where"> &
   Partial<Pick<Fault, "code" | "severity" | "field" | "site">> & { readonly about?: string };
 
 /** What was running when something other than a rule threw. `name` opens the fault's message. */
@@ -46,19 +47,21 @@ export class LocatedError extends Error {
 
 /** The distinct faults of one match, in the order in which they first showed. */
 export class FaultLog {
+  readonly #callsInstall: boolean;
   readonly #sites: Sites | undefined;
   readonly #faults = new Map<string, Fault>();
   readonly #counts = new Map<string, number>();
   readonly #calls = new Map<string, number>();
 
   /** Without `sites`, only a caller can give a fault its line. */
-  constructor(sites?: Sites) {
+  constructor(sites?: Sites, callsInstall = sites?.callsInstall ?? false) {
     this.#sites = sites;
+    this.#callsInstall = callsInstall;
   }
 
   /** All the faults. One that only follows from another has that fault's key as its origin. */
   get all(): Fault[] {
-    return withOrigins([...this.#faults.values()]);
+    return withOrigins([...this.#faults.values()].map((fault) => withInstallFix(fault, this.#callsInstall)));
   }
 
   /** Returns the fault's key, or undefined if the log keeps what it had. An error replaces a warning with its key. */
@@ -100,8 +103,10 @@ export class FaultLog {
 
   /** The line of the project that threw, if the stack has one. */
   siteOf(thrown: unknown): Site | null {
-    if (thrown instanceof EndlessLoop || thrown instanceof LocatedError) return thrown.site;
-    return thrown instanceof Error ? (this.#sites?.ofStack(String(thrown.stack)) ?? null) : null;
+    if (thrown instanceof LocatedError) return thrown.site;
+    const innermost = thrown instanceof Error ? (this.#sites?.ofStack(String(thrown.stack)) ?? null) : null;
+    if (!(thrown instanceof EndlessLoop)) return innermost;
+    return thrown.site && { ...thrown.site, ...(innermost?.caller && { caller: innermost.caller }) };
   }
 
   /** The line of the project that is running, or undefined if this call of `name` is not among those looked at. */

@@ -4,6 +4,7 @@ import type { MatchSpec } from "../results/match-spec.js";
 import type { Sighting } from "../results/playable.js";
 import { addCounts } from "../results/seat-health.js";
 import { FIXES, LOST_WORKER_FIX } from "./fixes.js";
+import { packageFieldsOf } from "./in-package.js";
 import { DISAGREEMENTS, DIVERGING } from "./origins.js";
 
 /** A run keeps this many distinct faults of one kind. */
@@ -114,6 +115,7 @@ export function toFinding(
     message,
     fix,
     ...where,
+    ...packageFieldsOf(one.fault),
     count: one.count,
     consequences: one.consequences,
     reproduce,

@@ -104,10 +104,14 @@ async function conclude(cases: readonly Case<Played>[], processes: Processes, ru
     (one) => examined.push(one),
   );
   // A replay shows it every time. Playing the seed again only brings about the same conditions.
-  return saveFindings(examined, out, ({ replays, spec }, path) =>
-    replays
-      ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
-      : reproduceCommand(bundle.configFile, plan, spec),
+  return saveFindings(
+    examined,
+    out,
+    ({ replays, spec }, path) =>
+      replays
+        ? `tickproof replay ${shellWord(path)} ${shellWord(bundle.configFile)}`
+        : reproduceCommand(bundle.configFile, plan, spec),
+    run.tally.allow,
   );
 }
 

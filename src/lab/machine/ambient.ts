@@ -35,7 +35,7 @@ export function ambientFault(
     : `Use ${RECIPES[short]} in place of ${name}(x), with the exact functions from "tickproof".`;
   // In `server` mode a last bit that differs is one more correction. Between peers it would be a desync.
   const message = `${what}${short === "pow" ? " (or **)" : ""}, whose last bits differ between engines.`;
-  return { kind: "engine-math", severity: hasPeers ? "error" : "warning", message, fix };
+  return { kind: "engine-math", severity: hasPeers ? "error" : "warning", message, fix, mathFunction: name };
 }
 
 /** What to say of chance or a clock that has changed no result. Nothing is said of one in a dependency. */

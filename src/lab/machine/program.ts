@@ -33,6 +33,7 @@ export interface Program {
 /** Compiles a bundle, and runs it once to see what it does as it loads. */
 export async function programOf(bundle: ProjectCode, factory = compileBundle(bundle)): Promise<Program> {
   const sites = new Sites(bundle);
+  sites.deepenStacks();
   const { config, loadCalls } = await traceLoad(factory, sites);
   return {
     bundle,

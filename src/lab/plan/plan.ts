@@ -116,6 +116,7 @@ export function describeRun(config: AnyConfig): Description {
     graceMs,
     serverOnly: [...serverOnly],
     mustHappen: [...mustHappen],
+    ...(config.allow && { allow: [...config.allow] }),
   };
 }
 

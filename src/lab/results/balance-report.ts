@@ -1,6 +1,7 @@
 import type { Sample } from "../../metrics/collector.js";
 import type { MetricInfo } from "../../metrics/define.js";
 import type { Budget, Guard } from "../../project/config/balance.js";
+import type { Allowed } from "./allowed.js";
 import type { CampaignFigures, Cell, Finding } from "./check-report.js";
 
 /** The version of the JSON of a balance report, and of a comparison. */
@@ -123,6 +124,8 @@ export interface BalanceReport extends Measured {
   /** Over the whole matrix: for each profile, and for each value of each setting that it varies. */
   margins: { by: string; value: string; categories: Categories }[];
   findings: Finding[];
+  /** Each entry of the config's `allow`. Absent if it has none. */
+  allowed?: Allowed[] | undefined;
   cells: BalanceCell[];
   /** With a baseline. */
   comparison: Comparison | null;

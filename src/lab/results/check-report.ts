@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { ALL_CAUSES, type AnyCause, CAUSES, type Cause } from "../../explain/explanation.js";
 import type { SummaryFigures } from "../../metrics/summary.js";
+import { ALLOWED, type Allowed } from "./allowed.js";
 import { ANOMALIES, type Anomalies } from "./anomalies.js";
 import { all, cause, counts, flag, maybe, maybeText, number, numbers, PLACE, text, texts } from "./shapes.js";
 
@@ -76,6 +77,10 @@ export interface Finding {
   site: string | null;
   /** The text of that line. */
   source: string | null;
+  /** Only if it arises in a dependency: that package. */
+  package?: string | undefined;
+  /** Only if `site` is in a package: the user's own line that called it, or else the import that leads to it. */
+  caller?: { site: string; source: string } | undefined;
   /** The seed of the match that `reproduce` plays, and the first tick at which the fault shows there. */
   seed: number;
   tick: number;
@@ -101,6 +106,8 @@ const FINDING = v.object({
   ...numbers("seed", "tick", "count"),
   severity: v.picklist(["error", "warning"]),
   consequences: counts,
+  package: v.optional(text),
+  caller: v.optional(v.object(all(["site", "source"], text))),
   machine: v.optional(maybeText),
   logs: v.optional(v.array(MACHINE_LOG)),
 });
@@ -354,6 +361,8 @@ export interface Report {
   };
   /** Errors first. */
   findings: Finding[];
+  /** Each entry of the config's `allow`. Absent if it has none. */
+  allowed?: Allowed[] | undefined;
   cells: Cell[];
 }
 
@@ -364,6 +373,7 @@ export const RUN_FIELDS = {
   digest: text,
   campaign: v.nullable(CAMPAIGN),
   findings: v.array(FINDING),
+  allowed: v.optional(ALLOWED),
 };
 
 export const CHECK_REPORT = v.object({

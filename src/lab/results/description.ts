@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { MODES } from "../../game/modes.js";
+import { ALLOW } from "../../project/config/allow.js";
 import { GUARD, METRIC_BUDGETS } from "../../project/config/balance.js";
 import { MAX_SEATS } from "../../schema/t.js";
 import { METRIC } from "./balance-shapes.js";
@@ -41,6 +42,7 @@ export const DESCRIPTION_SHAPE = v.object({
   graceMs: number,
   serverOnly: texts,
   mustHappen: v.array(v.union([text, v.object({ event: text, matchesPct: number })])),
+  allow: ALLOW,
   /** Only for a balance run. */
   balance: v.optional(
     v.object({
@@ -64,5 +66,6 @@ export type Description = v.InferOutput<typeof DESCRIPTION_SHAPE>;
 export interface TalliedGame {
   readonly game: { readonly name: string; readonly tickRate: number; readonly events?: object | undefined };
   readonly existing?: boolean | undefined;
+  readonly allow?: Readonly<Description["allow"]>;
   readonly mustHappen?: readonly Description["mustHappen"][number][] | undefined;
 }

@@ -51,14 +51,16 @@ export async function reportCampaign(
     );
     if (earlier?.digest !== made.digest) return made;
     const findings = project === undefined ? earlier.findings.map((finding) => movedTo(out, finding)) : made.findings;
-    if (!("kind" in made)) return saveCheck({ ...made, findings }, out);
+    const { allowed } = project === undefined ? earlier : made;
+    const found = { findings, ...(allowed && { allowed }) };
+    if (!("kind" in made)) return saveCheck({ ...made, ...found }, out);
     // The baseline is not in the folder, so its comparison cannot be made again.
     const comparison = "comparison" in earlier ? earlier.comparison : null;
     const verdict =
       comparison === null || made.verdict === "fail" || comparison.verdict === "pass"
         ? made.verdict
         : comparison.verdict;
-    return saveBalance({ ...made, findings, comparison, verdict });
+    return saveBalance({ ...made, ...found, comparison, verdict });
   });
   if (project === undefined && report.findings.some(({ recording }) => recording === null))
     onNotice?.(

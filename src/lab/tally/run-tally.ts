@@ -6,6 +6,7 @@ import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Patterns } from "../results/patterns.js";
 import { addCounts, totalsOf } from "../results/seat-health.js";
+import { applyAllow } from "./allow.js";
 import { CellTally } from "./cell-tally.js";
 import { verdictOf } from "./conclude.js";
 
@@ -32,6 +33,10 @@ export class RunTally {
     this.cells = plan.modes.flatMap((mode) =>
       plan.networks.map((network) => new CellTally(plan, mode, network, config)),
     );
+  }
+
+  get allow(): TalliedGame["allow"] {
+    return this.#config.allow;
   }
 
   get matches(): number {
@@ -74,7 +79,7 @@ export class RunTally {
       events,
       inputs,
       corrections,
-      findings,
+      ...applyAllow(findings, this.#config.allow),
       cells,
     };
   }

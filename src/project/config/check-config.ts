@@ -6,6 +6,7 @@ import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
 import { didYouMean } from "../../text/nearest.js";
 import { checkNetwork, NETWORKS } from "../../transport/simulated/network.js";
+import { ALLOW, refuseWrongAllowEntries } from "./allow.js";
 import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
 import type { AnyConfig, LoadedConfig } from "./config.js";
 import { checkDetectors } from "./detectors.js";
@@ -53,6 +54,7 @@ const KEYS = {
       }),
     ),
   ),
+  allow: ALLOW,
   networks: v.optional(RECORD),
   metrics: v.optional(v.custom(isMetrics, "what defineMetrics(game, …) returns")),
   detectors: v.optional(RECORD),
@@ -64,6 +66,7 @@ const EXISTING_KEYS = {
   profiles: KEYS.profiles,
   settings: KEYS.settings,
   mustHappen: KEYS.mustHappen,
+  allow: ALLOW,
   networks: KEYS.networks,
   failOn: v.optional(v.array(v.picklist(WARNINGS, `one of ${WARNINGS.join(", ")}`), "a list of kinds of warning")),
   metrics: v.optional(v.function("a function: (m) => ({ category: { name: … } })")),
@@ -93,6 +96,7 @@ export function checkConfig(config: unknown): asserts config is AnyConfig {
   for (const entry of Array.isArray(config.mustHappen) ? config.mustHappen : []) {
     if (isRecord(entry)) refuseUnknownKeys(entry, Object.keys(share.entries), "An entry of mustHappen has no key");
   }
+  refuseWrongAllowEntries(config.allow);
   if (config.existing !== undefined) {
     checkExistingConfig(config);
     return;

@@ -6,6 +6,7 @@ import type { Metrics } from "../../metrics/define.js";
 import type { ProbeTypes } from "../../metrics/sampled-types.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
+import type { AllowEntry } from "./allow.js";
 import type { Budget, Guard, Matrix, Qualifies } from "./balance.js";
 import type { Detectors } from "./detectors.js";
 import type { ExistingConfig } from "./existing.js";
@@ -59,6 +60,8 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
     /** In what share of a player's snapshots `step` may correct one field: for all, or by field. Default: 50. */
     readonly correctedSnapshotsPct?: number | Readonly<Record<string, number>>;
   };
+  /** Warnings that have been reviewed. A report lists them apart from its findings. */
+  readonly allow?: readonly AllowEntry[];
   /** Networks of your own, by the name that `--network` takes. */
   readonly networks?: Readonly<Record<string, Network>>;
 }

@@ -5,6 +5,7 @@ import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys } from "../../node/values.js";
 import { MAX_SEATS } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
+import type { AllowEntry } from "./allow.js";
 import type { ExistingBalance } from "./existing-balance.js";
 
 /** A game that has its own server, client and netcode. Paths are relative to the config's folder. */
@@ -81,6 +82,8 @@ export interface ExistingConfig<T extends ProbeTypes = ProbeTypes> extends Exist
   readonly settings?: Readonly<Record<string, unknown>>;
   /** Events of `probe.emit` without which a run proves nothing: once in each cell, or in a share of its matches. */
   readonly mustHappen?: readonly (string | { readonly event: string; readonly matchesPct: number })[];
+  /** Warnings that have been reviewed. A report lists them apart from its findings. */
+  readonly allow?: readonly AllowEntry[];
   /** Networks of your own, by the name that `--network` takes. */
   readonly networks?: Readonly<Record<string, Network>>;
   /** Kinds of warning that are to fail a run. */

@@ -22,6 +22,7 @@ export interface PageData {
   headline: Headline | null;
   /** `inspect` is a link into the inspector. */
   findings: (Finding & { replay: string | null; inspect: string | null })[];
+  allowed?: Report["allowed"];
   /** Null where no match was played. */
   play: PlayView | null;
   cells: CellView[];

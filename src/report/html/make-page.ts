@@ -63,6 +63,7 @@ function dataOf(
     isExisting: report !== undefined && isOfExisting(report),
     headline: headlineOf(subject, play),
     findings,
+    ...(report?.allowed && { allowed: trim.first(report.allowed, "names", "entries of allow") }),
     play,
     cells: report ? cellViewsOf(report, trim) : [],
     balance,

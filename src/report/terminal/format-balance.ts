@@ -6,6 +6,7 @@ import {
   settingText,
 } from "../../lab/results/balance-report.js";
 import { commaSeparated, counted, duration, figure, NO_DATA } from "../../text/figures.js";
+import { showAllowed } from "./allowed.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showBudgets, withInterval } from "./estimates.js";
@@ -44,6 +45,7 @@ export function formatBalance(
     style: "dim",
   });
   for (const finding of report.findings) showFinding(screen, finding, report.attempts);
+  showAllowed(screen, report.allowed);
 
   const gated = [...new Set([...Object.keys(report.guards), ...report.budgets.map(({ metric }) => metric)])];
   const own = report.metrics.map(({ name }) => name).filter((name) => !name.startsWith("anomalies."));

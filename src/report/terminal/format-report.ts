@@ -8,6 +8,7 @@ import {
   type Report,
 } from "../../lab/results/check-report.js";
 import { commaSeparated, counted, duration, figure } from "../../text/figures.js";
+import { showAllowed } from "./allowed.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showCorrections } from "./corrections.js";
@@ -33,6 +34,7 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
     style: "dim",
   });
   for (const finding of report.findings) showFinding(screen, finding, report.matches);
+  showAllowed(screen, report.allowed);
   const cells = report.cells.map((cell) => ({ ...cell, label: labelOf(cell) }));
   const noTraffic = report.verdict === "invalid" ? describeNoTraffic(report.cells) : undefined;
   if (noTraffic !== undefined) {

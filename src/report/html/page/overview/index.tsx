@@ -2,6 +2,7 @@ import { Movements } from "../balance/movements.js";
 import { AnomalyTable } from "../parts/anomalies.js";
 import { Badge } from "../parts/basics.js";
 import type { ViewProps } from "../route.js";
+import { AllowedList } from "./allowed.js";
 import { CausesAndLedger, PatternList } from "./corrections.js";
 import { FindingList } from "./findings.js";
 import { Gates } from "./gates.js";
@@ -36,6 +37,7 @@ export function Overview({ data }: ViewProps) {
         </p>
       ))}
       <FindingList findings={data.findings} matches={headline.matches} />
+      <AllowedList allowed={data.allowed} />
       <Gates budgets={data.budgets} comparison={comparison} />
       {comparison && <Movements comparison={comparison} balance={data.balance} onlyMoved />}
       {play && (
