@@ -1,3 +1,4 @@
+import { withCoverage } from "../machine/coverage.js";
 import type { Program } from "../machine/program.js";
 import { record } from "../match/record.js";
 import { playOut, runMatch } from "../match/run-match.js";
@@ -8,14 +9,20 @@ import type { Investigation, Playable, Sighting } from "../results/playable.js";
 import type { LabOrigin } from "../results/recording-origin.js";
 import { locate } from "./locate.js";
 
-/** A game that was written with `defineGame`, as threads and shrinking see it. */
-export function playableGame(program: Program): Playable {
+/** A game that was written with `defineGame`, as threads and shrinking see it. `prepare` may add guards. */
+export function playableGame(plain: Program, prepare = (program: Program): Program => program): Playable {
+  const program = prepare(plain);
   const { config } = program;
+  let marked: Program | undefined;
   return {
     minPlayers: config.game.seats.min,
     tickRate: config.game.tickRate,
     troublesOf: (spec) => troublesOf(spec, config),
-    play: (spec) => runMatch(program, spec),
+    play: (spec) => {
+      if (!spec.gaps) return runMatch(program, spec);
+      marked ??= prepare(withCoverage(plain));
+      return runMatch(marked, spec);
+    },
     examine: (sighting) => examine(program, sighting),
   };
 }
@@ -28,6 +35,6 @@ async function examine(program: Program, { spec, fault: seen }: Sighting): Promi
   const recording = record(stage.judge, stage);
   await playOut(stage);
   const { kind, key, message, tick } = fault;
-  const origin: LabOrigin = { spec, finding: { kind, key, message, tick } };
+  const origin: LabOrigin = { spec: { ...spec, gaps: undefined }, finding: { kind, key, message, tick } };
   return { spec, fault, recording: recording(origin) };
 }

@@ -19,7 +19,7 @@ export function rewritten(program: Program, types: readonly string[], visitor: V
 
 /** The same program, from code that `rewriteCode` gave. */
 export function withCode(program: Program, code: string, hooks: Hooks): Program {
-  return withFactory(program, compileBundle({ ...program.bundle, code }, hooks));
+  return withFactory(program, compileBundle({ ...program.bundle, code }, { ...program.coverage?.hooks, ...hooks }));
 }
 
 /** What `rewritten` does to a bundle's code. */

@@ -3,6 +3,7 @@ import { ALL_CAUSES, type AnyCause, CAUSES, type Cause } from "../../explain/exp
 import type { SummaryFigures } from "../../metrics/summary.js";
 import { ALLOWED, type Allowed } from "./allowed.js";
 import { ANOMALIES, type Anomalies } from "./anomalies.js";
+import { NOT_REACHED, type NotReached } from "./not-reached.js";
 import { all, cause, counts, flag, maybe, maybeText, number, numbers, PLACE, text, texts } from "./shapes.js";
 
 /** The version of the report's JSON. */
@@ -354,6 +355,8 @@ export interface Report {
   serverOnly?: string[];
   /** Confirmed events, by name. */
   events: Record<string, number>;
+  /** Only from a simulated check of a game from `defineGame`, and not if 0.1.0 played any of its matches. */
+  notReached?: NotReached;
   inputs: InputFigures;
   corrections: CorrectionCounts & {
     /** The most frequent first. */
@@ -383,6 +386,7 @@ export const CHECK_REPORT = v.object({
   live: v.nullable(v.picklist(LIVE_MODES)),
   out: maybeText,
   events: counts,
+  notReached: v.optional(NOT_REACHED),
   inputs: INPUTS,
   corrections: v.object({ ...CORRECTIONS, patterns: v.array(PATTERN) }),
   cells: v.array(CELL),

@@ -3,6 +3,7 @@ import type { MatchMetrics } from "../../metrics/collector.js";
 import { MATCH_ANOMALIES, type MatchAnomalies, unwatched } from "./anomalies.js";
 import { CLOSE_UP, type CloseUp, type CorrectionPattern, PATTERN, STEP_NEEDS, type StepNeed } from "./check-report.js";
 import { type Fault, restoreFault, STORED_FAULT } from "./fault.js";
+import { MATCH_GAPS, type MatchGaps } from "./not-reached.js";
 import { SEAT_HEALTH_DATA, type SeatHealthData } from "./seat-health.js";
 import { counts, maybe, maybeText, number, numbers, pair, text, texts } from "./shapes.js";
 
@@ -47,6 +48,8 @@ export interface MatchResult {
   readonly measurement?: Measurement;
   /** Only from a match whose spec asks for it. */
   readonly closeUp?: CloseUp;
+  /** Only from a match whose spec asks for them, of a game from `defineGame`. */
+  readonly gaps?: MatchGaps;
   /** Only from an existing game with a `step`: what the match lacked for a diagnosis. */
   readonly stepNeeds?: readonly StepNeed[];
 }
@@ -61,6 +64,7 @@ const RESULT = v.object({
   bystanders: v.optional(BYSTANDERS),
   measurement: v.optional(MEASUREMENT),
   closeUp: v.optional(CLOSE_UP),
+  gaps: v.optional(MATCH_GAPS),
   stepNeeds: v.optional(v.array(v.picklist(Object.keys(STEP_NEEDS)))),
 });
 

@@ -9,6 +9,7 @@ import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Patterns } from "../results/patterns.js";
 import { addCounts, MEASURES, SeatHealth } from "../results/seat-health.js";
+import { GapTally } from "./gap-tally.js";
 
 const DIGEST_LENGTH = 16;
 /** The entry that a report's `mustHappen` gets for a network so bad that no match began on it. */
@@ -22,6 +23,7 @@ export class CellTally {
   readonly network: string;
   readonly findings = new Findings();
   readonly patterns = new Patterns();
+  readonly gaps = new GapTally();
   matches = 0;
   ticks = 0;
   isBarren = false;
@@ -53,11 +55,9 @@ export class CellTally {
     return all.digest("hex").slice(0, DIGEST_LENGTH);
   }
 
-  add(
-    { ticks, events, seats, anomalies, patterns, faults, digest, closeUp, stepNeeds }: MatchResult,
-    spec: MatchSpec,
-    index = this.matches,
-  ): void {
+  add(result: MatchResult, spec: MatchSpec, index = this.matches): void {
+    const { ticks, events, seats, anomalies, patterns, faults, digest, closeUp, stepNeeds } = result;
+    this.gaps.add(result);
     this.#digest.update(`${spec.seed} ${digest}\n`);
     this.findings.add(spec, faults, index);
     for (const pattern of patterns) this.patterns.merge(pattern);

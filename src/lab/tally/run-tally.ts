@@ -9,6 +9,7 @@ import { addCounts, totalsOf } from "../results/seat-health.js";
 import { applyAllow } from "./allow.js";
 import { CellTally } from "./cell-tally.js";
 import { verdictOf } from "./conclude.js";
+import { GapTally } from "./gap-tally.js";
 
 /** A check that is ready to play its matches. */
 export interface CheckRun {
@@ -57,6 +58,10 @@ export class RunTally {
     for (const pattern of this.cells.flatMap((cell) => cell.patterns.all)) patterns.merge(pattern);
     const events: Record<string, number> = {};
     for (const cell of cells) addCounts(events, cell.events);
+    const notReached = GapTally.notReached(
+      this.cells.map(({ gaps }) => gaps),
+      events,
+    );
     const totals = totalsOf(cells.flatMap((cell) => Object.values(cell.netcodeHealth)));
     const { inputs } = totals;
     const corrections = { ...totals.corrections, patterns: patterns.all };
@@ -77,6 +82,7 @@ export class RunTally {
       out,
       campaign,
       events,
+      ...(notReached && { notReached }),
       inputs,
       corrections,
       ...applyAllow(findings, this.#config.allow),

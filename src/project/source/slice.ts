@@ -3,7 +3,17 @@
 import type { AnyNode, CallExpression, ObjectExpression } from "acorn";
 import MagicString from "magic-string";
 import { HOST } from "../virtual-modules.js";
-import { childrenOf, keyOf, type LexicalScope, Outline, overlap, placeOf, plainKeysOf, type Unit } from "./outline.js";
+import {
+  childrenOf,
+  isFunction,
+  keyOf,
+  type LexicalScope,
+  Outline,
+  overlap,
+  placeOf,
+  plainKeysOf,
+  type Unit,
+} from "./outline.js";
 
 /** A member that lies deeper than this is kept with all that its holder has. */
 const MAX_PATH_LENGTH = 12;
@@ -29,6 +39,34 @@ export function sliceConfig(code: string, key: string): string {
   return slice.cut(code);
 }
 
+/** What some keys of a game can run. */
+export interface Reached {
+  /** Its functions, inner ones too. */
+  readonly functions: readonly AnyNode[];
+  /** The names of the members that it reads. */
+  readonly names: ReadonlySet<string>;
+}
+
+/**
+ * What these keys of the config's game can run, without the methods that only other code calls, such as `draw`. The
+ * functions and methods that `isExcluded` picks are left out, with all that only they use.
+ */
+export function reachedByGame(code: string, keys: readonly string[], isExcluded: Methods["isExcluded"]): Reached {
+  const called = new Set(Array.from(code.matchAll(/\.([\w$]+)\(/g), ([, name]) => name));
+  const slice = new Slice(new Outline(code), { isExcluded, called, names: new Set(keys), waiting: new Map() });
+  for (const key of keys) slice.useVariable(HOST, { path: ["config", "game", key] });
+  return slice.reached();
+}
+
+/** What a slice needs in order to leave a method out until the code that it has kept names that method. */
+interface Methods {
+  readonly isExcluded: (node: AnyNode) => boolean;
+  /** The names that are called as members anywhere. A function of another name, in an object, is found by a computed key. */
+  readonly called: ReadonlySet<string | undefined>;
+  readonly names: Set<string>;
+  readonly waiting: Map<Unit, string>;
+}
+
 class Slice {
   readonly #outline: Outline;
   readonly #seen = new Set<string>();
@@ -41,8 +79,11 @@ class Slice {
   readonly #narrowedCalls = new Set<CallExpression>();
   readonly #pending: [id: string, use: Use][] = [];
 
-  constructor(outline: Outline) {
+  readonly #methods: Methods | undefined;
+
+  constructor(outline: Outline, methods?: Methods) {
     this.#outline = outline;
+    this.#methods = methods;
     for (const unit of outline.units) if (outline.isImport(unit)) this.#keepWhole(unit);
     for (const helper of ["__esm", "__commonJS"]) this.useVariable(helper, WHOLE);
   }
@@ -54,9 +95,25 @@ class Slice {
     this.#seen.add(key);
   }
 
-  cut(code: string): string {
+  #followAll(): void {
     // Following one use can add more to the list, and the loop reaches those too.
     for (const [id, use] of this.#pending) this.#follow(id, use);
+    this.#pending.length = 0;
+  }
+
+  reached(): Reached {
+    const { names = new Set<string>(), waiting = new Map<Unit, string>() } = this.#methods ?? {};
+    for (let size = -1; size < this.#whole.size; ) {
+      size = this.#whole.size;
+      for (const [unit, name] of waiting) if (names.has(name) && waiting.delete(unit)) this.#keepWhole(unit);
+      this.#followAll();
+    }
+    const getters = new Set([...this.#outline.namespaces].flatMap(childrenOf).flatMap(childrenOf));
+    return { functions: [...this.#whole].filter((node) => isFunction(node) && !getters.has(node)), names };
+  }
+
+  cut(code: string): string {
+    this.#followAll();
     if ([...this.#configs].some((node) => this.#whole.has(node)))
       throw new InseparableError("The whole config is used.");
     const isDropped = (node: AnyNode): boolean => !this.#kept.has(node);
@@ -110,6 +167,7 @@ class Slice {
   /** Keeps what an expression needs to give the part that is used. Returns false if that took the whole of it. */
   #use(node: AnyNode, scope: LexicalScope, use: Use): boolean {
     const { path } = use;
+    if (this.#methods !== undefined && holdsBack(this.#methods, node, scope)) return false;
     if (path.length === 0) {
       if (this.#whole.has(node)) return false;
       this.#whole.add(node);
@@ -252,6 +310,23 @@ class Slice {
     const called = this.#outline.functionAt(node, scope);
     return called !== undefined && has(called);
   }
+}
+
+/** Notes the members that a node reads, and returns whether it is excluded or must wait until it is named. */
+function holdsBack({ isExcluded, called, names, waiting }: Methods, node: AnyNode, scope: LexicalScope): boolean {
+  if (isFunction(node)) return isExcluded(node);
+  const read = node.type === "ObjectPattern" ? node.properties : [node];
+  for (const part of read) {
+    const isRead = part.type === "MemberExpression" || (part !== node && part.type === "Property");
+    if (isRead) names.add(keyOf(part) ?? "");
+  }
+  if (node.type !== "MethodDefinition" && node.type !== "Property") return false;
+  if (node.computed || node.key.type !== "Identifier" || node.kind === "constructor") return false;
+  const { name } = node.key;
+  const isMethod = node.type === "MethodDefinition" || (isFunction(node.value) && called.has(name));
+  if (!isMethod || names.has(name)) return false;
+  waiting.set({ node: node.value, scope }, name);
+  return true;
 }
 
 /** The members of a variable that some code names. An empty path stands for a use of the whole. */

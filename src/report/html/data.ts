@@ -8,6 +8,8 @@ import type {
   Report,
 } from "../../lab/results/check-report.js";
 import type { InspectionSet } from "../../lab/results/inspection.js";
+import type { UnreachedLines } from "../../lab/results/not-reached.js";
+import type { Gap } from "../terminal/not-reached.js";
 
 /** The id of the element that holds a page's data. */
 export const DATA_ID = "tickproof-data";
@@ -25,6 +27,8 @@ export interface PageData {
   allowed?: Report["allowed"];
   /** Null where no match was played. */
   play: PlayView | null;
+  /** Null where it was not measured. */
+  notReached: NotReachedView | null;
   cells: CellView[];
   balance: BalanceView | null;
   comparison: Comparison | null;
@@ -34,6 +38,11 @@ export interface PageData {
   inspections: InspectionSet;
   /** Sentences on what the page lacks, to stay small. */
   leftOut: string[];
+}
+
+export interface NotReachedView {
+  gaps: Gap[];
+  lines: UnreachedLines[];
 }
 
 export interface Headline {

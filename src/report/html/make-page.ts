@@ -3,6 +3,7 @@ import { isOfExisting } from "../../lab/results/check-report.js";
 import type { InspectionSet } from "../../lab/results/inspection.js";
 import { launched, replayCommand } from "../launcher.js";
 import { logsOf } from "../terminal/logs.js";
+import { gapsOf } from "../terminal/not-reached.js";
 import { balanceViewer } from "./balance-view.js";
 import type { BalanceView, PageData } from "./data.js";
 import { documentOf } from "./document.js";
@@ -65,6 +66,12 @@ function dataOf(
     findings,
     ...(report?.allowed && { allowed: trim.first(report.allowed, "names", "entries of allow") }),
     play,
+    notReached: checked?.notReached
+      ? {
+          gaps: gapsOf(checked.notReached, checked.matches),
+          lines: trim.first(checked.notReached.lines, "names", "places that never ran"),
+        }
+      : null,
     cells: report ? cellViewsOf(report, trim) : [],
     balance,
     comparison: comparison && trimComparison(comparison, trim),

@@ -23,8 +23,17 @@ export async function serverOnlyOf(saved: object | undefined, folder: string): P
     .then(serverOnlyInCode, () => ANY_STATE);
 }
 
+/** A page is made to be passed on, so it names the lines that never ran and does not quote the rules. */
+function withoutExcerpts(subject: Subject): Subject {
+  const { report } = subject;
+  if (report === undefined || "kind" in report || report.notReached === undefined) return subject;
+  const lines = report.notReached.lines.map((place) => ({ ...place, excerpt: null }));
+  return { ...subject, report: { ...report, notReached: { ...report.notReached, lines } } };
+}
+
 /** A page's subject, with no value of the fields at these server-only paths. Its figures are unchanged. */
-export function maskSubject(subject: Subject, serverOnly: readonly string[]): Subject {
+export function maskSubject(whole: Subject, serverOnly: readonly string[]): Subject {
+  const subject = withoutExcerpts(whole);
   if (serverOnly.length === 0) return subject;
   const mask = new TextMask(serverOnly);
   const isSecret = (setting: string): boolean => mask.covers(setting, ["settings"]);

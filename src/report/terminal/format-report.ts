@@ -14,6 +14,7 @@ import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
 import { showCorrections } from "./corrections.js";
 import { describeNoTraffic, showFinding, showUnmet } from "./findings.js";
 import { showDroppedTicks, showHealth } from "./health.js";
+import { showNotReached } from "./not-reached.js";
 import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
 
 const LIVE_WORDS = {
@@ -51,6 +52,7 @@ export function formatReport(report: Report, options: FormatOptions = {}): strin
   showHealth(screen, report.cells);
   showDroppedTicks(screen, report.droppedTicks);
   showAnomalies(screen, cells);
+  if (report.notReached !== undefined) showNotReached(screen, report.notReached, report.matches);
   screen.blank();
   // The verdict comes again, since findings can push the first line off the screen.
   screen.wrap(conclusionOf(report), verdict);

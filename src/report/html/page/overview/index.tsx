@@ -7,6 +7,7 @@ import { CausesAndLedger, PatternList } from "./corrections.js";
 import { FindingList } from "./findings.js";
 import { Gates } from "./gates.js";
 import { Happenings, Sampling } from "./happenings.js";
+import { NotReachedCard } from "./not-reached.js";
 
 /** The verdict, and what led to it. */
 export function Overview({ data }: ViewProps) {
@@ -38,6 +39,7 @@ export function Overview({ data }: ViewProps) {
       ))}
       <FindingList findings={data.findings} matches={headline.matches} />
       <AllowedList allowed={data.allowed} />
+      {data.notReached && <NotReachedCard {...data.notReached} />}
       <Gates budgets={data.budgets} comparison={comparison} />
       {comparison && <Movements comparison={comparison} balance={data.balance} onlyMoved />}
       {play && (

@@ -1,0 +1,41 @@
+import type { Tick } from "../../simulate/tick.js";
+import { type Coverage, type Marks, RULES } from "../machine/coverage.js";
+import type { Machine } from "../machine/machine.js";
+import type { MatchGaps } from "../results/not-reached.js";
+
+/**
+ * Notes what a match leaves out. Only the authority counts, because only its ticks are audited: a line that a bot, a
+ * wrong prediction or one of the audit's own experiments ran has not been checked.
+ */
+export class GapWatch {
+  readonly #canEnd: boolean;
+  readonly #marks: Marks;
+  readonly #commands = new Set<string>();
+  #hasEnded = false;
+
+  /** Create it just before the authority's machine. */
+  constructor(coverage: Coverage) {
+    this.#canEnd = coverage.canEnd;
+    this.#marks = coverage.watchNext();
+  }
+
+  /** Call it for each confirmed tick. */
+  watch(tick: Tick): void {
+    for (const { name } of tick.commands) this.#commands.add(name);
+    this.#hasEnded ||= tick.ended;
+  }
+
+  /** Call it when the authority's machine has loaded. */
+  begin(): void {
+    this.#marks.loaded();
+  }
+
+  close({ config: { game }, ranRules }: Machine, isTimeUp: boolean): MatchGaps {
+    return {
+      rules: RULES.filter((rule) => game[rule] !== undefined && !ranRules.has(rule)),
+      commands: Object.keys(game.commands ?? {}).filter((name) => !this.#commands.has(name)),
+      isCutOff: isTimeUp && this.#canEnd && !this.#hasEnded,
+      blocks: this.#marks.unreached(),
+    };
+  }
+}
