@@ -11,7 +11,7 @@ import { playableGame } from "./diagnose/playable-game.js";
 import { investigate } from "./diagnose/shrink.js";
 import { type Inspected, type InspectWork, inspectWork } from "./inspect/work.js";
 import { type GuardClock, guarded } from "./machine/guard.js";
-import { programOf } from "./machine/program.js";
+import { type Program, programOf } from "./machine/program.js";
 import type { MatchSpec } from "./results/match-spec.js";
 import type { Playable, ShrinkOptions, Sighting } from "./results/playable.js";
 import { packError, type Reply, readShared, Status, type Task, type TaskName } from "./threads/task.js";
@@ -66,8 +66,8 @@ async function open(code: ProjectCode, guardMs: number | null): Promise<OpenedPr
     };
   }
   const plain = { ...(await programOf(code)), heartbeat, onReturn };
-  const program = guardMs === null ? plain : guarded(plain, guardMs, clock);
-  return { playable: playableGame(program), inspect: (work) => inspectWork(program, work) };
+  const prepare = (program: Program): Program => (guardMs === null ? program : guarded(program, guardMs, clock));
+  return { playable: playableGame(plain, prepare), inspect: (work) => inspectWork(prepare(plain), work) };
 }
 
 async function run(task: Task): Promise<unknown> {

@@ -9,7 +9,7 @@ import type { MatchSpec } from "../results/match-spec.js";
 import type { MatchRunner } from "../results/playable.js";
 import { MatchPool } from "../threads/pool.js";
 import type { FolderLock } from "./lock.js";
-import { type DescribedManifest, writeManifest } from "./manifest.js";
+import { type DescribedManifest, readBundle, writeManifest } from "./manifest.js";
 import { Results } from "./results.js";
 import { type CellPlan, Schedule } from "./schedule.js";
 
@@ -78,6 +78,11 @@ export class Campaign {
       resumedMatches: this.#resumed,
       shard: shard && `${shard.number}/${shard.count}`,
     };
+  }
+
+  /** The code that played its matches. It is for reading, and may be run only through `pool`. */
+  async code(): Promise<ProjectCode> {
+    return this.#setup.bundle ?? readBundle(this.out, this.#setup.manifest);
   }
 
   /** Gives each cell its results: the saved ones, and then those that it plays. */

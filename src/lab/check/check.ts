@@ -15,6 +15,7 @@ import type { Report } from "../results/check-report.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { MAX_MATCHES } from "../results/match-spec.js";
 import { conclude } from "../tally/conclude.js";
+import { addExcerpts } from "../tally/gap-tally.js";
 import { RunTally } from "../tally/run-tally.js";
 
 /**
@@ -92,7 +93,10 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
         cell,
         limit: plan.matches,
         wanted: Number.POSITIVE_INFINITY,
-        specAt: (index: number): MatchSpec => specOf(plan, cell.network, index, cell.mode),
+        specAt: (index: number): MatchSpec => ({
+          ...specOf(plan, cell.network, index, cell.mode),
+          ...(!description.existing && { gaps: true }),
+        }),
         add: (spec, result, index) => cell.add(result, spec, index),
       }) satisfies CellPlan & { cell: unknown },
   );
@@ -110,6 +114,7 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
   const reproduce = (spec: MatchSpec): string => reproduceCommand(configFile, plan, spec);
   const findings = await conclude(cases, pool, { ...plan, matches: tally.matches }, reproduce, out, description.allow);
   const report = tally.toReport(findings, out, campaign.wallSec, campaign.figures);
+  if (report.notReached?.lines.length) addExcerpts(report.notReached.lines, (await campaign.code()).map);
   return saveCheck({ ...report, serverOnly: description.serverOnly }, out);
 }
 

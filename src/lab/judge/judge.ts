@@ -23,6 +23,7 @@ import { Audit } from "./audit/audit.js";
 import type { ClientWatch } from "./client-watch.js";
 import { CloseUpWatch } from "./close-up.js";
 import { AnomalyWatch } from "./detectors/anomaly-watch.js";
+import { GapWatch } from "./gap-watch.js";
 import { Invariants } from "./invariants.js";
 import { Measurer } from "./measure.js";
 
@@ -61,6 +62,7 @@ export class Judge {
   #replayer!: Machine;
   #invariants!: Invariants;
   #measurer: Measurer | undefined;
+  #gaps: GapWatch | undefined;
   #authority!: ServerMatch;
   #explainer!: Explainer;
   #visible!: State;
@@ -71,7 +73,9 @@ export class Judge {
     const program = inMode(given, spec.mode);
     const judge = new Judge(program, spec);
     const { setup, faults } = judge;
+    judge.#gaps = program.coverage && new GapWatch(program.coverage);
     const host = await judge.machine(SERVER, hostClock);
+    judge.#gaps?.begin();
     judge.host = host;
     const past = { at: (tick: number) => judge.journalled(tick) };
     judge.audit = await Audit.create(program, {
@@ -149,6 +153,7 @@ export class Judge {
     this.anomalies.watch(tick, this.#authority);
     this.#invariants.watch(tick);
     this.#measurer?.watch(tick);
+    this.#gaps?.watch(tick);
     this.closeUp?.watch(tick, this.#authority, this.sight);
     for (const client of this.clients) client.confirm(tick, tick.events.length > 0 && this.#isSeated(client.seat));
   }
@@ -214,6 +219,7 @@ export class Judge {
       faults: this.faults.all,
       anomalies: this.anomalies.close(),
       ...(measurement && this.spec.profiles && { measurement }),
+      ...(this.#gaps && { gaps: this.#gaps.close(this.host, tick > 0 && !this.aborted) }),
       ...(this.closeUp && { closeUp: this.closeUp.close(this.spec.seed, seats) }),
     };
   }

@@ -20,7 +20,8 @@ const RULE_KEYS = [...RULES, "projectiles", "visibility"];
 /** No function of a config lies deeper than this. */
 const MAX_CONFIG_DEPTH = 4;
 
-const MARKS = "__tickproof_marks";
+/** Each mark is a variable, which is cheaper to set than an item of an array. Its name is this and its index. */
+const MARK = "__tickproof_mark";
 /** What may precede a block that still counts as the start of its line. */
 const ONLY_OPERATORS = /^[\s?:&|(]*$/;
 
@@ -42,6 +43,7 @@ interface Insertion {
 export interface Marks {
   /** Call it when the instance has loaded. */
   loaded(): void;
+  /** Call it once, when its match is over. */
   unreached(): MatchGaps["blocks"];
 }
 
@@ -66,13 +68,13 @@ export class Coverage {
   /** Whether the rules name `end` anywhere, without which no match can end by itself. */
   readonly canEnd: boolean;
   /** What the marked code must be run with. */
-  readonly hooks: Hooks = { marks: () => this.#lend() };
+  readonly hooks: Hooks = { marks: (take: () => unknown[]) => this.#onLoading(take) };
   readonly #blocks: Block[] = [];
   readonly #insertions: Insertion[] = [];
   readonly #source: SourceText;
   readonly #lineStarts: readonly number[];
-  readonly #unread: Uint8Array;
-  #next: Uint8Array | undefined;
+  /** Told how to read and clear the marks of the next instance. */
+  #onNext: ((take: () => unknown[]) => void) | undefined;
 
   constructor({ bundle: { code, map }, config: { game, ...others } }: Program) {
     this.#source = new SourceText(map);
@@ -93,21 +95,24 @@ export class Coverage {
     const pieces = this.#insertions.map(
       ({ at, text }, index) => code.slice(this.#insertions[index - 1]?.at, at) + text,
     );
-    this.code = `const ${MARKS} = ${HOST}.hooks.marks();${pieces.join("")}${code.slice(this.#insertions.at(-1)?.at)}`;
-    this.#unread = new Uint8Array(this.#blocks.length);
+    const marks = this.#blocks.map((_, index) => MARK + index);
+    const take = `() => { const taken = [${marks}]; ${marks.map((mark) => `${mark}=0;`).join("")} return taken; }`;
+    this.code = `var ${[MARK, ...marks]};${HOST}.hooks.marks(${take});${pieces.join("")}${code.slice(this.#insertions.at(-1)?.at)}`;
   }
 
   /** Returns the marks of the next instance to load. Those of other instances are never read. */
   watchNext(): Marks {
-    const marks = new Uint8Array(this.#blocks.length);
-    let atLoad = marks;
-    this.#next = marks;
+    let take = (): unknown[] => [];
+    let atLoad: unknown[] = [];
+    this.#onNext = (given) => {
+      take = given;
+    };
     return {
       loaded: () => {
-        atLoad = marks.slice();
-        marks.fill(0);
+        atLoad = take();
       },
       unreached: () => {
+        const marks = take();
         const places = new Map<string, BlockPlace[]>();
         for (const [index, { file, place, entry }] of this.#blocks.entries()) {
           // A function that ran only as the modules loaded, such as one that builds a map, is no rule.
@@ -131,10 +136,9 @@ export class Coverage {
     return original;
   }
 
-  #lend(): Uint8Array {
-    const marks = this.#next ?? this.#unread;
-    this.#next = undefined;
-    return marks;
+  #onLoading(take: () => unknown[]): void {
+    this.#onNext?.(take);
+    this.#onNext = undefined;
   }
 
   #markFunction(node: AnyNode): void {
@@ -181,7 +185,7 @@ export class Coverage {
   /** Adds a block, and returns the expression that marks it. */
   #add(first: AnyNode, last: AnyNode, entry: number): string | undefined {
     const block = this.#blockOf(first, last);
-    return block && `${MARKS}[${this.#blocks.push({ ...block, entry }) - 1}]=1`;
+    return block && `${MARK}${this.#blocks.push({ ...block, entry }) - 1}=1`;
   }
 
   #blockOf(first: AnyNode, last: AnyNode): Omit<Block, "entry"> | undefined {

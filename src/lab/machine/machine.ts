@@ -53,6 +53,8 @@ export class Machine implements CallObserver, MachineId {
   ambientIdle: IdleCall | undefined;
   /** What its rules get from ambient calls. Without, they get the machine's own values. */
   values: AmbientValues | undefined;
+  /** The rules that it has run. */
+  readonly ranRules = new Set<RuleName>();
   /** The call that it ran last, with the arguments that it was given. */
   lastCall: Call | undefined;
   /** A second observer, which is also told of each call. */
@@ -110,6 +112,7 @@ export class Machine implements CallObserver, MachineId {
   enter(call: Call): void {
     this.#call = this.lastCall = call;
     this.surroundings.enter();
+    if (this.#watchesCalls) this.ranRules.add(call.rule);
     if (call.input !== null && this.#watchesCalls) this.#input = this.model.input.copy(this.#input, call.input);
     if (this.#program.sorts) watchSorts(this.sorter);
     this.deferrals?.enter(call);

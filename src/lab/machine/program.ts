@@ -5,6 +5,7 @@ import type { LoadedConfig } from "../../project/config/config.js";
 import { compileBundle, type Factory } from "../../project/factory.js";
 import { Sites } from "../../project/sites.js";
 import { type Defers, defersIn } from "./deferrals.js";
+import type { Coverage } from "./coverage.js";
 import { type LoadCalls, traceLoad } from "./load-calls.js";
 import type { Tracer } from "./tracer.js";
 
@@ -28,6 +29,8 @@ export interface Program {
   readonly tracer?: Tracer;
   /** Set for a run in which the veteran takes every tick, to find why two machines disagreed. */
   readonly auditsEveryTick?: boolean;
+  /** Set if its code marks the blocks of the rules that run. */
+  readonly coverage?: Coverage;
 }
 
 /** Compiles a bundle, and runs it once to see what it does as it loads. */

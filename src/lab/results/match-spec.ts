@@ -15,6 +15,8 @@ export interface MatchSpec {
   readonly settings: unknown;
   /** Whether its result is to have a close-up, which costs too much for every match. It changes no play. */
   readonly closeUp?: boolean;
+  /** Whether its result is to say what it did not reach. It changes no play. */
+  readonly gaps?: boolean | undefined;
   /** Makes it one of the two matches of the disconnect scenario, which sets its own length. */
   readonly isolation?: "vanish" | "control";
 }
