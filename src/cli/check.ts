@@ -18,7 +18,7 @@ const AFTER_HELP = `
 Exit status:
   0 pass, 1 fail, 2 a wrong call or config, 3 invalid (mustHappen was not met, or nothing was played)
 
-A game with its own netcode (existing in the config) takes every flag but --mode and --live.
+A game with its own netcode (existing in the config) takes every flag but --mode, --live and --churn.
 
 Example:
   tickproof check my-game --network wifi,mobile --matches 100 --seed 7
@@ -37,14 +37,19 @@ export function addCheck(program: Command, print: Print): void {
     )
     .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
     .option("--without <a,b>", "troubles to leave out of those networks, such as loss or pause", repeated)
+    .option("--churn", "late joins, outages, reconnects and leaves in every match (default: in a few)")
     .option(
       "--players <n>",
-      "in each match (default: the game's fewest, and 2 if it seats 2)",
+      "in each match (default: the game's fewest, 2 if it seats 2, and more in a few matches)",
       wholeNumberFlag("--players"),
     )
     .option("--profiles <a,b>", "a profile for each seat (default: each draws one)")
     .option("--matches <n>", `for each mode and network (default: ${DEFAULTS.matches})`, wholeNumberFlag("--matches"))
-    .option("--seconds <s>", `a match's longest (default: ${DEFAULTS.seconds})`, decimal("--seconds"))
+    .option(
+      "--seconds <s>",
+      `a match's longest (default: ${DEFAULTS.seconds}, and longer for a few)`,
+      decimal("--seconds"),
+    )
     .option("--seed <n>", `decides the whole run (default: ${DEFAULTS.seed})`, wholeNumberFlag("--seed"))
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
     .option("--workers <n>", "threads, or live matches at once (default: by the cores)", wholeNumberFlag("--workers"))

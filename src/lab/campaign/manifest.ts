@@ -28,6 +28,8 @@ const MANIFEST = v.object({
   conditions: v.record(v.string(), v.string()),
   /** The options of the latest run, from which its plan can be made again. */
   options: v.record(v.string(), v.unknown()),
+  /** Absent where every match is an ordinary one, as in a folder from 0.1.0. */
+  widening: v.optional(v.object({ players: v.pipe(v.number(), v.integer(), v.minValue(1)), isLonger: v.boolean() })),
   /** A folder from 0.1.0 has no description. */
   description: v.optional(DESCRIPTION_SHAPE),
   forSec: v.nullable(seconds),

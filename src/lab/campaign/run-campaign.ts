@@ -22,7 +22,7 @@ const FULL = ["ENOSPC", "EDQUOT", "EFBIG"];
 /** A run of `check` or `balance`, checked and ready. */
 export interface RunSetup
   extends CampaignLimits,
-    Pick<DescribedManifest, "command" | "conditions" | "options" | "description"> {
+    Pick<DescribedManifest, "command" | "conditions" | "options" | "widening" | "description"> {
   readonly project: Pick<Project, "bundle">;
   readonly workers: number;
 }

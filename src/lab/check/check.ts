@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { writeWhole } from "../../node/saved-files.js";
+import { outlineOf } from "../../project/config/outline.js";
 import { loadAnyProject } from "../../project/load.js";
 import type { Campaign } from "../campaign/campaign.js";
 import { manifestConditions } from "../campaign/differences.js";
@@ -11,6 +12,7 @@ import type { CheckOptions, Plan } from "../plan/options.js";
 import { describeRun, makePlan } from "../plan/plan.js";
 import { reproduceCommand } from "../plan/reproduce.js";
 import { specOf } from "../plan/specs.js";
+import { countedPartOf, describeWidening, wideningOf } from "../plan/wide.js";
 import type { Report } from "../results/check-report.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { MAX_MATCHES } from "../results/match-spec.js";
@@ -27,10 +29,12 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const limits = campaignLimitsOf(options);
   const project = await loadAnyProject(options.project ?? ".");
   const { bundle, config } = project;
-  const plan = makePlan(
+  const ordinary = makePlan(
     limits.forSec === null ? options : { ...options, matches: options.matches ?? MAX_MATCHES },
     config,
   );
+  const widening = wideningOf(options, ordinary, outlineOf(config));
+  const plan = { ...ordinary, widening };
   const { live, modes, networks, without, players, profiles, matches, seconds, seed, workers } = plan;
   const description = describeRun(config);
   if (live !== null) {
@@ -53,15 +57,18 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     "--mode": modes.join(),
     "--network": networks.join(),
     "--without": [...without].sort().join() || undefined,
+    "--churn": plan.churn && "given",
     "--players": players,
     "--profiles": profiles?.join(),
     "--seconds": seconds,
     "--seed": seed,
+    "what the wide matches add": widening && describeWidening(widening, plan),
   };
   const resolved = {
     mode: modes,
     network: networks,
     ...(without.length > 0 && { without }),
+    churn: plan.churn,
     players,
     profiles,
     matches,
@@ -76,6 +83,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     command: "check",
     conditions,
     options: resolved,
+    widening,
     description,
     project,
     workers,
@@ -97,7 +105,7 @@ export async function reportCheck(campaign: Campaign, plan: Plan): Promise<Repor
           ...specOf(plan, cell.network, index, cell.mode),
           ...(!description.existing && { gaps: true }),
         }),
-        add: (spec, result, index) => cell.add(result, spec, index),
+        add: (spec, result, index) => cell.add(countedPartOf(result, spec), spec, index),
       }) satisfies CellPlan & { cell: unknown },
   );
   await campaign.play(cells);

@@ -49,6 +49,13 @@ export class ClientNetwork {
     this.link?.cut(direction, durationMs);
   }
 
+  /** Makes its newest link perfect, and ends any outage there. Links to come are as before. */
+  healLink(): void {
+    this.link?.setNetwork(NETWORKS.perfect);
+    this.link?.cut("up", 0);
+    this.link?.cut("down", 0);
+  }
+
   /** Makes it perfect, and ends any outage. */
   heal(): void {
     this.set(NETWORKS.perfect);

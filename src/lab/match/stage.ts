@@ -127,7 +127,23 @@ export class Stage {
     if (kind === "pause") (client?.clock ?? this.serverClock).pause(durationMs);
     else if (kind === "reconnect") client?.driver?.reconnect();
     // One that leaves before the start would keep the others waiting for ever.
-    else if (kind === "leave") this.judge.tick > 0 && client?.leave();
+    else if (kind === "leave") this.judge.tick > 0 && this.#leave(client as SimulatedClient, durationMs);
     else client?.network.cut(kind === "uplink-outage" ? "up" : "down", durationMs);
+  }
+
+  #leave(client: SimulatedClient, awayMs: number): void {
+    if (client.driver === null) return;
+    // Churn is there to run `leave`, which a lost goodbye would put off until the grace period is over.
+    if (this.judge.spec.churn) client.network.healLink();
+    client.leave();
+    if (awayMs > 0) this.#replace(client, awayMs);
+  }
+
+  /** Has a new player take a seat, once the authority has freed it. */
+  #replace(client: SimulatedClient, afterMs: number): void {
+    this.#schedule(this.clock.now() + afterMs, () => {
+      if (this.server.end.match.roster.at(client.seat) === undefined) client.join();
+      else this.#replace(client, afterMs);
+    });
   }
 }

@@ -3,12 +3,14 @@ import type { AnyConfig } from "../../project/config/config.js";
 import { outlineOf, type ProjectOutline } from "../../project/config/outline.js";
 import { drawChaosNetwork, NETWORKS, type Network } from "../../transport/simulated/network.js";
 import type { MatchSpec } from "../results/match-spec.js";
+import { CHURN_TROUBLES, withChurn } from "./churn.js";
 
 /** A disturbance of one machine at one time. `seat` is null for the server. */
 export interface Incident {
   readonly kind: "uplink-outage" | "downlink-outage" | "pause" | "reconnect" | "leave";
   readonly seat: number | null;
   readonly atMs: number;
+  /** Of a leave: how long until a new player takes the seat, or 0 if none does. */
   readonly durationMs: number;
 }
 
@@ -33,7 +35,7 @@ const MAX_DRIFT = 0.01;
 const LATE_JOIN_SHARE = 0.5;
 const LATEST_JOIN_MS = 15_000;
 
-/** What leaving out each trouble does to a network. The rest are machines' troubles, which only `chaos` has. */
+/** What leaving out each trouble does to a network. The rest are machines' troubles, which only `chaos` and churn bring. */
 const WITHOUT: Readonly<Record<string, Partial<Network>>> = {
   loss: { lossPct: 0 },
   duplicates: { duplicatePct: 0 },
@@ -48,7 +50,9 @@ export const TROUBLES: readonly string[] = [...Object.keys(CHAOS), "late-join", 
 
 /** The conditions of a match. Those of a shorter match with the same seed are the beginning of these. */
 export function conditionsOf(spec: MatchSpec, config: AnyConfig): Conditions {
-  const { network, seats, incidents } = allConditions(spec, outlineOf(config));
+  const project = outlineOf(config);
+  const own = allConditions(spec, project);
+  const { network, seats, incidents } = spec.churn ? withChurn(own, spec, project.seats.min) : own;
   const has = (trouble: string): boolean => !spec.without.includes(trouble);
   return {
     network: Object.assign({}, network, ...spec.without.map((trouble) => WITHOUT[trouble])),
@@ -56,14 +60,17 @@ export function conditionsOf(spec: MatchSpec, config: AnyConfig): Conditions {
       clockRate: has("drift") ? clockRate : 1,
       joinAtMs: has("late-join") ? joinAtMs : 0,
     })),
-    incidents: incidents.filter(({ kind }) => has(kind)),
+    incidents: incidents
+      .filter(({ kind }) => has(kind))
+      .map((one) => (one.kind === "leave" && !has("late-join") ? { ...one, durationMs: 0 } : one)),
   };
 }
 
-/** The troubles that a match's network may bring, with some seed. */
+/** The troubles that a match's network and its churn may bring, with some seed. */
 export function troublesOf(spec: MatchSpec, config: AnyConfig): string[] {
   const { network } = conditionsOf(spec, config);
   const brings = (trouble: string): boolean =>
+    (spec.churn === true && CHURN_TROUBLES.includes(trouble)) ||
     Object.keys(WITHOUT[trouble] ?? {}).some((key) => network[key as keyof Network]);
   return TROUBLES.filter((trouble) => !spec.without.includes(trouble) && (spec.network === "chaos" || brings(trouble)));
 }

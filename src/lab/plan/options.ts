@@ -1,5 +1,6 @@
 import type { Mode } from "../../game/types.js";
 import type { LiveMode } from "../results/check-report.js";
+import type { Widening } from "../results/match-spec.js";
 import type { CampaignOptions } from "./campaign-limits.js";
 
 /** What to check. Each option is the flag of the same name; docs/cli.md has the defaults and limits. */
@@ -14,13 +15,15 @@ export interface CheckOptions extends CampaignOptions {
   readonly network?: string | readonly string[];
   /** Troubles to leave out of those networks, such as "loss" or "pause". */
   readonly without?: string | readonly string[];
-  /** Default: the game's fewest, and at least two where it seats two. */
+  /** Gives every match late joins, outages, reconnects and leaves. Default: a few matches of each cell have them. */
+  readonly churn?: boolean;
+  /** Default: the game's fewest, and at least two where it seats two. A few matches of each cell have more. */
   readonly players?: number;
   /** A profile for each seat, which also says how many there are. Default: each seat draws one. */
   readonly profiles?: string | readonly string[];
   /** For each mode and network. Default: 50. */
   readonly matches?: number;
-  /** A match's longest. Default: 60. */
+  /** A match's longest. Default: 60, and up to 660 for a few matches. */
   readonly seconds?: number;
   /** Default: 1. */
   readonly seed?: number;
@@ -59,6 +62,9 @@ export interface Plan {
   readonly live: LiveMode | null;
   readonly networks: readonly string[];
   readonly without: readonly string[];
+  readonly churn?: boolean | undefined;
+  /** Only `check` sets it. Without it, every match has the same `players` and `seconds`. */
+  readonly widening?: Widening | undefined;
   readonly shrinkSec: number;
   readonly players: number;
   readonly profiles: readonly string[] | undefined;

@@ -31,6 +31,7 @@ export const CHECK_OPTIONS = {
   live: v.unknown(),
   network: v.unknown(),
   without: v.unknown(),
+  churn: v.boolean("true or false"),
   shrinkSec: numberIn(0, MAX_SECONDS, `from 0 to ${MAX_SECONDS} seconds`),
   players: v.unknown(),
   profiles: v.lazy((given) => (Array.isArray(given) ? v.array(v.string("a list of names")) : NAMES)),
@@ -86,6 +87,10 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
   if (live !== null && shrinkSec > 0) {
     throw new UsageError("--shrink-sec plays a match again and again, which --live cannot. Leave out one of them.");
   }
+  if (given.churn && (live !== null || project.isExisting)) {
+    const what = live === null ? "An existing game" : "A live run";
+    throw new UsageError(`${what} has no --churn. For late joins and leaves, use --network chaos with more --players.`);
+  }
   const matchLength = numberIn(1 / tickRate, MAX_SECONDS, `from one tick (1/${tickRate}) to ${MAX_SECONDS}`);
   const networks = [...BUILT_IN_NETWORKS, ...Object.keys(project.networks)];
   return {
@@ -94,6 +99,7 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
     live,
     networks: given.network === undefined ? networks : chooseNames("network", given.network, networks),
     without: given.without === undefined ? [] : chooseNames("without", given.without, TROUBLES),
+    ...(given.churn && { churn: true }),
     shrinkSec,
     players,
     profiles,

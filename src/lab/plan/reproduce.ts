@@ -60,6 +60,7 @@ export function reproduceCommand(project: string, plan: Plan, spec: MatchSpec, q
   words.push("--matches", 1, "--seconds", spec.seconds, "--seed", spec.seed);
   words.push(...(plan.live === null ? ["--shrink-sec", 0] : ["--live", plan.live]));
   if (spec.profiles !== undefined) words.push("--profiles", spec.profiles.slice(0, spec.players).join(","));
+  if (spec.churn) words.push("--churn");
   if (spec.without.length > 0) words.push("--without", spec.without.join(","));
   const quoted = words.map((word) => shellWord(String(word), quoting));
   if (plan.settingsOption !== undefined) quoted.push("--settings", jsonWord(plan.settingsOption, quoting));

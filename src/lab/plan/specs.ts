@@ -2,14 +2,16 @@
 import type { Mode } from "../../game/types.js";
 import { type MatchSpec, seedAt } from "../results/match-spec.js";
 import type { Plan } from "./options.js";
+import { widen } from "./wide.js";
 
 /** One match of a run. */
 export function specOf(plan: Plan, network: string, index: number, mode = plan.modes[0] as Mode): MatchSpec {
   const { without, players, profiles, seconds, settings } = plan;
-  return {
+  const ordinary = {
     mode,
     network,
     without,
+    ...(plan.churn && { churn: true }),
     players,
     ...(profiles && { profiles }),
     seconds,
@@ -17,6 +19,7 @@ export function specOf(plan: Plan, network: string, index: number, mode = plan.m
     settings,
     ...(index === 0 && { closeUp: true }),
   };
+  return widen(ordinary, index, plan);
 }
 
 /** How many matches a run has. */

@@ -13,6 +13,10 @@ export interface MatchSpec {
   readonly seconds: number;
   readonly seed: number;
   readonly settings: unknown;
+  /** Whether players join late, fall silent, reconnect, leave and are replaced, whatever the network. */
+  readonly churn?: boolean | undefined;
+  /** Whether it has churn, more players or more time than its run's ordinary matches. It changes no play. */
+  readonly isWide?: boolean;
   /** Whether its result is to have a close-up, which costs too much for every match. It changes no play. */
   readonly closeUp?: boolean;
   /** Whether its result is to say what it did not reach. It changes no play. */
@@ -21,7 +25,15 @@ export interface MatchSpec {
   readonly isolation?: "vanish" | "control";
 }
 
-/** The first match of a series has the run's own seed, so that `--seed N --matches 1` plays any match again. */
+/** How far a check's wide matches may go beyond its ordinary ones. */
+export interface Widening {
+  /** The most players that a match may have. */
+  readonly players: number;
+  /** Whether a match may last longer. */
+  readonly isLonger: boolean;
+}
+
+/** The first match of a series has the run's own seed, so that `--seed N --matches 1` plays an ordinary match again. */
 export function seedAt(runSeed: number, series: string, index: number): number {
   return index === 0 ? runSeed : deriveSeed(runSeed, `${series} ${index}`);
 }

@@ -30,6 +30,7 @@ export const ORIGIN = v.object({
       mode: v.picklist(MODES),
       network: v.string(),
       without: v.optional(v.array(v.string()), []),
+      churn: v.optional(v.boolean()),
       players: v.number(),
       profiles: v.optional(v.array(v.string())),
       seconds: v.number(),

@@ -83,6 +83,8 @@ function savedPlan(out: string, manifest: Manifest, project: Project | ExistingP
     modes: mode,
     networks: network,
     profiles,
+    churn: manifest.options.churn === true,
+    widening: manifest.widening,
     live: null,
     settings: project && resolveSettings(settings, outlineOf(project.config)),
     settingsOption: settings,
