@@ -51,7 +51,8 @@ function caseOfCell(cell: Cell, { campaign, verdict }: Report): TestCase {
     .filter(({ met }) => !met)
     .map(({ event, matches: had, matchesPct }) => {
       const demand = matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`;
-      return `${event} must happen ${demand}, and did in ${had} of ${matches}.`;
+      const among = matches - (matchesPct === null ? 0 : (cell.wide?.matches ?? 0));
+      return `${event} must happen ${demand}, and did in ${had} of ${among}.`;
     });
   if (barren && !campaign?.shard) unmet.push("It was given up.");
   if (campaign?.finished === false) unmet.push("The campaign is unfinished.");

@@ -12,7 +12,7 @@ const config = (keys, before = "") => ({
 test("a pass has status 0, and is plain when piped", async () => {
   const { status, stdout, stderr } = await runCli(SHORT, { cwd: writeProject(config("")) });
   expect([status, stderr]).toEqual([0, ""]);
-  expect(stdout).toMatch(/^PASS {2}tag: 2 matches of 2 players on wifi/);
+  expect(stdout).toMatch(/^PASS {2}tag: 2 matches of 2 to 8 players on wifi/);
   expect(stdout).not.toContain("\x1b");
 });
 

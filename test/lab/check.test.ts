@@ -24,7 +24,8 @@ test("a game with no step, whose move reads only its player, has no corrections 
     corrections: { total: 0 },
     inputs: { lost: 0, late: 0, evicted: 0 },
   });
-  expect(report.inputs.applied).toBeGreaterThan(14_000);
+  // Two of the four matches are wide, and the ledger counts the other two.
+  expect(report.inputs.applied).toBeGreaterThan(7000);
 });
 
 test("one seed gives one report at any worker count, and the next seed another digest", async () => {

@@ -295,6 +295,8 @@ export interface Cell {
   mustHappen: { event: string; matches: number; matchesPct: number | null; met: boolean }[];
   /** By seat. */
   netcodeHealth: Record<string, NetcodeHealth>;
+  /** Those of `matches` that had churn, more players or more time. They add nothing to the health or to a share. */
+  wide?: { matches: number; mostPlayers: number; longestSec: number } | undefined;
   /** Null where its first match is missing, as in most shards. */
   closeUp: CloseUp | null;
   /** By detector. They never change the verdict. */
@@ -309,6 +311,7 @@ export interface Cell {
 export const CELL_FIELDS = {
   ...all(["mode", "network"], text),
   netcodeHealth: v.record(text, HEALTH),
+  wide: v.optional(v.object(all(["matches", "mostPlayers", "longestSec"], number))),
   closeUp: v.nullish(CLOSE_UP),
   anomalies: ANOMALIES,
   isolation: v.nullable(ISOLATION),

@@ -37,6 +37,9 @@ export class CellTally {
   readonly #config: TalliedGame;
   readonly #events: Record<string, number>;
   readonly #matchesWith = new Map<string, number>();
+  /** The same of the ordinary matches. A share is of those, since a wide one may be cut short by its churn. */
+  readonly #ordinaryWith = new Map<string, number>();
+  #wide: Cell["wide"];
   readonly #digest = createHash("sha256");
 
   constructor(plan: Plan, mode: Mode, network: string, config: TalliedGame) {
@@ -69,6 +72,15 @@ export class CellTally {
     this.ticks += ticks;
     addCounts(this.#events, events);
     for (const name of Object.keys(events)) this.#matchesWith.set(name, (this.#matchesWith.get(name) ?? 0) + 1);
+    if (spec.isWide) {
+      const { matches = 0, mostPlayers = 0, longestSec = 0 } = this.#wide ?? {};
+      this.#wide = {
+        matches: matches + 1,
+        mostPlayers: Math.max(mostPlayers, spec.players),
+        longestSec: Math.max(longestSec, Math.round(ticks / this.#config.game.tickRate)),
+      };
+    } else
+      for (const name of Object.keys(events)) this.#ordinaryWith.set(name, (this.#ordinaryWith.get(name) ?? 0) + 1);
     for (const [seat, data] of seats.entries()) this.seats[seat]?.merge(data);
   }
 
@@ -76,12 +88,13 @@ export class CellTally {
     const { game, existing, mustHappen: wanted = [] } = this.#config;
     const mustHappen = wanted.map((entry) => {
       const { event, matchesPct } = typeof entry === "string" ? { event: entry, matchesPct: null } : entry;
-      const matches = this.#matchesWith.get(event) ?? 0;
+      const matches = (matchesPct === null ? this.#matchesWith : this.#ordinaryWith).get(event) ?? 0;
       return {
         event,
         matches,
         matchesPct,
-        met: matchesPct === null ? matches > 0 : 100 * matches >= matchesPct * this.matches,
+        met:
+          matchesPct === null ? matches > 0 : 100 * matches >= matchesPct * (this.matches - (this.#wide?.matches ?? 0)),
       };
     });
     // A side that makes no call has no marked input either.
@@ -96,6 +109,7 @@ export class CellTally {
       mode: existing ? EXISTING_MODE : this.mode,
       network: this.network,
       players: this.#plan.players,
+      ...(this.#wide && { wide: this.#wide }),
       matches: this.matches,
       simulatedSec: Math.round((1000 * this.ticks) / game.tickRate) / 1000,
       events: this.#events,

@@ -78,7 +78,7 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
     else if (seats.length > mostSeats) trim.notes.add(`The seats of a cell after its first ${mostSeats}.`);
     return {
       label: labels[index] as string,
-      matches: "attempts" in cell ? cell.attempts : cell.matches,
+      matches: "attempts" in cell ? cell.attempts : cell.matches - (cell.wide?.matches ?? 0),
       players: seats.length,
       hasPeers: hasPeers(cell.mode),
       means: {

@@ -70,7 +70,8 @@ export function showUnmet(screen: Screen, cells: readonly Cell[]): void {
     for (const { event, matches, matchesPct, met } of cell.mustHappen) {
       if (met || needs.some((need) => event === STEP_NEEDS[need])) continue;
       const demand = `${event} must happen ${matchesPct === null ? "at least once" : `in ${matchesPct}% of matches`}`;
-      const place = `${figure(matches)} of ${figure(cell.matches)} on ${cell.network}${["server", EXISTING_MODE].includes(cell.mode) ? "" : ` in ${cell.mode}`}`;
+      const among = cell.matches - (matchesPct === null ? 0 : (cell.wide?.matches ?? 0));
+      const place = `${figure(matches)} of ${figure(among)} on ${cell.network}${["server", EXISTING_MODE].includes(cell.mode) ? "" : ` in ${cell.mode}`}`;
       placesByDemand.set(demand, [...(placesByDemand.get(demand) ?? []), place]);
     }
   }

@@ -75,7 +75,12 @@ function showCounts(screen: Screen, report: Report): void {
 }
 
 export function scopeOf({ game, matches, cells, seed }: Report): string {
-  const players = [...new Set(cells.map((cell) => counted(cell.players, "player")))].join(" or ");
+  const usual = [...new Set(cells.map((cell) => cell.players))];
+  const most = Math.max(...cells.map((cell) => cell.wide?.mostPlayers ?? 0));
+  const players =
+    most > Math.max(...usual)
+      ? `${Math.min(...usual)} to ${counted(most, "player")}`
+      : usual.map((count) => counted(count, "player")).join(" or ");
   const names = new Set(cells.map((cell) => cell.network));
   const modes = [...new Set(cells.map((cell) => cell.mode))].join(", ");
   const where = names.size === 1 ? cells[0]?.network : counted(names.size, "network");
