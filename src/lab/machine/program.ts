@@ -4,8 +4,8 @@ import type { ProjectCode } from "../../project/bundle.js";
 import type { LoadedConfig } from "../../project/config/config.js";
 import { compileBundle, type Factory } from "../../project/factory.js";
 import { Sites } from "../../project/sites.js";
-import { type Defers, defersIn } from "./deferrals.js";
 import type { Coverage } from "./coverage.js";
+import { type Defers, defersIn } from "./deferrals.js";
 import { type LoadCalls, traceLoad } from "./load-calls.js";
 import type { Tracer } from "./tracer.js";
 

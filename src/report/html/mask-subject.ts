@@ -23,7 +23,7 @@ export async function serverOnlyOf(saved: object | undefined, folder: string): P
     .then(serverOnlyInCode, () => ANY_STATE);
 }
 
-/** A page is made to be passed on, so it names the lines that never ran and does not quote the rules. */
+/** The rules of a game with secrets may hold their values, so its page only names the lines that never ran. */
 function withoutExcerpts(subject: Subject): Subject {
   const { report } = subject;
   if (report === undefined || "kind" in report || report.notReached === undefined) return subject;
@@ -33,8 +33,8 @@ function withoutExcerpts(subject: Subject): Subject {
 
 /** A page's subject, with no value of the fields at these server-only paths. Its figures are unchanged. */
 export function maskSubject(whole: Subject, serverOnly: readonly string[]): Subject {
+  if (serverOnly.length === 0) return whole;
   const subject = withoutExcerpts(whole);
-  if (serverOnly.length === 0) return subject;
   const mask = new TextMask(serverOnly);
   const isSecret = (setting: string): boolean => mask.covers(setting, ["settings"]);
   // The values of a setting that the matrix varies are numbered, so that its cells can still be told apart.

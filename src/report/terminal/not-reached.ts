@@ -13,8 +13,8 @@ export interface Gap {
 }
 
 const RULE_ADVICE: Readonly<Record<string, string>> = {
-  leave: "Players leave on --network chaos, when --players is above the game's fewest.",
-  idle: "Inputs go missing on --network mobile or chaos.",
+  leave: "Players leave with --churn.",
+  idle: "Inputs go missing with --churn.",
 };
 
 /** `file:12`, or `file:12-15`. */
