@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import type { Plugin } from "esbuild";
 import { assetFiles, MAX_ASSET_BYTES, MEDIA } from "./assets.js";
-import { isFile } from "./programs/target.js";
+import { isFile } from "./paths.js";
 import { referencedAliases } from "./referenced-aliases.js";
 import { nameOf, sourceFiles } from "./source-files.js";
 import { HOST, WASM_HOST } from "./virtual-modules.js";

@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { simple } from "acorn-walk";
 import { type Loader, transform } from "esbuild";
-import { globImports } from "./programs/glob-imports.js";
-import { parsed } from "./programs/module-edits.js";
-import { envFilesOf, readViteEnv, viteRootOf } from "./programs/vite-env.js";
+import { globImports } from "./glob-imports.js";
+import { parsed } from "./parse-module.js";
 import { isInstalled, type MetaAdditions } from "./source-files.js";
 import { GLOB_MARK, GLOB_PREFIX } from "./virtual-modules.js";
+import { envFilesOf, readViteEnv, viteRootOf } from "./vite-env.js";
 
 /** Of the environment of this process, a project's `import.meta.env` depends only on these. */
 const FROM_PROCESS = /^VITE_|^NODE_ENV$/;

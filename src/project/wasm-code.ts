@@ -4,8 +4,8 @@ import { simple } from "acorn-walk";
 import MagicString from "magic-string";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../node/usage-error.js";
-import { parsed } from "./programs/module-edits.js";
-import { isFile } from "./programs/target.js";
+import { parsed } from "./parse-module.js";
+import { isFile } from "./paths.js";
 import { WASM_HOST } from "./virtual-modules.js";
 
 /** How the base64 text of every module starts. */

@@ -188,7 +188,7 @@ describe("a report", () => {
     step: `if (ctx.tick === 45) ctx.end();\nif (ctx.tick < 0) ctx.emit("hit", { power: "</script>SECRET".length });`,
   };
 
-  test("names the rules, commands, events and endings, and its page quotes the rules only unmasked", async () => {
+  test("names the rules, commands, events and endings, and its page quotes no rule of a game with secrets", async () => {
     const { report, notReached } = await play(gameFiles(parts));
     expect(notReached).toMatchObject({
       rules: ["leave", "idle"],
@@ -201,9 +201,9 @@ describe("a report", () => {
     expect(text).toMatch(/Not reached.*\n {2}Rules +leave, idle never ran\./);
     expect(text).toContain("1 of 1 match ran out of time before the game ended. Raise --seconds");
     expect(text).toContain(sitesOf(notReached).at(-1));
-    expect(makePage({ report }, noInspections())).toContain("SECRET");
+    expect(makePage(maskSubject({ report }, []), noInspections())).toContain("SECRET");
     expect(makePage({ report }, noInspections())).not.toContain("</script>SECRET");
-    expect(makePage(maskSubject({ report }, []), noInspections())).not.toContain("SECRET");
+    expect(makePage(maskSubject({ report }, ["world.round"]), noInspections())).not.toContain("SECRET");
   });
 
   test("counts no match as cut off if the game ended it, or has no end", async () => {

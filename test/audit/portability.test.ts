@@ -81,6 +81,7 @@ plant(
 
 acquit(
   brief({
+    "a module that exits when a variable is missing": { top: "if (!process.env.PATH) process.exit(1);" },
     "a UMD header, and a package's check of NODE_ENV": {
       top: `import umd from "umd";`,
       files: dependency(

@@ -57,8 +57,9 @@ export function createProcess(uptimeMs: () => number, onAmbient: OnAmbient): Nod
     return [Number(sinceNs / NS_PER_SEC), Number(sinceNs % NS_PER_SEC)];
   };
   const own: Record<PropertyKey, unknown> = {
-    // `MachineTimers` replaces it, which must not reach the real one.
+    // The lab replaces these two on some machines, which must not reach the real ones.
     nextTick: process.nextTick,
+    exit: (code?: number) => process.exit(code),
     hrtime: Object.assign(hrtime, { bigint }),
     uptime: () => read("process.uptime") / 1000,
   };

@@ -8,6 +8,7 @@ import type { ProgramCode, Programs } from "../program-code.js";
 import { referencedAliases } from "../referenced-aliases.js";
 import { isInstalled, nameOf, sourceFiles } from "../source-files.js";
 import { ENTRY, HOST, META, NAMESPACE } from "../virtual-modules.js";
+import { modeOf, viteEnvOf } from "../vite-env.js";
 import { withoutNeedlessNaming } from "./function-names.js";
 import { importersOf } from "./importers.js";
 import { packageOf } from "./module-names.js";
@@ -19,7 +20,6 @@ import { type Inclusion, programModules } from "./program-modules.js";
 import { inSource, programSources, SYNTAX_TARGET } from "./program-sources.js";
 import { stepFileOf } from "./step-module.js";
 import type { Target } from "./target.js";
-import { modeOf, viteEnvOf } from "./vite-env.js";
 
 /** The largest bundle of one program. Every thread holds a copy, and every machine runs its top level. */
 export const MAX_PROGRAM_BYTES = 64 * 2 ** 20;

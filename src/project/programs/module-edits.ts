@@ -1,12 +1,13 @@
 // Rewrites the expressions whose meaning depends on the file that they are in. No line moves.
 import { dirname, resolve } from "node:path";
-import { type AnyNode, type CallExpression, type NewExpression, type Options, parse } from "acorn";
+import type { AnyNode, CallExpression, NewExpression } from "acorn";
 import { simple } from "acorn-walk";
 import type MagicString from "magic-string";
 import { globSync } from "tinyglobby";
+import { globImports } from "../glob-imports.js";
+import { parsed } from "../parse-module.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { HOST, META } from "../virtual-modules.js";
-import { globImports } from "./glob-imports.js";
 import { fileAt, servedFile } from "./named-files.js";
 import { CODE_FILE, type Target } from "./target.js";
 
@@ -16,14 +17,6 @@ const MAY_NEED_EDITS =
 
 /** The name of a namespace import, in compiled TypeScript. */
 const NAMESPACE_IMPORT = /(?<=^import \* as )[\w$]+/gm;
-
-/** Accepts both a script and a module. */
-const EITHER_KIND: Options = {
-  ecmaVersion: "latest",
-  allowImportExportEverywhere: true,
-  allowAwaitOutsideFunction: true,
-  allowReturnOutsideFunction: true,
-};
 
 /** Edits one file's JavaScript, and notes in `target` which Workers it starts. */
 export function editModule(code: MagicString, path: string, target: Target): void {
@@ -131,14 +124,4 @@ function stringOf(node: AnyNode | null | undefined): string | undefined {
   if (node?.type === "Literal") return typeof node.value === "string" ? node.value : undefined;
   if (node?.type !== "TemplateLiteral" || node.expressions.length > 0) return undefined;
   return node.quasis[0]?.value.cooked ?? undefined;
-}
-
-/** Undefined for text with a mistake. */
-export function parsed(text: string): AnyNode | undefined {
-  try {
-    return parse(text, EITHER_KIND);
-  } catch {
-    // esbuild reads the same text, and reports its mistakes.
-    return undefined;
-  }
 }

@@ -4,9 +4,10 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../../node/usage-error.js";
 import { nearest } from "../../text/nearest.js";
+import { foldersAbove, isFile, isFolder } from "../paths.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { isSupplied, spellingsOf } from "./module-names.js";
-import { CODE_FILE, foldersAbove, isFile, isFolder, type Target } from "./target.js";
+import { CODE_FILE, type Target } from "./target.js";
 
 /** A search for a file of the same name goes this many folders deep. */
 const SEARCH_DEPTH = 6;

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { textOf } from "../../node/saved-files.js";
 import { isRecord } from "../../node/values.js";
+import { isFile } from "../paths.js";
 import { nameOf } from "../source-files.js";
 import { spellingsOf } from "./module-names.js";
-import { isFile } from "./target.js";
 
 /** A package.json, and the folder that holds it. */
 interface Package {

@@ -4,9 +4,9 @@ import { type AnyNode, type Pattern, type Program, parse, type VariableDeclarati
 import { ancestor, recursive } from "acorn-walk";
 import type MagicString from "magic-string";
 import { UsageError } from "../../node/usage-error.js";
+import { foldersAbove } from "../paths.js";
 import { nameOf } from "../source-files.js";
 import { fileAt, servedFile } from "./named-files.js";
-import { foldersAbove } from "./target.js";
 
 export const PAGE_FILE = /\.html?$/i;
 /** Ends the path of a file that a script tag loads as a classic script. */

@@ -11,6 +11,7 @@ import type {
   ResolveResult,
 } from "esbuild";
 import { packageFile } from "../../node/package.js";
+import { foldersAbove } from "../paths.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { ENTRY, HOST, NAMESPACE, PROBE } from "../virtual-modules.js";
 import { isAccelerator, isSupplied, packageOf } from "./module-names.js";
@@ -18,7 +19,7 @@ import { fileAt, servedFile } from "./named-files.js";
 import type { Packages } from "./packages.js";
 import { PAGE_FILE } from "./page-scripts.js";
 import { type Redirect, type Replacements, readReplacements, replacementOf } from "./replacements.js";
-import { foldersAbove, type Target } from "./target.js";
+import type { Target } from "./target.js";
 
 /** How a program can load what the config includes. `require` cannot load a module that has a top-level await. */
 export type Inclusion = "none" | "import" | "import-and-require";

@@ -5,8 +5,8 @@ import type MagicString from "magic-string";
 import { UsageError } from "../../node/usage-error.js";
 import { didYouMean } from "../../text/nearest.js";
 import type { ExistingStep } from "../config/existing.js";
+import { parsed } from "../parse-module.js";
 import { HOST } from "../virtual-modules.js";
-import { parsed } from "./module-edits.js";
 import { fileAt, notFound } from "./named-files.js";
 
 const WRAP = `${HOST}.hooks.step`;

@@ -1,5 +1,3 @@
-import { statSync } from "node:fs";
-import { dirname } from "node:path";
 import type { ExistingGame } from "../config/existing.js";
 
 /** One program that is being bundled, and what the plugins learn about it. All paths are absolute. */
@@ -26,20 +24,3 @@ export interface Target {
 }
 
 export const CODE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
-
-export const isFile = (path: string): boolean => statsOf(path)?.isFile() ?? false;
-export const isFolder = (path: string): boolean => statsOf(path)?.isDirectory() ?? false;
-
-function statsOf(path: string): ReturnType<typeof statSync> {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-/** The folders that hold a file, innermost first. */
-export function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}

@@ -225,6 +225,10 @@ export class PortabilityWatch {
     let random = createRandom(seed);
     let nowMs = 0;
     const globals = createGlobals({ seed, surroundings, random: () => random(), nowMs: () => nowMs, onAmbient() {} });
+    // A module may give up when a variable is missing.
+    globals.process.exit = () => {
+      throw new Error("This instance cannot end the process.");
+    };
     const load = () => this.#program.factory.instantiate(globals).then(({ game }) => modelOf(game));
     const model = await (facts.runtime === "browser" ? asPage(globals.globalThis, load) : load()).catch(
       () => undefined,

@@ -2,10 +2,10 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import type { AnyNode, CallExpression, MemberExpression } from "acorn";
 import { createPathsMatcher, getTsconfig, parseTsconfig } from "get-tsconfig";
 import { globSync } from "tinyglobby";
-import { UsageError } from "../../node/usage-error.js";
-import { referencedFrom } from "../referenced-aliases.js";
-import { nameOf } from "../source-files.js";
-import type { Target } from "./target.js";
+import { UsageError } from "../node/usage-error.js";
+import type { ExistingGame } from "./config/existing.js";
+import { referencedFrom } from "./referenced-aliases.js";
+import { nameOf } from "./source-files.js";
 import { viteRootOf } from "./vite-env.js";
 
 interface GlobOptions {
@@ -18,7 +18,11 @@ interface GlobOptions {
 }
 
 /** The project that a glob is in. `game` is for an existing game, and `onFile` is told of each file that matches. */
-type Globbing = Pick<Target, "root"> & Partial<Pick<Target, "game">> & { readonly onFile?: (path: string) => void };
+interface Globbing {
+  readonly root: string;
+  readonly game?: ExistingGame;
+  readonly onFile?: (path: string) => void;
+}
 
 /**
  * The object that a call of `import.meta.glob` stands for, as source text. `addImport` adds a static import to the file,

@@ -1,7 +1,14 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../source-files.js";
-import { foldersAbove, isFile, type Target } from "./target.js";
+import { foldersAbove, isFile } from "./paths.js";
+import { readText } from "./source-files.js";
+
+/** A program that is being bundled. `texts` are its own code files, by path. */
+interface Target {
+  readonly root: string;
+  readonly isPage: boolean;
+  readonly texts: ReadonlyMap<string, string>;
+}
 
 type Env = Readonly<Record<string, string>>;
 
