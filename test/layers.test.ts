@@ -12,7 +12,7 @@ const LAYERS = {
   "": `text/ schema/ math/ game/ simulate/ metrics/ kit/ netcode/ recording/ explain/ transport/ client/ node/ server/
        colyseus/ overlay/ probe/ entry/ . project/ virtual/ lab/ report/ dev/ cli/`,
   math: "exact/ .",
-  simulate: ". visibility/",
+  simulate: "call tick opaque/ . visibility/",
   netcode: "wire/ session/ snapshots/ peers/ .",
   "netcode/snapshots": ". selective/ snapshot-authority",
   transport: ". simulated/",

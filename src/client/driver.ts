@@ -102,6 +102,7 @@ export class ClientDriver {
     this.#stopped = true;
     this.#timer.cancel();
     this.#hangUp(leave);
+    this.end.follower.release?.();
   }
 
   /** Drops the link, and opens another. */

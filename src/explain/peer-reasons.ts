@@ -42,6 +42,14 @@ export class PeerReasons {
 
   /** The proof, or what is wrong with the claim. The journal must hold all of its ticks. */
   find(claim: Misprediction, actual: Player): Proof | string {
+    try {
+      return this.#find(claim, actual);
+    } finally {
+      this.#simulator.opaque?.release();
+    }
+  }
+
+  #find(claim: Misprediction, actual: Player): Proof | string {
     const { player: ops, world } = this.#model;
     const { players } = this.#at(claim.fromTick).state;
     if (claim.inputs.length !== players.length * (claim.toTick - claim.fromTick))

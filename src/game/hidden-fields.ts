@@ -8,7 +8,16 @@ export function hasOwnerOnly(node: SchemaNode): boolean {
 }
 
 /** Every node of every schema of a game. */
-function allNodesOf({ input, player, world, settings, join, outcome, events = {}, commands = {} }: Game): SchemaNode[] {
+export function allNodesOf({
+  input,
+  player,
+  world,
+  settings,
+  join,
+  outcome,
+  events = {},
+  commands = {},
+}: Game): SchemaNode[] {
   const schemas = [input, player, world, settings, join, outcome, ...Object.values(events), ...Object.values(commands)];
   return schemas.flatMap((schema) => (schema === undefined ? [] : nodesIn(nodeOf(schema))));
 }

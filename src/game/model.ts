@@ -7,6 +7,7 @@ import { type EntityShape, entityShapesOf } from "./entities.js";
 import { type EntityList, entityListsOf } from "./entity-lists.js";
 import { hasSecrets, showsSeatsDifferently } from "./hidden-fields.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS } from "./modes.js";
+import { type OpaqueField, opaqueFieldsOf } from "./opaque-fields.js";
 import { type ProjectileList, projectileListsOf } from "./projectiles.js";
 import { MAX_BEYOND_MS, MAX_GAP_MS, seenFields } from "./seen.js";
 import type { Player, State } from "./state.js";
@@ -80,6 +81,7 @@ export class Model {
   readonly historyTicks: number;
   readonly entityLists: readonly EntityList[];
   readonly projectiles: readonly ProjectileList[];
+  readonly opaqueFields: readonly OpaqueField[];
   readonly playerSchema: Schema<Player>;
   readonly stateSchema: Schema<State>;
   readonly input: Ops<unknown>;
@@ -132,6 +134,7 @@ export class Model {
     this.historyTicks = maxRewindMs > 0 ? this.ticksIn(maxRewindMs + MAX_GAP_MS + MAX_BEYOND_MS) + 3 : 0;
     this.entityLists = entityListsOf(nodeOf(game.world));
     this.projectiles = projectileListsOf(game.projectiles, this.entityLists);
+    this.opaqueFields = opaqueFieldsOf(nodeOf(game.world));
     const player = game.player as Schema<object>;
     this.playerSchema = withSeat(player);
     this.stateSchema = t.struct({ world: game.world, players: seated(player, game.seats.max) });

@@ -13,7 +13,9 @@ import {
 import { nodesIn } from "../schema/walk.js";
 import { didYouMean } from "../text/nearest.js";
 import { entityListsOf } from "./entity-lists.js";
+import { allNodesOf } from "./hidden-fields.js";
 import { MAX_PEERS, MAX_PENDING_INPUTS, MODES } from "./modes.js";
+import { opaqueFieldsOf } from "./opaque-fields.js";
 import type { Game, Mode } from "./types.js";
 
 /** The highest tick rate allowed, which is above the refresh rate of any display. */
@@ -46,6 +48,7 @@ type Fields = Readonly<Record<string, unknown>>;
 /** Throws a message with the cause and the fix unless every part of a game's definition is well formed. */
 export function checkGame(game: Game): void {
   checkDefinition(game);
+  checkOpaque(game);
   checkSizes(game);
   checkVisibility(game);
   checkProjectiles(game);
@@ -124,6 +127,19 @@ function netcodeRanges(tickRate: number): Record<string, [min: number, max: numb
 }
 
 const netcodeKeys = (): string[] => ["mode", "remotes", ...Object.keys(netcodeRanges(1))];
+
+function checkOpaque(game: Game): void {
+  const fields = opaqueFieldsOf(nodeOf(game.world));
+  if (allNodesOf(game).filter(({ kind }) => kind === "opaque").length > fields.length)
+    refuse(
+      "a t.opaque must be a field of the world, or of a struct in it, with no list or wrapper around it. Move it there.",
+    );
+  for (const { path, methods } of fields) {
+    const { save, load, free } = fieldsOf(`the t.opaque of ${path}`, methods, ["save", "load", "free"]);
+    for (const [key, method] of Object.entries({ save, load, ...(free !== undefined && { free }) }))
+      checkFunction(`the ${key} of ${path}`, method);
+  }
+}
 
 /** Throws unless schemas that are each within their own limits also fit a state and a packet. */
 function checkSizes(game: Game): void {

@@ -57,6 +57,12 @@ export class ServerMatch {
     this.journal = new Journal(model, options.journalTicks);
     this.roster = new Roster(model, options.newToken, options.maxSpectators ?? 0);
     this.simulator = new Simulator(model, options.match, options.observer, this.journal);
+    // An explanation starts from a tick that a peer had confirmed, a round trip and a rollback ago.
+    if (this.simulator.opaque)
+      this.simulator.opaque.keptTicks = Math.max(
+        3 * model.netcode.maxRollbackTicks,
+        options.observer?.rerunsTicks ?? 0,
+      );
     this.authority = model.hasPeers ? new Sequencer(options, this) : new SnapshotAuthority(model, this);
     if (options.inheritance === undefined) return;
     const { tick, log } = options.inheritance;

@@ -5,6 +5,9 @@ import { readMisprediction, readPrediction } from "../netcode/session/mispredict
 import type { Misprediction } from "../netcode/session/prediction.js";
 import { BitReader, MalformedError } from "../schema/bits.js";
 import { Journal } from "../simulate/journal.js";
+import { opaqueSupport } from "../simulate/opaque/support.js";
+import type { Rerun } from "../simulate/opaque/versions.js";
+import { Simulator } from "../simulate/simulator.js";
 import { type MatchSetup, type Move, Tick } from "../simulate/tick.js";
 import { type Chunk, ChunkType, corrupt, formatOf, RecordingError, splitChunks } from "./chunks.js";
 import { decodeHeader, type RecordingHeader, requireSameGame } from "./header.js";
@@ -73,8 +76,7 @@ export class Recording {
    * dropped the oldest.
    */
   *entries(model: Model, journal = new Journal(model)): Generator<RecordedEntry, void> {
-    requireSameGame(this.header, model);
-    const stream = new TickStream(model, journal, this.#format);
+    const stream = new TickStream(model, journal, this.#format, this.setup(model));
     for (const chunk of this.#chunks) {
       const r = readerOf(chunk);
       if (chunk.type === ChunkType.ticks) {
@@ -91,6 +93,7 @@ export class Recording {
 /** Follows the deltas from one chunk of ticks to the next. */
 class TickStream {
   readonly #model: Model;
+  readonly #rerun: Rerun;
   readonly #journal: Journal;
   readonly #inputs: InputSide;
   readonly #outputs: OutputSide;
@@ -99,8 +102,9 @@ class TickStream {
   #number = 0;
   #keyframe = false;
 
-  constructor(model: Model, journal: Journal, format: number) {
+  constructor(model: Model, journal: Journal, format: number, match: MatchSetup) {
     this.#model = model;
+    this.#rerun = { model, newSimulator: () => new Simulator(model, match, undefined, journal) };
     this.#readClaim = format === 1 ? readPrediction : readMisprediction;
     this.#journal = journal;
     this.#inputs = new InputSide(model);
@@ -131,6 +135,7 @@ class TickStream {
     this.#inputs.read(r, tick);
     this.#requireSeated(tick);
     this.#outputs.read(r, tick, base);
+    if (this.#model.opaqueFields.length > 0) opaqueSupport().linkRecorded(this.#rerun, base, tick);
     this.#previous = tick;
     return { kind: "tick", tick };
   }

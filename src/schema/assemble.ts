@@ -2,6 +2,7 @@ import { keyedPart } from "./keyed.js";
 import { listPart } from "./list.js";
 import type { SchemaNode } from "./node.js";
 import { anglePart, f32Part, f64Part, fixedPart, intPart } from "./numbers.js";
+import { opaquePart } from "./opaque.js";
 import { type Part, simplified } from "./part.js";
 import { boolPart, enumPart, keyPart, stringPart } from "./scalars.js";
 import type { BackEnd, StructMember } from "./struct.js";
@@ -37,6 +38,8 @@ export function assemble(node: SchemaNode, backEnd: BackEnd): Part {
       return enumPart(node.members);
     case "string":
       return stringPart(node.maxLength);
+    case "opaque":
+      return opaquePart();
     case "press":
       return pressPart(node.inner === null ? boolPart() : optionalPart(assemble(node.inner, backEnd)));
     case "optional":

@@ -1,5 +1,6 @@
 import { compile } from "./compile.js";
 import { nodeOf, type Schema, type SchemaNode, schemaOf } from "./node.js";
+import { type Saved, savedDiffer } from "./opaque.js";
 import { keySegment, type PathKey, trimPath } from "./path.js";
 import type { Fields } from "./struct.js";
 
@@ -51,7 +52,9 @@ export function diff<T>(schema: Schema<T>, a: T, b: T, options: { predictedOnly?
 
   function walk(node: SchemaNode, before: unknown, after: unknown): void {
     if (before === after) return;
-    if (node.kind === "unpredicted" || node.kind === "serverOnly") {
+    if (node.kind === "opaque") {
+      if (!options.predictedOnly && savedDiffer(before as Saved, after as Saved)) record(node, before, after);
+    } else if (node.kind === "unpredicted" || node.kind === "serverOnly") {
       if (!options.predictedOnly) walk(node.inner, before, after);
     } else if (typeof before !== "object" || typeof after !== "object" || before === null || after === null) {
       // Two present scalars still differ only if what the optional holds is compared at all.

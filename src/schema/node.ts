@@ -10,8 +10,23 @@ export interface Schema<T = unknown> {
 /** The type of the values that a schema describes. */
 export type Infer<S> = S extends Schema<infer T> ? T : never;
 
-/** `T` with every property and array read-only, at any depth. */
-export type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
+declare const OPAQUE: unique symbol;
+
+/** The live object of a `t.opaque`. */
+export type Opaque<T> = T & { readonly [OPAQUE]?: true };
+
+/** How a `t.opaque` is copied. Equal objects must save equal bytes. */
+export interface OpaqueMethods<T> {
+  save(object: T): Uint8Array;
+  load(bytes: Uint8Array): T;
+  /** Called once for each object that is no longer needed. */
+  free?(object: T): void;
+}
+
+/** `T` with every property and array read-only, at any depth. A `t.opaque` cannot be read. */
+export type DeepReadonly<T> = T extends object
+  ? { readonly [K in keyof T]: typeof OPAQUE extends keyof T[K] ? unknown : DeepReadonly<T[K]> }
+  : T;
 
 /** Thrown by a builder whose arguments describe no usable schema. */
 export class SchemaError extends Error {
@@ -54,6 +69,7 @@ export type Shape =
   | { readonly kind: "angle"; readonly bits: number }
   | { readonly kind: "enum"; readonly members: readonly string[] }
   | { readonly kind: "string"; readonly maxLength: number }
+  | { readonly kind: "opaque"; readonly methods: OpaqueMethods<unknown> }
   | { readonly kind: "press"; readonly inner: SchemaNode | null }
   | { readonly kind: "optional" | "unpredicted" | "serverOnly"; readonly inner: SchemaNode }
   | { readonly kind: "struct"; readonly fields: readonly Field[] }

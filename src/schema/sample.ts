@@ -31,6 +31,8 @@ function draw(node: SchemaNode, random: () => number): unknown {
       return node.members[upTo(node.members.length - 1)];
     case "string":
       return times(node.maxLength, () => String.fromCharCode(97 + upTo(25))).join("");
+    case "opaque":
+      return null;
     case "press":
     case "optional":
       if (node.inner === null) return random() < 0.5;

@@ -6,6 +6,8 @@ import {
   type Infer,
   isSchema,
   nodeOf,
+  type Opaque,
+  type OpaqueMethods,
   type Schema,
   SchemaError,
   type SchemaNode,
@@ -199,6 +201,9 @@ export const t = {
   /** An array of at most `max` structs, each known by a read-only `id` and kept in the order of it. */
   entities: <T extends object>(struct: Schema<T>, max: number): Schema<Array<T & { readonly id: number }>> =>
     keyed("t.entities", struct, "id", whole("t.entities", "max", max, 1, MAX_LENGTH)),
+
+  /** A field of the world for an object that saves itself as bytes, such as a physics engine's world. */
+  opaque: <T>(methods: OpaqueMethods<T>): Schema<Opaque<T>> => leaf({ kind: "opaque", methods }),
 
   /** A player's field that `move` may read and never write. A change to it is no correction in itself. */
   unpredicted: <T>(value: Schema<T>): Schema<T> => wrap("t.unpredicted", "unpredicted", value),

@@ -32,6 +32,8 @@ export interface RuleFault {
 
 /** Watches the calls of one machine. */
 export interface CallObserver {
+  /** How many of the latest ticks it may run again, so that the bytes of a `t.opaque` are worth keeping. */
+  readonly rerunsTicks?: number;
   /** Just before the rule runs. It may replace `view`, `input` and `target` with stand-ins, to see their use. */
   enter(call: Call): void;
   /** Just after, also when the rule threw, and before anything is rounded. */

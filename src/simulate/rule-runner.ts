@@ -5,14 +5,19 @@ import type { Call } from "./call.js";
 import { CallKind } from "./contexts.js";
 import { flyAll } from "./flight.js";
 import { MoveRunner } from "./move-runner.js";
+import type { LiveObjects } from "./opaque/live-objects.js";
 
 /** Runs single calls of any of a game's rules, on a machine that simulates whole ticks. */
 export class RuleRunner extends MoveRunner {
+  opaque: LiveObjects | undefined;
+  /** What the running rule was lent, before an observer could put a stand-in in its place. */
+  #lent: State | null = null;
   #lentState: State = { world: undefined, players: [] };
   #lentWorld: unknown;
 
   /** Runs `setup`, and returns the state before the first tick. */
   setup(into: State): State {
+    this.#lent = null;
     this.prepare("setup", 0, null, null, null);
     const world = this.run(CallKind.step, 0);
     return this.#settle(this.model.state, into, { world, players: [] }, "");
@@ -23,6 +28,7 @@ export class RuleRunner extends MoveRunner {
     const { model } = this;
     const lent = model.state.clone(before);
     this.contexts.spawn.join = model.join.clone(join);
+    this.#lent = lent;
     this.prepare("spawn", tick, seat, lent, before);
     const returned = this.run(CallKind.spawn + seat, tick);
     const state = this.#settleState(model.state.create(), lent, before);
@@ -38,6 +44,7 @@ export class RuleRunner extends MoveRunner {
   leave(before: State, seat: number, tick: number): State {
     let state = this.model.state.clone(before);
     if (this.rules.leave !== undefined) {
+      this.#lent = state;
       this.prepare("leave", tick, seat, state, before);
       this.run(CallKind.leave + seat, tick);
       state = this.#settleState(this.model.state.create(), state, before);
@@ -57,6 +64,7 @@ export class RuleRunner extends MoveRunner {
       lent.players[index] = this.lendPlayer(before.players[index] as Player);
     }
     this.contexts.step.tick = tick;
+    this.#lent = lent;
     this.prepare("step", tick, null, lent, before);
     this.run(CallKind.step, tick);
     return this.#settleState(into, lent, before);
@@ -78,6 +86,12 @@ export class RuleRunner extends MoveRunner {
   }
 
   protected override invoke(call: Call): unknown {
+    const { opaque } = this;
+    if (opaque === undefined || call.rule === "move" || call.rule === "idle") return this.#invoke(call);
+    return opaque.lendTo(this.#lent?.world, () => this.#invoke(call));
+  }
+
+  #invoke(call: Call): unknown {
     const { rules, contexts } = this;
     switch (call.rule) {
       case "move":

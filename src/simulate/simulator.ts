@@ -4,15 +4,19 @@ import type { Player, State } from "../game/state.js";
 import { clear } from "../game/state.js";
 import type { CallObserver } from "./call.js";
 import type { Journal } from "./journal.js";
+import type { LiveObjects } from "./opaque/live-objects.js";
+import { opaqueSupport } from "./opaque/support.js";
 import { stateAsSeen } from "./rewind.js";
 import { RuleRunner } from "./rule-runner.js";
 import type { GameEvent, MatchSetup, Move, Tick } from "./tick.js";
 
 const MAX_KEPT_SIGHTS = 8;
 
-/** Runs whole ticks: joins and leaves, the moves, then `step`. It remembers nothing from one to the next. */
+/** Runs whole ticks: joins and leaves, the moves, then `step`. No result depends on the ticks that it ran before. */
 export class Simulator {
   readonly rules: RuleRunner;
+  /** Set for a game with a `t.opaque`. Whoever makes a simulator must release it. */
+  readonly opaque: LiveObjects | undefined;
   /** The state between the moves and `step`. It only points at values that the tick and the one before own. */
   readonly #moved: State = { world: undefined, players: [] };
   readonly #creations: Creation[] = [];
@@ -27,12 +31,16 @@ export class Simulator {
   constructor(model: Model, match: MatchSetup, observer?: CallObserver, past?: Pick<Journal, "at">) {
     this.rules = new RuleRunner(model, match, observer);
     this.rules.contexts.rewind = (who) => this.#seenBy(who, past);
+    if (model.opaqueFields.length === 0) return;
+    const newSimulator = (): Simulator => new Simulator(model, match, undefined, past);
+    this.rules.opaque = this.opaque = new (opaqueSupport().LiveObjects)({ model, newSimulator });
   }
 
   /** Fills in tick 0, whose one call is `setup`. */
   setup(tick: Tick): void {
     this.#open(tick);
     tick.state = this.rules.setup(tick.state);
+    this.opaque?.seal(undefined, tick);
   }
 
   /** Fills in what comes out of `tick`, from what went into it and the state before. Throws a `RuleError`. */
@@ -42,6 +50,7 @@ export class Simulator {
     this.#tick = tick;
     this.#previous = previous;
     this.#sightCount = 0;
+    this.opaque?.load(previous, tick.number);
     let state = previous;
     if (tick.leaves.length > 0 || tick.joins.length > 0) {
       for (const seat of tick.leaves) state = rules.leave(state, seat, tick.number);
@@ -54,6 +63,7 @@ export class Simulator {
     tick.stepEventsFrom = tick.events.length;
     this.#copyStepInputs(tick);
     tick.state = rules.step(tick.state, moved, tick.number);
+    this.opaque?.seal(previous, tick);
   }
 
   #open(tick: Tick): void {

@@ -82,9 +82,10 @@ export class Tick {
   readonly #seens: Record<keyof Seen, number>[] = [];
   readonly #model: Model;
 
-  constructor(model: Model) {
+  /** One that is only to hold inputs needs no `state` of its own. */
+  constructor(model: Model, state = model.state.create()) {
     this.#model = model;
-    this.state = model.state.create();
+    this.state = state;
   }
 
   /** Empties it, to be filled as tick `number`. */

@@ -69,6 +69,7 @@ export class ServerDriver {
   /** Stops ticking. Links stay as they are. */
   stop(): void {
     this.#stopped = true;
+    this.end.match.simulator.opaque?.release();
     this.#timer.cancel();
   }
 

@@ -28,6 +28,7 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
 
 async function locateLine(fault: Fault, play: Play, program: Program): Promise<Fault> {
   if (DISAGREEMENTS.includes(fault.kind)) return (await hiddenStateBehind(play, program)) ?? fault;
+  if (fault.kind === "bad-restore") return { ...fault, site: fault.site ?? lineOfSave(fault, program) };
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
   if (fault.code === "lost-result") return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
@@ -69,8 +70,16 @@ function namingOf(field: string | null): RegExp | undefined {
 }
 
 /** The first line of the fault's rule that has this pattern, or else the rule's first. */
-function lineInRule({ where }: Fault, { config, bundle, sites }: Program, pattern: RegExp | undefined): Site | null {
-  const rule: unknown = Reflect.get(config.game, where?.rule ?? "");
+function lineInRule({ where }: Fault, program: Program, pattern: RegExp | undefined): Site | null {
+  return lineIn(Reflect.get(program.config.game, where?.rule ?? ""), program, pattern);
+}
+
+function lineOfSave({ field }: Fault, program: Program): Site | null {
+  const fields = modelOf(program.config.game).opaqueFields;
+  return lineIn((fields.find(({ path }) => path === field) ?? fields[0])?.methods.save, program);
+}
+
+function lineIn(rule: unknown, { bundle, sites }: Program, pattern?: RegExp): Site | null {
   if (typeof rule !== "function") return null;
   const text = Function.prototype.toString.call(rule);
   const start = bundle.code.indexOf(text);

@@ -102,6 +102,8 @@ export class WriteLog implements Tracer {
   #standIn<T>(value: T, path: string, forbidden: boolean): T {
     if (typeof value !== "object" || value === null || this.#originals.has(value) || Object.isFrozen(value))
       return value;
+    // An engine's object may refuse a stand-in, and no write to it is to a field.
+    if (this.#model.opaqueFields.some((field) => field.path === path)) return value;
     let proxy = this.#proxies.get(value);
     if (proxy === undefined) {
       proxy = new Proxy<object>(value, {

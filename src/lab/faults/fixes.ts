@@ -9,6 +9,8 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   "machine-dependent": "Compute it from the rule's arguments alone, or pass it in as a setting.",
   "deferred-write": "Count ticks in a field of the state, and make the change in a later call of the rule.",
   "lent-key": "Use the id or the seat as the key, and keep the value in the state.",
+  "bad-restore":
+    "Make save write all that the object's future depends on, and keep no part of it in a module's variable.",
   "illegal-write": "Let move write only its own player, and leave everything else to step.",
   "not-in-schema": "Add it to the schema, or keep it in a local variable.",
   "bad-value": "Keep the value within its schema where it is computed, or widen the schema.",

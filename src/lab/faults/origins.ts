@@ -4,6 +4,7 @@ import { type Fault, isNaNFault } from "../results/fault.js";
 
 /** Faults that make two machines disagree, most specific first. */
 export const DIVERGING: readonly FindingKind[] = [
+  "bad-restore",
   "aliasing",
   "ambient-random",
   "ambient-clock",
@@ -50,6 +51,8 @@ function follows(fault: Fault, origin: Fault, originCameFirst: boolean): boolean
     const isSameField = origin.field !== null && generalPath(fault.field ?? "") === generalPath(origin.field);
     if (isSameField && (fault.kind === "hidden-state" || fault.kind === "illegal-write")) return true;
   }
+  // Every other machine runs on loaded copies.
+  if (origin.kind === "bad-restore" && fault.kind === "hidden-state") return true;
   // A move that changes the list of players breaks the tick that is going through that list.
   if (origin.code === "players-written" && isAboutRoster(fault)) return true;
   // A comparator that calls Math.random contradicts itself for that reason.

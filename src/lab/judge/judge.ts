@@ -208,6 +208,7 @@ export class Judge {
       this.faults.add({ kind: "desync", about: "deadline", tick, message });
     }
     this.audit.close();
+    this.#authority.simulator.opaque?.release();
     const measurement = this.#measurer?.close(this.#invariants.events);
     const seats = this.clients.map((client) => client.close());
     return {

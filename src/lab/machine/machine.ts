@@ -15,6 +15,8 @@ import { lostResult } from "./lost-result.js";
 import type { Program } from "./program.js";
 import { type Sorter, watchSorts } from "./sort-watch.js";
 
+const RERUN_MS = 1500;
+
 /** A call of `idle`, with the input that it was given. */
 export interface IdleCall {
   readonly last: unknown;
@@ -102,6 +104,11 @@ export class Machine implements CallObserver, MachineId {
     this.#setup = setup;
     this.deferrals = program.defers && new Deferrals(program.defers, program.sites, setup.firesTimers === true);
     this.#watchesCalls = setup.faults !== undefined && this.role !== "client";
+  }
+
+  /** The audit may keep a tick of the authority's for about a second before it runs it again. */
+  get rerunsTicks(): number {
+    return this.model.ticksIn(RERUN_MS);
   }
 
   /** The chance and the time that the authority's rules took in its newest tick, if that is `tick` and they took any. */

@@ -98,6 +98,7 @@ export class SimulatedClient {
   /** Adds what its connections' ledgers and links counted to its health. Call it once, at the end. */
   closeBooks(): void {
     this.#viewWatch?.close();
+    this.driver?.end.follower.release?.();
     for (const { link, connection, sent } of this.#lines) {
       const { up, down } = link.stats;
       this.#watch.book({ bytesUp: up.bytes, bytesDown: down.bytes, sent, inputs: connection.inputs });

@@ -43,6 +43,7 @@ export async function rerun(
   const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
   const invariants = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
   const simulator = new Simulator(model, setup, host, journal);
+  if (simulator.opaque) simulator.opaque.keptTicks = host.rerunsTicks;
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */
   let leadInTick: number | undefined;
@@ -82,6 +83,7 @@ export async function rerun(
   }
   await audit.refresh();
   audit.close();
+  simulator.opaque?.release();
   return { faults, difference };
 }
 

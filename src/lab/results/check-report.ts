@@ -18,6 +18,7 @@ export const FINDING_KINDS = [
   "machine-dependent",
   "deferred-write",
   "lent-key",
+  "bad-restore",
   "illegal-write",
   "not-in-schema",
   "bad-value",

@@ -1,7 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { Player, State } from "../../game/state.js";
 import { playerAt } from "../../game/state.js";
-import { BitReader, type BitWriter } from "../../schema/bits.js";
+import { BitReader, type BitWriter, MalformedError } from "../../schema/bits.js";
 import type { CallObserver } from "../../simulate/call.js";
 import { Tick } from "../../simulate/tick.js";
 import type { ClientListener, Follower, FollowerEnd, FollowerFactory } from "../session/follower.js";
@@ -131,6 +131,7 @@ export class PeerFollower implements Follower {
   welcomed({ moveSeed, stepSeed = 0, settings }: Welcome, isNew: boolean): void {
     const seeds = `${moveSeed} ${stepSeed}`;
     if (this.confirmedTick < 0 || seeds !== this.#seeds) {
+      this.timeline?.release();
       this.timeline = new PeerTimeline(this.#model, { moveSeed, stepSeed, settings }, this.#observer);
       this.timeline.foresaw = this.#listener.foresaw;
       this.tick = -1;
@@ -142,6 +143,10 @@ export class PeerFollower implements Follower {
     this.#broughtTick = this.confirmedTick;
     // A waiting baseline came from the old host, so its tick may not be part of the new host's history.
     this.#baseline = undefined;
+  }
+
+  release(): void {
+    this.timeline?.release();
   }
 
   commanded(message: Uint8Array): boolean {
@@ -254,6 +259,10 @@ export class PeerFollower implements Follower {
     if (canReach && (!canPatch || baseline.repair === undefined)) {
       this.#repairs.askAgain();
       return false;
+    }
+    if (!timeline.accepts(baseline.tick)) {
+      this.#repairs.askAgain();
+      throw new MalformedError("a state's t.opaque does not load");
     }
     this.#rewinds.changing(timeline, this.tick, this.seat, number);
     this.#repairs.report(baseline.repair?.evidence);

@@ -33,7 +33,9 @@ export class PeerTimeline {
   constructor(model: Model, match: MatchSetup, observer: CallObserver | undefined) {
     this.#model = model;
     this.#simulator = new Simulator(model, match, observer);
-    this.journal = new Journal(model, model.ticksIn(PAST_MS) + model.netcode.maxRollbackTicks + 2);
+    const { maxRollbackTicks } = model.netcode;
+    if (this.#simulator.opaque && maxRollbackTicks > 0) this.#simulator.opaque.keptTicks = maxRollbackTicks + 2;
+    this.journal = new Journal(model, model.ticksIn(PAST_MS) + maxRollbackTicks + 2);
     this.#guess = model.input.create();
   }
 
@@ -44,6 +46,20 @@ export class PeerTimeline {
   knownOf(seat: number): InputRing {
     this.#known[seat] ??= new InputRing(this.#model);
     return this.#known[seat];
+  }
+
+  /** Whether a state from the sequencer can be run on. The `load` of a `t.opaque` may throw at its bytes. */
+  accepts({ state, number }: Tick): boolean {
+    try {
+      this.#simulator.opaque?.load(state, number);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  release(): void {
+    this.#simulator.opaque?.release();
   }
 
   /** Starts again from a tick of the sequencer's. */

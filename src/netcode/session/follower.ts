@@ -58,6 +58,8 @@ export interface Follower {
   commanded(message: Uint8Array): boolean;
   /** Between peers: gives up the commands that no confirmed tick has run, and returns them. */
   abandonCommands?(): Uint8Array[];
+  /** Between peers: frees the live objects of a `t.opaque`, when the client stops. */
+  release?(): void;
   /** Takes one input. Throws a `RuleError`. */
   input(input: unknown): Correction | undefined;
   /** A tick of this machine's clock passed with no input. */

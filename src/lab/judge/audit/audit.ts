@@ -2,10 +2,11 @@ import type { Player, State } from "../../../game/state.js";
 import { describeValue } from "../../../schema/describe-changes.js";
 import { generalPath } from "../../../schema/diff.js";
 import { type Call, describeThrown, RuleError } from "../../../simulate/call.js";
+import type { TickDifference } from "../../../simulate/compare-ticks.js";
 import type { Journal } from "../../../simulate/journal.js";
 import { RuleRunner } from "../../../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../../../simulate/tick.js";
-import type { FaultLog } from "../../faults/fault-log.js";
+import type { FaultDetails, FaultLog } from "../../faults/fault-log.js";
 import type { Variation } from "../../machine/ambient-values.js";
 import { Machine, type MachineSetup } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
@@ -63,6 +64,7 @@ export class Audit {
   #predicting!: Instance;
   readonly #trials: AmbientTrials;
   readonly #variants: LoadVariants;
+  #restorer: Instance | undefined;
   #timers: TimerTrials | undefined;
   #sorts: SortProbe | undefined;
   #keys: KeyProbe | undefined;
@@ -92,6 +94,10 @@ export class Audit {
       load: () => audit.#instance("timers", { firesTimers: true }),
       isExplained: audit.#isExplained,
     });
+    if (setup.host.model.opaqueFields.length > 0) {
+      audit.#restorer = await audit.#instance("restorer");
+      audit.#restorer.twin.staysLive = true;
+    }
     const probe = (): Promise<Instance> => audit.#instance("probe");
     const { code } = program.bundle;
     if (program.sorts) audit.#sorts = await SortProbe.create(setup.host, setup.faults, probe);
@@ -124,7 +130,10 @@ export class Audit {
     await this.#portability.check();
     await this.#trials.settle();
     if (this.#tick < this.#freshUntilTick) return;
+    this.#fresh?.twin.release();
     this.#fresh = await this.#watched("fresh");
+    this.#fresh.twin.staysLive = true;
+    this.#restorer?.twin.release();
     this.#freshUntilTick = this.#tick + this.#setup.host.model.ticksIn(this.#lifeMs);
     this.#lifeMs = Math.min(LONGEST_LIFE_MS, 2 * this.#lifeMs);
   }
@@ -135,6 +144,8 @@ export class Audit {
     const { model } = host;
     this.#tick = tick.number;
     const isSample = tick.number % this.#sampleTicks === 0;
+    // From mid-match, its modules would lack what the host's hold.
+    if (this.#shown === undefined && tick.number > 0) this.#restorer = undefined;
     if (tick.number === 0) this.#rerun(tick, false);
     else if (
       this.#shown !== undefined &&
@@ -185,6 +196,8 @@ export class Audit {
   close(): void {
     const { host, faults } = this.#setup;
     this.#timers?.close();
+    this.#fresh.twin.release();
+    this.#restorer?.twin.release();
     // A tick that ended in a throw was never watched, and its moves may be why.
     if (this.#shown !== undefined) checkView(host.model, faults, this.#previous, this.#shown, this.#tick + 1, false);
     for (const { rule, seat, tick, field, value, push, step } of this.#rounding.found) {
@@ -207,6 +220,7 @@ export class Audit {
     const isChosen = this.#novelty.isNovel(previous, tick) || isSample || tick.number <= 1;
     this.#trials.watch(previous, tick, isSample);
     this.#portability.watch(previous, tick);
+    this.#checkRestore(tick, isChosen);
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1)
       this.#compare(this.#fresh, "fresh", "a machine that came late", tick, this.#trials.screening(tick.number));
@@ -222,6 +236,26 @@ export class Audit {
     this.#sorts?.watch(previous, tick, this.#diverged.size === 0);
     this.#keys?.watch(previous, tick);
     if (this.#diverged.size === 0) this.#variants.watch(previous, tick, isChosen);
+  }
+
+  /**
+   * The restorer runs every tick that the host does, so its modules hold what the host's hold. Only its loading of each
+   * `t.opaque`, at the chosen ticks, can set it apart.
+   */
+  #checkRestore(tick: Tick, isChosen: boolean): void {
+    if (this.#restorer === undefined) return;
+    const { machine, twin } = this.#restorer;
+    if (isChosen) twin.release();
+    const outcome = twin.rerun(this.#previous, tick);
+    if (outcome === undefined) return;
+    const fault = restoreFault(outcome, tick.number, this.#setup.faults);
+    this.#trials.ruleOut({ run: "restorer", machine, previous: this.#previous, tick }, () => {
+      twin.release();
+      this.#restorer = undefined;
+      if (this.#trials.decides(fault.field ?? null)) return;
+      this.#diverged.add("step").add("a join or leave");
+      this.#setup.faults.add(fault);
+    });
   }
 
   readonly #isExplained = (field: string | null): boolean => this.#diverged.size > 0 || this.#trials.decides(field);
@@ -286,4 +320,14 @@ export class Audit {
     };
     return instance;
   }
+}
+
+function restoreFault(outcome: TickDifference | RuleError, tick: number, faults: FaultLog): FaultDetails {
+  const common = { kind: "bad-restore", about: "", tick } as const;
+  const lead = "A t.opaque that was saved and loaded went on differently from the live one";
+  if (outcome instanceof RuleError)
+    return { ...common, site: faults.siteOf(outcome.cause), message: `${lead}: ${outcome.message}` };
+  const { field, original, rerun } = outcome;
+  const message = `${lead}: ${field} was ${describeValue(original)} on the server and ${describeValue(rerun)} on the copy.`;
+  return { ...common, field, message };
 }

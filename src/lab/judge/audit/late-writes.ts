@@ -73,6 +73,7 @@ export class WriteTrap {
     } catch (error) {
       if (!(error instanceof RuleError)) throw error;
     }
+    simulator.opaque?.release();
     for (const [root, path, call] of lent) this.#watch(root, path, call);
     // Its `ctx` goes on working, into lists that start empty.
     const { events, teleports } = this.#tick;

@@ -249,6 +249,7 @@ export class PortabilityWatch {
         if (error instanceof RuleError) return error;
         throw error;
       } finally {
+        simulator.opaque?.release();
         for (const fact of surroundings.asked) this.#asked.add(fact);
       }
     };

@@ -15,6 +15,8 @@ export interface Instance {
 
 /** Another instance of the game, which runs journalled ticks again. The same arguments must give the same result. */
 export class Twin {
+  /** Whether its `t.opaque` objects stay from one tick to the next. Its owner must then release it. */
+  staysLive = false;
   readonly #machine: Machine;
   readonly #host: Machine;
   readonly #simulator: Simulator;
@@ -24,6 +26,7 @@ export class Twin {
     this.#machine = machine;
     this.#host = host;
     this.#simulator = new Simulator(machine.model, setup, observer, past);
+    if (this.#simulator.opaque) this.#simulator.opaque.keptTicks = 1;
     this.#tick = new Tick(machine.model);
   }
 
@@ -34,7 +37,13 @@ export class Twin {
   rerun(previous: State, original: Tick, variation?: Variation): TickDifference | RuleError | undefined {
     const tape = this.#host.tapeOf(original.number);
     const tick = this.run(previous, original, tape && new AmbientValues(tape, variation));
-    return tick instanceof RuleError ? tick : compareTicks(this.#machine.model, original, tick);
+    const outcome = tick instanceof RuleError ? tick : compareTicks(this.#machine.model, original, tick);
+    if (outcome === undefined) this.#simulator.opaque?.standFor(original.state);
+    return outcome;
+  }
+
+  release(): void {
+    this.#simulator.opaque?.release();
   }
 
   /** Runs what went into a tick. The result holds until the next run. */
@@ -49,6 +58,7 @@ export class Twin {
       return asRuleError(error);
     } finally {
       this.#machine.values = undefined;
+      if (!this.staysLive) this.release();
     }
   }
 

@@ -66,6 +66,7 @@ export class Veteran {
         simulator.rules.move(model.player.create(), self, input, tick.state, number, tick.number);
       }
     });
+    simulator.opaque?.release();
   }
 
   /** Shows a state to the project's bot and renderer, as one player's machine would. */
