@@ -10,11 +10,6 @@ export interface Schema<T = unknown> {
 /** The type of the values that a schema describes. */
 export type Infer<S> = S extends Schema<infer T> ? T : never;
 
-declare const OPAQUE: unique symbol;
-
-/** The live object of a `t.opaque`. */
-export type Opaque<T> = T & { readonly [OPAQUE]?: true };
-
 /** How a `t.opaque` is copied. Equal objects must save equal bytes. */
 export interface OpaqueMethods<T> {
   save(object: T): Uint8Array;
@@ -23,10 +18,8 @@ export interface OpaqueMethods<T> {
   free?(object: T): void;
 }
 
-/** `T` with every property and array read-only, at any depth. A `t.opaque` cannot be read. */
-export type DeepReadonly<T> = T extends object
-  ? { readonly [K in keyof T]: typeof OPAQUE extends keyof T[K] ? unknown : DeepReadonly<T[K]> }
-  : T;
+/** `T` with every property and array read-only, at any depth. */
+export type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
 
 /** Thrown by a builder whose arguments describe no usable schema. */
 export class SchemaError extends Error {

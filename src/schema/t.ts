@@ -6,7 +6,6 @@ import {
   type Infer,
   isSchema,
   nodeOf,
-  type Opaque,
   type OpaqueMethods,
   type Schema,
   SchemaError,
@@ -203,7 +202,7 @@ export const t = {
     keyed("t.entities", struct, "id", whole("t.entities", "max", max, 1, MAX_LENGTH)),
 
   /** A field of the world for an object that saves itself as bytes, such as a physics engine's world. */
-  opaque: <T>(methods: OpaqueMethods<T>): Schema<Opaque<T>> => leaf({ kind: "opaque", methods }),
+  opaque: <T>(methods: OpaqueMethods<T>): Schema<T> => leaf({ kind: "opaque", methods }),
 
   /** A player's field that `move` may read and never write. A change to it is no correction in itself. */
   unpredicted: <T>(value: Schema<T>): Schema<T> => wrap("t.unpredicted", "unpredicted", value),
