@@ -2,7 +2,8 @@
 export interface Parts {
   /** Imports and module-level code. */
   top?: string;
-  /** More fields for the input's and the player's schemas. */
+  /** More fields for the input's, the player's and the world's schemas. */
+  worldFields?: string;
   input?: string;
   player?: string;
   /** More fields of what `setup` and `spawn` return, or other values for those they have. */
@@ -41,7 +42,7 @@ const game = defineGame({
   }),
   world: t.struct({
     round: count, ball: vector, goal: vector, order: t.list(t.seat(), 6),
-    shots: t.entities(t.struct({ at: vector, life: t.int(0, 20) }), 128),
+    shots: t.entities(t.struct({ at: vector, life: t.int(0, 20) }), 128), ${part("worldFields")}
   }),
   settings: t.struct({ speed: t.int(1, 9) }),
   defaultSettings: { speed: 6 },

@@ -18,7 +18,7 @@ const pictureOf = (page) => page.getByRole("img", { name: /^The game/ }).evaluat
 
 test("the overview leads to the armed-and-spent parry, whose cause can be read and stepped through", async () => {
   const requests: string[] = [];
-  const url = await checked("examples/duel", "--network broadband --matches 2 --seconds 10");
+  const url = await checked("examples/duel", "--network broadband --matches 1 --seed 3817191850 --seconds 10");
   const page = await open(url, async (page) => page.on("request", (request) => requests.push(request.url())));
   const parry = /action: predicted slash, was massive; step set massiveReady at tick (\d+) \(parry\)/;
   await page

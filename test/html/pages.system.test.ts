@@ -81,7 +81,16 @@ test("the address holds the cell, the seat and the metric, and the keyboard chan
 
 test("empty, unfinished and compared runs have no holes", async () => {
   const campaign = { finished: false, resumedMatches: 0, shard: "2/8" };
-  const empty = { ...runs.check, verdict: "invalid", matches: 0, simulatedSec: 0, wallSec: 0, campaign, events: {} };
+  const empty = {
+    ...runs.check,
+    verdict: "invalid",
+    matches: 0,
+    simulatedSec: 0,
+    wallSec: 0,
+    campaign,
+    events: {},
+    notReached: undefined,
+  };
   const barren = { ...runs.check.cells[0], matches: 0, barren: true, closeUp: null, netcodeHealth: {} };
   const cases = [
     [{ report: { ...empty, cells: [] } }, /unfinished.*shard 2\/8/s],
