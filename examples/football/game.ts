@@ -1,0 +1,65 @@
+import { defineGame } from "tickproof";
+import { addBall, addCar, createPhysics, removeBody } from "./physics.js";
+import { BOOST, distance, KICK_OFF_TICKS, PADS, TICK_RATE } from "./pitch.js";
+import { startOf } from "./referee.js";
+import { schemas } from "./schemas.js";
+import { step } from "./step.js";
+
+/** Football with cars, two a side. Everyone pushes the same ball, so everyone simulates it, under rollback. */
+export const game = defineGame({
+  name: "football",
+  tickRate: TICK_RATE,
+  seats: { min: 2, max: 4 },
+  netcode: { mode: "rollback" },
+  ...schemas,
+  defaultSettings: { matchSec: 180 },
+
+  setup(ctx) {
+    const physics = createPhysics(ctx.dt);
+    return {
+      physics,
+      ball: addBall(physics),
+      phase: "kickOff" as const,
+      waitTicks: KICK_OFF_TICKS,
+      clockTicks: ctx.settings.matchSec * TICK_RATE,
+      overtime: false,
+      score: { blue: 0, orange: 0 },
+      lastTouch: { blue: null, orange: null },
+      pads: PADS.map(() => 0),
+    };
+  },
+
+  // A newcomer joins the smaller team, at the first of its starting places that is clear.
+  spawn(_seat, { world, players }, ctx) {
+    const blues = players.filter(({ team }) => team === "blue").length;
+    const team = 2 * blues <= players.length ? ("blue" as const) : ("orange" as const);
+    const places = [startOf(team, 0), startOf(team, 1), startOf(team, 0, -1)];
+    const clear = places.find((place) => [world.ball, ...players].every((body) => distance(body, place) > 4));
+    return {
+      name: ctx.join.name,
+      team,
+      ...addCar(world.physics, clear ?? startOf(team, 1, -1)),
+      throttle: 0,
+      steer: 0,
+      boosting: false,
+      fuel: BOOST.atKickOff,
+      touching: false,
+    };
+  },
+
+  // `move` cannot reach the physics world. It sets the controls, and `step` drives the car by them.
+  move(car, input, { world }) {
+    car.throttle = input.throttle;
+    car.steer = input.steer;
+    car.boosting = input.boost && car.fuel > 0 && world.phase !== "kickOff";
+    if (car.boosting) car.fuel--;
+  },
+
+  step,
+
+  leave(car, { world }) {
+    removeBody(world.physics, car);
+    // The seat may go to someone else, who must not be credited with a goal.
+    if (world.lastTouch[car.team] === car.seat) world.lastTouch[car.team] = null;
+  },
+});
