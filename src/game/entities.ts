@@ -26,6 +26,7 @@ export interface EntityShape {
 export function entityShapesOf(node: SchemaNode): EntityShape[] {
   return nodesIn(node).flatMap((list) => {
     if (list.kind !== "keyed" || list.key !== "id") return [];
+    if (list.item.kind !== "struct") return [];
     const names = list.item.fields.map(({ name }) => name).filter((name) => name !== "id");
     return { names, create: compile(schemaOf(list.item)).create };
   });

@@ -1,4 +1,4 @@
-import type { SchemaNode, StructNode } from "../schema/t.js";
+import type { ItemNode, SchemaNode } from "../schema/t.js";
 import type { Entity } from "./entities.js";
 
 /** A `t.entities` list that has a fixed place in the world. */
@@ -6,7 +6,7 @@ export interface EntityList {
   /** Such as "map.doors". */
   readonly name: string;
   readonly keys: readonly string[];
-  readonly item: StructNode;
+  readonly item: ItemNode;
   readonly maxLength: number;
 }
 

@@ -1,19 +1,29 @@
 import { keyedPart } from "./keyed.js";
+import { kinds } from "./kinds/support.js";
 import { listPart } from "./list.js";
-import type { SchemaNode } from "./node.js";
+import type { SchemaNode, StructNode } from "./node.js";
 import { anglePart, f32Part, f64Part, fixedPart, intPart } from "./numbers.js";
-import { opaquePart } from "./opaque.js";
 import { type Part, simplified } from "./part.js";
 import { boolPart, enumPart, keyPart, stringPart } from "./scalars.js";
 import type { BackEnd, StructMember } from "./struct.js";
 import { MAX_SEATS } from "./t.js";
 import { optionalPart, pressPart, serverOnlyPart, unpredictedPart } from "./wrappers.js";
 
-function structPart(members: readonly StructMember[], backEnd: BackEnd): Part {
+/** The field called `special` is sent by the struct's container, and gets the operations and the shape in `own`. */
+export function structPart(
+  node: StructNode,
+  backEnd: BackEnd,
+  special?: string,
+  own?: { node: Pick<SchemaNode, "kind">; part: Part },
+): Part {
+  const members = node.fields.map((field) =>
+    field.name === special ? ({ ...field, ...own } as StructMember) : { ...field, part: assemble(field.node, backEnd) },
+  );
   const parts = members.map((member) => member.part);
   const maxBits = parts.reduce((sum, part) => sum + part.maxBits, 1);
   const precision = parts.reduce((coarsest, part) => Math.max(coarsest, part.precision), 0);
-  return simplified({ ...backEnd.struct(members), maxBits, precision }, parts);
+  const part = simplified({ ...backEnd.struct(members), maxBits, precision }, parts);
+  return node.class ? kinds().instancePart(part, node.class) : part;
 }
 
 /** Builds the operations of a schema from those of its kinds. */
@@ -38,8 +48,6 @@ export function assemble(node: SchemaNode, backEnd: BackEnd): Part {
       return enumPart(node.members);
     case "string":
       return stringPart(node.maxLength);
-    case "opaque":
-      return opaquePart();
     case "press":
       return pressPart(node.inner === null ? boolPart() : optionalPart(assemble(node.inner, backEnd)));
     case "optional":
@@ -49,24 +57,20 @@ export function assemble(node: SchemaNode, backEnd: BackEnd): Part {
     case "serverOnly":
       return serverOnlyPart(assemble(node.inner, backEnd));
     case "struct":
-      return structPart(
-        node.fields.map((field) => ({ ...field, part: assemble(field.node, backEnd) })),
-        backEnd,
-      );
+      return structPart(node, backEnd);
     case "list":
       return listPart(assemble(node.item, backEnd), node.maxLength);
     case "keyed": {
       const { key, maxLength } = node;
       const maxKey = key === "id" ? Number.MAX_SAFE_INTEGER : MAX_SEATS - 1;
       // A seat is coded like an id here, since the list sends it and the item does not.
-      const members = node.item.fields.map(
-        (field): StructMember =>
-          field.name === key
-            ? { name: key, node: { ...field.node, kind: "id" }, part: keyPart(maxKey) }
-            : { ...field, part: assemble(field.node, backEnd) },
-      );
-      const item = structPart(members, backEnd);
+      const item =
+        node.item.kind === "struct"
+          ? structPart(node.item, backEnd, key, { node: { kind: "id" }, part: keyPart(maxKey) })
+          : assemble(node.item, backEnd);
       return keyedPart({ item, key, keyOf: backEnd.getter(key), maxKey, maxLength }, backEnd.keyed?.(item, key));
     }
+    default:
+      return kinds().rarePart(node, backEnd);
   }
 }

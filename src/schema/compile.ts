@@ -9,7 +9,7 @@ import type { Part } from "./part.js";
 import { trimPath } from "./path.js";
 import { signatureOf } from "./signature.js";
 import { type BackEnd, looping } from "./struct.js";
-import { childrenOf, unwrapped } from "./walk.js";
+import { childrenOf, nodesIn, unwrapped } from "./walk.js";
 
 export type { ValueFault } from "./faults.js";
 export type { Ops } from "./ops.js";
@@ -20,7 +20,7 @@ const DEFAULT_PRECISION = 0.001;
 
 function isScalar(node: SchemaNode): boolean {
   const bare = unwrapped(node);
-  return bare.kind !== "struct" && childrenOf(bare).length === 0;
+  return bare.kind !== "struct" && bare.kind !== "bytes" && childrenOf(bare).length === 0;
 }
 
 function settling<T>({ settle, copy, create }: Part<T>): Ops<T>["settle"] {
@@ -66,11 +66,15 @@ export function compile<T>(schema: Schema<T>): Ops<T> {
   if (known !== undefined) return known as Ops<T>;
   if (!isSchema(schema)) throw new SchemaError(`Expected a schema, but found ${describe(schema)}. Build one with t.`);
   const signature = signatureOf(nodeOf(schema));
-  const ops = bySignature.get(signature) ?? compileWith<unknown>(schema, canGenerate() ? generating : looping);
+  // Each instance of a game has its own classes, which a signature does not tell apart.
+  const isShared = !nodesIn(nodeOf(schema)).some((node) => "class" in node);
+  const ops =
+    (isShared && bySignature.get(signature)) || compileWith<unknown>(schema, canGenerate() ? generating : looping);
+  byIdentity.set(schema, ops);
+  if (!isShared) return ops as Ops<T>;
   // A map keeps the order of insertion, so its first key is the one least recently asked for.
   bySignature.delete(signature);
   bySignature.set(signature, ops);
   if (bySignature.size > MAX_CACHED_SCHEMAS) bySignature.delete(bySignature.keys().next().value as string);
-  byIdentity.set(schema, ops);
   return ops as Ops<T>;
 }

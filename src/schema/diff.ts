@@ -1,12 +1,12 @@
 import { compile } from "./compile.js";
-import { nodeOf, type Schema, type SchemaNode, schemaOf } from "./node.js";
-import { type Saved, savedDiffer } from "./opaque.js";
+import { kinds } from "./kinds/support.js";
+import { isRare, nodeOf, type RareNode, type Schema, type SchemaNode, schemaOf } from "./node.js";
 import { keySegment, type PathKey, trimPath } from "./path.js";
 import type { Fields } from "./struct.js";
 
 export { generalPath, type PathKey } from "./path.js";
 
-/** One place where two values differ. `before` and `after` are copies, and undefined where a keyed item is absent. */
+/** One place where two values differ. `before` and `after` are copies, and undefined where a keyed item or an entry is absent. */
 export interface Change {
   path: string;
   keys: PathKey[];
@@ -52,9 +52,8 @@ export function diff<T>(schema: Schema<T>, a: T, b: T, options: { predictedOnly?
 
   function walk(node: SchemaNode, before: unknown, after: unknown): void {
     if (before === after) return;
-    if (node.kind === "opaque") {
-      if (!options.predictedOnly && savedDiffer(before as Saved, after as Saved)) record(node, before, after);
-    } else if (node.kind === "unpredicted" || node.kind === "serverOnly") {
+    if (node.kind === "opaque" && (options.predictedOnly || before === null || after === null)) return;
+    if (node.kind === "unpredicted" || node.kind === "serverOnly") {
       if (!options.predictedOnly) walk(node.inner, before, after);
     } else if (typeof before !== "object" || typeof after !== "object" || before === null || after === null) {
       // Two present scalars still differ only if what the optional holds is compared at all.
@@ -71,7 +70,7 @@ export function diff<T>(schema: Schema<T>, a: T, b: T, options: { predictedOnly?
       const [was, is] = [before as unknown[], after as unknown[]];
       if (was.length !== is.length) record(node, was, is);
       else for (let i = 0; i < was.length; i++) if (was[i] !== is[i]) enter(i, `[${i}]`, node.item, was[i], is[i]);
-    }
+    } else if (!kinds().diffInside(node as RareNode, before, after, { enter, walk })) record(node, before, after);
   }
 
   walk(nodeOf(schema), a, b);
@@ -102,7 +101,8 @@ function put(node: SchemaNode, target: unknown, change: Change, depth: number): 
       depth + 1,
     );
     list.splice(at, old === undefined ? 0 : 1, ...(item === undefined ? [] : [item as Fields]));
-  } else throw new RangeError(`The change at "${change.path}" is not of this schema. Pass the schema given to diff.`);
+  } else if (!isRare(node) || !kinds().putInside(node, target, key, (inner, old) => put(inner, old, change, depth + 1)))
+    throw new RangeError(`The change at "${change.path}" is not of this schema. Pass the schema given to diff.`);
   return target;
 }
 

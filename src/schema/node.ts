@@ -18,8 +18,19 @@ export interface OpaqueMethods<T> {
   free?(object: T): void;
 }
 
-/** `T` with every property and array read-only, at any depth. */
-export type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
+/** `T` with every property, array, map and set read-only, at any depth. Methods and a `Uint8Array` stay as they are. */
+export type DeepReadonly<T> = T extends ((...args: never[]) => unknown) | Uint8Array
+  ? T
+  : T extends ReadonlyMap<infer K, infer V>
+    ? ReadonlyMap<K, DeepReadonly<V>>
+    : T extends ReadonlySet<infer K>
+      ? ReadonlySet<K>
+      : T extends object
+        ? { readonly [K in keyof T]: DeepReadonly<T[K]> }
+        : T;
+
+/** A class, whatever its constructor takes. */
+export type Class<T = object> = abstract new (...args: never[]) => T;
 
 /** Thrown by a builder whose arguments describe no usable schema. */
 export class SchemaError extends Error {
@@ -65,9 +76,18 @@ export type Shape =
   | { readonly kind: "opaque"; readonly methods: OpaqueMethods<unknown> }
   | { readonly kind: "press"; readonly inner: SchemaNode | null }
   | { readonly kind: "optional" | "unpredicted" | "serverOnly"; readonly inner: SchemaNode }
-  | { readonly kind: "struct"; readonly fields: readonly Field[] }
+  | { readonly kind: "struct"; readonly fields: readonly Field[]; readonly class?: Class }
+  | { readonly kind: "union"; readonly variants: readonly Variant[] }
+  | { readonly kind: "bytes"; readonly maxLength: number }
+  | {
+      readonly kind: "map" | "set" | "record";
+      readonly keyNode: SchemaNode;
+      /** The value of an entry. In a set it is the same node as `keyNode`. */
+      readonly item: SchemaNode;
+      readonly maxLength: number;
+    }
   | { readonly kind: "list"; readonly item: SchemaNode; readonly maxLength: number }
-  | { readonly kind: "keyed"; readonly key: "id" | "seat"; readonly item: StructNode; readonly maxLength: number };
+  | { readonly kind: "keyed"; readonly key: "id" | "seat"; readonly item: ItemNode; readonly maxLength: number };
 
 /** A schema as the code that walks it sees it. The `item` of a keyed list includes the key as a field. */
 export type SchemaNode = Shape &
@@ -76,8 +96,26 @@ export type SchemaNode = Shape &
     readonly ownerOnly?: true;
   };
 
-/** The node of a `t.struct`. */
-export type StructNode = Extent & { readonly kind: "struct"; readonly fields: readonly Field[] };
+/** The node of a `t.struct`, or with `class` of a `t.instance`. */
+export type StructNode = Extract<SchemaNode, { kind: "struct" }>;
+
+/** One member of a union. Its fields include `kind`, and in a `t.entities` list `id`. */
+export interface Variant {
+  readonly name: string;
+  readonly node: StructNode;
+}
+
+/** The node of a `t.union`. */
+export type UnionNode = Extract<SchemaNode, { kind: "union" }>;
+
+/** The item of a keyed list. */
+export type ItemNode = StructNode | UnionNode;
+
+/** The node of a `t.map`, a `t.set` or a `t.record`. */
+export type CollectionNode = Extract<SchemaNode, { keyNode: unknown }>;
+
+/** The nodes whose code a page loads only if its game has one. */
+export type RareNode = CollectionNode | UnionNode | Extract<SchemaNode, { kind: "bytes" | "opaque" }>;
 
 /** Opens a schema for walking. */
 export function nodeOf(schema: Schema): SchemaNode {
@@ -94,4 +132,8 @@ export function isSchema(value: unknown): value is Schema {
   if (typeof value !== "object" || value === null) return false;
   const node = value as Partial<SchemaNode>;
   return Object.hasOwn(node, "kind") && typeof node.depth === "number" && typeof node.parts === "number";
+}
+
+export function isRare(node: SchemaNode): node is RareNode {
+  return ["map", "set", "record", "union", "bytes", "opaque"].includes(node.kind);
 }

@@ -1,5 +1,6 @@
 import { MalformedError } from "./bits.js";
 import { stir } from "./hash.js";
+import { digestOf } from "./kinds/bytes.js";
 import { always, type Part, scalarPart } from "./part.js";
 
 /** The most bytes that one `t.opaque` may save. */
@@ -54,15 +55,6 @@ export class Saved {
     const { digest } = this;
     return digest === undefined ? "opaque" : `opaque #${digest.toString(16).padStart(8, "0")}`;
   }
-}
-
-function digestOf(bytes: Uint8Array): number {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  let h = bytes.length;
-  let at = 0;
-  for (; at + 4 <= bytes.length; at += 4) h = stir(h, view.getInt32(at, true));
-  for (; at < bytes.length; at++) h = stir(h, view.getUint8(at));
-  return h >>> 0;
 }
 
 /** Whether two of one tick are known to differ. */

@@ -1,4 +1,4 @@
-/** One step into a value: a field's name, or a number that is a position, a seat or an id, as the schema says. */
+/** One step into a value: a field's name, an entry's key, or a position, a seat or an id, as the schema says. */
 export type PathKey = string | number;
 
 /** The segment of a path for one item of a keyed list. */
@@ -11,7 +11,7 @@ export function trimPath(segments: string): string {
   return segments.startsWith(".") ? segments.slice(1) : segments;
 }
 
-/** The path with each position, seat and id replaced by `*`, for grouping like changes. */
+/** The path with each position, seat, id and key replaced by `*`, for grouping like changes. */
 export function generalPath(path: string): string {
-  return path.replace(/\[[^[\]]*\]/g, "[*]");
+  return path.replace(/\[("(\\.|[^"\\])*"|[^[\]]*)\]/g, "[*]");
 }

@@ -1,11 +1,13 @@
 import { angleGrid, gridValue } from "./grid.js";
-import { type Grid, nodeOf, type Schema, type SchemaNode } from "./node.js";
+import { type Grid, nodeOf, type Schema, type SchemaNode, type Variant } from "./node.js";
 import type { Fields } from "./struct.js";
 
 /** Floats have no range of their own; these stay small enough for a rule to do sums with. */
 const FLOAT_REACH = 1000;
 /** Ids are mostly neighbours, with some gaps of the size that lies between two players' ids. */
 const ID_GAP = 2 ** 22;
+/** As long as the longest string. */
+const MAX_BYTES = 65_536;
 
 function draw(node: SchemaNode, random: () => number): unknown {
   const upTo = (max: number): number => Math.min(max, Math.floor(random() * (max + 1)));
@@ -41,7 +43,21 @@ function draw(node: SchemaNode, random: () => number): unknown {
     case "serverOnly":
       return draw(node.inner, random);
     case "struct":
-      return Object.fromEntries(node.fields.map((field) => [field.name, draw(field.node, random)]));
+      return Object.assign(
+        node.class ? Object.create(node.class.prototype) : {},
+        Object.fromEntries(node.fields.map((field) => [field.name, draw(field.node, random)])),
+      );
+    case "union":
+      return draw((node.variants[upTo(node.variants.length - 1)] as Variant).node, random);
+    case "bytes":
+      return Uint8Array.from(times(Math.min(node.maxLength, MAX_BYTES), () => upTo(255)));
+    case "set":
+      return new Set(times(node.maxLength, () => draw(node.item, random)));
+    case "map":
+    case "record": {
+      const entries = times(node.maxLength, () => [draw(node.keyNode, random), draw(node.item, random)] as const);
+      return node.kind === "map" ? new Map(entries) : Object.fromEntries(entries);
+    }
     case "list":
       return times(node.maxLength, () => draw(node.item, random));
     case "keyed": {

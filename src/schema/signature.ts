@@ -1,6 +1,7 @@
 import type { SchemaNode } from "./node.js";
 
-/** The canonical text of a schema: the same exactly when two schemas have the same fields, in the same order. */
+/** The canonical text of a schema: the same exactly when two schemas have the same fields, in the same order.
+ * A class is no part of it, since a minifier renames classes. */
 export function signatureOf(node: SchemaNode): string {
   if (node.ownerOnly) return `ownerOnly(${signatureOf({ ...node, ownerOnly: undefined })})`;
   switch (node.kind) {
@@ -13,7 +14,8 @@ export function signatureOf(node: SchemaNode): string {
     case "enum":
       return `enum(${JSON.stringify(node.members)})`;
     case "string":
-      return `string(${node.maxLength})`;
+    case "bytes":
+      return `${node.kind}(${node.maxLength})`;
     case "press":
     case "optional":
     case "unpredicted":
@@ -21,6 +23,12 @@ export function signatureOf(node: SchemaNode): string {
       return `${node.kind}(${node.inner === null ? "" : signatureOf(node.inner)})`;
     case "struct":
       return `{${node.fields.map((field) => `${JSON.stringify(field.name)}:${signatureOf(field.node)}`).join(",")}}`;
+    case "union":
+      return `union(${node.variants.map((variant) => signatureOf(variant.node))})`;
+    case "map":
+    case "record":
+      return `${node.kind}(${signatureOf(node.keyNode)},${signatureOf(node.item)},${node.maxLength})`;
+    case "set":
     case "list":
     case "keyed":
       return `${node.kind}(${signatureOf(node.item)},${node.maxLength})`;

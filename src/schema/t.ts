@@ -1,9 +1,12 @@
 import { describe } from "../text/describe.js";
 import { fixedGrid, MAX_STEPS } from "./grid.js";
+import { vetting } from "./kinds/vet.js";
 import {
+  type Class,
   type Extent,
   type Field,
   type Infer,
+  type ItemNode,
   isSchema,
   nodeOf,
   type OpaqueMethods,
@@ -15,7 +18,7 @@ import {
   schemaOf,
 } from "./node.js";
 
-export type { DeepReadonly, Field, Infer, Schema, SchemaNode, StructNode } from "./node.js";
+export type { DeepReadonly, Field, Infer, ItemNode, Schema, SchemaNode, StructNode } from "./node.js";
 export { isSchema, nodeOf, SchemaError, schemaOf } from "./node.js";
 
 /** Seats are numbered from 0 to one less than this. */
@@ -24,6 +27,19 @@ const MAX_DEPTH = 32;
 const MAX_PARTS = 16_384;
 const MAX_VALUES = 2 ** 24;
 const MAX_LENGTH = 65_536;
+const MAX_BYTES = 2 ** 23;
+
+type Key = string | number | boolean;
+/** An instance keeps its own type, and a plain object shows `kind` among its fields. */
+type Tagged<K, T> =
+  T extends Record<string, unknown> ? { [P in keyof ({ kind: K } & T)]: ({ kind: K } & T)[P] } : T & { kind: K };
+type OneOf<M> = { [K in keyof M]: Tagged<`${K & (string | number)}`, Infer<M[K]>> }[keyof M];
+/** A record with an enum for its keys need not have them all. */
+type RecordOf<K extends string | number, V> = string extends K
+  ? Record<K, V>
+  : number extends K
+    ? Record<K, V>
+    : Partial<Record<K, V>>;
 
 function leaf<T>(shape: Shape, values = 1): Schema<T> {
   const extent: Extent = { depth: 1, parts: 1, values, hasPress: shape.kind === "press" };
@@ -83,24 +99,41 @@ function wrap<T>(call: string, kind: "press" | "optional" | "unpredicted" | "ser
   return branch(`${call}:`, { kind, inner }, [inner]);
 }
 
-function structOf<T>(call: string, fields: Field[]): Schema<T> {
+function structOf<T>(call: string, fields: Field[], type?: Class): Schema<T> {
   const children = fields.map((field) => Object.freeze(field).node);
-  return branch(`${call}:`, { kind: "struct", fields: Object.freeze(fields) }, children);
+  return branch(`${call}:`, { kind: "struct", fields: Object.freeze(fields), ...(type && { class: type }) }, children);
+}
+
+function unionOf<T>(call: string, members: readonly Field[], tag: (member: Field) => Schema): Schema<T> {
+  const variants = members.map((member) => ({ name: member.name, node: nodeOf(tag(member)) as StructNode }));
+  const children = variants.map(({ node }) => node);
+  return branch(`${call}:`, { kind: "union", variants }, children);
+}
+
+function collection<T>(kind: "map" | "set" | "record", key: Schema, value: Schema, max: number): Schema<T> {
+  const call = `t.${kind}`;
+  const [keyNode, item] = [child(call, key), child(call, value)];
+  vetting()?.key(kind, keyNode);
+  const maxLength = whole(call, "max", max, 1, MAX_LENGTH);
+  return branch(`${call}:`, { kind, keyNode, item, maxLength }, kind === "set" ? [item] : [keyNode, item], max);
 }
 
 function withKey<T>(call: string, item: Schema, key: "id" | "seat"): Schema<T> {
   const node = child(call, item);
-  if (node.kind !== "struct") throw new SchemaError(`${call}: it must be given a struct. Wrap it in t.struct({...}).`);
+  if (node.kind === "union" && !node.ownerOnly)
+    return unionOf(call, node.variants, (variant) => withKey(call, schemaOf(variant.node), key));
   if (node.ownerOnly)
     throw new SchemaError(`${call}: t.ownerOnly is for its fields. To hide it whole, use visibility.`);
+  if (node.kind !== "struct") throw new SchemaError(`${call}: it must be given a struct. Wrap it in t.struct({...}).`);
   if (node.fields.some((field) => field.name === key)) {
     throw new SchemaError(`${call}: "${key}" is added for you and is read-only. Remove or rename that field.`);
   }
-  return structOf(call, [{ name: key, node: nodeOf(key === "id" ? leaf({ kind: "id" }) : seat()) }, ...node.fields]);
+  const field = { name: key, node: nodeOf(key === "id" ? leaf({ kind: "id" }) : seat()) };
+  return structOf(call, [field, ...node.fields], node.class);
 }
 
 function keyed<T>(call: string, struct: Schema, key: "id" | "seat", maxLength: number): Schema<T> {
-  const item = nodeOf(withKey(call, struct, key)) as StructNode;
+  const item = nodeOf(withKey(call, struct, key)) as ItemNode;
   return branch(`${call}:`, { kind: "keyed", key, item, maxLength }, [item], maxLength);
 }
 
@@ -197,9 +230,40 @@ export const t = {
     return branch("t.list:", { kind: "list", item: node, maxLength }, [node], maxLength);
   },
 
-  /** An array of at most `max` structs, each known by a read-only `id` and kept in the order of it. */
+  /** An array of at most `max` structs, or values of a union, each known by a read-only `id` and kept in the order of it. */
   entities: <T extends object>(struct: Schema<T>, max: number): Schema<Array<T & { readonly id: number }>> =>
     keyed("t.entities", struct, "id", whole("t.entities", "max", max, 1, MAX_LENGTH)),
+
+  /** A `Map` of at most `max` entries, in the order of insertion. A key is a string, an enum, a number or a bool. */
+  map: <K extends Key, V>(key: Schema<K>, value: Schema<V>, max: number): Schema<Map<K, V>> =>
+    collection("map", key, value, max),
+
+  /** A `Set` of at most `max` strings, enum members, numbers or bools, in the order of insertion. */
+  set: <K extends Key>(item: Schema<K>, max: number): Schema<Set<K>> => collection("set", item, item, max),
+
+  /** A plain object with at most `max` properties, whose names are strings, enum members or integers. */
+  record: <K extends string | number, V>(key: Schema<K>, value: Schema<V>, max: number): Schema<RecordOf<K, V>> =>
+    collection("record", key, value, max),
+
+  /** One of several structs, whose name is in the field `kind`. The first is the default. */
+  union<M extends Record<string, Schema<object>>>(members: M): Schema<OneOf<M>> {
+    vetting()?.union(members);
+    return unionOf("t.union", (nodeOf(t.struct(members)) as StructNode).fields, ({ name, node }) => {
+      const { fields, class: type } = node as StructNode;
+      const tag = { name: "kind", node: nodeOf(t.enum([name])) };
+      return structOf("t.union", [tag, ...fields.filter((field) => field.name !== "kind")], type);
+    });
+  },
+
+  /** A `Uint8Array` of at most `maxLength` bytes. */
+  bytes: (maxLength: number): Schema<Uint8Array> =>
+    leaf({ kind: "bytes", maxLength: whole("t.bytes", "maxLength", maxLength, 1, MAX_BYTES) }, maxLength),
+
+  /** A struct that has the prototype of a class, and so its methods. Copies are made without the constructor. */
+  instance<T extends object, F extends Record<string, Schema>>(type: Class<T>, fields: F): Schema<T> {
+    vetting()?.instance(type, Object.keys(fields ?? {}));
+    return structOf("t.instance", [...(nodeOf(t.struct(fields)) as StructNode).fields], type);
+  },
 
   /** A field of the world for an object that saves itself as bytes, such as a physics engine's world. */
   opaque: <T>(methods: OpaqueMethods<T>): Schema<T> => leaf({ kind: "opaque", methods }),

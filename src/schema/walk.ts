@@ -2,14 +2,19 @@
  * Traversal of schemas and their values, for code that only needs to reach what a node contains. A new kind of
  * container is added here, and to the code that gives each kind its meaning: assemble, signature, sample and diff.
  */
-import type { Field, SchemaNode } from "./node.js";
+import { kinds } from "./kinds/support.js";
+import type { Field, SchemaNode, StructNode, UnionNode, Variant } from "./node.js";
 import type { PathKey } from "./path.js";
 import type { Fields } from "./struct.js";
 
-/** The nodes directly inside a node: the fields of a struct, the item of a list, or what a wrapper holds. */
+/** One byte of a `t.bytes`. */
+export const BYTE: SchemaNode = { kind: "int", min: 0, max: 255, depth: 1, parts: 1, values: 1, hasPress: false };
+
+/** The nodes directly inside a node: fields, variants, the key and the item of a container, or what a wrapper holds. */
 export function childrenOf(node: SchemaNode): readonly SchemaNode[] {
   if (node.kind === "struct") return node.fields.map((field) => field.node);
-  if ("item" in node) return [node.item];
+  if (node.kind === "union") return node.variants.map((variant) => variant.node);
+  if ("item" in node) return node.kind === "map" || node.kind === "record" ? [node.keyNode, node.item] : [node.item];
   return "inner" in node && node.inner ? [node.inner] : [];
 }
 
@@ -18,10 +23,13 @@ export function nodesIn(node: SchemaNode, includes = (_node: SchemaNode): boolea
   return includes(node) ? [node, ...childrenOf(node).flatMap((child) => nodesIn(child, includes))] : [];
 }
 
-/** A copy of a node with each child replaced. The copy keeps the original's totals, such as `depth`. */
+/** A copy of a node with each child but a key replaced. The copy keeps the original's totals, such as `depth`. */
 export function mapChildren(node: SchemaNode, replace: (child: SchemaNode) => SchemaNode): SchemaNode {
   if (node.kind === "struct")
     return { ...node, fields: node.fields.map((field) => ({ ...field, node: replace(field.node) })) };
+  if (node.kind === "union")
+    return { ...node, variants: node.variants.map((each) => ({ ...each, node: replace(each.node) as StructNode })) };
+  if (node.kind === "set") return node;
   if ("item" in node) return { ...node, item: replace(node.item) } as SchemaNode;
   return "inner" in node && node.inner ? { ...node, inner: replace(node.inner) } : node;
 }
@@ -37,18 +45,31 @@ export function structFields(node: SchemaNode): readonly Field[] {
   return bare.kind === "struct" ? bare.fields : [];
 }
 
-/** The node that one step of a path leads to, or undefined if the schema has no such step. */
-export function childAt(node: SchemaNode, key: PathKey): SchemaNode | undefined {
+/** The struct that describes a value of a union. */
+export function variantOf({ variants }: UnionNode, value: unknown): StructNode {
+  return (variants.find(({ name }) => name === (value as Fields).kind) ?? (variants[0] as Variant)).node;
+}
+
+/** The nodes that one step of a path may lead to. There are several where variants of a union share a field's name. */
+export function childrenAt(node: SchemaNode, key: PathKey): SchemaNode[] {
   const bare = unwrapped(node);
-  return "item" in bare ? bare.item : structFields(bare).find(({ name }) => name === key)?.node;
+  if (bare.kind === "union") return bare.variants.flatMap((variant) => childrenAt(variant.node, key));
+  if (bare.kind === "bytes") return [BYTE];
+  return "item" in bare ? [bare.item] : structFields(bare).flatMap((field) => (field.name === key ? field.node : []));
+}
+
+/** The first of `childrenAt`, or undefined if the schema has no such step. */
+export function childAt(node: SchemaNode, key: PathKey): SchemaNode | undefined {
+  return childrenAt(node, key)[0];
 }
 
 /** Receives one field or item of a value, the matching part of the other value, and the step that leads to both. */
 export type ChildVisitor = (node: SchemaNode, value: unknown, other: unknown, key: PathKey) => void;
 
 /**
- * Visits each field or item of a value, looking through wrappers. A scalar and a null have none. Each comes with the
- * part of `other` that has the same name, position, seat or id, or with undefined if `other` has no such part.
+ * Visits each field or item of a value, looking through wrappers. A scalar, a null and a `t.bytes` have none. Each
+ * comes with the part of `other` that has the same name, position, seat, id or key, or with undefined if `other` has no
+ * such part or is another variant of a union.
  */
 export function forEachChild(node: SchemaNode, value: unknown, other: unknown, visit: ChildVisitor): void {
   if (value === null) return;
@@ -56,7 +77,11 @@ export function forEachChild(node: SchemaNode, value: unknown, other: unknown, v
   if (bare.kind === "struct") {
     for (const { name, node: field } of bare.fields)
       visit(field, (value as Fields)[name], (other as Fields | undefined)?.[name], name);
-  } else if ("item" in bare) {
+  } else if (bare.kind === "union") {
+    const isAlike = (value as Fields).kind === (other as Fields | undefined)?.kind;
+    forEachChild(variantOf(bare, value), value, isAlike ? other : undefined, visit);
+  } else if ("keyNode" in bare) kinds().forEachEntry(bare, value, other, visit);
+  else if ("item" in bare) {
     const byKey = "key" in bare && new Map((other as Fields[] | undefined)?.map((item) => [item[bare.key], item]));
     for (const [index, item] of (value as Fields[]).entries()) {
       const key = byKey ? (item[bare.key] as number) : index;
