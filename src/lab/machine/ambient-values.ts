@@ -1,7 +1,7 @@
 // What a machine's rules get from chance, the clock and the engine's maths, when the audit decides it.
 import { createRandom, deriveSeed } from "../../math/random.js";
 import type { AmbientKind } from "../../project/globals/globals.js";
-import { hashString } from "../../schema/hash.js";
+import { stir } from "../../schema/hash.js";
 
 /** A tape holds this many values of each kind. A rule that takes more gets others when it is run again. */
 const MAX_TAPE_VALUES = 65_536;
@@ -17,7 +17,7 @@ export class Tape {
   readonly tick: number;
   readonly random: number[] = [];
   readonly clock: number[] = [];
-  /** The same for two ticks that made the same calls in the same rules. */
+  /** The same for two ticks that made the same calls in the same rules, and seldom for others. */
   signature = 0;
 
   constructor(tick: number) {
@@ -25,7 +25,7 @@ export class Tape {
   }
 
   noteCall(rule: string, name: string): void {
-    this.signature = hashString(name, hashString(rule, this.signature));
+    this.signature = stir(this.signature, rule.length + 64 * name.length);
   }
 
   keep(kind: "random" | "clock", value: number): void {

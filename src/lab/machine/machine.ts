@@ -16,6 +16,8 @@ import type { Program } from "./program.js";
 import { type Sorter, watchSorts } from "./sort-watch.js";
 
 const RERUN_MS = 1500;
+/** This many calls of chance or the clock are looked at on each machine. */
+const FIRST_DRAWS = 64;
 
 /** A call of `idle`, with the input that it was given. */
 export interface IdleCall {
@@ -77,6 +79,9 @@ export class Machine implements CallObserver, MachineId {
   /** Set while a call at load is being varied. */
   #varying: LoadVariation | undefined;
   #tape: Tape | undefined;
+  /** How often its rules have taken chance or the time, and which did so last. */
+  #draws = 0;
+  #lastDrawnIn: RuleName | undefined;
 
   static async create(program: Program, setup: MachineSetup): Promise<Machine> {
     const machine = new Machine(program, setup);
@@ -161,8 +166,14 @@ export class Machine implements CallObserver, MachineId {
       return this.#varying?.mathFactor;
     }
     if (call === null) return undefined;
-    if (kind !== "math") this.ambientRules.add(call.rule);
     if (this.role === "server") this.#noteCall(call, kind, name);
+    // A physics engine reads the clock a hundred times in a step, and the audit's trials find the lines that come later.
+    const isRoutine = kind !== "math" && ++this.#draws > FIRST_DRAWS && call.rule === this.#lastDrawnIn;
+    if (isRoutine) return this.values?.call(kind, name);
+    if (kind !== "math") {
+      this.ambientRules.add(call.rule);
+      this.#lastDrawnIn = call.rule;
+    }
     const site = this.#setup.faults?.sampleSite(name);
     if (site !== undefined) {
       const what = `${call.rule} uses ${name}`;

@@ -219,7 +219,8 @@ export class Audit {
     const [old, previous] = [this.#old, this.#previous];
     const isChosen = this.#novelty.isNovel(previous, tick) || isSample || tick.number <= 1;
     this.#trials.watch(previous, tick, isSample);
-    this.#portability.watch(previous, tick);
+    // Each of its instances would load a `t.opaque` for every tick.
+    if (isChosen || this.#setup.host.model.opaqueFields.length === 0) this.#portability.watch(previous, tick);
     this.#checkRestore(tick, isChosen);
     // A fresh instance is a machine that came late: it has run neither `setup` nor the first joins.
     if (tick.number > 1)
