@@ -5,6 +5,7 @@ import { DISAGREEMENTS } from "../faults/origins.js";
 import type { Program } from "../machine/program.js";
 import { siteOfNode } from "../machine/rewrite.js";
 import type { Play } from "../machine/tracer.js";
+import type { FindingKind } from "../results/check-report.js";
 import { type Fault, isNaNFault } from "../results/fault.js";
 import { SERVER } from "../results/whereabouts.js";
 import { BuildTrace } from "./build-trace.js";
@@ -27,8 +28,11 @@ export async function locate(fault: Fault, play: Play, program: Program): Promis
 }
 
 async function locateLine(fault: Fault, play: Play, program: Program): Promise<Fault> {
-  if (DISAGREEMENTS.includes(fault.kind)) return (await hiddenStateBehind(play, program)) ?? fault;
-  if (fault.kind === "bad-restore") return { ...fault, site: fault.site ?? lineOfSave(fault, program) };
+  const mayBeRestore = fault.kind === "hidden-state" && modelOf(program.config.game).opaqueFields.length > 0;
+  if (DISAGREEMENTS.includes(fault.kind) || mayBeRestore) {
+    const behind = await faultBehind(play, program, mayBeRestore ? ["bad-restore"] : ["bad-restore", "hidden-state"]);
+    if (behind !== undefined) return behind;
+  }
   if (fault.site !== null || fault.where === undefined || fault.kind === "threw" || fault.kind === "hung") return fault;
   if (fault.kind === "hidden-state") return locateRead(fault, play, program);
   if (fault.code === "lost-result") return { ...fault, site: lineInRule(fault, program, RETURNS_VALUE) };
@@ -48,11 +52,15 @@ async function locateLine(fault: Fault, play: Play, program: Program): Promise<F
   return { ...fault, key, site, field: write?.from === fault.field ? write.path : fault.field };
 }
 
-/** A client can meet hidden state in a tick that the audit's samples passed over. */
-async function hiddenStateBehind(play: Play, program: Program): Promise<Fault | undefined> {
+/**
+ * Plays the match with the whole audit. A client can meet hidden state in a tick that the samples passed over, and only
+ * the whole audit tells a bad restore from hidden state.
+ */
+async function faultBehind(play: Play, program: Program, kinds: readonly FindingKind[]): Promise<Fault | undefined> {
   const thorough = { ...program, auditsEveryTick: true };
-  const hidden = (await play(thorough)).find(({ kind, origin }) => kind === "hidden-state" && origin === undefined);
-  return hidden && locate(hidden, play, thorough);
+  const found = (await play(thorough)).find(({ kind, origin }) => kinds.includes(kind) && origin === undefined);
+  if (found?.kind === "bad-restore") return { ...found, site: found.site ?? lineOfSave(found, program) };
+  return found && locateRead(found, play, thorough);
 }
 
 /** For a value in what a rule returns: the literal or the assignment that put it there. */

@@ -27,7 +27,7 @@ export interface Program {
   readonly onReturn?: () => void;
   /** Set for a run whose purpose is to find the line of a known fault. */
   readonly tracer?: Tracer;
-  /** Set for a run in which the veteran takes every tick, to find why two machines disagreed. */
+  /** Set for a run in which the veteran and the restorer take every tick, to find why two machines disagreed. */
   readonly auditsEveryTick?: boolean;
   /** Set if its code marks the blocks of the rules that run. */
   readonly coverage?: Coverage;

@@ -94,7 +94,7 @@ export class Audit {
       load: () => audit.#instance("timers", { firesTimers: true }),
       isExplained: audit.#isExplained,
     });
-    if (setup.host.model.opaqueFields.length > 0) {
+    if (program.auditsEveryTick && setup.host.model.opaqueFields.length > 0) {
       audit.#restorer = await audit.#instance("restorer");
       audit.#restorer.twin.staysLive = true;
     }
