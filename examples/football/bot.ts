@@ -15,8 +15,10 @@ const SKILLS = {
   pro: { lookTicks: 5, aimError: 0.5, boostChance: 1 },
 } satisfies Record<Profile, object>;
 
-const STUCK_TICKS = 40;
-const REVERSE_TICKS = 30;
+const COAST_TICKS = 5;
+const MIN_TAP_TICKS = 3;
+const STUCK_TICKS = 25;
+const REVERSE_TICKS = 24;
 const MOOD_TICKS = 2 * TICK_RATE;
 
 /** Follows its tactics with the keys that a player has, and backs out when it is stuck. */
@@ -26,24 +28,30 @@ export const bot: Bot<Football, Profile> = ({ profile, random }) => {
   let holdTicks = 0;
   let moodTicks = 0;
   let stuckTicks = 0;
+  let lastAngle = 0;
+  /** Radians a tick. */
+  let spin = 0;
   let aimY = 0;
   let willBoost = false;
 
   function follow(self: SeenCar, { target, pace }: Plan, ball: Point): void {
     const range = distance(self, target);
     const hasArrived = pace === "wait" && range < 4;
-    const turn = turnTo(self, hasArrived ? ball : target);
+    // The car goes on turning for a moment after the key is let go.
+    const turn = wrap(bearing(self, hasArrived ? ball : target) - self.angle - spin * COAST_TICKS);
     // A target inside the turning circle is reached by slowing down.
-    const isTooTight = Math.abs(turn) > 0.9 && range < 8 && speedOf(self) > CAR.fullTurnSpeed;
+    const isTooTight = Math.abs(turn) > 0.9 && range < 6 && speedOf(self) > CAR.fullTurnSpeed;
     input.throttle = hasArrived || isTooTight ? 0 : 1;
     input.boost = willBoost && pace === "rush" && Math.abs(turn) < 0.35 && self.fuel > 0;
     // It steers for as long as the turn takes, and not at all for one that is too small to matter.
     const turnTicks = Math.round((Math.abs(turn) / CAR.turnRate) * TICK_RATE);
-    input.steer = turnTicks < skill.lookTicks / 2 ? 0 : Math.sign(turn);
+    input.steer = turnTicks < MIN_TAP_TICKS ? 0 : Math.sign(turn);
     holdTicks = input.steer === 0 ? skill.lookTicks : Math.min(skill.lookTicks, turnTicks);
   }
 
   return ({ self, state }) => {
+    spin = wrap(self.angle - lastAngle);
+    lastAngle = self.angle;
     const isPushing = state.world.phase === "play" && input.throttle > 0;
     stuckTicks = isPushing && speedOf(self) < 1.5 ? stuckTicks + 1 : 0;
     if (--moodTicks <= 0) {
@@ -66,8 +74,7 @@ export const bot: Bot<Football, Profile> = ({ profile, random }) => {
 
 const speedOf = ({ vx, vy }: SeenCar): number => Math.sqrt(vx * vx + vy * vy);
 
-/** The turn that points a car at a target, from −π to π. */
-function turnTo(car: SeenCar, target: Point): number {
-  const turn = atan2(target.y - car.y, target.x - car.x) - car.angle;
-  return turn - 2 * Math.PI * Math.round(turn / (2 * Math.PI));
-}
+const bearing = (from: Point, to: Point): number => atan2(to.y - from.y, to.x - from.x);
+
+/** The same turn, from −π to π. */
+const wrap = (turn: number): number => turn - 2 * Math.PI * Math.round(turn / (2 * Math.PI));

@@ -24,6 +24,7 @@ export const game = defineGame({
       clockTicks: ctx.settings.matchSec * TICK_RATE,
       overtime: false,
       score: { blue: 0, orange: 0 },
+      scoredBy: "blue" as const,
       lastTouch: { blue: null, orange: null },
       pads: PADS.map(() => 0),
     };

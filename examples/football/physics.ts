@@ -2,7 +2,7 @@
 // another object, and only the handles in the state still hold.
 import { ColliderDesc, RigidBodyDesc, World } from "@dimforge/rapier2d-deterministic-compat";
 import { cos, sin } from "tickproof";
-import { BALL, CAR, clamp, GOAL, PITCH, type Point } from "./pitch.js";
+import { BALL, CAR, clamp, distance, GOAL, PITCH, type Point } from "./pitch.js";
 import { type Body, type Car, MAX_SPEED } from "./schemas.js";
 
 /** Half the thickness of a wall. Nothing moves fast enough to pass through one, or can be squeezed through. */
@@ -22,7 +22,7 @@ export function createPhysics(dt: number): World {
   const { halfLength, halfWidth, corner } = PITCH;
   const addWall = (halfX: number, halfY: number, x: number, y: number, angle = 0): void => {
     const shape = ColliderDesc.cuboid(halfX, halfY).setTranslation(x, y).setRotation(angle);
-    physics.createCollider(shape.setFriction(0).setRestitution(0.5));
+    physics.createCollider(shape.setFriction(0).setRestitution(0.8));
   };
   for (const side of [-1, 1]) {
     addWall(halfLength, WALL, 0, side * (halfWidth + WALL));
@@ -85,6 +85,14 @@ export function drive(physics: World, car: Car, dt: number): void {
   if (car.steer === 0) return;
   const turnRate = CAR.turnRate * clamp(0.5 + Math.abs(speed) / (2 * CAR.fullTurnSpeed), 0, 1);
   body.applyTorqueImpulse(car.steer * turnRate * CAR.spinDrag * CAR_INERTIA * dt, true);
+}
+
+/** Sends the ball away from a car. */
+export function kick(physics: World, ball: Body, car: Point): void {
+  const impulse = (BALL.mass * BALL.kick) / Math.max(BALL.radius, distance(ball, car));
+  physics
+    .getRigidBody(ball.handle)
+    .applyImpulse({ x: (ball.x - car.x) * impulse, y: (ball.y - car.y) * impulse }, true);
 }
 
 /** Slows a ball that was squeezed out from between two things. */

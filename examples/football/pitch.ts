@@ -12,9 +12,10 @@ export type Team = (typeof TEAMS)[number];
 
 /** `corner` is how much of each side a corner's diagonal cuts off, so that the ball cannot be wedged there. */
 export const PITCH = { halfLength: 30, halfWidth: 18, corner: 5 };
-export const GOAL = { halfWidth: 6, depth: 4 };
+export const GOAL = { halfWidth: 7, depth: 4 };
 
-export const BALL = { radius: 1.1, mass: 0.25, bounce: 0.75, drag: 0.55, maxSpeed: 40 };
+/** `kick` is the speed that a touch adds to the bounce. Without it, cars would only shove the ball along. */
+export const BALL = { radius: 1.2, mass: 0.25, bounce: 0.8, drag: 0.5, kick: 7, maxSpeed: 40 };
 
 export const CAR = {
   halfLength: 1.4,
@@ -33,9 +34,9 @@ export const CAR = {
 };
 
 /** A tank is measured in ticks of boost. */
-export const BOOST = { tank: 120, atKickOff: 50, fromPad: 70, padRadius: 2, padRefillTicks: 5 * TICK_RATE };
+export const BOOST = { tank: 150, atKickOff: 60, fromPad: 100, padRadius: 2.5, padRefillTicks: 5 * TICK_RATE };
 
-export const PADS: readonly Point[] = [-21, 0, 21].flatMap((x) => [-13, 13].map((y) => ({ x, y })));
+export const PADS: readonly Point[] = [-19, 0, 19].flatMap((x) => [-11, 11].map((y) => ({ x, y })));
 
 export const KICK_OFF_TICKS = 1.5 * TICK_RATE;
 export const CELEBRATION_TICKS = 2 * TICK_RATE;

@@ -40,6 +40,7 @@ function awardGoal({ world }: State, ctx: StepContext<Football>): void {
   const { x, y } = world.ball;
   const team = x > 0 ? "blue" : "orange";
   world.score[team] = Math.min(MAX_GOALS, world.score[team] + 1);
+  world.scoredBy = team;
   world.phase = "goal";
   world.waitTicks = CELEBRATION_TICKS;
   ctx.emit("goal", { team, scorer: world.lastTouch[team], x, y });

@@ -48,6 +48,8 @@ export const schemas = {
     clockTicks: t.int(0, MAX_MATCH_SEC * TICK_RATE),
     overtime: t.bool(),
     score,
+    /** Who scored the latest goal. */
+    scoredBy: team,
     /** For each team, who last touched the ball since the kick-off. */
     lastTouch: t.struct({ blue: t.optional(t.seat()), orange: t.optional(t.seat()) }),
     /** For each of `PADS`, the ticks until it is full again. */

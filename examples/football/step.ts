@@ -1,5 +1,5 @@
 import { cos, type DeepReadonly, type StepContext, sin } from "tickproof";
-import { copyMotion, drive, limitSpeed } from "./physics.js";
+import { copyMotion, drive, kick, limitSpeed } from "./physics.js";
 import { BALL, BOOST, CAR, distance, forwardOf, GOAL, PADS, PITCH, type Team } from "./pitch.js";
 import { referee } from "./referee.js";
 import type { Body, Car, Football, State } from "./schemas.js";
@@ -39,6 +39,7 @@ function noteTouch(car: Car, { world }: State, ctx: StepContext<Football>): void
   const wasTouching = car.touching;
   car.touching = touches(car, ball);
   if (!car.touching || wasTouching) return;
+  kick(world.physics, ball, car);
   world.lastTouch[car.team] = car.seat;
   ctx.emit("touch", { by: car.seat, x: ball.x, y: ball.y });
   if (threatens(ball, car.team) && (ball.x - car.x) * ball.vx < 0) ctx.emit("save", { by: car.seat });

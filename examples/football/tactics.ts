@@ -40,7 +40,7 @@ function attack(self: SeenCar, { world }: SeenState, aimY: number): Plan {
   // Near its own goal, any touch that sends the ball away will do.
   if (ball.x * forward < -PITCH.halfLength / 2 && toBall.x * forward > 0.2) return { target: ball, pace: "rush" };
   if (alignment > 0.2) {
-    const behind = 1.2 + 0.6 * range * (1 - alignment);
+    const behind = 1.5 + 0.8 * range * (1 - alignment);
     const target = onPitch(ball.x - shot.x * behind, ball.y - shot.y * behind);
     return { target, pace: alignment > 0.8 ? "rush" : "drive" };
   }
@@ -53,12 +53,12 @@ function attack(self: SeenCar, { world }: SeenState, aimY: number): Plan {
 function defend(self: SeenCar, { world: { ball, pads } }: SeenState): Plan {
   const forward = forwardOf(self.team);
   const isSafe = ball.x * forward > 0;
-  if (isSafe && self.fuel < BOOST.tank / 3) {
-    const pad = PADS.find((at, index) => pads[index] === 0 && at.x * forward <= 0 && distance(self, at) < 17);
+  if (isSafe && self.fuel < BOOST.tank / 2) {
+    const pad = PADS.find((at, index) => pads[index] === 0 && at.x * forward <= 0 && distance(self, at) < 20);
     if (pad !== undefined) return { target: pad, pace: "drive" };
   }
   const goalX = -forward * (PITCH.halfLength - 2);
-  const share = isSafe ? 0.45 : 0.1;
+  const share = isSafe ? 0.6 : 0.15;
   const target = { x: goalX + (ball.x - goalX) * share, y: clamp(ball.y / 3, -GOAL.halfWidth / 2, GOAL.halfWidth / 2) };
   return { target, pace: !isSafe && distance(self, target) > 15 ? "rush" : "wait" };
 }

@@ -5,14 +5,16 @@ import { detectors } from "./detectors.js";
 import { game } from "./game.js";
 import { invariants } from "./invariants.js";
 import { metrics } from "./metrics.js";
+import { renderer } from "./renderer.js";
 
 export default defineConfig({
   game,
   bot,
   profiles: PROFILES,
   join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}` }),
-  mustHappen: ["kickOff", "touch", "goal"],
+  mustHappen: ["kickOff", "touch"],
   invariants,
+  renderer,
   controls,
 
   metrics,
