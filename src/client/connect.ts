@@ -1,5 +1,6 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
+import { loadKinds } from "../schema/kinds/support.js";
 import { normalRoomCode } from "../transport/admission.js";
 import { systemClock } from "../transport/system-clock.js";
 import { checkConnectOptions } from "./connect-options.js";
@@ -66,12 +67,16 @@ function random(): number {
   return (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32;
 }
 
+/** Downloads what the schemas of the games defined so far need, if anything. Until then their operations are missing. */
+export const loadSchemaCode = (): Promise<void> => loadKinds(() => import("./kinds-support.js"));
+
 /** Makes a client, and resolves once it is welcomed. */
 export async function start(
   options: Options,
   replaced: Partial<Surroundings>,
   bindAddress?: string,
 ): Promise<GameClient> {
+  await loadSchemaCode();
   // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
   const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
   const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;

@@ -1,5 +1,6 @@
 import { compile, compileWith, type Ops, type ValueFault } from "../schema/compile.js";
 import { hashString } from "../schema/hash.js";
+import { whenKindsLoaded } from "../schema/kinds/support.js";
 import { isStructLike, looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
 import { didYouMean } from "../text/nearest.js";
@@ -42,7 +43,11 @@ export class MessageTypes {
   constructor(schemas: NamedSchemas = {}) {
     this.all = Object.entries(schemas).map(([name, schema], index) => {
       const ops = compile(schema);
-      return { name, index, ops, blank: ops.create(), serverOnly: nodeOf(schema).kind === "serverOnly" };
+      const type = { name, index, ops, blank: null as unknown, serverOnly: nodeOf(schema).kind === "serverOnly" };
+      whenKindsLoaded(() => {
+        type.blank = ops.create();
+      });
+      return type;
     });
     this.byName = new Map(this.all.map((type) => [type.name, type]));
   }
@@ -148,7 +153,7 @@ export class Model {
     this.outcome = compile<unknown>(game.outcome ?? nothing);
     this.events = new MessageTypes(game.events);
     this.commands = new MessageTypes(game.commands);
-    this.resolveSettings();
+    whenKindsLoaded(() => this.resolveSettings());
   }
 
   /** Equal for two games exactly when each can read the other's bytes. */

@@ -3,7 +3,9 @@ import { assemble } from "./assemble.js";
 import { report, type ValueFault } from "./faults.js";
 import { canGenerate, generating } from "./generate.js";
 import { mix } from "./hash.js";
-import { isSchema, nodeOf, type Schema, SchemaError, type SchemaNode } from "./node.js";
+import { buildWithKinds } from "./kinds/support.js";
+import { vetting } from "./kinds/vet.js";
+import { isRare, isSchema, nodeOf, type Schema, SchemaError, type SchemaNode } from "./node.js";
 import type { Ops } from "./ops.js";
 import type { Part } from "./part.js";
 import { trimPath } from "./path.js";
@@ -23,7 +25,7 @@ function isScalar(node: SchemaNode): boolean {
   return bare.kind !== "struct" && bare.kind !== "bytes" && childrenOf(bare).length === 0;
 }
 
-function settling<T>({ settle, copy, create }: Part<T>): Ops<T>["settle"] {
+function settling<T>(node: SchemaNode, { settle, copy, create }: Part<T>): Ops<T>["settle"] {
   const found: ValueFault[] = [];
   return (into, raw, faults) => {
     let result: T;
@@ -35,7 +37,9 @@ function settling<T>({ settle, copy, create }: Part<T>): Ops<T>["settle"] {
       report(found, "bad-value", "", "Reading the value threw. Use plain data, with no getter or proxy.");
       result = copy(into, create());
     }
-    if (found.length > 0) for (const fault of found.splice(0)) faults.push({ ...fault, path: trimPath(fault.path) });
+    if (found.length === 0) return result;
+    vetting()?.nameMisfits(node, raw, found);
+    for (const fault of found.splice(0)) faults.push({ ...fault, path: trimPath(fault.path) });
     return result;
   };
 }
@@ -52,7 +56,7 @@ export function compileWith<T>(schema: Schema<T>, backEnd: BackEnd): Ops<T> {
     hasPress: node.hasPress,
     precision: part.precision || DEFAULT_PRECISION,
     hash: (value: T, h: number) => mix(hash(value, h | 0), 0),
-    settle: settling(part),
+    settle: settling(node, part),
     distance: (a: T, b: T) => Math.sqrt(distanceSquared(a, b)),
   });
 }
@@ -66,12 +70,15 @@ export function compile<T>(schema: Schema<T>): Ops<T> {
   if (known !== undefined) return known as Ops<T>;
   if (!isSchema(schema)) throw new SchemaError(`Expected a schema, but found ${describe(schema)}. Build one with t.`);
   const signature = signatureOf(nodeOf(schema));
+  const nodes = nodesIn(nodeOf(schema));
+  const build = (): Ops<unknown> => compileWith<unknown>(schema, canGenerate() ? generating : looping);
   // Each instance of a game has its own classes, which a signature does not tell apart.
-  const isShared = !nodesIn(nodeOf(schema)).some((node) => "class" in node);
+  const hasClass = nodes.some((node) => "class" in node);
   const ops =
-    (isShared && bySignature.get(signature)) || compileWith<unknown>(schema, canGenerate() ? generating : looping);
+    (!hasClass && bySignature.get(signature)) ||
+    (hasClass || nodes.some(isRare) ? buildWithKinds(build, { signature }) : build());
   byIdentity.set(schema, ops);
-  if (!isShared) return ops as Ops<T>;
+  if (hasClass) return ops as Ops<T>;
   // A map keeps the order of insertion, so its first key is the one least recently asked for.
   bySignature.delete(signature);
   bySignature.set(signature, ops);

@@ -4,11 +4,17 @@ import type { Change } from "./diff.js";
 export const MAX_LISTED = 3;
 const MAX_VALUE_LENGTH = 40;
 
+/** JSON would show a map and a set as `{}`, and a megabyte of bytes whole. */
+function spelled(_key: string, value: unknown): unknown {
+  if (value instanceof Uint8Array) return `${value.length} bytes`;
+  return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+}
+
 /** A value as short text. */
 export function describeValue(value: unknown): string {
   if (value === undefined) return "absent";
   if (typeof value === "string" && /^[\w-]+$/.test(value)) return value.slice(0, MAX_VALUE_LENGTH);
-  const text = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : String(value);
+  const text = typeof value === "object" || typeof value === "string" ? JSON.stringify(value, spelled) : String(value);
   return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH - 1)}…` : text;
 }
 

@@ -53,7 +53,8 @@ export function diff<T>(schema: Schema<T>, a: T, b: T, options: { predictedOnly?
   function walk(node: SchemaNode, before: unknown, after: unknown): void {
     if (before === after) return;
     if (node.kind === "opaque" && (options.predictedOnly || before === null || after === null)) return;
-    if (node.kind === "unpredicted" || node.kind === "serverOnly") {
+    if (before === undefined || after === undefined) record(node, before, after);
+    else if (node.kind === "unpredicted" || node.kind === "serverOnly") {
       if (!options.predictedOnly) walk(node.inner, before, after);
     } else if (typeof before !== "object" || typeof after !== "object" || before === null || after === null) {
       // Two present scalars still differ only if what the optional holds is compared at all.

@@ -1,4 +1,5 @@
 import type { SchemaNode } from "./node.js";
+import { childrenOf } from "./walk.js";
 
 /** The canonical text of a schema: the same exactly when two schemas have the same fields, in the same order.
  * A class is no part of it, since a minifier renames classes. */
@@ -23,16 +24,9 @@ export function signatureOf(node: SchemaNode): string {
       return `${node.kind}(${node.inner === null ? "" : signatureOf(node.inner)})`;
     case "struct":
       return `{${node.fields.map((field) => `${JSON.stringify(field.name)}:${signatureOf(field.node)}`).join(",")}}`;
-    case "union":
-      return `union(${node.variants.map((variant) => signatureOf(variant.node))})`;
-    case "map":
-    case "record":
-      return `${node.kind}(${signatureOf(node.keyNode)},${signatureOf(node.item)},${node.maxLength})`;
-    case "set":
-    case "list":
-    case "keyed":
-      return `${node.kind}(${signatureOf(node.item)},${node.maxLength})`;
     default:
-      return node.kind;
+      return "item" in node || node.kind === "union"
+        ? `${node.kind}(${[...childrenOf(node).map(signatureOf), (node as { maxLength?: number }).maxLength]})`
+        : node.kind;
   }
 }

@@ -34,6 +34,8 @@ type Key = string | number | boolean;
 type Tagged<K, T> =
   T extends Record<string, unknown> ? { [P in keyof ({ kind: K } & T)]: ({ kind: K } & T)[P] } : T & { kind: K };
 type OneOf<M> = { [K in keyof M]: Tagged<`${K & (string | number)}`, Infer<M[K]>> }[keyof M];
+/** A field that the class declares must fit its type there. Others may be private. */
+type FieldsOf<T> = { readonly [K in keyof T]?: Schema<T[K]> } & Record<string, Schema>;
 /** A record with an enum for its keys need not have them all. */
 type RecordOf<K extends string | number, V> = string extends K
   ? Record<K, V>
@@ -260,7 +262,7 @@ export const t = {
     leaf({ kind: "bytes", maxLength: whole("t.bytes", "maxLength", maxLength, 1, MAX_BYTES) }, maxLength),
 
   /** A struct that has the prototype of a class, and so its methods. Copies are made without the constructor. */
-  instance<T extends object, F extends Record<string, Schema>>(type: Class<T>, fields: F): Schema<T> {
+  instance<T extends object>(type: Class<T>, fields: FieldsOf<NoInfer<T>>): Schema<T> {
     vetting()?.instance(type, Object.keys(fields ?? {}));
     return structOf("t.instance", [...(nodeOf(t.struct(fields)) as StructNode).fields], type);
   },

@@ -7,9 +7,10 @@
  *   0                        the end
  */
 import { MalformedError } from "../bits.js";
-import { mismatch, report, sortOf } from "../faults.js";
+import { mismatch, report } from "../faults.js";
 import { stir } from "../hash.js";
 import { type Part, scalarPart } from "../part.js";
+import { sortOf } from "./sorts.js";
 
 /** A gap or a repeat this long saves more than the heads of two runs cost, so no encoding is much longer than its bytes. */
 const MIN_SAVING = 20;

@@ -1,6 +1,7 @@
-// What the builders of these kinds refuse. A page that is built for production leaves it out, as it does `vet`.
+// What the builders of these kinds refuse, and the naming of misfits. A page that is built for production leaves it out, as it does `vet`.
 import { describe } from "../../text/describe.js";
 import { type Class, isSchema, nodeOf, SchemaError, type SchemaNode } from "../node.js";
+import { nameMisfits } from "./misfits.js";
 
 const KEY_KINDS = ["string", "enum", "int", "seat", "fixed", "angle", "f32", "f64", "bool"];
 const RECORD_KEY_KINDS = ["string", "enum", "int", "seat"];
@@ -75,4 +76,4 @@ function instance(type: Class, names: readonly string[]): void {
   }
 }
 
-export const checks = { key, union, instance };
+export const checks = { key, union, instance, nameMisfits };

@@ -1,10 +1,12 @@
 // Walking, comparing and patching what is inside a collection, a union, an array of bytes or an opaque object.
 import { compile } from "../compile.js";
+import type { ValueFault } from "../faults.js";
 import { type CollectionNode, type RareNode, type SchemaNode, schemaOf } from "../node.js";
 import { type Saved, savedDiffer } from "../opaque.js";
 import type { PathKey } from "../path.js";
+import { signatureOf } from "../signature.js";
 import type { Fields } from "../struct.js";
-import { BYTE, type ChildVisitor, variantOf } from "../walk.js";
+import { BYTE, type ChildVisitor, childrenAt, variantOf } from "../walk.js";
 import { firstDifference } from "./bytes.js";
 import { containerOf, entrySegment, type Key, pathKeyOf, sameKeys } from "./containers.js";
 
@@ -53,16 +55,25 @@ export function diffInside(node: RareNode, before: unknown, after: unknown, { en
   return true;
 }
 
+type Put = (node: SchemaNode, old: unknown) => unknown;
+
+/** A change may be of another variant's field with the same name and another schema. Then the value stays. */
+function putIfFitting(node: SchemaNode, old: unknown, put: Put): unknown {
+  const ops = compile(schemaOf(node));
+  const faults: ValueFault[] = [];
+  try {
+    const value = ops.settle(ops.create(), put(node, ops.clone(old)), faults);
+    return faults.length === 0 ? value : old;
+  } catch {
+    return old;
+  }
+}
+
 /**
  * Replaces what one step leads to by the result of `put`, which is undefined to remove an entry. Returns false if the
  * schema has no such step.
  */
-export function putInside(
-  node: RareNode,
-  target: unknown,
-  step: PathKey | undefined,
-  put: (node: SchemaNode, old: unknown) => unknown,
-): boolean {
+export function putInside(node: RareNode, target: unknown, step: PathKey | undefined, put: Put): boolean {
   if (node.kind === "opaque" || step === undefined) return false;
   if (node.kind === "bytes") {
     if (typeof step === "number") (target as Uint8Array)[step] = put(BYTE, 0) as number;
@@ -80,7 +91,9 @@ export function putInside(
       if (variant.fields[0]?.node.kind === "id") fresh.id = value.id;
       compile(schemaOf(node)).copy(value, fresh);
     }
-    value[step] = put(field.node, value[step]);
+    const namesakes = childrenAt(node, step).map(signatureOf);
+    const isAmbiguous = namesakes.some((signature) => signature !== namesakes[0]);
+    value[step] = isAmbiguous ? putIfFitting(field.node, value[step], put) : put(field.node, value[step]);
     return true;
   }
   const container = containerOf(node);
