@@ -1,6 +1,6 @@
 import { isGame, modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
-import { loadKinds } from "../schema/kinds/support.js";
+import { loadKinds } from "../schema/kinds-support.js";
 import { normalRoomCode } from "../transport/admission.js";
 import { systemClock } from "../transport/system-clock.js";
 import { checkConnectOptions } from "./connect-options.js";

@@ -6,7 +6,7 @@ export { seenAt } from "../game/seen.js";
 // bytes. These lead to all that the supports of the modes share with every page, so that code stays in one piece.
 export { CorrectionGauge } from "../netcode/correction-gauge.js";
 export { InputCodec } from "../netcode/wire/input-codec.js";
-export * from "../schema/kinds/index.js";
+export * from "../schema/kinds.js";
 export { MoveRunner } from "../simulate/move-runner.js";
 export { LiveObjects } from "../simulate/opaque/live-objects.js";
 export { linkRecorded } from "../simulate/opaque/versions.js";

@@ -1,6 +1,6 @@
 import { compile, compileWith, type Ops, type ValueFault } from "../schema/compile.js";
 import { hashString } from "../schema/hash.js";
-import { whenKindsLoaded } from "../schema/kinds/support.js";
+import { whenKindsLoaded } from "../schema/kinds-support.js";
 import { isStructLike, looping } from "../schema/struct.js";
 import { nodeOf, type Schema, seated, t, withSeat } from "../schema/t.js";
 import { didYouMean } from "../text/nearest.js";

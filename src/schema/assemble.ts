@@ -1,5 +1,5 @@
 import { keyedPart } from "./keyed.js";
-import { kinds } from "./kinds/support.js";
+import { kinds } from "./kinds-support.js";
 import { listPart } from "./list.js";
 import type { SchemaNode, StructNode } from "./node.js";
 import { anglePart, f32Part, f64Part, fixedPart, intPart } from "./numbers.js";

@@ -3,14 +3,14 @@ import { assemble } from "./assemble.js";
 import { report, type ValueFault } from "./faults.js";
 import { canGenerate, generating } from "./generate.js";
 import { mix } from "./hash.js";
-import { buildWithKinds } from "./kinds/support.js";
-import { vetting } from "./kinds/vet.js";
+import { buildWithKinds } from "./kinds-support.js";
 import { isRare, isSchema, nodeOf, type Schema, SchemaError, type SchemaNode } from "./node.js";
 import type { Ops } from "./ops.js";
 import type { Part } from "./part.js";
 import { trimPath } from "./path.js";
 import { signatureOf } from "./signature.js";
 import { type BackEnd, looping } from "./struct.js";
+import { vetting } from "./vet.js";
 import { childrenOf, nodesIn, unwrapped } from "./walk.js";
 
 export type { ValueFault } from "./faults.js";

@@ -1,5 +1,5 @@
 import { compile } from "./compile.js";
-import { kinds } from "./kinds/support.js";
+import { kinds } from "./kinds-support.js";
 import { isRare, nodeOf, type RareNode, type Schema, type SchemaNode, schemaOf } from "./node.js";
 import { keySegment, type PathKey, trimPath } from "./path.js";
 import type { Fields } from "./struct.js";

@@ -1,6 +1,6 @@
 import { MalformedError } from "./bits.js";
+import { digestOf } from "./bytes.js";
 import { stir } from "./hash.js";
-import { digestOf } from "./kinds/bytes.js";
 import { always, type Part, scalarPart } from "./part.js";
 
 /** The most bytes that one `t.opaque` may save. */

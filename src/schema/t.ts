@@ -1,31 +1,25 @@
-import { describe } from "../text/describe.js";
-import { fixedGrid, MAX_STEPS } from "./grid.js";
-import { vetting } from "./kinds/vet.js";
+import { fixedGrid } from "./grid.js";
 import {
   type Class,
   type Extent,
   type Field,
   type Infer,
   type ItemNode,
-  isSchema,
   nodeOf,
   type OpaqueMethods,
   type Schema,
-  SchemaError,
   type SchemaNode,
   type Shape,
   type StructNode,
   schemaOf,
 } from "./node.js";
+import { vetting } from "./vet.js";
 
 export type { DeepReadonly, Field, Infer, ItemNode, Schema, SchemaNode, StructNode } from "./node.js";
 export { isSchema, nodeOf, SchemaError, schemaOf } from "./node.js";
 
 /** Seats are numbered from 0 to one less than this. */
 export const MAX_SEATS = 256;
-const MAX_DEPTH = 32;
-const MAX_PARTS = 16_384;
-const MAX_VALUES = 2 ** 24;
 const MAX_LENGTH = 65_536;
 const MAX_BYTES = 2 ** 23;
 
@@ -52,48 +46,23 @@ function leaf<T>(shape: Shape, values = 1): Schema<T> {
 export function branch<T>(lead: string, shape: Shape, children: readonly SchemaNode[], copies = 1): Schema<T> {
   const extent = { depth: 1, parts: 1, values: 1, hasPress: shape.kind === "press" };
   for (const child of children) {
-    if (child.hasPress && shape.kind !== "struct" && shape.kind !== "unpredicted" && shape.kind !== "serverOnly") {
-      throw new SchemaError(
-        `${lead} it cannot hold a t.press(), which needs a fixed place. Move the press to a struct.`,
-      );
-    }
     extent.depth = Math.max(extent.depth, child.depth + 1);
     extent.parts += child.parts;
     extent.values += child.values * copies;
     extent.hasPress ||= child.hasPress;
   }
-  if (extent.depth > MAX_DEPTH) throw new SchemaError(`${lead} schemas nest at most ${MAX_DEPTH} deep. Flatten it.`);
-  if (extent.parts > MAX_PARTS) {
-    throw new SchemaError(`${lead} a schema has at most ${MAX_PARTS} parts. Use t.list() for what repeats.`);
-  }
-  if (extent.values > MAX_VALUES) {
-    throw new SchemaError(
-      `${lead} it could hold ${extent.values} values, and the limit is ${MAX_VALUES}. Lower a length.`,
-    );
-  }
+  vetting()?.container(lead, shape, children, extent);
   return schemaOf(Object.freeze(Object.assign(shape, extent)));
 }
 
 function child(call: string, value: unknown, name?: string): SchemaNode {
-  if (isSchema(value)) return nodeOf(value);
-  let fix = "Use a builder, such as t.int(0, 100).";
-  if (typeof value === "function") fix = "Call the builder: t.bool(), not t.bool.";
-  else if (Array.isArray(value)) fix = "Use t.list(item, maxLength) or t.enum([...]).";
-  else if (typeof value === "object" && value !== null) fix = "Wrap it in t.struct({...}).";
-  const what = name === undefined ? "its argument" : `field ${describe(name)}`;
-  throw new SchemaError(`${call}: ${what} is ${describe(value)}, not a schema. ${fix}`);
+  vetting()?.child(call, value, name);
+  return nodeOf(value as Schema);
 }
 
 function whole(call: string, name: string, value: number, min: number, max: number): number {
-  if (Number.isInteger(value) && value >= min && value <= max) return value + 0;
-  throw new SchemaError(`${call}: ${name} is ${describe(value)}. Give an integer from ${min} to ${max}.`);
-}
-
-function checkRange(call: string, min: number, max: number): void {
-  if (!Number.isFinite(min) || !Number.isFinite(max)) {
-    throw new SchemaError(`${call}: the range is ${describe(min)} to ${describe(max)}. Give two finite numbers.`);
-  }
-  if (min > max) throw new SchemaError(`${call}: min ${min} is above max ${max}. Swap them.`);
+  vetting()?.whole(call, name, value, min, max);
+  return value + 0;
 }
 
 function wrap<T>(call: string, kind: "press" | "optional" | "unpredicted" | "serverOnly", value: Schema): Schema<T> {
@@ -121,15 +90,10 @@ function collection<T>(kind: "map" | "set" | "record", key: Schema, value: Schem
 }
 
 function withKey<T>(call: string, item: Schema, key: "id" | "seat"): Schema<T> {
-  const node = child(call, item);
-  if (node.kind === "union" && !node.ownerOnly)
+  const node = child(call, item) as ItemNode;
+  vetting()?.keyedItem(call, node, key);
+  if (node.kind === "union")
     return unionOf(call, node.variants, (variant) => withKey(call, schemaOf(variant.node), key));
-  if (node.ownerOnly)
-    throw new SchemaError(`${call}: t.ownerOnly is for its fields. To hide it whole, use visibility.`);
-  if (node.kind !== "struct") throw new SchemaError(`${call}: it must be given a struct. Wrap it in t.struct({...}).`);
-  if (node.fields.some((field) => field.name === key)) {
-    throw new SchemaError(`${call}: "${key}" is added for you and is read-only. Remove or rename that field.`);
-  }
   const field = { name: key, node: nodeOf(key === "id" ? leaf({ kind: "id" }) : seat()) };
   return structOf(call, [field, ...node.fields], node.class);
 }
@@ -159,19 +123,13 @@ export const t = {
 
   /** An integer from `min` to `max`, both included. */
   int(min: number, max: number): Schema<number> {
-    checkRange("t.int", min, max);
-    if (!Number.isSafeInteger(min) || !Number.isSafeInteger(max) || max - min > MAX_STEPS) {
-      const fix = "Use t.fixed() for fractions, or t.f64() for a wider range.";
-      throw new SchemaError(`t.int(${min}, ${max}): the ends must be safe integers at most 32 bits apart. ${fix}`);
-    }
+    vetting()?.int(min, max);
     return leaf({ kind: "int", min: min + 0, max: max + 0 });
   },
 
   /** A number from `min` to `max`, rounded to a whole number of steps from `min`. */
   fixed(min: number, max: number, step: number): Schema<number> {
-    checkRange("t.fixed", min, max);
-    if (!Number.isFinite(step))
-      throw new SchemaError(`t.fixed: step is ${describe(step)}. Give a number such as 0.01.`);
+    vetting()?.fixed(min, max, step);
     return leaf({ kind: "fixed", ...fixedGrid(min, max, step) });
   },
 
@@ -186,17 +144,7 @@ export const t = {
 
   /** One of the given strings. The first is the default. */
   enum<const M extends string>(members: readonly M[]): Schema<M> {
-    if (!Array.isArray(members) || members.length === 0 || members.length > MAX_LENGTH) {
-      throw new SchemaError(
-        `t.enum: it needs an array of 1 to ${MAX_LENGTH} strings, such as t.enum(["idle", "run"]).`,
-      );
-    }
-    const seen = new Set<string>();
-    for (const member of members) {
-      if (typeof member !== "string") throw new SchemaError(`t.enum: ${describe(member)} is no string. Quote it.`);
-      if (seen.has(member)) throw new SchemaError(`t.enum: ${describe(member)} is listed twice. Remove one.`);
-      seen.add(member);
-    }
+    vetting()?.enum(members, MAX_LENGTH);
     return leaf({ kind: "enum", members: Object.freeze([...members]) });
   },
 
@@ -212,13 +160,7 @@ export const t = {
 
   /** An object with exactly these fields. */
   struct<F extends Record<string, Schema>>(fields: F): Schema<{ -readonly [K in keyof F]: Infer<F[K]> }> {
-    if (typeof fields !== "object" || fields === null || Array.isArray(fields) || isSchema(fields)) {
-      throw new SchemaError("t.struct: it needs an object of named schemas, such as t.struct({ alive: t.bool() }).");
-    }
-    // In an object literal, `__proto__: x` sets the prototype and makes no key.
-    if (Object.hasOwn(fields, "__proto__") || isSchema(Object.getPrototypeOf(fields))) {
-      throw new SchemaError('t.struct: "__proto__" cannot be a field of a plain object. Rename it.');
-    }
+    vetting()?.struct(fields);
     return structOf(
       "t.struct",
       Object.keys(fields).map((name) => ({ name, node: child("t.struct", fields[name], name) })),
@@ -232,7 +174,7 @@ export const t = {
     return branch("t.list:", { kind: "list", item: node, maxLength }, [node], maxLength);
   },
 
-  /** An array of at most `max` structs, or values of a union, each known by a read-only `id` and kept in the order of it. */
+  /** An array of at most `max` structs or unions, each known by a read-only `id` and kept in the order of it. */
   entities: <T extends object>(struct: Schema<T>, max: number): Schema<Array<T & { readonly id: number }>> =>
     keyed("t.entities", struct, "id", whole("t.entities", "max", max, 1, MAX_LENGTH)),
 
@@ -263,7 +205,7 @@ export const t = {
 
   /** A struct that has the prototype of a class, and so its methods. Copies are made without the constructor. */
   instance<T extends object>(type: Class<T>, fields: FieldsOf<NoInfer<T>>): Schema<T> {
-    vetting()?.instance(type, Object.keys(fields ?? {}));
+    vetting()?.instance(type, fields);
     return structOf("t.instance", [...(nodeOf(t.struct(fields)) as StructNode).fields], type);
   },
 

@@ -2,7 +2,7 @@
  * Traversal of schemas and their values, for code that only needs to reach what a node contains. A new kind of
  * container is added here, and to the code that gives each kind its meaning: assemble, signature, sample and diff.
  */
-import { kinds } from "./kinds/support.js";
+import { kinds } from "./kinds-support.js";
 import type { Field, SchemaNode, StructNode, UnionNode, Variant } from "./node.js";
 import type { PathKey } from "./path.js";
 import type { Fields } from "./struct.js";

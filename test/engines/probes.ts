@@ -50,6 +50,8 @@ export function randomNumbers(count) {
   });
 }
 
+class Vec {}
+
 const world = t.struct({
   hundredths: t.fixed(-20, 20, 0.01),
   offGrid: t.fixed(0.123, 0.123 + 200 * Math.PI, Math.PI / 7),
@@ -66,9 +68,19 @@ const world = t.struct({
   target: t.optional(t.seat()),
   trail: t.list(t.fixed(0, 1, 1 / 60), 4),
   shots: t.entities(t.struct({ x: t.fixed(-6, 6, 0.3), live: t.bool() }), 3),
+  bag: t.map(t.fixed(0, 4, 0.5), t.int(0, 9), 4),
+  tags: t.set(t.string(2), 3),
+  scores: t.record(t.int(-3, 3), t.f32(), 4),
+  names: t.record(t.enum(["b", "10", "a", "9"]), t.bool(), 4),
+  units: t.entities(t.union({ rest: t.struct({}), haul: t.instance(Vec, { x: t.f32() }) }), 3),
+  tiles: t.bytes(70),
 });
 
-const spelled = (value) => JSON.stringify(value, (_, field) => (typeof field === "number" ? bitsOf(field) : field));
+const isIterable = (value) => value instanceof Map || value instanceof Set || value instanceof Uint8Array;
+const spelled = (value) =>
+  JSON.stringify(value, (_, field) =>
+    typeof field === "number" ? bitsOf(field) : isIterable(field) ? [...field] : field,
+  );
 
 /** Rounds, hashes, encodes and decodes `count` values that lie off their grids, on ties, and out of range. */
 export function schemas(backEnd, count) {
@@ -76,13 +88,18 @@ export function schemas(backEnd, count) {
   const random = createRandom(1);
   const pick = (choices) => choices[Math.floor(random() * choices.length)];
   const disturb = (key, field) => {
+    if (field instanceof Uint8Array || field instanceof Set) return field;
+    if (field instanceof Map) return new Map([...field].map((entry) => disturb("", entry)));
+    if (Array.isArray(field)) return field.map((item) => disturb("", item));
+    if (typeof field === "object" && field !== null)
+      return Object.fromEntries(Object.entries(field).map(([name, item]) => [name, disturb(name, item)]));
     if (typeof field !== "number" || key === "id") return field;
     return field + pick([0, 0.005, 0.5, random() - 0.5, random() * 100, pick(SPECIAL)]);
   };
   let base = ops.create();
   return Array.from({ length: count }, () => {
     const faults = [];
-    const value = ops.settle(ops.create(), JSON.parse(JSON.stringify(sample(world, random)), disturb), faults);
+    const value = ops.settle(ops.create(), disturb("", sample(world, random)), faults);
     const writer = new BitWriter();
     ops.encode(writer, value, base);
     const bytes = writer.finish();

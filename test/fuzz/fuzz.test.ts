@@ -5,9 +5,10 @@ import { fuzz } from "./harness.js";
 import { PACKET_TARGETS } from "./packets.js";
 import { REPLY_TARGETS } from "./replies.js";
 import { REQUEST_TARGETS } from "./requests.js";
+import { VALUE_TARGETS } from "./values.js";
 
 const INPUTS = Number(process.env.FUZZ_INPUTS ?? 1000);
-const TARGETS = { ...PACKET_TARGETS, ...FILE_TARGETS, ...REQUEST_TARGETS, ...REPLY_TARGETS };
+const TARGETS = { ...PACKET_TARGETS, ...FILE_TARGETS, ...REQUEST_TARGETS, ...REPLY_TARGETS, ...VALUE_TARGETS };
 
 test.each(Object.keys(TARGETS))("%s", { timeout: 60_000 + 10 * INPUTS }, async (name) => {
   const start = process.cpuUsage();

@@ -9,10 +9,22 @@ import { looping } from "../../src/schema/struct.js";
 import { anySchema, decoded, encoded, seeded, settled } from "./support.js";
 
 const ODD = [Number.NaN, -Infinity, Infinity, -0, 0.5, 1e300, "7", null, undefined, true, [], {}, [null], 1n, Symbol()];
+ODD.push(new Map([[1, 2]]), new Set(), new Float32Array(2));
 
 /** Changes some numbers a little, and with `odd` plants values of the wrong sort. */
 function disturbed(value, random, odd) {
   if (odd && random() < 0.1) return ODD[Math.floor(random() * ODD.length)];
+  if (value instanceof Uint8Array) {
+    const bytes = value.map((byte) => (random() < 0.05 ? byte + 1 : byte));
+    return random() < 0.2 ? bytes.fill(7, random() * bytes.length).slice(0, random() * 2 * bytes.length) : bytes;
+  }
+  if (value instanceof Map || value instanceof Set) {
+    const entries = [...value.entries()].filter(() => random() < 0.8);
+    if (random() < 0.2) entries.reverse();
+    const keyed = entries.map(([key, item]) => [random() < 0.2 ? disturbed(key, random, odd) : key, item] as const);
+    if (value instanceof Set) return new Set(keyed.map(([key]) => key));
+    return new Map(keyed.map(([key, item]) => [key, disturbed(item, random, odd)]));
+  }
   if (Array.isArray(value)) {
     const items = value.filter(() => random() < 0.8).map((item) => disturbed(item, random, odd));
     return odd && random() < 0.3 ? [...items, ...items].reverse() : items;
@@ -40,13 +52,13 @@ function onBothBackEnds(observe) {
       });
       expect(generated).toEqual(looped);
     }),
-    { seed: 1, numRuns: 400 },
+    { seed: 1, numRuns: 500 },
   );
 }
 
 function objectsIn(value, found = new Set()) {
   if (typeof value !== "object" || value === null) return found;
-  for (const field of Object.values(value)) objectsIn(field, found);
+  for (const field of value instanceof Map ? value.values() : Object.values(value)) objectsIn(field, found);
   return found.add(value);
 }
 
@@ -61,6 +73,7 @@ test("a value survives the codec against any base, within maxBits, and costs one
       const { bytes, bits } = encoded(ops, a, base);
       const result = decoded(ops, bytes, base, used());
       expect(result).toEqual(a);
+      expect(ops.equal(result, a)).toBe(true);
       expectApart(result, base);
       expect(bits).toBeLessThanOrEqual(base === a ? 1 : ops.maxBits);
       return bytes;
@@ -92,7 +105,7 @@ test("valid values and defaults settle to themselves with no fault", () => {
 test("anything settles to a valid value that depends on it alone, and is left untouched", () => {
   onBothBackEnds(({ schema, ops, a, random, used }) => {
     const raw = disturbed(a, random, true);
-    for (const object of objectsIn(raw)) Object.freeze(object);
+    for (const object of objectsIn(raw)) if (!ArrayBuffer.isView(object)) Object.freeze(object);
     const faults = [];
     const value = ops.settle(used(), raw, faults);
     expect(settled(schema, raw, ops)).toEqual({ value, faults });
@@ -138,6 +151,7 @@ test("a diff agrees with equal, and applying it turns one value into the other",
     const apply = (start) => changes.reduce((target, change) => applyChange(schema, target, change), start);
     const result = apply(ops.clone(a));
     expect(result).toEqual(b);
+    expect(ops.equal(result, b)).toBe(true);
     expectApart(result, [b, changes]);
     expect(() => [apply(used()), apply(ops.create())]).not.toThrow();
   });

@@ -51,7 +51,16 @@ const leaf = fc.oneof(
 );
 
 const name = fc.constantFrom("x", "y", "hp", "0", "", "constructor", "a b", '"]; throw 1; //', "\u2028", "`$\\", "*/");
-const structOf = (field) => fc.dictionary(name, field, { maxKeys: 4 }).map((fields) => t.struct(fields));
+const fieldsOf = (field) => fc.dictionary(name, field, { maxKeys: 4 });
+const structOf = (field) => fieldsOf(field).map((fields) => t.struct(fields));
+
+class Thing {}
+const instanceOf = (field) => fieldsOf(field).map(({ constructor: _, ...fields }) => t.instance(Thing, fields));
+const unionOf = (field) =>
+  fc
+    .dictionary(name, fc.oneof(structOf(field), instanceOf(field)), { minKeys: 1, maxKeys: 3 })
+    .map((members) => t.union(members));
+const recordKey = fc.oneof(int, fc.constantFrom(t.string(1), t.seat(), t.enum(["b", "7", "constructor", "2", "]"])));
 
 function nested(depth) {
   if (depth === 0) return leaf;
@@ -62,6 +71,15 @@ function nested(depth) {
     inner.map((x) => t.list(x, 5)),
     structOf(inner).map((x) => t.entities(x, 6)),
     structOf(inner).map((x) => seated(x, 4)),
+    instanceOf(inner),
+    unionOf(inner),
+    unionOf(inner).map((x) => t.entities(x, 6)),
+    fc.tuple(leaf, inner).map(([key, x]) => t.map(key, x, 5)),
+    fc.tuple(recordKey, inner).map(([key, x]) => t.record(key, x, 5)),
+    fc.oneof(
+      leaf.map((x) => t.set(x, 5)),
+      fc.constantFrom(t.bytes(3), t.bytes(100)),
+    ),
     fc.tuple(fc.constantFrom(t.optional, t.unpredicted, t.serverOnly), inner).map(([wrap, x]) => wrap(x)),
   );
 }

@@ -23,6 +23,13 @@ const EXAMPLES: Record<keyof typeof t, Schema> = {
   unpredicted: t.unpredicted(point),
   serverOnly: t.serverOnly(point),
   ownerOnly: t.ownerOnly(point),
+  map: t.map(t.string(4), point, 2),
+  set: t.set(t.seat(), 2),
+  record: t.record(t.seat(), point, 2),
+  union: t.union({ rest: t.struct({}), go: point }),
+  bytes: t.bytes(4),
+  instance: t.instance(class {}, { point }),
+  opaque: t.opaque({ save: () => new Uint8Array(), load: () => 0 }),
 };
 
 function visits(schema: Schema, value: unknown, other?: unknown): unknown[] {

@@ -1,14 +1,15 @@
 // Walking, comparing and patching what is inside a collection, a union, an array of bytes or an opaque object.
-import { compile } from "../compile.js";
-import type { ValueFault } from "../faults.js";
-import { type CollectionNode, type RareNode, type SchemaNode, schemaOf } from "../node.js";
-import { type Saved, savedDiffer } from "../opaque.js";
-import type { PathKey } from "../path.js";
-import { signatureOf } from "../signature.js";
-import type { Fields } from "../struct.js";
-import { BYTE, type ChildVisitor, childrenAt, variantOf } from "../walk.js";
+
 import { firstDifference } from "./bytes.js";
+import { compile } from "./compile.js";
 import { containerOf, entrySegment, type Key, pathKeyOf, sameKeys } from "./containers.js";
+import type { ValueFault } from "./faults.js";
+import { type CollectionNode, type RareNode, type SchemaNode, schemaOf } from "./node.js";
+import { type Saved, savedDiffer } from "./opaque.js";
+import type { PathKey } from "./path.js";
+import { signatureOf } from "./signature.js";
+import type { Fields } from "./struct.js";
+import { BYTE, type ChildVisitor, childrenAt, variantOf } from "./walk.js";
 
 /** An array in which more bytes than this differ is one change. */
 const MAX_BYTE_CHANGES = 256;

@@ -1,8 +1,8 @@
-import { report } from "../faults.js";
-import type { Class } from "../node.js";
-import type { Part } from "../part.js";
-import type { Fields } from "../struct.js";
+import { report } from "./faults.js";
+import type { Class } from "./node.js";
+import type { Part } from "./part.js";
 import { classNameOf } from "./sorts.js";
+import type { Fields } from "./struct.js";
 
 /** `t.instance`, over the struct of its fields. It never runs the constructor, which may need arguments or count ids. */
 export function instancePart(struct: Part<Fields>, { prototype, name }: Class): Part<Fields> {

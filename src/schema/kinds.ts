@@ -1,14 +1,14 @@
-// The code for the kinds of schema that many games do without. It is reached only through support.ts.
-import { assemble, structPart } from "../assemble.js";
-import type { RareNode } from "../node.js";
-import { opaquePart } from "../opaque.js";
-import type { Part } from "../part.js";
-import type { BackEnd, Fields } from "../struct.js";
+// The code for the kinds of schema that many games do without. It is reached only through kinds-support.ts.
+import { assemble, structPart } from "./assemble.js";
 import { bytesPart } from "./bytes.js";
 import { collectionPart } from "./collection.js";
+import type { RareNode } from "./node.js";
+import { opaquePart } from "./opaque.js";
+import type { Part } from "./part.js";
+import type { BackEnd, Fields } from "./struct.js";
 import { tagPart, unionPart } from "./union.js";
 
-export { diffInside, forEachEntry, putInside } from "./inside.js";
+export { diffInside, forEachEntry, putInside } from "./inside-kinds.js";
 export { instancePart } from "./instance.js";
 
 /** `assemble` for these kinds. */

@@ -8,16 +8,16 @@
  *
  * A place is 0 for the entry of the base that follows the last one used, or 1 and a position in the base.
  */
-import { describe } from "../../text/describe.js";
-import { bitsFor, MalformedError } from "../bits.js";
-import { mismatch, prefixPaths, report, type ValueFault } from "../faults.js";
-import { stir } from "../hash.js";
-import { maxIndexBits, readIndex, sizeBitsFor, writeIndex } from "../index-code.js";
-import type { CollectionNode } from "../node.js";
-import { always, keep, type Part, scalarPart, simplified } from "../part.js";
-import { isStructLike } from "../struct.js";
+import { describe } from "../text/describe.js";
+import { bitsFor, MalformedError } from "./bits.js";
 import { type Container, containerOf, entrySegment, isNumberedRecord, type Key, sameKeys } from "./containers.js";
+import { mismatch, prefixPaths, report, type ValueFault } from "./faults.js";
+import { stir } from "./hash.js";
+import { maxIndexBits, readIndex, sizeBitsFor, writeIndex } from "./index-code.js";
+import type { CollectionNode } from "./node.js";
+import { always, keep, type Part, scalarPart, simplified } from "./part.js";
 import { sortOf } from "./sorts.js";
+import { isStructLike } from "./struct.js";
 
 /** Stands for the values of a set, which has only keys. */
 const noValue = (): Part =>

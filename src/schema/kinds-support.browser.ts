@@ -1,4 +1,4 @@
-import type * as eager from "./support.js";
+import type * as eager from "./kinds-support.js";
 
 let loaded: ReturnType<typeof eager.kinds>;
 const waiting: (() => unknown)[] = [];

@@ -6,10 +6,10 @@
  *   1, gap, n, 1, byte       after `gap` unchanged bytes, n of this one
  *   0                        the end
  */
-import { MalformedError } from "../bits.js";
-import { mismatch, report } from "../faults.js";
-import { stir } from "../hash.js";
-import { type Part, scalarPart } from "../part.js";
+import { MalformedError } from "./bits.js";
+import { mismatch, report } from "./faults.js";
+import { stir } from "./hash.js";
+import { type Part, scalarPart } from "./part.js";
 import { sortOf } from "./sorts.js";
 
 /** A gap or a repeat this long saves more than the heads of two runs cost, so no encoding is much longer than its bytes. */

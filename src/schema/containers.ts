@@ -1,5 +1,5 @@
-import type { CollectionNode } from "../node.js";
-import type { Fields } from "../struct.js";
+import type { CollectionNode } from "./node.js";
+import type { Fields } from "./struct.js";
 
 /** A key of a map or a record, or an item of a set. */
 export type Key = string | number | boolean;

@@ -1,12 +1,12 @@
-import { didYouMean } from "../../text/nearest.js";
-import { bitsFor } from "../bits.js";
-import { mismatch, prefixPaths } from "../faults.js";
-import { stir } from "../hash.js";
-import { maxIndexBits, readIndex, sizeBitsFor, writeIndex } from "../index-code.js";
-import type { UnionNode } from "../node.js";
-import { keep, type Part, scalarPart, simplified } from "../part.js";
-import { enumPart } from "../scalars.js";
-import { type Fields, isStructLike } from "../struct.js";
+import { didYouMean } from "../text/nearest.js";
+import { bitsFor } from "./bits.js";
+import { mismatch, prefixPaths } from "./faults.js";
+import { stir } from "./hash.js";
+import { maxIndexBits, readIndex, sizeBitsFor, writeIndex } from "./index-code.js";
+import type { UnionNode } from "./node.js";
+import { keep, type Part, scalarPart, simplified } from "./part.js";
+import { enumPart } from "./scalars.js";
+import { type Fields, isStructLike } from "./struct.js";
 
 /** The `kind` field of one member. The union checks, hashes and sends it. */
 export function tagPart(name: string): Part<string> {

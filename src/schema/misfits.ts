@@ -1,9 +1,9 @@
 // Names a Map, a Set, a typed array or an instance that is where its schema has something else. This second walk over a
 // value runs only after a fault, or in the lab, so `settle` itself pays nothing for it.
-import type { ValueFault } from "../faults.js";
-import type { SchemaNode } from "../node.js";
-import { type Fields, isStructLike } from "../struct.js";
+import type { ValueFault } from "./faults.js";
+import type { SchemaNode } from "./node.js";
 import { classNameOf, sortOf } from "./sorts.js";
+import { type Fields, isStructLike } from "./struct.js";
 
 export interface Misfit {
   /** With the dot of its first field. */
