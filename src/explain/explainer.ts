@@ -6,6 +6,7 @@ import { describeChanges } from "../schema/describe-changes.js";
 import { applyChange, type Change, diff } from "../schema/diff.js";
 import { RuleError } from "../simulate/call.js";
 import type { Journal } from "../simulate/journal.js";
+import { Course } from "../simulate/platforms.js";
 import { RuleRunner } from "../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../simulate/tick.js";
 import { attempt } from "./attempt.js";
@@ -14,9 +15,10 @@ import type { Explanation, Proof, Reason, SeenChange } from "./explanation.js";
 import { minimise } from "./minimise.js";
 import { PeerReasons } from "./peer-reasons.js";
 import { seenInReplay, seenInRollback } from "./seen-changes.js";
-import { type Addition, Timeline, type TimelineEntry } from "./timeline.js";
+import { type Addition, type Carrier, Timeline, type TimelineEntry } from "./timeline.js";
 
 type MoveEntry = Extract<TimelineEntry, { kind: "move" }>;
+type RideEntry = Extract<TimelineEntry, { kind: "ride" }>;
 
 /** Finds the causes of corrections by replay. Give it an instance of the game that plays no part in the match. */
 export class Explainer {
@@ -26,16 +28,20 @@ export class Explainer {
   readonly #peers: PeerReasons | undefined;
   /** The snapshot that the client predicted from. */
   #clientView: State;
+  /** Its platforms as each of the client's inputs met them. Undefined if the client predicted none. */
+  readonly #course: Course | undefined;
   #patchedView: State;
   #player: Player;
   #start: Player;
   #fromTick = 0;
+  #firstNumber = 0;
 
   constructor(model: Model, match: MatchSetup, journal: Journal) {
     this.#model = model;
     this.#journal = journal;
     this.#rules = new RuleRunner(model, match);
     this.#peers = model.hasPeers ? new PeerReasons(model, match, journal) : undefined;
+    this.#course = match.interpolatesPlatforms ? undefined : new Course(this.#rules);
     this.#clientView = model.state.create();
     this.#patchedView = model.state.create();
     this.#player = model.player.create();
@@ -84,8 +90,17 @@ export class Explainer {
 
     this.#fromTick = claim.fromTick;
     this.#clientView = model.state.copyVisible(this.#clientView, claim.view ?? from.state);
+    this.#firstNumber = claim.firstNumber;
+    this.#course?.start(this.#clientView, claim.fromTick);
     this.#start = model.player.copyVisible(this.#start, start);
-    const timeline = new Timeline(model, this.#journal, claim, start, this.#start);
+    const timeline = new Timeline(
+      model,
+      this.#journal,
+      claim,
+      start,
+      this.#start,
+      this.#course?.carries ? this.#carrier : undefined,
+    );
     const flaw = timeline.conflict ?? this.#flawOf(timeline, claim, actual);
     if (flaw !== undefined) return unexplained(flaw);
 
@@ -145,7 +160,10 @@ export class Explainer {
   #run(entry: TimelineEntry, player: Player): Player {
     switch (entry.kind) {
       case "move":
-        return this.#move(entry, player, entry.saw?.on ? entry.view : this.#clientView);
+        return this.#move(entry, player, entry.saw?.on ? entry.view : this.#viewOf(entry.move.number));
+      case "ride":
+        if (entry.saw?.on) return entry.by === "client" ? player : this.#ride(player, entry.view, entry.tick);
+        return entry.by === "authority" ? player : this.#rideAsClient(player, entry.number);
       case "fill":
         return entry.known?.on
           ? this.#rules.move(player, player, entry.move.input, entry.view, FILL, entry.tick)
@@ -153,13 +171,36 @@ export class Explainer {
       case "dropped":
         return entry.known?.on
           ? player
-          : this.#rules.move(player, player, entry.input, this.#clientView, entry.number, this.#fromTick);
+          : this.#rideAsClient(
+              this.#rules.move(player, player, entry.input, this.#viewOf(entry.number), entry.number, this.#fromTick),
+              entry.number,
+            );
       case "write":
         return entry.known?.on ? applyChange(this.#model.playerSchema, player, entry.change) : player;
       case "hidden":
         return entry.known?.on ? this.#model.player.copy(player, entry.player) : player;
     }
   }
+
+  /** The state that the client's move for an input saw. */
+  #viewOf(inputNumber: number): State {
+    return this.#course?.at(inputNumber - this.#firstNumber) ?? this.#clientView;
+  }
+
+  #rideAsClient(player: Player, inputNumber: number): Player {
+    return this.#course?.carry(player, inputNumber - this.#firstNumber) ?? player;
+  }
+
+  #ride(player: Player, view: State, tick: number): Player {
+    return new Course(this.#rules).start(view, tick).carry(player, 0);
+  }
+
+  /** A rule that throws here throws again in the replay, which reports it. */
+  readonly #carrier: Carrier = (player, view, tick) => {
+    const carried = this.#model.player.clone(player);
+    attempt(() => this.#ride(carried, view, tick) !== undefined);
+    return carried;
+  };
 
   #move(entry: MoveEntry, player: Player, view: State): Player {
     const input = entry.carried?.on ? entry.move.input : entry.input;
@@ -175,24 +216,51 @@ export class Explainer {
     if (entry.kind === "dropped") return { cause, tick, inputNumber: entry.number };
     if (entry.kind === "hidden")
       return { cause, tick, read: diff(this.#model.playerSchema, this.#start, entry.player) };
-    if (entry.kind === "fill" || addition === entry.carried) return { cause, tick };
+    if (entry.kind === "fill" || (entry.kind === "move" && addition === entry.carried)) return { cause, tick };
+    if (entry.kind === "ride" && entry.by !== "both") return { cause, tick, read: this.#rideMissed(entry, timeline) };
     const read = this.#valuesRead(entry, timeline);
     const isPresence = (change: Change): boolean => change.keys.length === 2 && change.keys[0] === "players";
     return { cause: read.length > 0 && read.every(isPresence) ? "roster" : cause, tick, read };
   }
 
-  /** The fewest differences between the two views with which this move does what it did on the authority. */
-  #valuesRead(entry: MoveEntry, { entries }: Timeline): readonly Change[] {
+  /** For a ride that only one side made: how the platforms under the player then differed between the two. */
+  #rideMissed(entry: RideEntry, { entries }: Timeline): readonly Change[] {
     const { player: ops, state, stateSchema } = this.#model;
     let read: readonly Change[] = [];
     attempt(() => {
       const before = ops.clone(this.#replay(entries.slice(0, entries.indexOf(entry))));
-      const wanted = this.#move(entry, ops.clone(before), entry.view);
-      read = minimise(diff(stateSchema, this.#clientView, entry.view), (kept) => {
-        let view = state.copy(this.#patchedView, this.#clientView);
+      const isClient = entry.by === "client";
+      const view = isClient ? this.#viewOf(entry.number) : entry.view;
+      const course = new Course(this.#rules).start(view, entry.tick);
+      const flown = course.at(1);
+      const changes = isClient ? diff(stateSchema, flown, view) : diff(stateSchema, view, flown);
+      const moved = (kept: readonly Change[]): boolean => {
+        let to = state.clone(isClient ? flown : view);
+        for (const change of kept) to = applyChange(stateSchema, to, change);
+        const [start, end] = isClient ? [to, flown] : [view, to];
+        return !ops.equal(course.carryFrom(ops.clone(before), start, end), before);
+      };
+      read = minimise(changes, moved);
+      return true;
+    });
+    return read;
+  }
+
+  /** The fewest differences between the two views with which this move or ride does what it did on the authority. */
+  #valuesRead(entry: MoveEntry | RideEntry, { entries }: Timeline): readonly Change[] {
+    const { player: ops, state, stateSchema } = this.#model;
+    let read: readonly Change[] = [];
+    attempt(() => {
+      const before = ops.clone(this.#replay(entries.slice(0, entries.indexOf(entry))));
+      const run = (player: Player, view: State): Player =>
+        entry.kind === "move" ? this.#move(entry, player, view) : this.#ride(player, view, entry.tick);
+      const clientView = this.#viewOf(entry.kind === "move" ? entry.move.number : entry.number);
+      const wanted = run(ops.clone(before), entry.view);
+      read = minimise(diff(stateSchema, clientView, entry.view), (kept) => {
+        let view = state.copy(this.#patchedView, clientView);
         for (const change of kept) view = applyChange(stateSchema, view, change);
         this.#patchedView = view;
-        return attempt(() => ops.equal(this.#move(entry, ops.copy(this.#player, before), view), wanted));
+        return attempt(() => ops.equal(run(ops.copy(this.#player, before), view), wanted));
       });
       return true;
     });

@@ -33,6 +33,18 @@ export type TimelineEntry =
   | { readonly kind: "fill"; readonly tick: number; readonly move: Move; readonly view: State; known?: Addition }
   /** Only the client ran this. */
   | { readonly kind: "dropped"; readonly number: number; readonly input: unknown; known?: Addition }
+  /**
+   * Platforms carried the player: on the client after input `number`, and on the authority from `view`. The client
+   * does so once for each input and the authority once for each tick, so either may be alone.
+   */
+  | {
+      readonly kind: "ride";
+      readonly tick: number;
+      readonly number: number;
+      readonly view: State;
+      readonly by: "both" | "client" | "authority";
+      saw?: Addition;
+    }
   /** One field that a rule other than `move` changed. */
   | {
       readonly kind: "write";
@@ -41,6 +53,9 @@ export type TimelineEntry =
       readonly events: readonly GameEvent[];
       known?: Addition;
     };
+
+/** Returns a copy of a player as the authority's platforms carry it for one tick. */
+export type Carrier = (player: Player, view: State, tick: number) => Player;
 
 /** The client's calls and the authority's, merged in order. */
 export class Timeline {
@@ -51,10 +66,19 @@ export class Timeline {
   readonly #model: Model;
   readonly #claim: Misprediction;
   readonly #fates = new Map<number, { fate: Drop; tick: number }>();
+  readonly #carrier: Carrier | undefined;
   #nextNumber: number;
 
   /** The journal must hold every tick of the misprediction, and `start` is its player at the first. */
-  constructor(model: Model, journal: Journal, claim: Misprediction, start: Player, visibleStart: Player) {
+  constructor(
+    model: Model,
+    journal: Journal,
+    claim: Misprediction,
+    start: Player,
+    visibleStart: Player,
+    carrier?: Carrier,
+  ) {
+    this.#carrier = carrier;
     this.#model = model;
     this.#claim = claim;
     this.#nextNumber = claim.firstNumber;
@@ -86,13 +110,30 @@ export class Timeline {
     const { seat } = this.#claim;
     let player = playerAt(previous, seat);
     if (tick.rostered !== null) player = this.#readWrites(player, tick.rostered, "a join or leave", tick);
+    /** The input whose move has been read, and whose ride has not. */
+    let number = FILL;
     for (let index = 0; index < tick.moveCount; index++) {
       const move = tick.moves[index] as Move;
       if (move.seat !== seat) continue;
+      if (number !== FILL) this.#addRide("client", number, previous, tick.number);
       this.#readMove(move, tick.number, previous);
       player = move.after;
+      number = move.number;
+    }
+    if (this.#carrier !== undefined && player !== undefined) {
+      const view = afterMoves(tick, previous);
+      if (number === FILL) this.#addRide("authority", this.#nextNumber, view, tick.number);
+      else this.#addRide("both", number, view, tick.number);
+      player = this.#carrier(player, view, tick.number);
     }
     this.#readWrites(player, tick.state, "step", tick);
+  }
+
+  #addRide(by: "both" | "client" | "authority", number: number, view: State, tick: number): void {
+    if (this.#carrier === undefined) return;
+    const entry: TimelineEntry = { kind: "ride", tick, number, view, by };
+    entry.saw = this.#add("stale-view", tick, entry);
+    this.entries.push(entry);
   }
 
   #readMove(move: Move, tick: number, view: State): void {
@@ -159,4 +200,11 @@ export class Timeline {
     this.additions.push(addition);
     return addition;
   }
+}
+
+/** The state from which a tick's platforms flew, but for what its moves created. */
+function afterMoves(tick: Tick, previous: State): State {
+  const { world, players } = tick.rostered ?? previous;
+  const moved = new Map(tick.moves.slice(0, tick.moveCount).map(({ seat, after }) => [seat, after]));
+  return { world, players: players.map((player) => moved.get(player.seat) ?? player) };
 }

@@ -2,13 +2,17 @@ import { compile, type Ops } from "../schema/compile.js";
 import { schemaOf } from "../schema/t.js";
 import type { Entity } from "./entities.js";
 import type { EntityList } from "./entity-lists.js";
-import type { State } from "./state.js";
+import type { Player, State } from "./state.js";
 
 /** A list whose entities fly by a rule of their own. */
 export interface ProjectileList extends EntityList {
   readonly ops: Ops<Entity>;
   /** Returns false to remove the entity. */
   readonly fly: (entity: Entity, state: State, ctx: unknown) => unknown;
+  /** Moves a player who rides an entity that went from one value to another. */
+  readonly carry?: (player: Player, from: Entity, to: Entity, ctx: unknown) => unknown;
+  /** Whether `step` will remove the entity. */
+  readonly isSpent?: (entity: Entity, state: State, ctx: unknown) => unknown;
 }
 
 /** The lists that a game's `projectiles` name, in the order of the schema. */
@@ -20,5 +24,7 @@ export function projectileListsOf(given: object | undefined, lists: readonly Ent
       ...list,
       ops: compile(schemaOf(list.item)) as Ops<Entity>,
       fly: rules.get(list.name) as ProjectileList["fly"],
+      // Rules that are given as an object replace that `fly`.
+      ...(rules.get(list.name) as object),
     }));
 }

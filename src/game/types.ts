@@ -109,14 +109,36 @@ export type SpawnContext<G extends GameSchemas> = Context<G> & { readonly join: 
 export type StepContext<G extends GameSchemas> = Context<G> &
   StepExtras<EventSchemas<G>, CommandSchemas<G>, OutcomeOf<G>, StateOf<G>>;
 
-/** By the path of a `t.entities` list of the world: flies one of its entities for a tick, and returns false to remove it. */
+type FlightContext<G extends GameSchemas> = Pick<Context<G>, "dt" | "settings">;
+
+/** Flies one entity for a tick, and returns false to remove it. */
+type Fly<G extends GameSchemas, Entity> = (
+  projectile: Entity,
+  state: DeepReadonly<StateOf<G>>,
+  ctx: FlightContext<G>,
+  // biome-ignore lint/suspicious/noConfusingVoidType: a rule that never removes anything returns nothing
+) => boolean | void;
+
+/** By the path of a `t.entities` list of the world: how its entities move. */
 type Projectiles<G extends GameSchemas> = {
-  readonly [Path in keyof EntitiesOf<G>]?: (
-    projectile: EntitiesOf<G>[Path],
-    state: DeepReadonly<StateOf<G>>,
-    ctx: Pick<Context<G>, "dt" | "settings">,
-    // biome-ignore lint/suspicious/noConfusingVoidType: a rule that never removes anything returns nothing
-  ) => boolean | void;
+  readonly [Path in keyof EntitiesOf<G>]?:
+    | Fly<G, EntitiesOf<G>[Path]>
+    | {
+        readonly fly: Fly<G, EntitiesOf<G>[Path]>;
+        /** Moves a player along, if it rides `from`. `to` is the same entity at another time, not always a tick later. */
+        readonly carry?: (
+          player: PlayerOf<G>,
+          from: DeepReadonly<EntitiesOf<G>[Path]>,
+          to: DeepReadonly<EntitiesOf<G>[Path]>,
+          ctx: FlightContext<G>,
+        ) => void;
+        /** Whether `step` will remove an entity that has just flown here. A client predicts it no further. */
+        readonly isSpent?: (
+          projectile: DeepReadonly<EntitiesOf<G>[Path]>,
+          state: DeepReadonly<StateOf<G>>,
+          ctx: FlightContext<G>,
+        ) => boolean;
+      };
 };
 
 /** Who simulates: the server, every peer from confirmed inputs, or every peer ahead of them. */
@@ -157,7 +179,7 @@ export interface GameRules<G extends GameSchemas> {
   readonly netcode?: NetcodeOptions;
   /** What each seat is sent, in `server` mode. Default: everything. */
   readonly visibility?: Visibility<G>;
-  /** Entities that fly by themselves, just before each `step`. A client draws those of its own `move` at once. */
+  /** Entities that fly by themselves, just before each `step`. A client predicts all but those of other players' moves. */
   readonly projectiles?: Projectiles<G>;
   /** The settings of a match that names none. */
   readonly defaultSettings?: Partial<SettingsOf<G>>;

@@ -216,7 +216,14 @@ function checkProjectiles({ projectiles = {}, world }: Game): void {
       const hint = didYouMean(name, names) || " Name one that structs alone lead to.";
       refuse(`projectiles names "${name}", which is no t.entities list of the world.${hint}`);
     }
-    checkFunction(`projectiles.${name}`, rule);
+    if (!isStructLike(rule)) {
+      checkFunction(`projectiles.${name}`, rule);
+      continue;
+    }
+    const { fly, ...optional } = fieldsOf(`projectiles.${name}`, rule, ["fly", "carry", "isSpent"]);
+    checkFunction(`projectiles.${name}.fly`, fly);
+    for (const [key, value] of Object.entries(optional))
+      if (value !== undefined) checkFunction(`projectiles.${name}.${key}`, value);
   }
 }
 

@@ -291,3 +291,21 @@ it.each([
 ])("projectiles of %o are refused", (projectiles, message) => {
   expect(() => range({}, { projectiles })).toThrow(message);
 });
+
+it("an own projectile that step will remove at a wall is not drawn through it", () => {
+  const fly = (bullet) => {
+    bullet.x += 2;
+  };
+  const step = ({ world }) => {
+    world.air.bullets = world.air.bullets.filter(({ x }) => x < 100);
+  };
+  const furthest = (rules) => {
+    const { fire, watch } = shooter(range({}, { projectiles: { "air.bullets": rules }, step }));
+    fire();
+    const frames = watch(1500);
+    expect(counts(frames)).toEqual([1, 0]);
+    return frames.flat().at(-1).x;
+  };
+  expect(furthest(fly)).toBeGreaterThan(115);
+  expect(furthest({ fly, isSpent: ({ x }) => x >= 100 })).toBeCloseTo(97.5, 0);
+});

@@ -64,7 +64,12 @@ export class Presenter implements Presentation {
     this.#scene = blankScene(model);
     this.foresight = foresight;
     const listener: ClientListener = {
-      snapshot: (snapshot) => this.#interpolator.push(snapshot.state, snapshot.tick * model.tickMs, snapshot.atMs),
+      snapshot: (snapshot) =>
+        this.#interpolator.push(
+          foresight?.level(snapshot) ?? snapshot.state,
+          snapshot.tick * model.tickMs,
+          snapshot.atMs,
+        ),
       foresaw: (event, number, pass) => effects.foresee(event, number, pass),
       event: (event, number) => effects.confirm(event, number, ownSeat()),
       digested: (acknowledged) => effects.settle(acknowledged),

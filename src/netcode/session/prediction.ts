@@ -1,4 +1,3 @@
-import type { Creation } from "../../game/entities.js";
 import type { Model } from "../../game/model.js";
 import { MAX_PENDING_INPUTS } from "../../game/modes.js";
 import type { Player, State } from "../../game/state.js";
@@ -7,6 +6,7 @@ import type { CallObserver } from "../../simulate/call.js";
 import { MoveRunner } from "../../simulate/move-runner.js";
 import type { GameEvent, MatchSetup } from "../../simulate/tick.js";
 import type { Welcome } from "../wire/handshake.js";
+import type { PredictedWorld } from "./predicted-world.js";
 import type { Snapshot } from "./snapshot-history.js";
 import { WatchedView } from "./watched-view.js";
 
@@ -56,21 +56,21 @@ export interface PredictionListener {
 /** One chain of predictions, all made while looking at one snapshot. */
 class Track {
   readonly predictor: Predictor<Player, unknown>;
+  readonly world: PredictedWorld | undefined;
   tick = 0;
   /** The highest input whose move looked at the state. The others do not depend on which snapshot it is. */
   lastLooker = 0;
   /** Stands for the present chain. */
   pass = {};
-  /** What each pending move created in the world, by input number, in a game with projectiles. */
-  readonly creations: Creation[][] = [];
   readonly #model: Model;
   readonly #view: WatchedView;
 
-  constructor(rules: MoveRunner, listener: PredictionListener) {
+  constructor(rules: MoveRunner, listener: PredictionListener, world: PredictedWorld | undefined) {
     const { player, input, state } = rules.model;
     this.#model = rules.model;
     const view = new WatchedView(state.create());
     this.#view = view;
+    this.world = world;
     this.predictor = new Predictor<Player, unknown>({
       initial: player.create(),
       limit: MAX_PENDING_INPUTS,
@@ -78,26 +78,26 @@ class Track {
       copyInput: (into, from) => (into === undefined ? input.clone(from) : input.copy(into, from)),
       advance: (before, next, number) => {
         view.wasRead = false;
+        world?.open(view, number - this.predictor.acknowledged);
         const after = rules.move(before, before, next, view.facade, number, this.tick);
         if (view.wasRead) this.lastLooker = Math.max(this.lastLooker, number);
-        const { events, teleports, creations } = rules.contexts;
-        if (creations !== null) this.creations[number % MAX_PENDING_INPUTS] = creations.splice(0);
+        const { events, teleports } = rules.contexts;
         if (events?.length) for (const event of events.splice(0)) listener.foresaw?.(event, number, this.pass);
         if (teleports?.length && teleports.splice(0).some(({ by }) => by === "seat")) listener.jumped?.(number);
-        return after;
+        return world?.close(after, number) ?? after;
       },
     });
   }
 
   /** A copy of what its moves see, where the authority cannot tell that from the tick. */
   get ownView(): State | undefined {
-    return this.#model.isSelective ? this.#model.state.clone(this.#view.state) : undefined;
+    return this.#model.isSelective ? this.#model.state.clone(this.world?.at(0) ?? this.#view.state) : undefined;
   }
 
   /** Takes a copy, so that a rule that writes to what it should only read cannot spoil the next delta. */
-  look({ tick, state }: Snapshot): void {
-    this.tick = tick;
-    this.#view.state = this.#model.state.copy(this.#view.state, state);
+  look(snapshot: Snapshot): void {
+    this.tick = snapshot.tick;
+    this.#view.state = this.world?.follow(snapshot) ?? this.#model.state.copy(this.#view.state, snapshot.state);
   }
 }
 
@@ -113,28 +113,36 @@ export class Prediction {
   acknowledged = 0;
   readonly #model: Model;
   readonly #listener: PredictionListener;
+  readonly #newTrack: () => Track;
   #shown: Track;
   #spare: Track | undefined;
   #spreading: { readonly track: Track; readonly misprediction: Misprediction | undefined } | undefined;
 
-  constructor(model: Model, welcome: Welcome, listener: PredictionListener, observer: CallObserver | undefined) {
+  /** A game with `projectiles` needs `World`, whose code a plain client does not carry. */
+  constructor(
+    model: Model,
+    welcome: Welcome,
+    listener: PredictionListener,
+    observer: CallObserver | undefined,
+    World?: typeof PredictedWorld,
+  ) {
     this.#model = model;
     this.match = { moveSeed: welcome.moveSeed, stepSeed: 0, settings: welcome.settings };
     this.rules = new MoveRunner(model, this.match, observer);
-    if (listener.predicted !== undefined && model.projectiles.length > 0) this.rules.contexts.creations = [];
     if (listener.foresaw !== undefined) this.rules.contexts.events = [];
     if (listener.jumped !== undefined) this.rules.contexts.teleports = [];
     this.#listener = listener;
-    this.#shown = new Track(this.rules, listener);
+    this.#newTrack = () => new Track(this.rules, listener, World && new World(this.rules));
+    this.#shown = this.#newTrack();
   }
 
   get predictor(): Predictor<Player, unknown> {
     return this.#shown.predictor;
   }
 
-  /** The entities that the move of a pending input created in the world, in the displayed prediction. */
-  creationsOf(inputNumber: number): readonly Creation[] {
-    return this.#shown.creations[inputNumber % MAX_PENDING_INPUTS] ?? [];
+  /** The world of the displayed prediction, which starts after input `predictor.acknowledged`. */
+  get world(): PredictedWorld | undefined {
+    return this.#shown.world;
   }
 
   /** Starts a connection's prediction. What an earlier connection left on screen may make that a correction. */
@@ -196,7 +204,7 @@ export class Prediction {
     }
     const misprediction = this.#compare(snapshot.tick, player, acknowledged);
     if (predictor.nextNumber - 1 - acknowledged > this.replayBudget && !predictor.isFull) {
-      this.#spare ??= new Track(this.rules, this.#listener);
+      this.#spare ??= this.#newTrack();
       this.#spare.look(snapshot);
       this.#spare.pass = {};
       this.#spare.predictor.reset(player, acknowledged + 1);

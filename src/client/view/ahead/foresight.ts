@@ -6,23 +6,26 @@ import type { PresentationSetup } from "../presentation.js";
 import type { Ahead, Outset } from "./ahead.js";
 import { OwnProjectiles } from "./own-projectiles.js";
 import { Remotes } from "./remotes.js";
+import { Riders } from "./riders.js";
 
 /** Whether a client draws anything but its own player ahead of the snapshots. */
 export function looksAhead({ hasPeers, projectiles, netcode }: Model): boolean {
   return !hasPeers && (projectiles.length > 0 || netcode.remotes === "predict");
 }
 
-/** Keeps the own projectiles, and predicted remotes, level with the own player. No prediction or snapshot depends on it. */
+/** Keeps the own projectiles, the platforms and predicted remotes, level with the own player. No prediction or snapshot depends on it. */
 export class Foresight {
   readonly listener: ClientListener;
   /** Undefined for a spectator, who has no time of its own to run ahead to. */
   outset: Outset | undefined;
   readonly #parts: Ahead[];
+  readonly #riders: Riders | undefined;
 
   constructor(setup: PresentationSetup) {
     const { model } = setup;
     const parts: Ahead[] = model.projectiles.map((list) => new OwnProjectiles(setup, list));
     if (model.netcode.remotes === "predict") parts.push(new Remotes(setup));
+    else if (model.projectiles.some(({ carry }) => carry !== undefined)) this.#riders = new Riders(setup);
     this.#parts = parts;
     let newest: Snapshot;
     let lent = model.state.create();
@@ -55,7 +58,15 @@ export class Foresight {
     };
   }
 
+  /** The state to interpolate for a snapshot. */
+  level(snapshot: Snapshot): State {
+    return this.#riders?.level(snapshot) ?? snapshot.state;
+  }
+
   draw(state: State, behind: number, nowMs: number): void {
-    if (this.outset !== undefined) for (const part of this.#parts) part.draw(state, behind, nowMs);
+    if (this.outset === undefined) return;
+    this.#riders?.note(state);
+    for (const part of this.#parts) part.draw(state, behind, nowMs);
+    this.#riders?.draw(state, this.outset, nowMs);
   }
 }

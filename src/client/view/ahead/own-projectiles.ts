@@ -1,14 +1,14 @@
 import { type Entity, insertEntity } from "../../../game/entities.js";
 import { entitiesIn } from "../../../game/entity-lists.js";
+import { MAX_PENDING_INPUTS } from "../../../game/modes.js";
 import type { ProjectileList } from "../../../game/projectiles.js";
 import type { State } from "../../../game/state.js";
 import { Smoother } from "../../../kit/smoother.js";
 import { snapDistanceOf } from "../../../netcode/correction-gauge.js";
-import type { ValueFault } from "../../../schema/compile.js";
 import { schemaOf } from "../../../schema/t.js";
-import { RuleError } from "../../../simulate/call.js";
 import { creatorOf, inputNumberOf } from "../../../simulate/contexts.js";
-import { flyOne } from "../../../simulate/flight.js";
+import { flyAhead } from "../../../simulate/flight.js";
+import { carryAhead, isPlatform } from "../../../simulate/platforms.js";
 import type { Teleport } from "../../../simulate/tick.js";
 import { lerpOf, type PresentationSetup } from "../presentation.js";
 import type { Ahead, Outset } from "./ahead.js";
@@ -25,7 +25,7 @@ class Flight extends Forecast<Entity> {
   missedAtTick: number | undefined;
 }
 
-/** The entities of one list that this seat's moves created, predicted or confirmed. */
+/** The entities of one list that are drawn in this seat's time: its platforms, and what this seat's moves created. */
 export class OwnProjectiles implements Ahead {
   readonly #setup: PresentationSetup;
   readonly #list: ProjectileList;
@@ -40,16 +40,23 @@ export class OwnProjectiles implements Ahead {
 
   restart(outset: Outset): void {
     const { model, nowMs, onJoin } = this.#setup;
-    const { state, seat, pending, tick, isWhole = true } = outset;
-    const { acknowledged } = outset.prediction;
+    const { state, pending, tick, isWhole = true } = outset;
+    const { acknowledged, predictor, world } = outset.prediction;
     const list = this.#list;
     const old = this.#flights;
     this.#outset = outset;
     this.#flights = new Map();
 
+    // A platform is drawn as the own player met it, which is from an older snapshot while a replay is being spread.
+    const met = world !== undefined && pending > 0 ? entitiesIn(world.at(0).world, list) : [];
+    const platforms = new Map(met.filter(({ id }) => isPlatform(list, id)).map((entity) => [entity.id, entity]));
     const words = entitiesIn(state.world, list)
-      .filter(({ id }) => creatorOf(id) === seat)
-      .map((entity) => ({ entity, ticks: pending, isConfirmed: true }));
+      .filter(({ id }) => this.#isAhead(id))
+      .map((entity) => ({
+        entity: platforms.get(entity.id) ?? entity,
+        ticks: platforms.has(entity.id) ? predictor.pending : pending,
+        isConfirmed: true,
+      }));
     for (let ticks = pending; ticks > 0 && words.length < list.maxLength; ticks--) {
       for (const entity of this.#createdBy(acknowledged + 1 + pending - ticks))
         words.push({ entity, ticks, isConfirmed: false });
@@ -58,9 +65,12 @@ export class OwnProjectiles implements Ahead {
     const orphans = [...old].filter(([id, { isConfirmed }]) => !isConfirmed && !ids.has(id));
 
     for (const { entity, ticks, isConfirmed } of words.slice(0, list.maxLength)) {
-      const flight = old.get(entity.id) ?? takeNearest(orphans, entity.id) ?? this.#newFlight();
+      const isOwn = creatorOf(entity.id) === outset.seat && inputNumberOf(entity.id) > 0;
+      const flight =
+        old.get(entity.id) ?? (isOwn ? takeNearest(orphans, entity.id) : undefined) ?? this.#newFlight(entity.id);
       const seen = flight.now;
-      if (isWhole || !flight.isConfirmed || !flight.knows(entity)) flight.restart(entity, ticks, nowMs());
+      const isNews = isWhole || platforms.has(entity.id) || !flight.knows(entity);
+      if (isNews || !flight.isConfirmed) flight.restart(entity, ticks, nowMs());
       if (isConfirmed && !flight.isConfirmed && seen && flight.now) onJoin?.(list, seen, flight.now);
       flight.isConfirmed = isConfirmed;
       this.#flights.set(entity.id, flight);
@@ -77,7 +87,7 @@ export class OwnProjectiles implements Ahead {
     for (const flight of this.#flights.values()) flight.advance();
     for (const entity of this.#createdBy(inputNumber)) {
       if (this.#flights.size >= this.#list.maxLength) return;
-      const flight = this.#newFlight();
+      const flight = this.#newFlight(entity.id);
       flight.restart(entity, 1, 0);
       this.#flights.set(entity.id, flight);
     }
@@ -90,47 +100,59 @@ export class OwnProjectiles implements Ahead {
   draw(state: State, behind: number, nowMs: number): void {
     const entities = entitiesIn(state.world, this.#list);
     // The interpolated state has the same projectiles as they were a round trip ago, so those are removed.
-    for (const entity of entities.splice(0)) if (creatorOf(entity.id) !== this.#outset.seat) entities.push(entity);
+    for (const entity of entities.splice(0)) if (!this.#isAhead(entity.id)) entities.push(entity);
     for (const flight of this.#flights.values()) {
       const drawn = flight.draw(behind, nowMs);
       if (drawn !== undefined) insertEntity(entities, drawn);
     }
   }
 
+  #isAhead(id: number): boolean {
+    return creatorOf(id) === this.#outset.seat || isPlatform(this.#list, id);
+  }
+
   /** The entities that an input created, rounded as on the server. Reporting their faults is left to the server. */
   #createdBy(inputNumber: number): Entity[] {
     const { name, ops } = this.#list;
-    return this.#outset.prediction
-      .creationsOf(inputNumber)
+    return (this.#outset.prediction.world?.creationsOf(inputNumber) ?? [])
       .filter(({ path }) => path.join(".") === name)
       .map(({ entity }) => ops.settle(ops.create(), entity, []));
   }
 
-  #newFlight(): Flight {
+  #newFlight(id: number): Flight {
     const { model, smoothing } = this.#setup;
     const { ops, item } = this.#list;
-    const smoother = new Smoother({
+    const snapAbove = snapDistanceOf(schemaOf(item));
+    const smoother = new Smoother<Entity>({
       lerp: lerpOf(ops),
-      distance: ops.distance,
-      snapAbove: snapDistanceOf(schemaOf(item)),
+      // Under the own player it snaps when the player does, or the one would be eased away from the other.
+      distance: (seen, settled) => this.#riderError(seen, settled) ?? ops.distance(seen, settled) / snapAbove,
+      snapAbove: 1,
       halfLifeMs: smoothing.halfLifeMs,
     });
-    return new Flight(ops, smoother, model.ticksIn(MAX_AHEAD_MS + 1000 / model.netcode.snapshotRate), this.#fly);
+    // A platform goes as far as the player who may be on it.
+    const maxTicks = isPlatform(this.#list, id)
+      ? MAX_PENDING_INPUTS
+      : model.ticksIn(MAX_AHEAD_MS + 1000 / model.netcode.snapshotRate);
+    return new Flight(ops, smoother, maxTicks, this.#fly);
+  }
+
+  /** How far a platform's correction moves the own player, as a share of what snaps. Undefined if it is not aboard. */
+  #riderError(seen: Entity, settled: Entity): number | undefined {
+    if (this.#list.carry === undefined) return undefined;
+    const { model, gauge, smoothing } = this.#setup;
+    const { predictor, rules } = this.#outset.prediction;
+    const self = predictor.state;
+    const moved = model.player.clone(self);
+    carryAhead(this.#list, moved, [settled], [seen], rules.contexts.flight, this.#outset.tick);
+    if (model.player.equal(moved, self)) return undefined;
+    if (smoothing.snapAbove !== undefined) return gauge.sizeOf(moved, self) / smoothing.snapAbove;
+    return model.player.distance(moved, self) / gauge.snapDistance;
   }
 
   readonly #fly = (before: Entity): Entity | undefined => {
-    const { ops } = this.#list;
     const { lent, prediction, tick } = this.#outset;
-    const raw = ops.clone(before);
-    try {
-      if (!flyOne(this.#list, raw, lent, prediction.rules.contexts.flight)) return undefined;
-    } catch (thrown) {
-      throw new RuleError({ rule: "step", tick }, thrown);
-    }
-    const faults: ValueFault[] = [];
-    const after = ops.settle(ops.create(), raw, faults);
-    // `step` is assumed to remove a projectile that leaves its schema's range.
-    return faults.length === 0 ? after : undefined;
+    return flyAhead(this.#list, before, lent, prediction.rules.contexts.flight, tick);
   };
 }
 
