@@ -1,6 +1,6 @@
 import { defineGame } from "tickproof";
 import { visibility } from "./fog.js";
-import { fly, move } from "./move.js";
+import { fly, isSpent, move } from "./move.js";
 import { SEEDS, schemas } from "./schemas.js";
 import { newLife } from "./spawn.js";
 import { step } from "./step.js";
@@ -24,7 +24,7 @@ export const game = defineGame({
   },
 
   move,
-  projectiles: { rockets: fly },
+  projectiles: { rockets: { fly, isSpent } },
   step,
 
   // The next player in this seat inherits nothing.

@@ -51,3 +51,8 @@ export function fly(rocket: Rocket, { world }: SeenState, { dt }: { readonly dt:
   rocket.y += dy * stride;
   rocket.fuseTicks--;
 }
+
+/** Whether a rocket has met a wall or burnt out. `step` then explodes it, so its owner's machine stops drawing it. */
+export function isSpent({ fuseTicks }: Readonly<Rocket>): boolean {
+  return fuseTicks === 0;
+}

@@ -1,4 +1,5 @@
 import type { StepContext } from "tickproof";
+import { isSpent } from "./move.js";
 import { type Arena, MAX_COUNT, type Player, type Rocket, type State } from "./schemas.js";
 import { newLife } from "./spawn.js";
 import { trace } from "./trace.js";
@@ -25,9 +26,9 @@ export function step(state: State, ctx: Ctx): void {
   }
 
   world.rockets = world.rockets.filter((rocket) => {
-    const isSpent = rocket.fuseTicks === 0 || players.some((player) => touches(rocket, player));
-    if (isSpent) explode(state, rocket, ctx);
-    return !isSpent;
+    const explodes = isSpent(rocket) || players.some((player) => touches(rocket, player));
+    if (explodes) explode(state, rocket, ctx);
+    return !explodes;
   });
 
   for (const player of players) {

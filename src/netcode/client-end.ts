@@ -108,10 +108,9 @@ export class ClientEnd {
     for (const message of this.#messages) this.#readMessage(message);
   };
 
-  /** `follow` is needed for peers and for selective snapshots, whose code a plain client does not carry. */
+  /** `follow` is needed for peers, selective snapshots and projectiles, whose code a plain client does not carry. */
   constructor(model: Model, hello: Hello, listener: ClientListener, observer?: CallObserver, follow?: FollowerFactory) {
-    const isPlain = !model.hasPeers && !model.isSelective;
-    if (!isPlain && follow === undefined)
+    if ((model.hasPeers || model.isSelective) && follow === undefined)
       throw new Error(
         `A client ${model.hasPeers ? `in ${model.netcode.mode}` : "of selective snapshots"} needs its follower.`,
       );
@@ -119,9 +118,7 @@ export class ClientEnd {
     this.#hello = hello;
     this.#listener = listener;
     this.follower =
-      !isPlain && follow
-        ? follow(this, model, listener, observer)
-        : new SnapshotFollower(this, model, listener, observer, WholeSource);
+      follow?.(this, model, listener, observer) ?? new SnapshotFollower(this, model, listener, observer, WholeSource);
   }
 
   /** What the client sees, its tick or −1, and its own player. */

@@ -67,7 +67,7 @@ export class Recording {
     const { moveSeed, stepSeed } = this.header;
     const ops = model.settings;
     const settings = within(this.#settings, () => ops.decode(readerOf(this.#settings), ops.create(), ops.create()));
-    return { moveSeed, stepSeed, settings };
+    return { moveSeed, stepSeed, settings, ...(this.#format === 1 && { interpolatesPlatforms: true }) };
   }
 
   /**

@@ -6,6 +6,7 @@ import type { CallObserver } from "./call.js";
 import type { Journal } from "./journal.js";
 import type { LiveObjects } from "./opaque/live-objects.js";
 import { opaqueSupport } from "./opaque/support.js";
+import { bringPlatformsForward } from "./platforms.js";
 import { stateAsSeen } from "./rewind.js";
 import { RuleRunner } from "./rule-runner.js";
 import type { GameEvent, MatchSetup, Move, Tick } from "./tick.js";
@@ -30,7 +31,7 @@ export class Simulator {
   /** `past` is the authority's journal, for a game that rewinds. */
   constructor(model: Model, match: MatchSetup, observer?: CallObserver, past?: Pick<Journal, "at">) {
     this.rules = new RuleRunner(model, match, observer);
-    this.rules.contexts.rewind = (who) => this.#seenBy(who, past);
+    this.rules.contexts.rewind = (who) => this.#seenBy(who, match, past);
     if (model.opaqueFields.length === 0) return;
     const newSimulator = (): Simulator => new Simulator(model, match, undefined, past);
     this.rules.opaque = this.opaque = new (opaqueSupport().LiveObjects)({ model, newSimulator });
@@ -108,7 +109,7 @@ export class Simulator {
     return moved;
   }
 
-  #seenBy(who: unknown, past: Pick<Journal, "at"> | undefined): State {
+  #seenBy(who: unknown, match: MatchSetup, past: Pick<Journal, "at"> | undefined): State {
     const { model, contexts } = this.rules;
     const tick = this.#tick as Tick;
     const seat = typeof who === "object" ? (who as { seat?: unknown } | null)?.seat : who;
@@ -120,9 +121,10 @@ export class Simulator {
       if (next.seat === seat && (place < 0 || next.eventsFrom <= tick.moveEventsFrom + place)) move = next;
     }
     const into = this.#sights[this.#sightCount] ?? model.state.create();
-    const state =
-      (move?.seen && past && stateAsSeen(model, past, move.seen, into)) ||
-      model.state.copy(into, this.#previous as State);
+    const previous = this.#previous as State;
+    const rewound = move?.seen && past && stateAsSeen(model, past, move.seen, into);
+    if (rewound && !match.interpolatesPlatforms) bringPlatformsForward(model, rewound, previous, contexts.flight);
+    const state = rewound || model.state.copy(into, previous);
     if (this.#sightCount < MAX_KEPT_SIGHTS) this.#sights[this.#sightCount++] = state;
     if (move === undefined) return state;
     state.players = [...state.players.filter((player) => player.seat !== seat), model.player.clone(move.after)];

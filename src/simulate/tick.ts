@@ -31,6 +31,8 @@ export interface MatchSetup {
   /** Seeds those of the other rules. In `server` mode it stays on the server. */
   readonly stepSeed: number;
   readonly settings: unknown;
+  /** Set for a recording of format 1, whose clients predicted no platforms and drew them between snapshots. */
+  readonly interpolatesPlatforms?: boolean;
 }
 
 /** The fates of an input that is never applied. */

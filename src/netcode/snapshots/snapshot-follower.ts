@@ -6,6 +6,7 @@ import { playerAt } from "../../game/state.js";
 import { type BitReader, type BitWriter, MalformedError } from "../../schema/bits.js";
 import type { CallObserver } from "../../simulate/call.js";
 import type { ClientListener, Follower, FollowerEnd } from "../session/follower.js";
+import type { PredictedWorld } from "../session/predicted-world.js";
 import { type Correction, Prediction } from "../session/prediction.js";
 import type { Snapshot, SnapshotSource } from "../session/snapshot-history.js";
 import type { Welcome } from "../wire/handshake.js";
@@ -30,6 +31,7 @@ export class SnapshotFollower implements Follower {
   readonly #observer: CallObserver | undefined;
   readonly #codec: InputCodec;
   readonly #Source: SourceClass;
+  readonly #World: typeof PredictedWorld | undefined;
   #source: SnapshotSource;
   /** What was being drawn when each input was made, by input number. */
   readonly #seen: Seen[] = [];
@@ -47,6 +49,7 @@ export class SnapshotFollower implements Follower {
     listener: ClientListener,
     observer: CallObserver | undefined,
     Source: SourceClass,
+    World?: typeof PredictedWorld,
   ) {
     this.#end = end;
     this.#model = model;
@@ -54,6 +57,7 @@ export class SnapshotFollower implements Follower {
     this.#observer = observer;
     this.#codec = new InputCodec(model.sentInput);
     this.#Source = Source;
+    this.#World = World;
     this.#source = new Source(model);
     this.original = model.state.create();
     this.state = model.state.create();
@@ -169,7 +173,7 @@ export class SnapshotFollower implements Follower {
     this.state = this.#model.state.copy(this.state, state);
     const player = welcome.seat === null ? undefined : playerAt(state, welcome.seat);
     if (player === undefined) return undefined;
-    this.prediction ??= new Prediction(this.#model, welcome, this.#listener, this.#observer);
+    this.prediction ??= new Prediction(this.#model, welcome, this.#listener, this.#observer, this.#World);
     if (this.#predicting) return this.prediction.reconcile(snapshot, player, this.#acknowledged);
     this.#predicting = true;
     const correction = this.prediction.restart(snapshot, player, welcome.firstNumber);
