@@ -1,3 +1,4 @@
+import { resolveJsonSettings } from "../game/json-settings.js";
 import { updateGauges } from "../server/gauges.js";
 import type { ServerContext } from "../server/rooms/context.js";
 import { LiveRoom } from "../server/rooms/room.js";
@@ -141,7 +142,7 @@ function settingsFor(context: ServerContext, asked: unknown, own: object | undef
   const { model, options } = context;
   let chosen: unknown;
   try {
-    chosen = model.resolveSettings(options.settings, allowedSettings(context, asked));
+    chosen = resolveJsonSettings(model, options.settings, allowedSettings(context, asked));
   } catch (error) {
     throw error instanceof TypeError ? Object.assign(error, { code: BAD_SETTINGS }) : error;
   }

@@ -3,13 +3,14 @@ import type { Player } from "../game/state.js";
 import { playerAt } from "../game/state.js";
 import { compile } from "../schema/compile.js";
 import { applyChange, type Change } from "../schema/diff.js";
-import { nodeOf, type SchemaNode, schemaOf } from "../schema/t.js";
-import { childAt } from "../schema/walk.js";
+import { schemaOf } from "../schema/t.js";
+import { nodesIn } from "../schema/walk.js";
 import type { Journal } from "../simulate/journal.js";
 import type { Tick } from "../simulate/tick.js";
 import { Sightlines } from "../simulate/visibility/sightlines.js";
 import { eventsAbout } from "./events-about.js";
 import type { Explanation, Reason } from "./explanation.js";
+import { nodesAt, soleNodeAt } from "./seen-changes.js";
 
 /** Removes from an explanation whatever its seat may not see, so that the explanation can be sent to that seat. */
 export class Redactor {
@@ -59,16 +60,22 @@ export class Redactor {
 
   /** A change may quote a whole list, entity or optional, with server-only fields inside it. */
   #shown(change: Change): Change {
-    let node = nodeOf(this.#model.playerSchema);
-    for (const key of change.keys) node = childAt(node, key) as SchemaNode;
-    const ops = compile<unknown>(schemaOf(node));
-    const visible = (value: unknown): unknown => (value === undefined ? value : ops.copyVisible(ops.create(), value));
+    const { playerSchema } = this.#model;
+    const within = nodesAt(playerSchema, change.keys).flatMap((node) => nodesIn(node));
+    if (!within.some(({ kind }) => kind === "serverOnly")) return change;
+    const node = soleNodeAt(playerSchema, change);
+    const ops = node && compile<unknown>(schemaOf(node));
+    const visible = (value: unknown): unknown =>
+      value === undefined ? value : ops === undefined ? "masked" : ops.copyVisible(ops.create(), value);
     return { ...change, before: visible(change.before), after: visible(change.after) };
   }
 
   /** Whether undoing a write would change what the seat is sent of its player. */
   #isSent({ change }: NonNullable<Reason["write"]>, { state }: Tick, seat: number): boolean {
     const { player: ops, playerSchema } = this.#model;
+    // A later call may have removed the entry or changed the variant, and then undoing the write would seem to show.
+    const passed = change.keys.flatMap((_, depth) => nodesAt(playerSchema, change.keys.slice(0, depth + 1)));
+    if (passed.some(({ kind }) => kind === "serverOnly")) return false;
     const after = playerAt(state, seat) as Player;
     const before = applyChange(playerSchema, ops.clone(after), {
       ...change,

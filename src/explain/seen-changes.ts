@@ -6,7 +6,7 @@ import { compile } from "../schema/compile.js";
 import { MAX_LISTED } from "../schema/describe-changes.js";
 import { type Change, diff } from "../schema/diff.js";
 import { nodeOf, type Schema, type SchemaNode, schemaOf } from "../schema/t.js";
-import { childAt, unwrapped } from "../schema/walk.js";
+import { childrenAt, unwrapped } from "../schema/walk.js";
 import type { SeenChange } from "./explanation.js";
 
 /** Two shifts of a number are the same one if they differ by no more than this share, which is rounding. */
@@ -57,9 +57,9 @@ function repeats(schema: Schema, change: Change, earlier: Change | undefined): b
   if (shift !== undefined && earlierShift !== undefined)
     return Math.abs(shift - earlierShift) <= SHIFT_TOLERANCE * Math.abs(shift);
   // Server-only parts are not compared, or a client could test its guesses at them by what it is told.
-  const ops = compile<unknown>(schemaOf(nodeAt(schema, change)));
+  const node = soleNodeAt(schema, change);
   const isSame = (a: unknown, b: unknown): boolean =>
-    a === undefined || b === undefined ? a === b : ops.equalPredicted(a, b);
+    a === undefined || b === undefined || node === undefined ? a === b : compile(schemaOf(node)).equalPredicted(a, b);
   return isSame(change.before, earlier.before) && isSame(change.after, earlier.after);
 }
 
@@ -68,10 +68,18 @@ function shiftOf({ before, after }: Change): number | undefined {
 }
 
 function classified(schema: Schema, change: Change): SeenChange {
-  const isFractional = FRACTIONAL_KINDS.includes(unwrapped(nodeAt(schema, change)).kind);
+  const isFractional = nodesAt(schema, change.keys).some((node) => FRACTIONAL_KINDS.includes(unwrapped(node).kind));
   return { ...change, isDiscrete: !isFractional || shiftOf(change) === undefined };
 }
 
-function nodeAt(schema: Schema, { keys }: Change): SchemaNode {
-  return keys.reduce((node, key) => childAt(node, key) as SchemaNode, nodeOf(schema));
+/** The nodes that a path may lead to. It does not say which variant of a union it passes through. */
+export function nodesAt(schema: Schema, keys: Change["keys"]): SchemaNode[] {
+  return keys.reduce((nodes, key) => nodes.flatMap((node) => childrenAt(node, key)), [nodeOf(schema)]);
+}
+
+/** The node of a change, or undefined if variants of a union have different ones at its path. */
+export function soleNodeAt(schema: Schema, { keys }: Change): SchemaNode | undefined {
+  const [first, ...others] = nodesAt(schema, keys);
+  const signatureOf = (node: SchemaNode): string => compile(schemaOf(node)).signature;
+  return first && others.every((node) => signatureOf(node) === signatureOf(first)) ? first : undefined;
 }

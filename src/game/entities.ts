@@ -22,11 +22,12 @@ export interface EntityShape {
   readonly create: () => unknown;
 }
 
-/** Every kind of entity that a schema holds. */
+/** Every kind of entity that a schema holds as a plain struct. */
 export function entityShapesOf(node: SchemaNode): EntityShape[] {
   return nodesIn(node).flatMap((list) => {
     if (list.kind !== "keyed" || list.key !== "id") return [];
-    if (list.item.kind !== "struct") return [];
+    // An instance must keep the class that it was given, and the fields of a union do not say which variant it is.
+    if (list.item.kind !== "struct" || list.item.class) return [];
     const names = list.item.fields.map(({ name }) => name).filter((name) => name !== "id");
     return { names, create: compile(schemaOf(list.item)).create };
   });
@@ -41,7 +42,8 @@ export function makeEntity(shapes: readonly EntityShape[], fields: object, id: n
   const shape = shapes.find(
     ({ names }) => names.length === given.length && names.every((name) => given.includes(name)),
   );
-  if (shape === undefined) return { ...detach(fields), id };
+  if (shape === undefined || Object.getPrototypeOf(fields) !== Object.prototype)
+    return Object.assign(detach(fields ?? {}), { id });
   const entity = shape.create() as Record<string, unknown> & { id: number };
   for (const name of given) entity[name] = detach((fields as Record<string, unknown>)[name]);
   entity.id = id;
@@ -58,7 +60,7 @@ export function insertEntity(list: Entity[], entity: Entity): void {
 /** The keys that lead from `holder` to `list` through structs, if any do. */
 export function pathTo(holder: unknown, list: unknown): string[] | undefined {
   if (holder === list) return [];
-  if (!isStructLike(holder)) return undefined;
+  if (!isStructLike(holder) || holder instanceof Uint8Array) return undefined;
   for (const [key, value] of Object.entries(holder)) {
     const rest = pathTo(value, list);
     if (rest !== undefined) return [key, ...rest];
@@ -66,10 +68,12 @@ export function pathTo(holder: unknown, list: unknown): string[] | undefined {
   return undefined;
 }
 
-/** Whether `list` is anywhere inside `holder`. */
-export function holds(holder: unknown, list: unknown): boolean {
-  if (typeof holder !== "object" || holder === null) return false;
-  return holder === list || Object.values(holder).some((value) => holds(value, list));
+/** Whether `holder`, or any object inside it, passes a test. */
+export function holds(holder: unknown, test: (object: object) => boolean): boolean {
+  if (typeof holder !== "object" || holder === null || holder instanceof Uint8Array) return false;
+  return (
+    test(holder) || Object.values(holder instanceof Map ? [...holder] : holder).some((value) => holds(value, test))
+  );
 }
 
 /** Puts a creation into a world, unless a join or a leave has just taken its list away. */
@@ -81,10 +85,14 @@ export function placeCreation(world: unknown, { path, entity }: Creation): void 
 /** Deeper than any schema may be, so that only a cycle gets here. */
 const MAX_COPY_DEPTH = 64;
 
-/** A copy of plain data that shares no object with it. */
+/** A copy of a value that shares no object with it. */
 function detach<T>(value: T, depth = 0): T {
   if (typeof value !== "object" || value === null) return value;
   if (depth > MAX_COPY_DEPTH) throw new TypeError("ctx.create was given fields that contain themselves.");
   if (Array.isArray(value)) return value.map((item) => detach(item, depth + 1)) as T;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, detach(item, depth + 1)])) as T;
+  if (value instanceof Map) return new Map(detach([...value], depth)) as T;
+  if (value instanceof Set) return new Set(value) as T;
+  if (value instanceof Uint8Array) return new Uint8Array(value) as T;
+  const copy = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, detach(item, depth + 1)]));
+  return Object.setPrototypeOf(copy, Object.getPrototypeOf(value));
 }

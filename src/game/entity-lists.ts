@@ -32,7 +32,7 @@ export function withEntities(
 ): unknown {
   const key = keys[depth];
   if (key === undefined) return entities;
-  const copy = { ...(world as Record<string, unknown>) };
+  const copy = Object.setPrototypeOf({ ...(world as object) }, Object.getPrototypeOf(world));
   copy[key] = withEntities(copy[key], keys, entities, depth + 1);
   return copy;
 }

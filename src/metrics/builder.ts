@@ -29,7 +29,12 @@ interface Side {
 export function builderFor(model: Model): object {
   const fieldsOfEvent = (event: string): readonly Field[] => {
     if (!model.events.byName.has(event)) throw new TypeError(`A metric's event ${model.events.unknown(event)}`);
-    return structFields(nodeOf(model.game.events?.[event] as Schema));
+    const node = unwrapped(nodeOf(model.game.events?.[event] as Schema));
+    if (node.kind !== "union") return structFields(node);
+    const [first = [], ...others] = node.variants.map((variant) => variant.node.fields);
+    const isIn = ({ name, node: own }: Field, fields: readonly Field[]): boolean =>
+      fields.some((field) => field.name === name && unwrapped(field.node).kind === unwrapped(own).kind);
+    return first.filter((field) => others.every((fields) => isIn(field, fields)));
   };
   return builderOf({
     playerFields: structFields(nodeOf(model.playerSchema)),

@@ -1,4 +1,5 @@
 import type { GameClient } from "../client/game-client.js";
+import { isSameValue, memberPath, membersOf } from "../game/members.js";
 import type { State } from "../game/state.js";
 import { playerAt } from "../game/state.js";
 import type { PeerFollower } from "../netcode/peers/peer-follower.js";
@@ -80,20 +81,19 @@ export interface GhostRow {
   readonly differs: boolean;
 }
 
-type Bag = Record<string, unknown>;
-
-const keysOf = (value: unknown): string[] => (typeof value === "object" && value !== null ? Object.keys(value) : []);
 const show = (value: unknown): string => (typeof value === "number" ? brief(value, 5) : describeValue(value));
 
 function* leaves(path: string, predicted: unknown, actual: unknown): Generator<GhostRow> {
-  const keys = new Set([...keysOf(predicted), ...keysOf(actual)]);
+  // Bytes are one row, or they would leave no room for any other field.
+  const [left, right] = [predicted, actual].map((value) => membersOf(value instanceof Uint8Array ? null : value));
+  const keys = new Set([...(left?.keys() ?? []), ...(right?.keys() ?? [])]);
   if (keys.size === 0) {
-    const differs = JSON.stringify(predicted) !== JSON.stringify(actual);
+    const differs = !isSameValue(predicted, actual);
     yield { path, predicted: show(predicted), actual: show(actual), differs };
   }
   for (const key of keys) {
-    const inner = Array.isArray(predicted ?? actual) ? `${path}[${key}]` : path === "" ? key : `${path}.${key}`;
-    if (inner !== "seat") yield* leaves(inner, (predicted as Bag | null)?.[key], (actual as Bag | null)?.[key]);
+    const inner = memberPath(path, predicted ?? actual, key);
+    if (inner !== "seat") yield* leaves(inner, left?.get(key), right?.get(key));
   }
 }
 

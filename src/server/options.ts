@@ -1,6 +1,7 @@
 import { Server as HttpServer } from "node:http";
 import { isIP, Server as NetServer } from "node:net";
 import * as v from "valibot";
+import { resolveJsonSettings } from "../game/json-settings.js";
 import { isGame, modelOf } from "../game/model.js";
 import { isMetrics } from "../metrics/define.js";
 import { didYouMean } from "../text/nearest.js";
@@ -192,7 +193,7 @@ export function checkOptions(given: ServerOptions, caller = "createServer"): voi
   }
   const allowed = Array.isArray(given.allowSettings) ? given.allowSettings : [];
   try {
-    model.resolveSettings(given.settings, Object.fromEntries(allowed.map((key) => [key, undefined])));
+    resolveJsonSettings(model, given.settings, Object.fromEntries(allowed.map((key) => [key, undefined])));
   } catch (error) {
     throw new SetupError((error as Error).message);
   }

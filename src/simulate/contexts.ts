@@ -2,6 +2,7 @@ import { deepFreeze } from "../game/derived.js";
 import { type Creation, type Entity, holds, insertEntity, makeEntity, pathTo } from "../game/entities.js";
 import type { Model } from "../game/model.js";
 import type { Player, State } from "../game/state.js";
+import { lockCollections } from "../game/vet.js";
 import { randomAt } from "../math/random.js";
 import type { Ops, ValueFault } from "../schema/compile.js";
 import { isStructLike } from "../schema/struct.js";
@@ -36,7 +37,7 @@ export function inputNumberOf(id: number): number {
 }
 
 const UNREACHABLE_LIST =
-  "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside another list. " +
+  "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside a list or a Map. " +
   "Emit an event, and create the entity in step.";
 
 /** The prototype of every `ctx` but `step`'s, so that reading `ctx.tick` throws. `"tick" in ctx` stays false. */
@@ -89,7 +90,9 @@ export class Contexts {
     this.#call = call;
     this.#fault = fault;
     const dt = 1 / model.game.tickRate;
-    const settings = deepFreeze(model.settings.clone(match.settings));
+    const settings = model.settings.clone(match.settings);
+    lockCollections(settings);
+    deepFreeze(settings);
     const random = (): number => this.#random();
     const emit = (name: string, data?: unknown): void => this.#emit(name, data);
     const create = (list: Entity[], fields: object): number => this.#create(list, fields);
@@ -185,7 +188,7 @@ export class Contexts {
     const { view, seat } = this.#call;
     const path = view === null ? undefined : pathTo(view.world, list);
     if (path !== undefined) this.creations?.push({ seat: seat ?? 0, path, entity });
-    else if (view === null || !holds(view, list)) insertEntity(list, entity);
+    else if (view === null || !holds(view, (object) => object === list)) insertEntity(list, entity);
     else throw new TypeError(UNREACHABLE_LIST);
     return id;
   }

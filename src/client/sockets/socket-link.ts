@@ -66,7 +66,9 @@ export class SocketLink implements RoomLink {
   #closed = false;
 
   constructor(opening: Opening) {
-    const enter = JSON.stringify(opening.enter);
+    const enter = JSON.stringify(opening.enter, (_key, value) =>
+      [Map, Set, Uint8Array].some((type) => value instanceof type) ? [...value] : value,
+    );
     const socket = opening.open();
     const unreachable = (): void => this.#fail(new Error(`Cannot reach ${opening.place}. Is it running there?`));
     this.#opening = opening;

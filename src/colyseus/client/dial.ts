@@ -1,5 +1,6 @@
 import type { Surroundings } from "../../client/game-client.js";
 import { type OpenLinkOptions, openLink, RefusedError, type RoomLink } from "../../client/sockets/open-link.js";
+import { toJson } from "../../game/json-form.js";
 import type { GameSchemas } from "../../game/types.js";
 import type { Clock } from "../../kit/clock.js";
 import type { Asked } from "../wire.js";
@@ -63,6 +64,7 @@ async function enter(sdk: Sdk, given: Dialling, room: string | undefined, token:
   // The SDK puts an id into a path as it is.
   if (room !== undefined) return sdk.joinById(encodeURIComponent(room.trim()), options);
   if (reservation !== undefined) return sdk.consumeSeatReservation(reservation as never);
-  if (create) return sdk.create(name, { ...options, ...({ private: true, settings } satisfies Asked) });
+  if (create)
+    return sdk.create(name, { ...options, ...({ private: true, settings: toJson(settings) } satisfies Asked) });
   return spectator ? sdk.join(name, options) : sdk.joinOrCreate(name, options);
 }

@@ -121,7 +121,18 @@ function readerOf(node: SchemaNode, path: string, keyboard: Keyboard, how: "held
       return (keys) => {
         const values = fields.map(({ read }) => read(keys));
         if (values.every((value) => value === undefined)) return undefined;
-        return Object.fromEntries(fields.map(({ name, blank }, index) => [name, values[index] ?? blank]));
+        const value = Object.fromEntries(fields.map(({ name, blank }, index) => [name, values[index] ?? blank]));
+        return node.class === undefined ? value : Object.setPrototypeOf(value, node.class.prototype);
+      };
+    }
+    case "union":
+      return anyOf(node.variants.map((variant) => readerOf(variant.node, path, keyboard, how)));
+    case "set": {
+      if (node.item.kind !== "enum") return () => undefined;
+      const readers = node.item.members.map((member) => key(keyboard.button(BY_NAME.get(member)), member));
+      return (keys) => {
+        const members = readers.flatMap((read) => read(keys) ?? []).slice(0, node.maxLength);
+        return members.length === 0 ? undefined : new Set(members);
       };
     }
     default:

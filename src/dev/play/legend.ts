@@ -61,6 +61,7 @@ export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
 
 function leaves(value: unknown, path: string): [string, unknown][] {
   if (typeof value !== "object" || value === null) return [[path, value]];
+  if (value instanceof Set) return Array.from(value, (item) => [`${path} ${item}`, true]);
   const prefix = path === "" ? "" : `${path}.`;
   return Object.entries(value).flatMap(([key, inner]) =>
     leaves(inner, isRecord(value) ? prefix + key : `${path}[${key}]`),

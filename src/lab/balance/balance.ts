@@ -1,3 +1,4 @@
+import { toJson } from "../../game/json-form.js";
 import { UsageError } from "../../node/usage-error.js";
 import { metricNamesOf, requireMetric } from "../../project/config/balance.js";
 import { loadAnyProject, requireGame } from "../../project/load.js";
@@ -81,7 +82,7 @@ export async function runBalance(options: BalanceOptions, wanted: readonly strin
   const flags = { "--seed": seed, "--seconds": setup.seconds, "the number of cells": cells.length, ...names };
   const conditions = manifestConditions(flags, cells[0]?.plan.settings);
   const resolved = {
-    ...Object.fromEntries(SAVED_OPTIONS.map((name) => [name, counted[name]])),
+    ...Object.fromEntries(SAVED_OPTIONS.map((name) => [name, toJson(counted[name])])),
     seed,
     seconds: setup.seconds,
   };

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { toJson } from "../../game/json-form.js";
 import { deriveSeed } from "../../math/random.js";
 import { describeMetrics } from "../../metrics/define.js";
 import { parseOptions } from "../../node/check-shape.js";
@@ -240,8 +241,9 @@ function chooseLineups(options: LineupFilter, config: AnyConfig, project: Projec
 
 type Settings = Readonly<Record<string, unknown>>;
 
-function chooseSettings(option: Settings = {}, config: AnyConfig): { fixed: Settings; combinations: Settings[] } {
-  const axes = (config.matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[]>>;
+function chooseSettings(asked: Settings = {}, config: AnyConfig): { fixed: Settings; combinations: Settings[] } {
+  const option = toJson(asked) as Settings;
+  const axes = toJson(config.matrix?.settings ?? {}) as Readonly<Record<string, readonly unknown[]>>;
   let combinations: Settings[] = [{}];
   for (const [name, all] of Object.entries(axes)) {
     const given = option[name];
@@ -300,7 +302,7 @@ export function describeBalance(config: AnyConfig, { seed, setup, cells }: Balan
     profiles: [...profilesOf(config)],
     metrics: metrics === undefined ? [] : describeMetrics(metrics),
     guards: { ...config.guards },
-    budgets: { ...config.budgets?.metrics } as v.InferOutput<typeof METRIC_BUDGETS>,
+    budgets: toJson({ ...config.budgets?.metrics }) as v.InferOutput<typeof METRIC_BUDGETS>,
   };
   return { ...describeRun(config), balance };
 }

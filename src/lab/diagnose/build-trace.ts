@@ -1,4 +1,5 @@
 import type { AnyNode, Node, ObjectExpression } from "acorn";
+import { modelOf } from "../../game/model.js";
 import type { Call } from "../../simulate/call.js";
 import { leftBy, trailTo } from "../machine/places.js";
 import type { Program } from "../machine/program.js";
@@ -51,7 +52,8 @@ export class BuildTrace implements Tracer {
     this.#makings = undefined;
     if (makings === undefined) return;
     const roots = call.rule === "idle" ? [[call.returned, "input"] as const] : leftBy(call);
-    const trail = roots.flatMap(([root, path]) => trailTo(root, path, this.#fault.field ?? ""));
+    const model = modelOf(this.program.config.game);
+    const trail = roots.flatMap(([root, path]) => trailTo(model, root, path, this.#fault.field ?? ""));
     for (const [holder, key] of trail.toReversed()) {
       const { literal, assigned } = makings.get(holder) ?? {};
       const members = literal?.properties ?? [];

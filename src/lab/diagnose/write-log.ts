@@ -3,10 +3,11 @@ import type { ValueFault } from "../../schema/compile.js";
 import { generalPath } from "../../schema/diff.js";
 import type { Call } from "../../simulate/call.js";
 import { joinPath } from "../../simulate/contexts.js";
-import { childPath, isInPath, pathsOf, targetPath, walkObjects } from "../machine/places.js";
+import { childPath, entriesOf, isInPath, pathsOf, targetPath, walkObjects } from "../machine/places.js";
 import type { Tracer } from "../machine/tracer.js";
 import { type Fault, isNaNFault } from "../results/fault.js";
 import type { MachineId } from "../results/whereabouts.js";
+import { collectionHandler } from "./collection-stand-ins.js";
 
 /** The most writes that are noted, because each takes a stack trace. */
 const MAX_WRITES = 50_000;
@@ -106,27 +107,43 @@ export class WriteLog implements Tracer {
     if (this.#model.opaqueFields.some((field) => field.path === path)) return value;
     let proxy = this.#proxies.get(value);
     if (proxy === undefined) {
-      proxy = new Proxy<object>(value, {
-        get: (holder, key) => {
-          const child = Reflect.get(holder, key);
-          return typeof key === "symbol" ? child : this.#standIn(child, childPath(path, holder, key, child), forbidden);
-        },
-        set: (holder, key, given) => {
-          const child = this.#originals.get(given) ?? given;
-          // `push` and `splice` also set the length, which says nothing new.
-          const isEcho = key === "length" && Reflect.get(holder, key) === child;
-          if (typeof key === "string" && !isEcho) this.#note(childPath(path, holder, key, child), child, forbidden);
-          const done = Reflect.set(holder, key, child);
-          const { kind, field } = this.#fault;
-          // A list also goes wrong by what is put into it.
-          if (kind === "bad-value" && (this.writes.at(-1)?.path === field || path === field)) this.#judge();
-          return done;
-        },
-        deleteProperty: (holder, key) => {
-          this.#note(childPath(path, holder, String(key), Reflect.get(holder, key)), undefined, forbidden);
-          return Reflect.deleteProperty(holder, key);
+      const ofCollection = collectionHandler(value, path, {
+        standIn: (child, at) => this.#standIn(child, at, forbidden),
+        original: (given) => this.#originals.get(given as object) ?? given,
+        wrote: (at, child) => {
+          this.#note(at, child, forbidden);
+          this.#judge(path);
         },
       });
+      proxy = new Proxy<object>(
+        value,
+        ofCollection ?? {
+          get: (holder, key) => {
+            const child = Reflect.get(holder, key);
+            return typeof key === "symbol"
+              ? child
+              : this.#standIn(child, childPath(this.#model, path, holder, key, child), forbidden);
+          },
+          set: (holder, key, given) => {
+            const child = this.#originals.get(given) ?? given;
+            // `push` and `splice` also set the length, which says nothing new.
+            const isEcho = key === "length" && Reflect.get(holder, key) === child;
+            if (typeof key === "string" && !isEcho)
+              this.#note(childPath(this.#model, path, holder, key, child), child, forbidden);
+            const done = Reflect.set(holder, key, child);
+            this.#judge(path);
+            return done;
+          },
+          deleteProperty: (holder, key) => {
+            this.#note(
+              childPath(this.#model, path, holder, String(key), Reflect.get(holder, key)),
+              undefined,
+              forbidden,
+            );
+            return Reflect.deleteProperty(holder, key);
+          },
+        },
+      );
       this.#proxies.set(value, proxy);
       this.#originals.set(proxy, value);
       this.#paths.set(value, path);
@@ -134,15 +151,18 @@ export class WriteLog implements Tracer {
     return proxy as T;
   }
 
-  /** Checks whether the fault's field is within its schema, just after a write to it. */
-  #judge(): void {
+  /** Checks whether the fault's field is within its schema, if the last write was to it. */
+  #judge(holderPath: string): void {
     const call = this.#call;
-    if (call === undefined) return;
+    const { kind, field } = this.#fault;
+    // A list or a collection also goes wrong by what is put into it.
+    if (call === undefined || kind !== "bad-value" || (this.writes.at(-1)?.path !== field && holderPath !== field))
+      return;
     const faults: ValueFault[] = [];
     const { player, state } = this.#model;
     if (call.rule === "move") player.settle(player.create(), call.target, faults);
     else state.settle(state.create(), call.target, faults);
-    const isBad = faults.some(({ path }) => joinPath(targetPath(call), path) === this.#fault.field);
+    const isBad = faults.some(({ path }) => joinPath(targetPath(call), path) === field);
     this.#breaker = isBad ? (this.#breaker ?? this.writes.at(-1)) : undefined;
   }
 
@@ -154,10 +174,17 @@ export class WriteLog implements Tracer {
     walkObjects(value, (object) => {
       if (this.#proxies.has(object) || this.#originals.has(object) || seen.has(object)) return false;
       seen.add(object);
-      const members = Object.values(object);
-      const [nanKey] = Object.entries(object).find(([, member]) => Number.isNaN(member)) ?? [];
-      if (nanKey !== undefined) nanPath ??= childPath(pathsOf(value, path, object, 1)[0] ?? path, object, nanKey, NaN);
-      if (!Array.isArray(object) || members.some((member) => typeof member !== "object")) stored = "new objects";
+      const members = entriesOf(object);
+      const [nanKey] = members.find(([, member]) => Number.isNaN(member)) ?? [];
+      if (nanKey !== undefined)
+        nanPath ??= childPath(
+          this.#model,
+          pathsOf(this.#model, value, path, object, 1)[0] ?? path,
+          object,
+          nanKey,
+          NaN,
+        );
+      if (!Array.isArray(object) || members.some(([, member]) => typeof member !== "object")) stored = "new objects";
       return true;
     });
     const from = this.#paths.get(value as object);

@@ -1,3 +1,4 @@
+import { ReadOnlyError } from "../../game/lock-collections.js";
 import type { Site, Sites } from "../../project/sites.js";
 import { generalPath } from "../../schema/diff.js";
 import { describeThrown, RuleError } from "../../simulate/call.js";
@@ -131,7 +132,7 @@ export class FaultLog {
     const engineCode = engineErrorCode(thrown);
     if (thrown instanceof EndlessLoop)
       this.add({ ...common, kind: "hung", message: `${rule} never returns: ${thrown.message}` });
-    else if (engineCode === "frozen-write") {
+    else if (engineCode === "frozen-write" || thrown instanceof ReadOnlyError) {
       const message = `${rule} writes to something read-only, such as the settings or derived data. ${(thrown as Error).message}.`;
       this.add({ ...common, kind: "illegal-write", message, fix: "Copy it into the state, and change the copy." });
     } else {

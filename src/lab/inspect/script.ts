@@ -3,7 +3,7 @@ import { packageFile } from "../../node/package.js";
 import { type ProjectCode, wasmSupplyOf } from "../../project/bundle.js";
 import { sliceConfig } from "../../project/source/slice.js";
 import { HOST, WASM_HOST } from "../../project/virtual-modules.js";
-import { RENDERER_GLOBAL } from "../results/inspection.js";
+import { CLASSES_GLOBAL, RENDERER_GLOBAL } from "../results/inspection.js";
 
 /** A browser cannot run TypeScript, so this names the built files, from src/ and dist/ alike. */
 const DIST = packageFile("dist/");
@@ -11,11 +11,17 @@ const DIST = packageFile("dist/");
 /** Once any file `require`s the library, esbuild declares these variables first and assigns them in a function. */
 const IMPORTED = new RegExp(`^(?:var | +)([\\w$]+) = ${HOST}\\.modules\\["tickproof"\\]\\.(\\w+);$`, "gm");
 
+/** A call of `t.instance`, and the name of its class. */
+const INSTANCE = /\.instance\(\s*([A-Za-z_$][\w$]*(?:\.[\w$]+)*)\s*,/g;
+
 /**
  * The script that offers a project's renderer to a page. It has only the code that the renderer reaches, unless `isFull`.
  */
 export async function rendererScript(bundle: ProjectCode, isFull = false): Promise<string> {
-  const code = isFull ? bundle.code : sliceConfig(bundle.code, "renderer");
+  // The renderer may call the methods of what it is shown, though it never names their classes.
+  const classes = new Set(Array.from(bundle.code.matchAll(INSTANCE), ([, name]) => `() => ${name}`));
+  const whole = `${bundle.code}\n${HOST}.classes = [${[...classes]}];`;
+  const code = isFull ? whole : sliceConfig(whole, "renderer", "classes");
   const usesWasm = code.includes(WASM_HOST) || code.includes(`${HOST}.fetch`);
   const wasmSetup = `${WASM_HOST} = pageWasmHost;${isFull ? "" : wasmSupplyOf(bundle)}`;
   // A bundle binds every export of the library. Most of its weight is in those that a project never mentions again.
@@ -38,6 +44,8 @@ globalThis.${RENDERER_GLOBAL} = async () => {
   const process = { env: {} };
   const global = globalThis;
   await (async () => {\n${code}\n})();
+  const classes = ${HOST}.classes.flatMap((get) => { try { return [get()]; } catch { return []; } });
+  globalThis.${CLASSES_GLOBAL} = classes.filter((each) => typeof each === "function");
   return ${HOST}.config.renderer;
 };`;
   const { outputFiles } = await build({
@@ -45,6 +53,8 @@ globalThis.${RENDERER_GLOBAL} = async () => {
     write: false,
     bundle: true,
     minify: true,
+    // A tick log knows a class by its name.
+    keepNames: classes.size > 0,
     format: "iife",
     target: "es2022",
     banner: { js: '"use strict";' },

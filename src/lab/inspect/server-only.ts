@@ -1,11 +1,16 @@
 // Keeps the values of `t.serverOnly` fields out of a page. A place is named by its path with no positions or ids.
+
 import { describeSeen } from "../../explain/describe.js";
+import { readJson } from "../../game/json-form.js";
 import type { Model } from "../../game/model.js";
 import type { Player, State } from "../../game/state.js";
+import { compile } from "../../schema/compile.js";
+import { nodeOf, type Schema } from "../../schema/node.js";
 import type { Ops } from "../../schema/ops.js";
+import { generalPath } from "../../schema/path.js";
 import type { CorrectionPattern, Finding, FindingKind } from "../results/check-report.js";
 import type { Culprit, FieldRow, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
-import { type Patch, patched, patchOf } from "../results/patch.js";
+import { logged, type Patch, patched, patchOf } from "../results/patch.js";
 
 /** Stands for a value that is not shown. */
 export const MASK = "(masked)";
@@ -34,11 +39,7 @@ export function serverOnlyInCode({ code }: { readonly code: string }): readonly 
   return /\bserverOnly\b/.test(code) ? ANY_STATE : [];
 }
 
-const namesIn = (path: string): string[] =>
-  path
-    .replace(/\[[^[\]]*\]/g, "")
-    .split(".")
-    .filter(Boolean);
+const namesIn = (path: string): string[] => generalPath(path).replaceAll("[*]", "").split(".").filter(Boolean);
 
 /** Masks the texts that quote values, given the paths of a game's server-only fields. */
 export class TextMask {
@@ -58,9 +59,21 @@ export class TextMask {
     });
   }
 
+  /** A path without the keys that lie inside a server-only field, since the key of an entry is part of its value. */
+  path(path: string): string {
+    return path.replace(/\[("(\\.|[^"\\])*"|[^[\]]*)\]/g, (segment, _key, _last, at: number) => {
+      const isInside = ["", "players", "input"].some((root) => {
+        const names = namesIn(`${root}.${path.slice(0, at)}`);
+        return this.#paths.some((secret) => secret.every((name, index) => name === names[index]));
+      });
+      return isInside ? "[*]" : segment;
+    });
+  }
+
   /** A finding's message. A throw or an invariant may quote anything that the rules can see. */
   message({ kind, message, field }: Pick<Finding, "kind" | "message" | "field">): string {
-    if (this.#paths.length === 0 || VALUELESS.includes(kind)) return message;
+    if (this.#paths.length === 0 || VALUELESS.includes(kind))
+      return field === null ? message : message.replaceAll(field, () => this.path(field));
     const names = namesIn(field ?? "");
     const isOfState = names[0] === "world" || names[0] === "players";
     if (ABOUT_ONE_FIELD.includes(kind) && isOfState && !this.covers(field as string, [""])) return message;
@@ -83,11 +96,12 @@ export class TextMask {
   }
 
   correction(correction: InspectedCorrection): InspectedCorrection {
-    const paths = (rows: readonly FieldRow[]): string[] => rows.map(([path]) => path);
+    const paths = (rows: readonly FieldRow[]): string[] => rows.map(([path]) => this.path(path));
     const masked = (rows: readonly FieldRow[]): FieldRow[] =>
-      rows.map((row) => (this.covers(row[0]) ? [row[0], MASK, MASK] : row));
-    // The text of a write names its fields, and quotes none of them.
-    const isUnsafe = ({ did, fields }: Culprit): boolean => did !== "wrote" && this.#isUnsafe(false, paths(fields));
+      rows.map((row) => (this.covers(row[0]) ? [this.path(row[0]), MASK, MASK] : row));
+    // The text of a write names its fields, and quotes nothing but their keys.
+    const isUnsafe = ({ did, fields }: Culprit): boolean =>
+      did === "wrote" ? fields.some(([path]) => this.path(path) !== path) : this.#isUnsafe(false, paths(fields));
     const calls = correction.calls.map((call) => ({
       ...call,
       fields: masked(call.fields),
@@ -123,28 +137,35 @@ export function visible<Value>(ops: Ops<Value>, value: unknown): Value {
   return ops.copyVisible(ops.create(), value as Value);
 }
 
+/** The same for a value of a tick log. */
+function visibleInLog(schema: Schema | undefined, json: unknown): unknown {
+  return schema === undefined ? json : logged(visible(compile(schema), readJson(nodeOf(schema), json)));
+}
+
 /** A tick log with server-only fields at their defaults, no server-only event, and such values masked in its texts. */
 export function maskTickLog(log: TickLog, model: Model, mask: TextMask): TickLog {
   const real: { state?: unknown; inputs: unknown } = { inputs: {} };
-  let shown: { state?: State | undefined; inputs: object } = { inputs: {} };
+  let shown: { state?: unknown; inputs: object } = { inputs: {} };
   const frames = log.frames.map((frame): Frame => {
     real.state = patched(real.state, frame.state);
     real.inputs = patched(real.inputs, frame.inputs);
     const before = shown;
     shown = {
-      state: real.state === undefined ? undefined : visible(model.state, real.state),
+      state: real.state === undefined ? undefined : visibleInLog(model.stateSchema, real.state),
       inputs: Object.fromEntries(
-        Object.entries(real.inputs as object).map(([seat, input]) => [seat, visible(model.input, input)]),
+        Object.entries(real.inputs as object).map(([seat, input]) => [seat, visibleInLog(model.game.input, input)]),
       ),
     };
     const predicted = Object.entries(frame.predicted ?? {}).flatMap(([seat, patch]): [string, Patch][] => {
       const actual = (real.state as State | undefined)?.players.find((player: Player) => player.seat === Number(seat));
-      const masked = actual && patchOf(visible(model.player, actual), visible(model.player, patched(actual, patch)));
+      const masked =
+        actual &&
+        patchOf(visibleInLog(model.playerSchema, actual), visibleInLog(model.playerSchema, patched(actual, patch)));
       return masked === undefined ? [] : [[seat, masked]];
     });
     const events = (frame.events ?? []).flatMap((event) => {
-      const { ops, serverOnly } = model.events.of(event.name);
-      return serverOnly ? [] : [{ ...event, data: visible(ops, event.data) }];
+      const { serverOnly } = model.events.of(event.name);
+      return serverOnly ? [] : [{ ...event, data: visibleInLog(model.game.events?.[event.name], event.data) }];
     });
     return {
       ...frame,
@@ -152,12 +173,12 @@ export function maskTickLog(log: TickLog, model: Model, mask: TextMask): TickLog
       inputs: patchOf(before.inputs, shown.inputs),
       predicted: predicted.length > 0 ? Object.fromEntries(predicted) : undefined,
       events: events.length > 0 ? events : undefined,
-      outcome: frame.outcome === undefined ? undefined : visible(model.outcome, frame.outcome),
+      outcome: frame.outcome === undefined ? undefined : visibleInLog(model.game.outcome, frame.outcome),
     };
   });
   return {
     ...log,
-    settings: visible(model.settings, log.settings),
+    settings: visibleInLog(model.game.settings, log.settings),
     frames,
     corrections: log.corrections.map((one) => mask.correction(one)),
   };

@@ -1,18 +1,19 @@
 import { Explainer } from "../../explain/explainer.js";
+import { type Form, formOf } from "../../game/json-form.js";
 import type { Model } from "../../game/model.js";
 import { FILL, playerAt } from "../../game/state.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import type { Recording } from "../../recording/recording.js";
 import { describeValue } from "../../schema/describe-changes.js";
-import { nodeOf } from "../../schema/node.js";
+import { type Class, nodeOf, type Schema } from "../../schema/node.js";
 import { childAt } from "../../schema/walk.js";
 import { Journal } from "../../simulate/journal.js";
 import type { Tick } from "../../simulate/tick.js";
 import { bareCorrection, inspectedCorrection, predictionPatch } from "../match/lane-correction.js";
 import type { Lanes } from "../match/lanes.js";
 import type { Fate, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
-import { type Patch, patched, patchOf } from "../results/patch.js";
+import { logged, type Patch, patched, patchOf } from "../results/patch.js";
 import { type TextMask, visible } from "./server-only.js";
 
 /** A recording, and what is needed to read it. */
@@ -87,12 +88,29 @@ export function tickLogOf(source: OpenedRecording, firstTick: number, lastTick: 
   return {
     tickMs: model.tickMs,
     authority: authorityOf(source),
-    settings: setup.settings,
+    settings: logged(setup.settings),
+    forms: formsOf(model),
     map: mapOf(model),
     seats: [...builder.seats].sort((a, b) => a - b),
     frames,
     packets: packets?.sort((a, b) => a[2] - b[2]) ?? null,
     corrections: corrections.sort((a, b) => a.tick - b.tick || a.seat - b.seat),
+  };
+}
+
+function formsOf({ game, stateSchema, playerSchema }: Model): TickLog["forms"] {
+  const classes = new Map<string, Class>();
+  const of = (schema: Schema | undefined): Form | undefined => schema && formOf(nodeOf(schema), classes);
+  return {
+    state: of(stateSchema),
+    player: of(playerSchema),
+    input: of(game.input),
+    settings: of(game.settings),
+    outcome: of(game.outcome),
+    events: Object.entries(game.events ?? {}).flatMap(([name, schema]): [string, Form][] => {
+      const form = of(schema);
+      return form === undefined ? [] : [[name, form]];
+    }),
   };
 }
 
@@ -156,19 +174,22 @@ class FrameBuilder {
         `sent ${name} ${this.describeCommand(name, data)}`,
       ]),
     ];
-    frame.inputs = patchOf(this.#inputs, Object.fromEntries(moves.map(({ seat, input }) => [seat, input])));
+    frame.inputs = patchOf(this.#inputs, {
+      ...this.#inputs,
+      ...Object.fromEntries(moves.map(({ seat, input }) => [seat, logged(input)])),
+    });
     this.#inputs = patched(this.#inputs, frame.inputs) as Record<number, unknown>;
     if (fates.length > 0) frame.fates = fates;
     if (happenings.length > 0) frame.happenings = happenings;
     for (const [seat] of [...fates, ...happenings]) this.seats.add(seat);
     if (!isFinished) return frame;
 
-    frame.state = patchOf(this.#state, tick.state);
+    frame.state = patchOf(this.#state, logged(tick.state));
     this.#state = patched(this.#state, frame.state);
     for (const { seat } of tick.state.players) this.seats.add(seat);
     if (tick.events.length > 0)
-      frame.events = structuredClone(tick.events.map(({ name, data, seat }) => ({ name, data, seat })));
-    if (tick.ended) frame.outcome = structuredClone(tick.outcome);
+      frame.events = tick.events.map(({ name, data, seat }) => ({ name, data: logged(data), seat }));
+    if (tick.ended) frame.outcome = logged(tick.outcome);
     return frame;
   }
 }

@@ -33,7 +33,9 @@ export class FieldBits {
     const parent = unwrapped(node);
     let bits = 0;
     forEachChild(parent, value, base, (child, part, earlier, key) => {
-      const isField = parent.kind === "struct";
+      const isField = parent.kind === "struct" || parent.kind === "union";
+      // A collection sends a run of unchanged entries as one.
+      if ("keyNode" in parent && earlier !== undefined && opsOf(child).equal(part, earlier)) return;
       // A server-only field is on the wire as a flag at most, which stays with its struct.
       if (isField && child.kind === "serverOnly") return;
       const blank = (): unknown => {
@@ -49,7 +51,7 @@ export class FieldBits {
 
 function isContainer(node: SchemaNode): boolean {
   if (node.kind === "optional" || node.kind === "unpredicted") return isContainer(node.inner);
-  return node.kind === "struct" || node.kind === "list" || node.kind === "keyed";
+  return ["struct", "union", "list", "keyed", "map", "record"].includes(node.kind);
 }
 
 function opsOf(node: SchemaNode): Ops<unknown> {

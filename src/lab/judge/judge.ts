@@ -1,6 +1,8 @@
 import { describeExplanation } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { Explanation } from "../../explain/explanation.js";
+import { resolveJsonSettings } from "../../game/json-settings.js";
+import { modelOf } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import type { Clock } from "../../kit/clock.js";
 import { deriveSeed } from "../../math/random.js";
@@ -99,7 +101,8 @@ export class Judge {
   }
 
   private constructor(program: Program, spec: MatchSpec) {
-    const { seed, settings } = spec;
+    const { seed } = spec;
+    const settings = resolveJsonSettings(modelOf(program.config.game), spec.settings);
     this.program = program;
     this.spec = spec;
     this.faults = new FaultLog(program.sites);

@@ -13,7 +13,11 @@ import { pathsOf, targetPath } from "./places.js";
  */
 export function lostResult(model: Model, call: Call): Omit<FaultDetails, "tick"> | undefined {
   const { rule, returned, target } = call;
-  if (!isStructLike(returned) || (rule !== "move" && rule !== "step") || pathsOf(target, "", returned, 1).length > 0)
+  if (
+    !isStructLike(returned) ||
+    (rule !== "move" && rule !== "step") ||
+    pathsOf(model, target, "", returned, 1).length > 0
+  )
     return undefined;
   const field =
     rule === "move"

@@ -13,7 +13,7 @@ import type { Misprediction } from "../../netcode/session/prediction.js";
 import { describeChanges, describeValue } from "../../schema/describe-changes.js";
 import { applyChange, type Change, diff } from "../../schema/diff.js";
 import type { Culprit, FieldRow, InspectedCorrection } from "../results/inspection.js";
-import { type Patch, patchOf } from "../results/patch.js";
+import { logged, type Patch, patchOf } from "../results/patch.js";
 
 const MAX_ROWS = 40;
 const MAX_CALLS = 12;
@@ -72,5 +72,5 @@ export function predictionPatch(model: Model, actual: Player, predicted: Player)
   let player = model.player.clone(actual);
   for (const change of diff(model.playerSchema, actual, predicted, { predictedOnly: true }))
     player = applyChange(model.playerSchema, player, change);
-  return patchOf(actual, player);
+  return patchOf(logged(actual), logged(player));
 }

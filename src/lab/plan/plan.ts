@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import * as v from "valibot";
+import { toJson } from "../../game/json-form.js";
 import { MAX_PEERS, MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
 import { parseFlag, parseOptions, RECORD } from "../../node/check-shape.js";
@@ -107,7 +108,7 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
     seconds: parseFlag("--seconds", matchLength, seconds),
     seed,
     settings: resolveSettings(given.settings, project),
-    settingsOption: given.settings,
+    settingsOption: toJson(given.settings) as Plan["settingsOption"],
     workers:
       given.workers ?? (live === null ? Math.min(availableParallelism(), MAX_WORKERS) : matchesAtOnce(live, players)),
   };

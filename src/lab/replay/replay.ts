@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { toJson } from "../../game/json-form.js";
 import { type Model, modelOf, withMode } from "../../game/model.js";
 import { deriveSeed } from "../../math/random.js";
 import { UsageError } from "../../node/usage-error.js";
@@ -132,8 +133,8 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     findings,
     corrections: corrections.around(wanted),
     tick: shown?.number ?? firstTick,
-    state: shown?.state ?? null,
-    events: shown?.events.map(({ name, data, seat }) => ({ name, data, seat })) ?? [],
+    state: toJson(shown?.state ?? null),
+    events: shown?.events.map(({ name, data, seat }) => ({ name, data: toJson(data), seat })) ?? [],
   };
 }
 

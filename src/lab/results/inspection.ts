@@ -1,10 +1,14 @@
 // What the inspector shows. None of it needs the game's code to be read, so it outlives the rules that made it.
+
 import type { Cause } from "../../explain/explanation.js";
+import type { Form } from "../../game/json-form.js";
 import type { Drop } from "../../simulate/tick.js";
 import type { Patch } from "./patch.js";
 
 /** The global through which a set's script offers the game's renderer, as an async function that loads it. */
 export const RENDERER_GLOBAL = "tickproofRenderer";
+/** The global that lists the classes of the game's `t.instance` schemas, once the renderer has loaded. */
+export const CLASSES_GLOBAL = "tickproofClasses";
 
 /** A stretch of one match. */
 export interface Inspection {
@@ -42,7 +46,12 @@ export interface TickLog {
   tickMs: number;
   /** The machine whose ticks these are. */
   authority: "Server" | "Sequencer" | "This peer";
+  /** This and every other value of the game is as `logged` gives it. */
   settings: unknown;
+  /** How to read those values back. Events are by name. */
+  forms: Record<"state" | "player" | "input" | "settings" | "outcome", Form | undefined> & {
+    events: [string, Form][];
+  };
   /** The ranges of a player's `x` and `y`, if it has both. */
   map: { x: [number, number]; y: [number, number] } | null;
   seats: number[];

@@ -97,7 +97,8 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
   }
 
   get state(): StateOf<GameSchemas> {
-    return structuredClone(this.stage.server.end.match.current?.state) as StateOf<GameSchemas>;
+    const state = this.stage.server.end.match.current?.state;
+    return (state && this.stage.judge.host.model.state.clone(state)) as StateOf<GameSchemas>;
   }
 
   seat(seat: number): ScriptedSeat {

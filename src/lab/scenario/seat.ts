@@ -34,11 +34,13 @@ export class ScriptedSeat implements ScenarioSeat<GameSchemas> {
   }
 
   get self(): PlayerOf<GameSchemas> | undefined {
-    return structuredClone(this.#client.driver?.end.self);
+    const self = this.#client.driver?.end.self;
+    return self && this.#client.machine.model.player.clone(self);
   }
 
   get state(): StateOf<GameSchemas> | undefined {
-    return structuredClone(this.#client.driver?.end.state);
+    const state = this.#client.driver?.end.state;
+    return state && this.#client.machine.model.state.clone(state);
   }
 
   hold(input: unknown): void {

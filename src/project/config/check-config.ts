@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { resolveJsonSettings } from "../../game/json-settings.js";
 import { isGame, modelOf } from "../../game/model.js";
 import { isMetrics } from "../../metrics/define.js";
 import { checkConfigShape, RECORD } from "../../node/check-shape.js";
@@ -107,7 +108,7 @@ export function checkConfig(config: unknown): asserts config is AnyConfig {
   const { game } = config as unknown as LoadedConfig;
   checkBalanceConfig(config as unknown as LoadedConfig, {
     seats: game.seats,
-    resolveSettings: (settings) => modelOf(game).resolveSettings(settings),
+    resolveSettings: (settings) => resolveJsonSettings(modelOf(game), settings),
   });
   if (config.detectors !== undefined) checkDetectors(config.detectors);
 }
@@ -145,7 +146,7 @@ function checkAgainstGame({ game, settings, mustHappen = [], networks = {}, budg
   }
   checkNetworks(networks);
   // Settings that are left to --settings are only missed once the plan is made.
-  if (settings !== undefined) modelOf(game).resolveSettings(settings);
+  if (settings !== undefined) resolveJsonSettings(modelOf(game), settings);
 }
 
 function checkNetworks(networks: object): void {

@@ -1,3 +1,5 @@
+import { toJson } from "../../game/json-form.js";
+import { resolveJsonSettings } from "../../game/json-settings.js";
 import { modelOf } from "../../game/model.js";
 import { MAX_PEERS, MODES } from "../../game/modes.js";
 import type { Mode } from "../../game/types.js";
@@ -34,7 +36,7 @@ export interface ProjectOutline {
   readonly graceMs: number;
   /** The paths of the fields whose values a report's page must mask. */
   readonly serverOnly: readonly string[];
-  /** Returns a match's complete settings: the project's, with `overrides` on top. Throws if one is wrong. */
+  /** Returns a match's complete settings as JSON: the project's, with `overrides` on top. Throws if one is wrong. */
   resolveSettings(overrides: Readonly<Record<string, unknown>> | undefined): unknown;
 }
 
@@ -93,7 +95,6 @@ function outlineOfGame(config: LoadedConfig): ProjectOutline {
     mustHappen,
     graceMs: model.netcode.graceMs,
     serverOnly: serverOnlyPaths(game),
-    resolveSettings: (overrides) =>
-      model.resolveSettings(...[settings, overrides].filter((part) => part !== undefined)),
+    resolveSettings: (overrides) => toJson(resolveJsonSettings(model, settings, overrides)),
   };
 }

@@ -32,9 +32,10 @@ interface Use {
 
 const WHOLE: Use = { path: [] };
 
-/** The bundle's code with nothing in it but what `key` of the config needs. */
-export function sliceConfig(code: string, key: string): string {
+/** The bundle's code with nothing in it but what `key` of the config needs, and what it gives the host as `also`. */
+export function sliceConfig(code: string, key: string, also?: string): string {
   const slice = new Slice(new Outline(code));
+  if (also !== undefined) slice.useVariable(HOST, { path: [also] });
   slice.useVariable(HOST, { path: ["config", key], isConfig: true });
   return slice.cut(code);
 }

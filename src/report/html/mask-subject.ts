@@ -67,6 +67,7 @@ export function maskSubject(whole: Subject, serverOnly: readonly string[]): Subj
   const hasSettings = isSecret("") || serverOnly === ANY_STATE;
   const findingOf = (finding: Finding): Finding => ({
     ...finding,
+    field: finding.field && mask.path(finding.field),
     message: mask.message(finding),
     reproduce: hasSettings ? finding.reproduce.replace(/ --settings .*$/s, ` --settings "${MASK}"`) : finding.reproduce,
   });

@@ -1,3 +1,4 @@
+import { resolveJsonSettings } from "../../game/json-settings.js";
 import { normalRoomCode } from "../../transport/admission.js";
 import { DENIALS, type Denial } from "../refusals.js";
 import { newRoomCode } from "../room-code.js";
@@ -35,7 +36,7 @@ export class Rooms {
     const { model, options, limits } = this.#context;
     if (this.draining) return DENIALS.draining;
     if (this.#byCode.size >= limits.rooms) return DENIALS.rooms;
-    const settings = model.resolveSettings(options.settings, chosen);
+    const settings = resolveJsonSettings(model, options.settings, chosen);
     const code = newRoomCode(this.#byCode);
     const onClosed = (): void => {
       this.#byCode.delete(code);

@@ -1,4 +1,5 @@
 import type { View } from "../../../client/view.js";
+import { toJson } from "../../../game/json-form.js";
 import type { Game } from "../../../game/types.js";
 import { nodeOf } from "../../../schema/node.js";
 import { childAt } from "../../../schema/walk.js";
@@ -44,7 +45,13 @@ export function plainView(game: Game): (view: View<Game>) => void {
 function text(value: unknown): string {
   const round = (_key: string, inner: unknown): unknown =>
     typeof inner === "number" ? Number(inner.toFixed(2)) : inner;
-  const whole = typeof value === "string" ? value : (JSON.stringify(value, round) ?? "");
+  const whole =
+    typeof value === "string"
+      ? value
+      : (JSON.stringify(
+          toJson(value, (bytes) => [...bytes.subarray(0, MAX_TEXT_LENGTH)]),
+          round,
+        ) ?? "");
   return whole.length > MAX_TEXT_LENGTH ? `${whole.slice(0, MAX_TEXT_LENGTH)}…` : whole;
 }
 

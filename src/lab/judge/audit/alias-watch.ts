@@ -4,7 +4,7 @@ import type { SchemaNode } from "../../../schema/t.js";
 import { nodeOf } from "../../../schema/t.js";
 import { unwrapped } from "../../../schema/walk.js";
 import type { Call, RuleName } from "../../../simulate/call.js";
-import { leftBy, pathsOf, targetPath, walkObjects } from "../../machine/places.js";
+import { contentsOf, entriesOf, leftBy, pathsOf, targetPath, walkObjects } from "../../machine/places.js";
 
 /** A call that put into the state an object which something else holds too. */
 export interface Alias {
@@ -28,6 +28,7 @@ export class AliasWatch {
   reporting = true;
   /** Whether players hold only scalars, so that a move cannot store an object. */
   readonly #hasFlatPlayers: boolean;
+  readonly #model: Model;
   readonly #report: (alias: Alias) => void;
   /** The objects that the running call was lent. */
   #lent: object[] = [];
@@ -41,6 +42,7 @@ export class AliasWatch {
   #watched: { object: object; contents: string; place: Place }[] = [];
 
   constructor(model: Model, report: (alias: Alias) => void) {
+    this.#model = model;
     this.#report = report;
     this.#lineUps = {
       player: lineUpOf(nodeOf(model.playerSchema)) as LineUp,
@@ -86,7 +88,7 @@ export class AliasWatch {
     const lent = new Set(this.#lent);
     const left = leftBy(call);
     const at = (object: object, limit: number): string[] =>
-      left.flatMap(([root, path]) => pathsOf(root, path, object, limit));
+      left.flatMap(([root, path]) => pathsOf(this.#model, root, path, object, limit));
     const here = (field = ""): Place => ({ rule: call.rule, seat: call.seat, tick: call.tick, field });
     const seen = this.#seen;
     const foreign: object[] = [];
@@ -116,7 +118,7 @@ export class AliasWatch {
         const place = placeOf(object);
         this.#alias(
           place,
-          `${place.field} and ${pathsOf(call.view, "", object, 1)[0]} are one object after move.`,
+          `${place.field} and ${pathsOf(this.#model, call.view, "", object, 1)[0]} are one object after move.`,
           false,
         );
       } else if (!this.#brought.has(object)) this.#brought.set(object, null);
@@ -148,16 +150,13 @@ export class AliasWatch {
 function objectsAt(root: unknown, general: string): object[] {
   let found = [root];
   for (const key of general.match(/\[\*\]|[^.[]+/g) ?? []) {
-    found = found.flatMap((holder) => (key === "[*]" ? holder : [(holder as Record<string, unknown> | null)?.[key]]));
+    found = found.flatMap((holder) =>
+      key === "[*]"
+        ? entriesOf(Object(holder)).map(([, item]) => item)
+        : [(holder as Record<string, unknown> | null)?.[key]],
+    );
   }
   return found.filter((value) => typeof value === "object" && value !== null);
-}
-
-/** An object's own scalars, and what sort the rest are. */
-function contentsOf(object: object): string {
-  return Object.values(object)
-    .map((value) => (typeof value === "object" && value !== null ? "{}" : String(value)))
-    .join();
 }
 
 /** Adds a value's objects to a list, in the order of its schema. A value of another shape adds what can be found. */
@@ -172,6 +171,18 @@ export function lineUpOf(wrapped: SchemaNode): LineUp | undefined {
       if (!Array.isArray(value)) return;
       into.push(value);
       if (item !== undefined) for (let index = 0; index < value.length; index++) item(value[index], into);
+    };
+  }
+  if (node.kind === "union") {
+    const variants = new Map(node.variants.map((variant) => [variant.name, lineUpOf(variant.node)]));
+    return (value, into) => variants.get((value as { kind: string } | null)?.kind ?? "")?.(value, into);
+  }
+  if (node.kind === "bytes" || "keyNode" in node) {
+    const item = node.kind === "bytes" ? undefined : lineUpOf(node.item);
+    return (value, into) => {
+      if (typeof value !== "object" || value === null) return;
+      into.push(value);
+      if (item !== undefined) for (const [, entry] of entriesOf(value)) item(entry, into);
     };
   }
   if (node.kind !== "struct") return undefined;

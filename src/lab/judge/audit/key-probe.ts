@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Model } from "../../../game/model.js";
 import type { State } from "../../../game/state.js";
 import type { Site } from "../../../project/sites.js";
 import { type Call, RuleError } from "../../../simulate/call.js";
@@ -12,7 +13,7 @@ import {
   rekey,
   withWatchedCollections,
 } from "../../machine/collection-watch.js";
-import { childPath, leftBy, targetPath } from "../../machine/places.js";
+import { childPath, entriesOf, leftBy, targetPath } from "../../machine/places.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
 import { Novelty } from "./novelty.js";
 import type { Instance } from "./twin.js";
@@ -40,6 +41,7 @@ interface Lookup {
  */
 export class KeyProbe {
   readonly #instance: Instance;
+  readonly #model: Model;
   readonly #faults: FaultLog;
   readonly #novelty: Novelty;
   /** Whether every tick is run, with or without a lent key. */
@@ -64,6 +66,7 @@ export class KeyProbe {
   /** `code` is the project's bundle. */
   constructor(instance: Instance, faults: FaultLog, code: string) {
     this.#instance = instance;
+    this.#model = instance.machine.model;
     this.#faults = faults;
     this.#novelty = new Novelty(instance.machine.model);
     this.#runsAlways = /\bWeak(Map|Set)\b/.test(code);
@@ -113,8 +116,8 @@ export class KeyProbe {
         this.#byPath.set(path, identity);
         this.#lent.set(object, identity);
       };
-      visit(call.view, "", lend);
-      visit(call.target, targetPath(call), lend);
+      visit(this.#model, call.view, "", lend);
+      visit(this.#model, call.target, targetPath(call), lend);
     }
     for (const collection of this.#emptied?.keys() ?? []) this.#emptied?.set(collection, emptyLike(collection));
     redirectCollections(this.#emptied === undefined ? this.#follow : this.#forget);
@@ -133,8 +136,8 @@ export class KeyProbe {
       this.#byPath.set(path, identity);
     };
     if (call.rule === "step") this.#byPath = new Map();
-    if (!this.#hasSeenLentKey) visit(call.view, "", keep);
-    for (const [root, path] of leftBy(call)) visit(root, path, keep);
+    if (!this.#hasSeenLentKey) visit(this.#model, call.view, "", keep);
+    for (const [root, path] of leftBy(call)) visit(this.#model, root, path, keep);
     for (const [collection, key] of this.#stored) {
       const identity = lent.get(key);
       if (identity === undefined) continue;
@@ -180,15 +183,14 @@ export class KeyProbe {
 }
 
 /** Calls `each` once for every object in a value, with its path. */
-function visit(root: unknown, rootPath: string, each: (object: object, path: string) => void): void {
+function visit(model: Model, root: unknown, rootPath: string, each: (object: object, path: string) => void): void {
   if (typeof root !== "object" || root === null) return;
   const paths = new Map<object, string>([[root, rootPath]]);
   for (const [object, path] of paths) {
     each(object, path);
-    if (ArrayBuffer.isView(object)) continue;
-    for (const [key, child] of Object.entries(object)) {
+    for (const [key, child] of entriesOf(object)) {
       if (typeof child === "object" && child !== null && !paths.has(child))
-        paths.set(child, childPath(path, object, key, child));
+        paths.set(child, childPath(model, path, object, key, child));
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { Model } from "../../../game/model.js";
 import type { State } from "../../../game/state.js";
 import type { TimerOrigin } from "../../../project/globals/machine-timers.js";
 import { type Call, RuleError } from "../../../simulate/call.js";
@@ -6,7 +7,7 @@ import { Simulator } from "../../../simulate/simulator.js";
 import { type MatchSetup, Tick } from "../../../simulate/tick.js";
 import type { Deferrals } from "../../machine/deferrals.js";
 import type { Machine } from "../../machine/machine.js";
-import { childPath, leftBy } from "../../machine/places.js";
+import { childPath, contentsOf, entryPath, leftBy } from "../../machine/places.js";
 
 /** A rule's call that has returned. It is the `owner` of the timers that it started. */
 export interface PastCall extends Pick<Call, "rule" | "seat" | "tick"> {
@@ -23,14 +24,21 @@ export interface LateWrite {
   readonly stack: string;
 }
 
+/** What can change in an object without an accessor seeing it. */
+function extentOf(object: object): number | string {
+  const isCollection = object instanceof Map || object instanceof Set || ArrayBuffer.isView(object);
+  return isCollection ? contentsOf(object) : Object.keys(object).length;
+}
+
 /**
  * Runs one tick on objects that nothing will use again, and then watches them. Each property becomes an accessor, so
  * that a write shows even if it stores the value that is there. What is added or removed is found by `check`.
  */
 export class WriteTrap {
+  readonly #model: Model;
   readonly #deferrals: Deferrals;
   readonly #report: (write: LateWrite) => void;
-  readonly #objects = new Map<object, { path: string; size: number; call: PastCall }>();
+  readonly #objects = new Map<object, { path: string; extent: number | string; call: PastCall }>();
   readonly #tick: Tick;
   readonly #creations: NonNullable<Simulator["rules"]["contexts"]["creations"]> = [];
   /** The first call that made a promise, and where. */
@@ -38,6 +46,7 @@ export class WriteTrap {
   #lastCall: PastCall | undefined;
 
   constructor(machine: Machine, deferrals: Deferrals, report: (write: LateWrite) => void) {
+    this.#model = machine.model;
     this.#deferrals = deferrals;
     this.#report = report;
     this.#tick = new Tick(machine.model);
@@ -81,7 +90,7 @@ export class WriteTrap {
     Object.assign(simulator.rules.contexts, late);
   }
 
-  /** Reports what no accessor sees: a use of `ctx`, and an object that has grown or shrunk. */
+  /** Reports what no accessor sees: a use of `ctx`, an object that has grown or shrunk, and a changed collection. */
   check(): void {
     const tick = this.#tick;
     for (const { name } of tick.events.splice(0)) this.#tell(`events.${name}`);
@@ -90,20 +99,22 @@ export class WriteTrap {
     if (tick.ended) this.#tell("outcome");
     tick.ended = false;
     for (const [object, known] of this.#objects) {
-      const size = Object.keys(object).length;
-      if (size !== known.size) this.#tell(known.path || "state", known.call);
-      known.size = size;
+      const extent = extentOf(object);
+      if (extent !== known.extent) this.#tell(known.path || "state", known.call);
+      known.extent = extent;
     }
   }
 
   #watch(root: unknown, path: string, call: PastCall): void {
-    if (typeof root !== "object" || root === null || this.#objects.has(root) || ArrayBuffer.isView(root)) return;
+    if (typeof root !== "object" || root === null || this.#objects.has(root)) return;
+    this.#objects.set(root, { path, extent: extentOf(root), call });
+    if (root instanceof Map) for (const [key, value] of root) this.#watch(value, entryPath(path, key), call);
+    if (ArrayBuffer.isView(root)) return;
     const properties = Object.entries(Object.getOwnPropertyDescriptors(root)).filter(([, one]) => one.enumerable);
-    this.#objects.set(root, { path, size: properties.length, call });
     for (const [key, property] of properties) {
       if (!property.configurable || !property.writable) continue;
       let { value } = property;
-      const field = childPath(path, root, key, value);
+      const field = childPath(this.#model, path, root, key, value);
       const set = (next: unknown): void => {
         value = next;
         // What a later call of a rule writes is hidden state, which the audit finds by itself.

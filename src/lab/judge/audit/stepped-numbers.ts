@@ -1,4 +1,6 @@
+import { containerOf, entrySegment, type Key } from "../../../schema/containers.js";
 import { generalPath } from "../../../schema/diff.js";
+import type { CollectionNode } from "../../../schema/node.js";
 import { keySegment } from "../../../schema/path.js";
 import type { SchemaNode } from "../../../schema/t.js";
 import { unwrapped } from "../../../schema/walk.js";
@@ -23,7 +25,9 @@ export type Visit = (holder: Fields, key: string | number, before: number, kind:
 type FieldPlan =
   | Stepped
   | { readonly kind: "struct"; readonly fields: readonly { readonly name: string; readonly plan: FieldPlan }[] }
-  | { readonly kind: "list"; readonly item: FieldPlan; readonly key: "id" | "seat" | null };
+  | { readonly kind: "list"; readonly item: FieldPlan; readonly key: "id" | "seat" | null }
+  | { readonly kind: "union"; readonly variants: ReadonlyMap<unknown, FieldPlan | undefined> }
+  | { readonly kind: "entries"; readonly item: FieldPlan; readonly node: CollectionNode };
 
 function planOf(wrapped: SchemaNode, path: string): FieldPlan | undefined {
   const node = unwrapped(wrapped);
@@ -34,6 +38,14 @@ function planOf(wrapped: SchemaNode, path: string): FieldPlan | undefined {
   if (node.kind === "list" || node.kind === "keyed") {
     const item = planOf(node.item, `${path}[*]`);
     return item && { kind: "list", item, key: node.kind === "keyed" ? node.key : null };
+  }
+  if (node.kind === "map" || node.kind === "record") {
+    const item = planOf(node.item, `${path}[*]`);
+    return item && { kind: "entries", item, node };
+  }
+  if (node.kind === "union") {
+    const variants = new Map(node.variants.map(({ name, node: variant }) => [name, planOf(variant, path)]));
+    return [...variants.values()].some(Boolean) ? { kind: "union", variants } : undefined;
   }
   if (node.kind !== "struct") return undefined;
   const fields = node.fields.flatMap(({ name, node: field }) => {
@@ -49,8 +61,8 @@ const isObject = (value: unknown): value is Fields => typeof value === "object" 
 export class SteppedNumbers {
   readonly #plan: FieldPlan | undefined;
   /** The way to the value in hand, as names, positions and keys, and which key each is. Few paths are ever spelt out. */
-  readonly #trail: (string | number)[] = [];
-  readonly #keys: ("id" | "seat" | null)[] = [];
+  readonly #trail: Key[] = [];
+  readonly #keys: ("id" | "seat" | "entry" | null)[] = [];
   #depth = 0;
   #call!: Call;
   #visit!: Visit;
@@ -70,7 +82,9 @@ export class SteppedNumbers {
 
   readonly #path = (): string =>
     this.#trail.slice(0, this.#depth).reduce((path: string, segment, depth) => {
-      return joinPath(path, typeof segment === "string" ? segment : keySegment(this.#keys[depth] ?? "seat", segment));
+      const key = this.#keys[depth];
+      if (key === "entry") return path + entrySegment(segment);
+      return joinPath(path, typeof segment === "number" ? keySegment(key ?? "seat", segment) : String(segment));
     }, targetPath(this.#call));
 
   #inside(plan: FieldPlan, before: unknown, raw: unknown, depth: number): void {
@@ -79,9 +93,19 @@ export class SteppedNumbers {
       for (const { name, plan: field } of plan.fields) {
         const was = before[name];
         if (!this.#all && was === raw[name]) continue;
+        this.#keys[depth] = null;
         this.#trail[depth] = name;
         this.#member(field, raw, name, was, depth + 1);
       }
+      return;
+    }
+    if (plan.kind === "union") {
+      const variant = before.kind === raw.kind ? plan.variants.get(raw.kind) : undefined;
+      if (variant !== undefined) this.#inside(variant, before, raw, depth);
+      return;
+    }
+    if (plan.kind === "entries") {
+      this.#entries(plan.node, plan.item, before, raw, depth);
       return;
     }
     const { item, key } = plan;
@@ -101,6 +125,19 @@ export class SteppedNumbers {
       this.#keys[depth] = key;
       this.#trail[depth] = key === null ? index : (was[key] as number);
       this.#member(item, raw, index, was, depth + 1);
+    }
+  }
+
+  #entries(node: CollectionNode, item: FieldPlan, before: Fields, raw: Fields, depth: number): void {
+    if (raw instanceof Map !== (node.kind === "map")) return;
+    const { keys, get, set } = containerOf(node);
+    for (const key of keys(before)) {
+      const value = get(raw, key);
+      const holder = { value };
+      this.#keys[depth] = "entry";
+      this.#trail[depth] = key;
+      this.#member(item, holder, "value", get(before, key), depth + 1);
+      if (!Object.is(holder.value, value)) set(raw, key, holder.value);
     }
   }
 

@@ -1,3 +1,4 @@
+import { holds } from "../../../game/entities.js";
 import type { Model } from "../../../game/model.js";
 import type { BitWriter } from "../../../schema/bits.js";
 import type { GameEvent, Teleport, Tick } from "../../../simulate/tick.js";
@@ -154,6 +155,5 @@ export class SelectiveFeed implements StateFeed {
 
 /** Whether an entity is anywhere in a value, such as in a player's own list. */
 function holdsEntity(value: unknown, id: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return (value as { id?: unknown }).id === id || Object.values(value).some((field) => holdsEntity(field, id));
+  return holds(value, (object) => "id" in object && object.id === id);
 }

@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { isSameValue, membersOf } from "../../../../game/members.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 import { DIFF_HEADS, FieldTable } from "./correction-card.js";
 import { MARKS, Sign } from "./marks.js";
@@ -38,7 +39,8 @@ export function CorrectionList({ log, place, go }: Viewing) {
 
 /** What the timeline has at the tick, in words. */
 export function TickCard({ log, place: { tick, seat } }: Viewing) {
-  const { events = [], fates = [], happenings = [], outcome } = log.frame(tick);
+  const { fates = [], happenings = [] } = log.frame(tick);
+  const [events, outcome] = [log.events(tick), log.outcome(tick)];
   const { actual, predicted } = log.players(tick, seat);
   const [fromMs, toMs] = [log.timeOf(tick), log.timeOf(tick + 1)];
   const packets = useMemo(
@@ -87,7 +89,7 @@ export function TickCard({ log, place: { tick, seat } }: Viewing) {
 }
 
 function inline(value: unknown): string {
-  if (!isBranch(value)) return describeValue(value);
+  if (!isBranch(value) || countOf(value) !== undefined) return describeValue(value);
   return Object.entries(value)
     .map(([key, inner]) => `${key}: ${describeValue(inner)}`)
     .join(", ");
@@ -117,9 +119,8 @@ interface NodeProps {
 }
 
 /** An item of a keyed list goes by its key, so that it is compared with itself when the list shifts. */
-function membersOf(value: unknown): [string, unknown][] {
-  if (!isBranch(value)) return [];
-  const members = Object.entries(value);
+function namedMembers(value: unknown): [string, unknown][] {
+  const members = Array.from(membersOf(value), ([name, member]): [string, unknown] => [String(name), member]);
   const key = ["id", "seat"].find(
     (name) =>
       Array.isArray(value) &&
@@ -131,24 +132,36 @@ function membersOf(value: unknown): [string, unknown][] {
 
 /** The members of a value as a tree, with what differs from `before` marked. */
 export function Members({ value, before, depth }: NodeProps) {
-  const members = membersOf(value);
-  const earlier = new Map(membersOf(before));
+  const members = namedMembers(value);
+  const earlier = new Map(namedMembers(before));
+  // Of a long array, such as a tile map, what changed is shown wherever it lies.
+  const changed = members
+    .slice(MAX_MEMBERS)
+    .filter(([name, inner]) => earlier.size > 0 && !isSameValue(inner, earlier.get(name)));
+  const shown = [...changed.slice(0, MAX_MEMBERS), ...members.slice(0, MAX_MEMBERS)];
   return (
     <ul>
-      {members.slice(0, MAX_MEMBERS).map(([name, inner]) => (
+      {shown.map(([name, inner]) => (
         <li key={name}>
           <Member name={name} value={inner} before={earlier.get(name)} depth={depth} />
         </li>
       ))}
-      {members.length > MAX_MEMBERS && <li>and {members.length - MAX_MEMBERS} more</li>}
+      {members.length > shown.length && <li>and {members.length - shown.length} more</li>}
     </ul>
   );
 }
 
+/** The size of a list or a collection. */
+function countOf(value: unknown): number | undefined {
+  if (value instanceof Map || value instanceof Set) return value.size;
+  return Array.isArray(value) || value instanceof Uint8Array ? value.length : undefined;
+}
+
 function Member({ name, value, before, depth }: NodeProps & { name: string }) {
   const [isOpen, setOpen] = useState(depth === 0 || name === "seat 0");
-  const isChanged = value !== before;
-  if (!isBranch(value) || Object.keys(value).length === 0) {
+  const isChanged = !isSameValue(value, before);
+  const count = countOf(value);
+  if (!isBranch(value) || (count ?? Object.keys(value).length) === 0) {
     const was = isChanged && before !== undefined && describeValue(before) !== describeValue(value);
     return (
       <span class="ins-leaf">
@@ -161,7 +174,7 @@ function Member({ name, value, before, depth }: NodeProps & { name: string }) {
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         {name}
-        {Array.isArray(value) && ` (${value.length})`} {isChanged && !isOpen && <i>changed</i>}
+        {count !== undefined && ` (${count})`} {isChanged && !isOpen && <i>changed</i>}
       </summary>
       {isOpen && <Members value={value} before={before} depth={depth + 1} />}
     </details>

@@ -39,7 +39,7 @@ export class Painter {
   #show({ tick, seat, show }: Bookmark): void {
     const log = this.#log;
     const state = log.state(tick);
-    const { events = [], outcome } = log.frame(tick);
+    const [events, outcome] = [log.events(tick), log.outcome(tick)];
     const isNew = tick > this.#tick;
     this.#tick = tick;
     if (state === undefined) return;
@@ -59,7 +59,7 @@ export class Painter {
         ? events.map((event, index) => ({ ...event, tick, id: tick * 1024 + index, predicted: false }))
         : [],
       cancelled: [],
-      settings: log.tickLog.settings,
+      settings: log.settings,
       outcome,
       tick,
       timeMs: tick * log.tickLog.tickMs,

@@ -1,7 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Renderer } from "../../../../client/view.js";
 import type { Game } from "../../../../game/types.js";
-import { RENDERER_GLOBAL } from "../../../../lab/results/inspection.js";
+import { CLASSES_GLOBAL, RENDERER_GLOBAL } from "../../../../lab/results/inspection.js";
+import type { Class } from "../../../../schema/node.js";
 import { useSize } from "./hooks.js";
 import { Painter } from "./painter.js";
 import { LAYERS, type Layer, type Viewing } from "./place.js";
@@ -83,8 +84,10 @@ function GamePicture({ log, place, onFailure, isSplit, onSplit }: GamePicturePro
   useEffect(() => {
     loading ??= load?.();
     loading?.then(
-      (renderer) =>
-        setPainters([main, beside].flatMap(({ current }) => (current ? new Painter(log, renderer, current) : []))),
+      (renderer) => {
+        for (const type of Reflect.get(globalThis, CLASSES_GLOBAL) as Class[]) log.classes.set(type.name, type);
+        setPainters([main, beside].flatMap(({ current }) => (current ? new Painter(log, renderer, current) : [])));
+      },
       (error) => onFailure(String(error)),
     );
   }, [log]);

@@ -1,6 +1,8 @@
+import { type Form, fromJson } from "../../../../game/json-form.js";
 import type { Player, State } from "../../../../game/state.js";
 import type { Frame, Inspection, TickLog } from "../../../../lab/results/inspection.js";
 import { patched } from "../../../../lab/results/patch.js";
+import type { Class } from "../../../../schema/node.js";
 
 /** The bulk of an inspection. */
 export async function unpack<Log>({ log }: Inspection): Promise<Log> {
@@ -10,6 +12,8 @@ export async function unpack<Log>({ log }: Inspection): Promise<Log> {
 
 /** An inspection, unpacked so that any tick can be looked up. */
 export class UnpackedLog {
+  /** By name. They come with the game's renderer, and until then an instance is a plain object. */
+  readonly classes = new Map<string, Class>();
   readonly #states: (State | undefined)[] = [];
   readonly #inputs: Record<number, unknown>[] = [];
 
@@ -38,18 +42,36 @@ export class UnpackedLog {
 
   /** Undefined if `setup` did not finish. */
   state(tick: number): State | undefined {
-    return this.#states[this.#index(tick)];
+    return this.#read(this.tickLog.forms.state, this.#states[this.#index(tick)]) as State | undefined;
+  }
+
+  get settings(): unknown {
+    return this.#read(this.tickLog.forms.settings, this.tickLog.settings);
+  }
+
+  events(tick: number): NonNullable<Frame["events"]> {
+    const forms = new Map(this.tickLog.forms.events);
+    return (this.frame(tick).events ?? []).map((event) => ({
+      ...event,
+      data: this.#read(forms.get(event.name), event.data),
+    }));
+  }
+
+  outcome(tick: number): unknown {
+    return this.#read(this.tickLog.forms.outcome, this.frame(tick).outcome);
   }
 
   input(tick: number, seat: number): unknown {
-    return this.#inputs[this.#index(tick)]?.[seat];
+    return this.#read(this.tickLog.forms.input, this.#inputs[this.#index(tick)]?.[seat]);
   }
 
   /** A seat's player as the authority had it, and as that seat predicted it if that differed. */
   players(tick: number, seat: number | null): { actual?: Player; predicted?: Player } {
-    const actual = this.state(tick)?.players.find((player) => player.seat === seat);
+    const actual = this.#states[this.#index(tick)]?.players.find((player) => player.seat === seat);
     const patch = actual && this.frame(tick).predicted?.[actual.seat];
-    return { actual, predicted: patch === undefined ? undefined : (patched(actual, patch) as Player) };
+    const read = (json: unknown): Player | undefined =>
+      this.#read(this.tickLog.forms.player, json) as Player | undefined;
+    return { actual: read(actual), predicted: patch === undefined ? undefined : read(patched(actual, patch)) };
   }
 
   /** The time of a tick. Beyond the ends of the log, ticks are taken to go on evenly. */
@@ -66,6 +88,10 @@ export class UnpackedLog {
       else high = middle;
     }
     return atMs - this.timeOf(low) <= this.timeOf(high) - atMs ? low : high;
+  }
+
+  #read(form: Form | undefined, json: unknown): unknown {
+    return fromJson(form, json, this.classes);
   }
 
   #index(tick: number): number {

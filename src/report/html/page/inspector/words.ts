@@ -1,3 +1,4 @@
+import { isSameValue, memberPath, membersOf } from "../../../../game/members.js";
 import type { Fate, FieldRow, LoggedPacket } from "../../../../lab/results/inspection.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 
@@ -24,8 +25,9 @@ export const isBranch = (value: unknown): value is Record<string, unknown> =>
 
 /** The leaves at which two values differ. */
 export function changedValues(a: unknown, b: unknown, path = ""): FieldRow[] {
-  if (a === b) return [];
+  if (isSameValue(a, b)) return [];
   if (!isBranch(a) || !isBranch(b)) return [[path, describeValue(a), describeValue(b)]];
-  const pathTo = (key: string): string => (Array.isArray(a) ? `${path}[${key}]` : `${path}${path && "."}${key}`);
-  return Object.keys({ ...a, ...b }).flatMap((key) => changedValues(a[key], b[key], pathTo(key)));
+  const [left, right] = [membersOf(a), membersOf(b)];
+  const keys = new Set([...left.keys(), ...right.keys()]);
+  return [...keys].flatMap((key) => changedValues(left.get(key), right.get(key), memberPath(path, a, key)));
 }
