@@ -11,11 +11,11 @@ export const TEAMS = ["blue", "orange"] as const;
 export type Team = (typeof TEAMS)[number];
 
 /** `corner` is how much of each side a corner's diagonal cuts off, so that the ball cannot be wedged there. */
-export const PITCH = { halfLength: 30, halfWidth: 18, corner: 5 };
+export const PITCH = { halfLength: 30, halfWidth: 18, corner: 7 };
 export const GOAL = { halfWidth: 7, depth: 4 };
 
 /** `kick` is the speed that a touch adds to the bounce. Without it, cars would only shove the ball along. */
-export const BALL = { radius: 1.2, mass: 0.25, bounce: 0.8, drag: 0.5, kick: 7, maxSpeed: 40 };
+export const BALL = { radius: 1.2, mass: 0.25, bounce: 0.8, drag: 0.4, kick: 10, maxSpeed: 40 };
 
 export const CAR = {
   halfLength: 1.4,

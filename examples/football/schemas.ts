@@ -2,7 +2,7 @@ import { type DeepReadonly, type InputOf, type PlayerOf, type StateOf, t } from 
 import { rapierWorld } from "./engine.js";
 import { BOOST, CELEBRATION_TICKS, GOAL, PADS, PITCH, TEAMS, TICK_RATE } from "./pitch.js";
 
-export const MAX_GOALS = 99;
+export const MAX_GOALS = 9999;
 export const MAX_SPEED = 64;
 const MAX_MATCH_SEC = 3600;
 

@@ -24,7 +24,7 @@ export function choosePlan(self: SeenCar, state: SeenState, aimY: number): Plan 
 
 /** A car that is past the ball has to come round it first. */
 function costToBall(car: SeenCar, ball: Point): number {
-  return distance(car, ball) + ((car.x - ball.x) * forwardOf(car.team) > 0 ? 14 : 0);
+  return distance(car, ball) + ((car.x - ball.x) * forwardOf(car.team) > 0 ? 20 : 0);
 }
 
 function attack(self: SeenCar, { world }: SeenState, aimY: number): Plan {
@@ -34,7 +34,9 @@ function attack(self: SeenCar, { world }: SeenState, aimY: number): Plan {
   const ball = onPitch(x + vx * leadSec, y + vy * leadSec);
   const range = Math.max(0.1, distance(self, ball));
   const toBall = direction(self, ball);
-  const shot = direction(ball, { x: forward * (PITCH.halfLength + 1), y: aimY });
+  // There is no room to get behind a ball at a side wall, so it is sent along the wall, and the corner turns it inwards.
+  const isAtWall = Math.abs(ball.y) > PITCH.halfWidth - 3;
+  const shot = direction(ball, { x: forward * (PITCH.halfLength + 1), y: isAtWall ? ball.y : aimY });
   const alignment = toBall.x * shot.x + toBall.y * shot.y;
 
   // Near its own goal, any touch that sends the ball away will do.
@@ -58,7 +60,7 @@ function defend(self: SeenCar, { world: { ball, pads } }: SeenState): Plan {
     if (pad !== undefined) return { target: pad, pace: "drive" };
   }
   const goalX = -forward * (PITCH.halfLength - 2);
-  const share = isSafe ? 0.6 : 0.15;
+  const share = isSafe ? 0.7 : 0.25;
   const target = { x: goalX + (ball.x - goalX) * share, y: clamp(ball.y / 3, -GOAL.halfWidth / 2, GOAL.halfWidth / 2) };
   return { target, pace: !isSafe && distance(self, target) > 15 ? "rush" : "wait" };
 }
