@@ -6,7 +6,18 @@ import { fileURLToPath } from "node:url";
 import { RUNS } from "./measure.js";
 
 /** Each is a file here. They run in processes of their own, so that none warms or spoils the next. */
-const BENCHMARKS = ["codec", "server", "check", "arena", "bundle", "growth", "campaign", "balance", "existing"];
+const BENCHMARKS = [
+  "codec",
+  "server",
+  "check",
+  "arena",
+  "football",
+  "bundle",
+  "growth",
+  "campaign",
+  "balance",
+  "existing",
+];
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;

@@ -1,6 +1,7 @@
 // The production room and its guests, on virtual time and over simulated wifi. Only the clock and the sockets stand in.
 import { EventEmitter } from "node:events";
 import { ClientDriver } from "../../dist/client/driver.js";
+import { modelOf } from "../../dist/game/model.js";
 import { createRandom, SimulatedLink, VirtualClock } from "../../dist/index.js";
 import { BotPlayer } from "../../dist/netcode/bot-player.js";
 import { followAny } from "../../dist/netcode/follow-any.js";
@@ -59,10 +60,10 @@ export class VirtualRoom {
     this.room = this.rooms.create(settings, false, { match, startWith });
   }
 
-  /** Adds a client that is played by the project's bot, and returns its driver. */
-  join() {
-    const { model } = this.context;
-    const bot = new BotPlayer(this.config, model, 0, Math.floor(this.#random() * 2 ** 31));
+  /** Adds a client that is played by the project's bot, and returns its driver. It may run another copy of the project. */
+  join(config = this.config) {
+    const model = modelOf(config.game);
+    const bot = new BotPlayer(config, model, 0, Math.floor(this.#random() * 2 ** 31));
     const client = new ClientDriver({
       model,
       clock: this.clock,
