@@ -81,10 +81,11 @@ export function filesOf(folder?: string): Record<string, string> {
   return Object.fromEntries([...unshown, ...examples.map(({ path, text }) => [path, text])]);
 }
 
-/** Writes files into a package that has the built tickproof installed. Call it inside a test. */
+/** Writes files into a package that has the built tickproof and Rapier installed. Call it inside a test. */
 export function install(files: Record<string, string | Uint8Array>): string {
   const root = writeProject({ "package.json": '{ "type": "module" }', ...files });
   mkdirSync(join(root, "node_modules"));
   symlinkSync(ROOT, join(root, "node_modules/tickproof"), "junction");
+  symlinkSync(join(ROOT, "node_modules/@dimforge"), join(root, "node_modules/@dimforge"), "junction");
   return root;
 }
