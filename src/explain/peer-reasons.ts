@@ -80,7 +80,15 @@ export class PeerReasons {
       if (error instanceof RuleError) return `in the replay, ${error.message}`;
       throw error;
     }
-    const needed = minimise(additions, (kept) => kept.length > 0 && attempt(() => isRight(replayWith(kept))));
+    // Each pass of `minimise` asks again about some lists that the one before ruled out, and a replay is costly.
+    const ruledOut = new Set<string>();
+    const needed = minimise(additions, (kept) => {
+      const key = kept.map((addition) => additions.indexOf(addition)).join();
+      if (kept.length === 0 || ruledOut.has(key)) return false;
+      const holds = attempt(() => isRight(replayWith(kept)));
+      if (!holds) ruledOut.add(key);
+      return holds;
+    });
     return { reasons: needed.map((addition) => this.#reasonFor(addition, claim)), worldChanges };
   }
 
