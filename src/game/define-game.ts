@@ -13,6 +13,13 @@ type Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> = 
   readonly outcome?: Outcome;
 };
 
+type Literals = "" | Literals[] | Set<never> | Map<"", Literals> | { [name: string]: Literals };
+/**
+ * Accepts any rules. One with no parameters is typed before the schemas are inferred, and this keeps its `"rest"` from
+ * widening to `string`, and its `new Set()` from becoming a `Set<unknown>`.
+ */
+type LiteralResults = Record<"setup" | "spawn", (...args: never[]) => Literals | NonNullable<unknown>>;
+
 /** Declares a game: its schemas and its rules. Throws at once if anything in it is wrong. */
 export function defineGame<
   Input extends Schema,
@@ -25,7 +32,8 @@ export function defineGame<
   Outcome extends Schema = Schema<Record<never, never>>,
 >(
   definition: Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> &
-    NoInfer<GameRules<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>>>,
+    NoInfer<GameRules<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>>> &
+    LiteralResults,
 ): Game<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>> {
   modelOf(definition as GameSchemas);
   return definition;

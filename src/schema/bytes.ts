@@ -2,11 +2,11 @@
  * `t.bytes`. A changed array is sent as its length, and then as runs that differ from the base, which counts as
  * zeros past its end:
  *
- *   1, gap, n, 0, n bytes    after `gap` unchanged bytes, these
- *   1, gap, n, 1, byte       after `gap` unchanged bytes, n of this one
- *   0                        the end
+ *   1, gap, n, 0, width - 1, n values    after `gap` unchanged bytes, these, each in the bits that the largest needs
+ *   1, gap, n, 1, width - 1, value       after `gap` unchanged bytes, n of this one
+ *   0                                    the end
  */
-import { MalformedError } from "./bits.js";
+import { bitsFor, MalformedError } from "./bits.js";
 import { mismatch, report } from "./faults.js";
 import { stir } from "./hash.js";
 import { type Part, scalarPart } from "./part.js";
@@ -14,35 +14,54 @@ import { sortOf } from "./sorts.js";
 
 /** A gap or a repeat this long saves more than the heads of two runs cost, so no encoding is much longer than its bytes. */
 const MIN_SAVING = 20;
-const MAX_HEAD_BITS = 66;
+const MAX_HEAD_BITS = 69;
 /** Below this length, making a view of words costs more than it saves. */
 const MIN_WORDWISE_BYTES = 64;
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+/** The whole words of an array, which is copied if they are not aligned. All engines in use are little-endian. */
+function wordsOf(bytes: Uint8Array): Int32Array {
+  const aligned = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
+  return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length >> 2);
+}
+
+/** The first word from `from` on that starts a group of four in which two arrays differ, or that starts no whole group. */
+function skipEqualWords(a: Int32Array, b: Int32Array, from: number): number {
+  const last = Math.min(a.length, b.length) - 4;
+  let i = from;
+  while (i <= last && a[i] === b[i] && a[i + 1] === b[i + 1] && a[i + 2] === b[i + 2] && a[i + 3] === b[i + 3]) i += 4;
+  return i;
+}
 
 /** The first position from `from` on at which two arrays differ, or the length of the shorter. */
 export function firstDifference(a: Uint8Array, b: Uint8Array, from: number): number {
   const end = Math.min(a.length, b.length);
+  const nearEnd = Math.min(end, (from + MIN_WORDWISE_BYTES) & ~3);
   let at = from;
-  if (end - at >= MIN_WORDWISE_BYTES && a[at] === b[at]) {
-    const [x, y] = [viewOf(a), viewOf(b)];
-    while (at + 4 <= end && x.getInt32(at, true) === y.getInt32(at, true)) at += 4;
-  }
+  while (at < nearEnd && a[at] === b[at]) at++;
+  if (at === nearEnd && at < end) at = 4 * skipEqualWords(wordsOf(a), wordsOf(b), at >> 2);
   while (at < end && a[at] === b[at]) at++;
   return at;
 }
 
-/** An unsigned hash of some bytes. */
+/** An unsigned hash of some bytes. It keeps four running hashes, whose multiplications a processor overlaps. */
 export function digestOf(bytes: Uint8Array): number {
-  const view = viewOf(bytes);
-  let h = bytes.length;
-  let at = 0;
-  for (; at + 4 <= bytes.length; at += 4) h = stir(h, view.getInt32(at, true));
-  for (; at < bytes.length; at++) h = stir(h, view.getUint8(at));
-  return h >>> 0;
+  let [a, b, c, d] = [bytes.length, 1, 2, 3];
+  let i = 0;
+  if (bytes.length >= MIN_WORDWISE_BYTES) {
+    const words = wordsOf(bytes);
+    for (const last = words.length - 4; i <= last; i += 4) {
+      a = stir(a, words[i] as number);
+      b = stir(b, words[i + 1] as number);
+      c = stir(c, words[i + 2] as number);
+      d = stir(d, words[i + 3] as number);
+    }
+  }
+  for (let at = 4 * i; at < bytes.length; at++) a = stir(a, bytes[at] as number);
+  return stir(stir(stir(a, b), c), d) >>> 0;
 }
 
-const equal = (a: Uint8Array, b: Uint8Array): boolean => a.length === b.length && firstDifference(a, b, 0) === a.length;
+const equal = (a: Uint8Array, b: Uint8Array): boolean =>
+  a === b || (a.length === b.length && firstDifference(a, b, 0) === a.length);
 
 function copy(into: Uint8Array, value: Uint8Array): Uint8Array {
   if (into.length !== value.length) return new Uint8Array(value);
@@ -108,7 +127,12 @@ export function bytesPart(maxLength: number): Part<Uint8Array> {
         w.varint(start - done);
         w.varint(end - start);
         w.bool(repeats);
-        for (let at = start; at < (repeats ? start + 1 : end); at++) w.word(value[at] as number, 8);
+        const last = repeats ? start : end - 1;
+        let all = 1;
+        for (let at = start; at <= last; at++) all |= value[at] as number;
+        const width = bitsFor(all);
+        w.bits(width - 1, 3);
+        for (let at = start; at <= last; at++) w.word(value[at] as number, width);
         done = end;
       }
       w.bool(false);
@@ -122,8 +146,10 @@ export function bytesPart(maxLength: number): Part<Uint8Array> {
         at += r.varint();
         const end = at + r.varint();
         if (end > length) throw new MalformedError("A change is past the end of an array.");
-        if (r.bool()) result.fill(r.bits(8), at, end);
-        else for (; at < end; at++) result[at] = r.bits(8);
+        const repeats = r.bool();
+        const width = r.bits(3) + 1;
+        if (repeats) result.fill(r.bits(width), at, end);
+        else for (; at < end; at++) result[at] = r.bits(width);
         at = end;
       }
       return result;

@@ -151,7 +151,7 @@ function instance(type: Class, fields: Readonly<Record<string, unknown>>): void 
       );
   }
   for (let at = type.prototype; at !== null && Object.getPrototypeOf(at) !== null; at = Object.getPrototypeOf(at)) {
-    const source = Function.prototype.toString.call(at.constructor);
+    const source = Object.hasOwn(at, "constructor") ? Function.prototype.toString.call(at.constructor) : "";
     if (source.endsWith("{ [native code] }")) {
       const { name } = at.constructor;
       refuse("instance", `the data of ${name} is not in fields. Use ${BUILT_INS[name] ?? "a class of your own"}.`);

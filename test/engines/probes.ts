@@ -76,11 +76,12 @@ const world = t.struct({
   tiles: t.bytes(70),
 });
 
-const isIterable = (value) => value instanceof Map || value instanceof Set || value instanceof Uint8Array;
 const spelled = (value) =>
-  JSON.stringify(value, (_, field) =>
-    typeof field === "number" ? bitsOf(field) : isIterable(field) ? [...field] : field,
-  );
+  JSON.stringify(value, (_, field) => {
+    if (typeof field === "number") return bitsOf(field);
+    if (field instanceof Uint8Array) return field.join();
+    return field instanceof Map || field instanceof Set ? [...field] : field;
+  });
 
 /** Rounds, hashes, encodes and decodes `count` values that lie off their grids, on ties, and out of range. */
 export function schemas(backEnd, count) {
