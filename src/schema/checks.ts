@@ -1,12 +1,16 @@
 // What the builders refuse, and the naming of misfits. A page that is built for production leaves it out, as it does `vet`.
 import { describe } from "../text/describe.js";
-import { MAX_STEPS } from "./grid.js";
+import { isWhole, MAX_STEPS, roundEven } from "./grid.js";
 import { nameMisfits } from "./misfits.js";
 import { type Class, type Extent, isSchema, nodeOf, SchemaError, type SchemaNode, type Shape } from "./node.js";
 
 const MAX_DEPTH = 32;
 const MAX_PARTS = 16_384;
 const MAX_VALUES = 2 ** 24;
+/** Further from zero than this many steps, a double no longer tells neighbouring grid points well apart. */
+const MAX_STEPS_FROM_ZERO = 2 ** 40;
+const MIN_STEP = 1e-30;
+const MAX_STEP = 1e30;
 const KEY_KINDS = ["string", "enum", "int", "seat", "fixed", "angle", "f32", "f64", "bool"];
 const RECORD_KEY_KINDS = ["string", "enum", "int", "seat"];
 const MAX_VARIANTS = 256;
@@ -70,6 +74,23 @@ function int(min: number, max: number): void {
 function fixed(min: number, max: number, step: number): void {
   checkRange("t.fixed", min, max);
   if (!Number.isFinite(step)) throw new SchemaError(`t.fixed: step is ${describe(step)}. Give a number such as 0.01.`);
+  const refusal = (reason: string): SchemaError => new SchemaError(`t.fixed(${min}, ${max}, ${step}): ${reason}`);
+  if (step <= 0) throw refusal("step must be above 0. Give the smallest difference that matters, such as 0.01.");
+  if (step < MIN_STEP || step > MAX_STEP) throw refusal(`step must be from ${MIN_STEP} to ${MAX_STEP}. Use t.f64().`);
+  const span = (max - min) / step;
+  const steps = roundEven(span);
+  const reach = Math.max(-min, max);
+  if (!(steps <= MAX_STEPS))
+    throw refusal("this needs more than 32 bits. Use a larger step, a smaller range or t.f64().");
+  if (reach / step > MAX_STEPS_FROM_ZERO) {
+    throw refusal("the step is too fine for numbers this large. Use a larger step or a range nearer 0.");
+  }
+  if (!isWhole(span, (2 * reach) / step) || (steps === 0 && min !== max)) {
+    const reachable = Number((min + Math.ceil(span) * step).toPrecision(15));
+    throw refusal(
+      `whole steps from min never land on max. Use a max of ${reachable}, or a step that divides the range.`,
+    );
+  }
 }
 
 function enumeration(members: readonly string[], most: number): void {

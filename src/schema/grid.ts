@@ -1,12 +1,8 @@
-import { type Grid, SchemaError } from "./node.js";
+import type { Grid } from "./node.js";
 
 /** The most steps between the ends of a number's range: its index must fit 32 bits. */
 export const MAX_STEPS = 2 ** 32 - 1;
-/** Further from zero than this many steps, a double no longer tells neighbouring grid points well apart. */
-const MAX_STEPS_FROM_ZERO = 2 ** 40;
 const MAX_DECIMAL_SCALE = 1e15;
-const MIN_STEP = 1e-30;
-const MAX_STEP = 1e30;
 
 /**
  * From this far off an integer, a number counts as a tie. Sums such as 0.07 + 0.005 miss the exact half by an
@@ -23,7 +19,7 @@ export function roundEven(value: number): number {
 }
 
 /** Whether only floating-point error, in numbers as large as `magnitude`, keeps `value` from being an integer. */
-function isWhole(value: number, magnitude = value): boolean {
+export function isWhole(value: number, magnitude = value): boolean {
   return Math.abs(value - roundEven(value)) <= 1e-9 + Math.abs(magnitude) * 1e-15;
 }
 
@@ -37,25 +33,10 @@ function wholeScale(offset: number, step: number, reach: number): number {
   return 0;
 }
 
-/** The grid of `t.fixed(min, max, step)`, for finite arguments with `min <= max`. */
+/** The grid of `t.fixed(min, max, step)`, for arguments that the builder has checked. */
 export function fixedGrid(min: number, max: number, step: number): Grid {
-  const refuse = (reason: string): SchemaError => new SchemaError(`t.fixed(${min}, ${max}, ${step}): ${reason}`);
-  if (step <= 0) throw refuse("step must be above 0. Give the smallest difference that matters, such as 0.01.");
-  if (step < MIN_STEP || step > MAX_STEP) throw refuse(`step must be from ${MIN_STEP} to ${MAX_STEP}. Use t.f64().`);
-  const span = (max - min) / step;
-  const steps = roundEven(span);
+  const steps = roundEven((max - min) / step);
   const reach = Math.max(-min, max);
-  if (!(steps <= MAX_STEPS))
-    throw refuse("this needs more than 32 bits. Use a larger step, a smaller range or t.f64().");
-  if (reach / step > MAX_STEPS_FROM_ZERO) {
-    throw refuse("the step is too fine for numbers this large. Use a larger step or a range nearer 0.");
-  }
-  if (!isWhole(span, (2 * reach) / step) || (steps === 0 && min !== max)) {
-    const reachable = Number((min + Math.ceil(span) * step).toPrecision(15));
-    throw refuse(
-      `whole steps from min never land on max. Use a max of ${reachable}, or a step that divides the range.`,
-    );
-  }
   const alignedToZero = isWhole(min / step);
   const first = alignedToZero ? roundEven(min / step) + 0 : 0;
   const origin = alignedToZero ? 0 : min;
