@@ -1,11 +1,9 @@
 import type { Model } from "../game/model.js";
-import { loadOpaqueSupport } from "../simulate/opaque/support.js";
 import type { ModeSupport } from "./view/presentation.js";
 
 /** Loads what a game needs beyond plain `server` mode, so that a bundler can keep that code out of other games' way. */
 export async function loadSupport(model: Model): Promise<ModeSupport | undefined> {
   const { hasPeers, isSelective, projectiles } = model;
-  if (hasPeers && model.opaqueFields.length > 0) await loadOpaqueSupport();
   if (hasPeers) return (await import("./peers/support.js")).PEER_SUPPORT;
   if (isSelective || projectiles.length > 0) return (await import("./view/shooter-support.js")).SHOOTER_SUPPORT;
   return undefined;

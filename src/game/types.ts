@@ -24,6 +24,8 @@ type Declared<G, Key extends keyof GameSchemas, Otherwise> = Key extends keyof G
     : NonNullable<G[Key]>
   : Otherwise;
 type ValueOf<S> = S extends Schema ? Infer<S> : never;
+/** Applied to each member of a union. */
+type WithoutId<Entity> = Entity extends unknown ? Omit<Entity, "id"> : never;
 export type EventSchemas<G> = Declared<G, "events", Nothing>;
 export type CommandSchemas<G> = Declared<G, "commands", Nothing>;
 /** The data argument, which may be left out where there is nothing to say. */
@@ -77,7 +79,7 @@ interface RuleContext<Settings, Events> {
    */
   readonly create: <Entity extends { readonly id: number }>(
     list: readonly Entity[],
-    fields: NoInfer<DeepReadonly<Omit<Entity, "id">>>,
+    fields: NoInfer<DeepReadonly<WithoutId<Entity>>>,
   ) => number;
   /** Says that a player or an entity jumped in this call, so that no client draws it anywhere in between. */
   readonly teleport: (subject: { readonly seat: number } | { readonly id: number }) => void;

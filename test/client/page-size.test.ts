@@ -17,6 +17,7 @@ const UNWANTED = [
   ...["kit/input-queue", "kit/virtual-clock", "transport/server-driver", "netcode/server-end", "netcode/server-match"],
   ...["netcode/snapshots/snapshot-authority", "netcode/snapshots/snapshot-encoder"],
   ...["simulator", "rule-runner", "tick", "journal", "rewind", "flight"].map((name) => `simulate/${name}`),
+  ...["kinds", "collection", "union", "bytes", "opaque", "checks", "misfits"].map((name) => `schema/${name}`),
   ...["game/validate", "client/input/check-key-codes"],
 ].map((path) => `../dist/${path}${path.endsWith("/") ? "" : ".js"}`);
 

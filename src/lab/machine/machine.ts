@@ -12,6 +12,7 @@ import { type AmbientValues, Tape, variedChance } from "./ambient-values.js";
 import { Deferrals } from "./deferrals.js";
 import type { LoadVariation } from "./load-calls.js";
 import { lostResult } from "./lost-result.js";
+import { misfitsLeftBy } from "./misfits.js";
 import type { Program } from "./program.js";
 import { type Sorter, watchSorts } from "./sort-watch.js";
 
@@ -144,6 +145,7 @@ export class Machine implements CallObserver, MachineId {
     if (!this.#watchesCalls) return;
     const lost = lostResult(this.model, call);
     if (lost !== undefined) this.#add(call, lost);
+    if (this.#program.hasClasses) for (const misfit of misfitsLeftBy(this.model, call)) this.#add(call, misfit);
     if (call.input === null) return;
     const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
     if (field !== undefined)

@@ -19,6 +19,8 @@ export interface Program {
   readonly loadCalls: LoadCalls;
   /** Whether its code may sort. */
   readonly sorts: boolean;
+  /** Whether the code may make an instance of a class, a map or a set. */
+  readonly hasClasses: boolean;
   /** How its code may leave work for later. Without this, its machines have real timers, and nothing watches them. */
   readonly defers?: Defers;
   /** Told of each confirmed tick, for whoever watches for a rule that never returns. */
@@ -45,6 +47,7 @@ export async function programOf(bundle: ProjectCode, factory = compileBundle(bun
     config,
     loadCalls,
     defers: defersIn(bundle.code),
+    hasClasses: /\b(class|prototype|Map|Set)\b/.test(bundle.code),
     sorts: /\b(sort|toSorted)\b/.test(bundle.code),
   };
 }

@@ -1,11 +1,5 @@
+import { kinds } from "../../schema/kinds-support.js";
 import type * as eager from "./support.js";
 
-let loaded: ReturnType<typeof eager.opaqueSupport>;
-
-export const opaqueSupport: typeof eager.opaqueSupport = () => loaded;
-
-/** Only a page whose game has a `t.opaque` downloads the code for it. */
-export async function loadOpaqueSupport(): Promise<void> {
-  const [{ LiveObjects }, { linkRecorded }] = await Promise.all([import("./live-objects.js"), import("./versions.js")]);
-  loaded = { LiveObjects, linkRecorded };
-}
+/** In a page this code comes in one download with that of the schema's kinds: see client/kinds-support.ts. */
+export const opaqueSupport = kinds as unknown as typeof eager.opaqueSupport;

@@ -7,6 +7,3 @@ export const opaqueSupport = (): { LiveObjects: typeof LiveObjects; linkRecorded
   LiveObjects,
   linkRecorded,
 });
-
-/** A page must await it before it runs such a game's ticks. */
-export async function loadOpaqueSupport(): Promise<void> {}

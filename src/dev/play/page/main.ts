@@ -1,4 +1,4 @@
-import { connect } from "../../../client/connect.js";
+import { connect, loadSchemaCode } from "../../../client/connect.js";
 import type { Client, ClientStatus, ConnectOptions } from "../../../client/types.js";
 import { withMode } from "../../../game/model.js";
 import type { Game } from "../../../game/types.js";
@@ -25,6 +25,7 @@ export async function startPage(load: () => Promise<{ default: LoadedConfig }>):
   let failure = "The config threw in the browser";
   try {
     const { default: config } = await load();
+    await loadSchemaCode();
     document.title = `${config.game.name} · tickproof`;
     setText(byId("title"), config.game.name);
     failure = "Cannot join";

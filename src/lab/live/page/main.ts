@@ -1,5 +1,6 @@
 // The script of a page that holds one bot. It reports all that its client is told, for the match's process to check.
 
+import { loadSchemaCode } from "../../../client/connect.js";
 import { modelOf, withMode } from "../../../game/model.js";
 import type { BotSource } from "../../../netcode/bot-player.js";
 import { describeThrown, RuleError } from "../../../simulate/call.js";
@@ -30,6 +31,7 @@ export function startPage(load: () => Promise<{ default: BotSource }>): void {
     async open(plan) {
       try {
         const loaded = (await load()).default;
+        await loadSchemaCode();
         const config = { ...loaded, game: withMode(loaded.game, plan.mode) };
         seat = new BotSeat(config, plan, reporter(new Packer(modelOf(config.game)), reports));
       } catch (error) {
