@@ -16,15 +16,20 @@ export interface SightRule<G extends GameSchemas, Thing> {
   priority?(viewer: Viewer<G>, thing: DeepReadonly<Thing>): number;
 }
 
-/** The paths of the `t.entities` lists in a struct and in its structs, each with its entity. */
-type ListsIn<Value, Prefix extends string = ""> = {
+/**
+ * The paths of the `t.entities` lists in a struct and in its structs, each with its entity. A class's getters can lead
+ * round in a circle, so the search enters one instance and no other within it.
+ */
+type ListsIn<Value, Prefix extends string = "", InInstance = false> = {
   [Key in keyof Value & string]: Value[Key] extends readonly (infer Entity)[]
     ? Entity extends { readonly id: number }
       ? { path: `${Prefix}${Key}`; entity: Entity }
       : never
-    : Value[Key] extends object
-      ? ListsIn<Value[Key], `${Prefix}${Key}.`>
-      : never;
+    : Value[Key] extends Record<string, unknown>
+      ? ListsIn<Value[Key], `${Prefix}${Key}.`, InInstance>
+      : [Value[Key], InInstance] extends [object, false]
+        ? ListsIn<Value[Key], `${Prefix}${Key}.`, true>
+        : never;
 }[keyof Value & string];
 
 /** The entity of each list of a game's world, by the list's path. */
