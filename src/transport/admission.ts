@@ -89,3 +89,10 @@ export function readServerMessage(text: string): ServerMessage | undefined {
 export function normalRoomCode(typed: string): string {
   return typed.replace(/[\s-]/g, "").toUpperCase();
 }
+
+/** JSON for what may hold a game's settings. A Map, a Set and a Uint8Array become arrays, which a server reads back. */
+export function jsonWithSettings(message: object): string {
+  return JSON.stringify(message, (_key, value) =>
+    [Map, Set, Uint8Array].some((type) => value instanceof type) ? [...value] : value,
+  );
+}

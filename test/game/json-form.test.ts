@@ -13,6 +13,7 @@ import { diff } from "../../src/schema/diff.js";
 import { nodeOf } from "../../src/schema/node.js";
 import { sample } from "../../src/schema/sample.js";
 import { Journal } from "../../src/simulate/journal.js";
+import { jsonWithSettings } from "../../src/transport/admission.js";
 
 class Vec {
   x = 0;
@@ -40,6 +41,7 @@ test("any value comes back from its JSON, and from a chain of patches", () => {
   for (let round = 0; round < 100; round++) {
     const value = sample(all, random);
     expect(compile(all).equal(readJson(nodeOf(all), sent(toJson(value))) as typeof value, value)).toBe(true);
+    expect(JSON.parse(jsonWithSettings(value))).toEqual(sent(toJson(value)));
     log = patched(log, sent([patchOf(log, logged(value))])[0]);
     expect(readJson(nodeOf(all), log)).toEqual(value);
   }

@@ -1,5 +1,11 @@
 import { Kind, kindOf } from "../../netcode/wire/protocol.js";
-import { type ClientMessage, type Enter, readServerMessage, type ServerMessage } from "../../transport/admission.js";
+import {
+  type ClientMessage,
+  type Enter,
+  jsonWithSettings,
+  readServerMessage,
+  type ServerMessage,
+} from "../../transport/admission.js";
 import type { Link } from "../../transport/link.js";
 import { DataChannel } from "./data-channel.js";
 import { RefusedError } from "./refused-error.js";
@@ -66,9 +72,7 @@ export class SocketLink implements RoomLink {
   #closed = false;
 
   constructor(opening: Opening) {
-    const enter = JSON.stringify(opening.enter, (_key, value) =>
-      [Map, Set, Uint8Array].some((type) => value instanceof type) ? [...value] : value,
-    );
+    const enter = jsonWithSettings(opening.enter);
     const socket = opening.open();
     const unreachable = (): void => this.#fail(new Error(`Cannot reach ${opening.place}. Is it running there?`));
     this.#opening = opening;

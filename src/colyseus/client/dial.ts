@@ -1,8 +1,8 @@
 import type { Surroundings } from "../../client/game-client.js";
 import { type OpenLinkOptions, openLink, RefusedError, type RoomLink } from "../../client/sockets/open-link.js";
-import { toJson } from "../../game/json-form.js";
 import type { GameSchemas } from "../../game/types.js";
 import type { Clock } from "../../kit/clock.js";
+import { jsonWithSettings } from "../../transport/admission.js";
 import type { Asked } from "../wire.js";
 import { refusalOf, withoutProxyCodes } from "./refusals.js";
 import { RoomSocket } from "./room-socket.js";
@@ -65,6 +65,9 @@ async function enter(sdk: Sdk, given: Dialling, room: string | undefined, token:
   if (room !== undefined) return sdk.joinById(encodeURIComponent(room.trim()), options);
   if (reservation !== undefined) return sdk.consumeSeatReservation(reservation as never);
   if (create)
-    return sdk.create(name, { ...options, ...({ private: true, settings: toJson(settings) } satisfies Asked) });
+    return sdk.create(name, {
+      ...options,
+      ...JSON.parse(jsonWithSettings({ private: true, settings } satisfies Asked)),
+    });
   return spectator ? sdk.join(name, options) : sdk.joinOrCreate(name, options);
 }
