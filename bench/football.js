@@ -55,7 +55,7 @@ export async function measureMemory(minutes = MINUTES) {
   const server = await loadMachine(code, "server");
   const peer = await loadMachine(code, "peer");
   const others = await loadMachine(code, "others");
-  const stage = new VirtualRoom(server.config, { matchSec: 3600 });
+  const stage = new VirtualRoom(server.config, { matchSec: 7200 });
   const stayer = stage.join(peer.config);
   const guests = Array.from({ length: 3 }, () => stage.join(others.config));
   stage.clock.advance(TURNOVER_MS);

@@ -4,7 +4,7 @@ import { BOOST, CELEBRATION_TICKS, GOAL, PADS, PITCH, TEAMS, TICK_RATE } from ".
 
 export const MAX_GOALS = 9999;
 export const MAX_SPEED = 64;
-const MAX_MATCH_SEC = 3600;
+const MAX_MATCH_SEC = 7200;
 
 const name = t.string(16);
 const team = t.enum(TEAMS);
