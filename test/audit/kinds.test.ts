@@ -88,3 +88,9 @@ test("collections of the state, a scratch WeakMap, a derived Map and instanceof 
     if (!(player.aim instanceof Vec)) throw new Error("another class");`;
   expect(await findingsOf({ ...RICH, top, move }, { ...SHORT, players: 2, seconds: 0.5 })).toEqual([]);
 });
+
+test("a client joins though the world's bytes are many seconds of its budget", async () => {
+  const rules = `netcode: { maxBytesPerSec: 1000 }, world: t.struct({ tiles: t.bytes(20_000) }), step() {},
+    setup: (ctx) => ({ tiles: new Uint8Array(20_000).map(() => 256 * ctx.random()) }),`;
+  expect(await findingsOf({ rules }, { ...SHORT, seconds: 1 })).toEqual([]);
+});

@@ -19,6 +19,8 @@ import { ThingSender } from "./thing-sender.js";
 const MESSAGE_SHARES = 2;
 /** A budget that has gone unused is saved for this many snapshots. */
 const SAVED_SHARES = 2;
+/** The longest pause after a snapshot to a client that has yet to acknowledge one. */
+const MAX_JOIN_DEBT_MS = 1000;
 
 /** What is kept for one connection. */
 interface ClientProgress {
@@ -115,6 +117,9 @@ export class SelectiveFeed implements StateFeed {
     account.things.write(w, Math.min(MAX_PACKET_BYTES, account.creditBytes), this.#nowMs);
     checkStateBytes(w.byteLength - headerBytes);
     account.creditBytes -= w.byteLength;
+    // A first snapshot may hold a whole tile map. To pay it off in full would keep the client waiting until it timed out.
+    if (!account.things.hasBaseline)
+      account.creditBytes = Math.max(account.creditBytes, -this.#bytesPerTick * this.#model.ticksIn(MAX_JOIN_DEBT_MS));
   }
 
   newestOf(connection: Connection): number {

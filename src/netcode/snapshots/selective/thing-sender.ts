@@ -62,6 +62,11 @@ export class ThingSender {
     this.#things = streams.map(() => new Map());
   }
 
+  /** Whether the client has acknowledged any snapshot. */
+  get hasBaseline(): boolean {
+    return this.#acknowledged > 0;
+  }
+
   /** Starts a snapshot. `show` offers all that the client may see. */
   gather(show: (offer: Offer) => void): void {
     this.number++;
