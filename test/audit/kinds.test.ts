@@ -90,7 +90,7 @@ test("collections of the state, a scratch WeakMap, a derived Map and instanceof 
 });
 
 test("a client joins though the world's bytes are many seconds of its budget", async () => {
-  const rules = `netcode: { maxBytesPerSec: 1000 }, world: t.struct({ tiles: t.bytes(20_000) }), step() {},
-    setup: (ctx) => ({ tiles: new Uint8Array(20_000).map(() => 256 * ctx.random()) }),`;
-  expect(await findingsOf({ rules }, { ...SHORT, seconds: 1 })).toEqual([]);
+  const rules = `netcode: { maxBytesPerSec: 6000 }, world: t.struct({ tiles: t.bytes(60_000) }), step() {},
+    setup: (ctx) => ({ tiles: new Uint8Array(60_000).map(() => 256 * ctx.random()) }),`;
+  expect(await findingsOf({ rules }, { ...SHORT, network: "mobile", players: 3, seconds: 3 })).toEqual([]);
 });
