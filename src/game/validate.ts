@@ -206,6 +206,7 @@ function checkVisibility(game: Game): void {
 }
 
 function hasPosition(node: SchemaNode): boolean {
+  if (node.kind === "union") return node.variants.every((variant) => hasPosition(variant.node));
   return node.kind === "struct" && ["x", "y"].every((axis) => node.fields.some(({ name }) => name === axis));
 }
 

@@ -4,6 +4,7 @@ import type { State } from "../../../game/state.js";
 import { createRandom } from "../../../math/random.js";
 import { listenAlone } from "../../../node/listen-alone.js";
 import { createGlobals } from "../../../project/globals/globals.js";
+import { MachineTimers } from "../../../project/globals/machine-timers.js";
 import { type Fact, type Facts, Surroundings } from "../../../project/globals/surroundings.js";
 import { packageOf, type Site } from "../../../project/sites.js";
 import { describeValue } from "../../../schema/describe-changes.js";
@@ -229,7 +230,8 @@ export class PortabilityWatch {
     globals.process.exit = () => {
       throw new Error("This instance cannot end the process.");
     };
-    const load = () => this.#program.factory.instantiate(globals).then(({ game }) => modelOf(game));
+    const load = () =>
+      new MachineTimers(this.#program.sites).load(globals, this.#program.factory).then(({ game }) => modelOf(game));
     const model = await (facts.runtime === "browser" ? asPage(globals.globalThis, load) : load()).catch(
       () => undefined,
     );
@@ -256,16 +258,10 @@ export class PortabilityWatch {
   }
 }
 
-/** Loads modules that take themselves to be in a page. They get no network, and no timer that outlasts the loading. */
+/** Loads modules that take themselves to be in a page. They get no network. */
 async function asPage<Result>(scope: object, load: () => Promise<Result>): Promise<Result | undefined> {
-  let isLoading = true;
-  // As a promise's callback, one that throws is a rejection, which the caller ignores.
-  const later = (action: () => void): number => {
-    void nextTask().then(() => isLoading && action());
-    return 0;
-  };
   const offline = () => Promise.reject(new TypeError("Failed to fetch"));
-  Object.assign(scope, { setTimeout: later, setInterval: later, fetch: offline, WebSocket: class {} });
+  Object.assign(scope, { fetch: offline, WebSocket: class {} });
   let timer: NodeJS.Timeout | undefined;
   try {
     const loading = load();
@@ -274,7 +270,6 @@ async function asPage<Result>(scope: object, load: () => Promise<Result>): Promi
     });
     return await Promise.race([loading, late]);
   } finally {
-    isLoading = false;
     clearTimeout(timer);
   }
 }
