@@ -1,3 +1,3 @@
 export type { Link } from "../transport/link.js";
-export type { Network } from "../transport/simulated/network.js";
+export type { Network, NetworkName } from "../transport/simulated/network.js";
 export { SimulatedLink } from "../transport/simulated/simulated-link.js";

@@ -54,7 +54,14 @@ test.each([
     expectWithin(lost / bursts, burst, 0.08);
     expectWithin((100 * (ids.length - got.size)) / got.size, duplicatePct, 0.08);
     expect(isReordered).toBe(reorders);
-    expect(stats).toEqual({ packets, bytes: 4 * packets, lost, duplicated: ids.length - got.size, oversized: 0 });
+    expect(stats).toEqual({
+      packets,
+      bytes: 4 * packets,
+      lost,
+      duplicated: ids.length - got.size,
+      oversized: 0,
+      overflowed: 0,
+    });
   },
 );
 

@@ -63,7 +63,7 @@ test.each([
 test("a filter scripts single faults, and each fate is reported", () => {
   const { link, send, drain } = rig(DATAGRAMS);
   const fates = [];
-  link.onFate = (...fate) => fates.push(fate.join());
+  link.onFate = (...fate) => fates.push(fate.slice(0, 4).join());
   link.filter = ({ index }) => [{ delayMs: 100 }, "drop", "duplicate"][index];
   send(4, 10);
   expect(drain()).toEqual([2, 2, 3, 0]);

@@ -1,5 +1,6 @@
 import { deriveSeed } from "../../math/random.js";
-import { NETWORKS } from "../../transport/simulated/network.js";
+import { type Bottlenecks, createBottlenecks } from "../../transport/simulated/bottleneck.js";
+import { NETWORKS, type Network } from "../../transport/simulated/network.js";
 import {
   type FateListener,
   SimulatedLink,
@@ -14,20 +15,30 @@ export class ClientNetwork {
   onFate: FateListener | null = null;
   #options: SimulatedLinkOptions;
   readonly #seat: number;
+  /** They outlast a reconnect, as the queues of a real client's router do. */
+  readonly #bottlenecks: Bottlenecks;
   /** When the outage in each direction ends, in true time. An outage outlasts a reconnect. */
   readonly #cutUntilMs = { up: 0, down: 0 };
   #links = 0;
 
   /** The options' seed is the match's. */
-  constructor(seat: number, options: SimulatedLinkOptions) {
+  constructor(seat: number, options: SimulatedLinkOptions & { network: Network }) {
     this.#seat = seat;
     this.#options = options;
+    this.#bottlenecks = createBottlenecks(options.network, deriveSeed(options.seed, `bottleneck ${seat}`));
   }
 
   /** A new link, under the conditions of the moment. */
   dial(): SimulatedLink {
     const { clock, seed } = this.#options;
-    const link = new SimulatedLink({ ...this.#options, seed: deriveSeed(seed, `link ${this.#seat} ${this.#links++}`) });
+    const bottlenecks = this.#bottlenecks;
+    bottlenecks.up.dropBacklog(clock.now());
+    bottlenecks.down.dropBacklog(clock.now());
+    const link = new SimulatedLink({
+      ...this.#options,
+      bottlenecks,
+      seed: deriveSeed(seed, `link ${this.#seat} ${this.#links++}`),
+    });
     for (const direction of ["up", "down"] as const) {
       const leftMs = this.#cutUntilMs[direction] - clock.now();
       if (leftMs > 0) link.cut(direction, leftMs);
@@ -38,7 +49,7 @@ export class ClientNetwork {
   }
 
   /** Changes the conditions of its link, and of those to come. */
-  set(network: SimulatedLinkOptions["network"]): void {
+  set(network: Network): void {
     this.#options = { ...this.#options, network };
     this.link?.setNetwork(network);
   }

@@ -3,7 +3,7 @@ import { isStructLike } from "../../schema/struct.js";
 import { describe } from "../../text/describe.js";
 import { didYouMean } from "../../text/nearest.js";
 
-/** The conditions on a simulated link. Each direction has them on its own, except that a stall stops both. */
+/** The conditions on a simulated link. Each direction has them on its own, except for stalls and dips. */
 export interface Network {
   /** The mean round trip, half in each direction. Stalls and retransmissions come on top. */
   readonly rttMs: number;
@@ -23,6 +23,20 @@ export interface Network {
   readonly stallEverySec?: number;
   /** A stream, like TCP: a loss holds up all that follows until a retransmission. No drops, and no size limit. */
   readonly ordered?: boolean;
+  /** The payload that the link carries from the server to the client. Headers do not count. By default, no limit. */
+  readonly downBytesPerSec?: number;
+  /** Likewise, from the client to the server. */
+  readonly upBytesPerSec?: number;
+  /** What may wait at a limited rate: further datagrams are dropped, and a stream backs up. By default, a second's worth. */
+  readonly queueBytes?: number;
+  /** Larger datagrams are dropped. By default 1,200, and for an existing game no limit. */
+  readonly maxDatagramBytes?: number;
+  /** The rate to which both directions fall during a dip. */
+  readonly dipBytesPerSec?: number;
+  /** How long a dip lasts. */
+  readonly dipMs?: number;
+  /** Each period of this length has one dip, at a random place. */
+  readonly dipEverySec?: number;
 }
 
 const LIMITS: Record<keyof Network, readonly [min: number, max: number] | "boolean"> = {
@@ -35,10 +49,20 @@ const LIMITS: Record<keyof Network, readonly [min: number, max: number] | "boole
   stallMs: [0, 60_000],
   stallEverySec: [0.1, 3600],
   ordered: "boolean",
+  downBytesPerSec: [100, 1e10],
+  upBytesPerSec: [100, 1e10],
+  queueBytes: [0, 1e9],
+  maxDatagramBytes: [1, 65_535],
+  dipBytesPerSec: [100, 1e10],
+  dipMs: [0, 60_000],
+  dipEverySec: [0.1, 3600],
 };
 
+/** The name of a built-in network. */
+export type NetworkName = "perfect" | "broadband" | "wifi" | "mobile" | "websocket" | "chaos";
+
 /** The built-in networks with fixed conditions. */
-export const NETWORKS: Readonly<Record<"perfect" | "broadband" | "wifi" | "mobile" | "websocket", Network>> = {
+export const NETWORKS: Readonly<Record<Exclude<NetworkName, "chaos">, Network>> = {
   perfect: { rttMs: 0 },
   broadband: { rttMs: 40, jitterMs: 4, lossPct: 0.2 },
   wifi: { rttMs: 80, jitterMs: 20, lossPct: 2, burstPackets: 3, reorder: true },
@@ -100,7 +124,16 @@ function combinationProblem(network: Partial<Network>): string | null {
   if (network.ordered && (network.reorder || network.duplicatePct)) {
     return `an ordered stream neither reorders nor duplicates. Remove ${network.reorder ? "reorder" : "duplicatePct"}.`;
   }
-  return null;
+  return dipProblem(network);
+}
+
+function dipProblem({ dipBytesPerSec, dipMs, dipEverySec }: Partial<Network>): string | null {
+  if (dipBytesPerSec === undefined && dipEverySec === undefined && !dipMs) return null;
+  if (dipBytesPerSec === undefined || dipMs === undefined || dipEverySec === undefined) {
+    return "a dip needs three settings. Give them all, such as dipBytesPerSec: 4000, dipMs: 3000, dipEverySec: 30.";
+  }
+  if (dipMs <= dipEverySec * 1000) return null;
+  return `dipMs (${dipMs}) must be at most dipEverySec (${dipEverySec} s), or dips would overlap.`;
 }
 
 /** Returns a checked copy of a user's network, or throws one message that names it, the cause and the fix. */
@@ -117,4 +150,15 @@ export function checkNetwork(name: string, value: unknown): Network {
   const problem = combinationProblem(network);
   if (problem !== null) throw refuse(problem);
   return network as Network;
+}
+
+/** The conditions that a user means by a built-in network's name or by an object. The seed decides those of `chaos`. */
+export function resolveNetwork(network: Network | NetworkName, seed: number): Network {
+  if (typeof network !== "string") return checkNetwork("network", network);
+  if (network === "chaos") return drawChaosNetwork(seed);
+  if (Object.hasOwn(NETWORKS, network)) return NETWORKS[network];
+  const names = [...Object.keys(NETWORKS), "chaos"];
+  throw new Error(
+    `There is no built-in network ${describe(network)}.${didYouMean(network, names)} Use one of ${names.join(", ")}, or an object such as { rttMs: 80, lossPct: 2 }.`,
+  );
 }

@@ -14,6 +14,9 @@ const LOOPED_BYTES = 48;
 export class Packet {
   sentAtMs = 0;
   arrivesAtMs = 0;
+  /** When it has passed the bottleneck, and how long it travels from there. */
+  passesAtMs = 0;
+  flightMs = 0;
   previous: Packet | null = null;
   next: Packet | null = null;
 

@@ -4,16 +4,15 @@ import type { Clock, Timer } from "../../kit/clock.js";
 import type { MachineClock } from "../../kit/machine-clock.js";
 import { requireDuration } from "../../kit/require-number.js";
 import { type Link, MAX_DATAGRAM_BYTES } from "../link.js";
+import type { Bandwidth, Bottleneck, Direction } from "./bottleneck.js";
 import type { PacketFaults, Stalls } from "./faults.js";
+import type { Network } from "./network.js";
 import { PACKET_OVERHEAD_BYTES, type Packet, PacketPool, PacketQueue } from "./packet-queue.js";
 
 /** The datagrams kept for a paused machine: about a default socket buffer. Later ones are lost. */
 export const MAX_HELD_DATAGRAMS = 256;
 /** The memory that one direction may hold. Past it a datagram is lost, and a stream breaks. */
 export const MAX_IN_FLIGHT_BYTES = 32 << 20;
-
-/** "up" is from the client to the server. */
-export type Direction = "up" | "down";
 
 /** What one direction has carried. */
 export interface LinkStats {
@@ -27,6 +26,8 @@ export interface LinkStats {
   duplicated: number;
   /** Datagrams dropped for their size. These are not in `lost`. */
   oversized: number;
+  /** Datagrams dropped because the queue of a limited rate was full. These are not in `lost`. */
+  overflowed: number;
 }
 
 /** Scripts a fault for one packet, on top of the network's own. Its argument is only valid during the call. */
@@ -44,6 +45,7 @@ export type FateListener = (
   sentAtMs: number,
   arrivesAtMs: number | null,
   byteLength: number,
+  hasOverflowed: boolean,
 ) => void;
 
 /** What the two directions of a link have in common. */
@@ -96,7 +98,7 @@ const pool = /* @__PURE__ */ new PacketPool();
 
 /** Carries packets one way. */
 export class SimulatedPath {
-  readonly stats: LinkStats = { packets: 0, bytes: 0, lost: 0, duplicated: 0, oversized: 0 };
+  readonly stats: LinkStats = { packets: 0, bytes: 0, lost: 0, duplicated: 0, oversized: 0, overflowed: 0 };
   readonly #inFlight = new PacketQueue();
   /** The packets that have arrived and wait for a paused machine. */
   readonly #held = new PacketQueue();
@@ -106,13 +108,15 @@ export class SimulatedPath {
   /** Stands in the queue for the close, so that it keeps its place behind the data. */
   #closeMarker: Packet | null = null;
   #queuedBytes = 0;
+  #maxDatagramBytes = MAX_DATAGRAM_BYTES;
   #lastArrivalMs = Number.NEGATIVE_INFINITY;
   #cutUntilMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly direction: Direction,
     private readonly medium: Medium,
-    readonly faults: PacketFaults,
+    private readonly faults: PacketFaults,
+    private readonly bottleneck: Bottleneck,
     private readonly receiver: Receiver,
     private readonly onOverflow: () => void,
   ) {
@@ -125,9 +129,18 @@ export class SimulatedPath {
     return this.medium.isStream ? this.#queuedBytes : 0;
   }
 
+  configure(network: Network): void {
+    const { bandwidth } = this.bottleneck;
+    this.faults.configure(network);
+    this.bottleneck.configure(network);
+    this.#maxDatagramBytes = network.maxDatagramBytes ?? MAX_DATAGRAM_BYTES;
+    // A new link leaves alone what the client's earlier links have in the queue.
+    if (this.stats.packets > 0) this.#requeue(bandwidth);
+  }
+
   send(bytes: Uint8Array): void {
     if (this.#closeMarker !== null) return;
-    const { faults, medium, stats } = this;
+    const { bottleneck, faults, medium, stats } = this;
     const nowMs = medium.clock.now();
     const index = stats.packets++;
     stats.bytes += bytes.length;
@@ -137,7 +150,8 @@ export class SimulatedPath {
     const isLost = faults.isLost || script === "drop";
     const queued = this.#inFlight.length + this.#held.length;
     const isFull = this.#queuedBytes + bytes.length + queued * PACKET_OVERHEAD_BYTES > MAX_IN_FLIGHT_BYTES;
-    let arrivesAtMs = medium.stalls.departureMs(nowMs) + faults.delayMs;
+    const departsAtMs = medium.stalls.departureMs(nowMs);
+    const { isLimited } = bottleneck.bandwidth;
 
     if (medium.isStream) {
       if (isFull) {
@@ -145,25 +159,42 @@ export class SimulatedPath {
         this.#report(nowMs, null, bytes.length);
         return;
       }
-      arrivesAtMs += extraMs + (isLost ? faults.retransmitMs : 0);
-      this.#lastArrivalMs = Math.max(this.#lastArrivalMs, arrivesAtMs);
-      this.#enqueue(bytes, nowMs, this.#lastArrivalMs);
+      const passesAtMs = isLimited
+        ? bottleneck.pass(Math.max(departsAtMs, this.#cutUntilMs), bytes.length)
+        : departsAtMs;
+      const lateMs = extraMs + (isLost ? faults.retransmitMs : 0);
+      this.#lastArrivalMs = Math.max(this.#lastArrivalMs, passesAtMs + faults.delayMs + lateMs);
+      this.#enqueue(bytes, nowMs, this.#lastArrivalMs, passesAtMs, faults.delayMs + lateMs);
       return;
     }
 
+    const isOversized = bytes.length > this.#maxDatagramBytes;
+    const isRefused = isOversized || isFull || nowMs < this.#cutUntilMs;
+    let passesAtMs = departsAtMs;
+    // Chance loses a datagram beyond the bottleneck, so a lost one has used its share of the rate.
+    if (isLimited && !isRefused) {
+      if (!bottleneck.hasRoom(departsAtMs, bytes.length)) {
+        stats.overflowed++;
+        this.#report(nowMs, null, bytes.length, true);
+        return;
+      }
+      passesAtMs = bottleneck.pass(departsAtMs, bytes.length);
+    }
+    let arrivesAtMs = passesAtMs + faults.delayMs;
     if (!faults.mayReorder) arrivesAtMs = this.#lastArrivalMs = Math.max(this.#lastArrivalMs, arrivesAtMs);
-    const isOversized = bytes.length > MAX_DATAGRAM_BYTES;
-    if (isOversized || isLost || isFull || nowMs < this.#cutUntilMs) {
+    if (isRefused || isLost) {
       if (isOversized) stats.oversized++;
       else stats.lost++;
       this.#report(nowMs, null, bytes.length);
       return;
     }
-    this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs);
+    const flightMs = faults.delayMs + extraMs;
+    this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs, passesAtMs, flightMs);
     if (faults.isDuplicated || script === "duplicate") {
       stats.duplicated++;
       // Where order is not kept the copy trails, and so lands among newer packets: the harder case for a receiver.
-      this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs + (faults.mayReorder ? faults.delayMs / 2 : 0));
+      const trailMs = faults.mayReorder ? faults.delayMs / 2 : 0;
+      this.#enqueue(bytes, nowMs, arrivesAtMs + extraMs + trailMs, passesAtMs, flightMs + trailMs);
     }
   }
 
@@ -171,12 +202,46 @@ export class SimulatedPath {
     if (this.#closeMarker !== null) return;
     const nowMs = this.medium.clock.now();
     const arrivesAtMs = Math.max(nowMs + this.faults.oneWayMs, this.#inFlight.last?.arrivesAtMs ?? nowMs);
-    this.#closeMarker = this.#enqueue(NO_BYTES, nowMs, arrivesAtMs);
+    this.#closeMarker = this.#enqueue(NO_BYTES, nowMs, arrivesAtMs, nowMs, this.faults.oneWayMs);
   }
 
   cut(durationMs: number): void {
     const untilMs = this.medium.clock.now() + durationMs;
     this.#cutUntilMs = durationMs === 0 ? untilMs : Math.max(this.#cutUntilMs, untilMs);
+    if (this.medium.isStream && this.stats.packets > 0) this.#requeue(this.bottleneck.bandwidth);
+    this.#arm();
+  }
+
+  /** Times afresh the packets that wait at the bottleneck, which were timed by `before`. */
+  #requeue(before: Bandwidth): void {
+    if (!before.isLimited) return;
+    const { bottleneck, medium } = this;
+    const nowMs = medium.clock.now();
+    const packets: Packet[] = [];
+    while (this.#inFlight.length > 0) packets.push(this.#inFlight.shift());
+    packets.sort((a, b) => a.passesAtMs - b.passesAtMs);
+    const resumesAtMs = medium.isStream ? Math.max(nowMs, this.#cutUntilMs) : nowMs;
+    const keepsOrder = medium.isStream || !this.faults.mayReorder;
+    let previousMs = nowMs;
+    bottleneck.clear();
+    this.#lastArrivalMs = nowMs;
+    for (const packet of packets) {
+      if (packet === this.#closeMarker) continue;
+      if (packet.passesAtMs > nowMs) {
+        // The first has partly passed, and a duplicate passes with its original.
+        const leftBytes = Math.min(packet.bytes.length, before.bytesBetween(previousMs, packet.passesAtMs));
+        previousMs = packet.passesAtMs;
+        packet.passesAtMs = bottleneck.pass(resumesAtMs, leftBytes);
+        packet.arrivesAtMs = Math.max(packet.passesAtMs + packet.flightMs, keepsOrder ? this.#lastArrivalMs : nowMs);
+      }
+      this.#lastArrivalMs = Math.max(this.#lastArrivalMs, packet.arrivesAtMs);
+      this.#inFlight.insert(packet);
+    }
+    const marker = this.#closeMarker;
+    if (marker !== null && packets.includes(marker)) {
+      marker.arrivesAtMs = Math.max(marker.sentAtMs + marker.flightMs, this.#lastArrivalMs);
+      this.#inFlight.insert(marker);
+    }
     this.#arm();
   }
 
@@ -194,10 +259,12 @@ export class SimulatedPath {
     return script;
   }
 
-  #enqueue(bytes: Uint8Array, sentAtMs: number, arrivesAtMs: number): Packet {
+  #enqueue(bytes: Uint8Array, sentAtMs: number, arrivesAtMs: number, passesAtMs: number, flightMs: number): Packet {
     const packet = pool.copyOf(bytes);
     packet.sentAtMs = sentAtMs;
     packet.arrivesAtMs = arrivesAtMs;
+    packet.passesAtMs = passesAtMs;
+    packet.flightMs = flightMs;
     this.#queuedBytes += bytes.length;
     this.#inFlight.insert(packet);
     if (this.#inFlight.first === packet) this.#arm();
@@ -259,7 +326,7 @@ export class SimulatedPath {
     pool.release(packet);
   }
 
-  #report(sentAtMs: number, arrivesAtMs: number | null, byteLength: number): void {
-    this.medium.hooks.onFate?.(this.direction, sentAtMs, arrivesAtMs, byteLength);
+  #report(sentAtMs: number, arrivesAtMs: number | null, byteLength: number, hasOverflowed = false): void {
+    this.medium.hooks.onFate?.(this.direction, sentAtMs, arrivesAtMs, byteLength, hasOverflowed);
   }
 }
