@@ -124,6 +124,9 @@ test.each([
   [{ rttMs: 8, stallEverySec: 9 }, "needs stallMs"],
   [{ rttMs: 8, stallMs: 900, stallEverySec: 1 }, "would overlap"],
   [{ rttMs: 8, ordered: true, reorder: true }, "Remove reorder"],
+  [{ rttMs: 8, downBytesPerSec: 0 }, "downBytesPerSec must be a number from 100 to"],
+  [{ rttMs: 8, dipMs: 900 }, "a dip needs three settings"],
+  [{ rttMs: 8, dipBytesPerSec: 900, dipMs: 1001, dipEverySec: 1 }, "dips would overlap"],
 ])("the network %j is refused with its cause", (value, message) => {
   expect(() => checkNetwork("mine", value)).toThrow(/^Network "mine": /);
   expect(() => checkNetwork("mine", value)).toThrow(message);

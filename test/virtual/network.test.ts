@@ -144,3 +144,45 @@ test("real work takes no simulated time, and what a machine's promise throws is 
   await run(100);
   expect(crashes).toEqual([{ machine: "first", thrown: new Error("at 0"), how: "rejection" }]);
 });
+
+const NARROW = { rttMs: 40, downBytesPerSec: 10_000 };
+const lengthOf = (reads: Buffer[]) => Buffer.concat(reads).length;
+
+test("a stream on a limited link delivers its rate despite loss, and makes its writer wait", async () => {
+  const { near, far, run } = await connected({ network: { ...NARROW, lossPct: 5 } });
+  const accepted = Array.from({ length: 100 }, () => far.connection.write(new Uint8Array(1000)));
+  far.connection.end();
+  // The send buffer takes 64 KiB, and half of the link's queue 6 kB more.
+  expect(accepted.indexOf(false)).toBe(71);
+  await run(5000);
+  expect(lengthOf(near.reads)).toBeGreaterThan(46_000);
+  expect(lengthOf(near.reads)).toBeLessThanOrEqual(50_000);
+  expect(far.news).toEqual(["opened"]);
+  await run(5300);
+  expect([lengthOf(near.reads), near.news, far.news]).toEqual([100_000, ["opened", "ended"], ["opened", "drained"]]);
+});
+
+test.each([false, true])("a stream's backlog does not hold up a new connection (reset: %s)", async (isReset) => {
+  const { far, client, listen, run } = await connected({ network: NARROW });
+  far.connection.write(new Uint8Array(400_000));
+  if (isReset) client.loseConnections();
+  const second = listen(client.connect("localhost", 80));
+  await run(1000);
+  expect(second.news).toEqual(["opened"]);
+});
+
+test("UDP is dropped at a full queue or for its size, and each client has its own line", async () => {
+  const { server, client, attach, network, run } = await connected({ network: { ...NARROW, maxDatagramBytes: 1000 } });
+  const counts = [0, 0];
+  let overflowed = 0;
+  network.traffic.onSend.push(({ hasOverflowed }) => hasOverflowed && overflowed++);
+  for (const [index, adapter] of [client, attach("other")].entries()) {
+    adapter.udpPorts.set(9, () => counts[index]++);
+    for (const length of [1001, ...Array(15).fill(1000)])
+      server.sendDatagram(9, adapter.address, 9, new Uint8Array(length));
+  }
+  await run(550);
+  expect(counts).toEqual([5, 5]);
+  await run(5000);
+  expect([counts, overflowed]).toEqual([[10, 10], 10]);
+});

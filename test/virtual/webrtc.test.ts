@@ -251,3 +251,18 @@ test("a Node server reaches a page, and closes 30 s after the page has gone", as
   await lab.run(2000);
   expect([trace, lab.crashes]).toEqual([["failed", "closed"], []]);
 });
+
+test.each([
+  [{}, 50],
+  [{ maxRetransmits: 0 }, 50],
+  [{ maxPacketLifeTime: 950 }, 15],
+])("on a limited link, a channel with %j buffers what does not fit, and delivers %i of 50", async (limit, count) => {
+  const { a, b, channel, run } = await connected(limit, { rttMs: 40, downBytesPerSec: 10_000 });
+  a.adapter.machine.schedule(() => {
+    for (let index = 0; index < 50; index++) channel.send("x".repeat(1000));
+  });
+  await run(550);
+  expect([b.got.length, channel.bufferedAmount]).toEqual([5, 39_000]);
+  await run(5000);
+  expect([b.got.length, channel.bufferedAmount]).toEqual([count, 0]);
+});

@@ -36,10 +36,12 @@ const LATE_JOIN_SHARE = 0.5;
 const LATEST_JOIN_MS = 15_000;
 
 /** What leaving out each trouble does to a network. The rest are machines' troubles, which only `chaos` and churn bring. */
-const WITHOUT: Readonly<Record<string, Partial<Network>>> = {
+const WITHOUT: Readonly<Record<string, { [Key in keyof Network]?: Network[Key] | undefined }>> = {
   loss: { lossPct: 0 },
   duplicates: { duplicatePct: 0 },
   stalls: { stallMs: 0 },
+  dips: { dipMs: 0 },
+  bandwidth: { downBytesPerSec: undefined, upBytesPerSec: undefined },
   reorder: { reorder: false },
   jitter: { jitterMs: 0 },
   latency: { rttMs: 0, jitterMs: 0 },

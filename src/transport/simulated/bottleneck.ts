@@ -22,6 +22,9 @@ export class Bandwidth {
   readonly #dipMs: number;
   readonly #dipEveryMs: number;
   readonly #seed: number;
+  /** The last even and the last odd period that were looked up, and when their dips start. */
+  readonly #periods = [Number.NaN, Number.NaN];
+  readonly #dipStartsMs = [Number.NaN, Number.NaN];
 
   /** Directions with the same seed dip together. */
   constructor(network: Network, direction: Direction, seed: number) {
@@ -63,11 +66,20 @@ export class Bandwidth {
   #spanAt(atMs: number): { bytesPerMs: number; untilMs: number } {
     if (this.#dipMs === 0) return { bytesPerMs: this.#bytesPerMs, untilMs: Number.POSITIVE_INFINITY };
     for (let period = Math.floor(atMs / this.#dipEveryMs); ; period++) {
-      const place = createRandom(deriveSeed(this.#seed, `dip ${period}`))();
-      const startMs = period * this.#dipEveryMs + place * (this.#dipEveryMs - this.#dipMs);
+      const startMs = this.#dipStartIn(period);
       if (atMs < startMs) return { bytesPerMs: this.#bytesPerMs, untilMs: startMs };
       if (atMs < startMs + this.#dipMs) return { bytesPerMs: this.#dipBytesPerMs, untilMs: startMs + this.#dipMs };
     }
+  }
+
+  #dipStartIn(period: number): number {
+    const slot = period & 1;
+    if (this.#periods[slot] !== period) {
+      const place = createRandom(deriveSeed(this.#seed, `dip ${period}`))();
+      this.#periods[slot] = period;
+      this.#dipStartsMs[slot] = period * this.#dipEveryMs + place * (this.#dipEveryMs - this.#dipMs);
+    }
+    return this.#dipStartsMs[slot] as number;
   }
 }
 
@@ -96,8 +108,22 @@ export class Bottleneck {
 
   /** Queues bytes that come at this time, and returns when the last of them has passed. */
   pass(atMs: number, byteLength: number): number {
-    this.#emptyAtMs = this.bandwidth.finishMs(Math.max(atMs, this.#emptyAtMs), byteLength);
-    return this.#emptyAtMs;
+    const passesAtMs = this.forecastMs(atMs, byteLength);
+    if (passesAtMs > atMs) this.#emptyAtMs = passesAtMs;
+    return passesAtMs;
+  }
+
+  /** What `pass` would return. */
+  forecastMs(atMs: number, byteLength: number): number {
+    return this.bandwidth.finishMs(Math.max(atMs, this.#emptyAtMs), byteLength);
+  }
+
+  /** When the queue is at most half full, from this time on. */
+  halfEmptyAtMs(nowMs: number): number {
+    const { bandwidth } = this;
+    const excessBytes = bandwidth.bytesBetween(nowMs, this.#emptyAtMs) - bandwidth.queueBytes / 2;
+    // Less than a byte is an error of rounding.
+    return excessBytes < 1 ? nowMs : Math.min(this.#emptyAtMs, bandwidth.finishMs(nowMs, excessBytes));
   }
 
   /** Forgets all that waits, for a caller that will queue it again. */

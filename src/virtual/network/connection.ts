@@ -1,9 +1,12 @@
 // TCP as a program sees it: bytes in order but in any pieces, back-pressure, half-close and resets.
 import type { MachineTimer } from "../core/machine.js";
 import type { Route, SentPacket } from "./route.js";
+import { SendBuffer } from "./send-buffer.js";
 
 /** The bytes that may be on their way or unread in one direction. Beyond that a writer must wait. */
 const WINDOW_BYTES = 512 * 1024;
+/** The bytes that may wait for a limited route before a writer must wait: about a socket's send buffer on a slow link. */
+const SEND_BUFFER_BYTES = 64 * 1024;
 /** The most that one read gives, as in Node. */
 const MAX_READ_BYTES = 64 * 1024;
 /** The share of reads that end at a random byte, in the middle of what was written. */
@@ -45,6 +48,8 @@ export class Connection {
   readonly #out: Route;
   readonly #random: () => number;
   readonly #reader: MachineTimer;
+  /** Only on a limited route. */
+  readonly #unsent: SendBuffer | undefined;
   #peer: Connection | undefined;
   /** What has been sent to this end and is not yet read, as a linked list. */
   #first: Segment | undefined;
@@ -62,6 +67,7 @@ export class Connection {
     this.remotePort = remotePort;
     this.#random = random;
     this.#reader = out.from.machine.timer(() => this.#read());
+    this.#unsent = out.isLimited ? new SendBuffer(out, () => this.#drain()) : undefined;
   }
 
   get localAddress(): string {
@@ -83,6 +89,8 @@ export class Connection {
   fail(code: ConnectionFailure, atMs: number): void {
     this.#first = this.#last = undefined;
     this.#isPaused = false;
+    this.#unsent?.clear();
+    if (this.#peer !== undefined) this.#peer.#unsent?.clear();
     this.#receive({ sentAtMs: atMs, atMs, content: code, next: undefined });
   }
 
@@ -92,7 +100,7 @@ export class Connection {
     if (peer === undefined || this.#hasEnded) return true;
     for (let start = 0; start < bytes.length; start += MAX_READ_BYTES)
       this.#send(Buffer.from(bytes.length <= MAX_READ_BYTES ? bytes : bytes.subarray(start, start + MAX_READ_BYTES)));
-    this.#awaitsDrain = peer.#unreadBytes > WINDOW_BYTES;
+    this.#awaitsDrain = this.#isBackedUp(1);
     return !this.#awaitsDrain;
   }
 
@@ -113,6 +121,7 @@ export class Connection {
   /** Closes both directions, and fails the other end. */
   reset(): void {
     if (this.isClosed) return;
+    this.#unsent?.clear();
     this.#send("ECONNRESET");
     this.#release();
   }
@@ -147,10 +156,34 @@ export class Connection {
     if (peer === undefined) return;
     const out = this.#out;
     const isData = typeof content !== "string";
-    const atMs = Math.max(out.reliableArrivalMs(isData ? content.length : 0), peer.#last?.atMs ?? 0);
+    const unsent = this.#unsent;
+    const byteLength = isData ? content.length : 0;
+    const sentAtMs = out.from.machine.nowMs;
+    const unqueuedAtMs = out.unqueuedArrivalMs(byteLength);
+    const waitMs = unsent === undefined ? 0 : out.forecastWaitMs(unsent.byteLength + byteLength);
+    const atMs = Math.max(unqueuedAtMs + waitMs, peer.#last?.atMs ?? 0);
     const packet = isData ? out.noteSent(content, Number.isFinite(atMs) ? atMs : null, this) : undefined;
-    if (!peer.isClosed) peer.#receive({ sentAtMs: out.from.machine.nowMs, atMs, content, packet, next: undefined });
-    else if (isData || content === "open") peer.#sendReset(atMs);
+    const segment = { sentAtMs, atMs, content, packet, next: undefined };
+    if (unsent === undefined) peer.#expect(segment);
+    else {
+      const writtenAtMs = out.from.machine.world.nowMs;
+      unsent.add(byteLength, (passesAtMs) =>
+        peer.#expect({ ...segment, atMs: Math.max(unqueuedAtMs + (passesAtMs - writtenAtMs), peer.#last?.atMs ?? 0) }),
+      );
+    }
+  }
+
+  /** Takes a segment that has set off towards this end. */
+  #expect(segment: Segment): void {
+    const { content } = segment;
+    if (!this.isClosed) this.#receive(segment);
+    else if (typeof content !== "string" || content === "open") this.#sendReset(segment.atMs);
+  }
+
+  /** Whether more than this share of the other end's window, or of the send buffer, is taken. */
+  #isBackedUp(share: number): boolean {
+    const unreadBytes = (this.#peer as Connection).#unreadBytes;
+    return unreadBytes > share * WINDOW_BYTES || (this.#unsent?.byteLength ?? 0) > share * SEND_BUFFER_BYTES;
   }
 
   #receive(segment: Segment): void {
@@ -188,6 +221,7 @@ export class Connection {
     if (content === "end") this.listener?.ended();
     else if (content === "open") this.#open();
     else {
+      this.#unsent?.clear();
       this.#release();
       this.listener?.failed(content);
     }
@@ -226,12 +260,12 @@ export class Connection {
     }
     this.#unreadBytes -= bytes.length;
     this.#arm();
-    if (this.#unreadBytes <= WINDOW_BYTES / 2) (this.#peer as Connection).#drain();
+    (this.#peer as Connection).#drain();
     this.listener?.data(bytes);
   }
 
   #drain(): void {
-    if (!this.#awaitsDrain) return;
+    if (!this.#awaitsDrain || this.#isBackedUp(1 / 2)) return;
     this.#awaitsDrain = false;
     this.#out.from.machine.schedule(() => this.isClosed || this.listener?.drained());
   }

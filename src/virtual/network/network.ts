@@ -1,4 +1,5 @@
 import { deriveSeed } from "../../math/random.js";
+import { createBottlenecks } from "../../transport/simulated/bottleneck.js";
 import { Stalls } from "../../transport/simulated/faults.js";
 import { NETWORKS, type Network } from "../../transport/simulated/network.js";
 import { errorWithStack } from "../core/blocked.js";
@@ -29,7 +30,7 @@ export class VirtualNetwork {
   readonly #conditions: Network;
   readonly #routes = new Map<Adapter, Map<Adapter, Route>>();
 
-  /** Every pair of machines has a link of its own with these conditions. */
+  /** Every pair of machines has a link of its own with these conditions, but a rate is that of a client's whole line. */
   constructor(conditions: Network, directory: Directory = { hosts: [], ports: {} }) {
     this.#conditions = conditions;
     this.directory = directory;
@@ -38,6 +39,8 @@ export class VirtualNetwork {
   attach(machine: Machine): Adapter {
     const number = this.adapters.length + 1;
     const adapter = new Adapter(this, machine, `10.0.${number >> 8}.${number & 255}`);
+    const seed = deriveSeed(machine.world.seed, `bottleneck ${machine.name}`);
+    if (number > 1) adapter.bottlenecks = createBottlenecks(this.#conditions, seed);
     this.adapters.push(adapter);
     this.#routes.set(adapter, new Map());
     return adapter;
@@ -143,7 +146,7 @@ export class Adapter extends Station {
       machine.block({ kind: "port", host, port }, `Cannot reach ${host}:${port}.`);
     const copy = Buffer.from(bytes);
     const route = network.route(this, target);
-    route.sendDatagram(copy, (packet) => {
+    route.sendUdp(copy, (packet) => {
       route.noteRead(packet);
       target.udpPorts.get(localPort)?.(Buffer.from(copy), this.address, fromPort);
     });

@@ -1,5 +1,6 @@
 import { deriveSeed } from "../../math/random.js";
 import { stir } from "../../schema/hash.js";
+import type { Bottleneck, Bottlenecks } from "../../transport/simulated/bottleneck.js";
 import { PacketFaults, type Stalls } from "../../transport/simulated/faults.js";
 import type { Network } from "../../transport/simulated/network.js";
 import type { Machine } from "../core/machine.js";
@@ -17,6 +18,8 @@ export class Station {
   readonly bytes = { up: 0, down: 0 };
   /** By direction, the true time at which its outage ends. */
   readonly cutUntilMs = { up: 0, down: 0 };
+  /** Those of a client's own line, which all its routes share. The server has none. */
+  bottlenecks: Bottlenecks | undefined;
   /** Told, for each packet that reaches it, of that packet's delay plus that of its own latest packet the other way. */
   onRoundTrip: ((roundTripMs: number) => void) | undefined;
 
@@ -31,8 +34,10 @@ export interface SentPacket {
   readonly from: Machine;
   readonly to: Machine;
   readonly sentAtMs: number;
-  /** Null if it is lost. An outage or a paused receiver can hold it up further. */
+  /** Null if it is lost. An outage, a paused receiver or other traffic on a limited route can hold it up further. */
   readonly arrivesAtMs: number | null;
+  /** Whether it was lost because the queue of a limited rate was full. */
+  readonly hasOverflowed: boolean;
   readonly bytes: Uint8Array;
   /** The same object for all packets of one connection. */
   readonly line: object;
@@ -59,6 +64,8 @@ export class Route {
   readonly #faults: PacketFaults;
   readonly #stalls: Stalls;
   readonly #traffic: Traffic;
+  /** The sender's uplink and the receiver's downlink, where they are limited. A packet waits for the slower. */
+  readonly #bottlenecks: readonly Bottleneck[];
   #lastDatagramAtMs = 0;
   #lastDelayMs: number | undefined;
 
@@ -71,6 +78,35 @@ export class Route {
     this.#faults.configure(network);
     this.#stalls = stalls;
     this.#traffic = traffic;
+    const onTheWay = from === to ? [] : [from.bottlenecks?.up, to.bottlenecks?.down];
+    this.#bottlenecks = onTheWay.filter((one): one is Bottleneck => one?.bandwidth.isLimited === true);
+  }
+
+  /** Whether its rate is ever limited. */
+  get isLimited(): boolean {
+    return this.#bottlenecks.length > 0;
+  }
+
+  /** The true time from which a sender with congestion control sends more. It leaves half of a queue to other traffic. */
+  get readyAtMs(): number {
+    const { nowMs } = this.from.machine.world;
+    let atMs = nowMs;
+    for (const bottleneck of this.#bottlenecks) atMs = Math.max(atMs, bottleneck.halfEmptyAtMs(nowMs));
+    return atMs;
+  }
+
+  /** Puts bytes in the queue, whether or not it is full, and returns how long the last of them waits there. */
+  enqueue(byteLength: number): number {
+    const { nowMs } = this.from.machine.world;
+    let atMs = nowMs;
+    for (const bottleneck of this.#bottlenecks) atMs = Math.max(atMs, bottleneck.pass(nowMs, byteLength));
+    return atMs - nowMs;
+  }
+
+  /** What `enqueue` would return. */
+  forecastWaitMs(byteLength: number): number {
+    const { nowMs } = this.from.machine.world;
+    return Math.max(nowMs, ...this.#bottlenecks.map((one) => one.forecastMs(nowMs, byteLength))) - nowMs;
   }
 
   /** The mean round trip. */
@@ -88,9 +124,22 @@ export class Route {
    * Infinity on a link that loses everything. The caller keeps the order, and holds it up during an outage.
    */
   reliableArrivalMs(byteLength: number): number {
+    return this.unqueuedArrivalMs(byteLength) + this.enqueue(byteLength);
+  }
+
+  /** Like `reliableArrivalMs`, for a caller that queues the bytes itself and adds their wait. */
+  unqueuedArrivalMs(byteLength: number): number {
     if (this.#network.lossPct === 100) return Number.POSITIVE_INFINITY;
     const { atMs, isLost } = this.#draw(byteLength);
     return atMs + (isLost ? this.#faults.retransmitMs : 0);
+  }
+
+  /** Sends a datagram with no congestion control, which is dropped if it is too large or the queue is full. */
+  sendUdp(bytes: Uint8Array, deliver: (packet: SentPacket) => void): void {
+    const { nowMs } = this.from.machine.world;
+    if (bytes.length > (this.#network.maxDatagramBytes ?? bytes.length)) this.noteSent(bytes, null, this);
+    else if (this.#bottlenecks.every((one) => one.hasRoom(nowMs, bytes.length))) this.sendDatagram(bytes, deliver);
+    else this.noteSent(bytes, null, this, true);
   }
 
   /**
@@ -102,6 +151,7 @@ export class Route {
     const faults = this.#faults;
     const isCut = sentAtMs < this.cutUntilMs;
     let { atMs, isLost } = this.#draw(bytes.length);
+    if (!isCut || this.#network.ordered) atMs += this.enqueue(bytes.length);
     // An ordered network stands for a tunnel over TCP, which delays a datagram that it would have lost.
     if (this.#network.ordered && this.#network.lossPct !== 100) {
       atMs = Math.max(atMs + (isLost ? faults.retransmitMs : 0), this.cutUntilMs);
@@ -120,10 +170,10 @@ export class Route {
   }
 
   /** Counts a payload that sets off now. */
-  noteSent(bytes: Uint8Array, arrivesAtMs: number | null, line: object): SentPacket {
+  noteSent(bytes: Uint8Array, arrivesAtMs: number | null, line: object, hasOverflowed = false): SentPacket {
     const { from, to } = this;
     const sentAtMs = from.machine.nowMs;
-    const packet = { from: from.machine, to: to.machine, sentAtMs, arrivesAtMs, bytes, line };
+    const packet = { from: from.machine, to: to.machine, sentAtMs, arrivesAtMs, hasOverflowed, bytes, line };
     if (from === to) return packet;
     const traffic = this.#traffic;
     from.bytes.up += bytes.length;

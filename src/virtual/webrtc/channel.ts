@@ -56,7 +56,9 @@ export class Channel {
   bufferedBytes = 0;
   readonly counts = { messagesSent: 0, bytesSent: 0, messagesReceived: 0, bytesReceived: 0 };
   #path: Path | undefined;
-  readonly #buffer: Chunk[] = [];
+  readonly #buffer: { readonly chunk: Chunk; readonly sentAtMs: number }[] = [];
+  /** A channel that has waited for a limited route sends one message even if another has just filled the queue. */
+  #turn: "none" | "awaited" | "come" = "none";
   #bytesInFlight = 0;
   #sentCount = 0;
   /** The number of the first chunk that the other end still waits for. */
@@ -132,13 +134,36 @@ export class Channel {
   }
 
   #enqueue(chunk: Chunk): boolean {
-    if (this.#buffer.length === 0 && this.#bytesInFlight < WINDOW_BYTES) {
+    if (this.#buffer.length === 0 && this.#mayTransmit()) {
       this.#transmit(chunk);
       return true;
     }
-    this.#buffer.push(chunk);
+    this.#buffer.push({ chunk, sentAtMs: this.peer.adapter.machine.nowMs });
     this.bufferedBytes += sizeOf(chunk);
     return false;
+  }
+
+  /** Congestion control holds back the messages of every kind of channel. If it does, this arranges the next try. */
+  #mayTransmit(): boolean {
+    if (this.#bytesInFlight >= WINDOW_BYTES) return false;
+    const { route } = this.#path as Path;
+    const { machine } = route.from;
+    if (this.#turn === "awaited") return false;
+    const readyAtMs = this.#turn === "come" ? machine.world.nowMs : route.readyAtMs;
+    this.#turn = readyAtMs > machine.world.nowMs ? "awaited" : "none";
+    if (this.#turn === "none") return true;
+    machine.schedule(() => {
+      this.#turn = "come";
+      this.#drain();
+    }, readyAtMs);
+    return false;
+  }
+
+  /** Whether a message has waited for a limited route beyond its lifetime. */
+  #hasExpired(chunk: Chunk, sentAtMs: number): boolean {
+    const { route } = this.#path as Path;
+    const lifeMs = this.settings.maxPacketLifeTime;
+    return route.isLimited && "bytes" in chunk && lifeMs !== null && route.from.machine.nowMs > sentAtMs + lifeMs;
   }
 
   #transmit(chunk: Chunk): void {
@@ -169,10 +194,13 @@ export class Channel {
 
   #drain(): void {
     const before = this.bufferedBytes;
-    while (this.#buffer.length > 0 && this.#bytesInFlight < WINDOW_BYTES && !this.peer.isClosed) {
-      const chunk = this.#buffer.shift() as Chunk;
+    for (let next = this.#buffer[0]; next !== undefined && !this.peer.isClosed; next = this.#buffer[0]) {
+      const { chunk, sentAtMs } = next;
+      const hasExpired = this.#hasExpired(chunk, sentAtMs);
+      if (!hasExpired && !this.#mayTransmit()) break;
+      this.#buffer.shift();
       this.bufferedBytes -= sizeOf(chunk);
-      this.#transmit(chunk);
+      if (!hasExpired) this.#transmit(chunk);
     }
     if (this.bufferedBytes < before) this.listener?.drained(before - this.bufferedBytes);
   }
