@@ -10,8 +10,10 @@ import { mispredictionMessage } from "./session/misprediction.js";
 import type { Correction, Prediction } from "./session/prediction.js";
 import { SentCommands } from "./session/sent-commands.js";
 import { Steering } from "./session/steering.js";
+import { Thinning } from "./session/thinning.js";
 import { SnapshotFollower } from "./snapshots/snapshot-follower.js";
 import { WholeSource } from "./snapshots/whole-source.js";
+import { Download, type Progress } from "./wire/download.js";
 import { Fragments } from "./wire/fragments.js";
 import { type Hello, readRefusal, readWelcome, type Welcome, writeHello } from "./wire/handshake.js";
 import {
@@ -48,21 +50,30 @@ const SENT_TIMES = 256;
  * inputs, and one lost fragment would lose both.
  */
 const MAX_SHARED_COMMAND_BYTES = 256;
-/**
- * The shortest time between repeats of a separate command packet. At a high tick rate, its fragments would otherwise
- * count as a flood.
- */
-const COMMAND_REPEAT_MS = 14;
+/** A separate command packet is repeated no faster than this, and at least once in a round trip and `COMMAND_WAIT_MS`. */
+const COMMAND_BYTES_PER_MS = 16;
+const COMMAND_WAIT_MS = 50;
+/** Receipts for a stream of parts are at least this far apart, and at least a tenth of a tick. */
+const RECEIPT_GAP_MS = 10;
 
 /** What a client remembers of one link. */
 class LinkSession {
   readonly fragments = new Fragments(MAX_DOWN_BYTES);
+  readonly download = new Download();
+  readonly thinning = new Thinning();
+  receiptAtMs = 0;
+  /** Set while a packet is read that came in parts. */
+  isInTransfer = false;
   readonly sentAtMs = new Float64Array(SENT_TIMES);
   welcome: Welcome | null = null;
   sentSequence = 0;
   readonly received = new SequenceWindow();
   echoedSequence = 0;
   commandsSentAtMs = Number.NEGATIVE_INFINITY;
+  /** How many messages the server had acknowledged by then. */
+  commandsAcknowledged = 0;
+  /** By the newest snapshot. */
+  isHeldBack = false;
   constructor(
     readonly wire: Wire,
     readonly id: number,
@@ -100,6 +111,7 @@ export class ClientEnd {
   readonly #messages: Uint8Array[] = [];
   readonly #sentCommands = new SentCommands();
   #session: LinkSession | null = null;
+  #unsentInputs = 0;
 
   /** Holds the outcome from the arrival of its message until the last tick has arrived too. */
   #ending: { outcome: unknown } | undefined;
@@ -149,6 +161,33 @@ export class ClientEnd {
     return this.isWelcome && this.phase === "playing" && this.follower.wantsInput;
   }
 
+  /** Whether either end is sending less often than it would, because the link cannot carry more. */
+  get isLimited(): boolean {
+    return this.#session?.isHeldBack === true || this.gapTicks > 1;
+  }
+
+  /** Set while a large state arrives. */
+  get download(): Progress | null {
+    return this.#session?.download.progress ?? null;
+  }
+
+  /** How many events and other messages the server gave up on while this client was away. */
+  get missedEvents(): number {
+    return this.channel.missed;
+  }
+
+  /** On a link that queues, each input is sent about twice, and not until it is acknowledged. */
+  get maxRepeats(): number {
+    const { inputRedundancy } = this.#model.netcode;
+    return this.gapTicks > 1 ? Math.min(inputRedundancy, 3 * this.gapTicks) : inputRedundancy;
+  }
+
+  /** How many inputs share a packet. */
+  private get gapTicks(): number {
+    const { tickMs, netcode } = this.#model;
+    return Math.min(netcode.inputRedundancy, Math.round((this.#session?.thinning.gapMs ?? 0) / tickMs));
+  }
+
   /** When the present link last brought a good packet. */
   get heardAtMs(): number {
     return this.#session?.heardAtMs ?? 0;
@@ -172,7 +211,7 @@ export class ClientEnd {
   /** Predicts one input, which must fit its schema, and sends it. Throws a `RuleError`. */
   input(input: unknown, nowMs: number): void {
     const correction = this.follower.input(input);
-    this.flush(nowMs);
+    if (++this.#unsentInputs >= this.gapTicks) this.flush(nowMs);
     if (correction !== undefined) this.#corrected(correction);
   }
 
@@ -211,8 +250,9 @@ export class ClientEnd {
       writeHello(w, this.#model, { ...this.#hello, token, resuming: this.welcome !== null });
     } else {
       const isApart = this.channel.unacknowledgedBytes > MAX_SHARED_COMMAND_BYTES;
-      if (isApart && nowMs - session.commandsSentAtMs >= COMMAND_REPEAT_MS) {
+      if (isApart && this.#areCommandsDue(session, nowMs)) {
         session.commandsSentAtMs = nowMs;
+        session.commandsAcknowledged = this.channel.acknowledged;
         this.#startInputs(w, session, nowMs);
         this.channel.write(w);
         w.varint(0);
@@ -221,8 +261,10 @@ export class ClientEnd {
       this.#startInputs(w, session, nowMs);
       this.channel.write(w, isApart ? 0 : undefined);
       this.follower.writeInputs(w);
+      this.#unsentInputs = 0;
     }
     session.send(w);
+    if (session.download.unanswered > 0) this.#sendReceipt(session, nowMs);
   }
 
   /** Handles one packet. Bad bytes never throw, but a rule may, as a `RuleError`. */
@@ -236,6 +278,39 @@ export class ClientEnd {
       reason = "malformed";
     }
     if (reason !== undefined) this.dropped[reason]++;
+  }
+
+  #areCommandsDue({ commandsSentAtMs, commandsAcknowledged }: LinkSession, nowMs: number): boolean {
+    const { acknowledged, unacknowledgedBytes } = this.channel;
+    const roundTripMs = (this.roundTrip.smoothedMs ?? 0) + COMMAND_WAIT_MS;
+    const waitMs = this.isLimited ? 2 * roundTripMs : Math.min(roundTripMs, unacknowledgedBytes / COMMAND_BYTES_PER_MS);
+    return acknowledged > commandsAcknowledged || nowMs - commandsSentAtMs >= waitMs;
+  }
+
+  #sendReceipt(session: LinkSession, nowMs: number): void {
+    session.receiptAtMs = nowMs;
+    const w = startPacket(this.#writer, Kind.receipt, session.id);
+    session.download.writeReceipt(w, session.sentSequence);
+    session.send(w);
+  }
+
+  #readPart(session: LinkSession, nowMs: number): DropReason | undefined {
+    const { download } = session;
+    const whole = download.receive(this.#reader);
+    session.heardAtMs = nowMs;
+    if (whole === undefined) {
+      const gapMs = Math.max(RECEIPT_GAP_MS, this.#model.tickMs / 10);
+      if (download.isUrgent || nowMs - session.receiptAtMs >= gapMs) this.#sendReceipt(session, nowMs);
+      return undefined;
+    }
+    // Its echo is as old as the transfer, and no measure of a round trip.
+    session.isInTransfer = true;
+    try {
+      return this.#read(session, whole, nowMs, false);
+    } finally {
+      session.isInTransfer = false;
+      this.flush(nowMs);
+    }
   }
 
   #startInputs(w: BitWriter, session: LinkSession, nowMs: number): void {
@@ -254,8 +329,10 @@ export class ClientEnd {
       session.heardAtMs = nowMs;
       return whole === undefined ? undefined : this.#read(session, whole, nowMs, false);
     }
+    if (kind === Kind.part && mayBePiece) return this.#readPart(session, nowMs);
     if (kind === Kind.snapshot && session.welcome !== null) return this.#readSnapshot(session, nowMs);
     if (kind === Kind.refusal) this.#listener.refused?.(readRefusal(r));
+    else if (kind === Kind.state && session.welcome !== null && this.follower.readState) this.follower.readState(r);
     else if (kind === Kind.welcome && session.welcome === null) {
       const welcome = readWelcome(r, this.#model);
       // A different token means a new host, or a seat that was lost and granted again. Either way, messages count from
@@ -287,6 +364,7 @@ export class ClientEnd {
       return "replayed";
     }
     const phase = PHASES[r.bits(2)];
+    const isHeldBack = r.bool();
     const echoed = r.varint();
     const heldMs = r.varint() / HOLD_STEPS;
     const acknowledged = r.varint();
@@ -304,13 +382,15 @@ export class ClientEnd {
     this.snapshots.received++;
     received.mark(sequence);
     session.heardAtMs = nowMs;
+    session.isHeldBack = isHeldBack;
     this.phase = phase;
     this.queueDepth = queueDepth;
     let roundTripMs: number | null = null;
-    if (echoed !== session.echoedSequence && echoed > session.sentSequence - SENT_TIMES) {
+    if (echoed !== session.echoedSequence && !session.isInTransfer && echoed > session.sentSequence - SENT_TIMES) {
       session.echoedSequence = echoed;
       roundTripMs = Math.max(0, nowMs - (session.sentAtMs[echoed % SENT_TIMES] as number) - heldMs);
       this.roundTrip.record(roundTripMs);
+      session.thinning.measure(roundTripMs, nowMs);
     }
     const ticks = this.follower.apply(this.#readMessages, this.#onCorrection, nowMs);
     if (ticks > 0 && phase === "playing") {
@@ -329,7 +409,7 @@ export class ClientEnd {
 
   #corrected(correction: Correction): void {
     // Misprediction reports share the channel with commands, so they are left out when the link is not keeping up.
-    if (this.welcome?.explains && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES) {
+    if (this.welcome?.explains && this.gapTicks <= 1 && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES) {
       const account = mispredictionMessage(this.#model, correction.misprediction);
       if (account !== undefined) this.channel.send(account);
     }
@@ -350,6 +430,6 @@ export class ClientEnd {
     } else if (topic === Topic.teleport) this.#listener.teleported?.(readTeleport(r));
     else if (topic === Topic.explanation) this.#listener.explained?.(readExplanation(r));
     else if (topic === Topic.tooLate) this.reportUndelivered(this.#sentCommands.takeFrom(r.varint()));
-    else if (!this.follower.handle(topic, r)) throw new MalformedError("a message has an unknown topic");
+    else throw new MalformedError("a message has an unknown topic");
   }
 }

@@ -23,16 +23,18 @@ import {
   type Wire,
   writeHeld,
 } from "./wire/protocol.js";
-import { ReliableChannel } from "./wire/reliable.js";
+import { REPEAT_BYTES, ReliableChannel } from "./wire/reliable.js";
+import { readReceipt } from "./wire/transfer.js";
 
 /** The most commands read from one client in a tick. The rest stay unacknowledged and are read later. */
 const MAX_COMMANDS_PER_TICK = 8;
-/** A stream that holds this much of unread snapshots has stalled: more would be superseded before they arrive. */
-const MAX_BACKLOG_MS = 500;
-/** A stream may always hold this many unread snapshots, because even a healthy one has one in transit. */
-const MIN_BACKLOG_SNAPSHOTS = 2;
 
 export const REPLACED: Refusal = { reason: "replaced", message: "This seat is now played from somewhere else." };
+const BEHIND: Refusal = {
+  reason: "behind",
+  message:
+    "This client fell too far behind the match to be told all that happened. Its link or its machine is too slow.",
+};
 const WRONG_TOKEN: Refusal = {
   reason: "token",
   message: "That seat is no longer held, or the token is wrong. Join again without it.",
@@ -60,8 +62,7 @@ export class ServerEnd {
 
   /** Takes on a new link. */
   open(wire: Wire, wantedSeat?: number): Connection {
-    const unread = Math.ceil((this.#model.netcode.snapshotRate * MAX_BACKLOG_MS) / 1000);
-    const connection = new Connection(wire, wantedSeat, Math.max(MIN_BACKLOG_SNAPSHOTS, unread));
+    const connection = new Connection(wire, wantedSeat);
     this.connections = [...this.connections, connection];
     return connection;
   }
@@ -110,9 +111,14 @@ export class ServerEnd {
     const timeoutTicks = this.#model.ticksIn(TIMEOUT_MS);
     for (const connection of this.connections) {
       connection.startTick();
-      if (++connection.silentTicks > timeoutTicks) this.close(connection);
+      if (++connection.silentTicks > timeoutTicks || connection.transfer?.hasFailed) this.close(connection);
+      else connection.transfer?.pump(nowMs);
     }
     this.match.tick();
+    for (const connection of this.connections) {
+      const isBehind = connection.member?.channel.hasOverflowed || this.match.authority.hasLeftBehind?.(connection);
+      if (isBehind && !connection.isLeaving) this.#sendAway(connection);
+    }
     this.#snapshotsDue += this.match.authority.isPaced
       ? 1
       : this.#model.netcode.snapshotRate / this.#model.game.tickRate;
@@ -121,8 +127,15 @@ export class ServerEnd {
 
     this.match.authority.beginSending(this.connections, nowMs);
     for (const connection of this.connections) {
-      if (connection.member !== null) this.#sendSnapshot(connection, connection.member, nowMs);
+      if (connection.member !== null && !connection.isLeaving) this.#sendSnapshot(connection, connection.member, nowMs);
     }
+  }
+
+  /** The refusal may be lost or wait in a queue, so it answers each packet until the client goes or the link times out. */
+  #sendAway(connection: Connection): void {
+    connection.isLeaving = true;
+    connection.downlink.transfer = undefined;
+    this.#refuse(connection, BEHIND);
   }
 
   #read(connection: Connection, packet: Uint8Array, nowMs: number, mayBePiece: boolean): DropReason | undefined {
@@ -134,26 +147,31 @@ export class ServerEnd {
       const whole = connection.fragments.receive(r);
       return whole === undefined ? undefined : this.#read(connection, whole, nowMs, false);
     }
-    if (kind === Kind.hello) {
-      if (connection.answer === null) this.#greet(connection, session, readHello(r, this.#model));
-      else connection.send(connection.answer);
+    if (kind === Kind.hello || connection.isLeaving) {
+      if (connection.answer === null) this.#greet(connection, session, readHello(r, this.#model), nowMs);
+      else connection.downlink.sendAnswer(connection.answer, nowMs);
       return undefined;
     }
     if (connection.member === null) return "unexpected";
     if (kind === Kind.inputs) return this.#readInputs(connection, connection.member, nowMs);
+    if (kind === Kind.receipt) {
+      connection.downlink.receive(readReceipt(r), nowMs);
+      connection.silentTicks = 0;
+      return undefined;
+    }
     if (kind !== Kind.goodbye) return "unexpected";
     this.close(connection, true);
     return undefined;
   }
 
-  #greet(connection: Connection, session: number, hello: Hello | Refusal): void {
+  #greet(connection: Connection, session: number, hello: Hello | Refusal, nowMs: number): void {
     const { authority, roster } = this.match;
     // A new host does not know yet which seats are free. The hello will come again.
     if (authority.isHolding && !("reason" in hello) && roster.returning(hello, connection.identity) === undefined) {
       connection.silentTicks = 0;
       return;
     }
-    connection.session = session;
+    connection.session = connection.downlink.session = session;
     const member = "reason" in hello ? hello : this.#seat(connection, session, hello);
     this.#options.onGreeted?.(connection, member);
     if (!(member instanceof Member)) {
@@ -168,7 +186,7 @@ export class ServerEnd {
     writeWelcome(w, this.#model, { seat: member.seat, token: member.token, firstNumber, explains, ...setup });
     connection.answer = w.finish().slice();
     connection.silentTicks = 0;
-    connection.send(connection.answer);
+    connection.downlink.sendAnswer(connection.answer, nowMs);
   }
 
   #seat(connection: Connection, session: number, hello: Hello): Member | Refusal {
@@ -189,6 +207,8 @@ export class ServerEnd {
     else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
     else member = this.#options.screen?.(connection, hello) ?? match.roster.admit(hello, connection.wantedSeat);
     if (!(member instanceof Member)) return member;
+    // What was given up while it was away is counted by the client.
+    member.channel.hasOverflowed = false;
     member.session = session;
     member.identity = connection.identity;
     match.attach(member, connection, fresh);
@@ -199,7 +219,7 @@ export class ServerEnd {
     const w = startPacket(this.#writer, Kind.refusal, connection.session ?? 0);
     writeRefusal(w, refusal);
     connection.answer = w.finish().slice();
-    connection.send(connection.answer);
+    connection.fragments.send(connection.wire, connection.session ?? 0, connection.answer);
   }
 
   #readInputs(connection: Connection, member: Member, nowMs: number): DropReason | undefined {
@@ -227,6 +247,7 @@ export class ServerEnd {
     connection.received.mark(sequence);
     connection.silentTicks = 0;
     authority.accept(connection, baseTick, heldMs, nowMs, isOvertaken);
+    if (!isOvertaken) connection.downlink.acknowledge(baseTick, sequence, nowMs);
     // Every message has been acknowledged, so a bad one must not cost those behind it.
     let dropped: DropReason | undefined;
     for (const message of messages) {
@@ -259,19 +280,21 @@ export class ServerEnd {
   }
 
   #sendSnapshot(connection: Connection, member: Member, nowMs: number): void {
-    const messageBytes = this.match.authority.roomFor(connection);
+    const messageBytes = this.match.authority.roomFor(connection, nowMs);
     if (messageBytes === 0) return;
     const queue = connection.inputs?.queue;
     const w = startPacket(this.#writer, Kind.snapshot, connection.session ?? 0);
     w.varint(++connection.sentSequence);
     w.bits(PHASES.indexOf(this.match.phase), 2);
+    w.bool(connection.flow.isLimited);
     w.varint(connection.lastSequence);
     writeHeld(w, nowMs - connection.lastReceivedAtMs);
     w.varint(connection.inputs?.received ?? 0);
     w.signedVarint(Math.round((queue?.skewTicks ?? 0) * SKEW_STEPS));
     w.varint(queue?.depth ?? 0);
     member.channel.write(w, messageBytes);
-    this.match.authority.write(w, connection);
-    connection.sendSnapshot(w.finish());
+    const mark = this.match.authority.write(w, connection);
+    const isOneOff = connection.baseTick < 0 || member.channel.unacknowledgedBytes > REPEAT_BYTES;
+    connection.downlink.sendSnapshot(w.finish(), mark, isOneOff, nowMs);
   }
 }

@@ -3,20 +3,24 @@ import type { Journal } from "../../simulate/journal.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { Connection } from "../session/connection.js";
 import type { Member } from "../session/roster.js";
-import { MAX_MESSAGE_BYTES } from "../wire/reliable.js";
-import { baselineMessages } from "./baseline.js";
+import { baselinePacket } from "./baseline.js";
 import type { BundleLog } from "./bundle-log.js";
 
 /** A peer is sent a whole state no more often than this, however often it asks. */
 const BASELINE_EVERY_MS = 500;
 
+/** A connected peer may fall this far behind, beyond the time that its state took to arrive. */
+const MAX_LAG_MS = 30_000;
+/** The longest that a state may take to arrive. */
+const MAX_TRANSFER_MS = 15 * 60_000;
+
 /** How far the sending of a baseline to one connection has got. */
 interface BaselineProgress {
   /** The tick of the last baseline that it was sent, or −1. */
   tick: number;
+  /** The last turn in which that was on its way, and how many turns it was. */
   sentAtTurn: number;
-  /** How many messages its channel had taken by the end of that baseline. */
-  messages: number;
+  transferTurns: number;
   /** Set while it waits for a repair: the tick that it got wrong. */
   wrongTick: number | undefined;
 }
@@ -24,7 +28,7 @@ interface BaselineProgress {
 /** Decides who is sent a whole state: a peer that has none, one that the log has left behind, and one that is wrong. */
 export class BaselineSender {
   /** Counts the sequencer's rounds of packets. */
-  turn = 0;
+  #turn = 0;
   readonly #model: Model;
   readonly #log: BundleLog;
   readonly #journal: Journal;
@@ -48,28 +52,49 @@ export class BaselineSender {
     this.#accountOf(connection).wrongTick = wrongTick;
   }
 
+  /** Counts a round of packets, and keeps the bundles that each connected peer has yet to get. */
+  beginTurn(connections: readonly Connection[]): void {
+    this.#turn++;
+    for (const connection of connections) {
+      if (connection.member === null || connection.isLeaving) continue;
+      const account = this.#accountOf(connection);
+      if (connection.transfer !== undefined && account.sentAtTurn >= this.#turn - 1) {
+        account.sentAtTurn = this.#turn;
+        account.transferTurns++;
+      }
+      this.#log.keepAfter(this.startOf(connection));
+    }
+  }
+
+  hasLeftBehind(connection: Connection): boolean {
+    const start = this.startOf(connection);
+    if (start < 0) return false;
+    const model = this.#model;
+    const excusedTicks = Math.min(model.ticksIn(MAX_TRANSFER_MS), this.#accountOf(connection).transferTurns);
+    return this.#log.newest - start > excusedTicks + model.ticksIn(MAX_LAG_MS);
+  }
+
   isDue(connection: Connection): boolean {
-    const { member, lastSequence } = connection;
-    const { sentAtTurn, messages, wrongTick } = this.#accountOf(connection);
+    const { member, lastSequence, transfer, flow, isLeaving } = connection;
+    const { sentAtTurn, wrongTick } = this.#accountOf(connection);
     if (member === null || lastSequence === 0 || (wrongTick === undefined && !this.#isLost(connection))) return false;
-    const { sent, unacknowledged, unacknowledgedBytes } = member.channel;
-    // The previous baseline may still be on its way, even from before a reconnect.
-    if (sent - unacknowledged < messages || unacknowledgedBytes > MAX_MESSAGE_BYTES) return false;
-    return this.turn - sentAtTurn >= this.#model.ticksIn(BASELINE_EVERY_MS);
+    // A peer takes up its baseline with the next packet, and acknowledges it after that.
+    const waitTicks = this.#model.ticksIn(BASELINE_EVERY_MS + 2 * flow.baseRttMs);
+    return transfer === undefined && !isLeaving && this.#turn - sentAtTurn >= waitTicks;
   }
 
   /** Sends a baseline of `tick`, which must be the newest tick in the log. */
-  send(connection: Connection, tick: Tick): void {
+  send(connection: Connection, tick: Tick, nowMs: number): void {
     const member = connection.member as Member;
-    const { channel } = member;
     const account = this.#accountOf(connection);
     const { wrongTick } = account;
     const repair = wrongTick === undefined ? undefined : { evidence: this.#journal.at(wrongTick)?.state };
     const start = { seats: this.#log.seats, lineage: this.#log.lineageAt(tick.number) as number };
-    for (const piece of baselineMessages(this.#model, { ...start, tick, repair })) channel.send(piece);
+    const { downlink } = connection;
+    downlink.sendState(baselinePacket(this.#model, downlink.session, { ...start, tick, repair }), nowMs);
     account.tick = tick.number;
-    account.sentAtTurn = this.turn;
-    account.messages = channel.sent;
+    account.sentAtTurn = this.#turn;
+    account.transferTurns = 0;
     account.wrongTick = undefined;
     this.#mayReport.add(member);
   }
@@ -86,7 +111,7 @@ export class BaselineSender {
   #accountOf(connection: Connection): BaselineProgress {
     let account = this.#accounts.get(connection);
     if (account === undefined) {
-      account = { tick: -1, sentAtTurn: Number.NEGATIVE_INFINITY, messages: 0, wrongTick: undefined };
+      account = { tick: -1, sentAtTurn: Number.NEGATIVE_INFINITY, transferTurns: 0, wrongTick: undefined };
       this.#accounts.set(connection, account);
     }
     return account;

@@ -3,7 +3,7 @@ import type { BitWriter } from "../../schema/bits.js";
 import type { Tick } from "../../simulate/tick.js";
 import { isEventful } from "./bundle.js";
 
-/** A peer that has missed more than this starts again from a whole state, and not from a burst of ticks. */
+/** A peer that was away for longer than this starts again from a whole state, and not from a burst of ticks. */
 export const KEPT_MS = 8000;
 /** The width of the history checksum. It misses one difference in 65,536, which the state hashes then catch. */
 export const LINEAGE_BITS = 16;
@@ -33,19 +33,31 @@ export class BundleLog {
   /** The player in each seat, as of the newest tick. */
   seats = new Map<number, SeatRecord>();
   readonly #model: Model;
-  #bytes: Uint8Array;
+  #bytes!: Uint8Array;
   /** The bundles that are too large for a slot, by slot. */
-  #large = new Map<number, Uint8Array>();
-  #lineages: Uint16Array;
-  readonly #atMs: Float64Array;
+  #large!: Map<number, Uint8Array>;
+  #lineages!: Uint16Array;
+  #atMs!: Float64Array;
 
   constructor(model: Model) {
-    // The extra slot holds the checksum of tick `floor`.
-    const slots = model.ticksIn(KEPT_MS) + 1;
     this.#model = model;
-    this.#bytes = new Uint8Array(slots * SLOT_BYTES);
-    this.#lineages = new Uint16Array(slots);
-    this.#atMs = new Float64Array(slots).fill(Number.NaN);
+    // The extra slot holds the checksum of tick `floor`.
+    this.#allocate(model.ticksIn(KEPT_MS) + 1);
+  }
+
+  /** Makes room, so that the next bundle does not push out the one after `tick`. */
+  keepAfter(tick: number): void {
+    if (tick < this.floor || this.newest + 1 - tick < this.#atMs.length) return;
+    const old = this.clone();
+    const atMs = this.#atMs;
+    this.#allocate(2 * atMs.length);
+    for (let number = this.floor; number <= this.newest; number++) {
+      const slot = number % this.#atMs.length;
+      const bytes = old.at(number);
+      if (bytes !== undefined) this.#keep(slot, bytes, 0, bytes.length);
+      this.#lineages[slot] = old.lineageAt(number) as number;
+      this.#atMs[slot] = atMs[number % atMs.length] as number;
+    }
   }
 
   /** Empties it. The next bundle is for the tick after this one. */
@@ -117,7 +129,15 @@ export class BundleLog {
     log.#bytes = this.#bytes.slice();
     log.#large = new Map(this.#large);
     log.#lineages = this.#lineages.slice();
+    log.#atMs = new Float64Array(this.#atMs.length).fill(Number.NaN);
     return log;
+  }
+
+  #allocate(slots: number): void {
+    this.#bytes = new Uint8Array(slots * SLOT_BYTES);
+    this.#large = new Map();
+    this.#lineages = new Uint16Array(slots);
+    this.#atMs = new Float64Array(slots).fill(Number.NaN);
   }
 
   #keep(slot: number, bytes: Uint8Array, from: number, to: number): void {

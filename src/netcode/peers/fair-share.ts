@@ -17,7 +17,8 @@ export function equalizeDelays(connections: readonly Connection[], tickMs: numbe
   let farthestTicks = 0;
   for (const connection of connections) {
     const peer = connection.inputs as PeerInputs | null;
-    if (peer === null) continue;
+    // The others are not made to wait for a queue.
+    if (peer === null || connection.flow.isLimited) continue;
     leadTicks = Math.max(leadTicks, oneWayMs(connection) / tickMs + peer.cushionTicks);
     farthestTicks = Math.max(farthestTicks, oneWayMs(connection) / tickMs);
   }

@@ -67,8 +67,8 @@ export class Outbox {
     else this.#oldestRepeatable = tick;
   }
 
-  write(w: BitWriter): void {
-    const reach = Math.min(this.#model.netcode.inputRedundancy, this.ring.windowTicks);
+  write(w: BitWriter, maxRepeats: number): void {
+    const reach = Math.min(maxRepeats, this.ring.windowTicks);
     const oldest = Math.max(this.#acknowledged + 1, this.newest - reach, this.#oldestRepeatable);
     w.varint(oldest > this.newest ? 0 : this.#sent);
     if (oldest <= this.newest) this.#oldestRepeatable = this.#codec.write(w, this.ring, oldest, this.newest);

@@ -7,9 +7,8 @@ import { Tick } from "../../simulate/tick.js";
 import type { ClientListener, Follower, FollowerEnd, FollowerFactory } from "../session/follower.js";
 import type { Correction } from "../session/prediction.js";
 import type { Welcome } from "../wire/handshake.js";
-import { Topic } from "../wire/messages.js";
 import { writeHeld } from "../wire/protocol.js";
-import { type Baseline, BaselineReader } from "./baseline.js";
+import { type Baseline, readBaseline } from "./baseline.js";
 import { BundleCodec, type BundleNotes } from "./bundle.js";
 import { HostMigration } from "./host-migration.js";
 import { Outbox } from "./outbox.js";
@@ -41,7 +40,6 @@ export class PeerFollower implements Follower {
   readonly #listener: ClientListener;
   readonly #observer: CallObserver | undefined;
   readonly #lastPacket: SequencerPacket;
-  readonly #baselines: BaselineReader;
   readonly #codec: BundleCodec;
   readonly #repairs: Repairs;
   readonly #rewinds: Rewinds;
@@ -69,7 +67,6 @@ export class PeerFollower implements Follower {
     this.pace = new Pace(model, this.rollbackBudget);
     this.migration = new HostMigration(model, end);
     this.#lastPacket = new SequencerPacket(model);
-    this.#baselines = new BaselineReader(model);
     this.#codec = new BundleCodec(model);
     this.#repairs = new Repairs(model, end, listener);
     this.#rewinds = new Rewinds(model, listener);
@@ -177,7 +174,7 @@ export class PeerFollower implements Follower {
   }
 
   writeInputs(w: BitWriter): void {
-    if (this.#end.phase === "playing") this.#outbox.write(w);
+    if (this.#end.phase === "playing") this.#outbox.write(w, this.#end.maxRepeats);
     else w.varint(0);
   }
 
@@ -186,9 +183,8 @@ export class PeerFollower implements Follower {
     this.#acknowledged = acknowledged;
   }
 
-  handle(topic: number, r: BitReader): boolean {
-    if (topic === Topic.baseline) this.#baseline = this.#baselines.read(r) ?? this.#baseline;
-    return topic === Topic.baseline;
+  readState(r: BitReader): void {
+    this.#baseline = readBaseline(r, this.#model);
   }
 
   apply(readMessages: () => void, corrected: (correction: Correction) => void, nowMs: number): number {

@@ -9,7 +9,6 @@ import { readDesync } from "../wire/desync.js";
 import { InputCodec } from "../wire/input-codec.js";
 import { Topic } from "../wire/messages.js";
 import { type DropReason, MAX_PACKET_BYTES } from "../wire/protocol.js";
-import { REPEAT_BYTES } from "../wire/reliable.js";
 import { BaselineSender } from "./baseline-sender.js";
 import { BundleCodec, type BundleNotes, hashOf, inputOf } from "./bundle.js";
 import { BundleLog, LINEAGE_BITS } from "./bundle-log.js";
@@ -102,19 +101,20 @@ export class Sequencer implements Authority {
       this.#bundles.write(this.#writer, tick, previous, notes);
       this.#log.add(this.#writer.finish(), tick, notes.identities);
     }
-    if (this.#owed.length > 0) for (const connection of this.#owed.splice(0)) this.#baselines.send(connection, tick);
   }
 
   beginSending(connections: readonly Connection[], nowMs: number): void {
     const { current, phase, roster } = this.#match;
-    this.#baselines.turn++;
     if (current === undefined) return;
+    if (this.#owed.length > 0)
+      for (const one of this.#owed.splice(0)) if (!one.closed) this.#baselines.send(one, current, nowMs);
+    this.#baselines.beginTurn(connections);
     if (this.#handover?.isOver(roster.members, current.number)) {
       this.#handover = undefined;
       this.#resumedTick = current.number;
     }
     if (phase === "ended")
-      for (const one of connections) if (this.#baselines.isDue(one)) this.#baselines.send(one, current);
+      for (const one of connections) if (this.#baselines.isDue(one)) this.#baselines.send(one, current, nowMs);
     this.#log.stamp(nowMs);
     this.#awaySeats = 0;
     for (const { seat, connection } of roster.members)
@@ -123,14 +123,18 @@ export class Sequencer implements Authority {
     if (this.#model.netcode.mode === "rollback") this.#gatherEarly(connections, current.number);
   }
 
-  roomFor({ isStalled }: Connection): number {
-    return isStalled ? 0 : REPEAT_BYTES;
+  roomFor({ downlink }: Connection, nowMs: number): number {
+    return downlink.room(nowMs);
   }
 
-  write(w: BitWriter, connection: Connection): void {
+  hasLeftBehind(connection: Connection): boolean {
+    return this.#baselines.hasLeftBehind(connection);
+  }
+
+  write(w: BitWriter, connection: Connection): number {
     const { current } = this.#match;
     w.bool(current !== undefined);
-    if (current === undefined) return;
+    if (current === undefined) return -1;
     w.varint(current.number);
     w.bool(this.isHolding);
     w.varint(this.#resumedTick);
@@ -144,9 +148,11 @@ export class Sequencer implements Authority {
     w.bool(lineage !== undefined);
     if (lineage !== undefined) w.bits(lineage, LINEAGE_BITS);
     const limitBytes = w.byteLength + BUNDLE_BYTES;
-    for (let tick = first; this.#log.has(tick) && w.byteLength < limitBytes; tick++) this.#log.write(w, tick);
+    let tick = first;
+    for (; this.#log.has(tick) && w.byteLength < limitBytes; tick++) this.#log.write(w, tick);
     w.varint(0);
     if (this.#model.netcode.mode === "rollback") w.bytes(this.#early.finish());
+    return tick - 1;
   }
 
   read(r: BitReader, connection: Connection): DropReason | undefined {

@@ -52,9 +52,11 @@ export interface Authority {
   /** Called before each round of packets. */
   beginSending(connections: readonly Connection[], nowMs: number): void;
   /** How many bytes of messages a client's packet may have. With 0 it is sent none now. */
-  roomFor(connection: Connection): number;
-  /** Writes what follows the messages in a packet to a client. */
-  write(w: BitWriter, connection: Connection): void;
+  roomFor(connection: Connection, nowMs: number): number;
+  /** Writes what follows the messages in a packet to a client. Returns what the client will acknowledge that by. */
+  write(w: BitWriter, connection: Connection): number;
+  /** Whether a client has fallen so far behind that it could only skip ahead, and so miss events. */
+  hasLeftBehind?(connection: Connection): boolean;
   /** Reads what follows the messages in a client's packet, and changes nothing yet. `baseTick` is what it acknowledges. */
   read(r: BitReader, connection: Connection, baseTick: number, isOvertaken: boolean): DropReason | undefined;
   /** Takes what `read` has just read. */

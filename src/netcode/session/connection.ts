@@ -1,8 +1,11 @@
 import { RoundTripEstimator } from "../../kit/round-trip.js";
+import type { Flow } from "../wire/flow.js";
 import { Fragments } from "../wire/fragments.js";
 import { MAX_UP_BYTES, type Wire } from "../wire/protocol.js";
 import { SequenceWindow } from "../wire/sequence-window.js";
+import type { Transfer } from "../wire/transfer.js";
 import type { SeatFeed } from "./authority.js";
+import { Downlink } from "./downlink.js";
 import type { Member } from "./roster.js";
 
 /** The packets that a client may send in a tick: twice what it sends while the largest command is waiting. */
@@ -16,6 +19,7 @@ export class Connection {
   /** The seat that the host would like a newcomer on this link to have. */
   readonly wantedSeat: number | undefined;
   readonly fragments = new Fragments(MAX_UP_BYTES);
+  readonly downlink: Downlink;
   readonly received = new SequenceWindow();
   readonly roundTrip = new RoundTripEstimator();
   /** Who is on the link, where a signalling server vouches for that. It then stands in for a token. */
@@ -28,6 +32,8 @@ export class Connection {
   /** The welcome or the refusal, to repeat for as long as the client repeats its hello. */
   answer: Uint8Array | null = null;
   closed = false;
+  /** Set when its client has been told to go. */
+  isLeaving = false;
   /** The time since the last packet. It counts the server's own ticks, so that a server that freezes drops nobody. */
   silentTicks = 0;
   /** The packet to echo: the last to arrive. Echoing the highest number would favour the quick ones. */
@@ -39,36 +45,25 @@ export class Connection {
   commandsThisTick = 0;
   /** How many more packets will be read. */
   packetsLeft = MAX_PACKET_BURST;
-  /** The sizes of the newest snapshots, as many as a stream may hold unread, and their sum. */
-  readonly #snapshotSizes: Uint32Array;
-  #snapshotBytes = 0;
 
-  constructor(wire: Wire, wantedSeat: number | undefined, maxUnreadSnapshots: number) {
+  constructor(wire: Wire, wantedSeat: number | undefined) {
     this.wire = wire;
     this.wantedSeat = wantedSeat;
-    this.#snapshotSizes = new Uint32Array(maxUnreadSnapshots);
+    this.downlink = new Downlink(wire, this.fragments);
   }
 
-  /** Whether a stream holds so many unread snapshots that another would be superseded before it arrived. */
-  get isStalled(): boolean {
-    return this.sentSequence >= this.#snapshotSizes.length && this.wire.backlogBytes >= this.#snapshotBytes;
+  get flow(): Flow {
+    return this.downlink.flow;
+  }
+
+  /** The large packet that is on its way to the client. */
+  get transfer(): Transfer | undefined {
+    return this.downlink.transfer;
   }
 
   /** Renews what the client may send in a tick. */
   startTick(): void {
     this.commandsThisTick = 0;
     this.packetsLeft = Math.min(MAX_PACKET_BURST, this.packetsLeft + PACKETS_PER_TICK);
-  }
-
-  /** Sends the snapshot numbered `sentSequence`. */
-  sendSnapshot(message: Uint8Array): void {
-    const slot = this.sentSequence % this.#snapshotSizes.length;
-    this.#snapshotBytes += message.length - (this.#snapshotSizes[slot] as number);
-    this.#snapshotSizes[slot] = message.length;
-    this.send(message);
-  }
-
-  send(message: Uint8Array): void {
-    this.fragments.send(this.wire, this.session ?? 0, message);
   }
 }

@@ -22,6 +22,8 @@ export interface FollowerEnd {
   readonly welcome: Welcome | null;
   /** What the last frame showed of the other players. */
   readonly drawn: Seen | undefined;
+  /** How many earlier inputs a packet may repeat. */
+  readonly maxRepeats: number;
   reportUndelivered(commands: readonly Uint8Array[]): void;
 }
 
@@ -69,8 +71,8 @@ export interface Follower {
   writeInputs(w: BitWriter): void;
   /** Reads what follows the messages in a packet, and changes nothing that matters yet. Throws a `MalformedError`. */
   read(r: BitReader, acknowledged: number, nowMs: number): void;
-  /** Handles a message of the mode's own. Returns false for a topic that it does not know. */
-  handle(topic: number, r: BitReader): boolean;
+  /** Between peers: reads a whole state, after its header. Throws a `MalformedError`. */
+  readState?(r: BitReader): void;
   /**
    * Applies what `read` has read, and calls `readMessages` at the right point. Returns how many ticks the client
    * advanced.

@@ -2,7 +2,7 @@ import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import type { BitReader } from "../../schema/bits.js";
 
-/** A client that has acknowledged none of this many snapshots is sent a whole state. About three seconds. */
+/** How many snapshots are kept, beside those that are known to be needed. About three seconds. */
 const MAX_BASELINES = 64;
 
 /** A state as clients have it. */
@@ -45,11 +45,12 @@ export class SnapshotHistory {
     return this.#spare[this.#spare.length - 1] as Snapshot;
   }
 
-  /** Keeps what `next` returned. */
-  add(): void {
-    const snapshot = this.#spare.pop() as Snapshot;
-    this.#kept.push(snapshot);
-    if (this.#kept.length > MAX_BASELINES) this.#spare.push(this.#kept.shift() as Snapshot);
+  /** Keeps what `next` returned. By default the oldest is needed, since a client's is the baseline in use. */
+  add(isNeeded = (_old: Snapshot, index: number): boolean => index === 0): void {
+    const kept = this.#kept;
+    const unneeded = kept.length < MAX_BASELINES ? -1 : kept.findIndex((old, index) => !isNeeded(old, index));
+    kept.push(this.#spare.pop() as Snapshot);
+    if (unneeded >= 0) this.#spare.push(...kept.splice(unneeded, 1));
   }
 
   at(tick: number): Snapshot | undefined {

@@ -64,13 +64,14 @@ export class SnapshotAuthority implements Authority {
     this.#feed.beginSending(connections, nowMs);
   }
 
-  roomFor(connection: Connection): number {
-    return this.#feed.roomFor(connection);
+  roomFor(connection: Connection, nowMs: number): number {
+    return this.#feed.roomFor(connection, nowMs);
   }
 
-  write(w: BitWriter, connection: Connection): void {
+  write(w: BitWriter, connection: Connection): number {
     w.bool(this.#match.current !== undefined);
     if (this.#match.current !== undefined) this.#feed.write(w, connection);
+    return this.#feed.newestOf(connection);
   }
 
   read(r: BitReader, connection: Connection, baseTick: number, isOvertaken: boolean): DropReason | undefined {

@@ -2,19 +2,7 @@ import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import { BitWriter } from "../../schema/bits.js";
 import { type Snapshot, SnapshotHistory } from "../session/snapshot-history.js";
-import { MAX_DOWN_BYTES } from "../wire/protocol.js";
-
-/** Leaves room for the header and the events that travel with a state. */
-const MAX_STATE_BYTES = MAX_DOWN_BYTES - 64 * 1024;
-
-/** Throws if a client would drop a snapshot with this much of a state. */
-export function checkStateBytes(bytes: number): void {
-  if (bytes <= MAX_STATE_BYTES) return;
-  throw new RangeError(
-    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
-      "Keep a seed in the state and declare the large data as derived.",
-  );
-}
+import { checkStateBytes } from "../wire/protocol.js";
 
 /** The server's snapshots. Clients that acknowledged the same one share the work of one delta. */
 export class SnapshotEncoder {
@@ -31,13 +19,13 @@ export class SnapshotEncoder {
   }
 
   /** Makes this state the one to send, without what is for the server only. */
-  take(tick: number, state: State, nowMs: number): void {
+  take(tick: number, state: State, nowMs: number, isNeeded?: (old: Snapshot) => boolean): void {
     if (this.history.newest?.tick === tick) return;
     const snapshot = this.history.next();
     snapshot.tick = tick;
     snapshot.atMs = nowMs;
     snapshot.state = this.#model.state.copyVisible(snapshot.state, state);
-    this.history.add();
+    this.history.add(isNeeded);
     this.#deltaCount = 0;
   }
 

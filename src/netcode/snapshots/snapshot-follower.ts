@@ -115,11 +115,7 @@ export class SnapshotFollower implements Follower {
       return;
     }
     const last = prediction.predictor.nextNumber - 1;
-    const oldest = Math.max(
-      prediction.acknowledged + 1,
-      last - this.#model.netcode.inputRedundancy,
-      this.#oldestRepeatable,
-    );
+    const oldest = Math.max(prediction.acknowledged + 1, last - this.#end.maxRepeats, this.#oldestRepeatable);
     this.#oldestRepeatable = this.#codec.write(w, this.#sentInputs(prediction), oldest, last);
   }
 
@@ -129,10 +125,6 @@ export class SnapshotFollower implements Follower {
     }
     this.#acknowledged = acknowledged;
     this.#snapshot = r.bool() ? this.#source.read(r, this.tick, nowMs, this.#requireSelf) : undefined;
-  }
-
-  handle(): boolean {
-    return false;
   }
 
   apply(readMessages: () => void, corrected: (correction: Correction) => void): number {

@@ -3,8 +3,8 @@ import type { BitWriter } from "../../schema/bits.js";
 import type { GameEvent, Teleport, Tick } from "../../simulate/tick.js";
 import type { AuthorityMatch } from "../session/authority.js";
 import type { Connection } from "../session/connection.js";
+import type { Snapshot } from "../session/snapshot-history.js";
 import { eventMessage, teleportMessage } from "../wire/messages.js";
-import { REPEAT_BYTES } from "../wire/reliable.js";
 import { SnapshotEncoder } from "./snapshot-encoder.js";
 
 /** How a `server`-mode authority tells its clients of the state. A client acknowledges a snapshot by a number of the feed's. */
@@ -17,7 +17,7 @@ export interface StateFeed {
   happened(event: GameEvent, inputNumber: number, tick: Tick): void;
   beginSending(connections: readonly Connection[], nowMs: number): void;
   /** How many bytes of messages a client's packet may have. With 0 it is sent none now. */
-  roomFor(connection: Connection): number;
+  roomFor(connection: Connection, nowMs: number): number;
   write(w: BitWriter, connection: Connection): void;
   /** The highest number that a client can acknowledge. */
   newestOf(connection: Connection): number;
@@ -51,15 +51,18 @@ export class WholeFeed implements StateFeed {
 
   beginSending(connections: readonly Connection[], nowMs: number): void {
     const { current } = this.#match;
-    if (current !== undefined) this.#snapshots.take(current.number, current.state, nowMs);
+    // However long a transfer or an outage lasts, a client keeps the baseline that it has and the one that it was last sent.
+    const isNeeded = ({ tick }: Snapshot): boolean =>
+      connections.some(({ baseTick, downlink }) => baseTick === tick || downlink.sentMark === tick);
+    if (current !== undefined) this.#snapshots.take(current.number, current.state, nowMs, isNeeded);
     let oldestNeeded = Number.POSITIVE_INFINITY;
     for (const { member, baseTick } of connections)
       if (member !== null) oldestNeeded = Math.min(oldestNeeded, baseTick);
     this.#snapshots.history.forgetBefore(oldestNeeded);
   }
 
-  roomFor({ isStalled }: Connection): number {
-    return isStalled ? 0 : REPEAT_BYTES;
+  roomFor({ downlink }: Connection, nowMs: number): number {
+    return downlink.room(nowMs);
   }
 
   write(w: BitWriter, { baseTick }: Connection): void {

@@ -14,7 +14,6 @@ export const Topic = {
   teleport: 3,
   misprediction: 4,
   explanation: 5,
-  baseline: 6,
   repair: 7,
   desync: 8,
   bundles: 9,

@@ -7,8 +7,11 @@ export const PROTOCOL_VERSION = 2;
 export const MAX_PACKET_BYTES = 1200;
 /** A client's largest message: its biggest command, with inputs beside it. */
 export const MAX_UP_BYTES = 64 * 1024;
-/** A server's largest message, which is a whole state. */
-export const MAX_DOWN_BYTES = 4 * 1024 * 1024;
+/** A server's largest message, which is a whole state with the events beside it. */
+export const MAX_DOWN_BYTES = 18 * 1024 * 1024;
+
+/** The largest encoded state. */
+export const MAX_STATE_BYTES = 16 * 1024 * 1024;
 
 /** After this long without a packet, the other end counts as gone. Above the longest outage worth waiting out. */
 export const TIMEOUT_MS = 5000;
@@ -25,7 +28,18 @@ export const SKEW_STEPS = 8;
 /** The time that a packet was held before its echo is sent in units of one millisecond divided by this. */
 export const HOLD_STEPS = 4;
 
-export const Kind = { hello: 0, refusal: 1, welcome: 2, inputs: 3, snapshot: 4, fragment: 5, goodbye: 6 } as const;
+export const Kind = {
+  hello: 0,
+  refusal: 1,
+  welcome: 2,
+  inputs: 3,
+  snapshot: 4,
+  fragment: 5,
+  goodbye: 6,
+  part: 7,
+  receipt: 8,
+  state: 9,
+} as const;
 const KIND_BITS = 4;
 /** A client counts its connections up from a random session, so that packets of an earlier one are told apart. */
 export const SESSION_BITS = 20;
@@ -78,4 +92,13 @@ export function kindOf(packet: Uint8Array): number {
 export function readKind(r: BitReader, packet: Uint8Array): number {
   r.reset(packet);
   return r.bits(KIND_BITS);
+}
+
+/** Throws if a client would refuse a state of this size. */
+export function checkStateBytes(bytes: number): void {
+  if (bytes <= MAX_STATE_BYTES) return;
+  throw new RangeError(
+    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
+      "Keep a seed in the state and declare the large data as derived.",
+  );
 }

@@ -4,8 +4,10 @@ import { type BitReader, type BitWriter, MalformedError } from "../../schema/bit
 export const MAX_MESSAGE_BYTES = 16 * 1024;
 /** A packet repeats unacknowledged messages, oldest first, until it has this much of them. */
 export const REPEAT_BYTES = 8 * 1024;
-/** The most bytes of unacknowledged messages, which is minutes of a busy game's events. */
-const MAX_QUEUED_BYTES = 1024 * 1024;
+/** The most bytes of commands that may wait for the server. */
+const MAX_COMMAND_BYTES = 1024 * 1024;
+/** The most bytes of events that may wait for a client, which is many minutes of a busy game's. */
+export const MAX_QUEUED_BYTES = 8 * 1024 * 1024;
 /** The highest message number. No match reaches it, and it is far enough below 2^53 that counting stays exact. */
 const MAX_MESSAGE_NUMBER = 2 ** 48;
 
@@ -16,6 +18,8 @@ const MAX_MESSAGE_NUMBER = 2 ** 48;
 export class ReliableChannel {
   /** Messages that the other end gave up on before they got here. */
   missed = 0;
+  /** Set when it gives up on messages. Whoever deals with that clears it. */
+  hasOverflowed = false;
   /** The number of the first message that the last `accept` could bring. */
   acceptedFrom = 0;
   readonly #outgoing: Uint8Array[] = [];
@@ -25,9 +29,9 @@ export class ReliableChannel {
   /** What the last `read` found, for `accept`. */
   readonly #offer = { acknowledged: 0, missed: 0, next: 0 };
 
-  /** Whether one more message would push out the oldest. */
+  /** Whether it has no room for one more command. */
   get isFull(): boolean {
-    return this.#outgoingBytes + MAX_MESSAGE_BYTES > MAX_QUEUED_BYTES;
+    return this.#outgoingBytes + MAX_MESSAGE_BYTES > MAX_COMMAND_BYTES;
   }
 
   /** How many messages it has ever been given. */
@@ -53,7 +57,10 @@ export class ReliableChannel {
   /** Queues a message, which must not change afterwards. */
   send(message: Uint8Array): void {
     // Giving up on many at once keeps this cheap for a player who stays away.
-    if (this.isFull) this.#forget(Math.ceil(this.#outgoing.length / 4));
+    if (this.#outgoingBytes + message.length > MAX_QUEUED_BYTES) {
+      this.#forget(Math.ceil(this.#outgoing.length / 4));
+      this.hasOverflowed = true;
+    }
     this.#outgoing.push(message);
     this.#outgoingBytes += message.length;
   }

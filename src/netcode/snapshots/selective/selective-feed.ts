@@ -7,9 +7,7 @@ import type { AuthorityMatch } from "../../session/authority.js";
 import type { Connection } from "../../session/connection.js";
 import type { Member } from "../../session/roster.js";
 import { eventMessage, teleportMessage } from "../../wire/messages.js";
-import { MAX_PACKET_BYTES, TIMEOUT_MS } from "../../wire/protocol.js";
-import { REPEAT_BYTES } from "../../wire/reliable.js";
-import { checkStateBytes } from "../snapshot-encoder.js";
+import { checkStateBytes, MAX_PACKET_BYTES, MAX_STATE_BYTES, TIMEOUT_MS } from "../../wire/protocol.js";
 import type { StateFeed } from "../state-feed.js";
 import { SharedTick } from "./frame.js";
 import { PLAYERS, type Stream, streamsOf } from "./streams.js";
@@ -19,8 +17,8 @@ import { ThingSender } from "./thing-sender.js";
 const MESSAGE_SHARES = 2;
 /** A budget that has gone unused is saved for this many snapshots. */
 const SAVED_SHARES = 2;
-/** The longest pause after a snapshot to a client that has yet to acknowledge one. */
-const MAX_JOIN_DEBT_MS = 1000;
+/** The longest pause after a snapshot that was larger than the budget. */
+const MAX_DEBT_MS = 2000;
 
 /** What is kept for one connection. */
 interface ClientProgress {
@@ -89,14 +87,15 @@ export class SelectiveFeed implements StateFeed {
     this.#nowMs = nowMs;
   }
 
-  roomFor(connection: Connection): number {
+  roomFor(connection: Connection, nowMs: number): number {
     const account = this.#accountOf(connection);
     const shareBytes = this.#bytesPerTick / this.#snapshotsPerTick;
     account.creditBytes = Math.min(SAVED_SHARES * shareBytes, account.creditBytes + this.#bytesPerTick);
     account.due += this.#snapshotsPerTick;
     if (account.due < 1 - 1e-9) return 0;
     account.due--;
-    if (account.creditBytes <= 0 || connection.isStalled) return 0;
+    const linkBytes = account.creditBytes > 0 ? connection.downlink.room(nowMs) : 0;
+    if (linkBytes === 0) return 0;
     const { current } = this.#match;
     if (current !== undefined) {
       const member = connection.member as Member;
@@ -104,22 +103,24 @@ export class SelectiveFeed implements StateFeed {
       this.#tellOfJumps(account, member);
       account.tick = current.number;
     }
-    return Math.min(
-      REPEAT_BYTES,
-      Math.max(MAX_PACKET_BYTES / 2, MESSAGE_SHARES * Math.min(shareBytes, MAX_PACKET_BYTES)),
-    );
+    if (this.#model.netcode.maxBytesPerSec === 0) return linkBytes;
+    return Math.min(linkBytes, Math.max(MAX_PACKET_BYTES / 2, MESSAGE_SHARES * Math.min(shareBytes, MAX_PACKET_BYTES)));
   }
 
   write(w: BitWriter, connection: Connection): void {
     const account = this.#accountOf(connection);
     w.varint(account.tick);
     const headerBytes = w.byteLength;
-    account.things.write(w, Math.min(MAX_PACKET_BYTES, account.creditBytes), this.#nowMs);
+    const { things } = account;
+    const hasBudget = this.#model.netcode.maxBytesPerSec > 0;
+    // With no budget to keep, a joiner is sent all that it may see at once.
+    const isWhole = !hasBudget && !things.hasBaseline;
+    things.write(w, isWhole ? MAX_STATE_BYTES : Math.min(MAX_PACKET_BYTES, account.creditBytes), this.#nowMs);
     checkStateBytes(w.byteLength - headerBytes);
-    account.creditBytes -= w.byteLength;
-    // A first snapshot may hold a whole tile map. To pay it off in full would keep the client waiting until it timed out.
-    if (!account.things.hasBaseline)
-      account.creditBytes = Math.max(account.creditBytes, -this.#bytesPerTick * this.#model.ticksIn(MAX_JOIN_DEBT_MS));
+    // A snapshot may hold a whole tile map. To pay it off in full would keep the client waiting until it timed out.
+    const maxDebtBytes = this.#bytesPerTick * this.#model.ticksIn(MAX_DEBT_MS);
+    const costBytes = hasBudget ? w.byteLength : Math.min(MAX_PACKET_BYTES, w.byteLength);
+    account.creditBytes = Math.max(account.creditBytes - costBytes, -maxDebtBytes);
   }
 
   newestOf(connection: Connection): number {
