@@ -151,7 +151,7 @@ export class ClientDriver {
   #keepAlive(nowMs: number): void {
     if (nowMs - this.#sentAtMs < IDLE_SEND_MS) return;
     this.#sentAtMs = nowMs;
-    this.end.flush(nowMs);
+    this.end.keepAlive(nowMs);
   }
 
   #dial(): void {

@@ -179,11 +179,11 @@ export class ClientEnd {
   /** On a link that queues, each input is sent about twice, and not until it is acknowledged. */
   get maxRepeats(): number {
     const { inputRedundancy } = this.#model.netcode;
-    return this.gapTicks > 1 ? Math.min(inputRedundancy, 3 * this.gapTicks) : inputRedundancy;
+    return this.gapTicks > 1 ? Math.min(inputRedundancy, 2 * this.gapTicks) : inputRedundancy;
   }
 
   /** How many inputs share a packet. */
-  private get gapTicks(): number {
+  get gapTicks(): number {
     const { tickMs, netcode } = this.#model;
     return Math.min(netcode.inputRedundancy, Math.round((this.#session?.thinning.gapMs ?? 0) / tickMs));
   }
@@ -237,6 +237,13 @@ export class ClientEnd {
       const { name, data } = readCommand(r, this.#model, 0);
       this.#listener.undelivered?.(name, data);
     }
+  }
+
+  /** As `flush`, for a client that has had no input to send for a while. */
+  keepAlive(nowMs: number): void {
+    const session = this.#session;
+    if (session && nowMs - (session.sentAtMs[session.sentSequence % SENT_TIMES] as number) >= session.thinning.gapMs)
+      this.flush(nowMs);
   }
 
   /** Sends the hello until it is answered, and then whatever is unacknowledged. */
@@ -390,9 +397,13 @@ export class ClientEnd {
       session.echoedSequence = echoed;
       roundTripMs = Math.max(0, nowMs - (session.sentAtMs[echoed % SENT_TIMES] as number) - heldMs);
       this.roundTrip.record(roundTripMs);
-      session.thinning.measure(roundTripMs, nowMs);
     }
     const ticks = this.follower.apply(this.#readMessages, this.#onCorrection, nowMs);
+    if (roundTripMs !== null && phase === "playing") {
+      // The server's ticks serve as its clock.
+      const arrivedAtMs = this.follower.heardTick * this.#model.tickMs - heldMs;
+      session.thinning.measure(roundTripMs, arrivedAtMs - (session.sentAtMs[echoed % SENT_TIMES] as number), nowMs);
+    }
     if (ticks > 0 && phase === "playing") {
       const { tickMs } = this.#model;
       this.steering.update(skewTicks, (this.roundTrip.smoothedMs ?? 0) / tickMs, ticks);

@@ -153,9 +153,10 @@ plant("not-in-schema", {
         this.z = 0; // <-
       }
     }`,
-    world: "ball: new Point(),",
+    worldFields: "spot: t.instance(Point, { x: real, y: real }),",
+    world: "spot: new Point(),",
     twin: "",
-    field: "world.ball.z",
+    field: "world.spot.z",
   },
   "a field that setup returns": { world: "weather: 3, // <-", twin: "", field: "world.weather", tick: 0 },
   "a misspelt name in place of a field": {
@@ -346,7 +347,9 @@ acquit({
   },
   "a class instance in the state": {
     top: "class Vec { constructor(x, y) { this.x = x; this.y = y; } flipped() { return new Vec(this.y, this.x); } }",
-    move: "player.home = new Vec(player.x, player.y).flipped();",
+    player: "aim: t.instance(Vec, { x: real, y: real }),",
+    spawned: "aim: new Vec(0, 0),",
+    move: "player.aim = new Vec(player.x, player.y).flipped();",
   },
   "a value that is out of range only within a call": { move: "player.vx += 500; player.vx = inField(player.vx);" },
   "a bot that sorts with a boolean": {

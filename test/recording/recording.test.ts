@@ -80,7 +80,7 @@ describe("a recording", () => {
 
   test("written in format 1 still opens", () => {
     const bytes = readFileSync(new URL("./format-1.tpr", import.meta.url));
-    expect(new Recording(bytes).setup(model)).toEqual(match);
+    expect(new Recording(bytes).setup(model)).toEqual({ ...match, interpolatesPlatforms: true });
     const { entries } = play(7, 150);
     for (const entry of entries)
       if ("predicted" in entry) Object.assign(entry, { shown: undefined, worldHash: undefined });

@@ -91,6 +91,10 @@ export class PeerFollower implements Follower {
     return this.timeline?.confirmed ?? -1;
   }
 
+  get heardTick(): number {
+    return this.#lastPacket.tick;
+  }
+
   get self(): Player | undefined {
     return this.seat === null ? undefined : playerAt(this.state, this.seat);
   }
@@ -236,7 +240,9 @@ export class PeerFollower implements Follower {
     if (this.#broughtTick !== undefined && this.#broughtTick <= resumedTick && this.seat !== null)
       this.#outbox.carryOver(timeline.knownOf(this.seat), resumedTick + 1, this.pace.inputTick);
     this.#broughtTick = undefined;
-    this.pace.hear(tick, targetTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
+    // An input that waits for a packet must be made that much earlier.
+    const leadTicks = targetTicks + Math.max(0, this.#end.gapTicks - 1);
+    this.pace.hear(tick, leadTicks, fairDelayTicks, latestMs, smoothedMs, this.#outbox.ring.windowTicks);
   }
 
   /** Takes the waiting baseline: at once if there is nothing to carry on from, or as a patch once its tick is here. */

@@ -24,6 +24,8 @@ export interface FollowerEnd {
   readonly drawn: Seen | undefined;
   /** How many earlier inputs a packet may repeat. */
   readonly maxRepeats: number;
+  /** How many inputs share a packet. */
+  readonly gapTicks: number;
   reportUndelivered(commands: readonly Uint8Array[]): void;
 }
 
@@ -37,6 +39,8 @@ export interface Follower {
   readonly tick: number;
   /** The newest tick that the authority has vouched for, or −1. */
   readonly confirmedTick: number;
+  /** The authority's own tick, as of its last packet. */
+  readonly heardTick: number;
   readonly self: Player | undefined;
   readonly wantsInput: boolean;
   /** How many inputs have been sent and have not yet come back. */

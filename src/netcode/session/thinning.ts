@@ -1,35 +1,42 @@
-/** Round trips this far above the shortest show a queue. It is more than the server lets stand on its own side. */
-const QUEUE_SIGN_MS = 350;
-const SIGN_SAMPLES = 2;
-const CLEAR_MS = 200;
-const FIRST_GAP_MS = 50;
-const MAX_GAP_MS = 250;
-/** The gap grows at most this often, and shrinks by this share of the time that passes. */
-const GROW_EVERY_MS = 300;
-const SHRINK_RATE = 0.02;
-/** How fast the shortest round trip is forgotten, for a link that has become longer. */
+import { QueueSign } from "../wire/queue-sign.js";
+
+/** Jitter in one direction stays below this. */
+const QUEUE_MS = 130;
+/** The gap starts as this share of the queue's delay. */
+const GAP_SHARE = 0.8;
+const MAX_GAP_MS = 400;
+/** The gap shrinks while the queue is shorter than `CLEAR_MS`, and otherwise grows, by these shares of the time that passes. */
+const CLEAR_MS = 80;
+const SHRINK_RATE = 0.04;
+const GROW_RATE = 0.1;
+/** A delay that the longest gap has not removed in this time is no queue of this client's making. */
+const GIVE_UP_MS = 5000;
+/** How fast the shortest times are forgotten while there is no queue, since the two clocks drift. */
 const BASE_DRIFT = 0.02;
 
-/** Has a client send its inputs in fewer packets while its link queues. */
+/** Has a client send its inputs in fewer packets while its link to the server queues. */
 export class Thinning {
-  /** The least time between two packets of inputs. With 0, each input is sent at once. */
+  /** The time between two packets of inputs. With 0, each input is sent at once. */
   gapMs = 0;
+  readonly #sign = new QueueSign(QUEUE_MS);
   #baseMs = Number.POSITIVE_INFINITY;
-  #highSamples = 0;
+  #baseUpMs = Number.POSITIVE_INFINITY;
   #atMs = 0;
-  #grewAtMs = 0;
+  #clearAtMs = 0;
 
-  measure(roundTripMs: number, nowMs: number): void {
+  /** `upMs` is the time that the packet took to the server, plus the difference between the two clocks. */
+  measure(roundTripMs: number, upMs: number, nowMs: number): void {
     const elapsedMs = nowMs - this.#atMs;
     this.#atMs = nowMs;
-    this.#baseMs = Math.min(roundTripMs, this.#baseMs + BASE_DRIFT * elapsedMs);
-    const queueMs = roundTripMs - this.#baseMs;
-    if (queueMs < CLEAR_MS) this.gapMs = Math.max(0, this.gapMs - SHRINK_RATE * elapsedMs);
-    if (queueMs < QUEUE_SIGN_MS) this.#highSamples = 0;
-    // After a stall, the packets that waited arrive together.
-    else if (elapsedMs > 0 && ++this.#highSamples > SIGN_SAMPLES && nowMs - this.#grewAtMs >= GROW_EVERY_MS) {
-      this.gapMs = Math.min(MAX_GAP_MS, Math.max(FIRST_GAP_MS, 2 * this.gapMs));
-      this.#grewAtMs = nowMs;
-    }
+    const driftMs = this.gapMs === 0 ? BASE_DRIFT * elapsedMs : nowMs - this.#clearAtMs > GIVE_UP_MS ? elapsedMs : 0;
+    this.#baseMs = Math.min(roundTripMs, this.#baseMs + driftMs);
+    this.#baseUpMs = Math.min(upMs, this.#baseUpMs + driftMs);
+    // The round trip alone would also show a queue towards the client, and the other alone a server that had paused.
+    const queueMs = Math.min(roundTripMs - this.#baseMs, upMs - this.#baseUpMs);
+    let gapMs = this.gapMs;
+    if (this.#sign.shows(queueMs, nowMs)) gapMs = Math.max(gapMs, GAP_SHARE * queueMs);
+    if (queueMs < CLEAR_MS || this.gapMs < MAX_GAP_MS) this.#clearAtMs = nowMs;
+    if (gapMs > 0) gapMs += (queueMs < CLEAR_MS ? -SHRINK_RATE : GROW_RATE) * elapsedMs;
+    this.gapMs = Math.max(0, Math.min(MAX_GAP_MS, gapMs));
   }
 }

@@ -67,6 +67,10 @@ export class SnapshotFollower implements Follower {
     return this.tick;
   }
 
+  get heardTick(): number {
+    return this.tick;
+  }
+
   /** The player as predicted, once there is one. After the match, as the server left it. */
   get self(): Player | undefined {
     const predicted = this.prediction?.predictor.state;

@@ -1,9 +1,10 @@
 // Congestion control by delay. Loss alone never slows a sender, because a game's links lose packets at any rate of sending.
+import { QueueSign } from "./queue-sign.js";
 
-/** Round trips that stay this far above the shortest show a queue. Jitter stays below it. */
-const QUEUE_SIGN_MS = 200;
-const SIGN_SPAN_MS = 150;
-const SIGN_SAMPLES = 3;
+/** A last round trip this far above the shortest may be the start of a queue. */
+const WARY_MS = 100;
+/** Jitter keeps a round trip nearer than this to the shortest. */
+const QUEUE_MS = 200;
 /** What may be in flight, beyond a round trip's worth: on a link that keeps up, on one that queues, and in a transfer. */
 const FREE_SLACK_MS = 500;
 const TIGHT_SLACK_MS = 150;
@@ -57,8 +58,7 @@ export class Flow {
   #baseAtMs = 0;
   /** The last round trip, if its packet had the link to itself. */
   #aloneMs: number | undefined;
-  #highSamples = 0;
-  #highSinceMs = 0;
+  readonly #sign = new QueueSign(QUEUE_MS);
   /** While the link queues: the recent share of snapshots that were held back. Otherwise 0. */
   #heldShare = 0;
   #stretchAtMs = 0;
@@ -84,9 +84,7 @@ export class Flow {
   /** Whether a snapshot that is due may be sent. Ask once for each. */
   takesSnapshot(nowMs: number): boolean {
     const isTight = this.#heldShare > 0;
-    const hasRoom = isTight
-      ? this.#hasTightRoom(nowMs)
-      : this.#inFlightBytes < FREE_BYTES + this.#bytesIn(this.baseRttMs + FREE_SLACK_MS);
+    const hasRoom = isTight ? this.#hasTightRoom(nowMs) : this.#hasFreeRoom();
     // While a probe is out, the wait is more likely for a lost packet than for a queue.
     if (!hasRoom) this.holdBack(this.#sent.at(-1)?.bytes !== 0);
     else if (isTight) {
@@ -152,6 +150,14 @@ export class Flow {
     return (this.bytesPerSec * durationMs) / 1000;
   }
 
+  #hasFreeRoom(): boolean {
+    const isWary = this.#sign.extraMs > WARY_MS;
+    const window = isWary
+      ? this.#bytesIn(this.baseRttMs + QUEUE_MS)
+      : FREE_BYTES + this.#bytesIn(this.baseRttMs + FREE_SLACK_MS);
+    return this.#inFlightBytes <= window;
+  }
+
   #hasTightRoom(nowMs: number): boolean {
     if (this.#inFlightBytes === 0) return true;
     if (nowMs - this.#baseAtMs > DRAIN_EVERY_MS) return false;
@@ -195,8 +201,6 @@ export class Flow {
       this.#baseAtMs = nowMs;
     }
     this.#aloneMs = wasAlone ? sampleMs : undefined;
-    if (sampleMs < this.#baseMs + QUEUE_SIGN_MS) this.#highSamples = 0;
-    else if (this.#highSamples++ === 0) this.#highSinceMs = nowMs;
-    else if (this.#highSamples >= SIGN_SAMPLES && nowMs - this.#highSinceMs >= SIGN_SPAN_MS) this.#heldShare = 1;
+    if (this.#sign.shows(sampleMs - this.#baseMs, nowMs)) this.#heldShare = 1;
   }
 }
