@@ -13,11 +13,11 @@ export const game = defineGame({ ...rules, ${keys} });`;
   return wrap(duelFiles(), "game.ts", source);
 }
 
-test("the duel passes on all six networks, with every correction explained and every input accounted for", async () => {
+test("the duel passes on all seven networks, with every correction explained and every input accounted for", async () => {
   const report = await check({ project: writeProject(duelFiles()), matches: 3, seconds: 40, workers: 1 });
   expect(report).toMatchObject({
     verdict: "pass",
-    matches: 18,
+    matches: 21,
     findings: [],
     corrections: { byCause: { unexplained: 0 } },
   });
@@ -27,6 +27,7 @@ test("the duel passes on all six networks, with every correction explained and e
     "wifi",
     "mobile",
     "websocket",
+    "slow",
     "chaos",
   ]);
   for (const { network, netcodeHealth } of report.cells) {

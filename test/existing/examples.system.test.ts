@@ -49,7 +49,7 @@ describe.each(GAMES)("the game on $game", ({ game, network, kind, machine, file,
     const report = await run({ matches: 1, seconds: 15 });
     expect(report.findings).toEqual([]);
     expect(report.verdict).toBe("pass");
-    expect(report.cells).toHaveLength(6);
+    expect(report.cells).toHaveLength(7);
   });
 
   test("passes with four players who join late, leave and lose their connections", async () => {

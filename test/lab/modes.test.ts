@@ -13,7 +13,7 @@ describe.each([
   ["tag", tagFiles],
   ["the duel", duelFiles],
 ])("%s, with no change to its rules", (_name, files) => {
-  test("passes in lockstep and rollback on all six networks", async () => {
+  test("passes in lockstep and rollback on all seven networks", async () => {
     const report = await checkFiles(files(), {
       mode: "lockstep,rollback",
       network: undefined,
@@ -22,7 +22,7 @@ describe.each([
       players: 3,
     });
     expect(report.findings).toEqual([]);
-    expect([report.verdict, report.cells.length]).toEqual(["pass", 12]);
+    expect([report.verdict, report.cells.length]).toEqual(["pass", 14]);
     expect(report.corrections.total).toBeGreaterThan(0);
     const { sent, applied, lost, late, evicted, pending } = report.inputs;
     expect(applied + lost + late + evicted + pending).toBe(sent);

@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { defineGame, t } from "../../src/index.js";
+import { conditionsOf, troublesOf } from "../../src/lab/plan/conditions.js";
 import { makePlan, planFor } from "../../src/lab/plan/plan.js";
+import { specOf } from "../../src/lab/plan/specs.js";
 import { UsageError } from "../../src/node/usage-error.js";
 import type { ProjectOutline } from "../../src/project/config/outline.js";
+import { Bandwidth } from "../../src/transport/simulated/bottleneck.js";
 import { game as tag } from "../fixtures/tag/game.js";
 
 const settings = t.struct({ a: t.int(0, 9), b: t.int(0, 9), c: t.int(0, 9) });
@@ -10,7 +13,7 @@ const game = defineGame({ ...tag, seats: { min: 1, max: 4 }, settings, defaultSe
 const config = { game, settings: { b: 2, c: 2 }, networks: { lan: { rttMs: 1 } } };
 
 test("by default two players meet on every network", () => {
-  const networks = ["perfect", "broadband", "wifi", "mobile", "websocket", "chaos", "lan"];
+  const networks = ["perfect", "broadband", "wifi", "mobile", "websocket", "slow", "chaos", "lan"];
   expect(makePlan({}, config)).toMatchObject({
     modes: ["server"],
     networks,
@@ -82,4 +85,21 @@ test("a plan needs only a project's outline, and no game", () => {
   });
   expect(() => planFor({ mode: "server,rollback" }, project)).toThrow("It has one mode.");
   expect(() => planFor({ live: true }, project)).toThrow("It has no live runs.");
+});
+
+test("a project's own slow replaces the built-in one", () => {
+  const own = { ...config, networks: { slow: { rttMs: 500 } } };
+  const plan = makePlan({}, own);
+  expect(plan.networks).toEqual(["perfect", "broadband", "wifi", "mobile", "websocket", "chaos", "slow"]);
+  expect(conditionsOf(specOf(plan, "slow", 0), own).network).toEqual({ rttMs: 500 });
+});
+
+test.each([
+  ["slow", "bandwidth"],
+  ["chaos", "dips"],
+])("%s has no limit without %s, which shrinking tries", (name, trouble) => {
+  const isLimited = (spec) => new Bandwidth(conditionsOf(spec, config).network, "down", 1).isLimited;
+  const spec = specOf(makePlan({}, config), name, 0);
+  expect(troublesOf(spec, config)).toContain(trouble);
+  expect([isLimited(spec), isLimited({ ...spec, without: [trouble] })]).toEqual([true, false]);
 });

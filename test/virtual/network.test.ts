@@ -41,7 +41,8 @@ test("a stream keeps every byte in order on any network, in other pieces than we
         if (index % 2 === 1) await run(5);
       }
       near.connection.end();
-      await run(5000);
+      // On `slow`, the most that is written takes 23 s.
+      await run(30_000);
       expect(Buffer.concat(far.reads).equals(Buffer.concat(pieces))).toBe(true);
       expect(far.news).toEqual(["opened", "ended"]);
     }),

@@ -17,7 +17,7 @@ const WEIGHTS = { gap: 50, corrections: 30, removal: 20 };
 /** The most that a cell can score if its leaver is overdue and never removed. */
 export const UNREMOVED_SCORE = 100 - WEIGHTS.removal;
 /** These troubles of `chaos` are left out, because their effects would be blamed on the player who vanishes. */
-const OTHER_TROUBLES = ["uplink-outage", "downlink-outage", "pause", "reconnect", "leave", "late-join"];
+const OTHER_TROUBLES = ["uplink-outage", "downlink-outage", "pause", "reconnect", "leave", "late-join", "dips"];
 
 /**
  * Plays a match in which the last seat's machine vanishes, and a control, and scores the bystanders.

@@ -11,7 +11,7 @@ export interface CheckOptions extends CampaignOptions {
   readonly mode?: string | readonly string[];
   /** Plays in real time over loopback sockets, with other defaults. docs/live.md says what true chooses. */
   readonly live?: boolean | LiveMode;
-  /** Default: the six built-in networks and the project's own. */
+  /** Default: the seven built-in networks and the project's own. */
   readonly network?: string | readonly string[];
   /** Troubles to leave out of those networks, such as "loss" or "pause". */
   readonly without?: string | readonly string[];

@@ -93,7 +93,8 @@ export function planFor(options: CheckOptions, project: ProjectOutline): Plan {
     throw new UsageError(`${what} has no --churn. For late joins and leaves, use --network chaos with more --players.`);
   }
   const matchLength = numberIn(1 / tickRate, MAX_SECONDS, `from one tick (1/${tickRate}) to ${MAX_SECONDS}`);
-  const networks = [...BUILT_IN_NETWORKS, ...Object.keys(project.networks)];
+  const own = Object.keys(project.networks);
+  const networks = [...BUILT_IN_NETWORKS.filter((name) => !own.includes(name)), ...own];
   return {
     isExisting: project.isExisting,
     modes,

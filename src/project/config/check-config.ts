@@ -153,7 +153,8 @@ function checkNetworks(networks: object): void {
   const { length } = Object.keys(networks);
   if (length > MAX_NETWORKS) throw new UsageError(`networks has ${length} entries. Keep at most ${MAX_NETWORKS}.`);
   for (const [name, network] of Object.entries(networks)) {
-    if (BUILT_IN_NETWORKS.includes(name)) {
+    // What is slow depends on the game, so a project may define that one for itself.
+    if (BUILT_IN_NETWORKS.includes(name) && name !== "slow") {
       throw new UsageError(`networks.${name} has the name of a built-in network. Give it another.`);
     }
     if (name === "" || name.includes(",") || name !== name.trim()) {

@@ -59,7 +59,7 @@ const LIMITS: Record<keyof Network, readonly [min: number, max: number] | "boole
 };
 
 /** The name of a built-in network. */
-export type NetworkName = "perfect" | "broadband" | "wifi" | "mobile" | "websocket" | "chaos";
+export type NetworkName = "perfect" | "broadband" | "wifi" | "mobile" | "websocket" | "slow" | "chaos";
 
 /** The built-in networks with fixed conditions. */
 export const NETWORKS: Readonly<Record<Exclude<NetworkName, "chaos">, Network>> = {
@@ -77,9 +77,10 @@ export const NETWORKS: Readonly<Record<Exclude<NetworkName, "chaos">, Network>> 
     stallEverySec: 20,
   },
   websocket: { rttMs: 80, jitterMs: 20, lossPct: 1, ordered: true },
+  slow: { rttMs: 120, jitterMs: 20, lossPct: 1, burstPackets: 2, downBytesPerSec: 16_000, upBytesPerSec: 8000 },
 };
 
-/** The conditions of one `chaos` match: up to 400 ± 100 ms and 30% loss, with bursts, reordering and duplicates. */
+/** The conditions of one `chaos` match: up to 400 ± 100 ms and 30% loss, with bursts, reordering, duplicates and dips. */
 export function drawChaosNetwork(seed: number): Network {
   const random = createRandom(deriveSeed(seed, "chaos network"));
   const upTo = (max: number): number => Math.floor(random() * (max + 1));
@@ -91,6 +92,9 @@ export function drawChaosNetwork(seed: number): Network {
     burstPackets: 1 + upTo(7),
     reorder: true,
     duplicatePct: upTo(50) / 10,
+    dipBytesPerSec: 2000 + 1000 * upTo(14),
+    dipMs: 1000 + 100 * upTo(30),
+    dipEverySec: 30,
   };
 }
 
