@@ -9,6 +9,11 @@ export const ADMISSION_VERSION = 1;
 export const DEFAULT_PATH = "/tickproof";
 /** Both ends make the data channel themselves, under this id, which saves a round trip. */
 export const CHANNEL_ID = 0;
+/**
+ * How long a data channel tries to deliver a packet. A limit of no retransmissions would not do: SCTP then slows down
+ * for each loss, and keeps what waits to be sent however old it gets.
+ */
+export const PACKET_LIFETIME_MS = 100;
 /** The server sends this text on the data channel, and the client returns it: proof that both directions work. */
 export const PROBE = "?";
 

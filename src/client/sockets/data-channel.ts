@@ -1,4 +1,11 @@
-import { type Candidate, CHANNEL_ID, type ClientMessage, type IceServer, PROBE } from "../../transport/admission.js";
+import {
+  type Candidate,
+  CHANNEL_ID,
+  type ClientMessage,
+  type IceServer,
+  PACKET_LIFETIME_MS,
+  PROBE,
+} from "../../transport/admission.js";
 
 /** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
 const MAX_BUFFERED_BYTES = 64 * 1024;
@@ -75,7 +82,7 @@ export function openChannel(peer: RTCPeerConnection): RTCDataChannel {
     negotiated: true,
     id: CHANNEL_ID,
     ordered: false,
-    maxRetransmits: 0,
+    maxPacketLifeTime: PACKET_LIFETIME_MS,
   });
   channel.binaryType = "arraybuffer";
   return channel;

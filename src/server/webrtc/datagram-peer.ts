@@ -1,6 +1,13 @@
 import type { DataChannel, PeerConnection } from "node-datachannel";
 import type { Clock, Timer } from "../../kit/clock.js";
-import { type Candidate, CHANNEL_ID, type IceServer, PROBE, type ServerMessage } from "../../transport/admission.js";
+import {
+  type Candidate,
+  CHANNEL_ID,
+  type IceServer,
+  PACKET_LIFETIME_MS,
+  PROBE,
+  type ServerMessage,
+} from "../../transport/admission.js";
 import { every } from "../clock.js";
 import type { DatagramOptions } from "../types.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "./ice.js";
@@ -10,8 +17,6 @@ const PROBE_MS = 200;
 /** Eight probes take 1.6 s, well inside the netcode's timeout. At 30% loss each way, all eight fail once in 200 times. */
 const MAX_UNANSWERED_PROBES = 8;
 const MAX_CANDIDATES = 8;
-/** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
-const MAX_BUFFERED_BYTES = 256 * 1024;
 
 /** The server's options, with the ICE servers that this client was told. */
 type PeerOptions = Omit<DatagramOptions, "iceServers"> & { readonly iceServers?: readonly IceServer[] };
@@ -69,7 +74,7 @@ export class DatagramPeer {
       negotiated: true,
       id: CHANNEL_ID,
       unordered: true,
-      maxRetransmits: 0,
+      maxPacketLifeTime: PACKET_LIFETIME_MS,
     });
     this.#channel = channel;
     channel.onMessage((message) => this.#hear(message));
@@ -89,7 +94,7 @@ export class DatagramPeer {
   }
 
   send(packet: Uint8Array): void {
-    this.#attempt((channel) => channel.bufferedAmount() < MAX_BUFFERED_BYTES && channel.sendMessageBinary(packet));
+    this.#attempt((channel) => hasRoom(channel) && channel.sendMessageBinary(packet));
   }
 
   close(): void {
@@ -116,7 +121,7 @@ export class DatagramPeer {
   #probe(): void {
     if (++this.#unanswered > MAX_UNANSWERED_PROBES) this.#route(false);
     this.#owedAnswers++;
-    this.#attempt((channel) => channel.bufferedAmount() < MAX_BUFFERED_BYTES && channel.sendMessage(PROBE));
+    this.#attempt((channel) => hasRoom(channel) && channel.sendMessage(PROBE));
   }
 
   #route(datagrams: boolean): void {
@@ -133,4 +138,9 @@ export class DatagramPeer {
       this.close();
     }
   }
+}
+
+/** `bufferedAmount` counts only what did not fit in SCTP's own buffer of 1 MiB, and nothing that it counts expires. */
+function hasRoom(channel: DataChannel): boolean {
+  return channel.bufferedAmount() === 0;
 }
