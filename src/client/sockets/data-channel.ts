@@ -7,8 +7,16 @@ import {
   PROBE,
 } from "../../transport/admission.js";
 
-/** A channel that holds this much is congested, and a packet that waited behind it would be stale. */
+/**
+ * A channel whose queue has not been empty for this long is congested. Adding to the queue would be worse than a loss:
+ * through a bottleneck, half as many packets arrive, and a server gets some of them seconds after they have expired.
+ */
+const MAX_QUEUED_MS = 20;
+/** The most that one burst of packets may queue. */
 const MAX_BUFFERED_BYTES = 64 * 1024;
+
+/** Sends one message, which may be lost. */
+export type Send = (data: Uint8Array<ArrayBuffer> | string) => void;
 
 /** What a data channel needs from its link. */
 export interface ChannelOwner {
@@ -20,6 +28,7 @@ export interface ChannelOwner {
 
 /** A client's unordered, unreliable channel to the server, and the signalling for it. */
 export class DataChannel {
+  readonly send: Send;
   readonly #peer: RTCPeerConnection;
   readonly #channel: RTCDataChannel;
   readonly #owner: ChannelOwner;
@@ -29,6 +38,7 @@ export class DataChannel {
   constructor(Peer: typeof RTCPeerConnection, iceServers: readonly IceServer[], owner: ChannelOwner) {
     const peer = new Peer({ iceServers: iceServers as RTCIceServer[] });
     const channel = openChannel(peer);
+    this.send = senderOn(channel);
     this.#peer = peer;
     this.#channel = channel;
     this.#owner = owner;
@@ -55,10 +65,6 @@ export class DataChannel {
   takeCandidate({ candidate, mid }: Candidate): void {
     // One address that this end cannot use does not spoil the others.
     this.#step(() => this.#peer.addIceCandidate({ candidate, sdpMid: mid }).catch(() => {}));
-  }
-
-  send(data: Uint8Array<ArrayBuffer> | string): void {
-    sendOn(this.#channel, data);
   }
 
   roundTripMs(): Promise<number | null> {
@@ -88,14 +94,24 @@ export function openChannel(peer: RTCPeerConnection): RTCDataChannel {
   return channel;
 }
 
-/** Sends, unless the channel is closed or congested. */
-export function sendOn(channel: RTCDataChannel, data: Uint8Array<ArrayBuffer> | string): void {
-  if (channel.readyState !== "open" || channel.bufferedAmount > MAX_BUFFERED_BYTES) return;
-  try {
-    channel.send(data as string);
-  } catch {
-    // It closed under the call. That is one lost packet, and `onclose` follows.
-  }
+/** Returns what sends on a channel, and drops the packet instead while the channel is closed or congested. */
+export function senderOn(channel: RTCDataChannel): Send {
+  let emptyAtMs = 0;
+  let isCongested: boolean | undefined;
+  return (data) => {
+    // `bufferedAmount` only falls between tasks, so the first packet of a task decides for the rest.
+    if (isCongested === undefined) {
+      if (channel.bufferedAmount === 0) emptyAtMs = performance.now();
+      isCongested = performance.now() - emptyAtMs > MAX_QUEUED_MS;
+      queueMicrotask(() => (isCongested = undefined));
+    }
+    if (isCongested || channel.readyState !== "open" || channel.bufferedAmount > MAX_BUFFERED_BYTES) return;
+    try {
+      channel.send(data as string);
+    } catch {
+      // It closed under the call. That is one lost packet, and `onclose` follows.
+    }
+  };
 }
 
 /** The round trip of the pair of addresses in use, as WebRTC measures it. */

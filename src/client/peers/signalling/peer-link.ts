@@ -1,6 +1,6 @@
 import type { Link } from "../../../transport/link.js";
 import { MAX_CANDIDATES, type Signal } from "../../../transport/signalling.js";
-import { openChannel, roundTripOf, sendOn } from "../../sockets/data-channel.js";
+import { openChannel, roundTripOf, type Send, senderOn } from "../../sockets/data-channel.js";
 
 /** How long a description waits for its candidates. Most come at once, and then one request carries them all. */
 const GATHER_MS = 250;
@@ -29,6 +29,7 @@ export class PeerLink implements Link {
   readonly #owner: LinkOwner;
   readonly #deadline = setTimeout(() => this.drop(), CONNECT_MS);
   #channel: RTCDataChannel | undefined;
+  #send: Send | undefined;
   /** Signalling steps run one after another: a candidate is refused before its description has been taken. */
   #steps: Promise<unknown> = Promise.resolve();
   #description: Pick<Signal, "type" | "sdp"> | undefined;
@@ -78,7 +79,7 @@ export class PeerLink implements Link {
   }
 
   send(packet: Uint8Array): void {
-    if (this.#channel !== undefined && !this.#closed) sendOn(this.#channel, packet.slice());
+    if (!this.#closed) this.#send?.(packet.slice());
   }
 
   /** The round trip as WebRTC measures it. */
@@ -112,6 +113,7 @@ export class PeerLink implements Link {
   #makeChannel(): void {
     const channel = openChannel(this.#peer);
     this.#channel = channel;
+    this.#send = senderOn(channel);
     channel.onclose = () => this.drop();
     channel.onmessage = ({ data }) => this.#closed || typeof data === "string" || this.onPacket?.(new Uint8Array(data));
     channel.onopen = () => {
