@@ -38,6 +38,7 @@ import {
   SESSION_BITS,
   SKEW_STEPS,
   startPacket,
+  TIMEOUT_MS,
   type Wire,
 } from "./wire/protocol.js";
 import { MAX_MESSAGE_BYTES, ReliableChannel } from "./wire/reliable.js";
@@ -53,6 +54,7 @@ const MAX_SHARED_COMMAND_BYTES = 256;
 /** A separate command packet is repeated no faster than this, and at least once in a round trip and `COMMAND_WAIT_MS`. */
 const COMMAND_BYTES_PER_MS = 16;
 const COMMAND_WAIT_MS = 50;
+const LEAST_REPEATS = 5;
 /** Receipts for a stream of parts are at least this far apart, and at least a tenth of a tick. */
 const RECEIPT_GAP_MS = 10;
 
@@ -176,10 +178,12 @@ export class ClientEnd {
     return this.channel.missed;
   }
 
-  /** On a link that queues, each input is sent about twice, and not until it is acknowledged. */
+  /** On a link that queues, each input is sent a few times, and not until it is acknowledged. */
   get maxRepeats(): number {
     const { inputRedundancy } = this.#model.netcode;
-    return this.gapTicks > 1 ? Math.min(inputRedundancy, 2 * this.gapTicks) : inputRedundancy;
+    return this.#session?.thinning.isWary
+      ? Math.min(inputRedundancy, this.gapTicks + Math.max(LEAST_REPEATS, this.gapTicks))
+      : inputRedundancy;
   }
 
   /** How many inputs share a packet. */
@@ -390,6 +394,8 @@ export class ClientEnd {
     received.mark(sequence);
     session.heardAtMs = nowMs;
     session.isHeldBack = isHeldBack;
+    // Every part and probe gets a receipt, so snapshots with none mean that the transfer is over.
+    if (nowMs - session.receiptAtMs > TIMEOUT_MS / 2) session.download.abandon();
     this.phase = phase;
     this.queueDepth = queueDepth;
     let roundTripMs: number | null = null;

@@ -62,7 +62,7 @@ export class ServerEnd {
 
   /** Takes on a new link. */
   open(wire: Wire, wantedSeat?: number): Connection {
-    const connection = new Connection(wire, wantedSeat);
+    const connection = new Connection(wire, wantedSeat, this.#model.netcode.snapshotRate);
     this.connections = [...this.connections, connection];
     return connection;
   }
@@ -247,7 +247,7 @@ export class ServerEnd {
     connection.received.mark(sequence);
     connection.silentTicks = 0;
     authority.accept(connection, baseTick, heldMs, nowMs, isOvertaken);
-    if (!isOvertaken) connection.downlink.acknowledge(baseTick, sequence, nowMs);
+    if (!isOvertaken) connection.downlink.acknowledge(baseTick, sequence, heldMs, nowMs);
     // Every message has been acknowledged, so a bad one must not cost those behind it.
     let dropped: DropReason | undefined;
     for (const message of messages) {

@@ -21,7 +21,7 @@ const dropsOf = (...ends) => ends.flatMap(({ dropped }) => Object.keys(dropped).
 /** A world that takes a few bytes more than this on the wire. */
 function bulky(bytes, netcode = {}) {
   const pages = upTo(Math.ceil(bytes / (64 * KIB))).map((page) => wide(Math.min(64 * KIB, bytes - page * 64 * KIB)));
-  const world = t.struct({ pages: t.list(t.string(32 * KIB), 64) });
+  const world = t.struct({ pages: t.list(t.string(32 * KIB), 300) });
   return walkerWith({ world, setup: () => ({ pages }), step() {} }, netcode);
 }
 
@@ -39,7 +39,7 @@ function sendsState(bytes, netcode) {
   const game = defineGame({ ...bulky(bytes, netcode), tickRate: 1 });
   const room = new Room(game, { network: STREAM, explain: false });
   const guest = room.add({ isChecked: false });
-  while (guest.end.tick < 0 && room.clock.now() < 4000) room.run(100);
+  while (guest.end.tick < 0 && room.clock.now() < 30_000) room.run(100);
   expect(guest.end.state.world.pages.join("").length).toBe(bytes / 2);
 }
 
@@ -56,7 +56,7 @@ function take(receiver, piece) {
   return receiver.receive(r);
 }
 
-const MAX_STATE_BYTES = 4096 * KIB - 64 * KIB;
+const MAX_STATE_BYTES = 16 * 1024 * KIB;
 
 edges([
   [
@@ -86,11 +86,11 @@ edges([
     [16 * KIB - 2],
     "The outcome takes 16386 bytes",
   ],
-  ["a whole state", sendsState, [MAX_STATE_BYTES - 256], [MAX_STATE_BYTES], "declare the large data as derived"],
+  ["a whole state", sendsState, [MAX_STATE_BYTES - 2 * KIB], [MAX_STATE_BYTES], "declare the large data as derived"],
   [
     "a state that is sent thing by thing",
     (bytes) => sendsState(bytes, { remotes: "predict" }),
-    [MAX_STATE_BYTES - 256],
+    [MAX_STATE_BYTES - 2 * KIB],
     [MAX_STATE_BYTES],
     "declare the large data as derived",
   ],
@@ -167,7 +167,7 @@ test("a player's ninth command of a tick waits", () => {
   expect(ticks.map((tick) => tick === ticks[0])).toEqual([...Array(8).fill(true), false]);
 });
 
-test("a megabyte of messages waits; then a command throws, and the oldest quarter of events is given up and counted", () => {
+test("a megabyte of commands waits, and then one throws; past 8 MiB the oldest quarter of events is given up and counted", () => {
   const { end } = new Room(walker()).join();
   const command = () => end.command("say", { n: 0, text: wide(16 * KIB - 6) });
   upTo(64).forEach(command);
@@ -183,7 +183,7 @@ test("a megabyte of messages waits; then a command throws, and the oldest quarte
     receiver.accept();
     return receiver.missed;
   };
-  expect([missedOf(64), missedOf(65)]).toEqual([0, 16]);
+  expect([missedOf(512), missedOf(513)]).toEqual([0, 128]);
 });
 
 test("a client runs 1,024 inputs ahead and no more, and goes on once they are acknowledged", () => {
@@ -309,8 +309,8 @@ describe("between peers", () => {
     return host.refusals;
   };
 
-  test("a state of 512 KiB reaches a joiner, and a larger one stops the match", () => {
-    expect([joins(512 * KIB - 128, 10), joins(512 * KIB, 10)]).toEqual([[], ["error"]]);
+  test("a state of 4 MiB reaches a joiner, and one over 16 MiB stops the match", () => {
+    expect([joins(4096 * KIB, 10), joins(MAX_STATE_BYTES, 10)]).toEqual([[], ["error"]]);
   });
 
   test("at 200 ms and 20 ticks a second, a state of 200 KiB reaches a joiner", () => {

@@ -59,9 +59,10 @@ it("each snapshot equals the server's state while acknowledgements are lost, lat
   // Longer than the history of baselines.
   guest.link.cut("up", 4500);
   room.run(10_000);
-  expect(guest.link.stats.up.lost).toBeGreaterThan(1000);
-  expect(guest.snapshots).toBeGreaterThan(500);
-  expect(guest.end.dropped.replayed).toBeGreaterThan(10);
+  // Such delays look like a queue, so both ends send less.
+  expect(guest.link.stats.up.lost).toBeGreaterThan(30);
+  expect(guest.snapshots).toBeGreaterThan(50);
+  expect(guest.end.dropped.replayed).toBeGreaterThan(2);
   expect(guest.end.dropped.malformed + room.server.end.dropped.malformed).toBe(0);
 });
 

@@ -1,6 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createRandom } from "../../src/index.js";
-import { adoptTick, baselineMessages } from "../../src/netcode/peers/baseline.js";
+import { adoptTick, baselinePacket } from "../../src/netcode/peers/baseline.js";
 import { BundleCodec } from "../../src/netcode/peers/bundle.js";
 import { BundleLog } from "../../src/netcode/peers/bundle-log.js";
 import { desyncMessage } from "../../src/netcode/wire/desync.js";
@@ -23,6 +23,7 @@ function sendInputs(peer: Peer, write: (w: BitWriter) => void) {
 
 function writeTap(w: BitWriter, peer: Peer, tick: number) {
   w.varint(1);
+  w.bool(false);
   new InputCodec(peer.client.model.input).write(w, { inputAt: () => ({ run: false, tap: true }) }, tick, tick);
 }
 
@@ -122,13 +123,13 @@ describe.each(MODES)("bad input in %s", (mode) => {
   test("requests for repair and reports of desyncs are bounded, however many a peer sends", () => {
     const { party, bad, expectCalm } = room();
     const { channel } = bad.client.driver.end;
-    const { sent } = bad.connection.member!.channel;
+    const sendState = vi.spyOn(bad.connection.downlink, "sendState");
     for (const _ of seeds(100)) {
       channel.send(message(Topic.repair, "A request", (w) => w.varint(2 ** 50)));
       channel.send(desyncMessage({ tick: 1, field: null, explanation: "" }));
       party.run(20);
     }
-    expect(bad.connection.member!.channel.sent - sent).toBeOneOf([4, 5]);
+    expect(sendState.mock.calls.length).toBeOneOf([3, 4]);
     expect(party.reports.length).toBeLessThanOrEqual(6);
     expectCalm();
   });
@@ -137,12 +138,12 @@ describe.each(MODES)("bad input in %s", (mode) => {
     const { party, expectCalm } = room();
     const joiner = party.add();
     party.until(() => party.match.roster.at(3));
-    const { channel } = party.match.roster.at(3)!;
-    channel.send = (piece) => {
-      delete (channel as any).send;
-      channel.send(piece.slice().fill(255, 3));
+    const { downlink } = party.match.roster.at(3)!.connection!;
+    downlink.sendState = (packet, nowMs) => {
+      delete (downlink as any).sendState;
+      downlink.sendState(packet.slice().fill(255, 5), nowMs);
     };
-    party.run(1000);
+    party.run(1500);
     expect([joiner.client.driver.end.dropped.malformed, joiner.baselines.length]).toEqual([1, 1]);
     expect(party.agrees(joiner)).toBe(true);
     expectCalm();
@@ -154,8 +155,13 @@ describe.each(MODES)("bad input in %s", (mode) => {
     const tick = adoptTick(model, new Tick(model), party.match.journal.at(party.tick - 5)!);
     tick.state.players.pop();
     const seats = new Map(seeds(2).map((n) => [n - 1, { identity: "", joinTick: 0, commands: 0 }]));
-    const forged = baselineMessages(model, { tick, lineage: 0, seats, repair: { evidence: undefined } });
-    for (const piece of forged) bad.connection.member!.channel.send(piece);
+    const forged = baselinePacket(model, bad.connection.session, {
+      tick,
+      lineage: 0,
+      seats,
+      repair: { evidence: undefined },
+    });
+    bad.connection.downlink.sendState(forged, party.clock.now());
     party.run(500);
     expect([party.agrees(bad), bad.desyncs]).toEqual([true, []]);
     expectCalm();

@@ -48,7 +48,7 @@ describe.each(MODES)("joining in %s", (mode) => {
     const party = new Party(field, { rttMs: 100, lossPct: 10 });
     const [host] = party.seat({});
     const [late] = party.seat({});
-    expect(late.link.stats.down).toMatchObject({ oversized: 0, lost: expect.toSatisfy((lost) => lost > 5) });
+    expect(late.link.stats.down).toMatchObject({ oversized: 0, lost: expect.toSatisfy((lost) => lost > 2) });
     expect(late.link.stats.down.bytes).toBeGreaterThan(11_000);
     expect(late.baselines).toEqual([expect.toSatisfy((tick) => tick > 60)]);
     expect([party.agrees(host, late), late.desyncs]).toEqual([true, []]);

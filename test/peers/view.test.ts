@@ -14,7 +14,7 @@ describe.each(MODES)("the view in %s", (mode) => {
   const game = arena({ mode });
 
   test("moves evenly at any frame rate on wifi, for a player and a spectator, with no skip and never backwards", () => {
-    const party = new Party(game, NETWORKS.wifi);
+    const party = new Party(game, NETWORKS.wifi, 2);
     const [host, ...others] = party.seat({}, {}, { options: { spectator: true } });
     host.held = { run: true };
     party.run(3000);

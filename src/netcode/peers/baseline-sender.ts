@@ -3,6 +3,7 @@ import type { Journal } from "../../simulate/journal.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { Connection } from "../session/connection.js";
 import type { Member } from "../session/roster.js";
+import { TIMEOUT_MS } from "../wire/protocol.js";
 import { baselinePacket } from "./baseline.js";
 import type { BundleLog } from "./bundle-log.js";
 
@@ -21,6 +22,7 @@ interface BaselineProgress {
   /** The last turn in which that was on its way, and how many turns it was. */
   sentAtTurn: number;
   transferTurns: number;
+  isRepair: boolean;
   /** Set while it waits for a repair: the tick that it got wrong. */
   wrongTick: number | undefined;
 }
@@ -61,6 +63,8 @@ export class BaselineSender {
       if (connection.transfer !== undefined && account.sentAtTurn >= this.#turn - 1) {
         account.sentAtTurn = this.#turn;
         account.transferTurns++;
+        // The one before it has served after all.
+        if (!account.isRepair && !this.#isLost(connection)) connection.downlink.transfer = undefined;
       }
       this.#log.keepAfter(this.startOf(connection));
     }
@@ -76,10 +80,10 @@ export class BaselineSender {
 
   isDue(connection: Connection): boolean {
     const { member, lastSequence, transfer, flow, isLeaving } = connection;
-    const { sentAtTurn, wrongTick } = this.#accountOf(connection);
+    const { sentAtTurn, transferTurns, wrongTick } = this.#accountOf(connection);
     if (member === null || lastSequence === 0 || (wrongTick === undefined && !this.#isLost(connection))) return false;
-    // A peer takes up its baseline with the next packet, and acknowledges it after that.
-    const waitTicks = this.#model.ticksIn(BASELINE_EVERY_MS + 2 * flow.baseRttMs);
+    // A peer takes up its baseline with the next packet, and acknowledges it after that. One that was slow to arrive is worth a longer wait.
+    const waitTicks = this.#model.ticksIn(BASELINE_EVERY_MS + 2 * flow.baseRttMs) + Math.min(transferTurns, this.#model.ticksIn(TIMEOUT_MS));
     return transfer === undefined && !isLeaving && this.#turn - sentAtTurn >= waitTicks;
   }
 
@@ -95,6 +99,7 @@ export class BaselineSender {
     account.tick = tick.number;
     account.sentAtTurn = this.#turn;
     account.transferTurns = 0;
+    account.isRepair = repair !== undefined;
     account.wrongTick = undefined;
     this.#mayReport.add(member);
   }
@@ -111,7 +116,7 @@ export class BaselineSender {
   #accountOf(connection: Connection): BaselineProgress {
     let account = this.#accounts.get(connection);
     if (account === undefined) {
-      account = { tick: -1, sentAtTurn: Number.NEGATIVE_INFINITY, transferTurns: 0, wrongTick: undefined };
+      account = { tick: -1, sentAtTurn: Number.NEGATIVE_INFINITY, transferTurns: 0, isRepair: false, wrongTick: undefined };
       this.#accounts.set(connection, account);
     }
     return account;

@@ -18,7 +18,7 @@ export function equalizeDelays(connections: readonly Connection[], tickMs: numbe
   for (const connection of connections) {
     const peer = connection.inputs as PeerInputs | null;
     // The others are not made to wait for a queue.
-    if (peer === null || connection.flow.isLimited) continue;
+    if (peer === null || connection.flow.isLimited || connection.isThinning) continue;
     leadTicks = Math.max(leadTicks, oneWayMs(connection) / tickMs + peer.cushionTicks);
     farthestTicks = Math.max(farthestTicks, oneWayMs(connection) / tickMs);
   }

@@ -1,6 +1,6 @@
 import type { Model } from "../../game/model.js";
 import type { BitWriter } from "../../schema/bits.js";
-import type { ClientListener } from "../session/follower.js";
+import type { ClientListener, FollowerEnd } from "../session/follower.js";
 import { InputCodec } from "../wire/input-codec.js";
 import { InputRing } from "./input-ring.js";
 
@@ -67,10 +67,12 @@ export class Outbox {
     else this.#oldestRepeatable = tick;
   }
 
-  write(w: BitWriter, maxRepeats: number): void {
+  write(w: BitWriter, { maxRepeats, gapTicks }: FollowerEnd): void {
     const reach = Math.min(maxRepeats, this.ring.windowTicks);
     const oldest = Math.max(this.#acknowledged + 1, this.newest - reach, this.#oldestRepeatable);
     w.varint(oldest > this.newest ? 0 : this.#sent);
-    if (oldest <= this.newest) this.#oldestRepeatable = this.#codec.write(w, this.ring, oldest, this.newest);
+    if (oldest > this.newest) return;
+    w.bool(gapTicks > 1);
+    this.#oldestRepeatable = this.#codec.write(w, this.ring, oldest, this.newest);
   }
 }

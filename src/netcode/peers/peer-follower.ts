@@ -178,7 +178,7 @@ export class PeerFollower implements Follower {
   }
 
   writeInputs(w: BitWriter): void {
-    if (this.#end.phase === "playing") this.#outbox.write(w, this.#end.maxRepeats);
+    if (this.#end.phase === "playing") this.#outbox.write(w, this.#end);
     else w.varint(0);
   }
 
@@ -248,7 +248,8 @@ export class PeerFollower implements Follower {
   /** Takes the waiting baseline: at once if there is nothing to carry on from, or as a patch once its tick is here. */
   #rebase(timeline: PeerTimeline, mayPatch: boolean): boolean {
     const baseline = this.#baseline;
-    if (baseline === undefined) return false;
+    // A baseline can overtake a packet that was sent before it.
+    if (baseline === undefined || baseline.tick.number > this.#lastPacket.tick) return false;
     const { number } = baseline.tick;
     const { confirmed, first } = timeline;
     const canReach = this.#hasValidHistory && (number <= confirmed || this.#lastPacket.firstTick <= confirmed + 1);

@@ -51,7 +51,9 @@ export class Sequencer implements Authority {
   #resumedTick = 0;
   #fairDelayTicks = 0;
   #awaySeats = 0;
+  /** What `read` found. */
   #sent = 0;
+  #isThinning = false;
 
   constructor(options: SequencerOptions, match: AuthorityMatch) {
     const { model, inheritance } = options;
@@ -163,6 +165,7 @@ export class Sequencer implements Authority {
       return undefined;
     }
     const inputs = connection.inputs as PeerInputs | null;
+    this.#isThinning = r.bool();
     codec.read(r, inputs?.completeTick ?? 0);
     const isTooFar = inputs !== null && codec.newest > (this.#match.current?.number ?? 0) + inputs.ring.windowTicks;
     return codec.count > 0 && (inputs === null || isTooFar || this.#sent > codec.newest) ? "unexpected" : undefined;
@@ -177,6 +180,7 @@ export class Sequencer implements Authority {
       connection.baseTick = baseTick;
     }
     if (this.#codec.count === 0 || phase !== "playing" || current === undefined || this.isHolding) return;
+    if (!isOvertaken) connection.isThinning = this.#isThinning;
     (connection.inputs as PeerInputs).receive(this.#codec, this.#sent, current.number);
   }
 

@@ -42,14 +42,16 @@ export class Connection {
   sentSequence = 0;
   /** The newest snapshot that the client has acknowledged, or −1. */
   baseTick = -1;
+  /** Whether a peer says that it sends its inputs in fewer packets, because its link queues. */
+  isThinning = false;
   commandsThisTick = 0;
   /** How many more packets will be read. */
   packetsLeft = MAX_PACKET_BURST;
 
-  constructor(wire: Wire, wantedSeat: number | undefined) {
+  constructor(wire: Wire, wantedSeat: number | undefined, snapshotRate: number) {
     this.wire = wire;
     this.wantedSeat = wantedSeat;
-    this.downlink = new Downlink(wire, this.fragments);
+    this.downlink = new Downlink(wire, this.fragments, snapshotRate);
   }
 
   get flow(): Flow {

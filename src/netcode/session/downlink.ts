@@ -12,6 +12,10 @@ const CLEAN_TRANSFERS = 3;
 const CLEAN_SLACK_MS = 100;
 /** Pieces are taken not to get through when none has been acknowledged for a round trip and this long. */
 const FAILING_MS = 250;
+/** A stream that holds this much of unread snapshots has stalled: more would be superseded before they arrive. */
+const MAX_BACKLOG_MS = 500;
+/** A stream may always hold this many unread snapshots, because even a healthy one has one in transit. */
+const MIN_BACKLOG_SNAPSHOTS = 2;
 /** The least wait before a sender that has no room asks whether its packets were lost. */
 const PROBE_AFTER_MS = 150;
 /** Snapshots go on for this long beside the transfer of a state, so that a small repair makes no pause. */
@@ -38,8 +42,15 @@ export class Downlink {
   /** When the first snapshot in pieces was sent that no acknowledgement has followed. */
   #unansweredSinceMs: number | undefined;
   #sequence = 0;
+  /** The sizes of the newest snapshots, as many as a stream may hold unread, their sum, and how many were ever sent. */
+  readonly #snapshotSizes: Uint32Array;
+  #snapshotBytes = 0;
+  #snapshots = 0;
 
-  constructor(wire: Wire, fragments: Fragments) {
+  constructor(wire: Wire, fragments: Fragments, snapshotRate: number) {
+    this.#snapshotSizes = new Uint32Array(
+      Math.max(MIN_BACKLOG_SNAPSHOTS, Math.ceil((snapshotRate * MAX_BACKLOG_MS) / 1000)),
+    );
     this.wire = wire;
     this.#fragments = fragments;
   }
@@ -49,6 +60,10 @@ export class Downlink {
     const { flow, transfer } = this;
     if (transfer !== undefined) {
       if (this.#isOfState && nowMs - transfer.startedAtMs < BESIDE_STATE_MS) return MAX_PACKET_BYTES;
+      flow.holdBack();
+      return 0;
+    }
+    if (this.#snapshots >= this.#snapshotSizes.length && this.wire.backlogBytes >= this.#snapshotBytes) {
       flow.holdBack();
       return 0;
     }
@@ -74,6 +89,9 @@ export class Downlink {
       }
       this.#unansweredSinceMs ??= nowMs;
     }
+    const slot = this.#snapshots++ % this.#snapshotSizes.length;
+    this.#snapshotBytes += packet.length - (this.#snapshotSizes[slot] as number);
+    this.#snapshotSizes[slot] = packet.length;
     this.flow.send(packet.length, nowMs, mark);
     this.#fragments.send(this.wire, this.session, packet);
   }
@@ -90,9 +108,9 @@ export class Downlink {
   }
 
   /** Takes what a packet of inputs acknowledges. */
-  acknowledge(mark: number, sequence: number, nowMs: number): void {
+  acknowledge(mark: number, sequence: number, heldMs: number, nowMs: number): void {
     this.#sequence = Math.max(this.#sequence, sequence);
-    this.flow.acknowledgeMark(mark, nowMs);
+    this.flow.acknowledgeMark(mark, heldMs, nowMs);
     if (mark > this.#mark) this.#unansweredSinceMs = undefined;
     this.#mark = mark;
     if (this.transfer !== undefined) this.#finishIfDone(this.transfer, nowMs);

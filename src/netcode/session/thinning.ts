@@ -11,6 +11,7 @@ const SHRINK_RATE = 0.04;
 const GROW_RATE = 0.1;
 /** A delay that the longest gap has not removed in this time is no queue of this client's making. */
 const GIVE_UP_MS = 5000;
+const WARY_MS = 5000;
 /** How fast the shortest times are forgotten while there is no queue, since the two clocks drift. */
 const BASE_DRIFT = 0.02;
 
@@ -18,11 +19,14 @@ const BASE_DRIFT = 0.02;
 export class Thinning {
   /** The time between two packets of inputs. With 0, each input is sent at once. */
   gapMs = 0;
+  /** Whether the link has queued lately. */
+  isWary = false;
   readonly #sign = new QueueSign(QUEUE_MS);
   #baseMs = Number.POSITIVE_INFINITY;
   #baseUpMs = Number.POSITIVE_INFINITY;
   #atMs = 0;
   #clearAtMs = 0;
+  #gapAtMs = Number.NEGATIVE_INFINITY;
 
   /** `upMs` is the time that the packet took to the server, plus the difference between the two clocks. */
   measure(roundTripMs: number, upMs: number, nowMs: number): void {
@@ -38,5 +42,7 @@ export class Thinning {
     if (queueMs < CLEAR_MS || this.gapMs < MAX_GAP_MS) this.#clearAtMs = nowMs;
     if (gapMs > 0) gapMs += (queueMs < CLEAR_MS ? -SHRINK_RATE : GROW_RATE) * elapsedMs;
     this.gapMs = Math.max(0, Math.min(MAX_GAP_MS, gapMs));
+    if (this.gapMs > 0) this.#gapAtMs = nowMs;
+    this.isWary = nowMs - this.#gapAtMs < WARY_MS;
   }
 }

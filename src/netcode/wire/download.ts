@@ -4,7 +4,7 @@ import { MAX_DOWN_BYTES } from "./protocol.js";
 
 /** A receipt lists this many parts from the first that is missing, so no later one is sent. */
 export const MAX_RECEIPT_PARTS = 4096;
-/** A receipt is due after this many parts, however fast they come. */
+/** A receipt is due after this many parts, however fast they come, and sooner while the sender is speeding up. */
 const PARTS_PER_RECEIPT = 16;
 
 /** How much of a large state has arrived. */
@@ -29,7 +29,7 @@ export class Download {
   }
 
   get isUrgent(): boolean {
-    return this.unanswered >= PARTS_PER_RECEIPT;
+    return this.unanswered >= Math.min(PARTS_PER_RECEIPT, 2 + this.#end / PARTS_PER_RECEIPT);
   }
 
   /** Reads a part or a probe, after its header. Returns the packet if that completes it. */
@@ -49,6 +49,11 @@ export class Download {
     if (whole !== undefined) this.#parts = undefined;
     this.unanswered += this.#parts && piece ? 1 : PARTS_PER_RECEIPT;
     return whole;
+  }
+
+  /** For a transfer that the sender has given up. */
+  abandon(): void {
+    this.#parts = undefined;
   }
 
   /** `sequence` is that of the last packet of inputs. */

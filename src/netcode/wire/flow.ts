@@ -21,6 +21,13 @@ const RATE_SPAN_MS = 500;
 const MIN_SAMPLE_MS = 50;
 /** A queue that never empties hides a change in the shortest round trip, so it is emptied this often. */
 const DRAIN_EVERY_MS = 10_000;
+/**
+ * A round trip that stays long for this time without growing is taken for a longer link. If that happens again soon, it may
+ * be a queue that grows slowly, and is emptied to see.
+ */
+const STEADY_MS = 700;
+const MAX_HELD_MS = 1000;
+const HELD_DECAY = 0.9;
 /** A client that never answers its probes cannot make the list grow. */
 const MAX_RECORDS = 8192;
 
@@ -62,6 +69,12 @@ export class Flow {
   /** While the link queues: the recent share of snapshots that were held back. Otherwise 0. */
   #heldShare = 0;
   #stretchAtMs = 0;
+  /** How long the client has lately waited before it acknowledges. */
+  #heldMs = 0;
+  /** When a round trip was last near the shortest. */
+  #calmAtMs = 0;
+  #raisedAtMs = Number.NEGATIVE_INFINITY;
+  #isDraining = false;
 
   /** The delivery rate. It is a lower bound while the game sends less than the link can carry. */
   get bytesPerSec(): number {
@@ -84,7 +97,8 @@ export class Flow {
   /** Whether a snapshot that is due may be sent. Ask once for each. */
   takesSnapshot(nowMs: number): boolean {
     const isTight = this.#heldShare > 0;
-    const hasRoom = isTight ? this.#hasTightRoom(nowMs) : this.#hasFreeRoom();
+    const hasRoom =
+      this.#inFlightBytes === 0 || (!this.#isDraining && (isTight ? this.#hasTightRoom(nowMs) : this.#hasFreeRoom()));
     // While a probe is out, the wait is more likely for a lost packet than for a queue.
     if (!hasRoom) this.holdBack(this.#sent.at(-1)?.bytes !== 0);
     else if (isTight) {
@@ -122,14 +136,15 @@ export class Flow {
     return ++this.serial;
   }
 
-  /** The client has the first snapshot with this mark. */
-  acknowledgeMark(mark: number, nowMs: number): void {
+  /** The client has the first snapshot with this mark, and had it for `heldMs` before it said so. */
+  acknowledgeMark(mark: number, heldMs: number, nowMs: number): void {
     if (mark === this.#mark) return;
+    this.#heldMs = Math.max(Math.min(heldMs, MAX_HELD_MS), HELD_DECAY * this.#heldMs);
     this.#mark = mark;
     const sent = this.#sent;
     for (let index = 0; index < sent.length; index++) {
       if ((sent[index] as Sent).mark !== mark) continue;
-      this.#settle(index, nowMs);
+      this.#settle(index, nowMs, heldMs);
       return;
     }
   }
@@ -147,7 +162,7 @@ export class Flow {
   }
 
   #bytesIn(durationMs: number): number {
-    return (this.bytesPerSec * durationMs) / 1000;
+    return (this.bytesPerSec * (durationMs + this.#heldMs)) / 1000;
   }
 
   #hasFreeRoom(): boolean {
@@ -159,8 +174,6 @@ export class Flow {
   }
 
   #hasTightRoom(nowMs: number): boolean {
-    if (this.#inFlightBytes === 0) return true;
-    if (nowMs - this.#baseAtMs > DRAIN_EVERY_MS) return false;
     const window = this.#bytesIn(this.baseRttMs + TIGHT_SLACK_MS);
     if (this.#inFlightBytes + this.#snapshotBytes <= window) return true;
     // The window follows the rate, so with few packets in flight only one packet too many can show that there is more room.
@@ -169,7 +182,7 @@ export class Flow {
     return true;
   }
 
-  #settle(index: number, nowMs: number): void {
+  #settle(index: number, nowMs: number, heldMs = 0): void {
     let packet!: Sent;
     for (let left = index; left >= 0; left--) {
       packet = this.#sent.shift() as Sent;
@@ -182,7 +195,7 @@ export class Flow {
         (1000 * (this.#delivered - packet.delivered)) / Math.max(MIN_SAMPLE_MS, nowMs - packet.deliveredAtMs),
         nowMs,
       );
-    this.#noteRoundTrip(nowMs - packet.atMs, packet.wasAlone, nowMs);
+    this.#noteRoundTrip(Math.max(0, nowMs - packet.atMs - heldMs), packet.wasAlone, nowMs);
   }
 
   #noteRate(bytesPerSec: number, nowMs: number): void {
@@ -195,12 +208,20 @@ export class Flow {
   }
 
   #noteRoundTrip(sampleMs: number, wasAlone: boolean, nowMs: number): void {
-    const isFresh = wasAlone && this.#aloneMs !== undefined;
+    const isFresh = wasAlone && (this.#isDraining || this.#aloneMs !== undefined);
     if (isFresh || sampleMs <= this.#baseMs) {
-      this.#baseMs = isFresh ? Math.min(sampleMs, this.#aloneMs as number) : sampleMs;
+      this.#baseMs = Math.min(sampleMs, this.#aloneMs ?? sampleMs);
       this.#baseAtMs = nowMs;
     }
     this.#aloneMs = wasAlone ? sampleMs : undefined;
+    const wasCalm = this.#sign.extraMs <= WARY_MS;
     if (this.#sign.shows(sampleMs - this.#baseMs, nowMs)) this.#heldShare = 1;
+    if (this.#sign.extraMs <= WARY_MS || wasCalm) this.#calmAtMs = nowMs;
+    const isTight = this.#heldShare > 0;
+    const isSteady = !isTight && nowMs - this.#calmAtMs > STEADY_MS;
+    if (isSteady && nowMs - this.#raisedAtMs > DRAIN_EVERY_MS) {
+      this.#baseMs = sampleMs;
+      this.#raisedAtMs = this.#calmAtMs = nowMs;
+    } else this.#isDraining = isSteady || (isTight && nowMs - this.#baseAtMs > DRAIN_EVERY_MS);
   }
 }

@@ -1,8 +1,8 @@
 import { type BitReader, BitWriter, MalformedError } from "../../schema/bits.js";
 import { Kind, MAX_PACKET_BYTES, startPacket, type Wire } from "./protocol.js";
 
-/** The payload of one piece, which leaves room for the header and four varints. */
-export const PIECE_BYTES = MAX_PACKET_BYTES - 24;
+/** The payload of one piece. With its header it stays under 1,156 bytes, above which a data channel takes two UDP datagrams. */
+export const PIECE_BYTES = 1132;
 /** Pieces of a few messages may interleave. Older ones are superseded anyway. */
 const MAX_PARTIALS = 4;
 

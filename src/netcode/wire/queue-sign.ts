@@ -1,3 +1,6 @@
+/** A queue shows itself by growing this much, since a link that has become longer stays as it is. */
+const GROWTH_MS = 40;
+
 /**
  * Tells a queue that is filling from jitter and from a stall. After a stall, the packets that waited arrive together, and
  * each has waited less than the one before.
@@ -6,6 +9,8 @@ export class QueueSign {
   /** How much longer the last delay was than the shortest. */
   extraMs = 0;
   readonly #leastMs: number;
+  /** The lowest of the present run of high delays. */
+  #lowMs = Number.POSITIVE_INFINITY;
   #atMs = 0;
 
   /** Jitter must stay below `leastMs`. */
@@ -15,7 +20,8 @@ export class QueueSign {
 
   /** Takes the next delay's excess, and returns whether it shows a queue. */
   shows(extraMs: number, nowMs: number): boolean {
-    const isRising = this.extraMs >= this.#leastMs && extraMs >= this.extraMs && nowMs > this.#atMs;
+    const isRising = extraMs >= this.#lowMs + GROWTH_MS && nowMs > this.#atMs;
+    this.#lowMs = extraMs < this.#leastMs ? Number.POSITIVE_INFINITY : Math.min(this.#lowMs, extraMs);
     this.extraMs = extraMs;
     this.#atMs = nowMs;
     return isRising;

@@ -8,8 +8,9 @@ import { Kind, startPacket, type Wire } from "./protocol.js";
 const REORDER_MS = 25;
 /** With nothing to send, it asks for a receipt ever less often, up to this. */
 const LONGEST_PROBE_GAP_MS = 250;
+const PROBE_BACKOFF = 1.2;
 /** A stream is given no more parts while it holds this much. */
-const MAX_BACKLOG_BYTES = 128 * 1024;
+const MAX_BACKLOG_BYTES = 512 * 1024;
 /** It gives up after sending each part this often on average, so that a client cannot draw parts for ever. */
 const MAX_SENDS = 16;
 
@@ -96,7 +97,7 @@ export class Transfer {
       this.#probeGapMs = this.#reorderMs;
     }
     if (nowMs - flow.sentAtMs < this.#probeGapMs) return;
-    this.#probeGapMs = Math.min(LONGEST_PROBE_GAP_MS, 2 * this.#probeGapMs || REORDER_MS);
+    this.#probeGapMs = Math.min(LONGEST_PROBE_GAP_MS, PROBE_BACKOFF * Math.max(REORDER_MS, this.#probeGapMs));
     sendProbe(this.#wire, this.#session, flow, nowMs);
   }
 
