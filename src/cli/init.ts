@@ -8,7 +8,7 @@ import type { Print } from "./output.js";
 
 const NEXT_STEPS = {
   play: "play it in your browser",
-  check: "bots on six networks",
+  check: "bots on seven networks",
   balance: "compare the bots' skills",
 };
 

@@ -33,13 +33,14 @@ export class Trouble {
 
   /** Each thing that is being done to the network, in a few words. */
   get summary(): string[] {
-    const { rttMs, jitterMs, lossPct, stallMs } = this.network;
+    const { rttMs, jitterMs, lossPct, stallMs, downBytesPerSec } = this.network;
     return [
       this.outageLeftMs > 0 && "outage",
       rttMs && `+${rttMs} ms`,
       jitterMs && `±${jitterMs} ms`,
       lossPct && `${lossPct}% loss`,
       stallMs && "stalls",
+      downBytesPerSec && `${downBytesPerSec / 1000} kB/s`,
     ].filter((part) => typeof part === "string");
   }
 
@@ -52,7 +53,7 @@ export class Trouble {
   turn(knob: Knob, value: number): void {
     const turned: Network = { ...this.network, [knob]: value };
     const { rttMs, jitterMs = 0, lossPct = 0, ordered } = turned;
-    // A preset's bursts and stalls have no slider, so they would linger unseen.
+    // A preset's bursts, stalls and bandwidth have no slider, so they would linger unseen.
     this.choose({
       rttMs: knob === "jitterMs" ? Math.max(rttMs, jitterMs) : rttMs,
       jitterMs: knob === "rttMs" ? Math.min(rttMs, jitterMs) : jitterMs,

@@ -3,13 +3,13 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { compare, replay } from "tickproof/lab";
+import { check, compare, replay } from "tickproof/lab";
 import { expect, test } from "vitest";
 import { openPlayedProject } from "../../src/lab/campaign/trusted-code.js";
 import { inspectReport } from "../../src/lab/inspect/index.js";
 import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { reportCampaign } from "../../src/lab/saved/reopen.js";
-import { counterProject } from "../existing/reports-support.js";
+import { counterFiles, counterProject } from "../existing/reports-support.js";
 import { ballFiles, SPELL, wandFiles } from "../explain/games.js";
 import { writeProject } from "../support/project.js";
 
@@ -71,4 +71,17 @@ test("the campaign, the report and the recording of an existing game open whole"
     savedFor: { kind: "threw", tick: findings[0].tick, showsNow: true },
     existing: { seed: 1, network: "wifi", players: 2 },
   });
+});
+
+test("a chaos match is replayed with dips only if it was recorded with them", async () => {
+  const files = counterFiles();
+  const server = files["server.ts"]
+    .replace("total === 12", "total === 650")
+    .replace("Buffer.of(total % 256)", "Buffer.alloc(3000, total % 256)");
+  const project = writeProject({ ...files, "server.ts": server });
+  const options = { network: "chaos", matches: 1, seconds: 45, settings: { bug: true }, shrinkSec: 0, workers: 1 };
+  const { findings, cells } = await check({ project, ...options, out: join(project, "out") });
+  expect(cells[0].netcodeHealth[0].rttMs.max).toBeGreaterThan(1000);
+  for (const recording of [sample("../1-chaos/1-threw.tpr"), findings[0].recording])
+    expect((await replay(recording, { project })).existing.sameDigest).toBe(true);
 });

@@ -5,6 +5,7 @@ import { encodeHeader } from "../../recording/header.js";
 import { EXISTING_MODE } from "../results/check-report.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { Sighting } from "../results/playable.js";
+import { CHAOS_REVISION } from "../results/recording-origin.js";
 
 /** The recording of a match of an existing game: its spec, its fault and its digest. */
 export function recordExisting(
@@ -19,7 +20,7 @@ export function recordExisting(
     tickRate: EXISTING_TICK_RATE,
     mode: EXISTING_MODE,
     codeHash,
-    origin: { spec, finding: { kind, key, message, tick }, digest },
+    origin: { spec, finding: { kind, key, message, tick }, digest, chaosRevision: CHAOS_REVISION },
     // These mean nothing here. With them, a version that lacks this mode reads the header and asks to be updated.
     schemaHash: 0,
     moveSeed: 0,

@@ -68,13 +68,18 @@ export function trace(match: ExistingMatch, stretches: readonly Stretch[]): void
     machine.onLine = ({ atMs, text }) => note(atMs, lane, () => ({ kind: "log", text: clipped(text) }));
 
   const readers = machines.map(() => new WeakMap<object, PacketReader>());
-  match.network.traffic.onSend.push(({ from, to, sentAtMs, arrivesAtMs, bytes, line }) => {
+  match.network.traffic.onSend.push(({ from, to, sentAtMs, arrivesAtMs, hasOverflowed, bytes, line }) => {
     const lane = machines.indexOf(from.name);
     const reader = readers[lane]?.get(line) ?? new PacketReader();
     readers[lane]?.set(line, reader);
     const text = reader.read(bytes);
     const due = arrivesAtMs === null ? null : match.timeOf(arrivesAtMs);
-    const packet = { to: machines.indexOf(to.name), arrivesAtMs: due, bytes: bytes.length };
+    const packet = {
+      to: machines.indexOf(to.name),
+      arrivesAtMs: due,
+      bytes: bytes.length,
+      ...(hasOverflowed && { hasOverflowed }),
+    };
     note(sentAtMs, lane, () => ({ kind: "packet", text, packet }));
   });
 

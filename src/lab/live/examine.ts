@@ -10,7 +10,7 @@ import { runMatch } from "../match/run-match.js";
 import { rerun } from "../replay/rerun.js";
 import type { Fault } from "../results/fault.js";
 import type { Sighting } from "../results/playable.js";
-import type { LabOrigin } from "../results/recording-origin.js";
+import { CHAOS_REVISION, type LabOrigin } from "../results/recording-origin.js";
 import { SERVER } from "../results/whereabouts.js";
 
 /** A fault of a live match, with that match's recording. */
@@ -65,5 +65,5 @@ function withOrigin({ config, bundle }: Program, recording: Recording, origin: L
     else if (entry.kind === "tick") recorder.addTick(entry.tick);
     else unfinished = entry.tick;
   }
-  return recorder.finish({ origin, unfinished });
+  return recorder.finish({ origin: { ...origin, chaosRevision: CHAOS_REVISION }, unfinished });
 }

@@ -34,10 +34,11 @@ export class LaneLog {
       client.onShown = (number, self) => {
         shown[number % MAX_PENDING_INPUTS] = { number, player: this.#model.player.clone(self) };
       };
-      client.network.onFate = (direction, sentMs, arrivedMs, bytes) => {
+      client.network.onFate = (direction, sentMs, arrivedMs, bytes, hasOverflowed) => {
         if (this.#startMs === undefined) return;
         const flightMs = arrivedMs === null ? null : toTenths(arrivedMs - sentMs);
-        this.#add("packets", [client.seat, direction === "up" ? 1 : 0, this.#sinceStart(sentMs), flightMs, bytes]);
+        const packet = [client.seat, direction === "up" ? 1 : 0, this.#sinceStart(sentMs), flightMs, bytes] as const;
+        this.#add("packets", hasOverflowed ? [...packet, 1] : [...packet]);
       };
     }
   }

@@ -22,10 +22,11 @@ export interface Lanes {
 }
 
 const rows = v.array(v.strictTuple([v.string(), v.string(), v.string()]));
+const packet = [number, v.picklist([0, 1]), number, v.nullable(number), number] as const;
 const LANES = v.object({
   format: v.literal(LANES_FORMAT),
   ticks: v.array(v.strictTuple([number, number])),
-  packets: v.array(v.strictTuple([number, v.picklist([0, 1]), number, v.nullable(number), number])),
+  packets: v.array(v.union([v.strictTuple([...packet]), v.strictTuple([...packet, v.literal(1)])])),
   predictions: v.array(v.strictTuple([number, number, v.custom<Patch>((patch) => typeof patch === "object")])),
   corrections: v.array(
     v.object({

@@ -1,6 +1,6 @@
 import { Recorder } from "../../recording/recorder.js";
 import type { Judge } from "../judge/judge.js";
-import type { LabOrigin } from "../results/recording-origin.js";
+import { CHAOS_REVISION, type LabOrigin } from "../results/recording-origin.js";
 import { LaneLog } from "./lane-log.js";
 import type { Stage } from "./stage.js";
 
@@ -16,5 +16,10 @@ export function record(judge: Judge, stage?: Stage): (origin?: Partial<LabOrigin
     recorder.addMisprediction(claim);
     lanes?.addCorrection(explanation, claim);
   };
-  return (origin) => recorder.finish({ origin, unfinished: judge.unfinished, lanes: lanes?.encode() });
+  return (origin) =>
+    recorder.finish({
+      origin: origin && { ...origin, chaosRevision: CHAOS_REVISION },
+      unfinished: judge.unfinished,
+      lanes: lanes?.encode(),
+    });
 }

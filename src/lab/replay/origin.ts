@@ -16,6 +16,8 @@ export function parseOrigin(origin: unknown): v.InferOutput<typeof ORIGIN> {
   if (!isRecord(origin)) return {};
   const result = v.safeParse(ORIGIN, origin);
   if (!result.success) throw corrupt(`its origin has no valid ${v.getDotPath(result.issues[0])}`);
+  const { spec, chaosRevision = 1 } = result.output;
+  if (spec?.network === "chaos" && chaosRevision === 1) spec.without = [...spec.without, "dips"];
   return result.output;
 }
 

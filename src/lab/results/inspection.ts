@@ -81,8 +81,15 @@ export interface Frame {
 /** What became of an input, or of a turn that had none. */
 export type Fate = "applied" | "filled" | Drop;
 
-/** `flightMs` is null for one that was lost. "Up" is towards the authority. */
-export type LoggedPacket = [seat: number, isUp: 0 | 1, sentMs: number, flightMs: number | null, bytes: number];
+/** `flightMs` is null for one that was lost, or dropped at a full queue. "Up" is towards the authority. */
+export type LoggedPacket = [
+  seat: number,
+  isUp: 0 | 1,
+  sentMs: number,
+  flightMs: number | null,
+  bytes: number,
+  hasOverflowed?: 1,
+];
 
 /** One field's two values, as text. */
 export type FieldRow = [path: string, before: string, after: string];
@@ -134,7 +141,7 @@ export interface TraceEntry {
   kind: "packet" | "log" | "step" | "correction" | "pending" | Fate;
   text: string;
   /** For a packet. `arrivesAtMs` is null if it was lost. */
-  packet?: { to: number; arrivesAtMs: number | null; bytes: number };
+  packet?: { to: number; arrivesAtMs: number | null; bytes: number; hasOverflowed?: true };
   /** For a step: whose it is, and the state after it. */
   step?: { seat: number; state: unknown };
 }

@@ -14,7 +14,11 @@ export interface LabOrigin {
   };
 }
 
+/** Counts the changes to what a seed of `chaos` brings. Revision 1 has no dips. */
+export const CHAOS_REVISION = 2;
+
 export const ORIGIN = v.object({
+  chaosRevision: v.optional(v.number()),
   /** Only for an existing game: the digest of the match. */
   digest: v.optional(v.number()),
   finding: v.optional(

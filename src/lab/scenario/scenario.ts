@@ -6,7 +6,7 @@ import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys } from "../../node/values.js";
 import { loadProject } from "../../project/load.js";
 import { Recording } from "../../recording/recording.js";
-import { checkNetwork, type Network } from "../../transport/simulated/network.js";
+import { checkNetwork, type Network, type NetworkName, resolveNetwork } from "../../transport/simulated/network.js";
 import { locate } from "../diagnose/locate.js";
 import { type Case, Findings, mergeCases, toFinding } from "../faults/findings.js";
 import { programOf } from "../machine/program.js";
@@ -112,8 +112,17 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     this.stage.serverClock.pause(durationMs);
   }
 
-  setNetwork(network: Network): void {
-    this.stage.setNetwork(checkNetwork(OWN_NETWORK, network));
+  setNetwork(network: string | Network): void {
+    const { spec, program } = this.stage.judge;
+    const { networks = {} } = program.config;
+    if (typeof network !== "string") this.stage.setNetwork(checkNetwork(OWN_NETWORK, network));
+    else
+      this.stage.setNetwork(
+        resolveNetwork(
+          Object.hasOwn(networks, network) ? (networks[network] as Network) : (network as NetworkName),
+          spec.seed,
+        ),
+      );
   }
 
   async run(durationMs: number): Promise<void> {

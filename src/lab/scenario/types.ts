@@ -57,8 +57,8 @@ export interface Scenario<G extends GameSchemas> {
   readonly corrections: readonly ExplainedCorrection[];
   seat(seat: number): ScenarioSeat<G>;
   pauseServer(durationMs: number): void;
-  /** Changes the conditions of every link. A link stays a stream, or not one. */
-  setNetwork(network: Network): void;
+  /** Changes the conditions of every link, to these or to a named network's. A link stays a stream, or not one. */
+  setNetwork(network: string | Network): void;
   run(durationMs: number): Promise<void>;
   /** Runs up to the first tick whose state meets the condition. Throws if there is none within the limit. */
   runUntil(condition: (state: DeepReadonly<StateOf<G>>, tick: number) => boolean, limitMs?: number): Promise<void>;

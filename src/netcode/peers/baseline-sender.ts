@@ -83,7 +83,9 @@ export class BaselineSender {
     const { sentAtTurn, transferTurns, wrongTick } = this.#accountOf(connection);
     if (member === null || lastSequence === 0 || (wrongTick === undefined && !this.#isLost(connection))) return false;
     // A peer takes up its baseline with the next packet, and acknowledges it after that. One that was slow to arrive is worth a longer wait.
-    const waitTicks = this.#model.ticksIn(BASELINE_EVERY_MS + 2 * flow.baseRttMs) + Math.min(transferTurns, this.#model.ticksIn(TIMEOUT_MS));
+    const waitTicks =
+      this.#model.ticksIn(BASELINE_EVERY_MS + 2 * flow.baseRttMs) +
+      Math.min(transferTurns, this.#model.ticksIn(TIMEOUT_MS));
     return transfer === undefined && !isLeaving && this.#turn - sentAtTurn >= waitTicks;
   }
 
@@ -116,7 +118,13 @@ export class BaselineSender {
   #accountOf(connection: Connection): BaselineProgress {
     let account = this.#accounts.get(connection);
     if (account === undefined) {
-      account = { tick: -1, sentAtTurn: Number.NEGATIVE_INFINITY, transferTurns: 0, isRepair: false, wrongTick: undefined };
+      account = {
+        tick: -1,
+        sentAtTurn: Number.NEGATIVE_INFINITY,
+        transferTurns: 0,
+        isRepair: false,
+        wrongTick: undefined,
+      };
       this.#accounts.set(connection, account);
     }
     return account;

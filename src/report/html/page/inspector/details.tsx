@@ -55,7 +55,11 @@ export function TickCard({ log, place: { tick, seat } }: Viewing) {
     ...packets
       .slice(0, MAX_PACKETS)
       .map(
-        (packet) => [MARKS[packet[3] === null ? "dropped" : packet[1] ? "up" : "down"], packetText(packet)] as const,
+        (packet) =>
+          [
+            MARKS[packet[5] ? "overflowed" : packet[3] === null ? "dropped" : packet[1] ? "up" : "down"],
+            packetText(packet),
+          ] as const,
       ),
   ];
   return (

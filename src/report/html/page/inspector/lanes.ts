@@ -1,3 +1,4 @@
+import type { LoggedPacket } from "../../../../lab/results/inspection.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 import { MARKS } from "./marks.js";
 import { type Bookmark, selectedOf } from "./place.js";
@@ -90,7 +91,7 @@ export class LaneMarks {
     const isDense = this.#tickPx < MIN_TICK_PX;
     if (packets === null) return;
     if (isDense) for (const { top } of this.#rows.values()) this.#band("--series-1", top, ROW_PX.packets - 2);
-    const losses: [number, number, string][] = [];
+    const losses: [number, number, LoggedPacket][] = [];
     for (const packet of packets) {
       const [seat, isUp, sentMs, flightMs] = packet;
       const [top, x, toX] = [this.#rows.get(seat)?.top, timeline.x(sentMs), timeline.x(sentMs + (flightMs ?? 0))];
@@ -102,10 +103,11 @@ export class LaneMarks {
       timeline.line(flightMs === null ? "--bad" : MARKS[isUp ? "up" : "down"].colour, line, {
         alpha: Math.min(0.8, 0.25 + this.#tickPx / 30),
       });
-      if (flightMs === null) losses.push([x, endY, packetText(packet)]);
+      if (flightMs === null) losses.push([x, endY, packet]);
       else timeline.spots.push({ line, text: packetText(packet) });
     }
-    for (const [x, y, text] of losses) timeline.mark(MARKS.dropped, x, y, { text });
+    for (const [x, y, packet] of losses)
+      timeline.mark(packet[5] ? MARKS.overflowed : MARKS.dropped, x, y, { text: packetText(packet) });
   }
 
   #band(variable: string, y: number, height: number): void {

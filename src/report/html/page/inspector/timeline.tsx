@@ -150,6 +150,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
       <Legend
         without={[
           ...(packets === null ? [MARKS.down, MARKS.up, MARKS.dropped] : []),
+          ...(packets?.some((packet) => packet[5]) ? [] : [MARKS.overflowed]),
           ...(log.inspection.fault === null ? [MARKS.fault] : []),
         ]}
       />

@@ -51,7 +51,8 @@ function draw(canvas: TimelineCanvas, { trace, fault, span, atMs, lane: chosen }
     const [mark, row] = TRACE_MARKS[kind];
     const about = { text: `${clock(ms)}: ${text.slice(0, 200)}` };
     if (packet === undefined) canvas.mark(mark, x, y(lane, row), about);
-    else if (packet.arrivesAtMs === null) canvas.mark(MARKS.dropped, x, y(lane, row), about);
+    else if (packet.arrivesAtMs === null)
+      canvas.mark(packet.hasOverflowed ? MARKS.overflowed : MARKS.dropped, x, y(lane, row), about);
     else {
       const line = [x, y(lane, row), toX, y(packet.to, row)] as const;
       const isChosen = lane === chosen || packet.to === chosen;

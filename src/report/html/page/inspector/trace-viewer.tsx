@@ -65,12 +65,15 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
   const lineOf = (entry: TraceEntry) => {
     const { packet, step, kind, text } = entry;
     const isLost = packet?.arrivesAtMs === null;
+    const [lossMark, loss] = packet?.hasOverflowed
+      ? [MARKS.overflowed, ", dropped at a full queue"]
+      : [MARKS.dropped, ", lost"];
     const way = packet?.to === lane ? `from ${machines[entry.lane]}` : `to ${machines[packet?.to ?? 0]}`;
     return (
       <li>
-        <Sign mark={isLost ? MARKS.dropped : TRACE_MARKS[kind][0]} />
+        <Sign mark={isLost ? lossMark : TRACE_MARKS[kind][0]} />
         <span>
-          <b>{clock(timeOf(entry))}</b> {packet && `${packet.bytes} B ${way}${isLost ? ", lost" : ""}: `}
+          <b>{clock(timeOf(entry))}</b> {packet && `${packet.bytes} B ${way}${isLost ? loss : ""}: `}
           {packet || kind === "log" ? <code>{text}</code> : text}{" "}
           {step && <code>{JSON.stringify(step.state).slice(0, 200)}</code>}
         </span>
@@ -89,6 +92,7 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
   const rooted = (entry: TraceEntry | undefined): unknown =>
     isBranch(entry?.step?.state) ? entry.step.state : { state: entry?.step?.state };
   const marks = new Set(entries.map(({ kind }) => TRACE_MARKS[kind][0])).add(MARKS.dropped);
+  if (entries.some(({ packet }) => packet?.hasOverflowed)) marks.add(MARKS.overflowed);
 
   return (
     <>

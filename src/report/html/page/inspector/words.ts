@@ -15,8 +15,9 @@ export function fateText(fate: Fate, inputNumber: number): string {
   return fate === "filled" ? "a substitute ran for a missing input" : `input ${inputNumber} ${FATES[fate]}`;
 }
 
-export function packetText([seat, isUp, sentMs, flightMs, bytes]: LoggedPacket): string {
-  const fate = flightMs === null ? "lost" : `took ${Math.round(flightMs)} ms`;
+export function packetText([seat, isUp, sentMs, flightMs, bytes, hasOverflowed]: LoggedPacket): string {
+  const loss = hasOverflowed ? "dropped at a full queue" : "lost";
+  const fate = flightMs === null ? loss : `took ${Math.round(flightMs)} ms`;
   return `${bytes} bytes ${isUp ? "from" : "to"} seat ${seat}, sent at ${seconds(sentMs)}, ${fate}`;
 }
 
