@@ -19,7 +19,7 @@ const BASE_DRIFT = 0.02;
 export class Thinning {
   /** The time between two packets of inputs. With 0, each input is sent at once. */
   gapMs = 0;
-  /** Whether the link has queued lately. */
+  /** Whether the link may be queueing, or has lately. */
   isWary = false;
   readonly #sign = new QueueSign(QUEUE_MS);
   #baseMs = Number.POSITIVE_INFINITY;
@@ -43,6 +43,7 @@ export class Thinning {
     if (gapMs > 0) gapMs += (queueMs < CLEAR_MS ? -SHRINK_RATE : GROW_RATE) * elapsedMs;
     this.gapMs = Math.max(0, Math.min(MAX_GAP_MS, gapMs));
     if (this.gapMs > 0) this.#gapAtMs = nowMs;
-    this.isWary = nowMs - this.#gapAtMs < WARY_MS;
+    // Repeats grow with the queue and feed it, so they are cut at its first sign.
+    this.isWary = queueMs >= QUEUE_MS || nowMs - this.#gapAtMs < WARY_MS;
   }
 }
