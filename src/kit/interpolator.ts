@@ -10,7 +10,7 @@ export type Lerp<State> = (into: State | undefined, a: State, b: State, alpha: n
 /** Settings of an {@link Interpolator}. */
 export interface InterpolatorOptions<State> {
   readonly lerp: Lerp<State>;
-  /** The time from one snapshot to the next. */
+  /** The time from one snapshot to the next, at the full rate. They may come less often. */
   readonly intervalMs: number;
   /** Default: `structuredClone`. */
   readonly copy?: (into: State | undefined, from: State) => State;
@@ -26,9 +26,22 @@ export interface Timed<State> {
   timeMs: number;
 }
 
+interface Arrival {
+  readonly atMs: number;
+  /** The sender's time since the snapshot before. */
+  readonly gapMs: number;
+  /** How far behind this arrival the snapshot before had to be drawn, for this one to be in time. */
+  readonly needMs: number;
+}
+
 /** The delay covers this share of the recent arrivals. The rest are bridged by extrapolation. */
 const COVERED_SHARE = 0.95;
 const WINDOW = 60;
+/** When snapshots come seldom, those older than this are forgotten early, down to `MIN_WINDOW` of them. */
+const WINDOW_MS = 5000;
+const MIN_WINDOW = 8;
+/** What is usual covers this share of the last `MIN_WINDOW` arrivals, so that one outage does not count. */
+const USUAL_SHARE = 0.75;
 /** After this many arrivals in a row that are too late to be jitter, the link's delay is taken to have changed. */
 const SHIFT_ARRIVALS = 3;
 /** Time runs at most this much faster or slower to reach a new delay, which the eye does not notice. */
@@ -48,10 +61,13 @@ export class Interpolator<State> {
   readonly #options: Required<InterpolatorOptions<State>>;
   readonly #kept: Timed<State>[] = [];
   readonly #spare: Timed<State>[] = [];
-  /** For each recent snapshot, how far behind its arrival the one before had to be drawn for it to be in time. */
-  #needs: number[] = [];
+  #arrivals: Arrival[] = [];
+  /** How far the drawn time should be behind this machine's: at present, with no delay, and with the most allowed. */
   #lagMs = 0;
   #leastLagMs = 0;
+  #mostLagMs = 0;
+  /** Whether it has run out of snapshots, and has not yet made up for that. */
+  #isWaiting = false;
   #sampledAtMs: number | undefined;
   #result: State | undefined;
 
@@ -76,7 +92,7 @@ export class Interpolator<State> {
 
   /** How far behind the quickest snapshot's arrival it aims to draw. Null before any. */
   get delayMs(): number | null {
-    return this.#kept.length === 0 ? null : this.#lagMs - this.#leastLagMs + this.#options.intervalMs;
+    return this.#kept.length === 0 ? null : this.#lagMs - this.#leastLagMs;
   }
 
   /** Takes a copy of a snapshot. One that is no newer than the newest is ignored. */
@@ -85,7 +101,8 @@ export class Interpolator<State> {
     if (newest !== undefined && timeMs <= newest.timeMs) return;
     if (this.#kept.length >= MAX_SNAPSHOTS) this.#spare.push(this.#kept.shift() as Timed<State>);
     this.#kept.push({ state: this.#options.copy(this.#spare.pop()?.state, state), timeMs });
-    this.#adapt(receivedAtMs - (newest?.timeMs ?? timeMs - this.#options.intervalMs));
+    const gapMs = newest === undefined ? this.#options.intervalMs : timeMs - newest.timeMs;
+    this.#adapt({ atMs: receivedAtMs, gapMs, needMs: receivedAtMs - timeMs + gapMs });
   }
 
   /** The state to draw now, which is valid until the next call. Undefined before any snapshot. */
@@ -99,7 +116,12 @@ export class Interpolator<State> {
     const slew = Math.max(-MAX_SLEW, Math.min(MAX_SLEW, behindMs / SLEW_MS));
     const easedMs =
       this.timeMs + elapsedMs + Math.sign(slew) * Math.min(Math.abs(behindMs), Math.abs(slew) * elapsedMs);
-    const wantedMs = this.#sampledAtMs === undefined || behindMs > maxJitterMs ? nowMs - this.#lagMs : easedMs;
+    // A picture that stands still loses little by a jump. One that moves, as when the rate recovers, is eased further.
+    const isFarBehind = behindMs > (this.#isWaiting ? 1 : 2) * maxJitterMs;
+    // A jump past the newest snapshot would only end in another wait.
+    const jumps = this.#sampledAtMs === undefined || (isFarBehind && nowMs - this.#lagMs <= newest.timeMs);
+    const wantedMs = jumps ? nowMs - this.#lagMs : easedMs;
+    this.#isWaiting = wantedMs > newest.timeMs + maxExtrapolationMs || (isFarBehind && !jumps);
     this.timeMs = Math.max(this.timeMs, Math.min(wantedMs, newest.timeMs + maxExtrapolationMs));
     this.#sampledAtMs = nowMs;
 
@@ -114,19 +136,29 @@ export class Interpolator<State> {
     return this.#result;
   }
 
-  #adapt(needMs: number): void {
-    const { maxJitterMs } = this.#options;
-    this.#needs.push(needMs);
-    const recent = this.#needs.slice(-SHIFT_ARRIVALS);
-    const shifted = recent.length === SHIFT_ARRIVALS && recent.every((need) => need > this.#leastLagMs + maxJitterMs);
-    this.#needs = shifted ? recent : this.#needs.slice(-WINDOW);
-    const sorted = [...this.#needs].sort((a, b) => a - b);
-    this.#leastLagMs = sorted[0] as number;
-    this.#lagMs = Math.min(
-      sorted[Math.floor(COVERED_SHARE * (sorted.length - 1))] as number,
-      this.#leastLagMs + maxJitterMs,
-    );
+  #adapt(arrival: Arrival): void {
+    const { intervalMs, maxJitterMs } = this.#options;
+    const all = [...this.#arrivals, arrival].slice(-WINDOW);
+    const recent = all.slice(-SHIFT_ARRIVALS);
+    const shifted = recent.length === SHIFT_ARRIVALS && recent.every(({ needMs }) => needMs > this.#mostLagMs);
+    const oldestMs = arrival.atMs - Math.max(WINDOW_MS, WINDOW * intervalMs);
+    const kept = shifted
+      ? recent
+      : all.filter(({ atMs }, index) => atMs >= oldestMs || index >= all.length - MIN_WINDOW);
+    const needsMs = kept.map(({ needMs }) => needMs);
+    const lastGapsMs = kept.slice(-MIN_WINDOW).map(({ gapMs }) => gapMs);
+    this.#arrivals = kept;
+    this.#leastLagMs = Math.min(...kept.map(({ needMs, gapMs }) => needMs - gapMs));
+    // The usual gap is not jitter, however long a slow link makes it.
+    this.#mostLagMs = this.#leastLagMs + quantile(lastGapsMs, USUAL_SHARE) + maxJitterMs;
+    // When the rate falls, the window is still full of arrivals at the old one.
+    const neededMs = Math.max(quantile(needsMs.slice(-MIN_WINDOW), USUAL_SHARE), quantile(needsMs, COVERED_SHARE));
+    this.#lagMs = Math.min(neededMs, this.#mostLagMs);
   }
+}
+
+function quantile(values: number[], share: number): number {
+  return [...values].sort((a, b) => a - b)[Math.floor(share * (values.length - 1))] as number;
 }
 
 /** Blends two angles in radians the short way round. The result is from −π to π. */

@@ -34,6 +34,29 @@ test("the interpolator finds its pace again within half a second after the sende
   }
 });
 
+test.each([
+  ["2 a second", [500]],
+  ["8 a second", [100, 150]],
+  ["unevenly", [150, 500, 200, 450, 500, 150, 300]],
+])("the interpolator stays smooth and near the present while snapshots come %s, and afterwards", (_name, gapsMs) => {
+  const interpolator = new Interpolator<number>({ lerp, intervalMs: 50 });
+  const frames = [];
+  for (let nowMs = 0, timeMs = 0, index = 0; nowMs < 30_000; nowMs += 10) {
+    const isLimited = () => timeMs >= 5000 && timeMs < 20_000;
+    while (timeMs + (isLimited() ? 200 : 0) <= nowMs) {
+      interpolator.push(timeMs, timeMs, nowMs);
+      timeMs += isLimited() ? gapsMs[index++ % gapsMs.length] : 50;
+    }
+    const drawnMs = interpolator.sample(nowMs)!;
+    frames.push({ nowMs, drawnMs, stepMs: drawnMs - (frames.at(-1)?.drawnMs ?? drawnMs) });
+    if (nowMs === 19_000) expect(interpolator.delayMs).toBe(Math.max(...gapsMs));
+  }
+  expect(Math.max(...frames.map(({ nowMs, drawnMs }) => nowMs - drawnMs))).toBeLessThan(750);
+  expect(Math.max(...frames.map(({ stepMs }) => stepMs))).toBeLessThan(11.01);
+  expect(Math.min(...frames.slice(800).map(({ stepMs }) => stepMs))).toBeGreaterThan(8.99);
+  expect(frames.at(-1).nowMs - frames.at(-1).drawnMs).toBeLessThan(100);
+});
+
 test("an angle is blended the short way, across either seam", () => {
   expect(lerpAngle(-0.1, 0.1, 0.5)).toBeCloseTo(0);
   expect(lerpAngle(3, -3, 0.25)).toBeCloseTo(3 + (2 * Math.PI - 6) / 4);

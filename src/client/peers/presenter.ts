@@ -28,6 +28,11 @@ const LEAST_CATCH_UP = 0.07;
 const CATCH_UP_PER_TICK = 0.05;
 /** When drawing falls further behind than this, it jumps ahead. */
 const MAX_BEHIND_MS = 100;
+/**
+ * On a limited link ticks come in large bunches, and hurrying through one would only end in a wait for the next. So this
+ * much may wait to be drawn. A fixed input delay does not grow to cover the wait, so then none of it is made up.
+ */
+const RESERVE_MS = 350;
 
 /** Makes what is drawn from a peer's own ticks: between the last two, with what a rollback changed eased away. */
 export class PeerPresenter implements Presentation {
@@ -50,6 +55,8 @@ export class PeerPresenter implements Presentation {
   /** The last frame's tick, with a fraction, and its time. */
   #drawnTick = -1;
   #drawnAtMs = 0;
+  /** Set while the link is limited, and afterwards until drawing has caught up. */
+  #hasReserve = false;
   #isRepairing = false;
   #recording: Uint8Array | undefined;
 
@@ -129,8 +136,13 @@ export class PeerPresenter implements Presentation {
     const dueTick = tick - 1 + Math.min(1, (nowMs - this.#shownAtMs) / tickMs);
     const passedTicks = ((nowMs - this.#drawnAtMs) / tickMs) * timestep.rate;
     const behindTicks = dueTick - this.#drawnTick - passedTicks;
-    const madeUpTicks = passedTicks * Math.max(LEAST_CATCH_UP, behindTicks * CATCH_UP_PER_TICK);
-    const isEased = this.#tick >= 0 && behindTicks <= Math.max(1.5, MAX_BEHIND_MS / tickMs);
+    const { isLimited } = this.#setup.end();
+    const usualTicks = Math.max(1.5, MAX_BEHIND_MS / tickMs);
+    this.#hasReserve = isLimited || (this.#hasReserve && behindTicks > usualTicks);
+    const reserveTicks = this.#hasReserve ? RESERVE_MS / tickMs : 0;
+    const leastCatchUp = isLimited && this.#model.netcode.inputDelayTicks !== "auto" ? 0 : LEAST_CATCH_UP;
+    const madeUpTicks = passedTicks * Math.max(leastCatchUp, (behindTicks - reserveTicks) * CATCH_UP_PER_TICK);
+    const isEased = this.#tick >= 0 && behindTicks <= usualTicks + 2 * reserveTicks;
     this.#drawnTick = dueTick - (isEased ? Math.max(0, behindTicks - madeUpTicks) : 0);
     this.#drawnAtMs = nowMs;
     this.#tick = tick;

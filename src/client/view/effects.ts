@@ -11,7 +11,8 @@ const MAX_WAITING = 4096;
 
 interface Waiting {
   readonly effect: AnyEffect;
-  readonly atMs: number;
+  /** When it was queued, or the last frame that was too early for it. */
+  atMs: number;
   /** The tick that must be on screen before it starts. */
   readonly dueTick: number;
 }
@@ -86,7 +87,8 @@ export class Effects {
     const source = this;
     let effects: AnyEffect[] | undefined;
     let cancelled: AnyEffect[] | undefined;
-    while (this.#waiting[0] !== undefined && scene.timeMs - this.#waiting[0].atMs > STALE_MS) this.#waiting.shift();
+    for (const waiting of this.#waiting) if (waiting.dueTick > drawnTick) waiting.atMs = scene.timeMs;
+    this.#waiting = this.#waiting.filter(({ atMs }) => scene.timeMs - atMs <= STALE_MS);
     return {
       ...scene,
       get effects() {
