@@ -71,6 +71,9 @@ export class GameClient implements Client<GameSchemas> {
   readonly #gauge: CorrectionGauge;
   readonly #bytes = { up: 0, down: 0 };
   readonly #corrections = { smoothed: 0, snapped: 0, abnormal: 0 };
+  /** Its connected time in the running match, and the part of that for which it was limited. */
+  readonly #playedMs = { all: 0, limited: 0 };
+  #measuredAtMs: number | undefined;
   #relay: Relay | null = null;
   #detour: () => Detour | null;
   #skewMs: number | null = null;
@@ -129,6 +132,11 @@ export class GameClient implements Client<GameSchemas> {
     return this.status !== "closed" && this.#surroundings.isHost?.() === true;
   }
 
+  get download(): Client<GameSchemas>["download"] {
+    const { end, link } = this.driver;
+    return link && end.download && { receivedBytes: end.download.receivedBytes, totalBytes: end.download.totalBytes };
+  }
+
   view(): View<GameSchemas> | undefined {
     this.driver.wake();
     return this.presenter.view(this.driver, this.outcome, this.#surroundings.clock.now()) as
@@ -151,6 +159,7 @@ export class GameClient implements Client<GameSchemas> {
   stats(): ClientStats {
     const { end, link } = this.driver;
     const { prediction, roundTrip, follower } = end;
+    const { all, limited } = this.#playedMs;
     return {
       transport: link === null ? null : (this.link?.transport ?? null),
       rttMs: roundTrip.smoothedMs,
@@ -162,6 +171,9 @@ export class GameClient implements Client<GameSchemas> {
       inputDelayMs: follower.delayTicks * this.model.tickMs,
       ...follower.counts,
       repairs: { ...this.presenter.repairs },
+      isLimited: link !== null && end.isLimited,
+      limitedPct: all > 0 ? 100 * (limited / all) : null,
+      missedEvents: end.missedEvents,
       snapshots: { ...end.snapshots },
       bytes: { ...this.#bytes },
       corrections: { ...this.#corrections },
@@ -236,6 +248,11 @@ export class GameClient implements Client<GameSchemas> {
         for (const onlooker of this.onlookers) onlooker.explained?.(cause);
       },
       measured: (_roundTripMs, skewMs) => {
+        const nowMs = this.#surroundings.clock.now();
+        const elapsedMs = nowMs - (this.#measuredAtMs ?? nowMs);
+        this.#measuredAtMs = nowMs;
+        this.#playedMs.all += elapsedMs;
+        if (this.driver.end.isLimited) this.#playedMs.limited += elapsedMs;
         this.#skewMs = skewMs;
       },
       digested: () => {
@@ -285,6 +302,7 @@ export class GameClient implements Client<GameSchemas> {
   }
 
   #disconnected(): void {
+    this.#measuredAtMs = undefined;
     if (this.status === "ended") {
       this.driver.stop();
       this.#surroundings.closed?.();

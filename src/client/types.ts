@@ -126,6 +126,12 @@ export interface ClientStats {
   readonly rollbackTicks: number;
   /** Desyncs, by how their repair was drawn. */
   readonly repairs: { readonly smoothed: number; readonly snapped: number };
+  /** Whether packets are being held back, because the link carries less than the game sends. */
+  readonly isLimited: boolean;
+  /** The share of its time in the running match for which that was so, from 0 to 100. */
+  readonly limitedPct: number | null;
+  /** Events and teleports that the server gave up on while this client was disconnected. A connected one misses none. */
+  readonly missedEvents: number;
   readonly snapshots: { readonly sent: number; readonly received: number };
   readonly bytes: { readonly up: number; readonly down: number };
   readonly corrections: { readonly smoothed: number; readonly snapped: number; readonly abnormal: number };
@@ -147,7 +153,9 @@ export interface Client<G extends GameSchemas> {
   /** Whether this peer orders everyone's inputs. Only with `peerToPeer`, where it can change during a match. */
   readonly isHost: boolean;
   readonly outcome: DeepReadonly<OutcomeOf<G>> | undefined;
-  /** What to draw now. Call it at any rate, and from any number of places. Undefined until the match has started. */
+  /** The progress of a large state that is on its way, for a loading bar. Null at all other times. */
+  readonly download: { readonly receivedBytes: number; readonly totalBytes: number } | null;
+  /** What to draw now. Call it at any rate, and from any number of places. Undefined until the first state has arrived. */
   view(): View<G> | undefined;
   /** Sets these fields in the next input only, as a button on the page would. */
   press(input: Partial<InputOf<G>>): void;

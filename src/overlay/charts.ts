@@ -66,6 +66,13 @@ const CHARTS: readonly Chart[] = [
     hint: "The mean depth of the last second's rollbacks",
     modes: ["rollback"],
   },
+  {
+    metric: "limitedPct",
+    label: "Limited",
+    unit: "%",
+    least: 100,
+    hint: "The share of the last second for which packets were held back, because the link carries too little",
+  },
   { metric: "downKBps", label: "Down", unit: "kB/s", least: 1, decimals: 1, hint: "Received, without headers" },
   { metric: "upKBps", label: "Up", unit: "kB/s", least: 1, decimals: 1, hint: "Sent, without headers" },
 ];

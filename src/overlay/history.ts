@@ -19,6 +19,7 @@ export type ChartedFigure =
   | "inputDelayMs"
   | "heldPerSec"
   | "rollbackTicks"
+  | "limitedPct"
   | "downKBps"
   | "upKBps";
 
@@ -43,6 +44,7 @@ export class History {
     const sent = stats.snapshots.sent - from.stats.snapshots.sent;
     const received = stats.snapshots.received - from.stats.snapshots.received;
     const rollbacks = stats.rollbacks - from.stats.rollbacks;
+    const limited = totals.filter((total) => total.stats.isLimited).length;
     // These come with snapshots, so in a silence the client's last values say nothing of the present.
     const isHeard = stats.transport !== null && (received > 0 || atMs - from.atMs < RATE_MS);
     this.samples.push({
@@ -54,6 +56,7 @@ export class History {
       heldPerSec: isHeard ? perMs(1000 * (stats.heldInputs - from.stats.heldInputs)) : null,
       rollbackTicks: isHeard ? (stats.rollbackTicks - from.stats.rollbackTicks) / Math.max(1, rollbacks) : null,
       lossPct: sent > 0 ? (100 * Math.max(0, sent - received)) / sent : null,
+      limitedPct: stats.transport === null ? null : (100 * limited) / totals.length,
       downKBps: perMs(stats.bytes.down - from.stats.bytes.down),
       upKBps: perMs(stats.bytes.up - from.stats.bytes.up),
     });

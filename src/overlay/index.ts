@@ -11,7 +11,7 @@ import { ghost } from "./ghost.js";
 import { History, SAMPLE_MS } from "./history.js";
 import { shareInput } from "./keys.js";
 import { recording } from "./recording.js";
-import { header, overload, tab } from "./status.js";
+import { header, tab, warnings } from "./status.js";
 import { STYLE } from "./style.js";
 import { Trouble } from "./trouble.js";
 import { worsen } from "./worsen.js";
@@ -56,7 +56,7 @@ function mount(client: GameClient, startsOpen: boolean): Overlay {
   const close = (): void => setOpen(false);
   const handle = tab(client, history, trouble, toggle);
   const top = header(client, trouble, close);
-  const foot = overload(history);
+  const foot = warnings(client, history);
   const parts = [
     charts(client, history, log),
     corrections(client, log),

@@ -1,5 +1,5 @@
 import type { GameClient } from "../client/game-client.js";
-import { figure } from "../text/figures.js";
+import { downloadText, figure, rate } from "../text/figures.js";
 import { button, html, type PanelPart, prose, setShown, write } from "./dom.js";
 import type { History } from "./history.js";
 import type { Trouble } from "./trouble.js";
@@ -30,15 +30,46 @@ export function header(client: GameClient, trouble: Trouble, close: () => void):
   };
 }
 
-/** The warning of slow replays. It lies at the foot of the panel, so that its coming and going moves no control. */
-export function overload(history: History): PanelPart {
-  const element = html(
+/** What is wrong at present. It lies at the foot of the panel, so that its coming and going moves no control. */
+export function warnings(client: GameClient, history: History): PanelPart {
+  const overload = html(
     "p",
     "warning overload",
     html("b", "", "Overloaded. "),
     ...prose("Replays take more than a frame. This machine is busy, or the rules are too slow for this round trip."),
   );
-  return { element, draw: (nowMs) => setShown(element, history.isOverloaded(nowMs)) };
+  const [loading, limited, missed] = [warning("Loading"), warning("Limited"), warning("Missed events")];
+  return {
+    element: html("footer", "", loading.element, limited.element, missed.element, overload),
+    draw(nowMs) {
+      const { download } = client;
+      const { limitedPct, missedEvents } = client.stats();
+      const share = limitedPct === null ? "" : ` That was so for ${rate(limitedPct, 0)}% of the time played.`;
+      loading.show(download !== null && `${downloadText(download)} of the state have arrived.`);
+      limited.show(
+        isLimited(history) && `The link carries less than the game sends, so packets are held back.${share}`,
+      );
+      missed.show(missedEvents > 0 && `${figure(missedEvents)}, while this client was disconnected.`);
+      setShown(overload, history.isOverloaded(nowMs));
+    },
+  };
+}
+
+function warning(title: string): { element: HTMLElement; show(text: string | false): void } {
+  const words = html("span");
+  const element = html("p", "warning", html("b", "", `${title}. `), words);
+  return {
+    element,
+    show(text) {
+      setShown(element, text !== false);
+      write(words, text || "");
+    },
+  };
+}
+
+/** Goes by the last second, so that the sign does not flicker. */
+function isLimited(history: History): boolean {
+  return (history.latest("limitedPct") ?? 0) > 0;
 }
 
 /** The small tab that is always in view. It says all that matters while the panel is closed. */
@@ -52,7 +83,14 @@ export function tab(client: GameClient, history: History, trouble: Trouble, togg
       const isWorsened = trouble.summary.length > 0;
       const isCutOff = client.status === "reconnecting" || client.status === "closed";
       write(value, `${figure(history.latest("rttMs"))} ms`);
-      const alarms = [isCutOff && client.status, isWorsened && "worsened", history.isOverloaded(nowMs) && "overloaded"];
+      const { download } = client;
+      const alarms = [
+        isCutOff && client.status,
+        download !== null && `loading ${Math.floor((100 * download.receivedBytes) / download.totalBytes)}%`,
+        isWorsened && "worsened",
+        isLimited(history) && "limited",
+        history.isOverloaded(nowMs) && "overloaded",
+      ];
       write(alarm, alarms.filter(Boolean).join("\n"));
       element.classList.toggle("on", isWorsened);
     },

@@ -52,7 +52,7 @@ summary::after { content: ""; width: 6px; height: 6px; margin: 0 2px; border: so
 .note, .warning, .command { margin-top: 6px; overflow-wrap: anywhere; }
 .note:has(+ .log) { margin: 0 0 7px; }
 .warning { padding: 6px 8px; border-left: 3px solid var(--alarm); background: #2d2512; }
-.overload { margin: 0; }
+footer .warning { margin: 0; }
 .command { display: block; padding: 7px 8px; border-radius: 5px; background: var(--well); white-space: normal; user-select: all; }
 
 .charts { position: relative; display: grid; gap: 4px; }

@@ -55,6 +55,11 @@ export function duration(seconds: number): string {
   return seconds < 7200 ? `${figure(seconds / 60)} min` : `${figure(seconds / 3600, 1)} h`;
 }
 
+/** "250 of 1,024 kB". */
+export function downloadText({ receivedBytes, totalBytes }: { receivedBytes: number; totalBytes: number }): string {
+  return `${figure(Math.floor(receivedBytes / 1000))} of ${figure(Math.ceil(totalBytes / 1000))} kB`;
+}
+
 /** Puts a comma after each phrase but the last, for a caller that wraps them as whole phrases. */
 export function commaSeparated(phrases: readonly string[]): string[] {
   return phrases.map((phrase, index) => (index < phrases.length - 1 ? `${phrase},` : phrase));

@@ -38,6 +38,12 @@ test("what a client had counted before the overlay came is neither a rate nor an
   expect(history.isOverloaded(90_000)).toBe(false);
 });
 
+test("the limited share is that of the last second", () => {
+  const history = recorded(6000, (atMs) => steady(atMs, { isLimited: atMs >= 2000 && atMs < 4000 }));
+  const at = (atMs) => history.samples.find((sample) => sample.atMs === atMs)?.limitedPct;
+  expect([1750, 2250, 3500, 5000].map(at)).toEqual([0, 40, 100, 0]);
+});
+
 test("a second of silence shows as no data, and not as the last good figures", () => {
   const history = recorded(6000, (atMs) => steady(Math.min(atMs, 5000)));
   expect(history.samples.at(-1)).toMatchObject({ rttMs: null, skewMs: null, lossPct: null, downKBps: 0 });

@@ -28,9 +28,11 @@ button:hover { filter: brightness(1.2); }
 #warning { background: #3d300e; color: #ffe9b0; }
 #stage { position: relative; flex: 1; min-height: 0; }
 #canvas, #plain { position: absolute; inset: 0; width: 100%; height: 100%; }
-#notice { position: absolute; top: 58%; left: 50%; width: max-content; max-width: min(520px, 90%); padding: 16px 28px; translate: -50%; border: 1px solid #3b4163; border-radius: 12px; background: #151829f0; box-shadow: 0 12px 40px #0008; text-align: center; overflow-wrap: anywhere; }
-#notice h2 { margin: 0; font-size: 18px; }
-#notice p { margin: 4px 0 0; color: var(--dim); white-space: pre-wrap; }
+#notice, #loading { position: absolute; top: 58%; left: 50%; width: max-content; max-width: min(520px, 90%); padding: 16px 28px; translate: -50%; border: 1px solid #3b4163; border-radius: 12px; background: #151829f0; box-shadow: 0 12px 40px #0008; text-align: center; overflow-wrap: anywhere; }
+#stage:has(#loading:not([hidden])) #notice { display: none; }
+#loading progress { width: 240px; max-width: 100%; margin-top: 10px; accent-color: #ffd166; }
+#notice h2, #loading h2 { margin: 0; font-size: 18px; }
+#notice p, #loading p { margin: 4px 0 0; color: var(--dim); white-space: pre-wrap; }
 #legend { justify-content: center; list-style: none; font-size: 12px; }
 kbd { display: inline-block; min-width: 21px; margin-right: 3px; padding: 1px 5px; border: 1px solid #3b4163; border-bottom-width: 2px; border-radius: 5px; background: #232842; color: #e9ebf7; font: inherit; text-align: center; }
 #plain { display: flex; flex-wrap: wrap; align-content: flex-start; align-items: flex-start; gap: 20px; padding: 20px; overflow: auto; }
@@ -75,6 +77,7 @@ export function markup(status: PlayStatus): string {
       </div>
     </div>
     <div id="notice" role="alert" hidden><h2 id="notice-title"></h2><p id="notice-text"></p><button id="again"></button></div>
+    <div id="loading" hidden><h2 id="loading-title">Loading the game's state</h2><progress id="loading-bar" aria-labelledby="loading-title"></progress><p id="loading-text"></p></div>
   </main>
   <ul id="legend" aria-label="Keys"></ul>
 </div>

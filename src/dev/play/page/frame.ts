@@ -1,8 +1,14 @@
-import type { ClientStatus } from "../../../client/types.js";
+import type { Client, ClientStatus } from "../../../client/types.js";
+import type { Game } from "../../../game/types.js";
+import { downloadText } from "../../../text/figures.js";
 import type { LegendEntry } from "../status.js";
 import { byId, element, setText } from "./dom.js";
 
 const COPIED_MS = 1500;
+/** A game that is on show is not covered for a download that is over sooner than this. */
+const BRIEF_DOWNLOAD_MS = 500;
+
+let downloadingSinceMs: number | undefined;
 
 /** Opens this page again, in whichever room has a place. */
 export function joinAfresh(): void {
@@ -27,6 +33,16 @@ export function showNotice(title = "", text = "", button = ""): void {
   setText(again, button);
   again.hidden = button === "";
   again.onclick = joinAfresh;
+}
+
+/** Shows the progress of a large state in place of any notice. Call it in every frame. */
+export function showDownload({ download, status }: Client<Game>, nowMs: number): void {
+  downloadingSinceMs = download === null ? undefined : (downloadingSinceMs ?? nowMs);
+  const isBrief = status === "playing" && nowMs - (downloadingSinceMs ?? nowMs) < BRIEF_DOWNLOAD_MS;
+  byId("loading").hidden = download === null || isBrief;
+  if (download === null) return;
+  byId<HTMLProgressElement>("loading-bar").value = download.receivedBytes / download.totalBytes;
+  setText(byId("loading-text"), downloadText(download));
 }
 
 /** Shows a fault of the project's above the game. An empty text hides it. */

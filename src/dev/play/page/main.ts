@@ -11,7 +11,7 @@ import { defaultControls } from "../default-controls.js";
 import type { PlayStatus } from "../status.js";
 import { STATUS_PATH } from "../status.js";
 import { byId, fitCanvas, setText } from "./dom.js";
-import { joinAfresh, showLegend, showNotice, showProblem, showRoom, showStatus } from "./frame.js";
+import { joinAfresh, showDownload, showLegend, showNotice, showProblem, showRoom, showStatus } from "./frame.js";
 import { plainView } from "./plain-view.js";
 
 /** How long a spectator looks at an outcome before the next match. */
@@ -82,6 +82,7 @@ function follow(client: Client<Game>, status: ClientStatus, error?: Error): void
 }
 
 function describe(client: Client<Game>): string {
+  if (client.status !== "playing" && client.download !== null) return "Loading";
   if (client.status !== "playing") return client.status.replace(/^./, (first) => first.toUpperCase());
   const { transport } = client.stats();
   return `${client.seat === null ? "Watching" : "Playing"} over ${transport === "datagrams" ? transport : "WebSocket"}`;
@@ -94,6 +95,7 @@ function animate({ game, renderer }: LoadedConfig, client: Client<Game>): void {
   const frame = (): void => {
     requestAnimationFrame(frame);
     showStatus(client.status, describe(client));
+    showDownload(client, performance.now());
     if (isBroken) return;
     try {
       fitCanvas(canvas);
