@@ -15,6 +15,11 @@ export function updateGauges(metrics: ServerMetrics, rooms: readonly LiveRoom[],
   }
   for (const [kind, count] of Object.entries(players)) metrics.players.set({ kind }, count);
   const connections = { websocket: 0, datagrams: 0 };
-  for (const guest of guests) connections[guest.link.transport]++;
+  let limited = 0;
+  for (const { link, connection } of guests) {
+    connections[link.transport]++;
+    if (connection?.flow.isLimited) limited++;
+  }
+  metrics.limitedClients.set(limited);
   for (const [transport, count] of Object.entries(connections)) metrics.connections.set({ transport }, count);
 }

@@ -26,6 +26,10 @@ export interface RoomPlayer<Identity = unknown> {
   readonly bot: boolean;
   /** False while the seat is held for a player who may return. */
   readonly connected: boolean;
+  /** Whether the server is holding packets back, because this player's link carries less than the game sends. */
+  readonly limited: boolean;
+  /** The share of the player's connected time in the running match for which it did, from 0 to 100. Null for a bot. */
+  readonly limitedPct: number | null;
   /** What `authenticate` returned. */
   readonly identity: Identity | undefined;
 }

@@ -14,6 +14,7 @@ const REFUSALS = [
   "ended",
   "token",
   "replaced",
+  "behind",
   "datagrams",
   "recording",
 ];
@@ -54,6 +55,10 @@ export class ServerMetrics {
   readonly playerTicks = this.#counter("player_ticks", "Ticks on which a player's input was due.");
   readonly missedTicks = this.#counter("missed_ticks", "Those on which it was not there.");
   readonly inputs = this.#counter("inputs", "Players' inputs, and the fills that stood in for them.", { fate: FATES });
+  readonly limitedClients = this.#gauge("limited_clients", "Clients whose link carries less than the game sends, now.");
+  readonly clientSeconds = this.#counter("client_seconds", "Time that clients were connected to a running match.");
+  readonly limitedSeconds = this.#counter("limited_seconds", "The part of it for which their packets were held back.");
+  readonly skippedSnapshots = this.#counter("skipped_snapshots", "Snapshots that were held back from a slow link.");
   /** Bytes since the last scrape. These are plain sums, since a labelled counter is too slow to call for every packet. */
   readonly bytes = { in: { websocket: 0, datagrams: 0 }, out: { websocket: 0, datagrams: 0 } };
   readonly #bytes = this.#counter("bytes", "Bytes of game packets.", {

@@ -130,6 +130,8 @@ export class LiveRoom implements Room {
         seat,
         bot: this.seating.isBot(connection),
         connected: connection !== null,
+        limited: connection?.flow.isLimited ?? false,
+        limitedPct: this.#health.limitedPctOf(member),
         identity: this.#identities.get(member),
       };
     });
@@ -188,7 +190,7 @@ export class LiveRoom implements Room {
     if (answer instanceof Member) {
       guest.seated(answer);
       this.#identities.set(answer, guest.identity);
-      this.#health.follow(connection);
+      this.#health.follow(connection, answer);
     } else this.#context.metrics.refusals.inc({ reason: answer.reason });
   }
 
@@ -210,6 +212,7 @@ export class LiveRoom implements Room {
     this.#recorder.addTick(tick);
     this.#recordedTick = tick.number;
     this.#meter.watch(tick);
+    this.#health.tick();
     if (!this.#plan.keepsJournal) this.#trimmer.trim(tick.number);
     this.#plan.onTick?.(tick, this);
     if (options.onEvent === undefined) return;
