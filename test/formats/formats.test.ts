@@ -45,7 +45,9 @@ test.each(["check", "balance"])("the campaign of a %s gives the figures that it 
     expect.stringContaining("#/inspect/"),
   ]);
   const { out, wallSec, findings, campaign, ...figures } = saved;
-  const expected = { ...figures, campaign: { finished: true, resumedMatches: 2 } };
+  // A later version may have more built-in metrics.
+  const metrics = saved.metrics && { metrics: expect.arrayContaining(saved.metrics) };
+  const expected = { ...figures, ...metrics, campaign: { finished: true, resumedMatches: 2 } };
   expect(await reportCampaign(folder, { earlier: saved })).toMatchObject({
     ...expected,
     findings: [{ ...findings[0], recording: join(folder, "1-ambient-random.tpr") }],

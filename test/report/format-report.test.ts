@@ -67,6 +67,15 @@ test("each network has its own row, where no data is a dash and a little is not 
   expect(text).toMatch(/wifi +81 +82 +<0.01 +12.3 +-0.4 +840 +1,900\n +dead( +–){7}\n/);
 });
 
+test("only the networks on which a seat was limited are listed as such", () => {
+  const health = cell("slow", 80).netcodeHealth[0];
+  const netcodeHealth = { 0: { ...health, limitedPct: 60 }, 1: { ...health, limitedPct: 0 } };
+  expect(formatReport(report())).not.toContain("Limited");
+  expect(formatReport(report({ cells: [cell("wifi", 80), { ...cell("slow", 80), netcodeHealth }] }))).toMatch(
+    /Limited by bandwidth.*\n.*worst seat\n +slow +30.0 +60.0\n/,
+  );
+});
+
 test("no text of a user's can steer the terminal", () => {
   const text = "a\x1b[2J\r\x9b\u202eb";
   const texts = { message: text, fix: text, field: text, site: text, source: text, reproduce: text, recording: text };

@@ -48,7 +48,7 @@ function meanOf(data: SummaryData): Sample {
 
 /** One seat's values of the built-in metrics. */
 export function seatSamples(
-  { counts, summaries, measured }: SeatHealthData,
+  { counts, summaries, measured, limitedTicks = 0 }: SeatHealthData,
   tickRate: number,
   isExisting = false,
 ): Record<string, Sample> {
@@ -61,6 +61,7 @@ export function seatSamples(
     "netcodeHealth.tickSkewMs": meanOf(summaries.tickSkewMs),
     "netcodeHealth.inputDelayMs": meanOf(summaries.inputDelayMs),
     "netcodeHealth.bytesDownPerSec": [counts.bytesDown, seconds],
+    "netcodeHealth.limitedPct": isExisting ? [0, 0] : [100 * limitedTicks, counts.seatedTicks],
   };
 }
 

@@ -50,6 +50,8 @@ export class ClientWatch {
   #isWhole = true;
   #isPresent = false;
   #sawEnd = false;
+  /** What the client knew of its link at its newest snapshot. */
+  #isLimited = false;
   /** Set from the tick at which a peer finds its own state wrong, until its repair. */
   #wrongTick: number | undefined;
 
@@ -65,7 +67,8 @@ export class ClientWatch {
       snapshot: (snapshot) => judge.checksTicks && this.#checkSnapshot(snapshot),
       event: (event) => judge.checksTicks && this.#checkEvent(event),
       corrected: (correction) => judge.checksTicks && this.#corrected(correction),
-      measured: (roundTripMs, skewMs, delayMs) => {
+      measured: (roundTripMs, skewMs, delayMs, isLimited) => {
+        this.#isLimited = isLimited;
         if (roundTripMs !== null) rttMs.add(roundTripMs);
         tickSkewMs.add(skewMs);
         judge.anomalies.skew(seat, skewMs);
@@ -109,7 +112,7 @@ export class ClientWatch {
 
   /** The client has stopped for good, and is owed nothing more. */
   left(): void {
-    this.#isPresent = false;
+    this.#isPresent = this.#isLimited = false;
   }
 
   /**
@@ -131,7 +134,10 @@ export class ClientWatch {
 
   /** Notes a confirmed tick. `isTold` is whether the authority sends this seat the tick's events. */
   confirm(tick: Tick, isTold: boolean): void {
-    if (playerAt(tick.state, this.seat) !== undefined) this.health.counts.seatedTicks++;
+    if (playerAt(tick.state, this.seat) !== undefined) {
+      this.health.counts.seatedTicks++;
+      if (this.#isLimited) this.health.limitedTicks++;
+    }
     if (!isTold || !this.#isPresent) return;
     const { events, hasPeers } = this.machine.model;
     const { sight } = this.#judge;

@@ -26,6 +26,8 @@ export interface SeatHealthData {
   /** What a match of an existing game measured, beyond round trips and bytes. */
   readonly measured?: readonly Measure[];
   readonly queueWaitMs?: SummaryData;
+  /** Absent if there were none, so that it is no part of such a match's digest. */
+  readonly limitedTicks?: number;
 }
 
 export function noInputs(): InputTotals {
@@ -91,6 +93,8 @@ export class SeatHealth {
   readonly byCause: CauseCounts = noCauses();
   /** Only the ledger of an existing game has it. */
   readonly queueWaitMs = new Summary();
+  /** The seated ticks for which the client knew that its link was limited. */
+  limitedTicks = 0;
   readonly summaries = {
     rttMs: new Summary(),
     tickSkewMs: new Summary(),
@@ -102,15 +106,16 @@ export class SeatHealth {
   toData(): SeatHealthData {
     const entries = Object.entries(this.summaries).map(([name, summary]) => [name, summary.toData()]);
     const summaries = Object.fromEntries(entries) as SeatHealthData["summaries"];
-    const { counts, inputs, byCause, measured } = this;
+    const { counts, inputs, byCause, measured, limitedTicks } = this;
     const more = measured.size > 0 && { measured: [...measured], queueWaitMs: this.queueWaitMs.toData() };
-    return { counts, inputs, byCause, summaries, ...more };
+    return { counts, inputs, byCause, summaries, ...more, ...(limitedTicks > 0 && { limitedTicks }) };
   }
 
   merge(data: SeatHealthData): void {
     for (const measure of data.measured ?? []) this.measured.add(measure);
     addCounts(this.counts, data.counts);
     addCounts(this.inputs, data.inputs);
+    this.limitedTicks += data.limitedTicks ?? 0;
     addCounts<Cause>(this.byCause, data.byCause);
     if (data.queueWaitMs !== undefined) this.queueWaitMs.merge(data.queueWaitMs);
     for (const [name, summary] of Object.entries(this.summaries))
@@ -122,6 +127,7 @@ export class SeatHealth {
     const { counts, summaries, inputs } = this;
     const has = (measure: Measure): boolean => given.includes(measure) || this.measured.has(measure);
     const ifMeasured = (measure: Measure, value: number | null): number | null => (has(measure) ? value : null);
+    const isOurNetcode = given.includes("corrections");
     const seatedSec = counts.seatedTicks / tickRate;
     return {
       rttMs: summaries.rttMs.figures(),
@@ -133,8 +139,8 @@ export class SeatHealth {
         total: ifMeasured("corrections", counts.corrections),
         abnormal: ifMeasured("corrections", counts.abnormal),
         // An existing game smooths in its own way.
-        smoothed: given.includes("corrections") ? counts.corrections - counts.snapped : null,
-        snapped: given.includes("corrections") ? counts.snapped : null,
+        smoothed: isOurNetcode ? counts.corrections - counts.snapped : null,
+        snapped: isOurNetcode ? counts.snapped : null,
         byCause: has("corrections") ? this.byCause : unknownCauses(),
         size: summaries.size.figures(),
       },
@@ -145,6 +151,7 @@ export class SeatHealth {
       // A game that never calls `probe.input` may still send inputs.
       inputs: has("ledger") ? inputs : { ...unknown(INPUT_COUNTS), sent: inputs.sent || null },
       bytesPerSec: { up: ratio(counts.bytesUp, seatedSec), down: ratio(counts.bytesDown, seatedSec) },
+      limitedPct: isOurNetcode ? ratio(100 * this.limitedTicks, counts.seatedTicks) : null,
     };
   }
 }
@@ -157,6 +164,7 @@ export const SEAT_HEALTH_DATA = v.object({
   inputs: v.object(numbers(...INPUT_COUNTS)),
   measured: v.optional(v.array(v.picklist(MEASURES))),
   queueWaitMs: v.optional(SUMMARY_DATA),
+  limitedTicks: v.optional(number),
   byCause: v.record(cause, number),
   summaries: v.object(all(Object.keys(blank.summaries), SUMMARY_DATA)),
 });

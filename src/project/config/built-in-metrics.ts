@@ -23,6 +23,7 @@ export const BUILT_IN_METRICS: readonly MetricInfo[] = [
   info("netcodeHealth.tickSkewMs", "player", "ms"),
   info("netcodeHealth.inputDelayMs", "player", "ms"),
   info("netcodeHealth.bytesDownPerSec", "player", "B/s"),
+  info("netcodeHealth.limitedPct", "player", "%"),
   ...DETECTORS.map((name) => info(`anomalies.${name}PerMin`, "team", "/min")),
 ];
 

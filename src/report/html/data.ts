@@ -77,7 +77,7 @@ export interface CellView extends Pick<Cell, "closeUp" | "anomalies" | "isolatio
   hasPeers: boolean;
   /** The mean for each player. */
   means: Record<
-    "rttMs" | "missedTickPct" | "correctionsPerMin" | "tickSkewMs" | "inputDelayMs" | "up" | "down",
+    "rttMs" | "missedTickPct" | "correctionsPerMin" | "tickSkewMs" | "inputDelayMs" | "up" | "down" | "limitedPct",
     number | null
   >;
   /** The first seats. */

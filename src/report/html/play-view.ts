@@ -89,6 +89,7 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
         inputDelayMs: short(pooledMean(seats.map((seat) => seat.inputDelayMs))),
         up: short(mean(seats.map((seat) => seat.bytesPerSec.up))),
         down: short(mean(seats.map((seat) => seat.bytesPerSec.down))),
+        limitedPct: short(mean(seats.map((seat) => seat.limitedPct ?? null))),
       },
       seats: shown.map((health, seat) => ({
         ...health,

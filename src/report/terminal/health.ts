@@ -30,6 +30,20 @@ export function showHealth(screen: Screen, cells: readonly Cell[]): void {
   );
   if (cells.every((cell) => cell.mode === "server")) showTable(screen, HEADINGS, cells, rowOf);
   else showTable(screen, MODE_HEADINGS, [...cells].sort(byNetwork(cells)), modeRowOf);
+  showLimited(screen, cells);
+}
+
+/** Lists the cells in which a link carried less than the game sent, if there are any. */
+function showLimited(screen: Screen, cells: readonly Cell[]): void {
+  const hasModes = cells.some(({ mode }) => mode !== "server");
+  const rows = cells.flatMap(({ network, mode, netcodeHealth }) => {
+    const shares = Object.values(netcodeHealth).flatMap(({ limitedPct }) => limitedPct ?? []);
+    const worst = Math.max(0, ...shares);
+    return worst > 0 ? [[hasModes ? `${network}, ${mode}` : network, rate(mean(shares), 1), rate(worst, 1)]] : [];
+  });
+  if (rows.length === 0) return;
+  screen.section("Limited by bandwidth", "% of the time that packets were held back");
+  screen.table([[hasModes ? "network, mode" : "network", "mean", "worst seat"]], rows);
 }
 
 /** Only the columns that have data, since what is known of an existing game depends on its config. */

@@ -16,10 +16,13 @@ export function Health({ data: { cells, isExisting }, query, setQuery }: ViewPro
   const seat = indexIn(query, "seat", cell.seats.length);
   const health = cell.seats[seat];
   const shownSeats = cell.seats.length < cell.players ? ` The first ${cell.seats.length} are shown.` : "";
+  const limited = cells.some(({ means }) => means.limitedPct)
+    ? " A player is limited while its link carries less than the game sends, so that packets are held back."
+    : "";
   return (
     <>
       <h1>Netcode health</h1>
-      <Card title="By cell" remark="The mean for each player. Unlike conditions are never pooled.">
+      <Card title="By cell" remark={`The mean for each player. Unlike conditions are never pooled.${limited}`}>
         <CellTable cells={cells} chosen={index} />
       </Card>
       <div class="toolbar">

@@ -13,6 +13,7 @@ const COLUMNS: readonly (readonly [key: keyof Means, name: string, unit: string,
   ["tickSkewMs", "Skew", "ms", 1],
   ["up", "Up", "B/s", 0],
   ["down", "Down", "B/s", 0],
+  ["limitedPct", "Limited", "% of time", 1],
 ];
 
 export function seatName({ profile }: CellView["seats"][number], seat: number): string {
@@ -75,6 +76,7 @@ export function SeatTable({ cell, index, chosen }: { cell: CellView; index: numb
       missedTickPct: health.missedTickPct,
       correctionsPerMin: health.correctionsPerMin,
       ...health.bytesPerSec,
+      limitedPct: health.limitedPct ?? null,
     },
   }));
   const [shown, more] = useFirst(rows, 8);
