@@ -413,7 +413,7 @@ export class ClientEnd {
     if (ticks > 0 && phase === "playing") {
       const { tickMs } = this.#model;
       this.steering.update(skewTicks, (this.roundTrip.smoothedMs ?? 0) / tickMs, ticks);
-      this.#listener.measured?.(roundTripMs, skewTicks * tickMs, this.follower.delayTicks * tickMs);
+      this.#listener.measured?.(roundTripMs, skewTicks * tickMs, this.follower.delayTicks * tickMs, this.isLimited);
     }
     if (this.#ending !== undefined && this.follower.isUpToDate) {
       const { outcome } = this.#ending;

@@ -9,6 +9,7 @@ import { RENDERER_GLOBAL } from "../../src/lab/results/inspection.js";
 import { patched, patchOf } from "../../src/lab/results/patch.js";
 import { bookmarkOf, selectedOf } from "../../src/report/html/page/inspector/place.js";
 import { UnpackedLog } from "../../src/report/html/page/inspector/unpacked-log.js";
+import { packetText } from "../../src/report/html/page/inspector/words.js";
 import { checkFiles, duelFiles, edit } from "../lab/support.js";
 import { editGame, FREEZE, record, suspectHangsEarly, tagProject } from "../replay/support.js";
 import { tagFiles, writeProject } from "../support/project.js";
@@ -56,6 +57,7 @@ test("each pattern's link leads to its own example, in its own mode, among packe
     });
     expect(log.players(place.tick, place.seat).predicted).toBeDefined();
     expect(log.tickLog.packets.some(([, , , flightMs]) => flightMs > 20)).toBe(true);
+    expect(log.tickLog.packets.map(packetText)).toContainEqual(expect.stringMatching(/^Snapshot: \d+ bytes to seat/));
     // A misprediction lasts until the client hears of it, which under a server takes a round trip.
     const wrong = log.tickLog.frames.filter((frame) => frame.predicted?.[place.seat]).length;
     expect(wrong).toBeGreaterThan(example.mode === "server" ? 10 : 0);

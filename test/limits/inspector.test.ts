@@ -32,8 +32,8 @@ test("a long match's lanes keep its newest 200,000 ticks and 400,000 packets", (
   const log = new LaneLog({ judge, clock: { now: () => 0 }, clients: [{ seat: 0, network }] });
   // One more than twice the limit is where the oldest are let go, and fewest are left.
   for (const number of upTo(400_001)) tickListeners[0]({ number, state: { players: [] }, moves: [], moveCount: 0 });
-  for (const _ of upTo(800_000)) network.onFate("up", 0, 0, 1);
-  network.onFate("up", 0, 0, 2);
+  for (const _ of upTo(800_000)) network.onFate("up", 0, 0, 1, false, Uint8Array.of(0));
+  network.onFate("up", 0, 0, 2, false, Uint8Array.of(0, 0));
   const { ticks, packets } = decodeLanes(log.encode());
   expect([ticks.length, ticks.at(-1)[0]]).toEqual([200_001, 400_000]);
   expect([packets.length, packets.at(-1)[4]]).toEqual([400_001, 2]);

@@ -4,6 +4,7 @@ import { MAX_PENDING_INPUTS } from "../../game/modes.js";
 import type { Player } from "../../game/state.js";
 import { FILL } from "../../game/state.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
+import { Kind, kindOf } from "../../netcode/wire/protocol.js";
 import type { Tick } from "../../simulate/tick.js";
 import { inspectedCorrection, predictionPatch } from "./lane-correction.js";
 import { encodeLanes, type Lanes } from "./lanes.js";
@@ -11,6 +12,8 @@ import type { Stage } from "./stage.js";
 
 /** Of each list, at least the newest this many are kept, and at most twice that. */
 const KEPT = { ticks: 200_000, packets: 400_000, predictions: 100_000, corrections: 20_000 };
+
+const KIND_NAMES = new Map<number, string>(Object.entries(Kind).map(([name, kind]) => [kind, name]));
 
 const toTenths = (ms: number): number => Math.round(ms * 10) / 10;
 
@@ -34,11 +37,11 @@ export class LaneLog {
       client.onShown = (number, self) => {
         shown[number % MAX_PENDING_INPUTS] = { number, player: this.#model.player.clone(self) };
       };
-      client.network.onFate = (direction, sentMs, arrivedMs, bytes, hasOverflowed) => {
+      client.network.onFate = (direction, sentMs, arrivedMs, size, hasOverflowed, bytes) => {
         if (this.#startMs === undefined) return;
         const flightMs = arrivedMs === null ? null : toTenths(arrivedMs - sentMs);
-        const packet = [client.seat, direction === "up" ? 1 : 0, this.#sinceStart(sentMs), flightMs, bytes] as const;
-        this.#add("packets", hasOverflowed ? [...packet, 1] : [...packet]);
+        const packet = [client.seat, direction === "up" ? 1 : 0, this.#sinceStart(sentMs), flightMs, size] as const;
+        this.#add("packets", [...packet, hasOverflowed ? 1 : 0, KIND_NAMES.get(kindOf(bytes)) ?? ""]);
       };
     }
   }

@@ -26,7 +26,7 @@ const packet = [number, v.picklist([0, 1]), number, v.nullable(number), number] 
 const LANES = v.object({
   format: v.literal(LANES_FORMAT),
   ticks: v.array(v.strictTuple([number, number])),
-  packets: v.array(v.union([v.strictTuple([...packet]), v.strictTuple([...packet, v.literal(1)])])),
+  packets: v.array(v.union([v.strictTuple([...packet]), v.strictTuple([...packet, v.picklist([0, 1]), v.string()])])),
   predictions: v.array(v.strictTuple([number, number, v.custom<Patch>((patch) => typeof patch === "object")])),
   corrections: v.array(
     v.object({

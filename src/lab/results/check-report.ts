@@ -198,6 +198,8 @@ export interface NetcodeHealth {
   rollbackTicks: SummaryFigures;
   inputs: InputFigures;
   bytesPerSec: { up: number | null; down: number | null };
+  /** The share of the seat's time for which a slow link held packets back. Null for an existing game, absent from 0.1.0. */
+  limitedPct?: number | null | undefined;
 }
 
 const SUMMARY = v.object({ ...all(["min", "mean", "max", "p95"], maybe), samples: number });
@@ -210,6 +212,7 @@ const HEALTH = v.object({
   ...all(["missedTickPct", "correctionsPerMin", "heldInputs"], maybe),
   ...all(["transportRttMs", "queueWaitMs"], v.optional(SUMMARY)),
   missedTicks: maybe,
+  limitedPct: v.optional(maybe),
   corrections: v.object({ ...CORRECTIONS, ...all(["smoothed", "snapped"], maybe), size: SUMMARY }),
   inputs: INPUTS,
   bytesPerSec: v.object({ up: maybe, down: maybe }),

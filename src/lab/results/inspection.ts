@@ -88,7 +88,9 @@ export type LoggedPacket = [
   sentMs: number,
   flightMs: number | null,
   bytes: number,
-  hasOverflowed?: 1,
+  hasOverflowed?: 0 | 1,
+  /** Recordings of 0.1.0 have none. */
+  kind?: string,
 ];
 
 /** One field's two values, as text. */

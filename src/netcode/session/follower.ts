@@ -127,7 +127,7 @@ export interface ClientListener extends PredictionListener {
   /** A peer has sent one input more than it was given: over a gap in its ticks, or again to a new host. */
   padded?(): void;
   /** One measure of the link, with each snapshot of a running match. */
-  measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number): void;
+  measured?(roundTripMs: number | null, skewMs: number, inputDelayMs: number, isLimited: boolean): void;
   /** A command was given up without confirmation that `step` received it. */
   undelivered?(name: string, data: unknown): void;
   /** The match is over, and every event has been delivered. */

@@ -46,6 +46,7 @@ export type FateListener = (
   arrivesAtMs: number | null,
   byteLength: number,
   hasOverflowed: boolean,
+  bytes: Uint8Array,
 ) => void;
 
 /** What the two directions of a link have in common. */
@@ -156,7 +157,7 @@ export class SimulatedPath {
     if (medium.isStream) {
       if (isFull) {
         this.onOverflow();
-        this.#report(nowMs, null, bytes.length);
+        this.#report(nowMs, null, bytes);
         return;
       }
       const passesAtMs = isLimited
@@ -175,7 +176,7 @@ export class SimulatedPath {
     if (isLimited && !isRefused) {
       if (!bottleneck.hasRoom(departsAtMs, bytes.length)) {
         stats.overflowed++;
-        this.#report(nowMs, null, bytes.length, true);
+        this.#report(nowMs, null, bytes, true);
         return;
       }
       passesAtMs = bottleneck.pass(departsAtMs, bytes.length);
@@ -185,7 +186,7 @@ export class SimulatedPath {
     if (isRefused || isLost) {
       if (isOversized) stats.oversized++;
       else stats.lost++;
-      this.#report(nowMs, null, bytes.length);
+      this.#report(nowMs, null, bytes);
       return;
     }
     const flightMs = faults.delayMs + extraMs;
@@ -297,7 +298,7 @@ export class SimulatedPath {
     if (this.#held.length >= MAX_HELD_DATAGRAMS && !this.medium.isStream && packet !== this.#closeMarker) {
       this.stats.lost++;
       this.#queuedBytes -= packet.bytes.length;
-      this.#report(packet.sentAtMs, null, packet.bytes.length);
+      this.#report(packet.sentAtMs, null, packet.bytes);
       pool.release(packet);
       return;
     }
@@ -321,12 +322,12 @@ export class SimulatedPath {
       return;
     }
     this.#queuedBytes -= packet.bytes.length;
-    this.#report(packet.sentAtMs, end.isClosed ? null : this.medium.clock.now(), packet.bytes.length);
+    this.#report(packet.sentAtMs, end.isClosed ? null : this.medium.clock.now(), packet.bytes);
     if (!end.isClosed) end.onPacket?.(packet.bytes);
     pool.release(packet);
   }
 
-  #report(sentAtMs: number, arrivesAtMs: number | null, byteLength: number, hasOverflowed = false): void {
-    this.medium.hooks.onFate?.(this.direction, sentAtMs, arrivesAtMs, byteLength, hasOverflowed);
+  #report(sentAtMs: number, arrivesAtMs: number | null, bytes: Uint8Array, hasOverflowed = false): void {
+    this.medium.hooks.onFate?.(this.direction, sentAtMs, arrivesAtMs, bytes.length, hasOverflowed, bytes);
   }
 }

@@ -1,5 +1,6 @@
 import { isSameValue, memberPath, membersOf } from "../../../../game/members.js";
 import type { Fate, FieldRow, LoggedPacket } from "../../../../lab/results/inspection.js";
+import type { Kind } from "../../../../netcode/wire/protocol.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 
 export const seconds = (atMs: number): string => `${(atMs / 1000).toFixed(2)} s`;
@@ -15,10 +16,24 @@ export function fateText(fate: Fate, inputNumber: number): string {
   return fate === "filled" ? "a substitute ran for a missing input" : `input ${inputNumber} ${FATES[fate]}`;
 }
 
-export function packetText([seat, isUp, sentMs, flightMs, bytes, hasOverflowed]: LoggedPacket): string {
+const PACKET_KINDS: Record<keyof typeof Kind, string> = {
+  hello: "Hello",
+  refusal: "Refusal",
+  welcome: "Welcome",
+  inputs: "Inputs",
+  snapshot: "Snapshot",
+  fragment: "Fragment",
+  goodbye: "Goodbye",
+  part: "Part of a large state, or a probe",
+  receipt: "Receipt for parts",
+  state: "Whole state",
+};
+
+export function packetText([seat, isUp, sentMs, flightMs, bytes, hasOverflowed, kind = ""]: LoggedPacket): string {
+  const what = Object.hasOwn(PACKET_KINDS, kind) ? `${PACKET_KINDS[kind as keyof typeof Kind]}: ` : "";
   const loss = hasOverflowed ? "dropped at a full queue" : "lost";
   const fate = flightMs === null ? loss : `took ${Math.round(flightMs)} ms`;
-  return `${bytes} bytes ${isUp ? "from" : "to"} seat ${seat}, sent at ${seconds(sentMs)}, ${fate}`;
+  return `${what}${bytes} bytes ${isUp ? "from" : "to"} seat ${seat}, sent at ${seconds(sentMs)}, ${fate}`;
 }
 
 export const isBranch = (value: unknown): value is Record<string, unknown> =>
