@@ -20,7 +20,7 @@ const MIN_BACKLOG_SNAPSHOTS = 2;
 const PROBE_AFTER_MS = 150;
 /** Snapshots go on for this long beside the transfer of a state, so that a small repair makes no pause. */
 const BESIDE_STATE_MS = 500;
-/** The messages in one snapshot may take this much of the link's time, and never more than `MAX_MESSAGE_ROOM`. */
+/** New messages pass once in a round trip, so a snapshot's may take that and this much more of the link's time. */
 const MESSAGE_SHARE_MS = 250;
 const MAX_MESSAGE_ROOM = 1024 * 1024;
 
@@ -72,7 +72,7 @@ export class Downlink {
         sendProbe(this.wire, this.session, flow, nowMs);
       return 0;
     }
-    const shareBytes = Math.min(MAX_MESSAGE_ROOM, (flow.bytesPerSec * MESSAGE_SHARE_MS) / 1000);
+    const shareBytes = Math.min(MAX_MESSAGE_ROOM, (flow.bytesPerSec * (flow.baseRttMs + MESSAGE_SHARE_MS)) / 1000);
     return Math.max(shareBytes, flow.isLimited ? MAX_PACKET_BYTES / 2 : REPEAT_BYTES);
   }
 
