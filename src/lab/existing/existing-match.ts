@@ -22,6 +22,7 @@ import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { Probes } from "./lab-probe.js";
 import { Obstacles } from "./obstacles.js";
+import { watchOverload } from "./overload-watch.js";
 import { Participant } from "./participant.js";
 import { ProbeWatch } from "./probe-watch.js";
 import type { ProgramSites } from "./program-sites.js";
@@ -108,6 +109,9 @@ export class ExistingMatch {
       return new Participant(attach(`seat ${seat}`, clockRate), seat, spec.profiles?.[seat] ?? drawn ?? null);
     });
     this.participants = [this.#server, ...clients];
+    watchOverload(this.network.traffic, this.#conditions.network, clients, (client, details) =>
+      this.#addFault(client, details),
+    );
     this.#obstacles = new Obstacles(game.sites, this.#server);
     this.#watch = new ProbeWatch(game.config, game.configSites, spec, this.#conditions.incidents);
     this.#probes = new Probes(spec.settings, {

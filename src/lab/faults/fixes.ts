@@ -24,6 +24,7 @@ export const FIXES: Readonly<Record<FindingKind, string>> = {
   slow: "Profile the rules and the bots at that tick, and make them do less work in one tick.",
   unexplained: "Make move depend on nothing but its arguments.",
   desync: "Make every rule depend on nothing but its arguments, and write only what it may.",
+  unplayable: "Send less, or less often, so that it fits the link.",
   "input-reordered": "Number the inputs, and have the server step only one that is above the last that it stepped.",
   "input-dropped": "Keep the inputs of a burst, and work them off with a few more steps in each tick.",
   "stale-snapshot": "Number the snapshots, and ignore one that is not above the last that was applied.",

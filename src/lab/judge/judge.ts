@@ -28,6 +28,7 @@ import { AnomalyWatch } from "./detectors/anomaly-watch.js";
 import { GapWatch } from "./gap-watch.js";
 import { Invariants } from "./invariants.js";
 import { Measurer } from "./measure.js";
+import { PlayWatch } from "./playable/play-watch.js";
 
 /**
  * How long clients get to agree at the end. It covers a dead link's timeout, the longest wait before a redial, and a
@@ -47,6 +48,7 @@ export class Judge {
   host!: Machine;
   audit!: Audit;
   anomalies!: AnomalyWatch;
+  play!: PlayWatch;
   closeUp: CloseUpWatch | undefined;
   /** Set only for a game whose clients are each sent their own selection of the state. */
   sight: Sightlines | undefined;
@@ -139,6 +141,7 @@ export class Judge {
   /** Call it before the first tick. */
   follow(authority: ServerMatch): void {
     this.#authority = authority;
+    this.play = new PlayWatch(this, authority);
     this.#explainer = new Explainer(this.#replayer.model, this.setup, authority.journal);
   }
 
@@ -203,7 +206,8 @@ export class Judge {
 
   /** Sums the match up. Call it once, when nobody is lagging or the deadline for that has passed. */
   close(): MatchResult {
-    const { lagging: late, tick } = this;
+    const { tick } = this;
+    const late = this.lagging && this.clients.find((client) => !client.agrees && !this.play.excuses(client));
     if (late !== undefined) {
       const message =
         `${AGREEMENT_DEADLINE_MS / 1000} s after the network healed, seat ${late.seat} did not agree with the server: ` +

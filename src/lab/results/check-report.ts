@@ -32,6 +32,7 @@ export const FINDING_KINDS = [
   "slow",
   "unexplained",
   "desync",
+  "unplayable",
   "input-reordered",
   "input-dropped",
   "stale-snapshot",
