@@ -22,7 +22,6 @@ async function onlyFinding(game: ReturnType<typeof on>) {
     JSON.stringify(findings),
   ).toEqual(["unplayable"]);
   expectOneScreen(findings[0]);
-  if (process.env.SHOW) console.log(findings[0]);
   return { ...findings[0], text: `${findings[0].message} ${findings[0].fix}` };
 }
 
@@ -41,7 +40,7 @@ describe("a match that cannot be played", () => {
     [
       "a world that takes over a minute, in a match of two seconds",
       on("downBytesPerSec: 300", map(30_000), { seconds: 2, mode: "lockstep" }),
-      /not in the match after \d\d s.*whole state takes 30\S* kB.*world\.map \(100%\).*derived data/,
+      /not in the match after 60 s.*whole state takes 30\S* kB.*world\.map \(100%\).*derived data/,
     ],
     [
       "datagrams that are too small",
@@ -93,7 +92,7 @@ acquit({
 describe("a seat's progress", () => {
   /** The first symptom in this many seconds, from what is read at each time. */
   function symptomOf(seconds: number, at: (sec: number) => Partial<Reading>): Symptom["name"] | undefined {
-    const progress = new SeatProgress(100);
+    const progress = new SeatProgress(100, 0);
     for (let sec = 0; sec < seconds; sec += 0.25) {
       const symptom = progress.read({ lagMs: 100, download: null, ticks: 8, applied: 8, ...at(sec) });
       if (symptom !== undefined) return symptom.name;

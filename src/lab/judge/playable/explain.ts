@@ -2,7 +2,7 @@
 
 import type { Model } from "../../../game/model.js";
 import { MAX_PACKET_BYTES } from "../../../netcode/wire/protocol.js";
-import { brief, duration, figure } from "../../../text/figures.js";
+import { brief, counted, duration, figure } from "../../../text/figures.js";
 import type { Network } from "../../../transport/simulated/network.js";
 import type { FaultDetails } from "../../faults/fault-log.js";
 import { type Share, sumOf } from "./demand.js";
@@ -48,8 +48,8 @@ export function explainSymptom(symptom: Symptom, evidence: Evidence): Verdict {
 export function explainUnplayed(applied: number, seconds: number, isOwnEnd: boolean, evidence: Evidence): Verdict {
   const cause = oversizedCause(evidence) ?? sizeCause(evidence);
   const opening =
-    `The ${isOwnEnd ? "rules ended the match" : "match ran out of time"} after ${duration(seconds)} with ${figure(applied)} inputs applied, ` +
-    `most of which time seat ${evidence.seat} had waited for its first state.`;
+    `The ${isOwnEnd ? "rules ended the match" : "match ran out of time"} after ${duration(seconds)} with ${counted(applied, "input")} applied. ` +
+    `Seat ${evidence.seat} had spent most of that time waiting for its first state.`;
   const message = `${opening} ${cause.message}`;
   if (isOwnEnd) return { ...cause, message };
   const fix = "Raise --seconds so that the check gets to play, or make the state smaller with derived data.";
@@ -66,7 +66,7 @@ function describeSymptom(symptom: Symptom): string {
     case "behind":
       return `stayed behind the match on a link that was up, by ${duration(symptom.lagMs / 1000)} in the end.`;
     case "unheard":
-      return `had ${figure(symptom.applied)} inputs applied in ${figure(symptom.ticks)} ticks, on a link that was up.`;
+      return `had ${counted(symptom.applied, "input")} applied in ${figure(symptom.ticks)} ticks, on a link that was up.`;
     case "dismissed":
       return "fell so far behind that the server ended its connection.";
   }

@@ -1,6 +1,7 @@
 import type { ClientDriver } from "../../../client/driver.js";
 import type { Clock, Timer } from "../../../kit/clock.js";
 import type { ServerMatch } from "../../../netcode/server-match.js";
+import { MAX_PACKET_BYTES } from "../../../netcode/wire/protocol.js";
 import type { Network } from "../../../transport/simulated/network.js";
 import type { SimulatedLink } from "../../../transport/simulated/simulated-link.js";
 import type { Conditions } from "../../plan/conditions.js";
@@ -160,10 +161,9 @@ export class PlayWatch {
   #stayOf(seat: number, { driver }: WatchedClient, network: Network): Stay | undefined {
     if (driver === null) this.#stays[seat] = undefined;
     else if (driver !== this.#stays[seat]?.driver) {
-      const { rttMs, jitterMs = 0, stallMs = 0 } = network;
-      const progress = new SeatProgress(
-        rttMs + jitterMs + stallMs + 1000 / this.#judge.host.model.netcode.snapshotRate,
-      );
+      const { rttMs, jitterMs = 0, stallMs = 0, downBytesPerSec = Number.POSITIVE_INFINITY } = network;
+      const delayMs = rttMs + jitterMs + stallMs + 1000 / this.#judge.host.model.netcode.snapshotRate;
+      const progress = new SeatProgress(delayMs, (1000 * MAX_PACKET_BYTES) / downBytesPerSec);
       const counts = { earlierOversized: 0, tick: this.#judge.tick, ledger: undefined, applied: 0 };
       this.#stays[seat] = { driver, progress, downUntilMs: 0, link: undefined, ...counts };
     }

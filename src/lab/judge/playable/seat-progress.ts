@@ -10,8 +10,8 @@ export const PATIENCE_MS = 5000;
 export const MAX_CATCH_UP_MS = 60_000;
 /** A seat has almost no input applied below this share of the ticks. */
 const MIN_APPLIED_SHARE = 0.1;
-/** A download or a lag is compared with what it was this many readings ago. */
-const PROGRESS_READINGS = 4;
+/** A lag is compared with what it was this many readings ago. */
+const GAIN_READINGS = 4;
 /** A download that follows another counts as catching up if it is at most this share of that one. */
 const SHRINKING_SHARE = 0.9;
 /** A seat that has kept up for this long may have another large download, as for a new level. */
@@ -47,6 +47,8 @@ export class SeatProgress {
 
   readonly #behindMs: number;
   readonly #inputWindowMs: number;
+  /** A download has stalled once nothing of it has arrived for this long. */
+  readonly #maxIdleMs: number;
   /** Rises while it is behind and gains nothing, and falls while it keeps up. */
   #stuckMs = 0;
   #behindForMs = 0;
@@ -56,8 +58,12 @@ export class SeatProgress {
   #smallestDownloadBytes = Number.POSITIVE_INFINITY;
   #inputs = { forMs: 0, ticks: 0, applied: 0 };
 
-  /** `delayMs` is the most that the network and the snapshot rate delay news, with no congestion. */
-  constructor(delayMs: number) {
+  /**
+   * `delayMs` is the most that the network and the snapshot rate delay news, with no congestion. `partMs` is how long
+   * the link takes over one part of a download.
+   */
+  constructor(delayMs: number, partMs: number) {
+    this.#maxIdleMs = BEHIND_MS + delayMs + partMs;
     this.#behindMs = BEHIND_MS + delayMs;
     this.#inputWindowMs = PATIENCE_MS + 2 * delayMs;
   }
@@ -71,7 +77,7 @@ export class SeatProgress {
   read(reading: Reading): Symptom | undefined {
     if (reading.lagMs === null) this.waitedMs += READING_MS;
     const lagMs = reading.lagMs ?? this.waitedMs;
-    const earlierLagMs = this.#recentLagsMs.length === PROGRESS_READINGS ? this.#recentLagsMs.shift() : undefined;
+    const earlierLagMs = this.#recentLagsMs.length === GAIN_READINGS ? this.#recentLagsMs.shift() : undefined;
     this.#recentLagsMs.push(lagMs);
     if (lagMs <= this.#behindMs) return reading.lagMs === null ? undefined : this.#keepUp(reading);
 
@@ -118,6 +124,6 @@ export class SeatProgress {
       this.#smallestDownloadBytes = Math.min(this.#smallestDownloadBytes, download.totalBytes);
       this.#download = { ...download, isExcused, idleReadings: 0 };
     }
-    return this.#download?.isExcused === true && this.#download.idleReadings < PROGRESS_READINGS;
+    return this.#download?.isExcused === true && this.#download.idleReadings * READING_MS < this.#maxIdleMs;
   }
 }
