@@ -10,6 +10,8 @@ export const PATIENCE_MS = 5000;
 export const MAX_CATCH_UP_MS = 60_000;
 /** A seat has almost no input applied below this share of the ticks. */
 const MIN_APPLIED_SHARE = 0.1;
+/** At a low tick rate, fewer ticks than this may all fall to a few bursts of losses. */
+const MIN_JUDGED_TICKS = 100;
 /** A lag is compared with what it was this many readings ago. */
 const GAIN_READINGS = 4;
 /** A download that follows another counts as catching up if it is at most this share of that one. */
@@ -106,7 +108,7 @@ export class SeatProgress {
     inputs.ticks += ticks;
     inputs.applied += applied;
     this.isSuspect = inputs.applied < MIN_APPLIED_SHARE * inputs.ticks;
-    if (this.isSuspect && inputs.forMs >= this.#inputWindowMs)
+    if (this.isSuspect && inputs.forMs >= this.#inputWindowMs && inputs.ticks >= MIN_JUDGED_TICKS)
       return { name: "unheard", applied: inputs.applied, ticks: inputs.ticks };
     if (!this.isSuspect && inputs.ticks > 0) this.#inputs = { forMs: 0, ticks: 0, applied: 0 };
     return undefined;
