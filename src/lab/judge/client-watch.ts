@@ -52,6 +52,8 @@ export class ClientWatch {
   #sawEnd = false;
   /** What the client knew of its link at its newest snapshot. */
   #isLimited = false;
+  /** Whether its present connection has brought it a state. Undefined in a live match, which does not call `dialled`. */
+  #isFollowing: boolean | undefined;
   /** Set from the tick at which a peer finds its own state wrong, until its repair. */
   #wrongTick: number | undefined;
 
@@ -74,7 +76,7 @@ export class ClientWatch {
         judge.anomalies.skew(seat, skewMs);
         inputDelayMs.add(delayMs);
       },
-      rebased: (tick) => this.#forgetEvents(tick),
+      rebased: (tick) => this.#rebased(tick),
       rewound: (_seen, _settled, depthTicks) => depthTicks > 0 && rollbackTicks.add(depthTicks),
       diverged: ({ confirmed }) => {
         this.#wrongTick ??= confirmed;
@@ -110,6 +112,11 @@ export class ClientWatch {
     this.tick = -1;
   }
 
+  /** The client has opened a connection. */
+  dialled(): void {
+    this.#isFollowing = false;
+  }
+
   /** The client has stopped for good, and is owed nothing more. */
   left(): void {
     this.#isPresent = this.#isLimited = false;
@@ -127,8 +134,10 @@ export class ClientWatch {
   /** Returns whether the player should join again as a newcomer. */
   refused({ reason, message }: { readonly reason: string; readonly message: string }): boolean {
     this.left();
+    if (reason === "behind") this.#judge.play.report(this.seat, { name: "dismissed" });
     // Two refusals are expected: of a player who was away beyond the grace period, and of one who came after the end.
-    if (reason !== "token" && reason !== "ended") this.#desync("handshake", `was refused by the server. ${message}`);
+    else if (reason !== "token" && reason !== "ended")
+      this.#desync("handshake", `was refused by the server. ${message}`);
     return reason === "token";
   }
 
@@ -175,6 +184,7 @@ export class ClientWatch {
   #checkSnapshot(snapshot: Snapshot): void {
     const { tick, state, isWhole = true } = snapshot;
     this.#isWhole = isWhole;
+    if (this.#isFollowing === false) this.#isFollowing = true;
     if (tick > this.tick) this.onTick?.();
     this.tick = tick;
     this.#chronic.snapshots++;
@@ -191,7 +201,7 @@ export class ClientWatch {
   }
 
   #checkEvent(event: GameEvent): void {
-    if (this.#wrongTick !== undefined) {
+    if (this.#wrongTick !== undefined || this.#judge.play.hasMissedEvents(this.seat)) {
       this.#forgetEvents(event.tick);
       return;
     }
@@ -207,6 +217,14 @@ export class ClientWatch {
         `was told of "${event.name}" at tick ${event.tick} out of order, twice or with other data.`,
       );
     }
+  }
+
+  /** A peer may skip to a whole state, and so past events, only as it connects or is repaired. */
+  #rebased(tick: number): void {
+    const [owed] = this.owedEvents;
+    if (this.#isFollowing && this.#wrongTick === undefined && owed !== undefined && owed.tick <= tick)
+      this.#desync("events", `was connected, and was never told of "${owed.name}" at tick ${owed.tick}.`);
+    this.#forgetEvents(tick);
   }
 
   #forgetEvents(upToTick: number): void {

@@ -28,6 +28,12 @@ export class ClientNetwork {
     this.#bottlenecks = createBottlenecks(options.network, deriveSeed(options.seed, `bottleneck ${seat}`));
   }
 
+  /** Whether either direction is in a dip of its bandwidth. */
+  get isDipping(): boolean {
+    const nowMs = this.#options.clock.now();
+    return this.#bottlenecks.up.bandwidth.isDippingAt(nowMs) || this.#bottlenecks.down.bandwidth.isDippingAt(nowMs);
+  }
+
   /** A new link, under the conditions of the moment. */
   dial(): SimulatedLink {
     const { clock, seed } = this.#options;

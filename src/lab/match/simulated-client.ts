@@ -108,6 +108,7 @@ export class SimulatedClient {
   #dial(): SimulatedLink {
     const link = this.network.dial();
     link.filter = this.filter;
+    this.#watch.dialled();
     this.#lines.push({ link, connection: this.#stage.server.attach(link.server, this.seat), sent: 0 });
     return link;
   }
@@ -121,6 +122,7 @@ export class SimulatedClient {
     }
     this.#viewWatch?.look(this.driver as ClientDriver);
     const input = this.#botWatch.ask(this.bot, end);
+    this.#stage.judge.play.noteInput(this.seat, input);
     line.sent++;
     return input;
   }

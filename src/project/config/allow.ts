@@ -16,6 +16,7 @@ export const WARNING_KINDS = [
   "chronic-correction",
   "threw",
   "slow",
+  "unplayable",
   "input-dropped",
   "stale-snapshot",
   "standing-delay",

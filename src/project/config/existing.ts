@@ -71,7 +71,7 @@ export interface StepCall {
 export type Identify = NonNullable<ExistingStep["identify"]>;
 
 /** The kinds of warning that an existing game can have. */
-export const WARNINGS = ["input-dropped", "stale-snapshot", "standing-delay", "engine-math"] as const;
+export const WARNINGS = ["input-dropped", "stale-snapshot", "standing-delay", "engine-math", "unplayable"] as const;
 
 /** A game that already exists, and how to exercise it. */
 export interface ExistingConfig<T extends ProbeTypes = ProbeTypes> extends ExistingBalance<T> {

@@ -18,7 +18,7 @@ const FAILURES_PAGE = packageFile("docs/failures.md");
 const EXISTING_PAGE = packageFile("docs/existing-game.md");
 const STEP_PAGE = packageFile("docs/existing-step.md");
 /** The kinds that an existing game can have with no `step`. */
-const PLAIN_KINDS = ["threw", "hung", "invariant", "desync"];
+const PLAIN_KINDS = ["threw", "hung", "invariant", "desync", "unplayable"];
 
 const labelled = (name: string) => ({ label: `  ${name.padEnd(11)}`, labelStyle: "dim" }) as const;
 

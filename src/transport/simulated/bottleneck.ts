@@ -62,6 +62,10 @@ export class Bandwidth {
     return bytes;
   }
 
+  isDippingAt(atMs: number): boolean {
+    return this.#spanAt(atMs).bytesPerMs < this.#bytesPerMs;
+  }
+
   /** The rate at a time, and when it next changes. Each period of `dipEverySec` has one dip, at a random place. */
   #spanAt(atMs: number): { bytesPerMs: number; untilMs: number } {
     if (this.#dipMs === 0) return { bytesPerMs: this.#bytesPerMs, untilMs: Number.POSITIVE_INFINITY };

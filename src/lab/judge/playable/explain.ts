@@ -67,6 +67,8 @@ function describeSymptom(symptom: Symptom): string {
       return `stayed behind the match on a link that was up, by ${duration(symptom.lagMs / 1000)} in the end.`;
     case "unheard":
       return `had ${counted(symptom.applied, "input")} applied in ${figure(symptom.ticks)} ticks, on a link that was up.`;
+    case "missed":
+      return "lost events, because more piled up than the server keeps while it reconnected.";
     case "dismissed":
       return "fell so far behind that the server ended its connection.";
   }
@@ -94,13 +96,9 @@ function rateCause(symptom: Symptom | undefined, { model, network, down, up }: E
   const direction = upLoad > Math.max(downLoad, HEAVY_LOAD) ? "up" : "down";
   const shares = direction === "up" ? up : down;
   const wants = `about ${bytes(sumOf(shares))}/s ${direction === "up" ? "from" : "for"} this player${carried(network, direction)}`;
+  const isOverflow = symptom?.name === "dismissed" || symptom?.name === "missed";
   const fitsOnePacket = sumOf(down) / model.netcode.snapshotRate <= MAX_PACKET_BYTES;
-  if (
-    network !== undefined &&
-    symptom?.name !== "dismissed" &&
-    fitsOnePacket &&
-    Math.max(downLoad, upLoad) <= HEAVY_LOAD
-  )
+  if (network !== undefined && !isOverflow && fitsOnePacket && Math.max(downLoad, upLoad) <= HEAVY_LOAD)
     return { about: "network", message: `The game wants only ${wants}.`, fix: NETWORK_FIX };
   const message = `The game wants ${wants}. ${listShares(shares)}`;
   return { about: direction, message, fix: fixOf(shares, direction, model), field: fieldOf(shares) };

@@ -13,7 +13,7 @@ import { BEHIND_MS, READING_MS, SeatProgress, type Symptom } from "./seat-progre
 
 /** After an outage, a pause or a dip, a link counts as up again this much later, plus its round trip. */
 const SETTLE_MS = 1000;
-/** A seat that has waited this long for its first state when the match ends is followed until it has one. */
+/** A seat that is this far behind when the match ends, or has waited this long for a state, is followed further. */
 const MIN_AWAITED_MS = 1000;
 /** A match went unplayed if all its seats together had an input applied in less than this share of its ticks. */
 const MIN_PLAYED_SHARE = 0.2;
@@ -31,6 +31,9 @@ interface Stay {
   readonly progress: SeatProgress;
   /** Its link counts as down until then. */
   downUntilMs: number;
+  /** How far behind it was when its link was last up, and how long it has been read since the match ended. */
+  lagMs: number;
+  overtimeMs: number;
   link: LinkReader | undefined;
   /** What its earlier links dropped for their size. */
   earlierOversized: number;
@@ -62,14 +65,13 @@ export class PlayWatch {
     this.#authority = authority;
   }
 
-  /** Whether the network must stay as it is after the match, to show whether a seat would ever have got in. */
+  /** Whether the network must stay as it is after the match, to show whether a seat would ever have caught up. */
   get isUndecided(): boolean {
-    return this.#stays.some(
-      (stay, seat) =>
-        stay !== undefined &&
-        !this.#unplayable.has(seat) &&
-        this.#judge.clients[seat]?.tick === -1 &&
-        stay.progress.waitedMs >= MIN_AWAITED_MS,
+    return this.#judge.clients.some(
+      (watch) =>
+        (this.#stays[watch.seat]?.lagMs ?? 0) >= MIN_AWAITED_MS &&
+        !this.#unplayable.has(watch.seat) &&
+        this.#lagMsOf(watch) > 0,
     );
   }
 
@@ -123,6 +125,13 @@ export class PlayWatch {
     return this.#unplayable.has(watch.seat);
   }
 
+  /** Whether the server has given up on some of a client's events. That makes it unplayable. */
+  hasMissedEvents(seat: number): boolean {
+    const hasMissed = (this.#stays[seat]?.driver.end.missedEvents ?? 0) > 0;
+    if (hasMissed) this.report(seat, { name: "missed" });
+    return hasMissed;
+  }
+
   /** Makes a fault of a seat's first symptom. */
   report(seat: number, symptom: Symptom): void {
     if (this.#unplayable.has(seat)) return;
@@ -138,17 +147,18 @@ export class PlayWatch {
     const { ticks, applied } = this.#countInputs(seat, stay);
     const isUp = this.#isUp(seat, stay, client, conditions, nowMs);
     const watch = judge.clients[seat] as ClientWatch;
-    const known = watch.tick;
     const isPlaying = this.#authority.phase === "playing";
     if (judge.tick === 0) this.#startMs = nowMs;
-    if (!isUp || judge.tick === 0 || (!isPlaying && known !== -1)) return;
+    if (!isUp || judge.tick === 0 || (!isPlaying && this.#lagMsOf(watch) === 0)) return;
 
-    const { model } = judge.host;
     // Inputs that queue on their way up show in the round trip. Between peers they come too late, and are not applied.
-    const roundTripMs = model.hasPeers ? 0 : (this.#authority.roster.at(seat)?.connection?.roundTrip.smoothedMs ?? 0);
-    const lagMs = known === -1 ? null : Math.max(this.#lagMsOf(watch), roundTripMs);
+    const connection = judge.host.model.hasPeers ? undefined : this.#authority.roster.at(seat)?.connection;
+    if (!isPlaying) stay.overtimeMs += READING_MS;
+    const ageMs = this.#lagMsOf(watch) + stay.overtimeMs;
+    const lagMs = watch.tick === -1 ? null : Math.max(ageMs, connection?.roundTrip.smoothedMs ?? 0);
     const symptom = stay.progress.read({ lagMs, download: stay.driver.end.download, ticks, applied });
     const { waitedMs } = stay.progress;
+    stay.lagMs = lagMs ?? waitedMs;
     if (isPlaying && waitedMs > this.#longestWait.waitedMs) this.#longestWait = { seat, waitedMs };
     if (symptom !== undefined) this.report(seat, symptom);
   }
@@ -164,7 +174,14 @@ export class PlayWatch {
       const { rttMs, jitterMs = 0, stallMs = 0, downBytesPerSec = Number.POSITIVE_INFINITY } = network;
       const delayMs = rttMs + jitterMs + stallMs + 1000 / this.#judge.host.model.netcode.snapshotRate;
       const progress = new SeatProgress(delayMs, (1000 * MAX_PACKET_BYTES) / downBytesPerSec);
-      const counts = { earlierOversized: 0, tick: this.#judge.tick, ledger: undefined, applied: 0 };
+      const counts = {
+        lagMs: 0,
+        overtimeMs: 0,
+        earlierOversized: 0,
+        tick: this.#judge.tick,
+        ledger: undefined,
+        applied: 0,
+      };
       this.#stays[seat] = { driver, progress, downUntilMs: 0, link: undefined, ...counts };
     }
     return this.#stays[seat];

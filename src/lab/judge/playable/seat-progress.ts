@@ -38,7 +38,7 @@ export type Symptom =
   | { readonly name: "outside"; readonly waitedMs: number; readonly download: Download | null }
   | { readonly name: "behind"; readonly lagMs: number; readonly isLoading: boolean }
   | { readonly name: "unheard"; readonly applied: number; readonly ticks: number }
-  | { readonly name: "dismissed" };
+  | { readonly name: "dismissed" | "missed" };
 
 /** One player's progress, from their arrival until they leave. */
 export class SeatProgress {

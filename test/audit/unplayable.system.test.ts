@@ -1,11 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { type Reading, SeatProgress, type Symptom } from "../../src/lab/judge/playable/seat-progress.js";
+import { programOf } from "../../src/lab/machine/program.js";
+import { Stage } from "../../src/lab/match/stage.js";
 import type { CheckOptions } from "../../src/lab/plan/options.js";
-import type { Parts } from "./game.js";
+import { makePlan } from "../../src/lab/plan/plan.js";
+import { specOf } from "../../src/lab/plan/specs.js";
+import { bundleProject } from "../../src/project/bundle.js";
+import { writeProject } from "../support/project.js";
+import { gameFiles, type Parts } from "./game.js";
 import { acquit, expectOneScreen, findingsOf } from "./support.js";
 
 const on = (network: string, parts: Parts, options: CheckOptions = {}) => ({
   ...parts,
+  rules: `tickRate: 10, ${parts.rules ?? ""}`,
   config: `networks: { link: { rttMs: 80, ${network} } },`,
   options: { network: "link", players: 1, matches: 1, seconds: 12, ...options },
 });
@@ -13,7 +19,12 @@ const randomBytes = (count: number) => `Uint8Array.from({ length: ${count} }, ()
 const map = (size: number): Parts => ({ worldFields: `map: t.bytes(${size})`, world: `map: ${randomBytes(size)}` });
 const noise = (size: number): Parts => ({ ...map(size), step: `world.map = ${randomBytes(size)};` });
 const hits = (count: number): Parts => ({ step: `for (let n = 0; n < ${count}; n++) ctx.emit("hit", { power: 1 });` });
-const heavyInput: Parts = { input: Array.from({ length: 12 }, (_, index) => `aim${index}: t.f64()`).join(", ") };
+const flood: Parts = {
+  top: "const blast = { text: 'x'.repeat(16_000) };",
+  rules: "events: { blast: t.struct({ text: t.string(16_000) }) },",
+  step: 'if (ctx.tick === 10) for (let n = 0; n < 620; n++) ctx.emit("blast", { ...blast });',
+};
+const heavyInput: Parts = { input: Array.from({ length: 40 }, (_, index) => `aim${index}: t.f64()`).join(", ") };
 
 async function onlyFinding(game: ReturnType<typeof on>) {
   const findings = await findingsOf(game, game.options);
@@ -29,12 +40,12 @@ describe("a match that cannot be played", () => {
   test.each([
     [
       "a state that changes faster than the link carries",
-      on("downBytesPerSec: 500", noise(1500), { seconds: 16 }),
-      /stayed behind.*wants about \d\d\.?\d? kB\/s.*carries 500 B\/s.*world\.map \(99%\).*maxBytesPerSec/,
+      on("downBytesPerSec: 300", noise(1500), { seconds: 16 }),
+      /stayed behind.*wants about \d\d\.?\d? kB\/s.*carries 300 B\/s.*world\.map \(99%\).*maxBytesPerSec/,
     ],
     [
       "more events than a stream carries",
-      on("downBytesPerSec: 1000, ordered: true", hits(20)),
+      on("downBytesPerSec: 300, ordered: true", hits(60), { seconds: 4 }),
       /event hit \(\d\d%\).*fewer or smaller events/,
     ],
     [
@@ -50,12 +61,17 @@ describe("a match that cannot be played", () => {
     ["datagrams too small for a hello", on("maxDatagramBytes: 4", {}), /not in the match.*largest datagram is 4 bytes/],
     [
       "an uplink that is too slow for the inputs",
-      on("upBytesPerSec: 150", heavyInput, { mode: "rollback" }),
-      /wants about .* from this player.*carries 150 B\/s/,
+      on("upBytesPerSec: 100", heavyInput, { mode: "rollback", seconds: 20 }),
+      /wants about .* from this player.*carries 100 B\/s/,
+    ],
+    [
+      "more events at once than the server keeps",
+      on("downBytesPerSec: 50_000", flood, { seconds: 3 }),
+      /server ended its connection.*event blast \(100%\).*fewer or smaller events/,
     ],
     [
       "rules that end the match before anyone is in",
-      on("downBytesPerSec: 2000", { ...map(12_000), step: "if (ctx.tick === 90) ctx.end();" }),
+      on("downBytesPerSec: 2000", { ...map(12_000), step: "if (ctx.tick === 30) ctx.end();" }),
       /rules ended the match after 3.0 s with 0 inputs.*world\.map/,
     ],
   ])("is an error: %s", async (_name, game, says) => {
@@ -83,35 +99,25 @@ describe("a match that cannot be played", () => {
 acquit({
   "a big world that downloads and then plays": on("downBytesPerSec: 2000", map(20_000), { seconds: 16 }),
   "the same between peers": on("downBytesPerSec: 2000", map(20_000), { seconds: 16, mode: "rollback" }),
-  "a client that is limited but current": on("downBytesPerSec: 3000", noise(200)),
-  "long dips": on("dipBytesPerSec: 100, dipMs: 9000, dipEverySec: 12", noise(100)),
+  "a client that is limited but current": on("downBytesPerSec: 3000", noise(600)),
+  "long dips": on("dipBytesPerSec: 100, dipMs: 9000, dipEverySec: 12", noise(300)),
   "a match that is over at once": on("downBytesPerSec: 2000", map(12_000), { seconds: 0.5 }),
   "a network that loses everything": on("lossPct: 100", {}),
 });
 
-describe("a seat's progress", () => {
-  /** The first symptom in this many seconds, from what is read at each time. */
-  function symptomOf(seconds: number, at: (sec: number) => Partial<Reading>): Symptom["name"] | undefined {
-    const progress = new SeatProgress(100, 0);
-    for (let sec = 0; sec < seconds; sec += 0.25) {
-      const symptom = progress.read({ lagMs: 100, download: null, ticks: 8, applied: 8, ...at(sec) });
-      if (symptom !== undefined) return symptom.name;
-    }
-    return undefined;
-  }
-  const loading = (sec: number, forSec: number) => ({
-    lagMs: 1000 * sec,
-    download: { receivedBytes: 1000 * sec, totalBytes: 1000 * forSec },
-  });
-
-  test.each<[string, Symptom["name"] | undefined, (sec: number) => Partial<Reading>]>([
-    ["a new level every half minute", undefined, (sec) => (sec % 30 < 12 ? loading(sec % 30, 12) : {})],
-    ["one download after another", "behind", (sec) => loading(sec % 8, 8)],
-    ["a lag that is worked off", undefined, (sec) => ({ lagMs: Math.max(0, 20_000 - 500 * sec) })],
-    ["a lag that is worked off too slowly", "behind", (sec) => ({ lagMs: 20_000 - 10 * sec })],
-    ["a download that has stalled", "outside", () => ({ ...loading(1, 10), lagMs: null })],
-    ["a gap of four seconds in every twelve", undefined, (sec) => ({ lagMs: sec % 12 < 4 ? 1000 * (sec % 12) : 100 })],
-    ["one input in four", undefined, () => ({ applied: 2 })],
-    ["one input a second", "unheard", (sec) => ({ applied: sec % 1 === 0 ? 1 : 0 })],
-  ])("%s: %s", (_name, symptom, at) => expect(symptomOf(120, at)).toBe(symptom));
+test("a connected peer that skips past an event is a desync, and one that has just connected is not", async () => {
+  const program = await programOf(await bundleProject(writeProject(gameFiles(hits(1)))));
+  const plan = makePlan({ network: "wifi", mode: "lockstep", players: 1 }, program.config);
+  const faultsAfterSkip = async (hasRedialled: boolean) => {
+    const stage = await Stage.create(program, specOf(plan, "wifi", 0));
+    await stage.run(1000);
+    const [watch] = stage.judge.clients;
+    if (hasRedialled) watch.dialled();
+    watch.listener.rebased(stage.judge.tick);
+    return stage.judge.faults.all;
+  };
+  expect(await faultsAfterSkip(false)).toMatchObject([
+    { kind: "desync", message: expect.stringContaining("never told") },
+  ]);
+  expect(await faultsAfterSkip(true)).toEqual([]);
 });

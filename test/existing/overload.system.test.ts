@@ -10,7 +10,7 @@ test("a server that keeps sending more than a link carries is unplayable", async
     {
       kind: "unplayable",
       severity: "error",
-      message: expect.stringMatching(/was sent 6\S* kB\/s for \d s, and its link carries 2 kB\/s. A message took/),
+      message: expect.stringMatching(/was sent [56]\S* kB\/s for \d s, and its link carries 2 kB\/s. A message took/),
     },
   ]);
 });
