@@ -19,7 +19,7 @@ interface PeerAddition {
   readonly cause: Cause;
   readonly tick: number;
   readonly what: "input" | "roster" | "commands";
-  /** Whose input, or whose commands. */
+  /** Whose input, or whose commands: null for the server's. */
   readonly seat: number | null;
 }
 
@@ -124,7 +124,8 @@ export class PeerReasons {
       }
       for (const seat of new Set(real.commands.map((command) => command.seat))) {
         // A peer does not run its own commands ahead, so what `step` makes of them is the authority's doing.
-        additions.push({ cause: seat === claim.seat ? "authority" : "remote-input", tick, what: "commands", seat });
+        const isRemote = seat !== null && seat !== claim.seat;
+        additions.push({ cause: isRemote ? "remote-input" : "authority", tick, what: "commands", seat });
       }
     }
     return additions;
@@ -198,16 +199,17 @@ export class PeerReasons {
 
   #reasonFor({ cause, tick, what, seat }: PeerAddition, claim: Misprediction): Reason {
     const real = this.#at(tick);
+    if (what === "commands") {
+      const names = new Set(real.commands.filter((command) => command.seat === seat).map(({ name }) => name));
+      const sender = seat === null ? "the server" : `seat ${seat}`;
+      return { cause, tick, detail: `step ran ${sender}'s command ${[...names].join(", ")} at tick ${tick}` };
+    }
     if (what === "roster" || seat === null) {
       const changes = [
         ...real.leaves.map((left) => `seat ${left} left`),
         ...real.joins.map((join) => `seat ${join.seat} joined`),
       ];
       return { cause, tick, detail: `${changes.join(" and ")} at tick ${tick}` };
-    }
-    if (what === "commands") {
-      const names = new Set(real.commands.filter((command) => command.seat === seat).map(({ name }) => name));
-      return { cause, tick, detail: `step ran seat ${seat}'s command ${[...names].join(", ")} at tick ${tick}` };
     }
     if (cause === "remote-input") {
       const guessed = diff(this.#model.game.input, this.#guessOf(claim, tick, seat), inputOf(real, seat));

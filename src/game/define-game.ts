@@ -2,13 +2,14 @@ import type { Schema } from "../schema/t.js";
 import { modelOf } from "./model.js";
 import type { Game, GameRules, GameSchemas, NamedSchemas } from "./types.js";
 
-type Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> = {
+type Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome, ServerCommands> = {
   readonly input: Input;
   readonly player: Player;
   readonly world: World;
   readonly settings?: Settings;
   readonly join?: Join;
   readonly commands?: Commands;
+  readonly serverCommands?: ServerCommands;
   readonly events?: Events;
   readonly outcome?: Outcome;
 };
@@ -30,11 +31,12 @@ export function defineGame<
   Commands extends NamedSchemas = Record<never, never>,
   Events extends NamedSchemas = Record<never, never>,
   Outcome extends Schema = Schema<Record<never, never>>,
+  ServerCommands extends NamedSchemas = Record<never, never>,
 >(
-  definition: Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome> &
-    NoInfer<GameRules<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>>> &
+  definition: Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome, ServerCommands> &
+    NoInfer<GameRules<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome, ServerCommands>>> &
     LiteralResults,
-): Game<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome>> {
+): Game<Schemas<Input, Player, World, Settings, Join, Commands, Events, Outcome, ServerCommands>> {
   modelOf(definition as GameSchemas);
   return definition;
 }

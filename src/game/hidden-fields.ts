@@ -1,4 +1,4 @@
-import { nodeOf, type SchemaNode } from "../schema/t.js";
+import { nodeOf, type Schema, type SchemaNode } from "../schema/t.js";
 import { nodesIn } from "../schema/walk.js";
 import type { Game } from "./types.js";
 
@@ -17,8 +17,17 @@ export function allNodesOf({
   outcome,
   events = {},
   commands = {},
+  serverCommands = {},
 }: Game): SchemaNode[] {
-  const schemas = [input, player, world, settings, join, outcome, ...Object.values(events), ...Object.values(commands)];
+  const schemas = [
+    input,
+    player,
+    world,
+    settings,
+    join,
+    outcome,
+    ...[events, commands, serverCommands].flatMap(Object.values<Schema>),
+  ];
   return schemas.flatMap((schema) => (schema === undefined ? [] : nodesIn(nodeOf(schema))));
 }
 

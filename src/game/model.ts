@@ -100,6 +100,7 @@ export class Model {
   readonly outcome: Ops<unknown>;
   readonly events: MessageTypes;
   readonly commands: MessageTypes;
+  readonly serverCommands: MessageTypes;
   #schemaHash: number | undefined;
   #entityShapes: readonly EntityShape[] | undefined;
 
@@ -153,12 +154,14 @@ export class Model {
     this.outcome = compile<unknown>(game.outcome ?? nothing);
     this.events = new MessageTypes(game.events);
     this.commands = new MessageTypes(game.commands);
+    this.serverCommands = new MessageTypes(game.serverCommands);
     whenKindsLoaded(() => this.resolveSettings());
   }
 
   /** Equal for two games exactly when each can read the other's bytes. */
   get schemaHash(): number {
     const parts = [this.input, this.state, this.settings, this.join, this.outcome, this.events, this.commands];
+    if (this.serverCommands.all.length > 0) parts.push(this.serverCommands);
     this.#schemaHash ??= hashString(parts.map((part) => part.signature).join("\n"));
     return this.#schemaHash;
   }
@@ -181,6 +184,11 @@ export class Model {
     throw new TypeError(
       `defineGame: in ${this.netcode.mode} every peer knows the whole state, so visibility, t.ownerOnly and t.serverOnly need server mode.`,
     );
+  }
+
+  /** The commands that a seat may send, or for null those that the server may. */
+  commandsOf(seat: number | null): MessageTypes {
+    return seat === null ? this.serverCommands : this.commands;
   }
 
   /** A duration in whole ticks, at least one. */

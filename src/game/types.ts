@@ -12,6 +12,7 @@ export interface GameSchemas {
   readonly settings?: Schema | undefined;
   readonly join?: Schema | undefined;
   readonly commands?: NamedSchemas | undefined;
+  readonly serverCommands?: NamedSchemas | undefined;
   readonly events?: NamedSchemas | undefined;
   readonly outcome?: Schema | undefined;
 }
@@ -28,6 +29,7 @@ type ValueOf<S> = S extends Schema ? Infer<S> : never;
 type WithoutId<Entity> = Entity extends unknown ? Omit<Entity, "id"> : never;
 export type EventSchemas<G> = Declared<G, "events", Nothing>;
 export type CommandSchemas<G> = Declared<G, "commands", Nothing>;
+export type ServerCommandSchemas<G> = Declared<G, "serverCommands", Nothing>;
 /** The data argument, which may be left out where there is nothing to say. */
 type DataArgument<Data> = Nothing extends Data ? [data?: DeepReadonly<Data>] : [data: DeepReadonly<Data>];
 /** A function that takes one of these names and the data of its schema. */
@@ -63,8 +65,9 @@ export type EventOf<G extends GameSchemas> = MessageOf<
   { readonly seat: number | null; readonly tick: number }
 >;
 
-/** One command, with the seat that sent it. */
-export type CommandOf<G extends GameSchemas> = MessageOf<CommandSchemas<G>, { readonly seat: number }>;
+/** One command, with the seat that sent it. `seat` is null for one of `serverCommands`, which only the server can send. */
+export type CommandOf<G extends GameSchemas> =
+  MessageOf<CommandSchemas<G>, { readonly seat: number }> | MessageOf<ServerCommandSchemas<G>, { readonly seat: null }>;
 
 interface RuleContext<Settings, Events> {
   /** The length of a tick, in seconds. */
@@ -85,13 +88,13 @@ interface RuleContext<Settings, Events> {
   readonly teleport: (subject: { readonly seat: number } | { readonly id: number }) => void;
 }
 
-interface StepExtras<Events, Commands, Outcome, State> {
+interface StepExtras<Events, Command, Outcome, State> {
   /** The tick being run. The first is 1. */
   readonly tick: number;
   /** What this tick's moves emitted, in order. */
   readonly events: readonly MessageOf<Events, { readonly seat: number; readonly tick: number }>[];
-  /** The commands that arrived for this tick, in order. */
-  readonly commands: readonly MessageOf<Commands, { readonly seat: number }>[];
+  /** The commands that arrived for this tick, in order: the players', then the server's. */
+  readonly commands: readonly Command[];
   /**
    * The state as a seat had it on screen: when it gave the input that emitted one of `events`, or else its newest.
    * Its own player is as that move left it. Without `netcode.maxRewindMs`, the rest is as the previous tick ended.
@@ -109,7 +112,7 @@ export type SpawnContext<G extends GameSchemas> = Context<G> & { readonly join: 
 
 /** What `step` is handed. */
 export type StepContext<G extends GameSchemas> = Context<G> &
-  StepExtras<EventSchemas<G>, CommandSchemas<G>, OutcomeOf<G>, StateOf<G>>;
+  StepExtras<EventSchemas<G>, CommandOf<G>, OutcomeOf<G>, StateOf<G>>;
 
 type FlightContext<G extends GameSchemas> = Pick<Context<G>, "dt" | "settings">;
 

@@ -40,7 +40,7 @@ const REQUIRED_RULES = ["setup", "spawn", "move"];
 const OPTIONAL_RULES = ["step", "leave", "idle", "correctionSize"];
 const STRUCTS = ["input", "player", "world"];
 const OPTIONS = ["name", "version", "tickRate", "seats", "netcode", "defaultSettings", "visibility", "projectiles"];
-const OPTIONAL_SCHEMAS = ["settings", "join", "outcome", "commands", "events"];
+const OPTIONAL_SCHEMAS = ["settings", "join", "outcome", "commands", "serverCommands", "events"];
 const KEYS = [...OPTIONS, ...STRUCTS, ...OPTIONAL_SCHEMAS, ...REQUIRED_RULES, ...OPTIONAL_RULES];
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -72,7 +72,10 @@ function checkDefinition(value: unknown): void {
   for (const key of STRUCTS) checkStruct(key, game[key]);
   for (const key of ["settings", "join"]) if (game[key] !== undefined) checkStruct(key, game[key]);
   if (game.outcome !== undefined && !isSchema(game.outcome)) refuse("outcome must be a schema.");
-  for (const key of ["events", "commands"]) if (game[key] !== undefined) checkNamed(key, game[key]);
+  for (const key of ["events", "commands", "serverCommands"]) if (game[key] !== undefined) checkNamed(key, game[key]);
+  const shared = Object.keys(game.serverCommands ?? {}).find((name) => Object.hasOwn(game.commands ?? {}, name));
+  if (shared !== undefined)
+    refuse(`"${shared}" is in both commands and serverCommands, so a client could pass for the server. Rename one.`);
   for (const rule of [...REQUIRED_RULES, ...OPTIONAL_RULES]) {
     if (game[rule] === undefined && OPTIONAL_RULES.includes(rule)) continue;
     checkFunction(rule, game[rule]);

@@ -90,7 +90,13 @@ export class InputSide {
       () => undefined,
     );
     list(tick.joins, ({ data }) => model.join.encode(w, data, model.join.create()));
-    list(tick.commands, (command) => writeCommand(w, model, command));
+    for (const command of tick.commands) {
+      w.bool(true);
+      if (model.serverCommands.all.length > 0) w.bool(command.seat === null);
+      if (command.seat !== null) w.bits(command.seat, this.#seatBits);
+      writeCommand(w, model, command);
+    }
+    w.bool(false);
     list(tick.drops, ({ number, fate }) => {
       w.varint(number);
       writeFate(w, fate);
@@ -101,18 +107,20 @@ export class InputSide {
   #readLists(r: BitReader, tick: Tick): void {
     const model = this.#model;
     const { join } = model;
-    const list = <Item>(into: Item[], most: number, readRest: (seat: number) => Item): void => {
+    const list = <Item>(into: Item[], most: number, read: () => Item): void => {
       while (r.bool()) {
         if (into.length >= most) throw new MalformedError("A tick holds too long a list.");
-        into.push(readRest(this.#readSeat(r)));
+        into.push(read());
       }
     };
     const seats = model.game.seats.max;
-    list(tick.leaves, seats, (seat) => seat);
-    list(tick.joins, seats, (seat) => ({ seat, data: join.decode(r, join.create(), join.create()) }));
-    list(tick.commands, MAX_LIST_LENGTH, (seat) => readCommand(r, model, seat));
-    list(tick.drops, MAX_LIST_LENGTH, (seat) => ({ seat, number: r.varint(), fate: readFate(r) }));
-    list(tick.resyncs, MAX_LIST_LENGTH, (seat) => ({ seat, firstNumber: r.varint() }));
+    const seat = (): number => this.#readSeat(r);
+    const sender = (): number | null => (model.serverCommands.all.length > 0 && r.bool() ? null : seat());
+    list(tick.leaves, seats, seat);
+    list(tick.joins, seats, () => ({ seat: seat(), data: join.decode(r, join.create(), join.create()) }));
+    list(tick.commands, MAX_LIST_LENGTH, () => readCommand(r, model, sender()));
+    list(tick.drops, MAX_LIST_LENGTH, () => ({ seat: seat(), number: r.varint(), fate: readFate(r) }));
+    list(tick.resyncs, MAX_LIST_LENGTH, () => ({ seat: seat(), firstNumber: r.varint() }));
   }
 
   #readSeat(r: BitReader): number {

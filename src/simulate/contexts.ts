@@ -8,7 +8,7 @@ import type { Ops, ValueFault } from "../schema/compile.js";
 import { isStructLike } from "../schema/struct.js";
 import { MAX_SEATS } from "../schema/t.js";
 import type { Call, RuleFault } from "./call.js";
-import type { Command, GameEvent, MatchSetup, Teleport, Tick } from "./tick.js";
+import type { AnyCommand, GameEvent, MatchSetup, Teleport, Tick } from "./tick.js";
 
 /**
  * A call is named by a slot (the kind of call, plus the seat) and a number (the input's for a move, else the tick's).
@@ -107,7 +107,7 @@ export class Contexts {
     this.flight = Object.freeze({ dt, settings });
     const join: unknown = undefined;
     this.spawn = Object.seal(notStep({ dt, settings, random, emit, create, teleport, join }));
-    const [events, commands]: [GameEvent[], Command[]] = [[], []];
+    const [events, commands]: [GameEvent[], AnyCommand[]] = [[], []];
     this.step = Object.seal({ dt, settings, random, emit, create, teleport, tick: 0, events, commands, end, seenBy });
   }
 

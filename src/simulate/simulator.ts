@@ -144,7 +144,7 @@ export class Simulator {
     }
     if (tick.commands.length === 0) return;
     for (const command of tick.commands) {
-      commands.push({ ...command, data: model.commands.of(command.name).ops.clone(command.data) });
+      commands.push({ ...command, data: model.commandsOf(command.seat).of(command.name).ops.clone(command.data) });
     }
   }
 }

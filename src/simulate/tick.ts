@@ -11,12 +11,15 @@ export interface GameEvent {
   readonly tick: number;
 }
 
-/** A command, as `step` reads it. */
-export interface Command {
+/** A player's command, as `step` reads it. */
+export interface Command<Seat = number> {
   readonly name: string;
   readonly data: unknown;
-  readonly seat: number;
+  readonly seat: Seat;
 }
+
+/** A player's command, or with a null seat one of the game's `serverCommands`. */
+export type AnyCommand = Command<number | null>;
 
 /** A jump of one player, by seat, or of one entity, by id. */
 export interface Teleport {
@@ -60,7 +63,7 @@ export class Tick {
   number = -1;
   readonly leaves: number[] = [];
   readonly joins: { readonly seat: number; readonly data: unknown }[] = [];
-  readonly commands: Command[] = [];
+  readonly commands: AnyCommand[] = [];
   /** Only the first `moveCount` belong to this tick. They are in seat order. */
   readonly moves: Move[] = [];
   moveCount = 0;

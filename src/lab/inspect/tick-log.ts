@@ -9,7 +9,7 @@ import { describeValue } from "../../schema/describe-changes.js";
 import { type Class, nodeOf, type Schema } from "../../schema/node.js";
 import { childAt } from "../../schema/walk.js";
 import { Journal } from "../../simulate/journal.js";
-import type { Tick } from "../../simulate/tick.js";
+import type { AnyCommand, Tick } from "../../simulate/tick.js";
 import { bareCorrection, inspectedCorrection, predictionPatch } from "../match/lane-correction.js";
 import type { Lanes } from "../match/lanes.js";
 import type { Fate, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
@@ -44,8 +44,8 @@ export function tickLogOf(source: OpenedRecording, firstTick: number, lastTick: 
   }
   const frames: Frame[] = [];
   const corrections: InspectedCorrection[] = [];
-  const builder = new FrameBuilder(model.hasPeers, (name, data) =>
-    describeValue(source.mask ? visible(model.commands.of(name).ops, data) : data),
+  const builder = new FrameBuilder(model.hasPeers, ({ name, data, seat }) =>
+    describeValue(source.mask ? visible(model.commandsOf(seat).of(name).ops, data) : data),
   );
   const predict = (tick: number, seat: number, patch: Patch | undefined): void => {
     const frame = frames[tick - firstTick];
@@ -148,7 +148,7 @@ class FrameBuilder {
 
   constructor(
     private readonly hasPeers: boolean,
-    private readonly describeCommand: (name: string, data: unknown) => string,
+    private readonly describeCommand: (command: AnyCommand) => string,
   ) {}
 
   frameOf(tick: Tick, isFinished: boolean): Frame {
@@ -165,13 +165,13 @@ class FrameBuilder {
       if (earlier !== undefined) earlier[1] = fate;
       else this.#fates.set(`${seat} ${number}`, fates[fates.push([seat, fate, number]) - 1] as [number, Fate, number]);
     }
-    const happenings: [number, string][] = [
+    const happenings: [number | null, string][] = [
       ...tick.leaves.map((seat): [number, string] => [seat, "left"]),
       ...tick.joins.map(({ seat }): [number, string] => [seat, "joined"]),
       ...tick.resyncs.map(({ seat }): [number, string] => [seat, "connected"]),
-      ...tick.commands.map(({ seat, name, data }): [number, string] => [
-        seat,
-        `sent ${name} ${this.describeCommand(name, data)}`,
+      ...tick.commands.map((command): [number | null, string] => [
+        command.seat,
+        `sent ${command.name} ${this.describeCommand(command)}`,
       ]),
     ];
     frame.inputs = patchOf(this.#inputs, {
@@ -181,7 +181,7 @@ class FrameBuilder {
     this.#inputs = patched(this.#inputs, frame.inputs) as Record<number, unknown>;
     if (fates.length > 0) frame.fates = fates;
     if (happenings.length > 0) frame.happenings = happenings;
-    for (const [seat] of [...fates, ...happenings]) this.seats.add(seat);
+    for (const [seat] of [...fates, ...happenings]) if (seat !== null) this.seats.add(seat);
     if (!isFinished) return frame;
 
     frame.state = patchOf(this.#state, logged(tick.state));

@@ -74,7 +74,7 @@ export interface Frame {
   fates?: [seat: number, fate: Fate, inputNumber: number][];
   events?: { name: string; data: unknown; seat: number | null }[];
   /** Joins, leaves, commands and new connections, in words. */
-  happenings?: [seat: number, text: string][];
+  happenings?: [seat: number | null, text: string][];
   outcome?: unknown;
 }
 

@@ -156,6 +156,7 @@ export class BundleLog {
     for (const [index, { seat }] of joins.entries())
       seats.set(seat, { identity: identities[index] ?? "", joinTick: number, commands: 0 });
     for (const { seat } of commands) {
+      if (seat === null) continue;
       const record = seats.get(seat) as SeatRecord;
       seats.set(seat, { ...record, commands: record.commands + 1 });
     }

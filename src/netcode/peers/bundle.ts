@@ -7,7 +7,7 @@ import { readCommand, writeCommand } from "../wire/messages.js";
 export const MAX_IDENTITY_LENGTH = 64;
 /** The width of a state's hash in a bundle. It misses one mismatch in 65,536, which then shows in the next tick. */
 const HASH_BITS = 16;
-/** The most commands in a bundle: enough for eight seats that each send the most that a tick takes. */
+/** The most commands in a bundle: enough for eight seats and the server, each of which sends the most that a tick takes. */
 const MAX_COMMANDS = 256;
 
 /** What a bundle says beside a tick's inputs. */
@@ -59,7 +59,8 @@ export class BundleCodec {
         model.join.encode(w, data, model.join.create());
       }
       for (const command of commands) {
-        w.varint(command.seat);
+        if (model.serverCommands.all.length > 0) w.bool(command.seat === null);
+        if (command.seat !== null) w.varint(command.seat);
         writeCommand(w, model, command);
       }
     }
@@ -107,7 +108,10 @@ export class BundleCodec {
       notes.identities.push(r.string(MAX_IDENTITY_LENGTH));
       tick.joins.push({ seat, data: model.join.decode(r, model.join.create(), model.join.create()) });
     }
-    for (let left = commands; left > 0; left--) tick.commands.push(readCommand(r, model, seatThat(true)));
+    for (let left = commands; left > 0; left--) {
+      const isServers = model.serverCommands.all.length > 0 && r.bool();
+      tick.commands.push(readCommand(r, model, isServers ? null : seatThat(true)));
+    }
   }
 }
 

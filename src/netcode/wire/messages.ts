@@ -3,7 +3,7 @@ import { type BitReader, BitWriter, MalformedError } from "../../schema/bits.js"
 import type { ValueFault } from "../../schema/compile.js";
 import { MAX_SEATS } from "../../schema/t.js";
 import { settleMessage } from "../../simulate/contexts.js";
-import type { Command, GameEvent, Teleport } from "../../simulate/tick.js";
+import type { AnyCommand, Command, GameEvent, Teleport } from "../../simulate/tick.js";
 import { MAX_MESSAGE_BYTES } from "./reliable.js";
 
 /** What a reliable message holds. */
@@ -69,12 +69,12 @@ export function readEvent(r: BitReader, model: Model, tick: number): GameEvent {
   return { name, data, seat: readSeat(r), tick };
 }
 
-export function writeCommand(w: BitWriter, model: Model, { name, data }: Omit<Command, "seat">): void {
-  writeNamed(w, model.commands.of(name), data);
+export function writeCommand(w: BitWriter, model: Model, { name, data, seat }: AnyCommand): void {
+  writeNamed(w, model.commandsOf(seat).of(name), data);
 }
 
-export function readCommand(r: BitReader, model: Model, seat: number): Command {
-  return { ...readNamed(r, model.commands), seat };
+export function readCommand<Seat extends number | null>(r: BitReader, model: Model, seat: Seat): Command<Seat> {
+  return { ...readNamed(r, model.commandsOf(seat)), seat };
 }
 
 /** A confirmed event for clients. `inputNumber` is that of the move that emitted it, or 0. */
@@ -89,14 +89,23 @@ export function eventMessage(model: Model, event: GameEvent, inputNumber: number
 
 /** A command for the server. Throws if it does not fit its schema. */
 export function commandMessage(model: Model, name: string, raw: unknown): Uint8Array {
-  const type = model.commands.byName.get(name);
-  if (type === undefined) throw new TypeError(`The command ${model.commands.unknown(name)}`);
+  return checkedCommand(model.commands, name, raw).message;
+}
+
+/** A copy of a command's data, rounded to its schema, and its message. Throws if it does not fit. */
+export function checkedCommand(
+  types: MessageTypes,
+  name: string,
+  raw: unknown,
+): { data: unknown; message: Uint8Array } {
+  const type = types.byName.get(name);
+  if (type === undefined) throw new TypeError(`The command ${types.unknown(name)}`);
   const faults: ValueFault[] = [];
   const data = settleMessage(type.ops, raw, faults);
   const fault = faults[0];
   if (fault !== undefined)
     throw new TypeError(`The command "${name}" does not fit its schema. ${fault.path}: ${fault.message}`);
-  return message(Topic.command, `The command "${name}"`, (w) => writeCommand(w, model, { name, data }));
+  return { data, message: message(Topic.command, `The command "${name}"`, (w) => writeNamed(w, type, data)) };
 }
 
 /** Says that the commands from this message number on reached the server after the last tick. */

@@ -3,7 +3,7 @@
 
 import type { Model } from "../../../game/model.js";
 import { playerAt, type State } from "../../../game/state.js";
-import { commandMessage, eventMessage } from "../../../netcode/wire/messages.js";
+import { checkedCommand, eventMessage } from "../../../netcode/wire/messages.js";
 import { nodeOf } from "../../../schema/t.js";
 import type { Journal } from "../../../simulate/journal.js";
 import type { Tick } from "../../../simulate/tick.js";
@@ -98,10 +98,11 @@ export class Demand {
     return sharesOf(bits, "event", model.game.tickRate / ticks.length);
   }
 
-  #commands(ticks: readonly Tick[], isSent: (seat: number) => boolean): Share[] {
+  #commands(ticks: readonly Tick[], isSent: (seat: number | null) => boolean): Share[] {
     const bits = new FieldBits();
     for (const { seat, name, data } of ticks.flatMap(({ commands }) => commands))
-      if (isSent(seat)) bits.add(`command ${name}`, 8 * commandMessage(this.#model, name, data).length);
+      if (isSent(seat))
+        bits.add(`command ${name}`, 8 * checkedCommand(this.#model.commandsOf(seat), name, data).message.length);
     return sharesOf(bits, "command", this.#model.game.tickRate / ticks.length);
   }
 

@@ -50,7 +50,9 @@ export function TickCard({ log, place: { tick, seat } }: Viewing) {
   const input = seat === null ? undefined : log.input(tick, seat);
   const lines = [
     ...events.map(({ name, data }) => [MARKS.event, `${name} ${inline(data)}`] as const),
-    ...happenings.map(([of, text]) => [MARKS.happening, `Seat ${of} ${text}`] as const),
+    ...happenings.map(
+      ([of, text]) => [MARKS.happening, `${of === null ? "The server" : `Seat ${of}`} ${text}`] as const,
+    ),
     ...fates.map(([of, fate, number]) => [MARKS[fate], `Seat ${of}: ${fateText(fate, number)}`] as const),
     ...packets
       .slice(0, MAX_PACKETS)

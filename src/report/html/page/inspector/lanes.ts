@@ -130,8 +130,9 @@ export class LaneMarks {
           timeline.mark(MARKS[fate], x, y, { text: `Tick ${tick}: ${fateText(fate, number)}` });
       }
       for (const [seat, text] of happenings) {
-        const y = this.#rows.get(seat)?.corrections;
-        if (y !== undefined) timeline.mark(MARKS.happening, x, y, { text: `Tick ${tick}: seat ${seat} ${text}` });
+        const y = seat === null ? AXIS_PX + 32 : this.#rows.get(seat)?.corrections;
+        const who = seat === null ? "the server" : `seat ${seat}`;
+        if (y !== undefined) timeline.mark(MARKS.happening, x, y, { text: `Tick ${tick}: ${who} ${text}` });
       }
       if (events.length === 0) continue;
       const text = `Tick ${tick}: ${events.map(({ name, data }) => `${name} ${describeValue(data)}`).join(", ")}`;
