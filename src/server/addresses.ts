@@ -62,15 +62,34 @@ export function addressKey(text: string): string {
   return address.toNormalizedString().split(":", 4).join(":");
 }
 
-/** Whether the page that made a request may connect. Browsers always name it, so a request that does not is no page's. */
-export function isOriginAllowed(request: RequestSource, others: readonly string[], proxies: AddressSet): boolean {
+/**
+ * Whether the page that made a request may connect. Browsers always name it, so a request that does not is no page's.
+ * `address` is the server's option of that name.
+ */
+export function isOriginAllowed(
+  request: RequestSource,
+  others: readonly string[],
+  proxies: AddressSet,
+  address?: string,
+): boolean {
   const { origin, host, "x-forwarded-host": forwarded } = request.headers;
-  if (origin === undefined || others.includes("*") || others.includes(origin)) return true;
+  if (origin === undefined || isOriginNamed(origin, others, address)) return true;
   // Each proxy adds the name under which it was reached, so the first is the one that the browser used.
   const isForwarded = forwarded !== undefined && proxies.has(request.socket.remoteAddress ?? "");
   const own = isForwarded ? String(forwarded).split(",")[0] : host;
   const page = URL.canParse(origin) ? new URL(origin) : undefined;
   return page !== undefined && page.host === hostUrl(page.protocol, own)?.host;
+}
+
+/**
+ * Whether the options let a page connect under any of the server's names. They do if `others` lists it, or if `address`
+ * is on the page's own host or on a subdomain of it, with any port. Both must use TLS, or neither.
+ */
+export function isOriginNamed(origin: string, others: readonly string[], address: string | undefined): boolean {
+  if (others.includes("*") || others.includes(origin)) return true;
+  if (address === undefined || !URL.canParse(origin)) return false;
+  const [page, own] = [new URL(origin), new URL(address)];
+  return page.protocol === own.protocol.replace("ws", "http") && `.${own.hostname}`.endsWith(`.${page.hostname}`);
 }
 
 /**
