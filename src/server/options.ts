@@ -122,6 +122,11 @@ const OPTIONS = options(
     replayGame: game,
     settings: v.unknown(),
     ...PLACE,
+    address: text(
+      (value) => /^(https?|wss?):\/\/\S+$/.test(value) && URL.canParse(value),
+      'a URL like "https://eu1.example.com/tickproof"',
+    ),
+    lobby: flag,
     allowSettings: v.union([flag, list(name)], "true, false or a list of names"),
     bots: options(
       { count: whole(0, MAX_LIMIT) },

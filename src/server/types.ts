@@ -5,7 +5,7 @@ import type { Bot, BotSetup } from "../game/bot.js";
 import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
 import type { Metrics } from "../metrics/define.js";
 import type { Desync } from "../netcode/wire/desync.js";
-import type { IceServer } from "../transport/admission.js";
+import type { IceServer, Tags } from "../transport/admission.js";
 import type { Limits, SignalLimits } from "./limits.js";
 
 /** A client that asks to come in. */
@@ -18,6 +18,8 @@ export interface Arrival {
   readonly room: string | undefined;
   readonly create: boolean;
   readonly spectator: boolean;
+  /** The tags that it asked for. They are the client's own words. */
+  readonly tags?: Tags | undefined;
 }
 
 /** Who has a seat. */
@@ -44,6 +46,11 @@ export interface RoomMetrics {
 /** One match, and the people at it. */
 export interface Room<Identity = unknown> {
   readonly code: string;
+  readonly tags: Tags;
+  /** Which of the room's matches this is, from 1. */
+  readonly match: number;
+  /** Whether newcomers are refused. */
+  readonly locked: boolean;
   readonly phase: "waiting" | "playing" | "ended" | "closed";
   readonly players: readonly RoomPlayer<Identity>[];
   readonly spectators: number;
@@ -57,6 +64,10 @@ export interface Room<Identity = unknown> {
 
 /** How to make a room. */
 export interface RoomOptions<G extends GameSchemas = GameSchemas> {
+  /** Default: a random one. */
+  readonly code?: string | undefined;
+  /** What quick match and `listRooms` find the room by. */
+  readonly tags?: Tags | undefined;
   /** Over the server's `settings`. */
   readonly settings?: Partial<SettingsOf<G>> | undefined;
   /** Whether clients that ask for any free seat are sent here. Default: false, so it takes the code. */
@@ -105,6 +116,8 @@ export interface ServerOptions<
   readonly server?: HttpServer | HttpsServer | undefined;
   /** Default: "/tickproof". */
   readonly path?: string | undefined;
+  /** This process's own URL, which its clients dial when they reconnect. Default: the one that they first dialled. */
+  readonly address?: string | undefined;
   /** Pages that may connect besides the server's own, such as "https://example.com", or "*" for any. */
   readonly origins?: readonly string[] | undefined;
   /** Addresses or ranges whose X-Forwarded-For and X-Forwarded-Host are believed. */
@@ -113,6 +126,8 @@ export interface ServerOptions<
   readonly authenticate?:
     | ((arrival: Arrival) => Identity | false | null | undefined | Promise<Identity | false | null | undefined>)
     | undefined;
+  /** A match waits until every connected player is ready, and quick match uses only rooms that wait. Default: false. */
+  readonly lobby?: boolean | undefined;
   /** Whether clients may make rooms. Default: true. */
   readonly allowCreate?: boolean | undefined;
   /** Which settings a client that makes a room may choose: all, or those named. Default: none. */

@@ -11,6 +11,7 @@ const MESSAGE = v.variant("type", [
     room: v.optional(v.string()),
     create: flag,
     settings: v.optional(v.unknown()),
+    tags: v.optional(v.record(v.string(), v.string())),
     spectator: flag,
     auth: v.optional(v.unknown()),
     datagrams: flag,

@@ -165,11 +165,12 @@ export class Guest {
     else this.#deny(DENIALS.malformed);
   }
 
-  async #enter({ auth, room: code, create = false, spectator = false, settings, datagrams }: Enter): Promise<void> {
+  async #enter({ auth, room: code, create = false, spectator = false, tags = {}, ...asked }: Enter): Promise<void> {
+    const { settings, datagrams } = asked;
     const { context, rooms } = this.#lobby;
     const { shareCauses = false } = context.options;
     const { address, authenticate } = this.#caller;
-    const arrival = { auth, address, room: code && normalRoomCode(code), create, spectator };
+    const arrival = { auth, address, room: code && normalRoomCode(code), create, spectator, tags };
     this.arrival = arrival;
     if (authenticate !== undefined) {
       try {
@@ -192,7 +193,8 @@ export class Guest {
     if (code === undefined && !spectator) room.seating.promised.add(this);
     if (typeof library === "object") this.#webRtc = { library, iceServers: await this.#iceServers(offered, room) };
     const iceServers = this.#webRtc?.iceServers ?? null;
-    this.link.say({ type: "admitted", room: room.code, sharesCauses: shareCauses, iceServers });
+    const whereabouts = { room: room.code, match: room.match, address: context.options.address };
+    this.link.say({ type: "admitted", ...whereabouts, sharesCauses: shareCauses, iceServers });
   }
 
   /** If the ICE servers cannot be had, a direct channel may still open, and the WebSocket works in any case. */

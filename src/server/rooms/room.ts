@@ -7,6 +7,7 @@ import { explanationMessage } from "../../netcode/wire/messages.js";
 import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import { Recorder } from "../../recording/recorder.js";
 import type { Tick } from "../../simulate/tick.js";
+import type { Tags } from "../../transport/admission.js";
 import { ServerDriver } from "../../transport/server-driver.js";
 import { asHost, RoomGuard } from "../guard/room-guard.js";
 import type { Denial } from "../refusals.js";
@@ -30,6 +31,7 @@ export interface RoomPlan extends RoomInternals {
   readonly code: string;
   readonly settings: unknown;
   readonly isListed: boolean;
+  readonly tags?: Tags | undefined;
   readonly onClosed: () => void;
   /** Called after every tick, also while the match waits or is over. */
   readonly afterTick?: () => void;
@@ -52,6 +54,9 @@ export interface RoomGuest {
 export class LiveRoom implements Room {
   readonly code: string;
   readonly isListed: boolean;
+  readonly tags: Tags;
+  match = 1;
+  locked = false;
   readonly driver: ServerDriver;
   readonly seating: Seating;
   /** Everyone with a socket to this room, seated or not. */
@@ -79,6 +84,7 @@ export class LiveRoom implements Room {
     const match = plan.match ?? { moveSeed: randomSeed(), stepSeed: randomSeed(), settings: plan.settings };
     this.code = plan.code;
     this.isListed = plan.isListed;
+    this.tags = Object.freeze({ ...plan.tags });
     this.#context = context;
     this.#plan = plan;
     this.#visitedAtMs = context.clock.now();
@@ -120,6 +126,11 @@ export class LiveRoom implements Room {
 
   get phase(): Room["phase"] {
     return this.#closed ? "closed" : this.driver.end.match.phase;
+  }
+
+  /** Whether quick match may send a stranger here, if there is a place. */
+  get isOpen(): boolean {
+    return !this.locked && (this.phase === "waiting" || (this.phase === "playing" && !this.#context.options.lobby));
   }
 
   get players(): RoomPlayer[] {
