@@ -8,8 +8,10 @@ type Options = ConnectOptions<GameSchemas>;
 
 /** The options that do not depend on how a room is reached. */
 const COMMON =
-  "game room create settings join spectator token remember transport controls element smoothing " +
-  "onEvent onCorrection onDesync onUndelivered onStatus RTCPeerConnection";
+  "game room create settings join spectator token remember transport controls element smoothing tags signal " +
+  "keepSec onChat onDeclined onEvent onCorrection onDesync onUndelivered onStatus RTCPeerConnection";
+
+const MAX_KEEP_SEC = 60;
 
 /** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
 export function checkConnectOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {
@@ -19,8 +21,11 @@ export function checkConnectOptions(options: Options, own = "url peerToPeer list
     if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
   }
   requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
-  if (options.create && options.room !== undefined)
-    throw new TypeError("connect takes either room or create, not both.");
+  const { keepSec = 0, signal } = options;
+  if (!(typeof keepSec === "number" && keepSec >= 0 && keepSec <= MAX_KEEP_SEC))
+    throw new TypeError(`keepSec must be a number from 0 to ${MAX_KEEP_SEC}.`);
+  if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
+    throw new TypeError("signal must be an AbortSignal, such as an AbortController's signal.");
   if (options.token !== undefined && options.room === undefined)
     throw new TypeError("connect needs the room of that token.");
   if (options.peerToPeer) checkPeers(options);
@@ -28,12 +33,14 @@ export function checkConnectOptions(options: Options, own = "url peerToPeer list
     throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
 }
 
-function checkPeers({ game, listed, create, transport }: Options): void {
+function checkPeers({ game, listed, room, create, tags, transport }: Options): void {
   if (!modelOf(game).hasPeers) {
     throw new TypeError(
       'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
     );
   }
+  if (create && room !== undefined) throw new TypeError("Peers take either room or create, not both.");
+  if (tags !== undefined) throw new TypeError("tags need a server. Leave out tags or peerToPeer.");
   if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
   if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
 }

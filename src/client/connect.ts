@@ -6,8 +6,8 @@ import { systemClock } from "../transport/system-clock.js";
 import { checkConnectOptions } from "./connect-options.js";
 import { GameClient, type Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
-import { RememberedSeat } from "./remembered-seat.js";
-import { openLink } from "./sockets/open-link.js";
+import { type Joining, RememberedSeat } from "./remembered-seat.js";
+import { serverDialler } from "./sockets/dial-server.js";
 import { isFinal } from "./sockets/refused-error.js";
 import type { Client, ConnectOptions } from "./types.js";
 
@@ -43,22 +43,26 @@ export async function connectClient(
 export async function takeSeat(
   options: Options,
   place: string,
-  begin: (options: Options) => Promise<GameClient>,
+  begin: (options: Joining) => Promise<GameClient>,
 ): Promise<GameClient> {
   const { game, room, token, spectator, remember = true } = options;
   const page = typeof document === "undefined" ? undefined : window;
-  const memory = page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, place) : undefined;
+  const memory =
+    page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, place, options.tags) : undefined;
   const seat = token === undefined ? await memory?.read() : undefined;
   let client: GameClient | undefined;
   if (seat !== undefined && normalRoomCode(room ?? seat.room) === normalRoomCode(seat.room)) {
-    client = await begin({ ...options, ...seat, create: false }).catch((error) => {
+    // A page that is reloaded after the end gets a new match, unless it names its room or a rematch has begun there.
+    const endedMatch = room === undefined || options.create ? seat.endedMatch : undefined;
+    client = await begin({ ...options, ...seat, endedMatch, create: false }).catch((error) => {
       // The remembered seat or room is gone, so the client joins as a newcomer.
       if (isFinal(error)) return undefined;
       throw error;
     });
   }
   client ??= await begin(options);
-  if (page !== undefined) attach(client, page, options, memory);
+  options.signal?.throwIfAborted();
+  if (page !== undefined && !client.done.aborted) attach(client, page, options, memory);
   return client;
 }
 
@@ -72,19 +76,15 @@ export const loadSchemaCode = (): Promise<void> => loadKinds(() => import("./kin
 
 /** Makes a client, and resolves once it is welcomed. */
 export async function start(
-  options: Options,
+  options: Joining,
   replaced: Partial<Surroundings>,
   bindAddress?: string,
 ): Promise<GameClient> {
   await loadSchemaCode();
   // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
   const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
-  const { url = "", create, settings, spectator, auth, transport, WebSocket, RTCPeerConnection } = options;
-  const dial: Surroundings["dial"] = (room, done) => {
-    const where = room === undefined ? { room: options.room, create, settings } : { room };
-    const constructors = { WebSocket, RTCPeerConnection } as object;
-    openLink({ url, spectator, auth, transport, ...where, ...constructors }).then(done, done);
-  };
+  const keeper = options.keepSec ? await import("./view/kept-ticks.js") : undefined;
+  options.signal?.throwIfAborted();
   const peers = options.peerToPeer
     ? await (await import("./peers/signalling/peer-to-peer.js")).meetPeers(options, random, bindAddress)
     : undefined;
@@ -92,26 +92,24 @@ export async function start(
     const client: GameClient = new GameClient(options, {
       clock: systemClock,
       random,
-      dial,
+      dial: serverDialler(options),
+      KeptTicks: keeper?.KeptTicks,
       mode,
       ...peers,
       ...replaced,
-      settled: (error) => (error === undefined ? resolve(client) : reject(error)),
+      settled: (error) => (error === undefined ? resolve(client) : reject(options.signal?.reason ?? error)),
     });
+    if (options.signal?.aborted) client.leave();
+    else options.signal?.addEventListener("abort", () => client.leave(), { signal: client.done });
   });
 }
 
 /** Ties a client to its page until it is done. */
 function attach(client: GameClient, page: Window, { element }: Options, memory: RememberedSeat | undefined): void {
-  const done = new AbortController();
+  const signal = client.done;
   const follow = (): void => client.rest(page.document.hidden);
-  client.sampler.keys.listen(page, element, done.signal);
-  page.document.addEventListener("visibilitychange", follow, { signal: done.signal });
+  client.sampler.keys.listen(page, element, signal);
+  page.document.addEventListener("visibilitychange", follow, { signal });
   follow();
-  memory?.keep(client, done.signal);
-  client.onlookers.add({
-    statusChanged(status) {
-      if (status === "ended" || status === "closed") done.abort();
-    },
-  });
+  if (memory !== undefined) client.subscribe(memory.keep(client, signal));
 }

@@ -41,7 +41,8 @@ export interface ClientDriverOptions {
 
 /** Runs a client's end on a clock and a link: it ticks at the steered rate, and reconnects when the link dies. */
 export class ClientDriver {
-  readonly end: ClientEnd;
+  /** A new one for each match. */
+  end: ClientEnd;
   readonly timestep: FixedTimestep;
   /** What one call of `move` costs on this machine. */
   moveCostMs = 0;
@@ -49,6 +50,7 @@ export class ClientDriver {
   #resting = false;
   readonly #options: ClientDriverOptions;
   readonly #timer: Timer;
+  readonly #clientId: number;
   #link: Link | null = null;
   #session: number;
   #dialAtMs = Number.NEGATIVE_INFINITY;
@@ -58,18 +60,11 @@ export class ClientDriver {
   #busy = false;
 
   constructor(options: ClientDriverOptions) {
-    const { model, clock, random, listener, join, token = "", spectator = false } = options;
+    const { model, clock, random, listener, token = "" } = options;
     this.#options = options;
-    const clientId = Math.floor(random() * 2 ** 26) * 2 ** 26 + Math.floor(random() * 2 ** 26);
+    this.#clientId = Math.floor(random() * 2 ** 26) * 2 ** 26 + Math.floor(random() * 2 ** 26);
     this.#session = Math.floor(random() * 2 ** SESSION_BITS);
-    const stopping: ClientListener = {
-      ...listener,
-      refused: (refusal) => {
-        this.stop();
-        listener.refused?.(refusal);
-      },
-    };
-    this.end = new ClientEnd(model, { clientId, token, spectator, join }, stopping, options.observer, options.follow);
+    this.end = this.#newEnd(listener, token);
     this.timestep = new FixedTimestep({ tickRate: model.game.tickRate });
     this.#timer = clock.timer(() => this.wake());
     this.#timer.at(clock.now());
@@ -114,6 +109,31 @@ export class ClientDriver {
     this.#options.onDisconnect?.();
   }
 
+  /** Starts a new match in the same seat, on the link in use or else on the next one. */
+  restart(listener: ClientListener): void {
+    const old = this.end;
+    this.end = this.#newEnd(listener, old.token);
+    old.follower.release?.();
+    if (this.#link !== null) this.#greet(this.#link);
+  }
+
+  #newEnd(listener: ClientListener, token: string): ClientEnd {
+    const { model, join, spectator = false, observer, follow } = this.#options;
+    const stopping: ClientListener = {
+      ...listener,
+      refused: (refusal) => {
+        this.stop();
+        listener.refused?.(refusal);
+      },
+    };
+    return new ClientEnd(model, { clientId: this.#clientId, token, spectator, join }, stopping, observer, follow);
+  }
+
+  #greet(link: Link): void {
+    this.#sentAtMs = this.#options.clock.now();
+    this.end.connect(link, ++this.#session, this.#sentAtMs);
+  }
+
   #tick(): void {
     const { clock, model } = this.#options;
     const { end, timestep } = this;
@@ -155,17 +175,15 @@ export class ClientDriver {
   }
 
   #dial(): void {
-    const { clock, dial } = this.#options;
     this.#dialAtMs = Number.POSITIVE_INFINITY;
-    dial((link) => {
+    this.#options.dial((link) => {
       if (this.#stopped) link?.close();
       else if (link === null) this.#scheduleDial();
       else {
         this.#link = link;
         link.onClose = () => this.reconnect();
         link.onPacket = (packet) => this.#run(packet);
-        this.#sentAtMs = clock.now();
-        this.end.connect(link, ++this.#session, clock.now());
+        this.#greet(link);
       }
     });
   }

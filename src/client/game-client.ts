@@ -8,12 +8,17 @@ import type { Correction } from "../netcode/session/prediction.js";
 import { commandMessage, type SharedCause } from "../netcode/wire/messages.js";
 import { TIMEOUT_MS } from "../netcode/wire/protocol.js";
 import type { CallObserver } from "../simulate/call.js";
+import type { LobbyRequest } from "../transport/admission.js";
 import { type Detour, Relay } from "../transport/relay.js";
 import { ClientDriver } from "./driver.js";
 import { InputSampler } from "./input/input-sampler.js";
+import { Lobby } from "./lobby.js";
+import type { Joining } from "./remembered-seat.js";
 import { RefusedError, type RoomLink } from "./sockets/open-link.js";
 import { isFinal } from "./sockets/refused-error.js";
-import type { Client, ClientCorrection, ClientStats, ClientStatus, ConnectOptions } from "./types.js";
+import type { RoomNews } from "./sockets/socket-link.js";
+import type { Client, ClientCorrection, ClientSnapshot, ClientStats, ClientStatus } from "./types.js";
+import type { KeptTicks } from "./view/kept-ticks.js";
 import { both, type ModeSupport, type Presentation } from "./view/presentation.js";
 import { Presenter } from "./view/presenter.js";
 import type { View } from "./view.js";
@@ -39,6 +44,8 @@ export interface Surroundings {
   readonly observer?: CallObserver;
   /** What `loadSupport` gives for the game. */
   readonly mode?: ModeSupport;
+  /** Loaded for the option `keepSec`. */
+  readonly KeptTicks?: typeof KeptTicks | undefined;
   /** Between peers with no server: the secret that stands in for the seat's token, and what to do on closing. */
   readonly token?: string;
   readonly closed?: () => void;
@@ -57,16 +64,27 @@ export interface Onlooker {
 export class GameClient implements Client<GameSchemas> {
   status: ClientStatus = "waiting";
   room = "";
+  seat: number | null = null;
+  match = 1;
   outcome: Client<GameSchemas>["outcome"];
   readonly model: Model;
   readonly driver: ClientDriver;
-  readonly presenter: Presentation;
+  /** A new one for each match. */
+  presenter!: Presentation;
   readonly sampler: InputSampler;
   readonly onlookers = new Set<Onlooker>();
   /** The newest link, which may have closed since. */
   link: RoomLink | null = null;
 
-  readonly #options: ConnectOptions<GameSchemas>;
+  readonly #options: Joining;
+  readonly #lobby: Lobby;
+  readonly #subscribers = new Set<() => void>();
+  readonly #done = new AbortController();
+  #snapshot: ClientSnapshot<GameSchemas> | undefined;
+  /** The snapshot of which the subscribers were last told. */
+  #published: ClientSnapshot<GameSchemas> | undefined;
+  #error: Error | undefined;
+  #kept: KeptTicks | undefined;
   readonly #surroundings: Surroundings;
   readonly #gauge: CorrectionGauge;
   readonly #bytes = { up: 0, down: 0 };
@@ -78,11 +96,13 @@ export class GameClient implements Client<GameSchemas> {
   #detour: () => Detour | null;
   #skewMs: number | null = null;
   #welcomed = false;
+  /** Whether the server has welcomed it on the link in use. */
+  #isSeated = false;
   #isReporting = false;
   /** When to stop dialling. */
   #giveUpAtMs: number;
 
-  constructor(options: ConnectOptions<GameSchemas>, surroundings: Surroundings) {
+  constructor(options: Joining, surroundings: Surroundings) {
     const { clock, random, observer, mode } = surroundings;
     const model = modelOf(options.game);
     this.model = model;
@@ -91,17 +111,7 @@ export class GameClient implements Client<GameSchemas> {
     this.#detour = surroundings.detour ?? (() => null);
     this.#gauge = new CorrectionGauge(model);
     this.#giveUpAtMs = clock.now() + WELCOME_MS;
-    const { smoothing = {}, onDesync } = options;
-    const setup = {
-      model,
-      nowMs: () => clock.now(),
-      end: () => this.driver.end,
-      gauge: this.#gauge,
-      smoothing,
-      onDesync,
-      observer,
-    };
-    this.presenter = mode?.present(setup) ?? new Presenter(setup);
+    this.#lobby = new Lobby(model, options, (request) => this.#say(request));
     this.sampler = new InputSampler(model, options.controls);
     this.driver = new ClientDriver({
       model,
@@ -113,19 +123,36 @@ export class GameClient implements Client<GameSchemas> {
       join: model.resolveJoin(options.join),
       dial: (opened) => this.#dial(opened),
       input: () => this.#input(),
-      listener: both(both(this.presenter.listener, this.#listener()), surroundings.listener),
+      listener: this.#newMatch(),
       follow: mode?.follow,
       onDisconnect: () => this.#disconnected(),
-      onError: (error) => this.#close(error instanceof Error ? error : new Error(String(error)), true),
+      onError: (error) => this.#fail(error),
     });
   }
 
-  get seat(): number | null {
-    return this.driver.end.welcome?.seat ?? null;
+  /** Aborts once the client has closed, or its match is over and its room is gone. */
+  get done(): AbortSignal {
+    return this.#done.signal;
+  }
+
+  get address(): string | undefined {
+    return this.link?.address;
+  }
+
+  get endedMatch(): number | undefined {
+    return this.status === "ended" ? this.match : undefined;
+  }
+
+  get people(): Lobby["people"] {
+    return this.#lobby.people;
+  }
+
+  get id(): Lobby["id"] {
+    return this.#lobby.id;
   }
 
   get token(): string {
-    return this.#surroundings.token ?? this.driver.end.welcome?.token ?? "";
+    return this.#surroundings.token ?? this.driver.end.token;
   }
 
   get isHost(): boolean {
@@ -143,6 +170,37 @@ export class GameClient implements Client<GameSchemas> {
       | View<GameSchemas>
       | undefined;
   }
+
+  viewAt(tick: number): View<GameSchemas> | undefined {
+    if (this.#kept === undefined) throw new TypeError("viewAt needs connect's option keepSec, such as keepSec: 5.");
+    return this.#kept.viewAt(tick, this.outcome, this.#surroundings.clock.now()) as View<GameSchemas> | undefined;
+  }
+
+  ready(isReady = true): void {
+    this.#lobby.ready(isReady);
+  }
+
+  choose(join: object): void {
+    this.#lobby.choose(join);
+  }
+
+  chat(text: string): boolean {
+    return this.#lobby.chat(text);
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    const own = (): void => listener();
+    this.#subscribers.add(own);
+    return () => void this.#subscribers.delete(own);
+  };
+
+  readonly snapshot = (): ClientSnapshot<GameSchemas> => {
+    const { status, room, seat, id, match, people, outcome } = this;
+    const next = { status, room, seat, id, match, people, outcome, error: this.#error };
+    if (Object.entries(next).some(([key, value]) => value !== this.#snapshot?.[key as keyof typeof next]))
+      this.#snapshot = Object.freeze(next);
+    return this.#snapshot as ClientSnapshot<GameSchemas>;
+  };
 
   press(input: object): void {
     this.sampler.press(input);
@@ -199,6 +257,58 @@ export class GameClient implements Client<GameSchemas> {
     this.#relay?.divert(detour());
   }
 
+  /** Makes what a client has anew for each match, and returns the listener for that match's end. */
+  #newMatch(): ClientListener {
+    const { clock, observer, mode, listener, KeptTicks } = this.#surroundings;
+    const { smoothing = {}, onDesync, keepSec } = this.#options;
+    const { model } = this;
+    const end = (): ClientEnd => this.driver.end;
+    const setup = { model, nowMs: () => clock.now(), end, gauge: this.#gauge, smoothing, onDesync, observer };
+    const showsGhost = this.presenter?.showsGhost ?? false;
+    this.presenter = Object.assign(mode?.present(setup) ?? new Presenter(setup), { showsGhost });
+    this.#kept = keepSec && KeptTicks ? new KeptTicks(model, keepSec, end) : undefined;
+    return [this.#kept?.listener, this.#listener(), listener].reduce<ClientListener>(both, this.presenter.listener);
+  }
+
+  /** Follows the room into a later match. */
+  #enter(match: number): void {
+    if (!(match > this.match) || this.done.aborted) return;
+    const { end } = this.driver;
+    this.match = match;
+    this.outcome = this.#measuredAtMs = undefined;
+    this.driver.restart(this.#newMatch());
+    this.#setStatus("waiting");
+    end.abandonCommands();
+  }
+
+  #hear(news: RoomNews): void {
+    if (news.type === "rematch") this.#enter(news.match);
+    else this.#lobby.hear(news);
+    this.#publish();
+  }
+
+  #say(request: LobbyRequest): boolean {
+    // The server has no seat for a link until its hello. A rematch's hello is on a link that has had one.
+    if (!this.#isSeated) return false;
+    this.link?.say?.(request);
+    return true;
+  }
+
+  #publish(): void {
+    if (this.snapshot() === this.#published) return;
+    this.#published = this.#snapshot;
+    for (const subscriber of [...this.#subscribers]) subscriber();
+  }
+
+  /** Runs what may call the page's callbacks from outside the driver. If one throws, the client closes. */
+  #guard(run: () => void): void {
+    try {
+      run();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
   #input(): unknown {
     const { end } = this.driver;
     this.presenter.inputTaken();
@@ -211,22 +321,27 @@ export class GameClient implements Client<GameSchemas> {
     const { clock, dial } = this.#surroundings;
     if (clock.now() > this.#giveUpAtMs) {
       const why = this.#welcomed ? "did not come back in time" : "took the connection and never answered";
-      this.#close(new GaveUpError(`The server ${why}. Check the network, and join again.`));
+      this.#lose(new GaveUpError(`The server ${why}. Check the network, and join again.`));
       return;
     }
     dial(
       this.room || undefined,
       (result) => {
         if (result instanceof Error) {
-          if (isFinal(result) || !this.#welcomed) this.#close(result);
+          if (isFinal(result) || !this.#welcomed) this.#lose(result);
           opened(null);
           return;
         }
+        const { match = 1 } = result;
+        if (this.#welcomed) this.#guard(() => this.#enter(match));
+        else if (match === this.#options.endedMatch) this.#close(new RefusedError("ended", "The match is over."));
+        else this.match = match;
         this.link = result;
         this.room = result.room;
         this.#relay = new Relay(result, this.#bytes);
         this.#relay.divert(this.#detour());
         opened(this.#relay);
+        result.listen?.((news) => this.done.aborted || this.#guard(() => this.#hear(news)));
       },
       this.driver.end,
     );
@@ -234,13 +349,17 @@ export class GameClient implements Client<GameSchemas> {
 
   #listener(): ClientListener {
     return {
-      welcomed: () => {
+      welcomed: ({ seat }) => {
+        this.seat = seat;
+        this.#isSeated = true;
+        this.#lobby.flush();
         this.#giveUpAtMs = Number.POSITIVE_INFINITY;
         if (this.driver.end.phase === "waiting") this.#setStatus("waiting");
         if (!this.#welcomed) this.#surroundings.settled();
         this.#welcomed = true;
+        this.#publish();
       },
-      refused: ({ reason, message }) => this.status === "ended" || this.#close(new RefusedError(reason, message)),
+      refused: ({ reason, message }) => this.#lose(new RefusedError(reason, message)),
       event: (event) => this.#options.onEvent?.(event as never),
       corrected: (correction) => this.#corrected(correction),
       undelivered: (name, data) => this.#undelivered(name, data),
@@ -303,21 +422,40 @@ export class GameClient implements Client<GameSchemas> {
 
   #disconnected(): void {
     this.#measuredAtMs = undefined;
-    if (this.status === "ended") {
-      this.driver.stop();
-      this.#surroundings.closed?.();
-    }
-    if (this.status === "ended" || !this.#welcomed) return;
+    this.#isSeated = false;
+    if (isFinal(this.link?.refusal)) this.#lose(this.link.refusal);
+    // Only a server's room can have a rematch, which is the one reason to return after the end.
+    else if (this.status === "ended" && this.link?.match === undefined) this.#stop();
+    if (this.done.aborted || !this.#welcomed) return;
     const patienceMs = this.model.netcode.graceMs + WELCOME_MS;
     this.#giveUpAtMs = Math.min(this.#giveUpAtMs, this.#surroundings.clock.now() + patienceMs);
-    this.#setStatus("reconnecting");
+    if (this.status !== "ended") this.#setStatus("reconnecting");
+  }
+
+  /** The room is out of reach for good. After the end that is how rooms go, unless this client was singled out. */
+  #lose(error: Error): void {
+    const isPersonal = error instanceof RefusedError && (error.reason === "kicked" || error.reason === "replaced");
+    if (this.status === "ended" && !isPersonal) this.#stop();
+    else this.#close(error);
+  }
+
+  #fail(error: unknown): void {
+    this.#close(error instanceof Error ? error : new Error(String(error)), true);
+  }
+
+  #stop(): void {
+    if (this.done.aborted) return;
+    this.#isSeated = false;
+    this.#done.abort();
+    this.driver.stop();
+    this.#surroundings.closed?.();
   }
 
   /** `isOwn` is for an error in this program, which must not pass in silence if nobody listens. */
   #close(error: Error | undefined, isOwn = false): void {
     if (this.status === "closed") return;
-    this.driver.stop();
-    this.#surroundings.closed?.();
+    this.#stop();
+    this.#error = error;
     this.#setStatus("closed", error);
     this.driver.end.abandonCommands();
     if (!this.#welcomed) this.#surroundings.settled(error ?? new Error("The client left before it had joined."));
@@ -328,7 +466,9 @@ export class GameClient implements Client<GameSchemas> {
     if (status === this.status || this.status === "closed") return;
     this.status = status;
     if (status === "playing") this.sampler.clear();
+    else if (status === "ended") this.sampler.keys.release();
     for (const onlooker of this.onlookers) onlooker.statusChanged?.(status);
     if (this.#welcomed) this.#options.onStatus?.(status, error);
+    this.#publish();
   }
 }

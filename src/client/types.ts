@@ -29,7 +29,7 @@ export interface Keys {
 /** Makes one input from the keys. What it leaves out is false, the first member, or the value nearest zero. */
 export type Controls<G extends GameSchemas> = (keys: Keys, self: DeepReadonly<PlayerOf<G>>) => Partial<InputOf<G>>;
 
-/** Where a client stands. After "closed" nothing more happens. */
+/** Where a client stands. After "closed" nothing more happens. After "ended" a rematch may follow. */
 export type ClientStatus = "waiting" | "playing" | "reconnecting" | "ended" | "closed";
 
 /** The moment at which a client learnt that a prediction was wrong. The players are valid only during the call. */
@@ -50,6 +50,29 @@ export interface ClientCorrection<G extends GameSchemas> {
   readonly snapped: boolean;
 }
 
+/** A player or a spectator, as every client in the room sees them. */
+export interface ClientPerson<G extends GameSchemas> {
+  /** The same for as long as this person is in the room. */
+  readonly id: number;
+  /** Null for a spectator. */
+  readonly seat: number | null;
+  readonly bot: boolean;
+  readonly connected: boolean;
+  readonly ready: boolean;
+  /** What the server settled on, with hidden fields at their defaults. */
+  readonly join: DeepReadonly<JoinOf<G>>;
+}
+
+/** What a page's menus show of a client. It never changes: a change makes a new one. */
+export interface ClientSnapshot<G extends GameSchemas>
+  extends Pick<Client<G>, "status" | "room" | "seat" | "id" | "match" | "people" | "outcome"> {
+  /** Why the client closed, unless it left. */
+  readonly error: Error | undefined;
+}
+
+/** An `AbortSignal`, in a project that has the DOM's types or Node's. */
+type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Type } } ? Type : unknown;
+
 /** How to join a game. */
 export interface ConnectOptions<G extends GameSchemas> {
   readonly game: G;
@@ -63,8 +86,14 @@ export interface ConnectOptions<G extends GameSchemas> {
   readonly shareCauses?: boolean;
   /** A room's code. Without it or `create`, any free seat. */
   readonly room?: string;
-  /** Makes a new room, with `settings` if the server lets clients choose them. */
+  /** Makes a new room, with `settings` and with `room` as its code, if the server lets clients choose those. */
   readonly create?: boolean;
+  /** Quick match uses only a room with these tags, such as a mode or a region. A new room gets them. */
+  readonly tags?: Readonly<Record<string, string>>;
+  /** Aborting it gives up the seat, at any moment. A `connect` that is still pending rejects with the signal's reason. */
+  readonly signal?: Signal;
+  /** How many seconds of confirmed ticks to keep for `viewAt`, up to 60. Default: none. */
+  readonly keepSec?: number;
   readonly settings?: Partial<SettingsOf<NoInfer<G>>>;
   readonly join?: Partial<JoinOf<NoInfer<G>>>;
   readonly spectator?: boolean;
@@ -98,6 +127,14 @@ export interface ConnectOptions<G extends GameSchemas> {
   }) => void;
   /** A command came too late for the match, or was unconfirmed when the client closed. Default: a warning in the console. */
   readonly onUndelivered?: (command: CommandOf<NoInfer<G>>) => void;
+  /** Each line of chat in the room, this client's own too. Show `text` as text, never as HTML. */
+  readonly onChat?: (line: { readonly from: ClientPerson<NoInfer<G>>; readonly text: string }) => void;
+  /** The server turned down a `chat` or a `choose`. Default: a warning in the console. */
+  readonly onDeclined?: (declined: {
+    readonly request: string;
+    readonly reason: string;
+    readonly message: string;
+  }) => void;
   /** `error` says why a client closed, unless it left. */
   readonly onStatus?: (status: ClientStatus, error: Error | undefined) => void;
   /** For Node, which before version 22 has no WebSocket, and never a peer connection. */
@@ -153,10 +190,27 @@ export interface Client<G extends GameSchemas> {
   /** Whether this peer orders everyone's inputs. Only with `peerToPeer`, where it can change during a match. */
   readonly isHost: boolean;
   readonly outcome: DeepReadonly<OutcomeOf<G>> | undefined;
+  /** Counts the room's matches from 1. */
+  readonly match: number;
+  /** Players in seat order, then spectators. Empty with `peerToPeer`. */
+  readonly people: readonly ClientPerson<G>[];
+  /** This client's `id` among `people`. Null with `peerToPeer`. */
+  readonly id: number | null;
   /** The progress of a large state that is on its way, for a loading bar. Null at all other times. */
   readonly download: { readonly receivedBytes: number; readonly totalBytes: number } | null;
   /** What to draw now. Call it at any rate, and from any number of places. Undefined until the first state has arrived. */
   view(): View<G> | undefined;
+  /** The view of a recent confirmed tick, which may have a fraction, with no effects. Undefined if it is not kept. Needs `keepSec`. */
+  viewAt(tick: number): View<G> | undefined;
+  /** Says whether this player is ready for the next match. Default: true. */
+  ready(isReady?: boolean): void;
+  /** Asks to change these fields of the join data, such as a team, before a match. See `onDeclined`. */
+  choose(join: Partial<JoinOf<G>>): void;
+  /** Sends a line to everyone in the room. Returns false if the client is not connected. */
+  chat(text: string): boolean;
+  /** Calls `listener` whenever `snapshot()` has changed, and returns what ends that. Both fit `useSyncExternalStore`. */
+  readonly subscribe: (listener: () => void) => () => void;
+  readonly snapshot: () => ClientSnapshot<G>;
   /** Sets these fields in the next input only, as a button on the page would. */
   press(input: Partial<InputOf<G>>): void;
   /** Sends a command, which `step` reads once. Returns false if the match is over or the client has closed. See `onUndelivered`. */

@@ -4,6 +4,8 @@ export { RefusedError } from "../client/sockets/refused-error.js";
 export type {
   Client,
   ClientCorrection,
+  ClientPerson,
+  ClientSnapshot,
   ClientStats,
   ClientStatus,
   ConnectOptions,

@@ -153,6 +153,11 @@ export class ClientEnd {
     return this.follower.prediction;
   }
 
+  /** The secret of the seat, or "" for a newcomer that has not been welcomed yet. */
+  get token(): string {
+    return this.welcome?.token ?? this.#hello.token;
+  }
+
   /** Whether the server has answered on the present link. */
   get isWelcome(): boolean {
     return this.#session?.welcome != null;
@@ -256,9 +261,8 @@ export class ClientEnd {
     if (session === null) return;
     const w = this.#writer;
     if (session.welcome === null) {
-      const token = this.welcome?.token ?? this.#hello.token;
       startPacket(w, Kind.hello, session.id);
-      writeHello(w, this.#model, { ...this.#hello, token, resuming: this.welcome !== null });
+      writeHello(w, this.#model, { ...this.#hello, token: this.token, resuming: this.welcome !== null });
     } else {
       const isApart = this.channel.unacknowledgedBytes > MAX_SHARED_COMMAND_BYTES;
       if (isApart && this.#areCommandsDue(session, nowMs)) {

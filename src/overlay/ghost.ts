@@ -28,11 +28,11 @@ function confirmedState({ model, driver: { end } }: GameClient): State {
 
 /** The switch that asks the renderer for the server's ghost, and the same two players as a table. */
 export function ghost(client: GameClient): PanelPart {
-  const { presenter, driver } = client;
+  const { driver } = client;
   const { hasPeers } = client.model;
   const toggle = html("input", { type: "checkbox", role: "switch" });
   toggle.addEventListener("input", () => {
-    presenter.showsGhost = toggle.checked;
+    client.presenter.showsGhost = toggle.checked;
   });
   const body = html("tbody");
   const fill = repeat(body, tableRow);
@@ -50,6 +50,7 @@ export function ghost(client: GameClient): PanelPart {
       note,
     ),
     draw() {
+      const { presenter } = client;
       const { self } = driver.end;
       const actual =
         presenter.showsGhost && self !== undefined ? playerAt(confirmedState(client), self.seat) : undefined;

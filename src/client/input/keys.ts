@@ -84,6 +84,11 @@ export class PageKeys implements Keys {
     on("blur", () => latch.reset());
   }
 
+  /** Gives the keys back to the page, until the game asks about them again. */
+  release(): void {
+    this.#used.clear();
+  }
+
   #ask(codes: string[]): string[] {
     if (codes.every((code) => this.#used.has(code))) return codes;
     vet(codes);

@@ -1,4 +1,4 @@
-import { ADMISSION_VERSION } from "../../transport/admission.js";
+import { ADMISSION_VERSION, type Enter } from "../../transport/admission.js";
 import { type LinkSocket, type Opening, type RoomLink, SocketLink } from "./socket-link.js";
 import { socketUrl } from "./socket-url.js";
 
@@ -12,6 +12,9 @@ export interface OpenLinkOptions {
   readonly create?: boolean | undefined;
   /** For a room that this call creates. They count only if the server allows it. */
   readonly settings?: object | undefined;
+  readonly tags?: Enter["tags"];
+  /** Aborting it closes a link that is still opening. */
+  readonly signal?: AbortSignal | undefined;
   readonly spectator?: boolean | undefined;
   /** Handed, as JSON, to the server's `authenticate`. If it is a function, its result is. */
   readonly auth?: unknown;
@@ -26,23 +29,32 @@ export interface OpenLinkOptions {
 export async function openLink(options: OpenLinkOptions, tunnel?: Pick<Opening, "place" | "open">): Promise<RoomLink> {
   const auth = await credentialsOf(options);
   return new Promise((resolve, reject) => {
-    const { room, create, settings, spectator, transport = "auto" } = options;
+    const { room, create, settings, tags, signal, spectator, transport = "auto" } = options;
     const Peer = (options.RTCPeerConnection ?? globalThis.RTCPeerConnection) as typeof RTCPeerConnection;
     const needsDatagrams = transport === "datagrams";
     if (!needsDatagrams && transport !== "auto" && transport !== "websocket") {
       throw new TypeError(`transport must be "auto", "websocket" or "datagrams", not "${transport}".`);
     }
-    if (create && room !== undefined) throw new TypeError("Give either room or create, not both.");
+    signal?.throwIfAborted();
     const way = tunnel ?? direct(options);
     if (!Peer && needsDatagrams) throw missing("RTCPeerConnection", "node-datachannel/polyfill");
     const datagrams = transport !== "websocket" && Peer !== undefined;
     const link: RoomLink = new SocketLink({
       ...way,
-      enter: { type: "enter", door: ADMISSION_VERSION, room, create, settings, spectator, auth, datagrams },
+      enter: { type: "enter", door: ADMISSION_VERSION, room, create, settings, tags, spectator, auth, datagrams },
       Peer,
       needsDatagrams,
-      settle: (error) => (error ? reject(error) : resolve(link)),
+      settle(error) {
+        signal?.removeEventListener("abort", abort);
+        if (error) reject(error);
+        else resolve(link);
+      },
     });
+    function abort(): void {
+      link.close();
+      reject(new Error("The connection was aborted."));
+    }
+    signal?.addEventListener("abort", abort);
   });
 }
 

@@ -5,11 +5,14 @@ export class RefusedError extends Error {
   readonly reason: string;
   /** Whether the same request may succeed later. */
   readonly retry: boolean;
+  /** Whether the page and the server were built from different code, as after a deploy. Then reload the page. */
+  readonly reload: boolean;
 
   constructor(reason: string, message: string, retry = false) {
     super(message);
     this.reason = reason;
     this.retry = retry;
+    this.reload = ["protocol", "version", "schema", "netcode"].includes(reason);
   }
 }
 

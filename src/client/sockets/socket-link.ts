@@ -2,12 +2,14 @@ import { Kind, kindOf } from "../../netcode/wire/protocol.js";
 import {
   type ClientMessage,
   type Enter,
+  type IceServer,
   jsonWithSettings,
+  type LobbyRequest,
   readServerMessage,
   type ServerMessage,
 } from "../../transport/admission.js";
 import type { Link } from "../../transport/link.js";
-import { DataChannel } from "./data-channel.js";
+import type { DataChannel } from "./data-channel.js";
 import { RefusedError } from "./refused-error.js";
 
 /** How long the server may take to admit a client, and then a required data channel to open. */
@@ -18,7 +20,13 @@ const SOCKET_OPEN = 1;
 const CLOSED_TOO_LARGE = 1009;
 const TOO_LARGE = "auth and settings take more than the server's limits.frameBytes. Send less, or raise that.";
 
-/** A link to one room of a server. */
+/** The most news that is kept for a listener that has yet to be set. */
+const MAX_EARLY_NEWS = 64;
+
+/** What a room tells its clients beside the game's packets. */
+export type RoomNews = Extract<ServerMessage, { type: "people" | "chat" | "declined" | "rematch" }>;
+
+/** A link to one room of a server. The optional members are missing between peers with no server. */
 export interface RoomLink extends Link {
   /** The room's code. */
   room: string;
@@ -26,6 +34,15 @@ export interface RoomLink extends Link {
   readonly transport: "websocket" | "datagrams";
   /** Whether the server explains corrections and hands out recordings. */
   sharesCauses: boolean;
+  /** The number of the room's match when the link opened. */
+  readonly match?: number | undefined;
+  /** Where the server's own process is, if it said so. */
+  readonly address?: string | undefined;
+  /** Why the server closed the link, if it said so on the socket. */
+  readonly refusal?: RefusedError | undefined;
+  say?(request: LobbyRequest): void;
+  /** Hands over the room's news, beginning with what has arrived so far. */
+  listen?(listener: (news: RoomNews) => void): void;
   /** The room's recording so far. */
   requestRecording(): Promise<Uint8Array>;
   /** WebRTC's own measure of the round trip, or null while packets go by WebSocket. */
@@ -63,6 +80,11 @@ export class SocketLink implements RoomLink {
   room = "";
   sharesCauses = false;
   transport: RoomLink["transport"] = "websocket";
+  match: number | undefined;
+  address: string | undefined;
+  refusal: RefusedError | undefined;
+  readonly #earlyNews: RoomNews[] = [];
+  #listener: ((news: RoomNews) => void) | undefined;
   readonly #opening: Opening;
   readonly #socket: LinkSocket;
   #channel: DataChannel | undefined;
@@ -94,8 +116,10 @@ export class SocketLink implements RoomLink {
 
   send(packet: Uint8Array): void {
     if (this.#closed) return;
-    // A goodbye is sent once, just before the channel closes.
-    if (this.transport === "datagrams" && kindOf(packet) !== Kind.goodbye) this.#channel?.send(packet.slice());
+    // A goodbye is sent once, just before the channel closes, and must not overtake the hello that takes the seat.
+    const kind = kindOf(packet);
+    if (this.transport === "datagrams" && kind !== Kind.goodbye && kind !== Kind.hello)
+      this.#channel?.send(packet.slice());
     else if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(packet.slice());
   }
 
@@ -108,9 +132,18 @@ export class SocketLink implements RoomLink {
     this.#socket.close();
   }
 
+  say(message: ClientMessage): void {
+    if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  listen(listener: (news: RoomNews) => void): void {
+    this.#listener = listener;
+    for (const news of this.#earlyNews.splice(0)) listener(news);
+  }
+
   requestRecording(): Promise<Uint8Array> {
     if (this.#closed) return Promise.reject(new Error("The connection is closed."));
-    if (this.#download === undefined) this.#say({ type: "recording" });
+    if (this.#download === undefined) this.say({ type: "recording" });
     this.#download ??= new Download();
     return this.#download.done;
   }
@@ -125,7 +158,15 @@ export class SocketLink implements RoomLink {
         this.#admitted(message);
         break;
       case "refused":
-        this.#fail(new RefusedError(message.reason, message.message, message.retry));
+        this.refusal = new RefusedError(message.reason, message.message, message.retry);
+        this.#fail(this.refusal);
+        break;
+      case "people":
+      case "chat":
+      case "declined":
+      case "rematch":
+        if (this.#listener) this.#listener(message);
+        else if (this.#earlyNews.push(message) > MAX_EARLY_NEWS) this.#earlyNews.shift();
         break;
       case "answer":
         this.#channel?.takeAnswer(message.sdp);
@@ -150,22 +191,28 @@ export class SocketLink implements RoomLink {
     }
   }
 
-  #admitted({ room, sharesCauses, iceServers }: Extract<ServerMessage, { type: "admitted" }>): void {
+  #admitted({ room, match, address, sharesCauses, iceServers }: Extract<ServerMessage, { type: "admitted" }>): void {
     if (this.room !== "") return;
     this.room = room;
+    this.match = match;
+    this.address = address ?? undefined;
     this.sharesCauses = sharesCauses;
     if (!this.#opening.needsDatagrams) this.#beReady();
     else {
       clearTimeout(this.#deadline);
       this.#deadline = setTimeout(() => this.#doWithout("no channel opened in time; UDP may be blocked"), CHANNEL_MS);
     }
-    if (!iceServers) {
-      this.#doWithout("the server offers none");
-      return;
-    }
+    if (iceServers) void this.#openChannel(iceServers);
+    else this.#doWithout("the server offers none");
+  }
+
+  /** Play starts on the socket, so a page need not wait for the channel's code. */
+  async #openChannel(iceServers: readonly IceServer[]): Promise<void> {
     try {
+      const { DataChannel } = await import("./data-channel.js");
+      if (this.#closed) return;
       this.#channel = new DataChannel(this.#opening.Peer, iceServers, {
-        say: (message) => this.#say(message),
+        say: (message) => this.say(message),
         deliver: (packet) => this.#deliver(packet),
         lost: () => this.#doWithout("the channel failed"),
       });
@@ -194,10 +241,6 @@ export class SocketLink implements RoomLink {
   #failDownload(message: string): void {
     this.#download?.fail(new Error(message));
     this.#download = undefined;
-  }
-
-  #say(message: ClientMessage): void {
-    if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(JSON.stringify(message));
   }
 
   #deliver(packet: Uint8Array): void {
