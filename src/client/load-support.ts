@@ -1,3 +1,7 @@
+// esbuild makes one file for each set of entry points that reach a module, and small files compress badly. So every
+// module that a client loads on demand re-exports `connect`. All of them then reach all of a page's first load, which
+// stays in one file.
+
 import type { Model } from "../game/model.js";
 import type { ModeSupport } from "./view/presentation.js";
 

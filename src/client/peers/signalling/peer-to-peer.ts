@@ -28,3 +28,6 @@ export async function meetPeers(
     isHost: () => dialer.host !== undefined,
   };
 }
+
+// Keeps a page's first load in one file: see load-support.ts.
+export { connect } from "../../connect.js";
