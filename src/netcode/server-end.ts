@@ -35,7 +35,7 @@ const BEHIND: Refusal = {
   message:
     "This client fell too far behind the match to be told all that happened. Its link or its machine is too slow.",
 };
-const WRONG_TOKEN: Refusal = {
+export const WRONG_TOKEN: Refusal = {
   reason: "token",
   message: "That seat is no longer held, or the token is wrong. Join again without it.",
 };
@@ -70,15 +70,19 @@ export class ServerEnd {
   /** Ends a link. Its player keeps the seat for the grace period, unless `forGood`. */
   close(connection: Connection, forGood = false): void {
     if (connection.closed) return;
+    this.release(connection, forGood);
+    connection.wire.close();
+  }
+
+  /** Like `close`, but the link stays open, for a later session. */
+  release(connection: Connection, forGood = false): void {
     connection.closed = true;
     this.connections = this.connections.filter((other) => other !== connection);
     const { member } = connection;
     if (member?.connection === connection) {
       member.connection = null;
-      const graceMs = member.seat === null ? TIMEOUT_MS : this.#model.netcode.graceMs;
-      member.graceTicks = forGood ? 0 : Math.round(graceMs / this.#model.tickMs);
+      this.match.roster.startGrace(member, forGood);
     }
-    connection.wire.close();
   }
 
   /** Tells a client why, and closes its link. */
@@ -164,10 +168,16 @@ export class ServerEnd {
     return undefined;
   }
 
-  #greet(connection: Connection, session: number, hello: Hello | Refusal, nowMs: number): void {
+  #greet(connection: Connection, session: number, said: Hello | Refusal, nowMs: number): void {
     const { authority, roster } = this.match;
+    const { screen } = this.#options;
+    const retry = (laterMs: number): void => {
+      if (!connection.closed && connection.answer === null) this.#greet(connection, session, said, laterMs);
+    };
+    const hello = "reason" in said || screen === undefined ? said : screen(connection, said, retry);
     // A new host does not know yet which seats are free. The hello will come again.
-    if (authority.isHolding && !("reason" in hello) && roster.returning(hello, connection.identity) === undefined) {
+    const isEarly = authority.isHolding && !("reason" in said) && !roster.returning(said, connection.identity);
+    if (hello === undefined || isEarly) {
       connection.silentTicks = 0;
       return;
     }
@@ -205,7 +215,7 @@ export class ServerEnd {
       if (member.connection !== null) this.dismiss(member.connection, REPLACED);
     } else if (needsToken && hello.token !== "") return WRONG_TOKEN;
     else if (match.phase === "ended") return { reason: "ended", message: "The match is over. Join another room." };
-    else member = this.#options.screen?.(connection, hello) ?? match.roster.admit(hello, connection.wantedSeat);
+    else member = match.roster.admit(hello, connection.wantedSeat);
     if (!(member instanceof Member)) return member;
     // What was given up while it was away is counted by the client.
     member.channel.hasOverflowed = false;

@@ -9,6 +9,7 @@ import type { Authority, SeatFeed } from "./session/authority.js";
 import type { Connection } from "./session/connection.js";
 import type { Misprediction } from "./session/prediction.js";
 import { type Member, Roster } from "./session/roster.js";
+import { ServerCommands } from "./session/server-commands.js";
 import { SnapshotAuthority } from "./snapshots/snapshot-authority.js";
 import type { Hello, Refusal } from "./wire/handshake.js";
 import { outcomeMessage } from "./wire/messages.js";
@@ -27,8 +28,22 @@ export interface MatchOptions extends SequencerOptions {
   readonly observer?: CallObserver;
   /** If set, clients report each misprediction. The report comes from the client, so it may be false. */
   readonly onMisprediction?: ((member: Member, claim: Misprediction) => void) | undefined;
-  /** Asked before a newcomer is seated, and not for one who returns. It may refuse, or free a seat. */
-  readonly screen?: (connection: Connection, hello: Hello) => Refusal | undefined;
+  /**
+   * Asked about each hello, and returns the one to seat, or a refusal. With neither, the hello waits until its client
+   * repeats it or `retry` is called.
+   */
+  readonly screen?: (
+    connection: Connection,
+    hello: Hello,
+    retry: (nowMs: number) => void,
+  ) => Hello | Refusal | undefined;
+  /** Asked on each tick on which enough seats are taken for the match to start. */
+  readonly mayStart?: () => boolean;
+  /** For a rematch: the last match's members, and the commands that were sent for this one. */
+  readonly members?: readonly Member[];
+  readonly serverCommands?: ServerCommands;
+  /** Told of each member who has lost its place. */
+  readonly onLeft?: (member: Member) => void;
   /** Told how each connection's hello was answered. */
   readonly onGreeted?: (connection: Connection, answer: Member | Refusal) => void;
   /** Told of each finished tick, from tick 0. */
@@ -46,6 +61,7 @@ export class ServerMatch {
   current: Tick | undefined;
   /** Commands for the next tick. */
   readonly commands: Command[] = [];
+  readonly serverCommands: ServerCommands;
   readonly #options: MatchOptions;
   /** By seat. An entry stays after its player leaves, since a seat's input numbers are never used twice. */
   readonly #inputs: (SeatFeed | undefined)[] = [];
@@ -55,7 +71,9 @@ export class ServerMatch {
     const { model } = options;
     this.#options = options;
     this.journal = new Journal(model, options.journalTicks);
-    this.roster = new Roster(model, options.newToken, options.maxSpectators ?? 0);
+    this.roster = new Roster(model, options.newToken, options.maxSpectators ?? 0, options.onLeft);
+    this.roster.adopt(options.members ?? []);
+    this.serverCommands = options.serverCommands ?? new ServerCommands(model);
     this.simulator = new Simulator(model, options.match, options.observer, this.journal);
     // An explanation starts from a tick that a peer had confirmed, a round trip and a rollback ago.
     if (this.simulator.opaque)
@@ -80,6 +98,7 @@ export class ServerMatch {
   /** Gives a member's new connection its own input numbers. */
   attach(member: Member, connection: Connection, fresh: boolean): void {
     member.connection = connection;
+    member.hasLeft = false;
     connection.member = member;
     if (fresh && this.#outcome !== undefined) member.channel.send(this.#outcome);
     if (member.seat === null) return;
@@ -89,9 +108,9 @@ export class ServerMatch {
 
   /** Runs one tick, once enough players are there and until the match ends. Throws a `RuleError`. */
   tick(): void {
-    const { model, startWith = model.game.seats.min } = this.#options;
+    const { model, mayStart, startWith = model.game.seats.min } = this.#options;
     if (this.phase !== "playing") this.roster.update(null);
-    if (this.phase === "waiting" && this.roster.seated >= startWith) {
+    if (this.phase === "waiting" && this.roster.seated >= startWith && mayStart?.() !== false) {
       const first = this.journal.begin(0);
       this.simulator.setup(first);
       this.phase = "playing";
@@ -107,6 +126,7 @@ export class ServerMatch {
         tick.commands.push(command);
     }
     clear(this.commands);
+    this.serverCommands.contribute(tick);
     this.authority.prepare(tick);
     this.#run(this.current, tick);
   }

@@ -123,10 +123,16 @@ const OPTIONS = options(
     settings: v.unknown(),
     ...PLACE,
     address: text(
-      (value) => /^(https?|wss?):\/\/\S+$/.test(value) && URL.canParse(value),
-      'a URL like "https://eu1.example.com/tickproof"',
+      (value) => /^(https?|wss?):\/\/[^\s/\\@#]+(\/[^\s#]*)?$/.test(value) && URL.canParse(value),
+      'a URL like "https://eu1.example.com/tickproof", with no user, password or #',
     ),
     lobby: flag,
+    joinAs: hook,
+    identityKey: hook,
+    onJoin: hook,
+    onLeave: hook,
+    allowCodes: flag,
+    allowTags: hook,
     allowSettings: v.union([flag, list(name)], "true, false or a list of names"),
     bots: options(
       { count: whole(0, MAX_LIMIT) },
@@ -149,7 +155,14 @@ const OPTIONS = options(
 function leastOf(limit: string): number {
   // A frame must hold a packet, and a browser's offer.
   if (limit === "frameBytes" || limit === "bodyBytes") return 2048;
-  return ["spectatorsPerRoom", "drainMs", "explainMsPerSec", "savedRecordings", "recordingsPerMin"].includes(limit)
+  return [
+    "spectatorsPerRoom",
+    "drainMs",
+    "explainMsPerSec",
+    "savedRecordings",
+    "recordingsPerMin",
+    "chatsPerMin",
+  ].includes(limit)
     ? 0
     : 1;
 }

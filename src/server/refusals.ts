@@ -54,7 +54,31 @@ export const DENIALS = {
   create: { reason: "create", message: "Clients may not make rooms on this server. Join one by its code." },
   noSeat: { reason: "full", message: "No room has a free seat. Try again later.", retry: true },
   full: { reason: "full", message: "All seats are taken. Join another room, or watch." },
+  tags: { reason: "tags", message: "This server makes no room with those tags. Reload the page, or choose others." },
+  codes: {
+    reason: "create",
+    message:
+      "Clients may not choose a room's code on this server. Its owner can allow it with allowCodes, or --allow-codes.",
+  },
+  taken: { reason: "taken", message: "A room already has that code. Choose another." },
+  locked: { reason: "locked", message: "The room is locked. Join another room." },
+  kicked: { reason: "kicked", message: "You were removed from the room." },
+  join: {
+    reason: "join",
+    message: "The server did not accept this client's name or choices. Try again, or change them.",
+  },
   draining: { reason: "draining", message: "The server is shutting down. Try again shortly.", retry: true },
   closed: { reason: "closed", message: "The room has closed." },
   error: { reason: "error", message: "The game hit an error on the server, and this room has closed." },
+} as const satisfies Record<string, Denial>;
+
+/** Why a room turns down a request from someone who stays in it. */
+export const DECLINES = {
+  chatsPerMin: later("chatsPerMin", "You have sent too many chat messages."),
+  roomChatsPerMin: later("roomChatsPerMin", "This room has had too many chat messages."),
+  choicesPerMin: later("choicesPerMin", "You have changed your choices too often."),
+  noChat: { reason: "disabled", message: "This server has no chat." },
+  unseated: { reason: "unseated", message: "This client is not in the room yet. Try again once it is." },
+  playing: { reason: "playing", message: "The match has started. Try again when it is over." },
+  malformed: DENIALS.malformed,
 } as const satisfies Record<string, Denial>;

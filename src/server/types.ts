@@ -2,7 +2,16 @@ import type { Server as HttpServer, IncomingMessage } from "node:http";
 import type { Server as HttpsServer } from "node:https";
 import type { ExplainedCorrection } from "../explain/explanation.js";
 import type { Bot, BotSetup } from "../game/bot.js";
-import type { EventOf, GameSchemas, JoinOf, OutcomeOf, SettingsOf } from "../game/types.js";
+import type {
+  EventOf,
+  Game,
+  GameSchemas,
+  JoinOf,
+  OutcomeOf,
+  Sender,
+  ServerCommandSchemas,
+  SettingsOf,
+} from "../game/types.js";
 import type { Metrics } from "../metrics/define.js";
 import type { Desync } from "../netcode/wire/desync.js";
 import type { IceServer, Tags } from "../transport/admission.js";
@@ -22,18 +31,39 @@ export interface Arrival {
   readonly tags?: Tags | undefined;
 }
 
-/** Who has a seat. */
-export interface RoomPlayer<Identity = unknown> {
-  readonly seat: number;
+/** A player, a spectator or a bot in a room, as it was when it was read. */
+export interface RoomPerson<Identity = unknown, Join = unknown> {
+  /** Never used twice in a room. It outlasts a reconnect and a rematch. */
+  readonly id: number;
+  /** Null for a spectator. */
+  readonly seat: number | null;
   readonly bot: boolean;
-  /** False while the seat is held for a player who may return. */
+  /** False while its place is held for someone who may return. */
   readonly connected: boolean;
+  /** What `authenticate` returned. */
+  readonly identity: Identity | undefined;
+  /** What `spawn` reads as `ctx.join`. */
+  readonly join: Join;
+  readonly ready: boolean;
+}
+
+/** Why someone is no longer in a room. docs/rooms.md explains each. */
+export type LeaveReason = "left" | "timeout" | "kicked" | "abuse" | "closed";
+
+/** Someone who has played in a match. */
+export interface RoomParticipant<Identity = unknown, Join = unknown> extends RoomPerson<Identity, Join> {
+  readonly seat: number;
+  /** Why it left before the end, or null. */
+  readonly left: LeaveReason | null;
+}
+
+/** Who has a seat. */
+export interface RoomPlayer<Identity = unknown, Join = unknown> extends RoomPerson<Identity, Join> {
+  readonly seat: number;
   /** Whether the server is holding packets back, because this player's link carries less than the game sends. */
   readonly limited: boolean;
   /** The share of the player's connected time in the running match for which it did, from 0 to 100. Null for a bot. */
   readonly limitedPct: number | null;
-  /** What `authenticate` returned. */
-  readonly identity: Identity | undefined;
 }
 
 /** The game's metrics, under "category.name" and "category.name[key]". Null is no data. */
@@ -43,8 +73,13 @@ export interface RoomMetrics {
   readonly players: Record<number, Record<string, number | null>>;
 }
 
-/** One match, and the people at it. */
-export interface Room<Identity = unknown> {
+/** People who play one match after another. docs/rooms.md has the details. */
+export type Room<Identity = unknown, G extends GameSchemas = GameSchemas> = Game extends G
+  ? RoomOf<Identity, unknown, object, (name: never, data: never) => void>
+  : RoomOf<Identity, JoinOf<G>, Partial<SettingsOf<G>>, Sender<ServerCommandSchemas<G>>>;
+
+/** A room, by the types that it takes from its game. */
+export interface RoomOf<Identity, Join, Settings, Send> {
   readonly code: string;
   readonly tags: Tags;
   /** Which of the room's matches this is, from 1. */
@@ -52,8 +87,24 @@ export interface Room<Identity = unknown> {
   /** Whether newcomers are refused. */
   readonly locked: boolean;
   readonly phase: "waiting" | "playing" | "ended" | "closed";
-  readonly players: readonly RoomPlayer<Identity>[];
+  /** Players by seat, then spectators. */
+  readonly people: readonly RoomPerson<Identity, Join>[];
+  readonly players: readonly RoomPlayer<Identity, Join>[];
   readonly spectators: number;
+  /** Everyone who has played in this match, also those who left. Within `onEnd`, in the match that ended. */
+  readonly participants: readonly RoomParticipant<Identity, Join>[];
+  /** Frees a seat or a spectator's place at once. Its client is told `reason`. Throws if nobody is there. */
+  kick(whom: number | { readonly id: number }, reason?: string): void;
+  /** Refuses newcomers until `unlock`. Those who have a place may return to it. */
+  lock(): void;
+  unlock(): void;
+  /** Puts one of the game's `serverCommands` into the next tick's `ctx.commands`. Throws if it does not fit. */
+  readonly send: Send;
+  /**
+   * Has the same people play a new match, with `settings` over the last one's. Throws unless the match is over. Returns
+   * false, and does nothing, if the room has closed or the server is draining.
+   */
+  rematch(options?: { readonly settings?: Settings | undefined }): boolean;
   /** The last `limits.recordingSec` of the match, for `tickproof replay`. It still works once the room is closed. */
   recording(): Uint8Array;
   /** The option `metrics` over the match so far, also once the room is closed. Empty without it, or if one threw. */
@@ -126,10 +177,28 @@ export interface ServerOptions<
   readonly authenticate?:
     | ((arrival: Arrival) => Identity | false | null | undefined | Promise<Identity | false | null | undefined>)
     | undefined;
+  /** Tells identities apart. One key holds one seat in a room: a second client with it takes the seat over. */
+  readonly identityKey?: ((identity: Identity) => string) | undefined;
+  /**
+   * Returns the join data of someone who comes in, or who changes a choice. A string refuses, and the client is told it.
+   * A throw refuses too, and goes to `onError`. Default: what was asked for.
+   */
+  readonly joinAs?:
+    | ((
+        identity: Identity,
+        asked: JoinOf<NoInfer<G>>,
+        room: Room<Identity, NoInfer<G>>,
+        role: { readonly spectator: boolean },
+      ) => JoinOf<NoInfer<G>> | string | Promise<JoinOf<NoInfer<G>> | string>)
+    | undefined;
   /** A match waits until every connected player is ready, and quick match uses only rooms that wait. Default: false. */
   readonly lobby?: boolean | undefined;
   /** Whether clients may make rooms. Default: true. */
   readonly allowCreate?: boolean | undefined;
+  /** Whether a client that makes a room may choose its code. Default: false. */
+  readonly allowCodes?: boolean | undefined;
+  /** Whether a client may make a room with these tags. An object allows it, and is that room's settings. Default: any tags. */
+  readonly allowTags?: ((tags: Tags) => boolean | Partial<SettingsOf<NoInfer<G>>> | null | undefined) | undefined;
   /** Which settings a client that makes a room may choose: all, or those named. Default: none. */
   readonly allowSettings?: boolean | readonly (keyof SettingsOf<NoInfer<G>> & string)[] | undefined;
   /** Up to `count` bots fill a room's empty seats, once a person is there. */
@@ -155,22 +224,39 @@ export interface ServerOptions<
   /** A folder for the recordings of rooms that fail, or in which a peer desyncs. */
   readonly recordingsDir?: string | undefined;
   readonly limits?: Partial<Limits> | undefined;
+  /** A player or a spectator has come in. It is not called for a bot, a reconnect or a rematch. */
+  readonly onJoin?:
+    | ((room: Room<Identity, NoInfer<G>>, person: RoomPerson<Identity, JoinOf<NoInfer<G>>>) => unknown)
+    | undefined;
+  /** Someone for whom `onJoin` was due has lost its place. */
+  readonly onLeave?:
+    | ((
+        room: Room<Identity, NoInfer<G>>,
+        person: RoomPerson<Identity, JoinOf<NoInfer<G>>>,
+        reason: LeaveReason,
+      ) => unknown)
+    | undefined;
   /** Each confirmed event, server-only ones too. Copy what you keep. */
-  readonly onEvent?: ((room: Room<Identity>, event: EventOf<NoInfer<G>>) => unknown) | undefined;
+  readonly onEvent?: ((room: Room<Identity, NoInfer<G>>, event: EventOf<NoInfer<G>>) => unknown) | undefined;
   /** A match is over. There is no outcome if it was stopped from outside its rules. */
-  readonly onEnd?: ((room: Room<Identity>, outcome: OutcomeOf<NoInfer<G>> | undefined) => unknown) | undefined;
+  readonly onEnd?:
+    | ((room: Room<Identity, NoInfer<G>>, outcome: OutcomeOf<NoInfer<G>> | undefined) => unknown)
+    | undefined;
   /** A player's prediction was corrected, for this cause. */
-  readonly onCorrection?: ((room: Room<Identity>, correction: ExplainedCorrection) => unknown) | undefined;
+  readonly onCorrection?: ((room: Room<Identity, NoInfer<G>>, correction: ExplainedCorrection) => unknown) | undefined;
   /**
    * In `lockstep` or `rollback`, a peer says that its state differed from the server's, and has been repaired. A room's
    * first is recorded. The words are the peer's own. Default: that first one is logged.
    */
   readonly onDesync?:
-    | ((room: Room<Identity>, desync: Desync & { seat: number | null; recordingFile: string | undefined }) => unknown)
+    | ((
+        room: Room<Identity, NoInfer<G>>,
+        desync: Desync & { seat: number | null; recordingFile: string | undefined },
+      ) => unknown)
     | undefined;
   /** A rule or a bot threw, which closed `room`; or a metric or one of these hooks did, which did not. Default: it is logged. */
   readonly onError?:
-    | ((error: unknown, context: { room?: Room<Identity>; recordingFile?: string | undefined }) => unknown)
+    | ((error: unknown, context: { room?: Room<Identity, NoInfer<G>>; recordingFile?: string | undefined }) => unknown)
     | undefined;
 }
 
@@ -179,10 +265,10 @@ export interface Server<G extends GameSchemas = GameSchemas, Identity = unknown>
   /** Where clients on this machine connect. An attached server must be listening on a port. */
   readonly url: string;
   readonly port: number;
-  readonly rooms: readonly Room<Identity>[];
-  room(code: string): Room<Identity> | undefined;
+  readonly rooms: readonly Room<Identity, G>[];
+  room(code: string): Room<Identity, G> | undefined;
   /** Throws if the settings do not fit, the server has all its rooms, or it is draining. */
-  createRoom(options?: RoomOptions<G>): Room<Identity>;
+  createRoom(options?: RoomOptions<G>): Room<Identity, G>;
   /** In Prometheus's text format. */
   metrics(): Promise<string>;
   /** Takes no new rooms or players, lets matches run for up to `limits.drainMs`, and then closes. */

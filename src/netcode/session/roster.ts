@@ -1,6 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { Hello, Refusal } from "../wire/handshake.js";
+import { TIMEOUT_MS } from "../wire/protocol.js";
 import { ReliableChannel } from "../wire/reliable.js";
 import type { Connection } from "./connection.js";
 
@@ -9,7 +10,8 @@ export class Member {
   /** Null for a spectator. */
   readonly seat: number | null;
   readonly token: string;
-  readonly join: unknown;
+  /** What `spawn` reads. A lobby may replace it between matches. */
+  join: unknown;
   /** Who this is to a signalling server, or "". Every peer is told, so that a new host knows whose seat is whose. */
   identity = "";
   /** −1 for a player whom this host has inherited, and not yet met. */
@@ -24,6 +26,8 @@ export class Member {
   spawned = false;
   /** Ticks until a disconnected member loses the seat. */
   graceTicks = 0;
+  /** Whether its last connection ended for good, so that it is not waited for. */
+  hasLeft = false;
 
   constructor(seat: number | null, token: string, hello: Pick<Hello, "join" | "clientId">) {
     this.seat = seat;
@@ -42,8 +46,10 @@ export class Roster {
   readonly #maxSpectators: number;
   /** Seats whose players were removed since the last tick. */
   readonly #vacated: number[] = [];
+  readonly #onLeft: ((member: Member) => void) | undefined;
 
-  constructor(model: Model, newToken: () => string, maxSpectators: number) {
+  constructor(model: Model, newToken: () => string, maxSpectators: number, onLeft?: (member: Member) => void) {
+    this.#onLeft = onLeft;
     this.#model = model;
     this.#newToken = newToken;
     this.#maxSpectators = maxSpectators;
@@ -66,7 +72,25 @@ export class Roster {
     const member = this.#add(new Member(seat, this.#newToken(), { join: undefined, clientId: -1 }));
     member.identity = identity;
     member.spawned = true;
-    member.graceTicks = Math.round(this.#model.netcode.graceMs / this.#model.tickMs);
+    this.startGrace(member, false);
+  }
+
+  /** Takes over the members of a match that has ended. Each keeps its seat and token, and has to say hello again. */
+  adopt(members: readonly Member[]): void {
+    this.members = members;
+    for (const member of members) {
+      if (member.connection !== null) member.connection.closed = true;
+      member.connection = null;
+      member.spawned = false;
+      member.channel = new ReliableChannel();
+    }
+  }
+
+  /** Starts the time for which a member who has no connection keeps its place: none, if it has gone `forGood`. */
+  startGrace(member: Member, forGood: boolean): void {
+    const graceMs = member.seat === null ? TIMEOUT_MS : this.#model.netcode.graceMs;
+    member.graceTicks = forGood ? 0 : Math.round(graceMs / this.#model.tickMs);
+    member.hasLeft = forGood;
   }
 
   /** The member that a hello returns as, if any. */
@@ -105,6 +129,7 @@ export class Roster {
   remove(member: Member): void {
     this.members = this.members.filter((other) => other !== member);
     if (member.spawned) this.#vacated.push(member.seat as number);
+    this.#onLeft?.(member);
   }
 
   /** Counts one tick of grace, and frees the seats that have none left. A running match is told through `tick`. */

@@ -19,6 +19,9 @@ const MESSAGE = v.variant("type", [
   v.object({ type: v.literal("offer"), sdp: v.string() }),
   v.object({ type: v.literal("candidate"), candidate: v.string(), mid: v.string() }),
   v.object({ type: v.literal("recording") }),
+  v.object({ type: v.literal("ready"), ready: v.boolean() }),
+  v.object({ type: v.literal("choose"), join: v.string() }),
+  v.object({ type: v.literal("chat"), text: v.string() }),
 ]);
 
 /** The message in a client's text frame, or why it is none. */

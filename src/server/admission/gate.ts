@@ -58,7 +58,7 @@ export class Gate {
   #screen(request: IncomingMessage, key: string): Denial | undefined {
     const { clock, limits, options } = this.#lobby.context;
     // The origin is checked first, so that another site's page cannot use up its visitor's rate limit.
-    if (!isOriginAllowed(request, options.origins ?? [], this.#proxies)) return DENIALS.origin;
+    if (!isOriginAllowed(request, options.origins ?? [], this.#proxies, options.address)) return DENIALS.origin;
     const isFull = this.guests.size >= limits.connections;
     return this.#connections.attempt(key, clock.now()) ?? (isFull ? DENIALS.connections : undefined);
   }

@@ -2,8 +2,16 @@ import type { Writable } from "node:stream";
 import type { Clock, Timer } from "../../kit/clock.js";
 import type { Connection } from "../../netcode/session/connection.js";
 import type { Member } from "../../netcode/session/roster.js";
-import { type DropReason, Kind, kindOf } from "../../netcode/wire/protocol.js";
-import type { Enter, IceServer } from "../../transport/admission.js";
+import {
+  type DropReason,
+  isEarlierSession,
+  Kind,
+  kindOf,
+  readKind,
+  SESSION_BITS,
+} from "../../netcode/wire/protocol.js";
+import { BitReader } from "../../schema/bits.js";
+import type { Enter, IceServer, LobbyRequest } from "../../transport/admission.js";
 import { normalRoomCode } from "../../transport/admission.js";
 import { addressKey } from "../addresses.js";
 import { after } from "../clock.js";
@@ -12,7 +20,7 @@ import type { ServerContext } from "../rooms/context.js";
 import { LiveRoom } from "../rooms/room.js";
 import type { Rooms } from "../rooms/rooms.js";
 import { type AddressBuckets, MINUTE_MS, TokenBucket } from "../token-bucket.js";
-import type { DatagramOptions, Entrant } from "../types.js";
+import type { DatagramOptions, Entrant, LeaveReason } from "../types.js";
 import { DatagramPeer } from "../webrtc/datagram-peer.js";
 import { loadWebRtc, type WebRtc } from "../webrtc/library.js";
 import { BadPacketLimit } from "./bad-packet-limit.js";
@@ -22,6 +30,9 @@ import { iceServersFor, identify } from "./hooks.js";
 
 /** More packets than this between two ticks are read at once. */
 const MAX_HELD_PACKETS = 8;
+/** A packet's kind and session. */
+const HEADER_BYTES = 3;
+const reader = new BitReader();
 
 /** What a guest needs of the server that it has come to. */
 export interface Lobby {
@@ -66,6 +77,11 @@ export class Guest {
   /** Set from the admission until the client's one offer. */
   #webRtc: { readonly library: WebRtc; readonly iceServers: readonly IceServer[] } | undefined;
   #isSendingRecording = false;
+  #isAdmitted = false;
+  /** The session in which the client last spoke to an earlier match. */
+  #pastSession: number | undefined;
+  /** How many rematches came before the client's hello, which may have been on its way and would then be said again. */
+  #hellosOvertaken = 0;
 
   constructor(lobby: Lobby, socket: GuestSocket, caller: Caller, stream?: Writable) {
     const { clock, limits } = lobby.context;
@@ -85,7 +101,7 @@ export class Guest {
       this.readHeld();
       if (data.length > limits.frameBytes) this.#deny(DENIALS.frameBytes);
       else if (isBinary) this.#packet(plain(data), "websocket");
-      else if (this.#mayControl()) this.#control(data.toString());
+      else if (!this.link.closed) this.#control(data.toString());
     });
     socket.on("ping", () => this.#mayControl());
     socket.on("pong", () => this.#mayControl());
@@ -113,11 +129,45 @@ export class Guest {
     this.#caller.onSeated?.(member);
   }
 
+  /** Leaves the match that has ended, and asks the client for a hello to the new one. */
+  startOver(): void {
+    if (!this.#isAdmitted) return;
+    if (this.connection?.session == null) this.#hellosOvertaken++;
+    this.#detach();
+    this.#helloDeadline.at(this.#clock.now() + this.#lobby.context.limits.helloMs);
+    this.link.say({ type: "rematch", match: (this.#room as LiveRoom).match });
+  }
+
   /** Tells the client why, and closes. Unless it may try again, its seat is free at once. */
   sendAway({ reason, message, retry }: Denial): void {
     if (this.connection?.member) this.#room?.driver.end.dismiss(this.connection, { reason, message }, !retry);
     else this.link.say({ type: "refused", reason, message, retry: retry === true });
-    this.#leave();
+    this.#leave(retry ? undefined : "abuse");
+  }
+
+  #detach(): void {
+    const { connection, link } = this;
+    if (connection !== undefined) this.#room?.driver.end.release(connection);
+    this.#pastSession = connection?.session ?? this.#pastSession;
+    this.connection = undefined;
+    link.onPacket = link.onClose = null;
+  }
+
+  /** Whether a packet was meant for an earlier match. One from a session that follows an overtaken hello starts afresh. */
+  #isStale(packet: Uint8Array): boolean {
+    if ((this.#pastSession === undefined && this.#hellosOvertaken === 0) || packet.length < HEADER_BYTES) return false;
+    const kind = readKind(reader, packet);
+    const session = reader.bits(SESSION_BITS);
+    const present = this.connection?.session;
+    if (session === present) return false;
+    if (present != null && this.#hellosOvertaken > 0 && isEarlierSession(present, session)) {
+      this.#hellosOvertaken--;
+      this.#detach();
+    }
+    if (this.#pastSession === undefined || isEarlierSession(this.#pastSession, session)) return false;
+    // The client left before it heard of the rematch.
+    if (kind === Kind.goodbye && this.connection === undefined) this.#leave("left");
+    return true;
   }
 
   #hold(data: Buffer): boolean {
@@ -135,11 +185,10 @@ export class Guest {
     if (denial.reason === "abuse") this.#socket.pause();
   }
 
-  #leave(): void {
+  #leave(reason?: LeaveReason): void {
     const { link } = this;
     this.#helloDeadline.cancel();
-    this.#room?.guests.delete(this);
-    this.#room?.seating.promised.delete(this);
+    this.#room?.part(this, reason);
     if (link.closed) return;
     link.close();
     link.onClose?.();
@@ -153,6 +202,8 @@ export class Guest {
   #control(text: string): void {
     const message = readClientMessage(text);
     if ("reason" in message) this.#deny(message);
+    else if (message.type === "ready" || message.type === "choose" || message.type === "chat") this.#ask(message);
+    else if (!this.#mayControl()) return;
     else if (message.type === "enter" && this.arrival === undefined) {
       this.#enter(message).catch((error) => {
         this.#deny(DENIALS.error);
@@ -163,6 +214,12 @@ export class Guest {
     else if (message.type === "candidate" && this.#room !== undefined) this.link.peer?.takeCandidate(message);
     else if (message.type === "recording" && this.#room !== undefined) this.#sendRecording(this.#room);
     else this.#deny(DENIALS.malformed);
+  }
+
+  /** A request within its own limit does not count as a control frame. One beyond it does, so a flood is sent away. */
+  #ask(request: LobbyRequest): void {
+    if (this.#room === undefined) this.#deny(DENIALS.malformed);
+    else if (!this.#room.lobby.hear(this, request)) this.#mayControl();
   }
 
   async #enter({ auth, room: code, create = false, spectator = false, tags = {}, ...asked }: Enter): Promise<void> {
@@ -190,9 +247,10 @@ export class Guest {
     if (!(room instanceof LiveRoom)) return this.#deny(room);
     this.#room = room;
     room.guests.add(this);
-    if (code === undefined && !spectator) room.seating.promised.add(this);
+    if ((code === undefined || create) && !spectator) room.seating.promised.add(this);
     if (typeof library === "object") this.#webRtc = { library, iceServers: await this.#iceServers(offered, room) };
     const iceServers = this.#webRtc?.iceServers ?? null;
+    this.#isAdmitted = true;
     const whereabouts = { room: room.code, match: room.match, address: context.options.address };
     this.link.say({ type: "admitted", ...whereabouts, sharesCauses: shareCauses, iceServers });
   }
@@ -235,7 +293,7 @@ export class Guest {
     else if (!this.#packets.take(this.#clock.now())) {
       metrics.limitHits.inc({ limit: "packetsPerSec" });
       this.#notePacket("flood");
-    } else {
+    } else if (!this.#isStale(packet)) {
       // Attaching waits for the first packet, or the netcode's timeout would run while the data channel opens.
       this.connection ??= room.driver.attach(
         internals.wrapLink?.(link, arrival, room) ?? link,

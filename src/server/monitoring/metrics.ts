@@ -1,7 +1,7 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-client";
 import { CAUSES } from "../../explain/explanation.js";
 import { noDrops } from "../../netcode/wire/protocol.js";
-import { DENIALS, type Denial } from "../refusals.js";
+import { DECLINES, DENIALS, type Denial } from "../refusals.js";
 
 /** What can become of an input. */
 export const FATES = ["applied", "lost", "late", "evicted", "filled"] as const;
@@ -11,6 +11,7 @@ const denials: readonly Denial[] = Object.values(DENIALS);
 const REFUSALS = [
   ...denials.map(({ reason }) => reason),
   "settings",
+  "code",
   "ended",
   "token",
   "replaced",
@@ -19,7 +20,8 @@ const REFUSALS = [
   "recording",
 ];
 const COUNTED_LIMITS = [
-  ...denials.flatMap(({ limit }) => limit ?? []),
+  ...[...denials, ...Object.values<Denial>(DECLINES)].flatMap(({ limit }) => limit ?? []),
+  "chatLength",
   "packetsPerSec",
   "queuedBytes",
   "recordingsPerMin",

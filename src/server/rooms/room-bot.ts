@@ -17,12 +17,13 @@ export class RoomBot {
   readonly #inbox: Uint8Array[] = [];
   #nowMs = 0;
 
-  constructor(context: ServerContext, server: ServerEnd, seat: number) {
+  /** With a `token`, it takes the seat that a bot had in the last match. */
+  constructor(context: ServerContext, server: ServerEnd, seat: number, token = "") {
     const { model, options } = context;
     this.#context = context;
     this.#server = server;
     this.#player = new BotPlayer({ ...options.bots, game: options.game }, model, seat, randomSeed());
-    const hello = { clientId: randomClientId(), token: "", spectator: false, join: this.#player.join() };
+    const hello = { clientId: randomClientId(), token, spectator: false, join: this.#player.join() };
     this.#end = new ClientEnd(model, hello, { event: (event) => this.#player.hear(event) }, undefined, followAny);
     this.connection = server.open(
       { send: (packet) => this.#inbox.push(packet.slice()), close() {}, backlogBytes: 0 },
@@ -35,6 +36,11 @@ export class RoomBot {
     const send = (packet: Uint8Array): void => void this.#server.receive(this.connection, packet, this.#nowMs);
     this.#nowMs = nowMs;
     this.#end.connect({ send, close() {}, backlogBytes: 0 }, 0, nowMs);
+  }
+
+  /** Frees what its copy of the game holds outside the JavaScript heap. */
+  release(): void {
+    this.#end.follower.release?.();
   }
 
   /** Reads what has come, and sends one input. Throws what the bot or a rule throws. */

@@ -9,7 +9,7 @@ export class Seating {
   /** Clients that were sent here for a free seat, and whose hello is still on its way. */
   readonly promised = new Set<object>();
   readonly #context: ServerContext;
-  readonly #end: ServerEnd;
+  #end: ServerEnd;
   readonly #bots = new Map<Connection | null, RoomBot>();
 
   constructor(context: ServerContext, end: ServerEnd) {
@@ -38,10 +38,33 @@ export class Seating {
   /** Has a bot give up its seat, if there is no other for a person who is about to sit down. */
   makeSpace(): void {
     const bot = this.#empty > 0 ? undefined : [...this.#bots.values()].at(-1);
-    if (bot === undefined) return;
+    if (bot !== undefined) this.dismiss(bot.connection.member as Member);
+  }
+
+  /** Frees a bot's seat at once. */
+  dismiss(member: Member): void {
+    const bot = this.#bots.get(member.connection) as RoomBot;
     this.#bots.delete(bot.connection);
+    bot.release();
     this.#end.close(bot.connection, true);
-    this.#end.match.roster.remove(bot.connection.member as Member);
+    this.#end.match.roster.remove(member);
+  }
+
+  /** Goes on with a rematch, in which each bot has the seat that it had. */
+  moveTo(end: ServerEnd, nowMs: number): void {
+    const bots = [...this.#bots.values()];
+    this.#end = end;
+    this.#bots.clear();
+    for (const bot of bots) {
+      const { seat, token } = bot.connection.member as Member;
+      bot.release();
+      this.#sit(new RoomBot(this.#context, end, seat as number, token), nowMs);
+    }
+  }
+
+  #sit(bot: RoomBot, nowMs: number): void {
+    this.#bots.set(bot.connection, bot);
+    bot.sit(nowMs);
   }
 
   /** Seats the bots that are missing, and lets each play. */
@@ -51,9 +74,7 @@ export class Seating {
     for (let missing = Math.min(count - this.#bots.size, this.#empty - this.promised.size); missing > 0; missing--) {
       let seat = 0;
       while (roster.members[seat]?.seat === seat) seat++;
-      const bot = new RoomBot(this.#context, this.#end, seat);
-      this.#bots.set(bot.connection, bot);
-      bot.sit(nowMs);
+      this.#sit(new RoomBot(this.#context, this.#end, seat), nowMs);
     }
     for (const bot of this.#bots.values()) bot.tick(nowMs);
   }

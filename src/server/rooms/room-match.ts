@@ -1,0 +1,178 @@
+import { describeExplanation, toCorrection } from "../../explain/describe.js";
+import type { MatchOptions, ServerMatch } from "../../netcode/server-match.js";
+import type { Misprediction } from "../../netcode/session/prediction.js";
+import type { Member } from "../../netcode/session/roster.js";
+import { explanationMessage } from "../../netcode/wire/messages.js";
+import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
+import { Recorder } from "../../recording/recorder.js";
+import type { MatchSetup, Tick } from "../../simulate/tick.js";
+import { ServerDriver, type ServerDriverOptions } from "../../transport/server-driver.js";
+import type { RoomGuard } from "../guard/room-guard.js";
+import { randomToken } from "../secrets.js";
+import type { RoomMetrics, RoomParticipant } from "../types.js";
+import type { ServerContext } from "./context.js";
+import { Explanations } from "./explanations.js";
+import type { RoomInternals } from "./internals.js";
+import { JournalTrimmer } from "./journal-trimmer.js";
+import type { People, Person } from "./people.js";
+import type { LiveRoom } from "./room.js";
+import { RoomHealth } from "./room-health.js";
+import { RoomMeter } from "./room-metrics.js";
+
+/** A match that never ends forgets those who left first, so that its memory stays level. */
+const MAX_PARTICIPANTS = 4096;
+
+/** What all the matches of one room share. */
+export interface MatchVenue {
+  readonly context: ServerContext;
+  readonly room: LiveRoom;
+  readonly plan: RoomInternals;
+  readonly guard: RoomGuard;
+  readonly people: People;
+  readonly callbacks: Pick<
+    ServerDriverOptions,
+    "screen" | "onGreeted" | "onLeft" | "mayStart" | "beforeTicks" | "afterTick" | "onError"
+  >;
+}
+
+/** One of a room's matches, with its own driver, recording, metrics and participants. */
+export class RoomMatch {
+  readonly number: number;
+  readonly setup: MatchSetup;
+  readonly driver: ServerDriver;
+  readonly health: RoomHealth;
+  /** When the room saw that it was over. */
+  endedAtMs: number | undefined;
+  readonly #venue: MatchVenue;
+  readonly #recorder: Recorder;
+  readonly #explanations: Explanations;
+  readonly #trimmer: JournalTrimmer;
+  readonly #meter: RoomMeter;
+  /** Everyone who has spawned, with the join data that `spawn` read. */
+  readonly #played = new Map<Person, unknown>();
+  /** The participants as they were at the end. */
+  #finalists: readonly RoomParticipant[] | undefined;
+  #recordedTick = -1;
+  #desyncs = 0;
+
+  constructor(
+    venue: MatchVenue,
+    number: number,
+    match: MatchSetup,
+    carried?: Pick<MatchOptions, "members" | "serverCommands">,
+  ) {
+    const { context, room, plan, guard } = venue;
+    const { model, limits, internals, options, reporter } = context;
+    this.#venue = venue;
+    this.number = number;
+    this.setup = match;
+    this.health = new RoomHealth(context);
+    this.#meter = new RoomMeter(model, options.metrics, (error) => reporter.report(error, { room }));
+    this.#recorder = new Recorder({ model, match, codeHash: internals.codeHash, keepSec: limits.recordingSec });
+    this.driver = new ServerDriver({
+      ...venue.callbacks,
+      ...carried,
+      model,
+      match,
+      clock: guard.clock(context.roomClock),
+      inStep: true,
+      newToken: randomToken,
+      startWith: plan.startWith,
+      maxSpectators: limits.spectatorsPerRoom,
+      journalTicks: internals.neverExplains ? undefined : model.ticksIn(JOURNAL_MS),
+      observer: this.health.observer(guard, plan.observer),
+      onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#explain(member, claim),
+      onDesync: ({ seat }, desync) => reporter.desynced(room, { ...desync, seat }, this.#desyncs++ === 0),
+      onTick: (tick) => this.#finished(tick),
+    });
+    this.#trimmer = new JournalTrimmer(model, this.state);
+    this.#explanations = new Explanations(context, guard, match, this.state.journal);
+  }
+
+  get state(): ServerMatch {
+    return this.driver.end.match;
+  }
+
+  get participants(): readonly RoomParticipant[] {
+    const { people, context } = this.#venue;
+    const describe = ([person, join]: [Person, unknown]): RoomParticipant => ({
+      ...people.describe(person),
+      seat: person.member.seat as number,
+      join: context.model.join.clone(join) as RoomParticipant["join"],
+      left: (person.isGone && person.leaveReason) || null,
+    });
+    return this.#finalists ?? Array.from(this.#played, describe);
+  }
+
+  /** Whether every connected client has acknowledged the outcome and the last tick. */
+  get isEndKnown(): boolean {
+    const { phase, current } = this.state;
+    return (
+      phase === "ended" &&
+      this.driver.end.connections.every(
+        ({ member, baseTick }) =>
+          !member || (!member.channel.unacknowledgedBytes && baseTick >= (current?.number ?? -1)),
+      )
+    );
+  }
+
+  /** Notes that the match is over, and returns a copy of its outcome, if it has one. */
+  conclude(): unknown {
+    const { clock, model } = this.#venue.context;
+    const { current } = this.state;
+    this.endedAtMs = clock.now();
+    this.#finalists = this.participants;
+    return current?.ended && current.outcome != null ? model.outcome.clone(current.outcome) : undefined;
+  }
+
+  recording(): Uint8Array {
+    const { journal } = this.state;
+    const unfinished = journal.newest > this.#recordedTick ? journal.at(journal.newest) : undefined;
+    return this.#recorder.finish({ origin: { room: this.#venue.room.code }, unfinished });
+  }
+
+  metrics(): RoomMetrics {
+    return this.#venue.guard.run(() => this.#meter.values()) ?? { team: {}, players: {} };
+  }
+
+  /** Brings the server's counters up to date. */
+  count(): void {
+    this.health.count(this.driver.droppedTicks);
+  }
+
+  #explain(member: Member, claim: Misprediction): void {
+    const { context, room, plan } = this.#venue;
+    if (room.seating.isBot(member.connection)) return;
+    const { options, reporter } = context;
+    const explanation = this.#explanations.explain(claim, Math.max(1, room.seating.people - room.spectators));
+    if (explanation === undefined) return;
+    this.#recorder.addMisprediction(claim);
+    plan.onExplained?.(explanation, claim, room);
+    const shared = options.shareCauses && this.#explanations.shareable(explanation);
+    if (shared) member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
+    if (options.onCorrection !== undefined)
+      reporter.hook(room, () => options.onCorrection?.(room, toCorrection(explanation)));
+  }
+
+  #finished(tick: Tick): void {
+    const { context, room, plan } = this.#venue;
+    const { options, reporter } = context;
+    this.#recorder.addTick(tick);
+    this.#recordedTick = tick.number;
+    for (const { seat } of tick.joins) this.#spawned(this.state.roster.at(seat));
+    this.#meter.watch(tick);
+    this.health.tick();
+    if (!plan.keepsJournal) this.#trimmer.trim(tick.number);
+    plan.onTick?.(tick, room);
+    if (options.onEvent === undefined) return;
+    for (const event of tick.events) reporter.hook(room, () => options.onEvent?.(room, event));
+  }
+
+  #spawned(member: Member | undefined): void {
+    if (member !== undefined) this.#played.set(this.#venue.people.of(member), member.join);
+    for (const person of this.#played.keys()) {
+      if (this.#played.size <= MAX_PARTICIPANTS) return;
+      if (person.isGone) this.#played.delete(person);
+    }
+  }
+}
