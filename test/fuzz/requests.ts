@@ -13,9 +13,12 @@ import { mutateString, mutateText, pick } from "./mutations.js";
 
 const OFFER = "v=0\r\nm=application 9 UDP/DTLS/SCTP webrtc-datachannel\r\na=candidate:1 1 udp 1 ::1 9 typ host\r\n";
 const FRAMES = [
-  { type: "enter", door: 1, room: "BCDFGH", settings: { stride: 2 }, auth: "x", datagrams: true },
+  { type: "enter", door: 2, room: "BCDFGH", settings: { stride: 2 }, auth: "x", datagrams: true },
   { type: "offer", sdp: OFFER },
   { type: "candidate", candidate: "candidate:1 1 udp 2 2001:db8::7 5000 typ srflx", mid: "0" },
+  { type: "ready", ready: true },
+  { type: "choose", join: "AQID" },
+  { type: "chat", text: "good game" },
 ];
 
 const clientFrames = () => (random) => {

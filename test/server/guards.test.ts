@@ -180,17 +180,17 @@ describe("lies", () => {
 });
 
 describe("control frames", () => {
-  const enter = JSON.stringify({ type: "enter", door: 1 });
+  const enter = JSON.stringify({ type: "enter", door: 2 });
 
   it.each([
     ["no JSON", ["{"], "malformed"],
     ["null", ["null"], "malformed"],
-    ["a room that is no text", ['{"type":"enter","door":1,"room":{}}'], "malformed"],
+    ["a room that is no text", ['{"type":"enter","door":2,"room":{}}'], "malformed"],
     ["an offer unasked", ['{"type":"offer","sdp":""}'], "malformed"],
     ["a second entry", [enter, enter], "malformed"],
-    ["another version", ['{"type":"enter","door":2,"room":7}'], "protocol"],
-    ["settings that do not fit", ['{"type":"enter","door":1,"create":true,"settings":{"stride":6}}'], "settings"],
-    ["a prototype for a setting", ['{"type":"enter","door":1,"create":true,"settings":{"__proto__":1}}'], "settings"],
+    ["another version", ['{"type":"enter","door":3,"room":7}'], "protocol"],
+    ["settings that do not fit", ['{"type":"enter","door":2,"create":true,"settings":{"stride":6}}'], "settings"],
+    ["a prototype for a setting", ['{"type":"enter","door":2,"create":true,"settings":{"__proto__":1}}'], "settings"],
     ["a flood", [enter, ...Array(200).fill('{"type":"recording"}')], "abuse"],
   ])("%s is refused and counted", async (_name, frames, reason) => {
     const server = await serveInMemory({ allowSettings: true });

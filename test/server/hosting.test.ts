@@ -64,7 +64,17 @@ describe("who may come in", () => {
     expect(server.rooms).toEqual([]);
     await joined(server, { auth: { token: "key" } });
     expect(server.rooms[0].players).toEqual([
-      { seat: 0, bot: false, connected: true, limited: false, limitedPct: 0, identity: "Ada" },
+      {
+        id: 1,
+        seat: 0,
+        bot: false,
+        connected: true,
+        limited: false,
+        limitedPct: 0,
+        identity: "Ada",
+        join: {},
+        ready: false,
+      },
     ]);
   });
 

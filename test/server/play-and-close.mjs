@@ -30,7 +30,7 @@ console.log(link.transport);
 // A peer that never opens must be let go of too.
 const socket = new WebSocket(server.url);
 await once(socket, "open");
-socket.send(JSON.stringify({ type: "enter", door: 1, datagrams: true }));
+socket.send(JSON.stringify({ type: "enter", door: 2, datagrams: true }));
 await once(socket, "message");
 socket.send(JSON.stringify({ type: "offer", sdp: "m=application 9 nonsense" }));
 socket.ping();
