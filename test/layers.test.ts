@@ -26,7 +26,7 @@ const LAYERS = {
   lab: `results/ plan/ faults/ machine/ judge/ match/ existing/ diagnose/ threads/ campaign/ tally/ replay/ live/ check/ balance/
         scenario/ inspect/ saved/ .`,
   "lab/existing": "snapshot participant program-host runnables step/ .",
-  "lab/judge": "audit/ detectors/ .",
+  "lab/judge": "audit/ detectors/ field-bits playable/ .",
   "lab/campaign": "queue/ .",
   "lab/live": "seat/ page/ .",
   report: "launcher terminal/ junit html/",

@@ -9,7 +9,7 @@ const IDLE = "{ dx: 0, fire: false, look: false, ask: null }";
 test("tag passes unchanged on every network, in a folder that has nothing installed", async () => {
   const project = writeProject(tagFiles());
   const report = await check({ project, matches: 2, seconds: 20, workers: 1 });
-  expect(report).toMatchObject({ verdict: "pass", matches: 12, simulatedSec: 240, findings: [] });
+  expect(report).toMatchObject({ verdict: "pass", matches: 14, simulatedSec: 280, findings: [] });
   expect(report.corrections.byCause.authority).toBeGreaterThan(0);
   expect(readdirSync(project).sort()).toEqual([".tickproof", "game.ts", "tickproof.config.ts"]);
 });

@@ -45,7 +45,8 @@ describe("the plan", () => {
   test.each([8, 16, 200])("adds at most half to the play of a game with %i seats", async (max) => {
     const specs = (await load({}, `min: 2, max: ${max}`)).specsOf({});
     expect(Math.max(...specs.map(({ players }) => players))).toBe(Math.min(max, 64));
-    expect(specs.reduce((sum, { players, seconds }) => sum + players * seconds, 0)).toBeLessThan(1.5 * 300 * 2 * 60);
+    const play = specs.reduce((sum, { players, seconds }) => sum + players * seconds, 0);
+    expect(play).toBeLessThan(1.5 * specs.length * 2 * 60);
   });
 
   test("keeps to the flags, to the most peers, and to the matches of a shorter run", async () => {

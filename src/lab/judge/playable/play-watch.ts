@@ -2,11 +2,12 @@ import type { ClientDriver } from "../../../client/driver.js";
 import type { Clock, Timer } from "../../../kit/clock.js";
 import type { ServerMatch } from "../../../netcode/server-match.js";
 import { MAX_PACKET_BYTES } from "../../../netcode/wire/protocol.js";
+import type { Sightlines } from "../../../simulate/visibility/sightlines.js";
 import type { Network } from "../../../transport/simulated/network.js";
 import type { SimulatedLink } from "../../../transport/simulated/simulated-link.js";
+import type { FaultLog } from "../../faults/fault-log.js";
+import type { Machine } from "../../machine/machine.js";
 import type { Conditions } from "../../plan/conditions.js";
-import type { ClientWatch } from "../client-watch.js";
-import type { Judge } from "../judge.js";
 import { Demand } from "./demand.js";
 import { type Evidence, explainSymptom, explainUnplayed, type Verdict } from "./explain.js";
 import { BEHIND_MS, READING_MS, SeatProgress, type Symptom } from "./seat-progress.js";
@@ -23,6 +24,23 @@ export interface WatchedClient {
   /** Null while nobody is in the seat. */
   readonly driver: ClientDriver | null;
   readonly network: { readonly link: SimulatedLink | undefined; readonly isDipping: boolean };
+}
+
+/** How far the judge has seen one client get. */
+interface ClientWatch {
+  readonly seat: number;
+  readonly tick: number;
+  readonly owedEvents: readonly { readonly tick: number }[];
+}
+
+/** What it reads of the match's judge. */
+interface Judge {
+  readonly aborted: boolean;
+  readonly clients: readonly ClientWatch[];
+  readonly faults: FaultLog;
+  readonly host: Machine;
+  readonly sight: Sightlines | undefined;
+  readonly tick: number;
 }
 
 /** One player's stay in a seat. */
