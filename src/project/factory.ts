@@ -36,6 +36,8 @@ type Compiled = (
 ) => (host: BundleHost, require: BundleHost["require"], ...globals: unknown[]) => () => Promise<void>;
 
 const SHADOWED = ["Math", "Date", "Intl", "performance", "crypto", "globalThis", "console"];
+/** Some instances have their own. */
+const NETWORK = ["fetch", "WebSocket"].filter((name) => name in globalThis);
 const GLOBAL_WRITE = /(?<![\w$.])(?:globalThis|global|self)\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 /** Compiles a bundle once, so that all its instances share their machine code and nothing else. */
@@ -97,7 +99,7 @@ function planScope(code: string): { names: string[]; dynamic: boolean } {
     written.size > 0 ||
     [...RUNTIME_GLOBALS].some(asks) ||
     [...TIMER_GLOBALS].some((name) => words.has(name));
-  const candidates = new Set([...SHADOWED, "self", ...(dynamic ? Object.getOwnPropertyNames(globalThis) : [])]);
+  const candidates = new Set([...SHADOWED, "self", ...(dynamic ? Object.getOwnPropertyNames(globalThis) : NETWORK)]);
   // A server wraps the real timers after the modules have loaded, so these are looked up at each use.
   for (const name of TIMER_GLOBALS) candidates.delete(name);
   // Strict code cannot bind `eval`.

@@ -5,7 +5,8 @@ import type { MachineGlobals } from "./globals.js";
 
 /** A machine's own version of a Node built-in, or undefined where all machines share the real one. */
 export function machineBuiltin(name: string, globals: MachineGlobals): object | undefined {
-  switch (name.replace(/^node:/, "")) {
+  const bare = name.replace(/^node:/, "");
+  switch (bare) {
     case "crypto":
       return overlay(nodeCrypto, {
         ...globals.nodeRandom,
@@ -26,11 +27,11 @@ export function machineBuiltin(name: string, globals: MachineGlobals): object | 
     case "console":
       return globals.console;
     default:
-      return undefined;
+      return globals.builtin?.(bare);
   }
 }
 
 /** esbuild's import helper keeps a module's prototype, so the rest of the real module need not be copied. */
-function overlay(real: object, own: object): object {
+export function overlay(real: object, own: object): object {
   return Object.create(real, Object.getOwnPropertyDescriptors(own));
 }

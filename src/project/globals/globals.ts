@@ -40,6 +40,8 @@ export interface MachineGlobals {
   readonly console: Console;
   /** Its `node:timers`. Absent where timers are real. */
   readonly nodeTimers?: { readonly promises: object };
+  /** Its own version of another built-in module, by the name without `node:`. */
+  readonly builtin?: (name: string) => object | undefined;
   /** Keeps what is written to it, and reads everything else from the real global object. */
   readonly globalThis: Record<string, unknown>;
   /** Absent where the globals are Node's own. */

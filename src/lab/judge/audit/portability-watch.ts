@@ -4,6 +4,7 @@ import type { State } from "../../../game/state.js";
 import { createRandom } from "../../../math/random.js";
 import { listenAlone } from "../../../node/listen-alone.js";
 import { createGlobals } from "../../../project/globals/globals.js";
+import { inert } from "../../../project/globals/inert.js";
 import { MachineTimers } from "../../../project/globals/machine-timers.js";
 import { type Fact, type Facts, Surroundings } from "../../../project/globals/surroundings.js";
 import { packageOf, type Site } from "../../../project/sites.js";
@@ -225,7 +226,8 @@ export class PortabilityWatch {
     const surroundings = new Surroundings(facts, isVaried);
     let random = createRandom(seed);
     let nowMs = 0;
-    const globals = createGlobals({ seed, surroundings, random: () => random(), nowMs: () => nowMs, onAmbient() {} });
+    const made = createGlobals({ seed, surroundings, random: () => random(), nowMs: () => nowMs, onAmbient() {} });
+    const globals = (facts.env ?? facts.nodeEnv ?? facts.system) ? inert(made) : made;
     // A module may give up when a variable is missing.
     globals.process.exit = () => {
       throw new Error("This instance cannot end the process.");
