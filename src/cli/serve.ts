@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { UsageError } from "../node/usage-error.js";
 import { isRecord, show } from "../node/values.js";
 import type { Host } from "../server/host.js";
@@ -19,6 +19,8 @@ interface ServeFlags extends PlaceFlags, Partial<Limits> {
   bots: number;
   settings?: unknown;
   allowSettings?: boolean;
+  allowCodes?: boolean;
+  address?: string;
   static?: string;
   shareCauses?: boolean;
   recordings?: string;
@@ -40,6 +42,12 @@ export function addServe(program: Command, print: Print): void {
     .addOption(numeric("bots", "the most bots in a room's empty seats", 0))
     .option("--settings <json>", "settings, over the config's and the game's", json("--settings"))
     .option("--allow-settings", "let a client that makes a room choose its settings")
+    .option("--allow-codes", "let a client that makes a room choose its code")
+    .addOption(
+      new Option("--address <url>", "this process's own URL, which its clients dial to reconnect").env(
+        "TICKPROOF_ADDRESS",
+      ),
+    )
     .option("--static <dir>", "also serve this folder: the game's page")
     .option("--share-causes", "give clients causes and, unless the game hides something, recordings")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
@@ -48,7 +56,7 @@ export function addServe(program: Command, print: Print): void {
     .option("--no-datagrams", "use WebSocket only")
     .option("--udp-host <address>", "where datagrams listen (default: as --host)")
     .option("--udp-ports <first-last>", "their ports, one for each connection (default: any)", portRange)
-    .option("--public-address <address>", "the address to tell clients, if it is forwarded to this machine")
+    .option("--public-address <address>", "the IP address to tell clients for datagrams, if it is forwarded here")
     .option("--no-signalling", "do not bring together peers who play a lockstep or rollback game by themselves")
     .addHelpText("after", AFTER_HELP)
     .action((project: string, flags: ServeFlags) => run(project, flags, print));
@@ -74,6 +82,8 @@ async function run(project: string, flags: ServeFlags, print: Print): Promise<vo
     bots,
     settings,
     allowSettings,
+    allowCodes: flags.allowCodes,
+    address: flags.address,
     shareCauses,
     origins: flags.origin,
     trustedProxies: flags.trustProxy,

@@ -2,16 +2,21 @@ import { createServer, type Server as HttpServer, type IncomingMessage, type Ser
 import type { Game } from "../game/types.js";
 import { requireKnownOptions } from "../text/known-options.js";
 import { DEFAULT_PATH } from "../transport/admission.js";
-import { isDirectLoopback, LOOPBACK } from "./addresses.js";
+import { LIST_PATH } from "../transport/signalling.js";
+import { AddressSet, isDirectLoopback, isOriginAllowed, isOriginNamed, LOOPBACK } from "./addresses.js";
 import { Gate } from "./admission/gate.js";
 import { updateGauges } from "./gauges.js";
 import { ANY_ADDRESS, boundTo, DEFAULT_PORT, listen, localUrl, mount, requireBound } from "./mount.js";
 import { checkOptions, SetupError } from "./options.js";
+import { DENIALS } from "./refusals.js";
+import { chosenRoomCode } from "./room-code.js";
+import { RoomList } from "./room-list.js";
 import { newContext, type ServerContext } from "./rooms/context.js";
 import type { HostInternals, RoomInternals } from "./rooms/internals.js";
 import { LiveRoom } from "./rooms/room.js";
 import { Rooms } from "./rooms/rooms.js";
 import { SignalRoutes } from "./signalling/routes.js";
+import { readTags, settingsForTags } from "./tags.js";
 import { AddressBuckets } from "./token-bucket.js";
 import type { DatagramOptions, RoomOptions, Server, ServerOptions } from "./types.js";
 import { loadWebRtc } from "./webrtc/library.js";
@@ -37,8 +42,10 @@ export class Host implements Server<Game> {
   readonly #path: string;
   readonly #rooms: Rooms;
   readonly #gate: Gate;
+  readonly #list: RoomList;
   readonly #signalling: SignalRoutes | undefined;
   readonly #unmount: () => void;
+  #hasWarnedOfOrigin = false;
   #draining: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
@@ -49,6 +56,7 @@ export class Host implements Server<Game> {
     this.#http = http;
     this.#path = options.path ?? DEFAULT_PATH;
     this.#rooms = new Rooms(context);
+    this.#list = new RoomList(context, this.#rooms);
     const recordings = new AddressBuckets(limits.recordingsPerMin);
     this.#gate = new Gate({ context, rooms: this.#rooms, recordings, datagrams: () => this.#datagrams() });
     const { signalling = context.model.hasPeers, path, origins, trustedProxies, authenticate, allowCreate } = options;
@@ -61,8 +69,10 @@ export class Host implements Server<Game> {
       {
         request: (path, request, response) => this.#route(path, request, response),
         upgrade: (path, request, socket, head) => {
-          if (path === this.#path) this.#gate.upgrade(request, socket, head);
-          return path === this.#path;
+          if (path !== this.#path) return false;
+          this.#checkWayBack(request);
+          this.#gate.upgrade(request, socket, head);
+          return true;
         },
       },
       clock,
@@ -96,9 +106,19 @@ export class Host implements Server<Game> {
   }
 
   createRoom(options: RoomOptions<Game> = {}, internals?: RoomInternals): LiveRoom {
-    requireKnownOptions("createRoom", options, ["settings", "listed"]);
-    const room = this.#rooms.create(options.settings, options.listed === true, internals);
+    requireKnownOptions("createRoom", options, ["code", "tags", "settings", "listed"]);
+    const code = options.code === undefined ? undefined : chosenRoomCode(options.code);
+    const tags = readTags(options.tags);
+    // `allowTags` limits only clients, but its settings hold for every room with those tags.
+    const settings = [settingsForTags(this.#context, tags), options.settings];
+    const room = this.#rooms.create({ code, tags, settings, isListed: options.listed === true }, internals);
     if (room instanceof LiveRoom) return room;
+    if (room === DENIALS.taken) {
+      const spelling = code === options.code ? "" : ", and case, spaces and hyphens are ignored";
+      throw new Error(
+        `Cannot make a room: the code ${code} is taken${spelling}. Choose another, or use server.room(code).`,
+      );
+    }
     throw new Error(
       `Cannot make a room: ${room.limit ? "the server has all that limits.rooms allows" : "the server is shutting down"}.`,
     );
@@ -147,8 +167,25 @@ export class Host implements Server<Game> {
       answer(draining ? 503 : 200, "application/json", JSON.stringify({ status: draining ? "draining" : "ok" }));
     } else if (path === `${this.#path}/metrics` && this.#showsMetrics(request)) {
       void this.metrics().then((text) => answer(200, this.#context.metrics.registry.contentType, text));
-    } else return this.#signalling?.take(path, request, response) ?? false;
+    } else if (path === this.#path + LIST_PATH) this.#list.answer(request, response);
+    else return this.#signalling?.take(path, request, response) ?? false;
     return true;
+  }
+
+  /** Reports, once, a page that is let in under the public name and would be refused when it reconnects to `address`. */
+  #checkWayBack(request: IncomingMessage): void {
+    const { address, origins = [], trustedProxies = [] } = this.#context.options;
+    const { origin } = request.headers;
+    if (address === undefined || origin === undefined || this.#hasWarnedOfOrigin) return;
+    if (isOriginNamed(origin, origins, address) || !isOriginAllowed(request, [], new AddressSet(trustedProxies)))
+      return;
+    this.#hasWarnedOfOrigin = true;
+    const page = JSON.stringify(new URL(origin).origin);
+    this.#context.reporter.report(
+      new SetupError(
+        `Pages from ${page} cannot reconnect to this server's address, ${new URL(address).origin}. If they are yours, add that origin to origins, or --origin.`,
+      ),
+    );
   }
 
   #showsMetrics(request: IncomingMessage): boolean {

@@ -31,6 +31,11 @@ export class TokenBucket {
     return true;
   }
 
+  /** How long until there is one to spend, in whole seconds from 1, as a Retry-After header takes it. */
+  waitSec(nowMs: number): number {
+    return Math.max(1, Math.ceil(((1 - this.left(nowMs)) * this.#periodMs) / this.#amount / 1000));
+  }
+
   /** Spends a cost that was only known afterwards. It may leave a debt. */
   charge(cost: number, nowMs: number): void {
     this.#left = this.left(nowMs) - cost;

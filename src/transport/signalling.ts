@@ -1,6 +1,6 @@
 // What peers and a signalling server say to each other. Each request is a POST of JSON, and so is each reply.
 
-import type { IceServer } from "./admission.js";
+import type { IceServer, Tags } from "./admission.js";
 
 /**
  * The path of the routes, under a server's own. The version rises whenever a message changes, but a refusal's shape
@@ -8,6 +8,10 @@ import type { IceServer } from "./admission.js";
  */
 export const SIGNAL_PATH = "/signal/";
 export const SIGNAL_VERSION = "v1";
+/** Where a game's server lists its own rooms, under its path. It takes the lobby's request, with `tags`. */
+export const LIST_PATH = "/rooms";
+/** The most rooms in one list. */
+export const MAX_LISTED = 100;
 /** The longest that a request is held. Below the idle timeouts of common proxies. */
 export const HOLD_MS = 10_000;
 /** The most ICE candidates in one signal. A machine has a few for each of its networks. */
@@ -46,6 +50,9 @@ export interface ListedRoom {
   readonly seats: number;
   /** Whether a newcomer can have a seat. */
   readonly isOpen: boolean;
+  /** A server's room has these two, and a peer's does not. */
+  readonly tags?: Tags;
+  readonly phase?: "waiting" | "playing";
 }
 
 /** A place in a room. Whoever made the room also gets `hostToken`. */

@@ -3,7 +3,9 @@ import { VirtualClock } from "../../src/index.js";
 import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../../src/server/addresses.js";
 import { readClientMessage } from "../../src/server/admission/client-messages.js";
 import { SIGNAL_LIMITS, withDefaults } from "../../src/server/limits.js";
+import { chosenRoomCode } from "../../src/server/room-code.js";
 import { Refused } from "../../src/server/signalling/refusals.js";
+import { readListRequest } from "../../src/server/signalling/requests.js";
 import { Switchboard } from "../../src/server/signalling/switchboard.js";
 import { cleanOffer, isPublicCandidate } from "../../src/server/webrtc/ice.js";
 import { normalRoomCode } from "../../src/transport/admission.js";
@@ -45,7 +47,7 @@ const headers = () => {
     headers[name] = mutateString(headers[name], random);
     const request = { headers, socket: { remoteAddress: "127.0.0.1" } };
     addressKey(clientAddress(request, proxies));
-    return isOriginAllowed(request, [], proxies);
+    return isOriginAllowed(request, [], proxies, "wss://blue.game.example");
   };
 };
 
@@ -91,8 +93,16 @@ const signallingRequests = () => (random) => {
   return totals;
 };
 
+const LIST = { game: { name: "g", version: "", schemaHash: 1, netcodeHash: 2 }, tags: { mode: "duel", region: "eu" } };
+
+const listRequests = () => (random) => !(readListRequest(mutateText(LIST, random)) instanceof Refused);
+
+const chosenCodes = () => (random) => takes(() => chosenRoomCode(mutateString("friday-night", random)), TypeError);
+
 export const REQUEST_TARGETS = {
   "a client's text frames": clientFrames,
   "a request's headers": headers,
   "signalling requests": signallingRequests,
+  "requests for a list of rooms": listRequests,
+  "chosen room codes": chosenCodes,
 };

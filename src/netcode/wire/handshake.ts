@@ -58,25 +58,36 @@ export function writeHello(w: BitWriter, model: Model, hello: Hello): void {
   model.join.encode(w, hello.join, model.join.create());
 }
 
+function reload(reason: string, cause: string): Refusal {
+  return { reason, message: `${cause} Reload the page, or build the client and the server from the same code.` };
+}
+
+/** The refusal for a client whose rules are not the server's, if they are not. */
+export function otherRules(
+  model: Model,
+  client: { name: string; version: string; schemaHash: number; netcodeHash: number },
+): Refusal | undefined {
+  const { name, version = "" } = model.game;
+  if (client.name !== name) return reload("game", `The server runs another game, "${name}".`);
+  if (client.version !== String(version)) {
+    return reload("version", `The server runs another version of "${name}"${version === "" ? "" : `, ${version}`}.`);
+  }
+  if (client.schemaHash !== model.schemaHash) return reload("schema", "The client's schemas differ from the server's.");
+  if (client.netcodeHash !== netcodeHash(model)) {
+    return reload("netcode", "The client's tick rate, seats, mode or netcode options differ from the server's.");
+  }
+  return undefined;
+}
+
 /** Reads a hello as far as it is known to be readable, and refuses one from another game or build. */
 export function readHello(r: BitReader, model: Model): Hello | Refusal {
-  const refusal = (reason: string, cause: string): Refusal => ({
-    reason,
-    message: `${cause} Reload the page, or build the client and the server from the same code.`,
-  });
   const protocol = r.varint();
   if (protocol !== PROTOCOL_VERSION) {
-    return refusal("protocol", `The client speaks tickproof protocol ${protocol} and the server ${PROTOCOL_VERSION}.`);
+    return reload("protocol", `The client speaks tickproof protocol ${protocol} and the server ${PROTOCOL_VERSION}.`);
   }
-  const { name, version = "" } = model.game;
-  if (r.string(MAX_TEXT) !== name) return refusal("game", `The server runs another game, "${name}".`);
-  if (r.string(MAX_TEXT) !== String(version)) {
-    return refusal("version", `The server runs another version of "${name}"${version === "" ? "" : `, ${version}`}.`);
-  }
-  if (r.bits(32) !== model.schemaHash) return refusal("schema", "The client's schemas differ from the server's.");
-  if (r.bits(32) !== netcodeHash(model)) {
-    return refusal("netcode", "The client's tick rate, seats, mode or netcode options differ from the server's.");
-  }
+  const [name, version] = [r.string(MAX_TEXT), r.string(MAX_TEXT)];
+  const refusal = otherRules(model, { name, version, schemaHash: r.bits(32), netcodeHash: r.bits(32) });
+  if (refusal !== undefined) return refusal;
   return {
     clientId: r.varint(),
     token: r.string(MAX_TOKEN),

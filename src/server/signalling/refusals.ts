@@ -20,9 +20,9 @@ const REBUILD = "Reload the page, or build every peer from the same code.";
 export const REFUSED = {
   origin: new Refused(403, "origin", DENIALS.origin.message),
   protocol: new Refused(404, "protocol", DENIALS.protocol.message),
-  method: new Refused(405, "malformed", "Signalling takes POST requests."),
+  method: new Refused(405, "malformed", "This route takes POST requests."),
   slow: new Refused(408, "malformed", "The request's body took too long to arrive."),
-  large: new Refused(413, "malformed", "The request is larger than this signalling server takes."),
+  large: new Refused(413, "malformed", "The request is larger than this server takes."),
   auth: new Refused(403, "auth", DENIALS.auth.message),
   unavailable: new Refused(503, "unavailable", DENIALS.unavailable.message, 1),
   create: new Refused(403, "create", DENIALS.create.message),

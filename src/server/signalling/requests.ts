@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import { parseFrame } from "../../transport/admission.js";
-import { MAX_CANDIDATES, type Routes } from "../../transport/signalling.js";
+import { parseFrame, type Tags } from "../../transport/admission.js";
+import { type Fingerprint, MAX_CANDIDATES, type Routes } from "../../transport/signalling.js";
 import type { Rate } from "../limits.js";
+import { readTags } from "../tags.js";
 import { Refused } from "./refusals.js";
 
 /** A request that has been read: its route, and that route's fields. */
@@ -49,6 +50,8 @@ const ROUTES: { [R in keyof Routes]: [Rate, v.GenericSchema<unknown, Routes[R]["
   "host/resign": ["hostRequestsPerMin", v.object({ hostToken: word })],
 };
 
+const LIST = v.object({ game, auth, tags: v.optional(v.unknown()) });
+
 /** Whether a name is a route's. */
 export function isRoute(name: string): name is keyof Routes {
   return Object.hasOwn(ROUTES, name);
@@ -61,8 +64,24 @@ export function rateOf(route: keyof Routes): Rate {
 
 /** The request in a body, without any fields that the route does not have, or why it is none. */
 export function readRequest(route: keyof Routes, body: string): Request | Refused {
-  const result = v.safeParse(ROUTES[route][1], parseFrame(body), { abortEarly: true });
-  if (result.success) return { ...result.output, route } as Request;
+  const fields = readBody<object>(ROUTES[route][1], body);
+  return fields instanceof Refused ? fields : ({ ...fields, route } as Request);
+}
+
+/** The request for a server's own rooms in a body, or why it is none. */
+export function readListRequest(body: string): { game: Fingerprint; auth?: unknown; tags: Tags } | Refused {
+  const fields = readBody(LIST, body);
+  if (fields instanceof Refused) return fields;
+  try {
+    return { ...fields, tags: readTags(fields.tags) };
+  } catch (error) {
+    return new Refused(400, "tags", (error as TypeError).message);
+  }
+}
+
+function readBody<Fields>(schema: v.GenericSchema<unknown, Fields>, body: string): Fields | Refused {
+  const result = v.safeParse(schema, parseFrame(body), { abortEarly: true });
+  if (result.success) return result.output;
   const path = v.getDotPath(result.issues[0]);
   const fault = path === null ? "The body is not a JSON object." : `The field ${path} is missing or does not fit.`;
   return new Refused(400, "malformed", fault);

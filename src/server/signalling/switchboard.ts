@@ -1,18 +1,21 @@
 import type { Clock } from "../../kit/clock.js";
 import type { IceServer } from "../../transport/admission.js";
 import { normalRoomCode } from "../../transport/admission.js";
-import type { Fingerprint, ListedRoom, Membership, Routes } from "../../transport/signalling.js";
+import {
+  type Fingerprint,
+  type ListedRoom,
+  MAX_LISTED,
+  type Membership,
+  type Routes,
+} from "../../transport/signalling.js";
 import type { Rate, SignalLimits } from "../limits.js";
 import { newRoomCode } from "../room-code.js";
-import { AddressBuckets, MINUTE_MS } from "../token-bucket.js";
+import { AddressBuckets } from "../token-bucket.js";
 import type { Requester } from "./held-requests.js";
 import type { SignalMember } from "./members.js";
 import { REFUSED, Refused, tooMany, versionMismatch } from "./refusals.js";
 import { type EntryRequest, type Request, rateOf, readRequest } from "./requests.js";
 import { type Registry, type RoomSetup, SignalRoom } from "./room.js";
-
-/** The most rooms in one answer of the lobby. */
-const MAX_LISTED = 100;
 
 /** A peer's place in a room, before its ICE servers are added. */
 type Place = Omit<Membership, "iceServers">;
@@ -58,9 +61,7 @@ export class Switchboard {
     const table = this.#buckets.get(rate) ?? new AddressBuckets(limits[rate]);
     this.#buckets.set(rate, table);
     const bucket = table.of(address);
-    if (bucket.take(clock.now())) return undefined;
-    const waitMs = ((1 - bucket.left(clock.now())) * MINUTE_MS) / limits[rate];
-    return tooMany(rate, Math.max(1, Math.ceil(waitMs / 1000)));
+    return bucket.take(clock.now()) ? undefined : tooMany(rate, bucket.waitSec(clock.now()));
   }
 
   /** Returns nothing for a request that is held. */
