@@ -1,14 +1,14 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { request } from "node:https";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { RULES } from "../signalling/support.js";
 import { freePort } from "../support/redis.js";
-import { joined, open, serve, until, walksOn } from "./support.js";
+import { startNginx } from "./nginx.js";
+import { joined, open, serve, walksOn } from "./support.js";
 
 const MANUAL = readFileSync(new URL("../../docs/hosting.md", import.meta.url), "utf8");
 const DOCUMENTED = /```nginx\n([^`]+)```/.exec(MANUAL)[1];
@@ -17,29 +17,15 @@ const PLAYER = "127.0.0.2";
 
 /** Runs nginx in front of a server until the test ends. Only the ports and the certificate's folder are changed. */
 async function behindNginx(server, configuration = DOCUMENTED) {
-  const folder = mkdtempSync(join(tmpdir(), "tickproof-"));
   const port = await freePort();
   const certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=game.example";
-  execFileSync("openssl", `${certify} -keyout key.pem -out cert.pem`.split(" "), { cwd: folder, stdio: "pipe" });
-  const site = configuration
-    .replace("listen 443", `listen 127.0.0.1:${port}`)
-    .replace("127.0.0.1:8080", `127.0.0.1:${server.port}`)
-    .replaceAll("/etc/ssl/game.example", folder);
-  const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
-  const whole = `daemon off; master_process off; pid pid; events {} http { access_log off; ${paths.join(" ")} ${site} }`;
-  writeFileSync(join(folder, "nginx.conf"), whole);
-  const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
-  const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { env, stdio: "inherit" });
-  const closed = new Promise((resolve) => nginx.on("close", resolve));
-  onTestFinished(async () => {
-    nginx.kill("SIGKILL");
-    await closed;
-    rmSync(folder, { recursive: true });
+  const { folder } = await startNginx((cwd) => {
+    execFileSync("openssl", `${certify} -keyout key.pem -out cert.pem`.split(" "), { cwd, stdio: "pipe" });
+    return configuration
+      .replace("listen 443", `listen 127.0.0.1:${port}`)
+      .replace("127.0.0.1:8080", `127.0.0.1:${server.port}`)
+      .replaceAll("/etc/ssl/game.example", cwd);
   });
-  await once(nginx, "spawn").catch(() => {
-    throw new Error("This test needs nginx. On Debian: apt-get install nginx-light");
-  });
-  await until(() => existsSync(join(folder, "pid")));
 
   const url = `https://127.0.0.1:${port}/tickproof`;
   const tls = { ca: readFileSync(join(folder, "cert.pem")), servername: "game.example", localAddress: PLAYER };
