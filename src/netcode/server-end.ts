@@ -156,6 +156,7 @@ export class ServerEnd {
       else connection.downlink.sendAnswer(connection.answer, nowMs);
       return undefined;
     }
+    if (kind === Kind.goodbye) return void this.#farewell(connection);
     if (connection.member === null) return "unexpected";
     if (kind === Kind.inputs) return this.#readInputs(connection, connection.member, nowMs);
     if (kind === Kind.receipt) {
@@ -163,9 +164,14 @@ export class ServerEnd {
       connection.silentTicks = 0;
       return undefined;
     }
-    if (kind !== Kind.goodbye) return "unexpected";
+    return "unexpected";
+  }
+
+  /** Frees the seat before the next tick, for a page that leaves and comes straight back. A new host has yet to learn its seats. */
+  #farewell(connection: Connection): void {
+    const { member } = connection;
     this.close(connection, true);
-    return undefined;
+    if (member !== null && !this.match.authority.isHolding) this.match.roster.remove(member);
   }
 
   #greet(connection: Connection, session: number, said: Hello | Refusal, nowMs: number): void {

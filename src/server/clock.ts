@@ -28,3 +28,18 @@ export function every(clock: Clock, periodMs: number, callback: () => void): Tim
 export function fileTimestamp(): string {
   return new Date().toISOString().replace(/[-:]|\.\d+/g, "");
 }
+
+/** What a hook returns. Rejects if it throws, rejects or takes longer than `limitMs`. */
+export async function within(clock: Clock, limitMs: number, name: string, hook: () => unknown): Promise<unknown> {
+  let expire: (error: Error) => void;
+  const deadline = clock.timer(() => expire(new Error(`${name} did not answer within ${limitMs / 1000} s.`)));
+  try {
+    return await new Promise((resolve, reject) => {
+      expire = reject;
+      deadline.at(clock.now() + limitMs);
+      Promise.resolve(hook()).then(resolve, reject);
+    });
+  } finally {
+    deadline.cancel();
+  }
+}

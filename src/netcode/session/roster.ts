@@ -127,6 +127,7 @@ export class Roster {
 
   /** Frees a seat at once, so that a newcomer can have it on the very tick on which its player leaves. */
   remove(member: Member): void {
+    if (!this.members.includes(member)) return;
     this.members = this.members.filter((other) => other !== member);
     if (member.spawned) this.#vacated.push(member.seat as number);
     this.#onLeft?.(member);

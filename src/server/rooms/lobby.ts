@@ -1,9 +1,9 @@
 import { BitReader, MalformedError } from "../../schema/bits.js";
 import type { LobbyRequest } from "../../transport/admission.js";
-import { decideJoin, type JoinVerdict } from "../admission/hooks.js";
 import { DECLINES, type Denial } from "../refusals.js";
 import { MINUTE_MS, TokenBucket } from "../token-bucket.js";
 import type { ServerContext } from "./context.js";
+import { decideJoin, type JoinVerdict } from "./join-hooks.js";
 import type { People, Person } from "./people.js";
 import type { LiveRoom } from "./room.js";
 import type { RoomGuest } from "./room-guest.js";

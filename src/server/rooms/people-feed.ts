@@ -5,7 +5,6 @@ import { nodeOf } from "../../schema/t.js";
 import { strangersOps } from "../../simulate/visibility/strangers.js";
 import type { ListedPerson } from "../../transport/admission.js";
 import type { People, Person } from "./people.js";
-import type { RoomGuest } from "./room-guest.js";
 
 const writer = new BitWriter();
 const visibleOps = new WeakMap<Model, Ops<unknown>>();
@@ -14,30 +13,38 @@ const visibleOps = new WeakMap<Model, Ops<unknown>>();
 export class PeopleFeed {
   readonly #model: Model;
   readonly #people: People;
-  /** What clients were last told of each person, and the join data from which that was made. */
+  /** Each person as it was last collected, and the join data from which that was made. */
   readonly #told = new Map<Person, { readonly listed: ListedPerson; readonly join: unknown }>();
-  readonly #informed = new WeakSet<RoomGuest>();
+  /** What has been collected since the last `publish`. */
+  readonly #changed = new Map<number, ListedPerson>();
+  #gone: number[] = [];
 
   constructor(model: Model, people: People) {
     this.#model = model;
     this.#people = people;
   }
 
-  /** Sends what is new since the last call. */
+  /** Sends the whole list to someone's new socket. */
+  inform({ guest, id: you }: Person): void {
+    this.#collect();
+    guest?.link.say({ type: "people", you, people: Array.from(this.#told.values(), ({ listed }) => listed) });
+  }
+
+  /** Sends everyone what is new since the last call. */
   publish(): void {
-    const changed: ListedPerson[] = [];
-    const gone: number[] = [];
-    for (const person of this.#told.keys()) if (person.isGone && this.#told.delete(person)) gone.push(person.id);
+    this.#collect();
+    if (this.#changed.size + this.#gone.length === 0) return;
+    const news = { people: [...this.#changed.values()], gone: this.#gone };
+    this.#changed.clear();
+    this.#gone = [];
+    for (const { guest, id: you } of this.#people.all) guest?.link.say({ type: "people", you, ...news });
+  }
+
+  #collect(): void {
+    for (const person of this.#told.keys()) if (person.isGone && this.#told.delete(person)) this.#gone.push(person.id);
     for (const person of this.#people.all) {
       const listed = this.#changeOf(person);
-      if (listed !== undefined) changed.push(listed);
-    }
-    for (const { guest, id: you } of this.#people.all) {
-      if (guest === undefined) continue;
-      if (!this.#informed.has(guest)) {
-        this.#informed.add(guest);
-        guest.link.say({ type: "people", you, people: Array.from(this.#told.values(), ({ listed }) => listed) });
-      } else if (changed.length + gone.length > 0) guest.link.say({ type: "people", you, people: changed, gone });
+      if (listed !== undefined) this.#changed.set(listed.id, listed);
     }
   }
 

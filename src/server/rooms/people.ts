@@ -71,11 +71,11 @@ export class People {
   }
 
   /** A hello has been answered with a welcome. A bot has no guest. */
-  welcomed(member: Member, guest: RoomGuest | undefined, key: string | undefined): void {
+  welcomed(member: Member, guest: RoomGuest | undefined, key: string | undefined): Person {
     const known = this.#byMember.get(member);
     const person = known ?? new Person(++this.#lastId, member, guest === undefined);
     this.#byMember.set(member, person);
-    if (guest === undefined) return;
+    if (guest === undefined) return person;
     // One socket is one person, whichever token it shows after a rematch.
     if (this.on(guest) !== person) this.parted(guest);
     const replaced = person.guest === guest ? undefined : person.guest;
@@ -83,9 +83,8 @@ export class People {
     this.#byGuest.set(guest, person);
     Object.assign(person, { guest, key, identity: guest.identity, isCarried: false, leaveReason: undefined });
     replaced?.sendAway(REPLACED);
-    if (known !== undefined) return;
-    const described = this.describe(person);
-    this.#news.push(() => this.#context.options.onJoin?.(this.#room, described));
+    if (known === undefined) this.#news.push(() => this.#context.options.onJoin?.(this.#room, this.describe(person)));
+    return person;
   }
 
   /** A socket has closed. With a reason, its person will not be back. */

@@ -1,9 +1,9 @@
 import { WRONG_TOKEN } from "../../netcode/server-end.js";
 import type { Member } from "../../netcode/session/roster.js";
 import type { Hello, Refusal } from "../../netcode/wire/handshake.js";
-import { decideJoin, type JoinVerdict, keyOf } from "../admission/hooks.js";
 import { DENIALS } from "../refusals.js";
 import type { ServerContext } from "./context.js";
+import { decideJoin, type JoinVerdict, keyOf } from "./join-hooks.js";
 import type { People } from "./people.js";
 import type { LiveRoom } from "./room.js";
 import type { RoomGuest } from "./room-guest.js";
@@ -15,6 +15,8 @@ const MAX_REMEMBERED_KICKS = 256;
 interface Application {
   /** What `identityKey` returned. */
   readonly key: string | undefined;
+  /** What its first hello said, which is what `joinAs` is told. */
+  readonly spectator: boolean;
   verdict?: JoinVerdict | "pending";
   /** Has its newest hello read again. */
   retry?: (nowMs: number) => void;
@@ -47,7 +49,7 @@ export class Reception {
   /** Returns the hello to seat, or why not, or nothing while the answer has to wait. */
   screen(guest: RoomGuest, hello: Hello, retry: (nowMs: number) => void): Hello | Refusal | undefined {
     const room = this.#room;
-    const application = this.#applicationOf(guest);
+    const application = this.#applicationOf(guest, hello);
     if (application === undefined) return DENIALS.join;
     const { key } = application;
     const member = room.roster.returning(hello);
@@ -55,8 +57,8 @@ export class Reception {
     const kick = this.#kicks.find(({ token, clientId }) => token === hello.token || clientId === hello.clientId);
     if (kick !== undefined) return kick.refusal;
     if (hello.token !== "") return WRONG_TOKEN;
-    // `authenticate` may have let it in only because it said that it would watch.
-    if (guest.arrival?.spectator && !hello.spectator) return DENIALS.spectator;
+    // `authenticate` or `joinAs` may have let it in only because it said that it would watch.
+    if ((guest.arrival?.spectator || application.spectator) && !hello.spectator) return DENIALS.spectator;
     const own =
       key && this.#people.find((other) => other.key === key && (other.member.seat === null) === hello.spectator);
     if (own) return { ...hello, token: own.member.token, resuming: false };
@@ -65,9 +67,12 @@ export class Reception {
     return this.#refusalFor(guest, hello) ?? this.#decide(guest, application, hello);
   }
 
-  #applicationOf(guest: RoomGuest): Application | undefined {
+  #applicationOf(guest: RoomGuest, { spectator }: Hello): Application | undefined {
     try {
-      const application = this.#applications.get(guest) ?? { key: keyOf(this.#context.options, guest.identity) };
+      const application = this.#applications.get(guest) ?? {
+        spectator,
+        key: keyOf(this.#context.options, guest.identity),
+      };
       this.#applications.set(guest, application);
       return application;
     } catch (error) {

@@ -272,7 +272,10 @@ export class LiveRoom implements Room {
     const guest = this.#guestOn(connection);
     if (guest !== undefined) this.seating.promised.delete(guest);
     if (answer instanceof Member) {
-      this.#people.welcomed(answer, guest, guest && this.#reception.keyOf(guest));
+      const before = guest && this.#people.on(guest);
+      const person = this.#people.welcomed(answer, guest, guest && this.#reception.keyOf(guest));
+      // The list goes ahead of the welcome, so that a client has it as soon as it is connected.
+      if (guest !== undefined && person !== before) this.#feed.inform(person);
       guest?.seated(answer);
       if (guest !== undefined) this.#present.health.follow(connection, answer);
     } else if (guest !== undefined) this.#context.metrics.refusals.inc({ reason: answer.reason });
