@@ -22,6 +22,7 @@ export const ChunkType = {
   ticks: "TICK",
   unfinished: "OPEN",
   lanes: "LANE",
+  desync: "SYNC",
   end: "DONE",
 } as const;
 

@@ -3,8 +3,10 @@ import type { State } from "../game/state.js";
 import { writeMisprediction } from "../netcode/session/misprediction.js";
 import type { Misprediction } from "../netcode/session/prediction.js";
 import { BitWriter } from "../schema/bits.js";
+import type { Journal } from "../simulate/journal.js";
 import type { MatchSetup, Tick } from "../simulate/tick.js";
 import { ChunkType, joinChunks, makeChunk } from "./chunks.js";
+import { type RecordedDesync, writeRecordedDesync } from "./desync.js";
 import { encodeHeader } from "./header.js";
 import { InputSide } from "./input-side.js";
 import { OutputSide } from "./output-side.js";
@@ -34,6 +36,7 @@ interface Ending {
   readonly unfinished?: Tick | undefined;
   /** What the other machines and their links did, as the lab codes it. */
   readonly lanes?: Uint8Array | undefined;
+  readonly desync?: RecordedDesync | undefined;
 }
 
 /** Chunks that can be read without any before them, since their first tick is a keyframe. */
@@ -105,7 +108,7 @@ export class Recorder {
   }
 
   /** The recording so far; the recorder can go on. Of `unfinished`, the tick whose rule threw, it keeps what went in. */
-  finish({ origin = null, unfinished, lanes }: Ending = {}): Uint8Array {
+  finish({ origin = null, unfinished, lanes, desync }: Ending = {}): Uint8Array {
     const { model, match, codeHash = null } = this.#options;
     const { name, version = null, tickRate } = model.game;
     const header = encodeHeader({
@@ -124,6 +127,13 @@ export class Recorder {
       chunkOf(ChunkType.settings, (w) => model.settings.encode(w, match.settings, model.settings.create())),
       ...this.#segments.flatMap((segment) => segment.chunks),
     ];
+    // It goes before the ticks, so that a file which is cut short does not pass for one with no desync.
+    if (desync !== undefined)
+      chunks.splice(
+        2,
+        0,
+        chunkOf(ChunkType.desync, (w) => writeRecordedDesync(w, desync)),
+      );
     if (this.#recordCount > 0) chunks.push(this.#openChunk());
     if (unfinished !== undefined) {
       this.#requireNext(unfinished);
@@ -137,6 +147,18 @@ export class Recorder {
     if (lanes !== undefined) chunks.push(makeChunk(ChunkType.lanes, lanes));
     chunks.push(chunkOf(ChunkType.end, (w) => w.varint(chunks.length)));
     return joinChunks(chunks);
+  }
+
+  /**
+   * This recorder if it can still run a tick again. If it has dropped that tick and the journal has not, a new one
+   * with just that tick and the one before.
+   */
+  holding(number: number, journal: Journal): Recorder {
+    const ticks = [journal.at(number - 1), journal.at(number)];
+    if ((this.#segments[0]?.firstTick ?? 0) < number || ticks[1] === undefined) return this;
+    const recorder = new Recorder({ ...this.#options, keepSec: undefined, maxBytes: Number.POSITIVE_INFINITY });
+    for (const tick of ticks) if (tick !== undefined) recorder.addTick(tick);
+    return recorder;
   }
 
   #requireNext({ number }: Tick): void {

@@ -10,6 +10,7 @@ import type { Rerun } from "../simulate/opaque/versions.js";
 import { Simulator } from "../simulate/simulator.js";
 import { type MatchSetup, type Move, Tick } from "../simulate/tick.js";
 import { type Chunk, ChunkType, corrupt, formatOf, RecordingError, splitChunks } from "./chunks.js";
+import { type RecordedDesync, readRecordedDesync } from "./desync.js";
 import { decodeHeader, type RecordingHeader, requireSameGame } from "./header.js";
 import { InputSide } from "./input-side.js";
 import { OutputSide } from "./output-side.js";
@@ -54,6 +55,12 @@ export class Recording {
   /** The log of the other machines and their links, if the recording's writer stored one. */
   get lanes(): Uint8Array | undefined {
     return this.#chunks.find(({ type }) => type === ChunkType.lanes)?.payload;
+  }
+
+  /** The desync for which the recording was saved, if any. */
+  get desync(): RecordedDesync | undefined {
+    const chunk = this.#chunks.find(({ type }) => type === ChunkType.desync);
+    return chunk && within(chunk, () => readRecordedDesync(readerOf(chunk)));
   }
 
   /** The settings as they are stored. An existing game has no schemas, so its settings are JSON. */

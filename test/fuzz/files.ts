@@ -12,12 +12,14 @@ import { tickLogOf } from "../../src/lab/inspect/tick-log.js";
 import { checkLanes } from "../../src/lab/match/lanes.js";
 import { makePlan } from "../../src/lab/plan/plan.js";
 import { specOf } from "../../src/lab/plan/specs.js";
+import { DesyncStory } from "../../src/lab/replay/desync.js";
 import { extentOf, recordedMode } from "../../src/lab/replay/open.js";
 import { readExisting, readOrigin } from "../../src/lab/replay/origin.js";
 import { checkRecord } from "../../src/lab/results/match-result.js";
 import { patched } from "../../src/lab/results/patch.js";
 import { checkSaved } from "../../src/lab/saved/read-saved.js";
 import { RunTally } from "../../src/lab/tally/run-tally.js";
+import { stateDelta } from "../../src/netcode/wire/desync.js";
 import { UsageError } from "../../src/node/usage-error.js";
 import { openBundle } from "../../src/project/load.js";
 import { joinChunks, makeChunk, RecordingError, splitChunks } from "../../src/recording/chunks.js";
@@ -47,7 +49,12 @@ const recordsIn = (bytes) =>
 function recordings() {
   const spec = { mode: "server", network: "wifi", without: ["loss"], players: 2, seconds: 4, seed: 1 };
   const origin = { spec, finding: { kind: "threw", key: "threw step", message: "It threw.", tick: 13 } };
-  const file = play(3, 12).recorder.finish({ origin, unfinished: new Tick(model).begin(13) });
+  const blank = model.state.create();
+  const desync = {
+    ...{ recordedBy: "sequencer", seat: 0, desync: { tick: 5, field: "world.x", explanation: "the hashes differ" } },
+    evidence: { engine: "Gecko", delta: stateDelta(model, blank, blank, 5) },
+  };
+  const file = play(3, 12).recorder.finish({ origin, desync, unfinished: new Tick(model).begin(13) });
   const chunks = splitChunks(file);
   const framed = chunks.map(({ type, payload }) => makeChunk(type, payload));
   const { header } = new Recording(file);
@@ -66,6 +73,7 @@ function recordings() {
       recordedMode(recording);
       readOrigin(recording.header.origin, { game: model.game }, recording.setup(model).settings);
       const { firstTick, lastTick } = extentOf(recording, model);
+      DesyncStory.of(recording, model)?.fault(blank, []);
       if (random() < 0.25) tickLogOf({ recording, model, rules: "same" }, firstTick, lastTick);
     }, RecordingError);
 }

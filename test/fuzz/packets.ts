@@ -7,7 +7,7 @@ import { modelOf } from "../../src/game/model.js";
 import { SimulatedLink, VirtualClock } from "../../src/index.js";
 import { ServerMatch } from "../../src/netcode/server-match.js";
 import { mispredictionMessage } from "../../src/netcode/session/misprediction.js";
-import { desyncMessage } from "../../src/netcode/wire/desync.js";
+import { desyncMessage, stateDelta } from "../../src/netcode/wire/desync.js";
 import {
   explanationMessage,
   message,
@@ -175,7 +175,10 @@ function rareMessages(model, direction, { tick, self, state }) {
   return [
     ...new Array(3).fill(mispredictionMessage(model, { ...claim, view: state })),
     message(Topic.repair, "A request", (w) => w.varint(tick)),
-    desyncMessage({ tick, field: "world.ticks", explanation: "the hashes differ" }),
+    desyncMessage(
+      { tick, field: "world.ticks", explanation: "the hashes differ" },
+      { engine: "Gecko", delta: stateDelta(model, state, state, tick) },
+    ),
   ];
 }
 

@@ -58,7 +58,7 @@ export class PeerPresenter implements Presentation {
   /** Set while the link is limited, and afterwards until drawing has caught up. */
   #hasReserve = false;
   #isRepairing = false;
-  #recording: Uint8Array | undefined;
+  #recorder: Recorder | undefined;
 
   constructor(setup: PresentationSetup) {
     const { model, nowMs, onDesync } = setup;
@@ -75,13 +75,16 @@ export class PeerPresenter implements Presentation {
       digested: (tick) => effects.settle(tick),
       ended: () => effects.settle(Number.POSITIVE_INFINITY),
       rewound: (seen, settled, depthTicks) => this.#rewound(seen, settled, depthTicks),
+      engine: engineName,
       diverged: (timeline) => {
-        if (onDesync !== undefined) this.#recording = this.#record(timeline);
+        if (onDesync !== undefined) this.#recorder = this.#record(timeline);
       },
-      desynced: (desync) => {
+      desynced: (desync, evidence) => {
         this.#isRepairing = true;
-        if (this.#recording !== undefined) onDesync?.({ ...desync, recording: this.#recording });
-        this.#recording = undefined;
+        const seat = setup.end().welcome?.seat ?? null;
+        const recording = this.#recorder?.finish({ desync: { recordedBy: "peer", seat, desync, evidence } });
+        this.#recorder = undefined;
+        if (recording !== undefined) onDesync?.({ ...desync, recording });
       },
     };
   }
@@ -175,14 +178,20 @@ export class PeerPresenter implements Presentation {
   }
 
   /** This peer's own last ticks, which end with the one that it got wrong. */
-  #record(timeline: PeerHistory): Uint8Array {
+  #record(timeline: PeerHistory): Recorder {
     const { moveSeed = 0, stepSeed = 0, settings } = this.#setup.end().welcome ?? {};
     const recorder = new Recorder({ model: this.#model, match: { moveSeed, stepSeed, settings } });
     let first = timeline.confirmed;
     while (first > timeline.first && timeline.journal.at(first - 1) !== undefined) first--;
     for (let number = first; number <= timeline.confirmed; number++) recorder.addTick(timeline.at(number));
-    return recorder.finish({});
+    return recorder;
   }
+}
+
+/** Node has a `navigator` only from version 21. */
+function engineName(): string {
+  const { navigator, process } = globalThis as { navigator?: { userAgent?: string }; process?: { version: string } };
+  return navigator?.userAgent ?? (process ? `Node.js ${process.version}` : "");
 }
 
 function worldSmoother({ model: { world, game }, smoothing: { halfLifeMs } }: PresentationSetup): Smoother<unknown> {

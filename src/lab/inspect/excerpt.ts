@@ -1,4 +1,5 @@
 import { deflateSync } from "node:zlib";
+import { DesyncStory } from "../replay/desync.js";
 import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
@@ -31,7 +32,9 @@ export interface Excerpt {
 export function excerptOf(source: OpenedRecording, window: Window): Excerpt | undefined {
   const { recording, model, mask } = source;
   const extent = extentOf(recording, model, source.heartbeat);
-  const { spec, finding } = parseOrigin(recording.header.origin);
+  const desync = DesyncStory.of(recording, model);
+  const { spec, finding = desync && ({ kind: "desync", tick: desync.tick, message: desync.summary } as const) } =
+    parseOrigin(recording.header.origin);
   const within = (tick: number, low: number, high: number): number => Math.max(low, Math.min(high, tick));
   const [from, to] = [window.fromTick, window.toTick].map((tick) =>
     within(tick, extent.firstTick, extent.lastTick),
@@ -53,6 +56,7 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
     const facts = [recording.header.game, `${recording.header.mode} mode`, `${model.game.tickRate} ticks/s`];
     if (spec !== undefined) facts.push(`${spec.network} network`, `seed ${spec.seed}`);
     const notes = notesOn(source, log);
+    if (desync?.engine) notes.push(desync.engine);
     if (ticks <= to - from)
       notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);
     const threw = { kind: "threw", message: "A rule did not finish this tick.", tick: extent.lastTick };

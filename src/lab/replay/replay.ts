@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { toJson } from "../../game/json-form.js";
 import { type Model, modelOf, withMode } from "../../game/model.js";
+import type { State } from "../../game/state.js";
 import { deriveSeed } from "../../math/random.js";
 import { UsageError } from "../../node/usage-error.js";
 import { refuseUnknownKeys, show } from "../../node/values.js";
@@ -24,6 +25,7 @@ import type { Fault } from "../results/fault.js";
 import { REPLAY_FORMAT, type ReplayReport } from "../results/replay-report.js";
 import { SERVER } from "../results/whereabouts.js";
 import { RecordedCorrections } from "./corrections.js";
+import { DesyncStory } from "./desync.js";
 import { extentOf, openRecording, recordedMode, wrongKindOfProject } from "./open.js";
 import { readOrigin } from "./origin.js";
 import { type Rerun, rerun } from "./rerun.js";
@@ -81,7 +83,13 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const hostSeed = deriveSeed(spec?.seed ?? 0, SERVER.name);
   // Which tick to show is known only at the end. Keeping them all saves running the rules once more.
   const results = new Recorder({ model, match: setup, maxBytes: Number.POSITIVE_INFINITY });
-  const now = await rerun(program, recording, hostSeed, (tick) => results.addTick(tick));
+  const desync = DesyncStory.of(recording, model);
+  let atDesync: State | undefined;
+  const now = await rerun(program, recording, hostSeed, (tick) => {
+    results.addTick(tick);
+    // The first tick of a part of a match is taken as it was recorded, and not run.
+    if (tick.number === desync?.tick && tick.number > firstTick) atDesync = model.state.clone(tick.state);
+  });
   const { difference } = now;
   const codeChanged = header.codeHash === null ? null : header.codeHash !== bundle.hash;
   const corrections = await RecordedCorrections.explain(program, recording, !(codeChanged ?? difference !== null));
@@ -96,11 +104,16 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   }
   const seed = spec?.seed ?? header.stepSeed;
   const findings = (await casesOf(program, plays)).map((one) => toFinding({ ...one, spec: { seed } }, command, file));
+  // It is never folded under its cause, because it alone has the tick, the field and the values.
+  const reported = desync?.fault(atDesync, findings);
+  if (reported !== undefined)
+    findings.unshift(toFinding({ spec: { seed }, fault: reported, count: 1, consequences: {} }, command, file));
 
   // A room's recording does not say why its last tick is unfinished.
   const stopped = findings.some(({ kind }) => kind === "hung") ? "hung" : "threw";
   const saved =
     finding ??
+    reported ??
     (unfinished ? ({ kind: stopped, message: "A rule did not finish.", tick: lastTick } as const) : undefined);
   const failed = findings.some(({ severity }) => severity === "error") || (saved === undefined && difference !== null);
   if (!failed && cutShort && finding !== undefined && lastTick < finding.tick) {

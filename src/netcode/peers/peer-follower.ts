@@ -268,7 +268,7 @@ export class PeerFollower implements Follower {
       throw new MalformedError("a state's t.opaque does not load");
     }
     this.#rewinds.changing(timeline, this.tick, this.seat, number);
-    this.#repairs.report(baseline.repair?.evidence);
+    this.#repairs.report(baseline);
     if (canPatch) timeline.patch(baseline.tick);
     else {
       if (!this.#hasValidHistory) this.pace.restart();

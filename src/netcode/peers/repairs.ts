@@ -4,8 +4,9 @@ import { describeChanges } from "../../schema/describe-changes.js";
 import { diff } from "../../schema/diff.js";
 import type { Tick } from "../../simulate/tick.js";
 import type { ClientListener, FollowerEnd } from "../session/follower.js";
-import { desyncMessage } from "../wire/desync.js";
+import { desyncMessage, stateDelta } from "../wire/desync.js";
 import { message, Topic } from "../wire/messages.js";
+import type { Baseline } from "./baseline.js";
 import { hashOf } from "./bundle.js";
 import type { PeerTimeline } from "./timeline.js";
 
@@ -16,6 +17,8 @@ export class Repairs {
   readonly #listener: ClientListener;
   /** The first wrong tick, as this peer had it, until the repair comes. */
   #wrong: { readonly tick: number; readonly state: State; asked: boolean } | undefined;
+  /** A server saves only a match's first desync, so the later ones spare the link their states. */
+  #hasReported = false;
 
   constructor(model: Model, end: FollowerEnd, listener: ClientListener) {
     this.#model = model;
@@ -44,14 +47,21 @@ export class Repairs {
   }
 
   /** The repair has come, with the sequencer's state at the wrong tick if it still had it. Tells both sides the field. */
-  report(evidence: State | undefined): void {
+  report({ tick: present, repair }: Baseline): void {
     if (this.#wrong === undefined) return;
     const { tick, state } = this.#wrong;
-    const changes = evidence === undefined ? [] : diff(this.#model.stateSchema, state, evidence);
+    const model = this.#model;
+    const right = repair?.evidence;
+    const changes = right === undefined ? [] : diff(model.stateSchema, state, right);
     const explanation = describeChanges(changes, "the peer has", "the sequencer") || "the hashes differ";
     const desync = { tick, field: changes[0]?.path ?? null, explanation };
-    this.#end.channel.send(desyncMessage(desync));
-    this.#listener.desynced?.(desync);
+    const engine = this.#listener.engine?.() ?? "";
+    // The sequencer's recording reaches further back than its journal, so a replay can still find the field.
+    const [base, baseTick] = right === undefined ? [present.state, present.number] : [right, tick];
+    const delta = this.#hasReported ? undefined : stateDelta(model, state, base, baseTick);
+    this.#hasReported = true;
+    this.#end.channel.send(desyncMessage(desync, { engine, delta }));
+    this.#listener.desynced?.(desync, { engine, delta: right && stateDelta(model, right, state, tick) });
   }
 
   clear(): void {

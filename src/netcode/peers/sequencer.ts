@@ -4,7 +4,7 @@ import type { Move, Tick } from "../../simulate/tick.js";
 import type { Authority, AuthorityMatch, SeatFeed } from "../session/authority.js";
 import type { Connection } from "../session/connection.js";
 import type { Member } from "../session/roster.js";
-import type { Desync } from "../wire/desync.js";
+import type { Desync, DesyncEvidence } from "../wire/desync.js";
 import { readDesync } from "../wire/desync.js";
 import { InputCodec } from "../wire/input-codec.js";
 import { Topic } from "../wire/messages.js";
@@ -28,7 +28,7 @@ export interface SequencerOptions {
   /** For a peer that takes over as the host: the match so far. */
   readonly inheritance?: Inheritance;
   /** A peer says that its state differed from the sequencer's, and has been repaired. */
-  readonly onDesync?: (member: Member, desync: Desync) => void;
+  readonly onDesync?: (member: Member, desync: Desync, evidence: DesyncEvidence) => void;
 }
 
 /** `lockstep` and `rollback`: orders the peers' inputs into bundles, and runs them too, for hashes and for joiners. */
@@ -187,10 +187,10 @@ export class Sequencer implements Authority {
   handle(topic: number, r: BitReader, member: Member): boolean {
     if (topic === Topic.repair) this.#baselines.requestRepair(member.connection as Connection, r.varint());
     else if (topic === Topic.desync) {
-      const desync = readDesync(r);
+      const { desync, evidence } = readDesync(r);
       // One report is allowed for each repair, so a peer cannot fill a log with them.
       if (!this.#baselines.takeReport(member)) return false;
-      this.#options.onDesync?.(member, desync);
+      this.#options.onDesync?.(member, desync, evidence);
     } else return topic === Topic.bundles && this.#inherit(r, member);
     return true;
   }

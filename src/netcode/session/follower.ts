@@ -6,7 +6,7 @@ import type { BitReader, BitWriter } from "../../schema/bits.js";
 import type { CallObserver } from "../../simulate/call.js";
 import type { Journal } from "../../simulate/journal.js";
 import type { GameEvent, Teleport, Tick } from "../../simulate/tick.js";
-import type { Desync } from "../wire/desync.js";
+import type { Desync, DesyncEvidence } from "../wire/desync.js";
 import type { Refusal, Welcome } from "../wire/handshake.js";
 import type { SharedCause } from "../wire/messages.js";
 import type { Phase } from "../wire/protocol.js";
@@ -123,7 +123,10 @@ export interface ClientListener extends PredictionListener {
   rewound?(seen: State, settled: State, depthTicks: number): void;
   /** A peer's confirmed state is wrong, as of its newest confirmed tick. `desynced` follows with the repair. */
   diverged?(timeline: PeerHistory): void;
-  desynced?(desync: Desync): void;
+  /** Names this peer's JavaScript engine, for the report of a desync. */
+  engine?(): string;
+  /** The delta in `evidence` is the sequencer's state, against the peer's. */
+  desynced?(desync: Desync, evidence: DesyncEvidence): void;
   /** A peer has sent one input more than it was given: over a gap in its ticks, or again to a new host. */
   padded?(): void;
   /** One measure of the link, with each snapshot of a running match. */

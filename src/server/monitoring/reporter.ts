@@ -59,19 +59,19 @@ export class Reporter {
     else this.#hooks.run(() => this.#saving.then(() => tell()));
   }
 
-  /** Reports a peer's desync. Only a room's first is recorded or logged, so that a peer cannot fill the disk. */
-  desynced(room: Room, desync: Desync & { seat: number | null }, isFirst: boolean): void {
+  /** Reports a peer's desync. Only a match's first comes with `record`, and is saved or logged, so that a peer cannot fill the disk. */
+  desynced(room: Room, desync: Desync & { seat: number | null }, record: (() => Uint8Array) | undefined): void {
     const { onDesync } = this.#options;
     const tell = (recordingFile: string | undefined): Promise<void> | undefined => {
       const told = { ...desync, recordingFile };
-      if (onDesync === undefined && isFirst) console.error("%s", `tickproof: ${describeDesync(room, told)}`);
+      if (onDesync === undefined && record) console.error("%s", `tickproof: ${describeDesync(room, told)}`);
       return guarded(
         () => onDesync?.(room, told),
         (error) => this.#tell(error, { room }),
       );
     };
     this.#metrics.desyncs.inc();
-    if (isFirst) this.#afterSaving(room, "-desync", tell);
+    if (record) this.#afterSaving(room, "-desync", tell, record);
     else this.#hooks.run(() => tell(undefined));
   }
 
@@ -80,10 +80,16 @@ export class Reporter {
     this.#hooks.run(() => this.#tell(error, context));
   }
 
-  #afterSaving(room: Room, suffix: string, then: (recordingFile?: string) => Promise<void> | undefined): void {
+  #afterSaving(
+    room: Room,
+    suffix: string,
+    then: (recordingFile?: string) => Promise<void> | undefined,
+    record = (): Uint8Array => room.recording(),
+  ): void {
     this.#hooks.run(() => {
-      const saving = this.#saving.then(() => this.#save(room, suffix));
-      this.#saving = saving.catch(() => {});
+      const earlier = this.#saving;
+      const saving = this.#save(room, suffix, record, earlier);
+      this.#saving = Promise.allSettled([earlier, saving]).then(() => {});
       return saving.then(then, async (cause) => {
         const error = new Error(`Cannot save a recording in ${this.#options.recordingsDir}: ${cause.message}`);
         await Promise.all([this.#tell(error, { room }), then()]);
@@ -104,7 +110,13 @@ export class Reporter {
     return guarded(() => (onError === undefined ? log(error) : onError(error, context)), log);
   }
 
-  async #save(room: Room, suffix: string): Promise<string | undefined> {
+  /** Takes the recording at once, because the room may drop those ticks, or start another match, while the disk is busy. */
+  async #save(
+    room: Room,
+    suffix: string,
+    record: () => Uint8Array,
+    earlier: Promise<unknown>,
+  ): Promise<string | undefined> {
     const { recordingsDir } = this.#options;
     if (recordingsDir === undefined) return undefined;
     if (this.#savesLeft === 0) {
@@ -112,9 +124,12 @@ export class Reporter {
       return undefined;
     }
     this.#savesLeft--;
-    const file = resolve(recordingsDir, `${fileTimestamp()}-${room.code}${suffix}.tpr`);
+    const match = room.match > 1 ? `-match${room.match}` : "";
+    const file = resolve(recordingsDir, `${fileTimestamp()}-${room.code}${match}${suffix}.tpr`);
+    const bytes = record();
+    await earlier;
     await makeFolder(recordingsDir);
-    await writeFile(file, room.recording());
+    await writeFile(file, bytes);
     return file;
   }
 }

@@ -82,7 +82,17 @@ export class RoomMatch {
       journalTicks: internals.neverExplains ? undefined : model.ticksIn(JOURNAL_MS),
       observer: this.health.observer(guard, plan.observer),
       onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#explain(member, claim),
-      onDesync: ({ seat }, desync) => reporter.desynced(room, { ...desync, seat }, this.#desyncs++ === 0),
+      onDesync: ({ seat }, desync, evidence) => {
+        const record = (): Uint8Array => {
+          // To record ticks from the journal may run the rules, for the bytes of a t.opaque.
+          const recorder = guard.run(() => this.#recorder.holding(desync.tick, this.state.journal)) ?? this.#recorder;
+          return recorder.finish({
+            origin: { room: room.code },
+            desync: { recordedBy: "sequencer", seat, desync, evidence },
+          });
+        };
+        reporter.desynced(room, { ...desync, seat }, this.#desyncs++ === 0 ? record : undefined);
+      },
       onTick: (tick) => this.#finished(tick),
     });
     this.#trimmer = new JournalTrimmer(model, this.state);
