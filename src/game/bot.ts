@@ -1,5 +1,14 @@
 import type { DeepReadonly } from "../schema/t.js";
-import type { CommandSchemas, EventOf, GameSchemas, InputOf, PlayerOf, Sender, StateOf } from "./types.js";
+import type {
+  CommandSchemas,
+  EventOf,
+  GameSchemas,
+  InputOf,
+  PlayerOf,
+  Sender,
+  ServerCommandSchemas,
+  StateOf,
+} from "./types.js";
 
 /** What a bot is told when it takes a seat. */
 export interface BotSetup<Profile extends string = string> {
@@ -28,3 +37,16 @@ export interface BotView<G extends GameSchemas> {
 export type Bot<G extends GameSchemas, Profile extends string = string> = (
   setup: BotSetup<Profile>,
 ) => (view: BotView<G>) => InputOf<G>;
+
+/** What the server's bot sees after a tick. `state` is reused, so copy what you want to remember. */
+export interface ServerBotView<G extends GameSchemas> {
+  /** The whole state, with what is hidden from clients. */
+  readonly state: DeepReadonly<StateOf<G>>;
+  readonly events: readonly EventOf<G>[];
+  readonly tick: number;
+  /** Sends one of the game's `serverCommands` to the next tick, as `room.send` does. */
+  readonly send: Sender<ServerCommandSchemas<G>>;
+}
+
+/** Stands in for a host's own code in one match, and returns the function that is called after each tick. */
+export type ServerBot<G extends GameSchemas> = (setup: Pick<BotSetup, "random">) => (view: ServerBotView<G>) => void;

@@ -1,6 +1,6 @@
 import { sample } from "../schema/sample.js";
 import { nodeOf, type StructNode, schemaOf } from "../schema/t.js";
-import type { Bot } from "./bot.js";
+import type { Bot, ServerBot } from "./bot.js";
 import { modelOf } from "./model.js";
 import type { Game } from "./types.js";
 
@@ -29,4 +29,14 @@ export function defaultBot(game: Game): Bot<Game> {
       return input;
     };
   };
+}
+
+/** Sends each of a game's server commands now and then, with random data. */
+export function defaultServerBot({ serverCommands = {}, tickRate }: Game): ServerBot<Game> {
+  const commands = Object.entries(serverCommands);
+  return ({ random }) =>
+    ({ send }) => {
+      for (const [name, schema] of commands)
+        if (random() < 1 / tickRate / COMMAND_SEC) send(name, sample(schema, random));
+    };
 }

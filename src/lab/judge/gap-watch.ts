@@ -33,7 +33,7 @@ export class GapWatch {
   close({ config: { game }, ranRules }: Machine, isTimeUp: boolean): MatchGaps {
     return {
       rules: RULES.filter((rule) => game[rule] !== undefined && !ranRules.has(rule)),
-      commands: Object.keys(game.commands ?? {}).filter((name) => !this.#commands.has(name)),
+      commands: Object.keys({ ...game.commands, ...game.serverCommands }).filter((name) => !this.#commands.has(name)),
       isCutOff: isTimeUp && this.#canEnd && !this.#hasEnded,
       blocks: this.#marks.unreached(),
     };

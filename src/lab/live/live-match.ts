@@ -8,6 +8,7 @@ import { ClientWatch } from "../judge/client-watch.js";
 import { AGREEMENT_DEADLINE_MS, Judge } from "../judge/judge.js";
 import type { Program } from "../machine/program.js";
 import { record } from "../match/record.js";
+import { startServerBot } from "../match/server-bot.js";
 import { type Conditions, conditionsOf } from "../plan/conditions.js";
 import type { MatchResult } from "../results/match-result.js";
 import type { MatchSpec } from "../results/match-spec.js";
@@ -54,6 +55,12 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
   const host = await (isPeerToPeer ? peerHost : serverHost)(judge, players);
   try {
     const match = new LiveMatch(judge, conditionsOf(spec, program.config), host);
+    await startServerBot(
+      judge,
+      clock,
+      (name, data) => match.driver?.end.match.serverCommands.add(name, data),
+      (error) => judge.abort(error, { name: "serverBot" }),
+    );
     await match.seat(players);
     startMs = performance.now();
     return await match.play();
@@ -63,6 +70,8 @@ export async function playLive(program: Program, spec: MatchSpec, players: Playe
 }
 
 class LiveMatch {
+  /** Undefined until the room is open. */
+  driver: ServerDriver | undefined;
   readonly #judge: Judge;
   readonly #conditions: Conditions;
   readonly #places: Place[];
@@ -133,6 +142,7 @@ class LiveMatch {
       if (!tick.ended && tick.number >= judge.lastTick) driver.end.match.end();
     };
     const driver = await this.#host.openRoom({ startWith, onTick });
+    this.driver = driver;
     judge.follow(driver.end.match);
     return driver;
   }

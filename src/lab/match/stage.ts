@@ -11,6 +11,7 @@ import type { Program } from "../machine/program.js";
 import { type Conditions, conditionsOf, type Incident } from "../plan/conditions.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { clientAt } from "../results/whereabouts.js";
+import { startServerBot } from "./server-bot.js";
 import { SimulatedClient } from "./simulated-client.js";
 
 const SLICE_MS = 1000;
@@ -22,6 +23,8 @@ export class Stage {
   readonly serverClock: MachineClock;
   readonly server: ServerDriver;
   readonly clients: SimulatedClient[] = [];
+  /** The switch of what sends server commands, if anything does. */
+  serverBot: { isOn: boolean } | undefined;
 
   #healed = false;
   #stopping = false;
@@ -47,6 +50,12 @@ export class Stage {
       stage.clients.push(client);
       stage.#schedule(joinAtMs + phaseMs, () => client.join());
     }
+    stage.serverBot = await startServerBot(
+      judge,
+      serverClock,
+      (name, data) => stage.server.end.match.serverCommands.add(name, data),
+      (error) => stage.abort(error, { name: "serverBot" }),
+    );
     for (const incident of conditions.incidents) stage.#schedule(incident.atMs, () => stage.#befall(incident));
     return stage;
   }

@@ -85,6 +85,7 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     this.stage = stage;
     this.#report = report;
     this.#seats = stage.clients.map((client) => new ScriptedSeat(client, bots));
+    if (stage.serverBot !== undefined) stage.serverBot.isOn = bots;
     stage.judge.tickListeners.push((tick) => {
       for (const event of tick.events) this.events.push(event as EventOf<GameSchemas>);
       if (this.#until?.()) stage.stop();
@@ -106,6 +107,12 @@ export class ScriptedMatch implements Scenario<GameSchemas> {
     if (found === undefined)
       throw new UsageError(`There is no seat ${seat}: they run from 0 to ${this.#seats.length - 1}.`);
     return found;
+  }
+
+  send(name: string, data?: unknown): void {
+    const { match } = this.stage.server.end;
+    if (match.phase === "ended") throw new UsageError(`The match has ended, so no tick would run "${name}".`);
+    match.serverCommands.add(name, data);
   }
 
   pauseServer(durationMs: number): void {

@@ -1,5 +1,14 @@
 import type { ExplainedCorrection } from "../../explain/explanation.js";
-import type { EventOf, GameSchemas, InputOf, Mode, PlayerOf, StateOf } from "../../game/types.js";
+import type {
+  EventOf,
+  GameSchemas,
+  InputOf,
+  Mode,
+  PlayerOf,
+  Sender,
+  ServerCommandSchemas,
+  StateOf,
+} from "../../game/types.js";
 import type { BotView } from "../../project/config/config.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
@@ -17,7 +26,7 @@ export interface ScenarioOptions {
   readonly players?: number;
   readonly seed?: number;
   readonly settings?: Readonly<Record<string, unknown>>;
-  /** Whether the project's bot plays the seats that have no script. Default: they stand still. */
+  /** Whether the project's bot plays the seats that have no script, and its `serverBot` runs. Default: false. */
   readonly bots?: boolean;
 }
 
@@ -56,6 +65,8 @@ export interface Scenario<G extends GameSchemas> {
   readonly events: readonly EventOf<G>[];
   readonly corrections: readonly ExplainedCorrection[];
   seat(seat: number): ScenarioSeat<G>;
+  /** Sends one of the game's `serverCommands` to the next tick, as `room.send` does. */
+  readonly send: Sender<ServerCommandSchemas<G>>;
   pauseServer(durationMs: number): void;
   /** Changes the conditions of every link, to these or to a named network's. A link stays a stream, or not one. */
   setNetwork(network: string | Network): void;

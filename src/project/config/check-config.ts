@@ -28,6 +28,7 @@ const share = v.object(
 const KEYS = {
   game: v.custom(isGame, "what defineGame({ … }) returns"),
   bot: v.optional(v.function("a function: (setup) => (view) => input")),
+  serverBot: v.optional(v.function("a function: (setup) => (view) => void")),
   join: v.optional(v.function("a function: (setup) => what the bot joins with")),
   profiles: v.optional(
     v.pipe(

@@ -1,6 +1,6 @@
 import type { Controls } from "../../client/types.js";
 import type { Renderer } from "../../client/view.js";
-import type { Bot, BotSetup, BotView } from "../../game/bot.js";
+import type { Bot, BotSetup, BotView, ServerBot } from "../../game/bot.js";
 import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../../game/types.js";
 import type { Metrics } from "../../metrics/define.js";
 import type { ProbeTypes } from "../../metrics/sampled-types.js";
@@ -26,6 +26,8 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   readonly game: G;
   /** Default: a seeded bot derived from the input schema. */
   readonly bot?: Bot<NoInfer<G>, NoInfer<Profile>>;
+  /** Sends the game's `serverCommands`. Default: random ones if there is no `bot`, and otherwise none. */
+  readonly serverBot?: ServerBot<NoInfer<G>>;
   /** What a bot joins with. Default: a seeded value of the game's `join` schema. */
   readonly join?: (setup: BotSetup<NoInfer<Profile>>) => JoinOf<NoInfer<G>>;
   /** The kinds of bot, weakest first. Each seat of each match draws one. */

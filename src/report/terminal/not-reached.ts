@@ -36,7 +36,7 @@ export function gapsOf({ rules, commands, events, cutOffMatches, lines }: NotRea
     commands.length > 0 && {
       label: "Commands",
       what: `${listed(commands)} never arrived.`,
-      advice: "Have a bot send each.",
+      advice: "Have a bot send each, or the config's serverBot if it is a server command.",
     },
     events.length > 0 && {
       label: "Events",
