@@ -8,6 +8,9 @@ import type { People, Person } from "./people.js";
 import type { LiveRoom } from "./room.js";
 import type { RoomGuest } from "./room-guest.js";
 
+/** How long a player who is away and not ready holds up the start: enough to reload a page. */
+const AWAY_HOLD_MS = 5000;
+
 /** What one person may still ask for. It outlasts a reconnect. */
 interface Allowance {
   readonly chats: TokenBucket;
@@ -31,13 +34,15 @@ export class RoomLobby {
     this.#roomChats = new TokenBucket(context.limits.roomChatsPerMin, MINUTE_MS);
   }
 
-  /** Whether there is a connected player, and each is ready and has had its last choice answered. */
+  /** Whether there is a connected player, and each who is here or has only just gone is ready and has had its last choice answered. */
   get isEveryoneReady(): boolean {
+    const nowMs = this.#context.clock.now();
     let isAnyoneThere = false;
     for (const person of this.#people.all) {
-      if (person.bot || person.member.seat === null || !person.isConnected) continue;
+      if (person.bot || person.member.seat === null) continue;
+      if (person.guest === undefined && nowMs - person.partedAtMs >= AWAY_HOLD_MS) continue;
       if (!person.ready || this.#choosing.has(person)) return false;
-      isAnyoneThere = true;
+      isAnyoneThere ||= person.isConnected;
     }
     return isAnyoneThere;
   }

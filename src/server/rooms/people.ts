@@ -13,6 +13,8 @@ export class Person {
   ready = false;
   /** Its newest socket, until that closes. */
   guest: RoomGuest | undefined;
+  /** When its last socket closed. */
+  partedAtMs = Number.NEGATIVE_INFINITY;
   /** Set from a rematch until its client has said hello to the new match. */
   isCarried = false;
   /** Why it has left, or is about to. */
@@ -94,6 +96,7 @@ export class People {
     this.#byGuest.delete(guest);
     if (person.isCarried) this.#room.roster.startGrace(person.member, reason !== undefined);
     person.guest = undefined;
+    person.partedAtMs = this.#context.clock.now();
     person.isCarried = false;
     person.leaveReason ??= reason;
   }

@@ -46,6 +46,10 @@ export class Reception {
     if (this.#kicks.push({ token, clientId, refusal }) > MAX_REMEMBERED_KICKS) this.#kicks.shift();
   }
 
+  kickOf(token: string): Refusal | undefined {
+    return this.#kicks.find((kick) => kick.token === token)?.refusal;
+  }
+
   /** Returns the hello to seat, or why not, or nothing while the answer has to wait. */
   screen(guest: RoomGuest, hello: Hello, retry: (nowMs: number) => void): Hello | Refusal | undefined {
     const room = this.#room;

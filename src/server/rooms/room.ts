@@ -212,6 +212,11 @@ export class LiveRoom implements Room {
     }
   }
 
+  /** Why the holder of a token was kicked, if it was. */
+  kickOf(token: string): Refusal | undefined {
+    return this.#reception.kickOf(token);
+  }
+
   send(name: string, data?: unknown): void {
     const isOver = this.phase === "ended" || this.phase === "closed";
     // With no match to run it, a command is checked and dropped: a timer of the host's cannot know when a match ends.
