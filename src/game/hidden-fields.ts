@@ -31,9 +31,11 @@ export function allNodesOf({
   return schemas.flatMap((schema) => (schema === undefined ? [] : nodesIn(nodeOf(schema))));
 }
 
-/** Whether a game marks anything as `t.serverOnly`. */
+/** Whether a game has anything that `server` mode sends to no client: a `t.serverOnly`, or a server command. */
 export function hasServerOnlyParts(game: Game): boolean {
-  return allNodesOf(game).some((node) => node.kind === "serverOnly");
+  return (
+    Object.keys(game.serverCommands ?? {}).length > 0 || allNodesOf(game).some((node) => node.kind === "serverOnly")
+  );
 }
 
 /** Whether a game asks, in any way and in any of its schemas, that something be kept from a client. */

@@ -8,6 +8,7 @@ import { ServerCommands } from "../../src/netcode/session/server-commands.js";
 import { Topic } from "../../src/netcode/wire/messages.js";
 import { Recording } from "../../src/recording/recording.js";
 import { Tick } from "../../src/simulate/tick.js";
+import { bare, serveInMemory, until } from "../server/support.js";
 import { writeProject } from "../support/project.js";
 import { checkFiles } from "./support.js";
 
@@ -90,6 +91,14 @@ test("server commands count in the schema hash only where there are any, and sha
   expect(hashOf({})).toBe(hashOf(undefined));
   expect(hashOf({ close: t.struct({}) })).not.toBe(hashOf(undefined));
   expect(() => hashOf({ wave: t.struct({}) })).toThrow('"wave" is in both commands and serverCommands');
+});
+
+test("a server that shares causes keeps a recording that would hold server commands", async () => {
+  const game = defineGame({ ...plain, serverCommands: { close: t.struct({}) } });
+  const { socket, heard } = await bare(await serveInMemory({ game, shareCauses: true }), {});
+  socket.send(JSON.stringify({ type: "recording" }));
+  const { message } = await until(() => heard.find(({ type }) => type === "no-recording"));
+  expect(message).toContain("what this game hides");
 });
 
 test("a burst is spread over ticks in order, and the queue is bounded", () => {
