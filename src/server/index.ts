@@ -4,7 +4,19 @@ import { startSignalServer } from "./signalling/standalone.js";
 import type { Server, ServerOptions, SignalServer, SignalServerOptions } from "./types.js";
 
 export type { ExplainedCorrection } from "../explain/explanation.js";
-export type { Arrival, Room, RoomPlayer, Server, ServerOptions, SignalServer, SignalServerOptions } from "./types.js";
+export type { Tags } from "../transport/admission.js";
+export type {
+  Arrival,
+  LeaveReason,
+  Room,
+  RoomParticipant,
+  RoomPerson,
+  RoomPlayer,
+  Server,
+  ServerOptions,
+  SignalServer,
+  SignalServerOptions,
+} from "./types.js";
 
 /** Serves rooms of a game over WebSocket and WebRTC. Rejects if an option is wrong or the port cannot be had. */
 export async function createServer<
