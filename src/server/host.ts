@@ -10,11 +10,11 @@ import { ANY_ADDRESS, boundTo, DEFAULT_PORT, listen, localUrl, mount, requireBou
 import { checkOptions, SetupError } from "./options.js";
 import { DENIALS } from "./refusals.js";
 import { chosenRoomCode } from "./room-code.js";
-import { RoomList } from "./room-list.js";
 import { newContext, type ServerContext } from "./rooms/context.js";
 import type { HostInternals, RoomInternals } from "./rooms/internals.js";
 import { LiveRoom } from "./rooms/room.js";
 import { Rooms } from "./rooms/rooms.js";
+import { RoomList } from "./signalling/room-list.js";
 import { SignalRoutes } from "./signalling/routes.js";
 import { readTags, settingsForTags } from "./tags.js";
 import { AddressBuckets } from "./token-bucket.js";

@@ -1,6 +1,7 @@
 import { resolveJsonSettings } from "../game/json-settings.js";
+import type { Model } from "../game/model.js";
 import type { Tags } from "../transport/admission.js";
-import type { ServerContext } from "./rooms/context.js";
+import type { ServerOptions } from "./types.js";
 
 const MAX_TAGS = 8;
 const NAME = /^[A-Za-z][\w.-]{0,31}$/;
@@ -36,7 +37,10 @@ export function hasTags(tags: Tags, wanted: Tags): boolean {
  * The settings that `allowTags` gives a room with these tags, or undefined if it refuses them. Throws if that hook does,
  * or if it returns something that it may not.
  */
-export function settingsForTags({ options, model }: ServerContext, tags: Tags): object | undefined {
+export function settingsForTags(
+  { options, model }: { options: Pick<ServerOptions, "allowTags" | "settings">; model: Model },
+  tags: Tags,
+): object | undefined {
   const verdict: unknown = options.allowTags === undefined || options.allowTags(tags);
   if (!verdict) return undefined;
   if (verdict === true) return {};

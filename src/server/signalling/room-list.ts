@@ -1,15 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { otherRules } from "../netcode/wire/handshake.js";
-import { MAX_LISTED } from "../transport/signalling.js";
-import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "./addresses.js";
-import { countDenial } from "./admission/guest.js";
-import { identify } from "./admission/hooks.js";
-import type { ServerContext } from "./rooms/context.js";
-import type { Rooms } from "./rooms/rooms.js";
-import { callerOf, readPost } from "./signalling/posts.js";
-import { REFUSED, Refused, tooMany } from "./signalling/refusals.js";
-import { readListRequest } from "./signalling/requests.js";
-import { AddressBuckets } from "./token-bucket.js";
+import { otherRules } from "../../netcode/wire/handshake.js";
+import { MAX_LISTED } from "../../transport/signalling.js";
+import { AddressSet, addressKey, clientAddress, isOriginAllowed } from "../addresses.js";
+import { countDenial } from "../admission/guest.js";
+import { identify } from "../admission/hooks.js";
+import type { ServerContext } from "../rooms/context.js";
+import type { Rooms } from "../rooms/rooms.js";
+import { AddressBuckets } from "../token-bucket.js";
+import { callerOf, readPost } from "./posts.js";
+import { REFUSED, Refused, tooMany } from "./refusals.js";
+import { readListRequest } from "./requests.js";
 
 /** Answers `listRooms` with the server's own rooms. A request is screened as a connection is. */
 export class RoomList {
