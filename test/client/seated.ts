@@ -3,6 +3,7 @@
 import { checkConnectOptions } from "../../src/client/connect-options.js";
 import { GameClient } from "../../src/client/game-client.js";
 import { PEER_SUPPORT } from "../../src/client/peers/support.js";
+import { KeptTicks } from "../../src/client/view/kept-ticks.js";
 import { SHOOTER_SUPPORT } from "../../src/client/view/shooter-support.js";
 import { createRandom, type Network, SimulatedLink } from "../../src/index.js";
 import { MachineClock } from "../../src/kit/machine-clock.js";
@@ -25,6 +26,7 @@ export function seat(room: Room<any>, options: object = {}, network: Network = r
     { game: room.game, onStatus, ...options },
     {
       clock,
+      KeptTicks,
       random: createRandom(seed),
       mode: room.model.hasPeers ? PEER_SUPPORT : SHOOTER_SUPPORT,
       settled: (error) => error && errors.push(error),
