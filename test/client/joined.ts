@@ -1,5 +1,6 @@
 // The client that `connect` returns, on a real server with virtual time and sockets in memory.
 
+import { EventEmitter } from "node:events";
 import { onTestFinished, vi } from "vitest";
 import { connectClient } from "../../src/client/connect.js";
 import { game, inMemory, settled } from "../server/support.js";
@@ -49,7 +50,13 @@ export function inTab() {
       vi.stubGlobal(name, value);
   };
   load();
-  onTestFinished(() => void vi.unstubAllGlobals());
+  // Unlike a browser, Node warns of more than ten listeners on one signal.
+  const { defaultMaxListeners } = EventEmitter;
+  EventEmitter.defaultMaxListeners = 0;
+  onTestFinished(() => {
+    EventEmitter.defaultMaxListeners = defaultMaxListeners;
+    vi.unstubAllGlobals();
+  });
   return {
     stored,
     reload(client) {
