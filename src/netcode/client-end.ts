@@ -6,7 +6,7 @@ import { RoundTripEstimator } from "../kit/round-trip.js";
 import { BitReader, BitWriter, MalformedError } from "../schema/bits.js";
 import type { CallObserver } from "../simulate/call.js";
 import type { ClientListener, Follower, FollowerFactory } from "./session/follower.js";
-import { mispredictionMessage } from "./session/misprediction.js";
+import { mispredictionMessage } from "./session/write-misprediction.js";
 import type { Correction, Prediction } from "./session/prediction.js";
 import { SentCommands } from "./session/sent-commands.js";
 import { Steering } from "./session/steering.js";

@@ -68,6 +68,9 @@ test("a save reloads the page, a broken one is shown until the next, and a match
   const { room } = await look(page);
   await page.keyboard.press("Space");
   await eventually(() => page.innerText("#notice")).toContain("The match is over");
+  await page.getByRole("button", { name: "Rematch" }).click();
+  await eventually(() => look(page)).toMatchObject({ status: "playing", room });
+  await page.keyboard.press("Space");
   await page.getByRole("button", { name: "Next match" }).click();
   await eventually(() => look(page)).toMatchObject({ status: "playing", room: expect.not.stringMatching(room) });
 

@@ -19,6 +19,7 @@ async function deployment(fresh = {}) {
 }
 
 async function drop(client) {
+  await until(() => client.status === "playing");
   client.log.sockets.at(-1).terminate();
   await until(() => client.status === "reconnecting");
 }

@@ -10,6 +10,7 @@ import {
 } from "../../transport/admission.js";
 import type { Link } from "../../transport/link.js";
 import type { DataChannel } from "./data-channel.js";
+import type { Download } from "./recording-download.js";
 import { RefusedError } from "./refused-error.js";
 
 /** How long the server may take to admit a client, and then a required data channel to open. */
@@ -141,11 +142,12 @@ export class SocketLink implements RoomLink {
     for (const news of this.#earlyNews.splice(0)) listener(news);
   }
 
-  requestRecording(): Promise<Uint8Array> {
-    if (this.#closed) return Promise.reject(new Error("The connection is closed."));
+  async requestRecording(): Promise<Uint8Array> {
+    const { Download } = await import("./recording-download.js");
+    if (this.#closed) throw new Error("The connection is closed.");
     if (this.#download === undefined) this.say({ type: "recording" });
     this.#download ??= new Download();
-    return this.#download.done;
+    return await this.#download.done;
   }
 
   async transportRoundTripMs(): Promise<number | null> {
@@ -252,30 +254,5 @@ export class SocketLink implements RoomLink {
     this.close();
     this.#opening.settle(error);
     this.onClose?.();
-  }
-}
-
-/** The largest recording to download, which is more than any recorder holds. */
-const MAX_DOWNLOAD_BYTES = 64 * 2 ** 20;
-
-/** A recording on its way from the server, in parts. */
-export class Download {
-  readonly done: Promise<Uint8Array>;
-  fail!: (error: Error) => void;
-  #finish!: (bytes: Uint8Array) => void;
-  #text = "";
-
-  constructor() {
-    this.done = new Promise((resolve, reject) => {
-      this.#finish = resolve;
-      this.fail = reject;
-    });
-  }
-
-  /** Throws if the part is not base64, or one too many. */
-  add(base64: string, last: boolean): void {
-    this.#text += atob(base64);
-    if (this.#text.length > MAX_DOWNLOAD_BYTES) throw new RangeError("The recording is too large.");
-    if (last) this.#finish(Uint8Array.from(this.#text, (byte) => byte.charCodeAt(0)));
   }
 }

@@ -23,7 +23,7 @@ h1 { margin: 0; color: #fff; font-size: 17px; overflow-wrap: anywhere; }
 a { color: #8fc7ff; font-size: 12px; text-decoration: none; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 button { padding: 4px 12px; border: 1px solid #3b4163; border-radius: 6px; background: #232842; color: #e9ebf7; font: inherit; cursor: pointer; }
 button:hover { filter: brightness(1.2); }
-#again { margin-top: 10px; padding: 7px 20px; border: 0; background: #ffd166; color: #1a1405; font-weight: 700; }
+#again, #rematch { margin-top: 10px; padding: 7px 20px; border: 0; background: #ffd166; color: #1a1405; font-weight: 700; }
 #problem, #warning { max-height: 35vh; overflow: auto; margin: 0; padding: 10px 16px; background: #47161f; color: #ffd9dc; font: 13px/1.5 var(--mono); white-space: pre-wrap; }
 #warning { background: #3d300e; color: #ffe9b0; }
 #stage { position: relative; flex: 1; min-height: 0; }
@@ -76,7 +76,7 @@ export function markup(status: PlayStatus): string {
         <table id="events"><caption>Events</caption></table>
       </div>
     </div>
-    <div id="notice" role="alert" hidden><h2 id="notice-title"></h2><p id="notice-text"></p><button id="again"></button></div>
+    <div id="notice" role="alert" hidden><h2 id="notice-title"></h2><p id="notice-text"></p><button id="rematch" hidden>Rematch</button> <button id="again"></button></div>
     <div id="loading" hidden><h2 id="loading-title">Loading the game's state</h2><progress id="loading-bar" aria-labelledby="loading-title"></progress><p id="loading-text"></p></div>
   </main>
   <ul id="legend" aria-label="Keys"></ul>

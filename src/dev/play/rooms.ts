@@ -11,7 +11,7 @@ import { Host } from "../../server/host.js";
 import { describeDesync } from "../../server/monitoring/reporter.js";
 import { mount } from "../../server/mount.js";
 import { checkOptions } from "../../server/options.js";
-import type { ServerOptions } from "../../server/types.js";
+import type { Room, ServerOptions } from "../../server/types.js";
 import { roomErrorsTo } from "../serve/room-errors.js";
 import { hostGuard } from "./dev-page.js";
 import type { PlayOptions } from "./options.js";
@@ -25,6 +25,18 @@ export function modeOf({ config }: Project, flags: PlayOptions): Mode {
   if (mode === undefined || more.length > 0)
     throw new UsageError("play takes one --mode: server, lockstep or rollback.");
   return mode;
+}
+
+const REMATCH_POLL_MS = 100;
+
+/** Starts a rematch once every player who is still there has said that they are ready. */
+function rematchWhenAsked(room: Room): void {
+  const timer = setInterval(() => {
+    const players = room.players.filter(({ bot, connected }) => connected && !bot);
+    const isAsked = room.phase === "ended" && players.length > 0 && players.every(({ ready }) => ready);
+    if (isAsked || room.phase !== "ended") clearInterval(timer);
+    if (isAsked) room.rematch();
+  }, REMATCH_POLL_MS).unref();
 }
 
 /** Does all that can fail, so that the rooms of the last build are closed only if these can take their place. */
@@ -51,6 +63,7 @@ export async function prepareRooms(
     shareCauses: true,
     recordingsDir: joinPath(project.bundle.root, ".tickproof", "recordings"),
     onDesync: (room, desync) => onError(describeDesync(room, desync)),
+    onEnd: rematchWhenAsked,
     onError: roomErrorsTo(onError, project.bundle),
   };
   checkOptions(options);

@@ -33,6 +33,18 @@ export function showNotice(title = "", text = "", button = ""): void {
   setText(again, button);
   again.hidden = button === "";
   again.onclick = joinAfresh;
+  byId("rematch").hidden = true;
+}
+
+/** Adds a button to the notice that asks for another match in the same room. */
+export function offerRematch(client: Client<Game>): void {
+  const button = byId("rematch");
+  button.hidden = false;
+  button.onclick = () => {
+    client.ready();
+    button.hidden = true;
+    setText(byId("notice-text"), "The rematch starts when every player has asked for it.");
+  };
 }
 
 /** Shows the progress of a large state in place of any notice. Call it in every frame. */

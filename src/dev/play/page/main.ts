@@ -11,7 +11,7 @@ import { defaultControls } from "../default-controls.js";
 import type { PlayStatus } from "../status.js";
 import { STATUS_PATH } from "../status.js";
 import { byId, fitCanvas, setText } from "./dom.js";
-import { joinAfresh, showDownload, showLegend, showNotice, showProblem, showRoom, showStatus } from "./frame.js";
+import { joinAfresh, offerRematch, showDownload, showLegend, showNotice, showProblem, showRoom, showStatus } from "./frame.js";
 import { plainView } from "./plain-view.js";
 
 /** How long a spectator looks at an outcome before the next match. */
@@ -78,7 +78,10 @@ function follow(client: Client<Game>, status: ClientStatus, error?: Error): void
   else if (status === "ended") showNotice("The match is over", "", "Next match");
   else if (status === "closed") showNotice("Disconnected", error?.message ?? "You left the room.", "Join again");
   else showNotice();
-  if (status === "ended" && client.seat === null) setTimeout(joinAfresh, INTERVAL_MS);
+  if (status !== "ended") return;
+  const { match } = client;
+  if (client.seat === null) setTimeout(() => client.match === match && joinAfresh(), INTERVAL_MS);
+  else offerRematch(client);
 }
 
 function describe(client: Client<Game>): string {
