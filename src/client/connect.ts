@@ -1,15 +1,16 @@
-import { isGame, modelOf } from "../game/model.js";
+import { modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { loadKinds } from "../schema/kinds-support.js";
-import { normalRoomCode } from "../transport/admission.js";
 import { systemClock } from "../transport/system-clock.js";
 import { checkConnectOptions } from "./connect-options.js";
+import { serverDialler } from "./dial-server.js";
 import { GameClient, type Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
-import { type Joining, RememberedSeat } from "./remembered-seat.js";
-import { serverDialler } from "./sockets/dial-server.js";
-import { isFinal } from "./sockets/refused-error.js";
+import type { Joining } from "./remembered-seat.js";
+import { takeSeat } from "./take-seat.js";
 import type { Client, ConnectOptions } from "./types.js";
+
+export { takeSeat };
 
 type Options = ConnectOptions<GameSchemas>;
 
@@ -36,43 +37,13 @@ export async function connectClient(
   return await takeSeat(options, place, (chosen) => start(chosen, replaced, bindAddress));
 }
 
-/**
- * Starts a client with `begin`, in the seat that this tab remembers for `place` if there is one, and ties it to the
- * page.
- */
-export async function takeSeat(
-  options: Options,
-  place: string,
-  begin: (options: Joining) => Promise<GameClient>,
-): Promise<GameClient> {
-  const { game, room, token, spectator, remember = true } = options;
-  const page = typeof document === "undefined" ? undefined : window;
-  const memory =
-    page && remember && !spectator && isGame(game) ? new RememberedSeat(game.name, place, options.tags) : undefined;
-  const seat = token === undefined ? await memory?.read() : undefined;
-  let client: GameClient | undefined;
-  if (seat !== undefined && normalRoomCode(room ?? seat.room) === normalRoomCode(seat.room)) {
-    // A page that is reloaded after the end gets a new match, unless it names its room or a rematch has begun there.
-    const endedMatch = room === undefined || options.create ? seat.endedMatch : undefined;
-    client = await begin({ ...options, ...seat, endedMatch, create: false }).catch((error) => {
-      // The remembered seat or room is gone, so the client joins as a newcomer.
-      if (isFinal(error)) return undefined;
-      throw error;
-    });
-  }
-  client ??= await begin(options);
-  options.signal?.throwIfAborted();
-  if (page !== undefined && !client.done.aborted) attach(client, page, options, memory);
-  return client;
-}
-
 /** A client's id stands for it until it has a token, so it must not be guessable. */
 function random(): number {
   return (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32;
 }
 
 /** Downloads what the schemas of the games defined so far need, if anything. Until then their operations are missing. */
-export const loadSchemaCode = (): Promise<void> => loadKinds(() => import("./kinds-support.js"));
+export const loadSchemaCode = (): Promise<void> => loadKinds(() => import("./on-demand/kinds.js"));
 
 /** Makes a client, and resolves once it is welcomed. */
 export async function start(
@@ -83,10 +54,10 @@ export async function start(
   await loadSchemaCode();
   // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
   const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
-  const keeper = options.keepSec ? await import("./view/kept-ticks.js") : undefined;
+  const keeper = options.keepSec ? await import("./on-demand/kept-ticks.js") : undefined;
   options.signal?.throwIfAborted();
   const peers = options.peerToPeer
-    ? await (await import("./peers/signalling/peer-to-peer.js")).meetPeers(options, random, bindAddress)
+    ? await (await import("./on-demand/peer-to-peer.js")).meetPeers(options, random, bindAddress)
     : undefined;
   return new Promise((resolve, reject) => {
     const client: GameClient = new GameClient(options, {
@@ -102,14 +73,4 @@ export async function start(
     if (options.signal?.aborted) client.leave();
     else options.signal?.addEventListener("abort", () => client.leave(), { signal: client.done });
   });
-}
-
-/** Ties a client to its page until it is done. */
-function attach(client: GameClient, page: Window, { element }: Options, memory: RememberedSeat | undefined): void {
-  const signal = client.done;
-  const follow = (): void => client.rest(page.document.hidden);
-  client.sampler.keys.listen(page, element, signal);
-  page.document.addEventListener("visibilitychange", follow, { signal });
-  follow();
-  if (memory !== undefined) client.subscribe(memory.keep(client, signal));
 }

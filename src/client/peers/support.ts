@@ -4,6 +4,3 @@ import { PeerPresenter } from "./presenter.js";
 
 /** What a client needs for `lockstep` and `rollback`. `connect` loads it only for a game in one of those. */
 export const PEER_SUPPORT: ModeSupport = { follow: followPeers, present: (setup) => new PeerPresenter(setup) };
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../connect.js";

@@ -124,6 +124,3 @@ export async function roundTripOf(peer: RTCPeerConnection): Promise<number | nul
   });
   return seconds === undefined ? null : seconds * 1000;
 }
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../connect.js";

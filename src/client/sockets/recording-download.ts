@@ -22,6 +22,3 @@ export class Download {
     if (last) this.#finish(Uint8Array.from(this.#text, (byte) => byte.charCodeAt(0)));
   }
 }
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../connect.js";

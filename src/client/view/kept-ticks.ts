@@ -108,6 +108,3 @@ export class KeptTicks {
     if (this.#model.hasPeers) this.#teleports = this.#teleports.filter((teleport) => teleport.tick < tick);
   }
 }
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../connect.js";

@@ -8,6 +8,3 @@ export const SHOOTER_SUPPORT = {
   follow: followSelection,
   present: (setup) => new Presenter(setup, looksAhead(setup.model) ? new Foresight(setup) : undefined),
 } satisfies ModeSupport;
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../connect.js";

@@ -28,6 +28,3 @@ export async function meetPeers(
     isHost: () => dialer.host !== undefined,
   };
 }
-
-// Keeps a page's first load in one file: see load-support.ts.
-export { connect } from "../../connect.js";

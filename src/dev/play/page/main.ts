@@ -11,7 +11,16 @@ import { defaultControls } from "../default-controls.js";
 import type { PlayStatus } from "../status.js";
 import { STATUS_PATH } from "../status.js";
 import { byId, fitCanvas, setText } from "./dom.js";
-import { joinAfresh, offerRematch, showDownload, showLegend, showNotice, showProblem, showRoom, showStatus } from "./frame.js";
+import {
+  joinAfresh,
+  offerRematch,
+  showDownload,
+  showLegend,
+  showNotice,
+  showProblem,
+  showRoom,
+  showStatus,
+} from "./frame.js";
 import { plainView } from "./plain-view.js";
 
 /** How long a spectator looks at an outcome before the next match. */

@@ -1,7 +1,7 @@
-import type { Surroundings } from "../game-client.js";
-import type { Joining } from "../remembered-seat.js";
-import { type OpenLinkOptions, openLink, type RoomLink } from "./open-link.js";
-import { isFinal, RefusedError } from "./refused-error.js";
+import type { Surroundings } from "./game-client.js";
+import type { Joining } from "./remembered-seat.js";
+import { type OpenLinkOptions, openLink, type RoomLink } from "./sockets/open-link.js";
+import { isFinal, RefusedError } from "./sockets/refused-error.js";
 
 /**
  * Opens a client's links to a tickproof server: at `url` at first, and after that at the server's own address if it

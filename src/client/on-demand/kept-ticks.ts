@@ -1,0 +1,2 @@
+export { KeptTicks } from "../view/kept-ticks.js";
+export * from "./first-load.js";

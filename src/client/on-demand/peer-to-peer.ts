@@ -1,0 +1,2 @@
+export { meetPeers } from "../peers/signalling/peer-to-peer.js";
+export * from "./first-load.js";
