@@ -1,6 +1,7 @@
 /*
  * Traversal of schemas and their values, for code that only needs to reach what a node contains. A new kind of
- * container is added here, and to the code that gives each kind its meaning: assemble, signature, sample and diff.
+ * container is added here, and to the code that gives each kind its meaning: assemble, signature, sample, diff and
+ * map-children.
  */
 import { kinds } from "./kinds-support.js";
 import type { Field, SchemaNode, StructNode, UnionNode, Variant } from "./node.js";
@@ -21,17 +22,6 @@ export function childrenOf(node: SchemaNode): readonly SchemaNode[] {
 /** A node and every node inside it, parents first. A node that `includes` rejects is left out with its contents. */
 export function nodesIn(node: SchemaNode, includes = (_node: SchemaNode): boolean => true): SchemaNode[] {
   return includes(node) ? [node, ...childrenOf(node).flatMap((child) => nodesIn(child, includes))] : [];
-}
-
-/** A copy of a node with each child but a key replaced. The copy keeps the original's totals, such as `depth`. */
-export function mapChildren(node: SchemaNode, replace: (child: SchemaNode) => SchemaNode): SchemaNode {
-  if (node.kind === "struct")
-    return { ...node, fields: node.fields.map((field) => ({ ...field, node: replace(field.node) })) };
-  if (node.kind === "union")
-    return { ...node, variants: node.variants.map((each) => ({ ...each, node: replace(each.node) as StructNode })) };
-  if (node.kind === "set") return node;
-  if ("item" in node) return { ...node, item: replace(node.item) } as SchemaNode;
-  return "inner" in node && node.inner ? { ...node, inner: replace(node.inner) } : node;
 }
 
 /** The node under any wrappers, such as `t.optional` and `t.serverOnly`. A wrapper adds no step to a value's path. */

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { mapChildren } from "../../src/schema/map-children.js";
 import { signatureOf } from "../../src/schema/signature.js";
 import { nodeOf, type Schema, t } from "../../src/schema/t.js";
-import { childAt, forEachChild, mapChildren, nodesIn, structFields, unwrapped } from "../../src/schema/walk.js";
+import { childAt, forEachChild, nodesIn, structFields, unwrapped } from "../../src/schema/walk.js";
 
 const point = t.struct({ x: t.f32() });
 /** A builder that is added to `t` must be added here, and then fails these tests until the traversal knows it. */

@@ -1,7 +1,7 @@
 import { hasOwnerOnly } from "../../game/hidden-fields.js";
 import { compile, type Ops } from "../../schema/compile.js";
+import { mapChildren } from "../../schema/map-children.js";
 import { type SchemaNode, schemaOf } from "../../schema/t.js";
-import { mapChildren } from "../../schema/walk.js";
 
 /** Operations whose `copyVisible` also leaves out `t.ownerOnly` fields, for any viewer but the owner. */
 export function strangersOps<T>(node: SchemaNode): Ops<T> {
