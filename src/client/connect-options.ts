@@ -1,4 +1,4 @@
-import { isGame, modelOf } from "../game/model.js";
+import { isGame } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { requireKnownOptions } from "../text/known-options.js";
 import { didYouMean } from "../text/nearest.js";
@@ -28,19 +28,6 @@ export function checkConnectOptions(options: Options, own = "url peerToPeer list
     throw new TypeError("signal must be an AbortSignal, such as an AbortController's signal.");
   if (options.token !== undefined && options.room === undefined)
     throw new TypeError("connect needs the room of that token.");
-  if (options.peerToPeer) checkPeers(options);
-  else if (options.listed || options.shareCauses)
+  if (!options.peerToPeer && (options.listed || options.shareCauses))
     throw new TypeError("listed and shareCauses need peerToPeer: true. Otherwise the server decides both.");
-}
-
-function checkPeers({ game, listed, room, create, tags, transport }: Options): void {
-  if (!modelOf(game).hasPeers) {
-    throw new TypeError(
-      'A game in "server" mode needs a server. Leave out peerToPeer, or set its netcode.mode to "lockstep" or "rollback".',
-    );
-  }
-  if (create && room !== undefined) throw new TypeError("Peers take either room or create, not both.");
-  if (tags !== undefined) throw new TypeError("tags need a server. Leave out tags or peerToPeer.");
-  if (listed !== undefined && !create) throw new TypeError("listed is for a new room. Pass create: true with it.");
-  if (transport === "websocket") throw new TypeError('Peers play over datagrams. Leave out transport: "websocket".');
 }

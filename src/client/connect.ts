@@ -32,10 +32,13 @@ export async function connectClient(
   bindAddress?: string,
 ): Promise<GameClient> {
   checkConnectOptions(options);
+  if (options.peerToPeer) (await loadPeerToPeer()).checkPeerOptions(options);
   const { url = "" } = options;
   const place = options.peerToPeer ? `peers of ${url}` : url;
   return await takeSeat(options, place, (chosen) => start(chosen, replaced, bindAddress));
 }
+
+const loadPeerToPeer = () => import("./on-demand/peer-to-peer.js");
 
 /** A client's id stands for it until it has a token, so it must not be guessable. */
 function random(): number {
@@ -56,9 +59,7 @@ export async function start(
   const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
   const keeper = options.keepSec ? await import("./on-demand/kept-ticks.js") : undefined;
   options.signal?.throwIfAborted();
-  const peers = options.peerToPeer
-    ? await (await import("./on-demand/peer-to-peer.js")).meetPeers(options, random, bindAddress)
-    : undefined;
+  const peers = options.peerToPeer ? await (await loadPeerToPeer()).meetPeers(options, random, bindAddress) : undefined;
   return new Promise((resolve, reject) => {
     const client: GameClient = new GameClient(options, {
       clock: systemClock,

@@ -1,2 +1,3 @@
+export { checkPeerOptions } from "../peers/peer-options.js";
 export { meetPeers } from "../peers/signalling/peer-to-peer.js";
 export * from "./first-load.js";
