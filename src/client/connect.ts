@@ -1,13 +1,11 @@
 import { modelOf } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { loadKinds } from "../schema/kinds-support.js";
-import { systemClock } from "../transport/system-clock.js";
 import { checkConnectOptions } from "./connect-options.js";
-import { serverDialler } from "./dial-server.js";
-import { GameClient, type Surroundings } from "./game-client.js";
+import type { GameClient, Surroundings } from "./game-client.js";
 import { loadSupport } from "./load-support.js";
 import type { Joining } from "./remembered-seat.js";
-import { takeSeat } from "./take-seat.js";
+import { launch, random, takeSeat } from "./take-seat.js";
 import type { Client, ConnectOptions } from "./types.js";
 
 export { takeSeat };
@@ -40,15 +38,10 @@ export async function connectClient(
 
 const loadPeerToPeer = () => import("./on-demand/peer-to-peer.js");
 
-/** A client's id stands for it until it has a token, so it must not be guessable. */
-function random(): number {
-  return (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32;
-}
-
 /** Downloads what the schemas of the games defined so far need, if anything. Until then their operations are missing. */
 export const loadSchemaCode = (): Promise<void> => loadKinds(() => import("./on-demand/kinds.js"));
 
-/** Makes a client, and resolves once it is welcomed. */
+/** Loads the code that a client needs, makes one, and resolves once it is welcomed. */
 export async function start(
   options: Joining,
   replaced: Partial<Surroundings>,
@@ -60,18 +53,5 @@ export async function start(
   const keeper = options.keepSec ? await import("./on-demand/kept-ticks.js") : undefined;
   options.signal?.throwIfAborted();
   const peers = options.peerToPeer ? await (await loadPeerToPeer()).meetPeers(options, random, bindAddress) : undefined;
-  return new Promise((resolve, reject) => {
-    const client: GameClient = new GameClient(options, {
-      clock: systemClock,
-      random,
-      dial: serverDialler(options),
-      KeptTicks: keeper?.KeptTicks,
-      mode,
-      ...peers,
-      ...replaced,
-      settled: (error) => (error === undefined ? resolve(client) : reject(options.signal?.reason ?? error)),
-    });
-    if (options.signal?.aborted) client.leave();
-    else options.signal?.addEventListener("abort", () => client.leave(), { signal: client.done });
-  });
+  return await launch(options, { KeptTicks: keeper?.KeptTicks, mode, ...peers, ...replaced });
 }

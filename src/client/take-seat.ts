@@ -1,7 +1,9 @@
 import { isGame } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
 import { normalRoomCode } from "../transport/admission.js";
-import type { GameClient } from "./game-client.js";
+import { systemClock } from "../transport/system-clock.js";
+import { serverDialler } from "./dial-server.js";
+import { GameClient, type Surroundings } from "./game-client.js";
 import { type Joining, RememberedSeat } from "./remembered-seat.js";
 import { isFinal } from "./sockets/refused-error.js";
 import type { ConnectOptions } from "./types.js";
@@ -36,6 +38,26 @@ export async function takeSeat(
   options.signal?.throwIfAborted();
   if (page !== undefined && !client.done.aborted) attach(client, page, options, memory);
   return client;
+}
+
+/** A client's id stands for it until it has a token, so it must not be guessable. */
+export function random(): number {
+  return (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32;
+}
+
+/** Makes a client that follows the options' signal, and resolves once it is welcomed. */
+export function launch(options: Joining, replaced: Partial<Surroundings>): Promise<GameClient> {
+  return new Promise((resolve, reject) => {
+    const client: GameClient = new GameClient(options, {
+      clock: systemClock,
+      random,
+      dial: serverDialler(options),
+      ...replaced,
+      settled: (error) => (error === undefined ? resolve(client) : reject(options.signal?.reason ?? error)),
+    });
+    if (options.signal?.aborted) client.leave();
+    else options.signal?.addEventListener("abort", () => client.leave(), { signal: client.done });
+  });
 }
 
 /** Ties a client to its page until it is done. */

@@ -19,6 +19,7 @@ const UNWANTED = [
   ...["simulator", "rule-runner", "tick", "journal", "rewind", "flight"].map((name) => `simulate/${name}`),
   ...["kinds", "collection", "union", "bytes", "opaque", "checks", "misfits"].map((name) => `schema/${name}`),
   ...["game/validate", "client/input/check-key-codes"],
+  ...["client/view/kept-ticks", "client/sockets/data-channel", "client/sockets/recording-download"],
 ].map((path) => `../dist/${path}${path.endsWith("/") ? "" : ".js"}`);
 
 test("each path that a page must not load exists, so that a move cannot hide one", () => {
@@ -35,7 +36,7 @@ test("a page with a plain server-mode game loads no code of other modes, of the 
 
 test("CorrectionMonitor comes alone from the entry point, also where code is split", async () => {
   const { kB, modules } = await firstLoad("CorrectionMonitor");
-  expect(modules).toEqual(["../dist/text/known-options.js", "../dist/kit/correction-monitor.js"]);
+  expect(modules.sort()).toEqual(["../dist/kit/correction-monitor.js", "../dist/text/known-options.js"]);
   expect(kB).toBeLessThan(1);
 });
 

@@ -2,8 +2,5 @@
 // point in this folder re-exports this module, which leads to all that every page loads. That code then stays in one file.
 
 export { t } from "../../schema/t.js";
-export { systemClock } from "../../transport/system-clock.js";
 export { checkConnectOptions } from "../connect-options.js";
-export { serverDialler } from "../dial-server.js";
-export { GameClient } from "../game-client.js";
 export { takeSeat } from "../take-seat.js";
