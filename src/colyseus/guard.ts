@@ -6,14 +6,23 @@ import { identify } from "../server/admission/hooks.js";
 import { DENIALS, type Denial } from "../server/refusals.js";
 import type { ServerContext } from "../server/rooms/context.js";
 import { AddressBuckets, type TokenBucket } from "../server/token-bucket.js";
+import { makerOf, markMaker } from "./maker.js";
 import { currentMatchmaking, type GuessCounter, type Matchmaking } from "./matchmaking.js";
 import type { ColyseusClient } from "./types.js";
-import { AUTH_FAILED, BAD_ORIGIN, isHooksRefusal, TOO_MANY, UNAVAILABLE } from "./wire.js";
+import { AUTH_FAILED, FINAL_REFUSALS, isHooksRefusal, LIST, TOO_MANY, UNAVAILABLE } from "./wire.js";
 
-/** Carries a client's address in its matchmaking options to `onCreate`, which may run in another process. */
-const MAKER = "tickproof:maker";
 const BAD_REQUEST = 400;
-const CODES: Record<string, number> = { origin: BAD_ORIGIN, limit: TOO_MANY, unavailable: UNAVAILABLE };
+const CODES: Record<string, number> = {
+  ...FINAL_REFUSALS,
+  auth: AUTH_FAILED,
+  limit: TOO_MANY,
+  unavailable: UNAVAILABLE,
+};
+const TOO_MANY_LISTS: Denial = {
+  reason: "limit",
+  message: "Your address has asked for the list of rooms too often. Try again later.",
+  limit: "listsPerMin",
+};
 
 type Hook = (...values: unknown[]) => unknown;
 
@@ -32,11 +41,14 @@ class MatchmakingRefusal extends Error {
 /** Decides who comes in to one room class's rooms: the origin check, the limits for each address, and `onAuth`. */
 export class ColyseusGuard implements GuessCounter {
   readonly recordings: AddressBuckets;
+  /** Called before the matchmaker looks for a room, whether a client asked it to or the server's own code. */
+  beforeMatchmaking: (() => void) | undefined;
   readonly #context: ServerContext;
   readonly #proxies: AddressSet;
   readonly #connections: AddressConnections;
   /** Counted apart from sockets, since a request takes a seat even if no socket follows. */
   readonly #requests: AddressBuckets;
+  readonly #lists: AddressBuckets;
   readonly #creations: AddressBuckets;
   readonly #guesses: AddressBuckets;
   readonly #screened = new WeakSet<Matchmaking>();
@@ -49,6 +61,7 @@ export class ColyseusGuard implements GuessCounter {
     this.#proxies = new AddressSet(options.trustedProxies ?? []);
     this.#connections = new AddressConnections(limits);
     this.#requests = new AddressBuckets(limits.connectsPerMin);
+    this.#lists = new AddressBuckets(limits.listsPerMin);
     this.#creations = new AddressBuckets(limits.createsPerMin);
     this.#guesses = new AddressBuckets(limits.guessesPerMin);
     this.recordings = new AddressBuckets(limits.recordingsPerMin);
@@ -66,6 +79,7 @@ export class ColyseusGuard implements GuessCounter {
     Object.defineProperty(Class, "onAuth", {
       configurable: true,
       get(): Hook {
+        guard.beforeMatchmaking?.();
         const hook: Hook = own ?? Reflect.get(Object.getPrototypeOf(Class), "onAuth");
         const matchmaking = currentMatchmaking();
         if (matchmaking === undefined) return hook;
@@ -88,9 +102,22 @@ export class ColyseusGuard implements GuessCounter {
 
   /** Throws if the address that asked for a new room has made too many. The server's own rooms do not count. */
   create(options: unknown): void {
-    const key: unknown = Object(options)[MAKER];
-    if (typeof key !== "string" || key === "") return;
-    if (!this.#creations.of(key).take(this.#context.clock.now())) this.#refuse(DENIALS.createsPerMin);
+    const key = makerOf(options)?.addressKey;
+    if (!key) return;
+    if (!this.#creations.of(key).take(this.#context.clock.now())) this.refuse(DENIALS.createsPerMin);
+  }
+
+  /** Costs a client one guess, because the answer tells whether a room has the code. Throws if it has none left. */
+  chooseCode(options: unknown): void {
+    const key = makerOf(options)?.addressKey;
+    if (!key) return;
+    if (!this.#guesses.of(key).take(this.#context.clock.now())) this.refuse(DENIALS.guessesPerMin);
+  }
+
+  /** Counts a refusal, and throws it in the form that Colyseus passes on to the client. */
+  refuse(denial: Denial): never {
+    countDenial(this.#context, denial);
+    throw new MatchmakingRefusal(denial);
   }
 
   /** Throws unless a new socket may come in. */
@@ -101,7 +128,7 @@ export class ColyseusGuard implements GuessCounter {
     this.#checkOrigin(request);
     const address = clientAddress(request, this.#proxies);
     if (address === "") return;
-    this.#refuse(this.#connections.attempt(addressKey(address), this.#context.clock.now()));
+    this.#refuseIf(this.#connections.attempt(addressKey(address), this.#context.clock.now()));
     this.#connections.add(addressKey(address), socket);
     this.#addresses.set(client, address);
   }
@@ -125,20 +152,22 @@ export class ColyseusGuard implements GuessCounter {
   }
 
   async #matchmake(matchmaking: Matchmaking, options: unknown, onAuth: () => unknown): Promise<unknown> {
-    const { request, isById } = matchmaking;
+    const { request, method } = matchmaking;
     const key = this.#keyOf(request);
-    if (typeof options !== "object" || options === null || Array.isArray(options)) this.#refuse(DENIALS.malformed);
+    if (typeof options !== "object" || options === null || Array.isArray(options)) this.refuse(DENIALS.malformed);
     // Colyseus calls the hook again if it loses a race for a seat.
     if (!this.#screened.has(matchmaking)) {
       this.#screened.add(matchmaking);
       // The origin is checked first, so that another site's page cannot use up its visitor's rate limit.
       this.#checkOrigin(request);
-      if (key !== "" && !this.#requests.of(key).take(this.#context.clock.now())) this.#refuse(DENIALS.connectsPerMin);
-      if (isById && !this.mayGuess(request)) this.#refuse(DENIALS.guessesPerMin);
-      this.#refuse(this.#connections.checkOpen(key));
+      const [buckets, denial] =
+        method === LIST ? [this.#lists, TOO_MANY_LISTS] : [this.#requests, DENIALS.connectsPerMin];
+      if (key !== "" && !buckets.of(key).take(this.#context.clock.now())) this.refuse(denial);
+      if (method === "joinById" && !this.mayGuess(request)) this.refuse(DENIALS.guessesPerMin);
+      if (method !== LIST) this.#refuseIf(this.#connections.checkOpen(key));
     }
     const identity = await this.#authenticate(onAuth);
-    Reflect.set(options as object, MAKER, key);
+    markMaker(options, key);
     return identity;
   }
 
@@ -151,7 +180,7 @@ export class ColyseusGuard implements GuessCounter {
       const isMeant = name === "ServerError" && (code === AUTH_FAILED || isHooksRefusal(code));
       if (isMeant || error instanceof MatchmakingRefusal) throw error;
       this.#context.reporter.report(error);
-      return this.#refuse(DENIALS.unavailable);
+      return this.refuse(DENIALS.unavailable);
     }
   }
 
@@ -165,18 +194,10 @@ export class ColyseusGuard implements GuessCounter {
   }
 
   #checkOrigin(request: RequestSource): void {
-    if (!this.#isOriginAllowed(request)) this.#refuse(DENIALS.origin);
+    if (!this.#isOriginAllowed(request)) this.refuse(DENIALS.origin);
   }
 
-  #refuse(denial: Denial | undefined): void {
-    if (denial === undefined) return;
-    countDenial(this.#context, denial);
-    throw new MatchmakingRefusal(denial);
+  #refuseIf(denial: Denial | undefined): void {
+    if (denial !== undefined) this.refuse(denial);
   }
-}
-
-/** Matchmaking options as the client sent them, for the user's hooks. */
-export function withoutMaker<Options>(options: Options): Options {
-  if (typeof options === "object" && options !== null) Reflect.deleteProperty(options, MAKER);
-  return options;
 }

@@ -9,6 +9,7 @@ import {
   type GameRoomClass,
   type GameRoomOptions,
   type IdentityOf,
+  type MatchMaker,
   ROOM_OPTIONS,
   SERVER_LIMITS,
 } from "./types.js";
@@ -21,18 +22,33 @@ export function gameRoom<
   G extends GameSchemas,
   const Profile extends string = "default",
 >(Room: Base, options: GameRoomOptions<G, IdentityOf<NoInfer<Base>>, Profile>): GameRoomClass<Base, G> {
-  const given = options as unknown as ServerOptions<Game>;
+  const { matchMaker, ...rest } = options ?? {};
+  const given = rest as unknown as ServerOptions<Game>;
   check(Room, given);
+  checkMatchMaker(matchMaker, given);
   // Colyseus reads `WebSocket.OPEN` on each reconnection, and Node 20 has no such global.
   (globalThis as { WebSocket?: unknown }).WebSocket ??= WebSocket;
   const limits = { ...given.limits, spectatorsPerRoom: given.limits?.spectatorsPerRoom ?? 0 };
-  return roomClass(Room, newContext({ ...given, limits }, {})) as unknown as GameRoomClass<Base, G>;
+  return roomClass(Room, newContext({ ...given, limits }, {}), matchMaker) as unknown as GameRoomClass<Base, G>;
+}
+
+function checkMatchMaker(matchMaker: MatchMaker | undefined, options: ServerOptions): void {
+  if (matchMaker !== undefined && typeof matchMaker?.getAllHandlers !== "function")
+    throw new SetupError('The option matchMaker must be what "@colyseus/core" 0.18 exports under that name.');
+  const needy = (["allowTags", "allowCodes"] as const).find((name) => options[name]);
+  if (matchMaker === undefined && needy !== undefined)
+    throw new SetupError(`The option ${needy} needs the option matchMaker. Import that from "@colyseus/core".`);
 }
 
 function check(Room: new () => ColyseusRoom, options: ServerOptions): void {
   if (typeof Room?.prototype?.onMessageBytes !== "function") {
     throw new SetupError(
       'gameRoom needs the class Room of "@colyseus/core" 0.18, or a subclass, as its first argument.',
+    );
+  }
+  if (options.address !== undefined) {
+    throw new SetupError(
+      "gameRoom has no option address. Give Colyseus's Server a publicAddress, which it tells each client that joins or reconnects.",
     );
   }
   checkOptions(options, "gameRoom");

@@ -13,8 +13,8 @@ import { BAD_ROOM_ID, TOO_MANY } from "./wire.js";
 export interface Matchmaking {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
-  /** Whether it names a room by its id. */
-  readonly isById: boolean;
+  /** Such as "joinById". */
+  readonly method: string;
 }
 
 /** One room class's count of the wrong room ids from each address. */
@@ -60,9 +60,8 @@ function methodOf({ method, url = "", headers }: IncomingMessage): string | unde
 /** Returns true if it has answered the request in Colyseus's place. */
 function take(request: IncomingMessage, response: ServerResponse): boolean {
   const method = methodOf(request);
-  const isById = method === "joinById";
-  current.enterWith(method === undefined ? undefined : { request, response, isById });
-  if (!isById) return false;
+  current.enterWith(method === undefined ? undefined : { request, response, method });
+  if (method !== "joinById") return false;
   if (counters.some((counter) => counter.mayGuess(request))) {
     response.once("finish", () => {
       if (response.statusCode === BAD_ROOM_ID) for (const counter of counters) counter.guessedWrong(request);

@@ -3,25 +3,33 @@ import { updateGauges } from "../server/gauges.js";
 import type { ServerContext } from "../server/rooms/context.js";
 import { LiveRoom } from "../server/rooms/room.js";
 import { allowedSettings } from "../server/rooms/rooms.js";
-import { ColyseusGuard, withoutMaker } from "./guard.js";
+import { Directory, type RoomOrder } from "./directory.js";
+import { ColyseusGuard } from "./guard.js";
+import { errorFor, makerOf, withoutMaker } from "./maker.js";
 import { outsideMatchmaking, watchMatchmaking } from "./matchmaking.js";
 import { Sessions } from "./sessions.js";
-import type { ColyseusClient, ColyseusRoom } from "./types.js";
+import type { ColyseusClient, ColyseusRoom, MatchMaker } from "./types.js";
 import { type Asked, BAD_SETTINGS, DOOR, PACKET } from "./wire.js";
 
-/** A subclass of `Base` whose rooms each run one match. `Base`'s own hooks are still called. */
-export function roomClass(Base: new () => ColyseusRoom, context: ServerContext): new () => ColyseusRoom {
+/** A subclass of `Base` whose rooms play the game. `Base`'s own hooks are still called. */
+export function roomClass(
+  Base: new () => ColyseusRoom,
+  context: ServerContext,
+  matchMaker: MatchMaker | undefined,
+): new () => ColyseusRoom {
   const { model, limits, metrics, reporter } = context;
   const rooms = new Set<LiveRoom>();
   const guard = new ColyseusGuard(context);
   watchMatchmaking(guard, context.clock);
+  // Colyseus lets nobody near a full room, so a second connection that takes its identity's seat over needs a spare place.
+  const sparePlaces = limits.spectatorsPerRoom + (context.options.identityKey === undefined ? 0 : model.maxSeats);
 
-  return class GameRoom extends Base {
+  class GameRoom extends Base {
     match!: LiveRoom;
     #sessions!: Sessions;
     #isPrivate = false;
     #isHidden = false;
-    #isOver = false;
+    #order: RoomOrder = {};
 
     static {
       guard.protectClass(GameRoom);
@@ -31,11 +39,23 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
       super();
       // A subclass's own static `onAuth` hides the one above.
       guard.protectClass(new.target);
+      directory?.adoptHandlers();
       // This wraps a subclass's `onCreate` too, because that need not pass the client's options on.
       const create = this.onCreate.bind(this);
       this.onCreate = async (options, settings) => {
-        guard.create(options);
-        await create(withoutMaker(options), settings);
+        const maker = makerOf(options);
+        try {
+          guard.create(options);
+          this.#order = (await directory?.order(Object(options))) ?? {};
+          if (this.#order.code !== undefined) this.roomId = this.#order.code;
+          await create(withoutMaker(options), settings);
+        } catch (error) {
+          throw errorFor(maker, error);
+        }
+        if (this.match === undefined) return;
+        // Any `onCreate` may have set the room's id or replaced its metadata, and the matchmaker sees the room next.
+        Object.assign(this.match, { code: this.roomId });
+        this.#keepInStep();
       };
     }
 
@@ -50,8 +70,9 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
       const isPrivate = options?.private === true;
       this.match = new LiveRoom(context, {
         code: this.roomId,
+        tags: this.#order.tags,
         // A public room ignores its first client's settings, because strangers will be sent to it too.
-        settings: settingsFor(context, isPrivate ? options.settings : undefined, ownSettings),
+        settings: settingsFor(context, this.#order.settings, isPrivate ? options.settings : undefined, ownSettings),
         isListed: !isPrivate,
         afterTick: () => this.#keepInStep(),
         onClosed: () => {
@@ -61,8 +82,8 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
         },
       });
       rooms.add(this.match);
-      this.#sessions = new Sessions(context, this, this.match, guard);
-      this.maxClients = model.maxSeats + limits.spectatorsPerRoom;
+      this.#sessions = new Sessions(context, this, this.match, guard, directory !== undefined);
+      this.maxClients = model.maxSeats + sparePlaces;
       this.onMessageBytes(PACKET, (client, message) => this.#sessions.hear(client, message));
       this.onMessage(DOOR, (client, message) => this.#sessions.hear(client, message));
       if (isPrivate) await this.setPrivate(true);
@@ -91,6 +112,9 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
     }
 
     override checkReconnectionToken(token: string): unknown {
+      // Colyseus hands the client this result as its session's id. A throw would not reach it from another process.
+      const kick = this.match.kickOf(token);
+      if (kick !== undefined) return kick;
       this.#sessions.replace(token);
       return super.checkReconnectionToken(token);
     }
@@ -111,10 +135,11 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
     }
 
     override async onDispose(): Promise<void> {
+      const released = directory?.release(this.#order);
       // Colyseus also disposes of a room whose `onCreate` threw.
-      if (this.match === undefined) return;
+      if (this.match === undefined) return released;
       this.match.close();
-      await Promise.all([super.onDispose?.(), reporter.saved]);
+      await Promise.all([super.onDispose?.(), reporter.saved, released]);
     }
 
     override setPrivate(isPrivate = true, persist = true): Promise<unknown> {
@@ -125,24 +150,25 @@ export function roomClass(Base: new () => ColyseusRoom, context: ServerContext):
     #keepInStep(): void {
       const { match } = this;
       this.#sessions.releaseLapsed();
-      if (match.phase === "ended" && !this.#isOver) {
-        this.#isOver = true;
-        reporter.call(match, () => this.lock());
-      }
-      // A lock would keep spectators out too, so a room with places for them leaves the listing instead.
-      const isHidden = limits.spectatorsPerRoom > 0 && match.seating.free <= 0;
+      directory?.publish(this, match, !this.#isPrivate);
+      // Colyseus's lock would also keep out those who come by the room's id, whom the match lets in or refuses itself.
+      const isHidden = !match.isOpen || (sparePlaces > 0 && match.seating.free <= 0);
       if (isHidden === this.#isHidden) return;
       this.#isHidden = isHidden;
       reporter.call(match, () => this.setPrivate(this.#isPrivate));
     }
-  };
+  }
+
+  const directory: Directory | undefined = matchMaker && new Directory(context, matchMaker, guard, GameRoom);
+  guard.beforeMatchmaking = () => directory?.adoptHandlers();
+  return GameRoom;
 }
 
-function settingsFor(context: ServerContext, asked: unknown, own: object | undefined): unknown {
+function settingsFor(context: ServerContext, ofTags: unknown, asked: unknown, own: object | undefined): unknown {
   const { model, options } = context;
   let chosen: unknown;
   try {
-    chosen = resolveJsonSettings(model, options.settings, allowedSettings(context, asked));
+    chosen = resolveJsonSettings(model, options.settings, ofTags, allowedSettings(context, asked));
   } catch (error) {
     throw error instanceof TypeError ? Object.assign(error, { code: BAD_SETTINGS }) : error;
   }

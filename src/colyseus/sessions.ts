@@ -13,6 +13,9 @@ const NO_SPECTATORS: Denial = {
   reason: "full",
   message: "This room takes no spectators. The server's owner can allow them with limits.spectatorsPerRoom.",
 };
+const NEEDS_MATCHMAKER = "The server's owner can allow that with gameRoom's option matchMaker.";
+const NO_TAGS: Denial = { reason: "tags", message: `This server does not find rooms by tags. ${NEEDS_MATCHMAKER}` };
+const NO_CODES: Denial = { reason: "create", message: `This server takes no chosen codes. ${NEEDS_MATCHMAKER}` };
 
 /** One of Colyseus's seats, across its connections. */
 interface ColyseusSession {
@@ -31,13 +34,15 @@ export class Sessions {
   readonly #room: ColyseusRoom;
   readonly #live: LiveRoom;
   readonly #guard: ColyseusGuard;
+  readonly #hasDirectory: boolean;
   readonly #byId = new Map<string, ColyseusSession>();
 
-  constructor(context: ServerContext, room: ColyseusRoom, live: LiveRoom, guard: ColyseusGuard) {
+  constructor(context: ServerContext, room: ColyseusRoom, live: LiveRoom, guard: ColyseusGuard, hasDirectory: boolean) {
     this.#context = context;
     this.#room = room;
     this.#live = live;
     this.#guard = guard;
+    this.#hasDirectory = hasDirectory;
   }
 
   join(client: ColyseusClient, cameToWatch: boolean): void {
@@ -99,7 +104,7 @@ export class Sessions {
     const session = this.#byId.get(client.sessionId);
     this.#byId.delete(client.sessionId);
     session?.socket?.end();
-    if (session?.seat !== undefined) session.seat.member.graceTicks = 0;
+    if (session?.seat !== undefined) this.#live.roster.startGrace(session.seat.member, true);
   }
 
   /** Frees the seats that Colyseus holds and the match no longer does. */
@@ -112,20 +117,25 @@ export class Sessions {
   }
 
   #isSeated({ seat }: ColyseusSession): boolean {
-    return seat !== undefined && this.#live.driver.end.match.roster.members.includes(seat.member);
+    return seat !== undefined && this.#live.roster.members.includes(seat.member);
   }
 
-  #place(session: ColyseusSession, { room, spectator }: Entrant): LiveRoom | Denial {
+  #place(session: ColyseusSession, { room, create, tags, spectator }: Entrant): LiveRoom | Denial {
     if (this.#live.phase === "closed") return DENIALS.closed;
+    if (!this.#hasDirectory && Object.keys(tags ?? {}).length > 0) return NO_TAGS;
+    if (!this.#hasDirectory && create && room !== undefined) return NO_CODES;
     if (spectator && this.#context.limits.spectatorsPerRoom === 0) return NO_SPECTATORS;
     // `onAuth` may have let it in only because it said that it would watch.
     if (session.cameToWatch && !spectator) return DENIALS.spectator;
-    return room === undefined && !spectator && this.#live.seating.free <= 0 ? DENIALS.noSeat : this.#live;
+    if (room !== undefined || create || spectator) return this.#live;
+    // The matchmaker learns a moment late that a room is full, locked or under way.
+    return this.#live.isOpen && this.#live.seating.free > 0 ? this.#live : DENIALS.noSeat;
   }
 
   #seated(session: ColyseusSession, member: Member, client: ColyseusClient): void {
     // One Colyseus session holds at most one seat in the match, whichever tokens its client presents.
-    if (session.seat !== undefined && session.seat.member !== member) session.seat.member.graceTicks = 0;
+    if (session.seat !== undefined && session.seat.member !== member)
+      this.#live.roster.startGrace(session.seat.member, true);
     for (const other of this.#byId.values()) if (other.seat?.member === member) other.seat = undefined;
     session.seat = { member, client };
     client.reconnectionToken = member.token;

@@ -25,14 +25,15 @@ interface Held {
 
 /** What is used of Colyseus's `Room`. */
 export interface ColyseusRoom {
-  readonly roomId: string;
+  roomId: string;
   maxClients: number;
+  readonly metadata: unknown;
+  setMetadata(metadata: unknown): Promise<unknown>;
   onMessage(type: string, handle: (client: ColyseusClient, message: unknown) => void): unknown;
   onMessageBytes(type: string, handle: (client: ColyseusClient, message: unknown) => void): unknown;
   allowReconnection(client: ColyseusClient, seconds: "manual"): Held;
   checkReconnectionToken(token: string): unknown;
   setPrivate(isPrivate?: boolean, persist?: boolean): Promise<unknown>;
-  lock(): Promise<unknown>;
   disconnect(): Promise<unknown>;
   onCreate?(options: unknown): unknown;
   onJoin?(client: ColyseusClient, options?: unknown, auth?: unknown): unknown;
@@ -42,17 +43,55 @@ export interface ColyseusRoom {
   onDispose?(): unknown;
 }
 
+/** What Colyseus keeps for each name under which a room class is defined. */
+export interface RoomHandler {
+  readonly name: string;
+  readonly klass: object;
+  readonly options?: unknown;
+  getFilterOptions(options: object): Record<string, unknown>;
+}
+
+/** A room as the matchmaker has it, in whichever process the room runs. */
+interface RoomCache {
+  readonly name: string;
+  readonly clients: number;
+  readonly maxClients: number;
+  readonly locked?: boolean;
+  readonly metadata?: unknown;
+}
+
+/** What is used of Colyseus's `matchMaker`. */
+export interface MatchMaker {
+  readonly controller: {
+    invokeMethod(method: string, target: string, options?: unknown, auth?: unknown): Promise<unknown>;
+  };
+  readonly presence: {
+    hincrbyex(key: string, field: string, amount: number, expireSec: number): Promise<number>;
+    del(key: string): unknown;
+  };
+  getAllHandlers(): Readonly<Record<string, RoomHandler>>;
+  getRoomById(id: string): Promise<RoomCache | undefined>;
+  query(conditions: object): Promise<readonly RoomCache[]>;
+}
+
 /** The options of `createServer` that mean the same on Colyseus. */
 export const ROOM_OPTIONS = [
   "game",
   "replayGame",
   "settings",
   "allowSettings",
+  "allowTags",
+  "allowCodes",
+  "joinAs",
+  "identityKey",
+  "lobby",
   "trustedProxies",
   "bots",
   "shareCauses",
   "metrics",
   "recordingsDir",
+  "onJoin",
+  "onLeave",
   "onEvent",
   "onEnd",
   "onCorrection",
@@ -69,6 +108,8 @@ export interface GameRoomOptions<
   Identity = unknown,
   Profile extends string = string,
 > extends Pick<ServerOptions<G, Identity, Profile>, (typeof ROOM_OPTIONS)[number]> {
+  /** The `matchMaker` of "@colyseus/core". Tags, chosen codes and the list of rooms need it. */
+  readonly matchMaker?: MatchMaker | undefined;
   /** Pages that may connect besides the server's own. Default: any. */
   readonly origins?: readonly string[] | undefined;
   /** Default: none, so packets go by Colyseus's socket. */
@@ -79,8 +120,8 @@ export interface GameRoomOptions<
 
 /** What a room has besides Colyseus's own. A subclass that overrides a hook must call `super`'s. */
 export interface GameRoom<G extends GameSchemas, Identity> {
-  /** The match, as `createServer`'s hooks get it. Its `code` is the room's id. */
-  readonly match: Room<Identity>;
+  /** The room, as `createServer`'s hooks get it. Its `code` is the room's id. */
+  readonly match: Room<Identity, G>;
   /** `options` may be a client's. A subclass can pass `settings` of its own, which `allowSettings` does not limit. */
   onCreate(options: unknown, settings?: Partial<SettingsOf<G>>): Promise<void>;
   onJoin(client: ColyseusClient, options?: unknown, auth?: unknown): Promise<void>;

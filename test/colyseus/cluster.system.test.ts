@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { eventually, useChromium } from "../browser/chromium.js";
 import { freePort, startRedis } from "../support/redis.js";
 import { game } from "./example/game.js";
-import { play } from "./example/play.js";
+import { play, roomsIn } from "./example/play.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const openPage = useChromium();
@@ -66,7 +66,9 @@ test("two processes on one Redis host duels, which clients enter by either", asy
     }),
   ]);
   const [a, b] = await Promise.all([startProcess(outfile, redisPort), startProcess(outfile, redisPort)]);
+  const joined = [];
   const leaving = (client) => {
+    joined.push(client);
     onTestFinished(() => client.leave());
     return client;
   };
@@ -112,6 +114,23 @@ test("two processes on one Redis host duels, which clients enter by either", asy
   await eventually(() => [host.status, guest.status]).toEqual(["playing", "playing"]);
   expect(new URL(others[0].url).port).not.toBe(new URL(sockets[0].url).port);
 
+  // Tags, the list and chosen codes span both processes.
+  const tags = { region: "eu" };
+  const tagged = leaving(await connect(new Client(a.url), { game, tags }));
+  expect(leaving(await connect(new Client(b.url), { game, tags })).room).toBe(tagged.room);
+  for (const { url } of [a, b])
+    await eventually(() => roomsIn(url, "eu")).toMatchObject([{ room: tagged.room, players: 2 }]);
+  const claims = await Promise.allSettled(
+    [a, b, a, b].map(({ url }) => connect(new Client(url), { game, room: "the-den", create: true }).then(leaving)),
+  );
+  expect(claims.map(({ value, reason }) => value?.room ?? reason.reason).sort()).toEqual([
+    "THEDEN",
+    "taken",
+    "taken",
+    "taken",
+  ]);
+  for (const client of joined.slice(-3)) client.leave();
+
   // A page joins the public room, moves, and has its seat again after a reload.
   const page = await openPage(`${await servePage()}/?server=${b.url}`);
   const where = () => page.evaluate("[client.room, client.seat, client.status]");
@@ -129,8 +148,14 @@ test("two processes on one Redis host duels, which clients enter by either", asy
   owner.child.kill("SIGTERM");
   const { tick } = host.view();
   await eventually(() => host.view().tick).toBeGreaterThan(tick + 15);
+  // A client that drops meanwhile asks the process that stays, and is sent to the old one's publicAddress.
+  const sdk = new Client([a, b].find((other) => other !== owner).url);
+  const heir = leaving(await connect(sdk, { game, room: guest.room, token: guest.token, onRoom }));
+  others.at(-1).terminate();
+  await eventually(() => [others.length, heir.status, heir.seat]).toEqual([3, "playing", 1]);
+  expect(new URL(others[2].url).port).toBe(new URL(owner.url).port);
   host.leave();
-  guest.leave();
+  heir.leave();
   await eventually(() => owner.child.exitCode).toBe(0);
   expect(owner.log).toContain(`${host.room} ended`);
   expect(first.status).toBe("playing");

@@ -1,63 +1,20 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { matchMaker, Room, Server, ServerError } from "@colyseus/core";
+import { matchMaker, Room, ServerError } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
-import { WebSocketTransport } from "@colyseus/ws-transport";
 import { RTCPeerConnection } from "node-datachannel/polyfill";
 import { t } from "tickproof";
 import { gameRoom } from "tickproof/colyseus";
 import { connect } from "tickproof/colyseus/client";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { walkers } from "../server/support.js";
 import { freePort } from "../support/redis.js";
+import { eventually, host, playing, reasonOf, roomOf, server, url, useServer } from "./support.js";
 
-const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 10 });
-const quiet = { debug() {}, error() {}, info() {}, trace() {}, warn() {} };
-const server = new Server({
-  transport: new WebSocketTransport(),
-  greet: false,
-  gracefullyShutdown: false,
-  logger: quiet,
-});
-let url;
-let defined = 0;
-
-beforeAll(async () => {
-  const port = await freePort();
-  await server.listen(port, "127.0.0.1");
-  url = `http://127.0.0.1:${port}`;
-});
-afterAll(() => server.transport.shutdown());
-
-/** Defines a room, and returns what joins it. */
-function host(options = {}, Base = Room) {
-  const { game = walkers() } = options;
-  const name = `room${defined++}`;
-  const Class = gameRoom(Base, { game, ...options });
-  server.define(name, Class);
-  const enter = async ({ authToken, headers, fetchFn, ...own } = {}) => {
-    const sdk = new Client(url, { headers, fetchFn });
-    sdk.http.authToken = authToken;
-    const seen = { rooms: [], error: undefined };
-    const client = await connect(sdk, {
-      game,
-      name,
-      controls: () => ({ dx: 1 }),
-      onRoom: (room) => seen.rooms.push(room),
-      onStatus: (_, error) => (seen.error = error),
-      ...own,
-    });
-    onTestFinished(() => client.leave());
-    return Object.assign(client, { seen });
-  };
-  return Object.assign(enter, { Class, roomName: name });
-}
+useServer();
 
 const startsAtJoin = { join: t.struct({ x: t.int(0, 999) }), spawn: (_, __, ctx) => ({ x: ctx.join.x, shoves: 0 }) };
-const roomOf = (client) => matchMaker.getLocalRoomById(client.room);
-const reasonOf = (joining) => joining.then(String, (error) => error.reason ?? error.message);
-const playing = (client) => eventually(() => client.status).toBe("playing");
 
 test.each(["server", "lockstep", "rollback"])("a %s game plays to its outcome, and its room goes", async (mode) => {
   const outcomes = [];

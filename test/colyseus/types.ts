@@ -1,9 +1,9 @@
 // Compiled against the real packages by `npm run typecheck:colyseus`, and never run.
 
-import { type AuthContext, type Client, defineRoom, defineServer, Room } from "@colyseus/core";
+import { type AuthContext, type Client, defineRoom, defineServer, matchMaker, Room } from "@colyseus/core";
 import { Client as Sdk } from "@colyseus/sdk";
 import { gameRoom } from "tickproof/colyseus";
-import { connect } from "tickproof/colyseus/client";
+import { connect, listRooms } from "tickproof/colyseus/client";
 import { overlay } from "tickproof/overlay";
 import { game } from "./example/game.js";
 
@@ -21,7 +21,11 @@ class BySocket extends Room {
 
 class Ranked extends gameRoom(ByToken, {
   game,
+  matchMaker,
   allowSettings: ["scoreLimit"],
+  allowTags: ({ mode }) => mode === "long" && { scoreLimit: 9 },
+  identityKey: ({ user }) => user,
+  onJoin: (_room, person) => person.identity?.user satisfies string | undefined,
   onEnd(room) {
     room.players[0]?.identity?.user satisfies string | undefined;
     // @ts-expect-error onAuth returns no such field.
@@ -36,6 +40,9 @@ class Ranked extends gameRoom(ByToken, {
   override async onJoin(client: Client, options: unknown) {
     await super.onJoin(client, options);
     this.match.players[0]?.identity?.user satisfies string | undefined;
+    this.match.rematch({ settings: { scoreLimit: 3 } });
+    // @ts-expect-error The game has no such setting.
+    this.match.rematch({ settings: { lives: 3 } });
   }
 }
 
@@ -54,3 +61,4 @@ client.view()?.self?.hp satisfies number | undefined;
 overlay(client);
 // @ts-expect-error The game has no such join field.
 await connect(new Sdk(), { game, join: { colour: 1 } });
+(await listRooms(new Sdk(), { game, tags: { mode: "long" } }))[0]?.room satisfies string | undefined;

@@ -5,8 +5,10 @@ import { modelOf } from "../../game/model.js";
 import type { GameSchemas } from "../../game/types.js";
 import { systemClock } from "../../transport/system-clock.js";
 import { dialler } from "./dial.js";
+import { requireSdk } from "./refusals.js";
 import type { ColyseusConnectOptions, Sdk, SdkRoom } from "./types.js";
 
+export { listRooms } from "./list-rooms.js";
 export type { ColyseusConnectOptions } from "./types.js";
 
 /** tickproof's `connect`, through a `Client` of Colyseus's SDK, to a room that `gameRoom` made. */
@@ -15,8 +17,7 @@ export async function connect<G extends GameSchemas, Room extends SdkRoom>(
   options: ColyseusConnectOptions<G, NoInfer<Room>>,
 ): Promise<Client<G>> {
   const given = options as unknown as ColyseusConnectOptions<GameSchemas>;
-  if (typeof sdk?.consumeSeatReservation !== "function")
-    throw new TypeError('connect needs a Client of "@colyseus/sdk" as its first argument, and then the options.');
+  requireSdk(sdk, "connect");
   checkConnectOptions(given, "name options reservation onRoom");
   if (given.reservation !== undefined && (given.create || given.room !== undefined))
     throw new TypeError("connect takes a reservation instead of room or create, not with them.");

@@ -2,6 +2,7 @@
 
 import type { ConnectOptions } from "../../client/types.js";
 import type { GameSchemas } from "../../game/types.js";
+import type { Tags } from "../../transport/admission.js";
 
 /** What is used of the SDK's `Room`. */
 export interface SdkRoom {
@@ -23,6 +24,12 @@ export interface Sdk<Room extends SdkRoom = SdkRoom> {
   joinById(id: string, options: object): Promise<SdkRoom>;
   reconnect(token: string): Promise<SdkRoom>;
   consumeSeatReservation(reservation: never): Promise<Room>;
+}
+
+/** Which rooms `listRooms` asks for. */
+export interface ColyseusListOptions extends Pick<ColyseusConnectOptions<GameSchemas>, "game" | "name" | "options"> {
+  /** Lists only the rooms that have all of these. */
+  readonly tags?: Tags | undefined;
 }
 
 /** How to join a game on Colyseus. `room` is a room's id. */

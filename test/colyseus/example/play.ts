@@ -1,5 +1,5 @@
 import { Client } from "@colyseus/sdk";
-import { connect } from "tickproof/colyseus/client";
+import { connect, listRooms } from "tickproof/colyseus/client";
 import { game } from "./game.js";
 
 export function play(url: string) {
@@ -7,4 +7,8 @@ export function play(url: string) {
     game,
     controls: ({ axis, pressed }) => ({ dx: axis("ArrowLeft", "ArrowRight"), jump: pressed("Space") }),
   });
+}
+
+export function roomsIn(url: string, region: string) {
+  return listRooms(new Client(url), { game, tags: { region } });
 }

@@ -1,4 +1,4 @@
-import { Room, Server } from "@colyseus/core";
+import { matchMaker, Room, Server } from "@colyseus/core";
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
 import { WebSocketTransport } from "@colyseus/ws-transport";
@@ -13,6 +13,12 @@ const server = new Server({
   driver: new RedisDriver(REDIS_URL),
   publicAddress: `127.0.0.1:${PORT}`,
 });
-server.define("duel", gameRoom(Room, { game, onEnd: (room, outcome) => console.log(room.code, "ended", outcome) }));
+const Duel = gameRoom(Room, {
+  game,
+  matchMaker,
+  allowCodes: true,
+  onEnd: (room, outcome) => console.log(room.code, "ended", outcome),
+});
+server.define("duel", Duel);
 await server.listen(Number(PORT), "127.0.0.1");
 console.log(`Listening on port ${PORT}`);
