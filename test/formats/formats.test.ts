@@ -32,6 +32,21 @@ test.each([
   expect(corrections.nearest[0].explanation).toMatch(explanation);
 });
 
+test("a recording with a server command and a peer's evidence gives its desync", async () => {
+  const config = `import { defineGame, t } from "tickproof";
+const game = defineGame({
+  name: "gold", tickRate: 30, seats: { min: 1, max: 2 }, netcode: { mode: "lockstep" },
+  input: t.struct({}), player: t.struct({}), world: t.struct({ gold: t.int(0, 99) }),
+  serverCommands: { grant: t.int(1, 9) },
+  setup: () => ({ gold: 0 }), spawn: () => ({}), move() {},
+  step({ world }, { commands }) { for (const { data } of commands) world.gold += data; },
+});
+export default { game };`;
+  const report = await replay(sample("../2/desync.tpr"), { project: writeProject({ "tickproof.config.ts": config }) });
+  expect(report).toMatchObject({ difference: null, findings: [{ kind: "desync", field: "world.gold" }] });
+  expect(report.findings[0].message).toContain("world.gold: the peer has 5, the sequencer 4.");
+});
+
 test("a balance report can be compared", async () => {
   expect(await compare(sample("balance"), sample("balance"))).toMatchObject({ verdict: "pass", pairs: 2 });
 });
