@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { defineMetrics } from "../../src/metrics/define.js";
 import { club, clubGame, MODES, playing, recorded, stateOf } from "./club.js";
 import { inMemory, metric, now, settled, sleep, until } from "./support.js";
 
@@ -172,4 +173,24 @@ it("rematch throws before the end or at wrong settings, and does nothing on a se
   expect(room.rematch()).toBe(false);
   await settled(drained);
   expect([room.match, room.phase, room.rematch()]).toEqual([1, "closed", false]);
+});
+
+it("each match has its own metrics", async () => {
+  const game = clubGame();
+  const metrics = defineMetrics(game, (m) => ({ play: { ticks: m.team.ticks.count() } }));
+  const counts = [];
+  const onEnd = async (room) => {
+    room.rematch();
+    await sleep(500);
+    counts.push([room.metrics().team["play.ticks"], recorded(game, room.recording()).ticks.length]);
+  };
+  const { enter } = await club({ game, metrics, onEnd });
+  const clients = [await enter("Ada"), await enter("Bob")];
+  for (const match of [1, 2]) {
+    await playing(clients, match);
+    clients[0].send("win", {});
+    await until(() => counts.length === match);
+  }
+  // Tick 0 is the setup, which is recorded and not played.
+  for (const [counted, inRecording] of counts) expect(counted).toBe(inRecording - 1);
 });

@@ -103,8 +103,8 @@ export class RoomLobby {
     try {
       join = ops.decode(reader, ops.create(), ops.create());
     } catch (error) {
-      if (error instanceof MalformedError) return DECLINES.malformed;
-      throw error;
+      if (!(error instanceof MalformedError)) this.#context.reporter.report(error, { room: this.#room });
+      return DECLINES.malformed;
     }
     if (this.#choosing.has(person)) this.#choosing.set(person, { join });
     else this.#choose(person, join);
