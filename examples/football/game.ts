@@ -1,18 +1,18 @@
 import { defineGame } from "tickproof";
 import { addBall, addCar, createPhysics, removeBody } from "./physics.js";
-import { BOOST, distance, KICK_OFF_TICKS, PADS, TICK_RATE } from "./pitch.js";
-import { startOf } from "./referee.js";
+import { BOOST, KICK_OFF_TICKS, PADS, TEAM_SIZE, TICK_RATE } from "./pitch.js";
 import { schemas } from "./schemas.js";
 import { step } from "./step.js";
+import { admitToTeam, clearStartOf } from "./teams.js";
 
 /** Football with cars, two a side. Everyone pushes the same ball, so everyone simulates it, under rollback. */
 export const game = defineGame({
   name: "football",
   tickRate: TICK_RATE,
-  seats: { min: 2, max: 4 },
+  seats: { min: 2, max: 2 * TEAM_SIZE },
   netcode: { mode: "rollback" },
   ...schemas,
-  defaultSettings: { matchSec: 180 },
+  defaultSettings: { matchSec: 180, overtimeSec: 60, replaySec: 0 },
 
   setup(ctx) {
     const physics = createPhysics(ctx.dt);
@@ -30,16 +30,13 @@ export const game = defineGame({
     };
   },
 
-  // A newcomer joins the smaller team, at the first of its starting places that is clear.
-  spawn(_seat, { world, players }, ctx) {
-    const blues = players.filter(({ team }) => team === "blue").length;
-    const team = 2 * blues <= players.length ? ("blue" as const) : ("orange" as const);
-    const places = [startOf(team, 0), startOf(team, 1), startOf(team, 0, -1)];
-    const clear = places.find((place) => [world.ball, ...players].every((body) => distance(body, place) > 4));
+  spawn(_seat, state, ctx) {
+    const team = admitToTeam(state, ctx);
     return {
       name: ctx.join.name,
       team,
-      ...addCar(world.physics, clear ?? startOf(team, 1, -1)),
+      hasChosen: team === ctx.join.team,
+      ...addCar(state.world.physics, clearStartOf(team, state)),
       throttle: 0,
       steer: 0,
       boosting: false,

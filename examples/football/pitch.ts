@@ -9,6 +9,9 @@ export const TICK_RATE = 60;
 
 export const TEAMS = ["blue", "orange"] as const;
 export type Team = (typeof TEAMS)[number];
+export const TEAM_SIZE = 2;
+
+export const opponentOf = (team: Team): Team => (team === "blue" ? "orange" : "blue");
 
 /** `corner` is how much of each side a corner's diagonal cuts off, so that the ball cannot be wedged there. */
 export const PITCH = { halfLength: 30, halfWidth: 18, corner: 7 };
@@ -40,8 +43,7 @@ export const PADS: readonly Point[] = [-19, 0, 19].flatMap((x) => [-11, 11].map(
 
 export const KICK_OFF_TICKS = 1.5 * TICK_RATE;
 export const CELEBRATION_TICKS = 2 * TICK_RATE;
-/** A level match goes on until the next goal, and is a draw after this long. */
-export const OVERTIME_TICKS = 60 * TICK_RATE;
+export const MAX_REPLAY_SEC = 5;
 
 /** The sign of x at the goal that a team attacks. */
 export const forwardOf = (team: Team): number => (team === "blue" ? 1 : -1);

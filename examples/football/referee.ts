@@ -1,15 +1,6 @@
 import type { StepContext } from "tickproof";
 import { type Pose, place } from "./physics.js";
-import {
-  BALL,
-  BOOST,
-  CELEBRATION_TICKS,
-  forwardOf,
-  KICK_OFF_TICKS,
-  OVERTIME_TICKS,
-  PITCH,
-  type Team,
-} from "./pitch.js";
+import { BALL, BOOST, CELEBRATION_TICKS, forwardOf, KICK_OFF_TICKS, PITCH, type Team, TICK_RATE } from "./pitch.js";
 import { type Football, MAX_GOALS, type State } from "./schemas.js";
 
 /** Where a team's first and second car start. The teams mirror each other through the centre spot. */
@@ -42,7 +33,7 @@ function awardGoal({ world }: State, ctx: StepContext<Football>): void {
   world.score[team] = Math.min(MAX_GOALS, world.score[team] + 1);
   world.scoredBy = team;
   world.phase = "goal";
-  world.waitTicks = CELEBRATION_TICKS;
+  world.waitTicks = CELEBRATION_TICKS + ctx.settings.replaySec * TICK_RATE;
   ctx.emit("goal", { team, scorer: world.lastTouch[team], x, y });
 }
 
@@ -52,12 +43,12 @@ function restart(state: State, ctx: StepContext<Football>): void {
   const { score } = world;
   if (world.overtime || world.clockTicks === 0) {
     const winner = score.blue === score.orange ? null : score.blue > score.orange ? "blue" : "orange";
-    if (winner !== null || world.overtime) {
+    if (winner !== null || world.overtime || ctx.settings.overtimeSec === 0) {
       ctx.end({ winner, score });
       return;
     }
     world.overtime = true;
-    world.clockTicks = OVERTIME_TICKS;
+    world.clockTicks = ctx.settings.overtimeSec * TICK_RATE;
   }
   lineUp(state, ctx);
 }

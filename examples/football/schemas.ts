@@ -1,12 +1,13 @@
 import { type DeepReadonly, type InputOf, type PlayerOf, type StateOf, t } from "tickproof";
 import { rapierWorld } from "./engine.js";
-import { BOOST, CELEBRATION_TICKS, GOAL, PADS, PITCH, TEAMS, TICK_RATE } from "./pitch.js";
+import { BOOST, CELEBRATION_TICKS, GOAL, MAX_REPLAY_SEC, PADS, PITCH, TEAMS, TICK_RATE } from "./pitch.js";
 
 export const MAX_GOALS = 9999;
 export const MAX_SPEED = 64;
+export const MAX_NAME_LENGTH = 16;
 const MAX_MATCH_SEC = 7200;
 
-const name = t.string(16);
+const name = t.string(MAX_NAME_LENGTH);
 const team = t.enum(TEAMS);
 const axis = t.int(-1, 1);
 const goals = t.int(0, MAX_GOALS);
@@ -28,6 +29,8 @@ export const schemas = {
   player: t.struct({
     name: t.unpredicted(name),
     team,
+    /** Whether it asked for its team. A car that did not, such as a bot, changes sides for one that does. */
+    hasChosen: t.bool(),
     ...body,
     /** The controls, as `move` leaves them for `step`. */
     throttle: axis,
@@ -42,8 +45,8 @@ export const schemas = {
     physics: rapierWorld,
     ball: t.struct(body),
     phase: t.enum(["kickOff", "play", "goal"]),
-    /** What is left of a kick-off's countdown or of a goal's celebration. */
-    waitTicks: t.int(0, CELEBRATION_TICKS),
+    /** What is left of a kick-off's countdown or of a goal's celebration and replay. */
+    waitTicks: t.int(0, CELEBRATION_TICKS + MAX_REPLAY_SEC * TICK_RATE),
     /** What is left of the match, or of overtime. It runs only in play. */
     clockTicks: t.int(0, MAX_MATCH_SEC * TICK_RATE),
     overtime: t.bool(),
@@ -56,8 +59,15 @@ export const schemas = {
     pads: t.list(t.int(0, BOOST.padRefillTicks), PADS.length),
   }),
 
-  settings: t.struct({ matchSec: t.int(1, MAX_MATCH_SEC) }),
-  join: t.struct({ name }),
+  settings: t.struct({
+    matchSec: t.int(1, MAX_MATCH_SEC),
+    /** A level match goes on until the next goal, and is a draw after this long. */
+    overtimeSec: t.int(0, MAX_MATCH_SEC),
+    /** How long play waits after a goal's celebration, for a page that shows the goal again. */
+    replaySec: t.int(0, MAX_REPLAY_SEC),
+  }),
+  /** With no team, a player joins the smaller one. */
+  join: t.struct({ name, team: t.optional(team) }),
   /** A draw has no winner. */
   outcome: t.struct({ winner: t.optional(team), score }),
 

@@ -11,7 +11,7 @@ export default defineConfig({
   game,
   bot,
   profiles: PROFILES,
-  join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}` }),
+  join: ({ seat, profile }) => ({ name: `${profile} ${seat + 1}`, team: null }),
   mustHappen: ["kickOff", "touch"],
   invariants,
   renderer,

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { bot } from "../../examples/football/bot.js";
 import { game } from "../../examples/football/game.js";
 import { invariants } from "../../examples/football/invariants.js";
-import { BOOST, CELEBRATION_TICKS, KICK_OFF_TICKS, OVERTIME_TICKS } from "../../examples/football/pitch.js";
+import { replayedTick } from "../../examples/football/page/replay.js";
+import { BOOST, CELEBRATION_TICKS, KICK_OFF_TICKS, TICK_RATE } from "../../examples/football/pitch.js";
 import { Table } from "../support/table.js";
 
 /** Plays until `isDone`, under the invariants. The seats that `profiles` names have bots, and the others stand still. */
@@ -50,7 +51,7 @@ test("a level match goes to overtime, which a goal wins and which otherwise ends
   for (const table of [won, drawn]) play(table, {}, () => table.state.world.overtime);
   play(won, { 0: "pro" }, () => won.outcome);
   expect(won.outcome).toEqual({ winner: "blue", score: { blue: 1, orange: 0 } });
-  expect(drawn.state.world.clockTicks).toBe(OVERTIME_TICKS);
+  expect(drawn.state.world.clockTicks).toBe(60 * TICK_RATE);
   drawn.state.world.clockTicks = 5;
   play(drawn, {}, () => drawn.outcome);
   expect(drawn.outcome).toEqual({ winner: null, score: { blue: 0, orange: 0 } });
@@ -58,11 +59,44 @@ test("a level match goes to overtime, which a goal wins and which otherwise ends
 
 test("a newcomer joins the smaller team, and a car that left is no longer in the way", () => {
   const table = new Table(game, 4);
-  table.run((tick) => tick.leaves.push(0, 1, 3)).run((tick) => tick.joins.push({ seat: 0, data: { name: "" } }));
+  table
+    .run((tick) => tick.leaves.push(0, 1, 3))
+    .run((tick) => tick.joins.push({ seat: 0, data: { name: "", team: null } }));
   expect(table.state.players.map(({ team }) => team)).toEqual(["orange", "blue"]);
   for (let tick = 0; tick < KICK_OFF_TICKS + 60; tick++) table.tick({ 0: { throttle: 1 } });
   expect(table.state.players[0]).toMatchObject({ y: -4, vy: 0 });
   expect(table.state.players[0].x).toBeLessThan(7);
+});
+
+test("a car that chose its team takes the place of one that did not, and of no other", () => {
+  const table = new Table(game, 3);
+  const join = (seat, team) => table.run((tick) => tick.joins.push({ seat, data: { name: "", team } }));
+  const teams = () => table.state.players.map(({ team, x }) => [team, Math.sign(x)]);
+  const [blue, orange] = [
+    ["blue", -1],
+    ["orange", 1],
+  ];
+  join(3, "blue");
+  expect(teams()).toEqual([orange, orange, blue, blue]);
+  table.run((tick) => tick.leaves.push(0));
+  join(0, "blue");
+  expect(teams()).toEqual([blue, orange, orange, blue]);
+  table.run((tick) => tick.leaves.push(1));
+  join(1, "blue");
+  expect([teams(), table.faults]).toEqual([[blue, orange, orange, blue], []]);
+});
+
+test("a replay takes `replaySec` after the celebration, and shows the ticks round the goal", () => {
+  const table = new Table(game, 2, { settings: { replaySec: 3 } });
+  const shown = [];
+  let tick = 1;
+  play(table, { 1: "pro" }, () => {
+    shown.push(replayedTick({ state: table.state, settings: { replaySec: 3 }, tick: tick++ }));
+    return eventsOf(table, "kickOff").length === 2;
+  });
+  const [goal] = eventsOf(table, "goal");
+  const ticks = Array.from({ length: 3 * TICK_RATE }, (_, index) => goal.tick - 2.5 * TICK_RATE + index);
+  expect(shown.filter((each) => each !== undefined)).toEqual(ticks);
 });
 
 test("four bots score for both teams, save, refuel and boost", () => {
