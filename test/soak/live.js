@@ -7,7 +7,15 @@ import { parseArgs } from "node:util";
 import { createRandom } from "../../dist/index.js";
 import { footprint } from "./live/footprint.js";
 import { GAMES, load } from "./live/games.js";
-import { judgeCoverage, judgeFootprint, judgeLedgers, judgeMetrics, judgeRefusals, judgeStates } from "./live/judge.js";
+import {
+  judgeCoverage,
+  judgeFootprint,
+  judgeHooks,
+  judgeLedgers,
+  judgeMetrics,
+  judgeRefusals,
+  judgeStates,
+} from "./live/judge.js";
 import { draw, Visit } from "./live/visit.js";
 
 /** A first round, in which code is loaded and compiled. What is left after it is what the run must come back to. */
@@ -64,7 +72,7 @@ let lastVisit = 0;
 async function round(durationSec) {
   const figures = {};
   const count = (name) => Object.assign(figures, { [name]: (figures[name] ?? 0) + 1 });
-  const books = { problems, count, visits: [], refusals: [], fingerprints: [] };
+  const books = { problems, count, ask, visits: [], refusals: [], fingerprints: [] };
   const before = await ask("metrics");
   const untilMs = performance.now() + 1000 * durationSec;
   const closing = setInterval(() => {
@@ -82,8 +90,9 @@ async function round(durationSec) {
   const metrics = await untilEmpty();
   const served = await ask("takeBooks");
   problems.push(...served.problems);
+  judgeHooks(served, problems);
   return {
-    ...Object.fromEntries(Object.entries(figures).sort()),
+    ...Object.fromEntries(Object.entries({ ...figures, ...served.counts }).sort()),
     ...judgeRefusals(books, served, problems),
     ...judgeStates(books, served, problems),
     ...judgeLedgers(books, served, problems),

@@ -15,6 +15,11 @@ export function judgeRefusals({ refusals }, served, problems) {
   return { "joins refused by a room that was over": refusals.filter(({ wasJoin }) => wasJoin).length };
 }
 
+export function judgeHooks({ counts }, problems) {
+  const { "onJoin calls": joins, "onLeave calls": leaves } = counts;
+  if (joins !== leaves) problems.push(`With everyone gone, onJoin was called ${joins} times and onLeave ${leaves}.`);
+}
+
 export function judgeStates({ fingerprints }, served, problems) {
   for (const [key, hash] of fingerprints)
     if (served.fingerprints[key] !== hash) problems.push(`A client's state is not the server's, at ${key}.`);
@@ -34,12 +39,12 @@ export function judgeLedgers({ visits }, served, problems) {
   if (ranInputs !== served.ranInputs)
     problems.push(`The ledgers have ${ranInputs} inputs as applied, and the ticks ran ${served.ranInputs}.`);
   let exact = 0;
-  const over = new Set(served.over);
-  for (const { id, sent, isExact, room } of visits) {
+  const ended = new Set(served.ended);
+  for (const { id, sent, isExact, room, match } of visits) {
     const accounted = known.get(id) ?? 0;
     totals.sent += sent;
     // A match may end while the last inputs are on their way.
-    if (accounted > sent || (isExact && accounted < sent && !over.has(room)))
+    if (accounted > sent || (isExact && accounted < sent && !ended.has(`${room} ${match}`)))
       problems.push(`Visit ${id} sent ${sent} inputs, and the ledgers account for ${accounted}.`);
     if (isExact && accounted === sent) exact++;
   }
@@ -63,6 +68,9 @@ export function judgeCoverage(figures, problems) {
   const rooms = ["empty", "ended", "host"].map((reason) => `closed_rooms_total{reason="${reason}"}`);
   const checks = [
     "states compared",
+    "server commands run",
+    "matches that began in a lobby",
+    ...new Set(Object.values(GAMES).map(({ mode }) => `rematches: ${mode}`)),
     "visits whose every input is accounted for",
     'corrections_total{cause="authority"}',
   ];

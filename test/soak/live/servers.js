@@ -4,7 +4,7 @@ import { FILL } from "../../../dist/game/state.js";
 import { LOOPBACK_ADDRESS } from "../../../dist/lab/live/players.js";
 import { startHost } from "../../../dist/server/host.js";
 import { footprint, watch } from "./footprint.js";
-import { fingerprint, GAMES, load } from "./games.js";
+import { fingerprint, GAMES, hasRematch, load, nameOf } from "./games.js";
 
 /** All clients come from one address, rooms are to close soon, and every correction is to be explained. */
 const LIMITS = {
@@ -19,29 +19,82 @@ const LIMITS = {
   explainSpanMs: 10_000,
 };
 
-const newBooks = () => ({ problems: [], over: [], ledgers: [], fingerprints: {}, ranInputs: 0 });
+/** How many ticks lie between two of the server's notes, and after how many it blows the whistle on some matches. */
+const NOTE_TICKS = 30;
+const WHISTLE_TICKS = 600;
+
+/** `over` has the codes of rooms that play no more, and `ended` has each match that did, as "code match". */
+const newBooks = () => ({ problems: [], over: [], ended: [], ledgers: [], fingerprints: {}, ranInputs: 0, counts: {} });
 let books = newBooks();
-/** Each connection's input queue, until its room has closed. */
+const count = (name) => Object.assign(books.counts, { [name]: (books.counts[name] ?? 0) + 1 });
+/** Each connection's input queue, until its match is over. */
 const queues = new Map();
+/** For each room, the notes of its match that were sent and that `step` has had. */
+const notes = new WeakMap();
+/** For each room, the ids of the people who have joined and not left. */
+const present = new WeakMap();
+
+/** Sends a running match its commands. Each must have come back as an event before the next is due. */
+function command(name, tick, room) {
+  if (tick.number === 0) notes.set(room, { sent: 0, run: 0 });
+  if (tick.number % NOTE_TICKS !== NOTE_TICKS - 1 || tick.ended) return;
+  const tally = notes.get(room);
+  if (tally.run !== tally.sent) books.problems.push(`${name}: ${room.code} ran ${tally.run} of ${tally.sent} notes.`);
+  room.send("note", { number: ++tally.sent });
+  if (tick.number >= WHISTLE_TICKS && room.code.charCodeAt(1) % 2 === 0) room.send("whistle", {});
+}
+
+/** The hooks of a room's life, which check what they are told against what they were told before. */
+function roomHooks(name, game, problem) {
+  return {
+    identityKey: String,
+    joinAs: async (visit, asked) => (game.join && "name" in asked ? { ...asked, name: nameOf(visit) } : asked),
+    onJoin(room, { id, identity }) {
+      const people = present.get(room) ?? present.set(room, new Set()).get(room);
+      if (people.has(id)) problem(`person ${id} joined ${room.code} twice`);
+      people.add(id);
+      if (room.players.filter((each) => each.identity === identity).length > 1)
+        problem(`visit ${identity} has two seats in ${room.code}`);
+      count("onJoin calls");
+    },
+    onLeave(room, { id }) {
+      if (!present.get(room)?.delete(id)) problem(`person ${id} left ${room.code} without having joined`);
+      count("onLeave calls");
+    },
+    onEvent(room, { name, data }) {
+      if (name !== "noted") return;
+      if (data.number !== ++notes.get(room).run) problem(`${room.code} ran note ${data.number} out of turn`);
+      count("server commands run");
+    },
+    onEnd(room) {
+      books.ended.push(`${room.code} ${room.match}`);
+      if (GAMES[name].lobby) count("matches that began in a lobby");
+      if (room.phase === "closed" || !hasRematch(room.code, room.match)) return books.over.push(room.code);
+      room.rematch();
+      count(`rematches: ${GAMES[name].mode}`);
+    },
+  };
+}
 
 function onTick(name, game, tick, room) {
   for (const { connection } of room.driver.end.match.roster.members) {
     const queue = connection?.inputs?.queue;
     if (queue === undefined || queues.has(queue)) continue;
     const guest = [...room.guests].find((one) => one.connection === connection);
-    queues.set(queue, { name, room, visit: guest?.identity ?? null });
+    queues.set(queue, { name, room, match: room.match, visit: guest?.identity ?? null });
     watch(guest ?? connection);
   }
-  if (tick.number === 0) watch(room);
+  if (tick.number === 0) for (const object of [room, room.driver]) watch(object);
+  command(name, tick, room);
   const hash = fingerprint(game, tick.number, tick.state);
-  if (hash !== undefined) books.fingerprints[`${room.code} ${tick.number}`] = hash;
+  if (hash !== undefined) books.fingerprints[`${room.code} ${room.match} ${tick.number}`] = hash;
   if (modelOf(game).hasPeers) return;
   for (let index = 0; index < tick.moveCount; index++) if (tick.moves[index].number !== FILL) books.ranInputs++;
 }
 
 function closeLedgers() {
-  for (const [queue, { name, room, visit }] of queues) {
-    if (room.phase !== "closed") continue;
+  for (const [queue, { name, room, match, visit }] of queues) {
+    if (room.phase !== "closed" && room.match === match) continue;
     queues.delete(queue);
     books.ledgers.push({ name, visit, ...queue.ledger, queued: queue.depth });
   }
@@ -50,13 +103,14 @@ function closeLedgers() {
 async function serve(name) {
   const instance = await load(name);
   const { game, bot, profiles, join, metrics } = await instance();
-  const { settings, bots: count = 0 } = GAMES[name];
+  const { settings, bots: count = 0, lobby } = GAMES[name];
   const problem = (text) => books.problems.push(`${name}: ${text}`);
   return startHost(
     {
       game,
       replayGame: (await instance()).game,
       settings,
+      lobby,
       metrics,
       bots: { count, bot, profiles, join },
       host: LOOPBACK_ADDRESS,
@@ -65,7 +119,7 @@ async function serve(name) {
       limits: LIMITS,
       shareCauses: true,
       authenticate: ({ auth }) => auth,
-      onEnd: (room) => books.over.push(room.code),
+      ...roomHooks(name, game, problem),
       onError: (error) => problem(`the server failed: ${error.stack}`),
       onDesync: (_, { explanation }) => problem(`a peer desynced: ${explanation}`),
       onCorrection: (_, { cause, explanation }) =>
@@ -85,6 +139,13 @@ const REQUESTS = {
   closeRoom({ name, code }) {
     books.over.push(code);
     hosts[name].room(code)?.close();
+  },
+  kick({ name, code, visit, reason }) {
+    const room = hosts[name].room(code);
+    const isIt = ({ identity }) => identity === visit;
+    const person = room?.people.find(isIt);
+    if (person !== undefined) room.kick(person, reason);
+    if (room?.people.some(isIt)) books.problems.push(`${name}: visit ${visit} is still in ${code} after its kick.`);
   },
   /** Each series, summed over the servers. */
   async metrics() {
