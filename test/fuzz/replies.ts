@@ -1,10 +1,12 @@
 // What a client reads that is no packet. Its socket, `fetch` and WebRTC are stand-ins, so nothing leaves the process.
 import { setImmediate as turn } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
+import { Lobby } from "../../src/client/lobby.js";
 import { enterRoom } from "../../src/client/peers/signalling/enter-room.js";
 import { listRooms } from "../../src/client/peers/signalling/list-rooms.js";
 import { SocketLink } from "../../src/client/sockets/socket-link.js";
 import { modelOf } from "../../src/game/model.js";
+import { defineGame, t } from "../../src/index.js";
 import { walker } from "../support/wired.js";
 import { mutateText, pick } from "./mutations.js";
 
@@ -27,6 +29,7 @@ function requireTexts(...values) {
   if (values.some((value) => typeof value !== "string")) throw new Error(`Not all text: ${JSON.stringify(values)}`);
 }
 
+const person = (id) => ({ id, seat: id, bot: false, connected: true, ready: false, join: "AA==" });
 const FRAMES = [
   { type: "admitted", room: "BCDFGH", sharesCauses: true, iceServers },
   { type: "answer", sdp: "v=0" },
@@ -35,11 +38,21 @@ const FRAMES = [
   { type: "recording", base64: "AAAA", last: false },
   { type: "recording", base64: "AAAA", last: true },
   { type: "no-recording", message: "This server keeps its recordings." },
+  { type: "people", you: 1, people: [person(1), person(2)] },
+  { type: "people", you: 1, people: [person(3)], gone: [2] },
+  { type: "chat", id: 1, seat: 1, text: "hello" },
+  { type: "declined", request: "chat", reason: "limit", message: "Wait a moment." },
   { type: "refused", ...REFUSAL },
 ];
 
+const NAMED = defineGame({ ...walker(), join: t.struct({ name: t.string(20) }) });
+const LOBBY_CALLBACKS = {
+  onChat: ({ from, text }) => requireTexts(from.join.name, text),
+  onDeclined: ({ request, reason, message }) => requireTexts(request, reason, message),
+};
+
 /** A server's side of a visit, with every frame in its turn, half of them spoilt. */
-const serverFrames = () => (random) => {
+const serverFrames = () => async (random) => {
   const socket = { readyState: 1, send() {}, close() {} };
   const totals = { inputs: 0, refused: 0 };
   let failure;
@@ -47,9 +60,15 @@ const serverFrames = () => (random) => {
     failure = error;
   };
   const link = new SocketLink({ place: "here", enter: {}, open: () => socket, Peer, needsDatagrams: false, settle });
+  const lobby = new Lobby(modelOf(NAMED), LOBBY_CALLBACKS, () => true);
+  link.listen((news) => lobby.hear(news));
   for (const frame of FRAMES) {
     const isSpoilt = random() < 0.5;
     if (frame.type.endsWith("recording")) link.requestRecording().catch(() => {});
+    // The link loads the code for a channel and for a recording on demand.
+    if (frame.type === "answer") await import("../../src/client/sockets/data-channel.js");
+    if (frame.type.endsWith("recording")) await import("../../src/client/sockets/recording-download.js");
+    if (frame.type === "answer" || frame.type.endsWith("recording")) await turn();
     socket.onmessage({ data: isSpoilt ? mutateText(frame, random) : JSON.stringify(frame) });
     requireTexts(link.room, failure?.reason ?? "");
     if (isSpoilt) totals.inputs++;

@@ -117,10 +117,8 @@ export class SocketLink implements RoomLink {
 
   send(packet: Uint8Array): void {
     if (this.#closed) return;
-    // A goodbye is sent once, just before the channel closes, and must not overtake the hello that takes the seat.
-    const kind = kindOf(packet);
-    if (this.transport === "datagrams" && kind !== Kind.goodbye && kind !== Kind.hello)
-      this.#channel?.send(packet.slice());
+    // A goodbye is sent once, just before the channel closes.
+    if (this.transport === "datagrams" && kindOf(packet) !== Kind.goodbye) this.#channel?.send(packet.slice());
     else if (this.#socket.readyState === SOCKET_OPEN) this.#socket.send(packet.slice());
   }
 
