@@ -13,9 +13,9 @@ import { Thinning } from "./session/thinning.js";
 import { mispredictionMessage } from "./session/write-misprediction.js";
 import { SnapshotFollower } from "./snapshots/snapshot-follower.js";
 import { WholeSource } from "./snapshots/whole-source.js";
+import { type Hello, readRefusal, readWelcome, type Welcome, writeHello } from "./wire/client-handshake.js";
 import { Download, type Progress } from "./wire/download.js";
 import { Fragments } from "./wire/fragments.js";
-import { type Hello, readRefusal, readWelcome, type Welcome, writeHello } from "./wire/handshake.js";
 import {
   commandMessage,
   readCommand,
