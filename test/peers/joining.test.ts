@@ -99,6 +99,27 @@ describe.each(MODES)("joining in %s", (mode) => {
     expect(guest.heard("said")).toHaveLength(heard);
   });
 
+  test("a state that arrived just before the link broke is not started from", () => {
+    const party = new Party(walker({ mode, graceMs: 60_000 }, { min: 1, max: 4 }));
+    party.seat({});
+    const late = party.add();
+    const { follower } = late;
+    follower.readState = (r) => {
+      delete follower.readState;
+      follower.readState(r);
+      late.isOffline = true;
+      late.client.driver.reconnect();
+    };
+    party.until(() => late.isOffline);
+    party.run(15_000);
+    expect(late.baselines).toEqual([]);
+    const backAtTick = party.tick;
+    late.comeOnline();
+    party.until(() => party.agrees(late));
+    expect(late.baselines).toHaveLength(1);
+    expect(late.baselines[0]).toBeGreaterThan(backAtTick);
+  });
+
   test("a peer that comes back after its grace is a newcomer", () => {
     const party = new Party(walker({ mode, graceMs: 200 }));
     const [host, guest] = party.seat({}, {});

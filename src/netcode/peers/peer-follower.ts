@@ -139,6 +139,8 @@ export class PeerFollower implements Follower {
       this.#hasValidHistory = false;
     }
     this.#seeds = seeds;
+    // The sequencer kept the ticks after a waiting baseline only for the link that it was sent on.
+    if (!this.#hasValidHistory) this.#baseline = undefined;
     if (!isNew) return;
     this.migration.meetHost();
     this.#broughtTick = this.confirmedTick;
