@@ -121,6 +121,7 @@ export class Reporter {
     if (recordingsDir === undefined) return undefined;
     if (this.#savesLeft === 0) {
       this.#metrics.limitHits.inc({ limit: "savedRecordings" });
+      await earlier;
       return undefined;
     }
     this.#savesLeft--;
