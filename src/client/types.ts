@@ -59,7 +59,7 @@ export interface ClientPerson<G extends GameSchemas> {
   readonly bot: boolean;
   readonly connected: boolean;
   readonly ready: boolean;
-  /** What the server settled on, with hidden fields at their defaults. */
+  /** What the server settled on, with defaults for hidden fields. Others' are shared only with `lobby` or `joinAs`. */
   readonly join: DeepReadonly<JoinOf<G>>;
 }
 

@@ -168,6 +168,15 @@ it("a locked room refuses newcomers, and takes back those who have a place", asy
   expect([room.locked, await refusalOf("Bob")]).toEqual([false, "admitted"]);
 });
 
+it("with neither a lobby nor joinAs, a client is told no join data but its own", async () => {
+  const { enter } = await club({ joinAs: undefined, lobby: false });
+  const ada = await enter("Ada", { join: { name: "secret", team: 1 } });
+  const bob = await enter("Bob", { join: { name: "hidden", team: 1 } });
+  await until(() => ada.people.length === 2);
+  expect(ada.people.map(({ join }) => join.name)).toEqual(["secret", ""]);
+  expect(bob.people.map(({ join }) => join.name)).toEqual(["", "hidden"]);
+});
+
 it("clients are told no identity and no hidden field", async () => {
   const join = t.struct({
     name: t.string(16),

@@ -18,26 +18,35 @@ export class PeopleFeed {
   /** What has been collected since the last `publish`. */
   readonly #changed = new Map<number, ListedPerson>();
   #gone: number[] = [];
+  /** What stands for other people's join data where it is not shared. */
+  readonly #blank: string | undefined;
 
-  constructor(model: Model, people: People) {
+  constructor(model: Model, people: People, sharesJoins: boolean) {
     this.#model = model;
     this.#people = people;
+    this.#blank = sharesJoins ? undefined : this.#encode(model.join.create());
   }
 
   /** Sends the whole list to someone's new socket. */
   inform({ guest, id: you }: Person): void {
     this.#collect();
-    guest?.link.say({ type: "people", you, people: Array.from(this.#told.values(), ({ listed }) => listed) });
+    const all = Array.from(this.#told.values(), ({ listed }) => listed);
+    guest?.link.say({ type: "people", you, people: this.#shown(all, you) });
   }
 
   /** Sends everyone what is new since the last call. */
   publish(): void {
     this.#collect();
     if (this.#changed.size + this.#gone.length === 0) return;
-    const news = { people: [...this.#changed.values()], gone: this.#gone };
+    const [changed, gone] = [[...this.#changed.values()], this.#gone];
     this.#changed.clear();
     this.#gone = [];
-    for (const { guest, id: you } of this.#people.all) guest?.link.say({ type: "people", you, ...news });
+    for (const { guest, id: you } of this.#people.all) guest?.link.say({ type: "people", you, people: this.#shown(changed, you), gone });
+  }
+
+  #shown(people: ListedPerson[], you: number): ListedPerson[] {
+    const join = this.#blank;
+    return join === undefined ? people : people.map((listed) => (listed.id === you ? listed : { ...listed, join }));
   }
 
   #collect(): void {

@@ -79,7 +79,8 @@ export class LiveRoom implements Room {
     this.#visitedAtMs = context.clock.now();
     const people = new People(context, this);
     this.#people = people;
-    this.#feed = new PeopleFeed(context.model, people);
+    const { lobby, joinAs } = context.options;
+    this.#feed = new PeopleFeed(context.model, people, lobby === true || joinAs !== undefined);
     this.#reception = new Reception(context, this, people);
     this.lobby = new RoomLobby(context, this, people);
     const guard = new RoomGuard(
