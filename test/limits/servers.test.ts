@@ -11,7 +11,14 @@ import { RULES, signalling } from "../signalling/support.js";
 import { edges, upTo } from "./support.js";
 
 const MOST = 2 ** 31 - 1;
-const MAY_BE_0 = ["spectatorsPerRoom", "drainMs", "explainMsPerSec", "recordingsPerMin", "savedRecordings"];
+const MAY_BE_0 = [
+  "spectatorsPerRoom",
+  "chatsPerMin",
+  "drainMs",
+  "explainMsPerSec",
+  "recordingsPerMin",
+  "savedRecordings",
+];
 const leastOf = (name) => (["frameBytes", "bodyBytes"].includes(name) ? 2048 : MAY_BE_0.includes(name) ? 0 : 1);
 const allAt = (table, value) => Object.fromEntries(Object.keys(table).map((name) => [name, value]));
 const rangesOf = (table, whose, check) =>

@@ -41,7 +41,8 @@ export class PeopleFeed {
     const [changed, gone] = [[...this.#changed.values()], this.#gone];
     this.#changed.clear();
     this.#gone = [];
-    for (const { guest, id: you } of this.#people.all) guest?.link.say({ type: "people", you, people: this.#shown(changed, you), gone });
+    for (const { guest, id: you } of this.#people.all)
+      guest?.link.say({ type: "people", you, people: this.#shown(changed, you), gone });
   }
 
   #shown(people: ListedPerson[], you: number): ListedPerson[] {
