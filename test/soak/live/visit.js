@@ -44,6 +44,8 @@ const STRETCH_MS = 15_000;
 const FRAME_MS = 100;
 /** The chance in each frame that a player in a lobby gets ready. */
 const READY_CHANCE = 0.1;
+/** A client that means to dial again has done so by then. */
+const REDIAL_MS = 1000;
 /** A run is failed by an answer that takes longer than this. */
 const PATIENCE_MS = 10_000;
 
@@ -151,7 +153,8 @@ export class Visit {
         if (this.#heard.has(text)) this.#problem(`heard "${text}" twice`);
         this.#heard.add(text);
       },
-      onDeclined: ({ message }) => this.#problem(`was declined: ${message}`),
+      // A match may start while a choice is on its way.
+      onDeclined: ({ reason, message }) => reason !== "playing" && this.#problem(`was declined: ${message}`),
       onDesync: ({ explanation }) => this.#problem(`desynced: ${explanation}`),
       onEvent: (event) => {
         if (last.match !== client?.match) last = { match: client?.match };
@@ -248,15 +251,17 @@ export class Visit {
   }
 
   async #getKicked() {
-    const { id, room, links } = this.#entry;
+    const { id, room } = this.#entry;
     const reason = `Visit ${id} is over.`;
-    this.#listening = undefined;
+    this.#withdraw();
     this.#expected = "kicked";
     await this.#books.ask("kick", { name: this.#served.name, code: room, visit: id, reason });
     await this.#until(() => false, "its kick");
     const { error } = this.#client.snapshot();
     this.#entry.wasKicked = error?.reason === "kicked";
     if (this.#entry.wasKicked && error.message !== reason) this.#problem(`was kicked with "${error.message}"`);
+    const { links } = this.#entry;
+    await sleep(REDIAL_MS);
     if (this.#entry.links !== links) this.#problem("dialled again after its kick");
   }
 
@@ -293,13 +298,18 @@ export class Visit {
     this.#books.count(`mishaps: ${mishap}`);
   }
 
-  #go(way) {
+  /** Stops others from being sent to this visit's room on its account. */
+  #withdraw() {
     const { rooms, invitations } = this.#served;
     const { room, isCreator } = this.#entry;
-    const socket = this.#socket;
     rooms.delete(this);
     this.#listening = undefined;
     if (isCreator) invitations.splice(0, Number.POSITIVE_INFINITY, ...invitations.filter((code) => code !== room));
+  }
+
+  #go(way) {
+    const socket = this.#socket;
+    this.#withdraw();
     this.#books.count(`exits: ${way}`);
     const { malformed, oversized } = this.#client.driver.end.dropped;
     if (malformed + oversized > 0) this.#problem(`could not read ${malformed + oversized} packets`);
