@@ -5,6 +5,14 @@ import { type Account, Accounts } from "./accounts.js";
 import { HttpError, serve } from "./http.js";
 import { kick, serveRooms } from "./rooms.js";
 
+function parseSettings(json: string): object {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new Error(`--settings takes JSON, such as '{ "matchSec": 60 }'.`);
+  }
+}
+
 async function main(): Promise<void> {
   const { values } = parseArgs({
     options: {
@@ -32,7 +40,7 @@ async function main(): Promise<void> {
     }),
   );
   await once(http.listen(Number(values.port), values.host), "listening");
-  const server = await serveRooms(http, accounts, JSON.parse(values.settings));
+  const server = await serveRooms(http, accounts, parseSettings(values.settings));
   console.log(`Open ${new URL("/", server.url)}`);
 
   process.once("SIGTERM", async () => {
