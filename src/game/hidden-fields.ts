@@ -8,26 +8,10 @@ export function hasOwnerOnly(node: SchemaNode): boolean {
 }
 
 /** Every node of every schema of a game. */
-export function allNodesOf({
-  input,
-  player,
-  world,
-  settings,
-  join,
-  outcome,
-  events = {},
-  commands = {},
-  serverCommands = {},
-}: Game): SchemaNode[] {
-  const schemas = [
-    input,
-    player,
-    world,
-    settings,
-    join,
-    outcome,
-    ...[events, commands, serverCommands].flatMap(Object.values<Schema>),
-  ];
+export function allNodesOf(game: Game): SchemaNode[] {
+  const { input, player, world, settings, join, outcome, events = {}, commands = {}, serverCommands = {} } = game;
+  const messages = [events, commands, serverCommands].flatMap(Object.values<Schema>);
+  const schemas = [input, player, world, settings, join, outcome, ...messages];
   return schemas.flatMap((schema) => (schema === undefined ? [] : nodesIn(nodeOf(schema))));
 }
 
