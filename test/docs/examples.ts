@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeProject } from "../support/project.js";
-import { BLOCKS, type Block, ROOT } from "./pages.js";
+import { BLOCKS, type Block, ROOT, readPage } from "./pages.js";
 
 /** A page that goes on with the files of another. */
 const CONTINUES = { lab: "games" };
@@ -17,6 +17,8 @@ export const HOSTED = [
   "hosting/server.ts",
   "metrics/server.ts",
   "overlay/main.ts",
+  "production/main.ts",
+  "production/server.ts",
   "signalling/main.ts",
   "signalling/signal.ts",
 ] as const;
@@ -69,6 +71,16 @@ export function runOf(example: Example) {
   return /^export (default defineConfig|const game =)/m.test(text) ? "match" : undefined;
 }
 
+/** The starter's files, with the lines that production.md says to add to its game. */
+function productionFiles(): Record<string, string> {
+  const [, ...added] = /In `game.ts`, add `(.+?)` and `(.+?)`/.exec(readPage("docs/production.md").prose);
+  const files = ["game.ts", "bot.ts", "controls.ts", "renderer.ts", "index.html"].map((name) => {
+    const text = readFileSync(join(ROOT, "starter", name), "utf8");
+    return [`production/${name}`, text.replace("defineGame({", `$&${added.join("")}`)];
+  });
+  return Object.fromEntries(files);
+}
+
 /** The examples of one folder or of all, by path, with what they import. */
 export function filesOf(folder?: string): Record<string, string> {
   const examples = EXAMPLES.filter((each) => (folder ?? each.folder) === each.folder && runOf(each) !== "copied");
@@ -78,7 +90,8 @@ export function filesOf(folder?: string): Record<string, string> {
       return [path, `export * from ${JSON.stringify(source)};\n`];
     }),
   );
-  return Object.fromEntries([...unshown, ...examples.map(({ path, text }) => [path, text])]);
+  const edited = (folder ?? "production") === "production" ? Object.entries(productionFiles()) : [];
+  return Object.fromEntries([...unshown, ...edited, ...examples.map(({ path, text }) => [path, text])]);
 }
 
 /** Writes files into a package that has the built tickproof and Rapier installed. Call it inside a test. */

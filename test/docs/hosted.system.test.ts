@@ -1,7 +1,10 @@
 // The examples that need a port or a browser. Port 8080 is free here, since these tests have a network of their own.
+import { execFile } from "node:child_process";
 import { once } from "node:events";
+import { chmodSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import { connect, defineGame } from "tickproof";
 import { createServer } from "tickproof/server";
@@ -11,7 +14,9 @@ import { game as crawler } from "../../examples/crawler/game.js";
 import { game as starter } from "../../starter/game.js";
 import { chromiumCommand, eventually, useChromium } from "../browser/chromium.js";
 import { edit } from "../lab/support.js";
+import { startNginx } from "../server/nginx.js";
 import { filesOf, HOSTED, install } from "./examples.js";
+import { BLOCKS, ROOT } from "./pages.js";
 
 const open = useChromium();
 const HTML = '<!doctype html><canvas width="420" height="420"></canvas><script type="module" src="/page.js"></script>';
@@ -57,7 +62,68 @@ async function show(path: string, more: string, game = starter, prepare = (files
   return open(`http://127.0.0.1:${server.port}/`);
 }
 
+/** Runs production.md's server beside an account service that knows one token. */
+async function startProduction() {
+  const accounts = createHttpServer(({ url, headers }, response) => {
+    const isAda = url === "/me" && headers.authorization === "Bearer ada.token";
+    response.writeHead(isAda ? 200 : 401).end(JSON.stringify({ id: "7", name: "Ada" }));
+  });
+  await once(accounts.listen(0, "127.0.0.1"), "listening");
+  vi.stubEnv("PORT", "8081");
+  vi.stubEnv("ACCOUNTS", `http://127.0.0.1:${accounts.address().port}`);
+  const others = process.listeners("SIGTERM");
+  onTestFinished(() => {
+    for (const listener of process.listeners("SIGTERM"))
+      if (!others.includes(listener)) process.off("SIGTERM", listener);
+    vi.unstubAllEnvs();
+    accounts.close().closeAllConnections();
+  });
+  return start("production/server.ts");
+}
+
 const RUNS = {
+  async "production/server.ts"() {
+    const { server, printed } = await startProduction();
+    const { game } = await import(join(install(filesOf("production")), "production/game.ts"));
+    const as = (auth) => connect({ game, url: server.url, WebSocket, auth, join: { name: "Eve" }, onStatus() {} });
+    for (const auth of ["a.guess", "two\nlines", 7]) await expect(as(auth)).rejects.toHaveProperty("reason", "auth");
+    const client = await as("ada.token");
+    await eventually(() => client.people.map(({ join }) => join.name)).toEqual(["Ada", "Bot"]);
+    client.ready();
+    await eventually(() => client.status).toBe("playing");
+    server.room(client.room).driver.end.match.end();
+    await eventually(() => client.snapshot()).toMatchObject({ status: "waiting", match: 2 });
+    expect(JSON.parse(printed[0][0])).toMatchObject({ match: 1, players: [{ user: "7", left: null }, { seat: 1 }] });
+    expect(await (await fetch(`${server.url}/metrics`)).text()).toContain("tickproof_dropped_ticks_total");
+  },
+
+  async "production/main.ts"(path) {
+    await startProduction();
+    const root = install({ ...filesOf("production"), "tsconfig.json": "{}" });
+    const cwd = dirname(join(root, path));
+    await promisify(execFile)(process.execPath, [join(ROOT, "node_modules/vite/bin/vite.js"), "build"], { cwd });
+    // nginx's workers are another user.
+    chmodSync(root, 0o755);
+    const nginxOf = (page) => BLOCKS.filter((block) => block.page === page && block.language === "nginx");
+    const [first, deploys] = nginxOf("docs/hosting.md").map(({ text }) => text);
+    const locations = nginxOf("docs/production.md")[0].text.replace("/srv/my-game", cwd);
+    const site = deploys
+      .replace("443 ssl", "127.0.0.1:8000")
+      .replace(/ssl_.*/g, "")
+      .replace(/location \/ .*/, () => locations);
+    await startNginx(() => `types { text/html html; text/javascript js; } ${/^map[^}]+}/.exec(first)} ${site}`);
+    for (const route of ["", "/blue"]) {
+      const statusOf = async (name) => (await fetch(`http://127.0.0.1:8000${route}/tickproof/${name}`)).status;
+      expect([await statusOf("health"), await statusOf("metrics")]).toEqual([200, 404]);
+    }
+
+    const logIn = (page) => page.addInitScript(() => localStorage.setItem("token", "ada.token"));
+    const page = await open("http://127.0.0.1:8000/", logIn);
+    await eventually(() => page.innerText("p")).toMatch(/^Ada, Bot/);
+    await page.getByRole("button", { name: "Ready" }).click();
+    await eventually(() => page.innerText("p")).toBe("playing");
+  },
+
   async "hosting/server.ts"(path) {
     const others = process.listeners("SIGTERM");
     const { server, printed } = await start(path);
