@@ -120,7 +120,12 @@ export class ServerMatch {
 
     const tick = this.journal.begin(this.current.number + 1);
     this.roster.update(tick);
-    for (const { seat } of this.roster.members) if (seat !== null) this.#inputs[seat]?.contribute(tick);
+    for (const { seat } of this.roster.members) {
+      if (seat === null) continue;
+      // A player who has been away since before a rematch has no feed yet, and every player needs a move.
+      this.#inputs[seat] ??= this.authority.feedFor(seat, undefined);
+      this.#inputs[seat].contribute(tick);
+    }
     for (const command of this.commands) {
       if (!tick.leaves.includes(command.seat) && this.roster.at(command.seat) !== undefined)
         tick.commands.push(command);

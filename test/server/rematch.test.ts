@@ -65,6 +65,11 @@ describe.each(MODES)("in %s mode", (mode) => {
     ada.send("win", {});
     await playing([ada], 2);
     expect(room.players.map(({ connected }) => connected)).toEqual([true, false]);
+    // The others play on meanwhile.
+    await settled(sleep(500));
+    room.send("level", { to: 1 });
+    await until(() => stateOf(ada).world.level === 1);
+    expect(ada.driver.end.dropped.malformed).toBe(0);
     gate.isShut = false;
     await playing([bob], 2);
     expect(bob.seat).toBe(1);
