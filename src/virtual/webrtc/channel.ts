@@ -17,8 +17,8 @@ export interface ChannelSettings extends Persistence {
 export interface Message {
   readonly kind: "text" | "binary";
   readonly bytes: Buffer;
-  /** Set once it has arrived. */
-  packet?: SentPacket | undefined;
+  /** Set once it has arrived. Called when its turn has come to be read. */
+  noteRead?: () => void;
 }
 
 /** What one end of a channel sends to the other. */
@@ -123,6 +123,7 @@ export class Channel {
     if ("bytes" in chunk && this.state === "open") {
       this.counts.messagesReceived++;
       this.counts.bytesReceived += chunk.bytes.length;
+      chunk.noteRead?.();
       this.listener?.message(chunk.kind === "text" ? chunk.bytes.toString() : chunk.bytes);
     }
   }
@@ -174,7 +175,7 @@ export class Channel {
     const size = sizeOf(chunk);
     this.#bytesInFlight += size;
     const settle = (arrived: Chunk | null, packet?: SentPacket): void => {
-      if ("bytes" in chunk) chunk.packet = packet;
+      if ("bytes" in chunk) chunk.noteRead = () => path.route.noteRead(packet);
       this.#land(size);
       this.#sort(number, arrived);
     };
@@ -222,7 +223,6 @@ export class Channel {
   }
 
   #handOver(chunk: Chunk): void {
-    if ("bytes" in chunk) this.#path?.route.noteRead(chunk.packet);
     this.peer.other?.receive(this.id as number, chunk);
   }
 }
