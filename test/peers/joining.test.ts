@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createRandom, defineGame, t } from "../../src/index.js";
+import { writeHeld } from "../../src/netcode/wire/protocol.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { walker } from "../support/wired.js";
 import { MODES, Party, restless, seeds } from "./party.js";
@@ -118,6 +119,27 @@ describe.each(MODES)("joining in %s", (mode) => {
     party.until(() => party.agrees(late));
     expect(late.baselines).toHaveLength(1);
     expect(late.baselines[0]).toBeGreaterThan(backAtTick);
+  });
+
+  test("a newcomer whose acknowledgements are lost does not start again, and hears every event", () => {
+    const party = new Party(game);
+    const [host] = party.seat({});
+    const late = party.add();
+    // The sequencer learns that the state has arrived, and not that the peer has started from it.
+    late.follower.writeAcknowledgement = (w) => {
+      w.varint(0);
+      writeHeld(w, 0);
+    };
+    party.until(() => late.baselines.length > 0);
+    for (let n = 0; n < 30; n++) {
+      host.client.send("say", { n, text: "" });
+      if (n === 2) late.link.cut("down", 1500);
+      party.run(100);
+    }
+    delete late.follower.writeAcknowledgement;
+    party.run(2000);
+    expect(late.baselines).toHaveLength(1);
+    expect(late.heard("said").map(({ data }) => data.n)).toEqual(seeds(30).map((n) => n - 1));
   });
 
   test("a peer that comes back after its grace is a newcomer", () => {

@@ -17,7 +17,7 @@ const MAX_TRANSFER_MS = 15 * 60_000;
 
 /** How far the sending of a baseline to one connection has got. */
 interface BaselineProgress {
-  /** The tick of the last baseline that it was sent, or −1. */
+  /** The tick of the oldest baseline that it may have taken without the sequencer hearing of it, or −1. */
   tick: number;
   /** The last turn in which that was on its way, and how many turns it was. */
   sentAtTurn: number;
@@ -66,6 +66,7 @@ export class BaselineSender {
         // The one before it has served after all.
         if (!account.isRepair && !this.#isLost(connection)) connection.downlink.transfer = undefined;
       }
+      if (!this.#isLost(connection)) account.tick = -1;
       this.#log.keepAfter(this.startOf(connection));
     }
   }
@@ -98,9 +99,12 @@ export class BaselineSender {
     const start = { seats: this.#log.seats, lineage: this.#log.lineageAt(tick.number) as number };
     const { downlink } = connection;
     downlink.sendState(baselinePacket(this.#model, downlink.session, { ...start, tick, repair }), nowMs);
-    account.tick = tick.number;
+    // A peer whose acknowledgements were lost carries on from the earlier one, and so skips no event.
+    if (account.tick < 0) {
+      account.tick = tick.number;
+      account.transferTurns = 0;
+    }
     account.sentAtTurn = this.#turn;
-    account.transferTurns = 0;
     account.isRepair = repair !== undefined;
     account.wrongTick = undefined;
     this.#mayReport.add(member);
