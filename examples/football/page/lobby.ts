@@ -24,7 +24,7 @@ export function drawLobby(client: FootballClient): void {
     return element(
       "li",
       { className: "entry" },
-      element(person === self ? "b" : "span", { className: bot ? "hint" : "" }, join.name),
+      element(person === self ? "b" : "span", { className: bot ? "hint" : "" }, bot ? "A bot" : join.name),
       person === owner && element("span", { className: "badge" }, "owner"),
       element("span", { className: `badge ${state}` }, state),
       self === owner && person !== self && !bot && element("button", { onclick: kick }, "Kick"),
@@ -38,7 +38,7 @@ export function drawLobby(client: FootballClient): void {
       "section",
       { className: `card team ${team}` },
       element("h2", {}, team),
-      // A bot has no team until the match starts, and then plays where there is room.
+      // Which bot plays for which team is settled only when the match starts, so bots have no names here.
       element("ul", {}, ...[...people, ...bots.splice(0, TEAM_SIZE - people.length)].map(entryOf)),
       element("button", { disabled, onclick: () => client.choose({ team }) }, `Play for ${team}`),
     );
