@@ -20,6 +20,8 @@ export const ChunkType = {
   header: "HEAD",
   settings: "SETS",
   ticks: "TICK",
+  hashedTicks: "HASH",
+  outputs: "FULL",
   unfinished: "OPEN",
   lanes: "LANE",
   desync: "SYNC",

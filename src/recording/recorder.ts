@@ -10,6 +10,7 @@ import { type RecordedDesync, writeRecordedDesync } from "./desync.js";
 import { encodeHeader } from "./header.js";
 import { InputSide } from "./input-side.js";
 import { OutputSide } from "./output-side.js";
+import type { SparseOutputs } from "./sparse-outputs.js";
 
 /** A recorder drops its oldest ticks rather than hold more than this. */
 export const MAX_RECORDED_BYTES = 32 * 2 ** 20;
@@ -17,7 +18,7 @@ export const MAX_RECORDED_BYTES = 32 * 2 ** 20;
 const SEGMENT_MS = 5000;
 const MIN_SEGMENTS = 8;
 /** The size at which a chunk is closed. It is small because a truncated file loses its whole last chunk. */
-const CHUNK_BYTES = 2048;
+export const CHUNK_BYTES = 2048;
 
 /** What to record. */
 export interface RecorderOptions {
@@ -53,6 +54,7 @@ export class Recorder {
   readonly #maxBytes: number;
   readonly #inputs: InputSide;
   readonly #outputs: OutputSide;
+  readonly #sparse: SparseOutputs | undefined;
   readonly #segments: Segment[] = [];
   /** The records of the chunk that is still open. */
   readonly #records = new BitWriter();
@@ -62,11 +64,13 @@ export class Recorder {
   #bytes = 0;
   #previous: State;
 
-  constructor(options: RecorderOptions) {
+  /** With `sparse`, that decides what is kept of the ticks' results. Without, all of each is. */
+  constructor(options: RecorderOptions, sparse?: SparseOutputs) {
     const { model, keepSec = Number.POSITIVE_INFINITY, maxBytes = MAX_RECORDED_BYTES } = options;
     if (!(keepSec > 0)) throw new RangeError(`keepSec must be a number of seconds above 0, not ${keepSec}.`);
     if (!(maxBytes > 0)) throw new RangeError(`maxBytes must be above 0, not ${maxBytes}.`);
     this.#options = options;
+    this.#sparse = sparse;
     this.#keepTicks = Math.ceil(keepSec * model.game.tickRate);
     this.#maxBytes = maxBytes;
     this.#inputs = new InputSide(model);
@@ -75,16 +79,14 @@ export class Recorder {
   }
 
   /** Adds a finished tick. Give it every one from the first, which need not be tick 0. */
-  addTick(tick: Tick): void {
+  addTick(tick: Tick, stateHash?: number): void {
     const { model } = this.#options;
     const segment = this.#segments.at(-1);
     if (segment === undefined) this.#nextTick = this.#chunkFirstTick = tick.number;
     this.#requireNext(tick);
-    if (
-      segment === undefined ||
-      this.#isFull(segment) ||
-      tick.number - segment.firstTick >= model.ticksIn(SEGMENT_MS)
-    ) {
+    const startsSegment =
+      segment === undefined || this.#isFull(segment) || tick.number - segment.firstTick >= model.ticksIn(SEGMENT_MS);
+    if (startsSegment) {
       this.#closeChunk();
       this.#segments.push({ firstTick: tick.number, chunks: [], bytes: 0 });
       this.#inputs.reset();
@@ -92,8 +94,10 @@ export class Recorder {
     }
     this.#records.bool(true);
     this.#inputs.write(this.#records, tick);
-    this.#outputs.write(this.#records, tick, this.#previous);
-    this.#previous = model.state.copy(this.#previous, tick.state);
+    if (this.#sparse === undefined) {
+      this.#outputs.write(this.#records, tick, this.#previous);
+      this.#previous = model.state.copy(this.#previous, tick.state);
+    } else this.#sparse.write(this.#records, tick, startsSegment, stateHash);
     this.#nextTick++;
     this.#added();
   }
@@ -111,6 +115,7 @@ export class Recorder {
   finish({ origin = null, unfinished, lanes, desync }: Ending = {}): Uint8Array {
     const { model, match, codeHash = null } = this.#options;
     const { name, version = null, tickRate } = model.game;
+    this.#sparse?.complete();
     const header = encodeHeader({
       game: name,
       version,
@@ -125,7 +130,7 @@ export class Recorder {
     const chunks = [
       makeChunk(ChunkType.header, header),
       chunkOf(ChunkType.settings, (w) => model.settings.encode(w, match.settings, model.settings.create())),
-      ...this.#segments.flatMap((segment) => segment.chunks),
+      ...this.#segments.flatMap((segment, index) => [...(this.#sparse?.chunksOf(index) ?? []), ...segment.chunks]),
     ];
     // It goes before the ticks, so that a file which is cut short does not pass for one with no desync.
     if (desync !== undefined)
@@ -167,7 +172,7 @@ export class Recorder {
   }
 
   #isFull(segment: Segment): boolean {
-    return segment.bytes >= this.#maxBytes / MIN_SEGMENTS;
+    return segment.bytes + (this.#sparse?.newestSegmentBytes ?? 0) >= this.#maxBytes / MIN_SEGMENTS;
   }
 
   #added(): void {
@@ -177,19 +182,18 @@ export class Recorder {
     // A keyframe cannot itself be run again, so it does not count towards the ticks to keep.
     while (
       segments.length > 1 &&
-      (this.#bytes > this.#maxBytes || this.#nextTick - 1 - (segments[1] as Segment).firstTick >= this.#keepTicks)
+      (this.#bytes + (this.#sparse?.bytes ?? 0) > this.#maxBytes ||
+        this.#nextTick - 1 - (segments[1] as Segment).firstTick >= this.#keepTicks)
     ) {
       this.#bytes -= (segments.shift() as Segment).bytes;
+      this.#sparse?.dropOldest();
     }
   }
 
   #openChunk(): Uint8Array {
-    return chunkOf(ChunkType.ticks, (w) => {
-      w.varint(this.#chunkFirstTick);
-      w.varint(this.#recordCount);
-      w.bool(this.#segments.at(-1)?.chunks.length === 0);
-      w.bytes(this.#records.finish());
-    });
+    const type = this.#sparse === undefined ? ChunkType.ticks : ChunkType.hashedTicks;
+    const isKeyframe = this.#segments.at(-1)?.chunks.length === 0;
+    return tickChunk(type, this.#chunkFirstTick, this.#recordCount, isKeyframe, this.#records);
   }
 
   #closeChunk(): void {
@@ -206,6 +210,22 @@ export class Recorder {
 }
 
 const writer = /* @__PURE__ */ new BitWriter();
+
+/** A chunk of `count` records, which begin at `firstTick`. */
+export function tickChunk(
+  type: string,
+  firstTick: number,
+  count: number,
+  isKeyframe: boolean,
+  records: BitWriter,
+): Uint8Array {
+  return chunkOf(type, (w) => {
+    w.varint(firstTick);
+    w.varint(count);
+    w.bool(isKeyframe);
+    w.bytes(records.finish());
+  });
+}
 
 function chunkOf(type: string, write: (w: BitWriter) => void): Uint8Array {
   writer.reset();

@@ -11,6 +11,7 @@ import { readSaved } from "../../src/lab/saved/read-saved.js";
 import { reportCampaign } from "../../src/lab/saved/reopen.js";
 import { counterFiles, counterProject } from "../existing/reports-support.js";
 import { ballFiles, SPELL, wandFiles } from "../explain/games.js";
+import { play, read } from "../recording/support.js";
 import { writeProject } from "../support/project.js";
 
 const sample = (path: string) => fileURLToPath(new URL(`./1/${path}`, import.meta.url));
@@ -45,6 +46,11 @@ export default { game };`;
   const report = await replay(sample("../2/desync.tpr"), { project: writeProject({ "tickproof.config.ts": config }) });
   expect(report).toMatchObject({ difference: null, findings: [{ kind: "desync", field: "world.gold" }] });
   expect(report.findings[0].message).toContain("world.gold: the peer has 5, the sequencer 4.");
+});
+
+test("a live room's recording is rebuilt whole from its inputs and hashes", () => {
+  const results = (entries) => entries.map((entry) => ({ ...entry, leaveEventsTo: 0 }));
+  expect(results(read(readFileSync(sample("../2/room.tpr"))))).toEqual(results(play(7, 130).entries));
 });
 
 test("a balance report can be compared", async () => {

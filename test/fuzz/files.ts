@@ -46,7 +46,7 @@ async function sampleConfig() {
 const recordsIn = (bytes) =>
   [...findRecords(bytes).extents.values()].flatMap(({ start, end }) => decodeRecord(bytes.subarray(start, end)) ?? []);
 
-function recordings() {
+function recordings(options = {}) {
   const spec = { mode: "server", network: "wifi", without: ["loss"], players: 2, seconds: 4, seed: 1 };
   const origin = { spec, finding: { kind: "threw", key: "threw step", message: "It threw.", tick: 13 } };
   const blank = model.state.create();
@@ -54,18 +54,19 @@ function recordings() {
     ...{ recordedBy: "sequencer", seat: 0, desync: { tick: 5, field: "world.x", explanation: "the hashes differ" } },
     evidence: { engine: "Gecko", delta: stateDelta(model, blank, blank, 5) },
   };
-  const file = play(3, 12).recorder.finish({ origin, desync, unfinished: new Tick(model).begin(13) });
+  const file = play(3, 12, options).recorder.finish({ origin, desync, unfinished: new Tick(model).begin(13) });
   const chunks = splitChunks(file);
   const framed = chunks.map(({ type, payload }) => makeChunk(type, payload));
   const { header } = new Recording(file);
-  const ticksAt = chunks.findIndex(({ type }) => type === "TICK");
+  const ticksAt = chunks.flatMap(({ type }, at) => (["TICK", "HASH", "FULL"].includes(type) ? [at] : []));
   const replacing = (at, payload) => joinChunks(framed.with(at, makeChunk(chunks[at].type, payload)));
   const inChunk = (at, random) => replacing(at, mutateBytes(chunks[at].payload, random));
   const spoilers = [
     (random) => mutateBytes(file, random),
     (random) => replacing(0, Buffer.from(JSON.stringify(mutateJson(header, random)))),
     (random) => inChunk(Math.floor(random() * chunks.length), random),
-    ...new Array(3).fill((random) => inChunk(ticksAt, random)),
+    ...new Array(3).fill((random) => inChunk(pick(ticksAt, random), random)),
+    (random) => joinChunks(framed.with(pick(ticksAt, random), framed[pick(ticksAt, random)])),
   ];
   return (random) =>
     takes(() => {
@@ -209,7 +210,8 @@ async function results() {
 }
 
 export const FILE_TARGETS = {
-  recordings,
+  recordings: () => recordings(),
+  "recordings of live rooms": () => recordings({ journalTicks: 4 }),
   "recordings of existing games": existingRecordings,
   "recordings' lanes": lanes,
   reports,

@@ -4,6 +4,7 @@ import { defineGame, t } from "../../src/index.js";
 import { createRandom } from "../../src/math/random.js";
 import { Recorder } from "../../src/recording/recorder.js";
 import { Recording } from "../../src/recording/recording.js";
+import { SparseOutputs } from "../../src/recording/sparse-outputs.js";
 import { Journal } from "../../src/simulate/journal.js";
 import { Simulator } from "../../src/simulate/simulator.js";
 import { DROPS } from "../../src/simulate/tick.js";
@@ -51,14 +52,23 @@ export function plain({ kind, tick, claim }: any) {
 /** Every entry of a file. */
 export const read = (bytes: Uint8Array) => Array.from(new Recording(bytes).entries(model), plain);
 
-/** Records a seeded match in which everything that can happen does. `entries` is what the recorder was given. */
-export function play(seed: number, ticks: number, options = {}, each = (_: Recorder) => {}) {
+/**
+ * Records a seeded match in which everything that can happen does. `entries` is what the recorder was given.
+ * With `journalTicks` it is recorded as a live room with such a journal does.
+ */
+export function play(
+  seed: number,
+  ticks: number,
+  options: any = {},
+  each = (_: Recorder, _sparse: any, _tick: number) => {},
+) {
   const random = createRandom(seed);
   const below = (count: number) => Math.floor(random() * count);
   const input = () => ({ dx: below(3) - 1, drop: random() < 0.1 });
-  const recorder = new Recorder({ model, match, ...options });
+  const journal = new Journal(model, options.journalTicks);
+  const sparse = options.journalTicks && new SparseOutputs(model, journal);
+  const recorder = new Recorder({ model, match, ...options }, sparse);
   const simulator = new Simulator(model, match);
-  const journal = new Journal(model);
   const numbers = [0, 0, 0];
   const entries: any[] = [];
   for (let number = 0; number <= ticks; number++) {
@@ -99,7 +109,7 @@ export function play(seed: number, ticks: number, options = {}, each = (_: Recor
       recorder.addMisprediction(claim);
       entries.push(plain({ claim }));
     }
-    each(recorder);
+    each(recorder, sparse, number);
   }
   return { recorder, entries };
 }

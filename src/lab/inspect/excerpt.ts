@@ -32,7 +32,7 @@ export interface Excerpt {
 export function excerptOf(source: OpenedRecording, window: Window): Excerpt | undefined {
   const { recording, model, mask } = source;
   const extent = extentOf(recording, model, source.heartbeat);
-  const desync = DesyncStory.of(recording, model);
+  const desync = DesyncStory.of(recording, source.rebuilder ?? model, source.heartbeat, source.rules !== "unusable");
   const { spec, finding = desync && ({ kind: "desync", tick: desync.tick, message: desync.summary } as const) } =
     parseOrigin(recording.header.origin);
   const within = (tick: number, low: number, high: number): number => Math.max(low, Math.min(high, tick));
@@ -46,7 +46,8 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
     // What led up to the focus tells more than what followed.
     const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
     const lastTick = firstTick + ticks - 1;
-    const log = tickLogOf(source, firstTick, lastTick);
+    const unknown: number[] = [];
+    const log = tickLogOf(source, firstTick, lastTick, (tick) => unknown.push(tick));
     const packed = deflateSync(JSON.stringify(mask ? maskTickLog(log, model, mask) : log)).toString("base64");
     const room = (window.maxBytes - LABEL_BYTES) / packed.length;
     if (room < 1) {
@@ -56,6 +57,11 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
     const facts = [recording.header.game, `${recording.header.mode} mode`, `${model.game.tickRate} ticks/s`];
     if (spec !== undefined) facts.push(`${spec.network} network`, `seed ${spec.seed}`);
     const notes = notesOn(source, log);
+    if (unknown.length > 0) {
+      notes.unshift(
+        `Today's rules do not rebuild ${unknown.length} of these ticks, from tick ${unknown[0]} on, and the recording has only their inputs and hashes. Each shows the last state that is known.`,
+      );
+    }
     if (desync?.engine) notes.push(desync.engine);
     if (ticks <= to - from)
       notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);

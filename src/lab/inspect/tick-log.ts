@@ -20,19 +20,26 @@ import { type TextMask, visible } from "./server-only.js";
 export interface OpenedRecording {
   readonly recording: Recording;
   readonly model: Model;
+  /** Another instance of the game, which rebuilds the ticks that are stored as hashes. Default: `model`. */
+  readonly rebuilder?: Model;
   readonly lanes: Lanes | undefined;
-  /** How the current rules compare with the recorded ones. They are run to find causes that the recording lacks. */
+  /** How the current rules compare with the recorded ones. They are run for the ticks and causes that it lacks. */
   readonly rules: "same" | "other" | "unusable";
   /** Undefined where there is no server-only value to keep out. */
   readonly mask: TextMask | undefined;
   readonly heartbeat: ((tick: number) => void) | undefined;
 }
 
-/** The ticks of a recording from one to another. */
-export function tickLogOf(source: OpenedRecording, firstTick: number, lastTick: number): TickLog {
-  const { recording, model, lanes } = source;
+/** The ticks of a recording from one to another. `onUnknown` is told of each whose state could not be rebuilt. */
+export function tickLogOf(
+  source: OpenedRecording,
+  firstTick: number,
+  lastTick: number,
+  onUnknown?: (tick: number) => void,
+): TickLog {
+  const { recording, model, rebuilder = model, lanes } = source;
   const setup = recording.setup(model);
-  const journal = new Journal(model, model.ticksIn(JOURNAL_MS));
+  const journal = new Journal(rebuilder, model.ticksIn(JOURNAL_MS));
   const explainer = source.rules === "unusable" ? undefined : new Explainer(model, setup, journal);
   const isShown = (tick: number): boolean => tick >= firstTick && tick <= lastTick;
   const keyOf = (seat: number, fromTick: number, tick: number): string => `${seat} ${fromTick} ${tick}`;
@@ -51,19 +58,32 @@ export function tickLogOf(source: OpenedRecording, firstTick: number, lastTick: 
     const frame = frames[tick - firstTick];
     if (frame !== undefined && patch !== undefined) frame.predicted = { ...frame.predicted, [seat]: patch };
   };
+  let lastUnknown = -1;
   const prove = (claim: Misprediction): InspectedCorrection | undefined => {
     // The explainer would report a missing first tick as a resync, but here the recording may just begin after that tick.
-    if (explainer === undefined || journal.at(claim.fromTick) === undefined) return undefined;
+    if (explainer === undefined || journal.at(claim.fromTick) === undefined || claim.fromTick <= lastUnknown)
+      return undefined;
     const explanation = explainer.explain(claim);
     const provesNothing = explanation.cause === "unexplained" && source.rules !== "same";
     return provesNothing ? undefined : inspectedCorrection(explanation, claim);
   };
 
   const claimed: Lanes["predictions"] = [];
-  for (const entry of recording.entries(model, journal)) {
+  const entries =
+    source.rules === "unusable" ? recording.storedEntries(rebuilder, journal) : recording.entries(rebuilder, journal);
+  /** The last state that is known before a tick whose own is not. */
+  let lastKnown: unknown;
+  for (const entry of entries) {
     source.heartbeat?.(journal.newest);
     if (journal.newest > lastTick + model.ticksIn(JOURNAL_MS)) break;
-    if (entry.kind !== "misprediction") {
+    if (entry.kind === "hashed") {
+      lastUnknown = entry.tick.number;
+      const before = journal.at(lastUnknown - 1);
+      if (before !== undefined) lastKnown = logged(before.state);
+      if (!isShown(lastUnknown)) continue;
+      frames.push(builder.unknownFrameOf(entry.tick, lastKnown));
+      onUnknown?.(lastUnknown);
+    } else if (entry.kind !== "misprediction") {
       if (isShown(entry.tick.number)) frames.push(builder.frameOf(entry.tick, entry.kind === "tick"));
     } else if (isShown(entry.claim.toTick) && entry.claim.toTick <= journal.newest) {
       const { claim } = entry;
@@ -150,6 +170,18 @@ class FrameBuilder {
     private readonly hasPeers: boolean,
     private readonly describeCommand: (command: AnyCommand) => string,
   ) {}
+
+  /** The frame of a tick of which only the inputs are known. It says so, and goes on showing `lastKnown`. */
+  unknownFrameOf(tick: Tick, lastKnown: unknown): Frame {
+    const frame = this.frameOf(tick, false);
+    frame.happenings = [
+      ...(frame.happenings ?? []),
+      [null, "had a state that could not be rebuilt. An earlier one is shown"],
+    ];
+    frame.state = patchOf(this.#state, lastKnown);
+    this.#state = patched(this.#state, frame.state);
+    return frame;
+  }
 
   frameOf(tick: Tick, isFinished: boolean): Frame {
     const frame: Frame = { atMs: 0 };

@@ -106,16 +106,15 @@ async function sourceOf(
   rules: OpenedRecording["rules"],
   isFull: boolean,
 ): Promise<OpenedRecording> {
-  const { model } = await Machine.create(inMode(program, recordedMode(recording)), {
-    name: "explainer",
-    seed: 0,
-    nowMs: () => 0,
-  });
+  const instance = (name: string): Promise<Machine> =>
+    Machine.create(inMode(program, recordedMode(recording)), { name, seed: 0, nowMs: () => 0 });
+  const { model } = await instance("explainer");
   const serverOnly = isFull ? [] : serverOnlyPaths(model.game);
   return {
     mask: serverOnly.length === 0 ? undefined : new TextMask(serverOnly),
     recording,
     model,
+    rebuilder: (await instance("rebuilder")).model,
     rules,
     lanes: recording.lanes && decodeLanes(recording.lanes),
     heartbeat: program.heartbeat,

@@ -20,17 +20,19 @@ export class RecordedCorrections {
   static async explain(program: Program, recording: Recording, sameRules: boolean): Promise<RecordedCorrections> {
     const result = new RecordedCorrections();
     const { model } = await Machine.create(program, { name: "explainer", seed: 0, nowMs: () => 0 });
-    const journal = new Journal(model, model.ticksIn(JOURNAL_MS));
+    // Ticks are rebuilt on an instance of their own, so that neither run sees what the other leaves in a module.
+    const rebuilder = await Machine.create(program, { name: "rebuilder", seed: 0, nowMs: () => 0 });
+    const journal = new Journal(rebuilder.model, model.ticksIn(JOURNAL_MS));
     const explainer = new Explainer(model, recording.setup(model), journal);
     let firstTick: number | undefined;
-    for (const entry of recording.entries(model, journal)) {
+    for (const entry of recording.entries(rebuilder.model, journal)) {
+      program.heartbeat?.(journal.newest);
       if (entry.kind !== "misprediction") {
-        firstTick ??= entry.tick.number;
+        firstTick = entry.kind === "hashed" ? undefined : (firstTick ?? entry.tick.number);
         continue;
       }
       result.#total++;
       if (firstTick === undefined || entry.claim.fromTick < firstTick) continue;
-      program.heartbeat?.(journal.newest);
       const explanation = explainer.explain(entry.claim);
       if (explanation.cause !== "unexplained" || sameRules) result.#all.push(toCorrection(explanation));
     }

@@ -3,7 +3,7 @@
 import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import type { RecordedDesync } from "../../recording/desync.js";
-import type { Recording } from "../../recording/recording.js";
+import type { RecordedEntry, Recording } from "../../recording/recording.js";
 import { BitReader, MalformedError } from "../../schema/bits.js";
 import { describeChanges } from "../../schema/describe-changes.js";
 import { type Change, diff } from "../../schema/diff.js";
@@ -31,15 +31,22 @@ export class DesyncStory {
   /** The differences between the two, where the file has both. */
   readonly #changes: Change[] | undefined;
 
-  /** Undefined if the recording was not saved for a desync. */
-  static of(recording: Recording, model: Model): DesyncStory | undefined {
+  /** Undefined if the recording was not saved for a desync. It may run `model`'s rules, unless `rebuilds` is false. */
+  static of(
+    recording: Recording,
+    model: Model,
+    onTick?: (tick: number) => void,
+    rebuilds = true,
+  ): DesyncStory | undefined {
     const { desync } = recording;
-    return desync && new DesyncStory(recording, model, desync);
+    if (desync === undefined) return undefined;
+    let states = statesOf(recording.storedEntries(model), model, desync, onTick);
+    if (states.isHashed && rebuilds) states = statesOf(recording.entries(model), model, desync, onTick);
+    return new DesyncStory(model, desync, states);
   }
 
-  private constructor(recording: Recording, model: Model, recorded: RecordedDesync) {
+  private constructor(model: Model, recorded: RecordedDesync, { own, other, isHashed }: States) {
     const { recordedBy, seat, desync, evidence } = recorded;
-    const { own, other } = statesOf(recording, model, recorded);
     const [peer, sequencer] = recordedBy === "peer" ? [own, other] : [other, own];
     const changes = peer && sequencer && diff(model.stateSchema, peer, sequencer);
     const field = changes?.[0]?.path ?? desync.field;
@@ -49,7 +56,10 @@ export class DesyncStory {
       : `, by its own account: ${JSON.stringify(desync.explanation)}.`;
     const caveats = [
       changes?.length === 0 && "The state that it sent does not differ from the sequencer's.",
-      own === undefined && "The recording does not hold that tick.",
+      own === undefined &&
+        (isHashed
+          ? "The recording has only a hash of that tick, which today's rules do not give."
+          : "The recording does not hold that tick."),
       model.opaqueFields.some(({ path }) => path === field) &&
         "A t.opaque is compared on every 32nd tick, so it may have differed since the last of those.",
     ];
@@ -107,15 +117,26 @@ export class DesyncStory {
 const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
 /** The states at the wrong tick of the machine that made the recording, and of the other. */
+interface States {
+  own?: State;
+  other?: State;
+  /** Whether one is missing because only the hash of a tick is known. */
+  isHashed?: boolean;
+}
+
 function statesOf(
-  recording: Recording,
+  entries: Iterable<RecordedEntry>,
   model: Model,
   { desync, evidence: { delta } }: RecordedDesync,
-): { own?: State; other?: State } {
-  const states: { own?: State; other?: State } = {};
-  for (const entry of recording.entries(model)) {
-    if (entry.kind !== "tick") continue;
+  onTick: ((tick: number) => void) | undefined,
+): States {
+  const states: States = {};
+  for (const entry of entries) {
+    if (entry.kind === "misprediction") continue;
     const { number, state } = entry.tick;
+    onTick?.(number);
+    if (entry.kind === "hashed" && (number === desync.tick || number === delta?.baseTick)) states.isHashed = true;
+    if (entry.kind !== "tick") continue;
     if (number === desync.tick) states.own = model.state.clone(state);
     if (number !== delta?.baseTick) continue;
     const r = new BitReader();

@@ -50,7 +50,7 @@ export function extentOf(
   onTick?: (tick: number) => void,
 ): { firstTick: number; lastTick: number; unfinished: boolean } {
   let extent: ReturnType<typeof extentOf> | undefined;
-  for (const entry of recording.entries(model)) {
+  for (const entry of recording.storedEntries(model)) {
     if (entry.kind === "misprediction") continue;
     const lastTick = entry.tick.number;
     onTick?.(lastTick);

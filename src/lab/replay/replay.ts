@@ -16,6 +16,7 @@ import { ownWorkingDirectory } from "../campaign/trusted-code.js";
 import { locate } from "../diagnose/locate.js";
 import { type Case, Findings, mergeCases, toFinding } from "../faults/findings.js";
 import { guarded } from "../machine/guard.js";
+import { Machine } from "../machine/machine.js";
 import { inMode, type Program, programOf } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
@@ -83,7 +84,8 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const hostSeed = deriveSeed(spec?.seed ?? 0, SERVER.name);
   // Which tick to show is known only at the end. Keeping them all saves running the rules once more.
   const results = new Recorder({ model, match: setup, maxBytes: Number.POSITIVE_INFINITY });
-  const desync = DesyncStory.of(recording, model);
+  const rebuilder = recording.desync && (await Machine.create(program, { name: "rebuilder", seed: 0, nowMs: () => 0 }));
+  const desync = rebuilder && DesyncStory.of(recording, rebuilder.model, program.heartbeat);
   let atDesync: State | undefined;
   const now = await rerun(program, recording, hostSeed, (tick) => {
     results.addTick(tick);
@@ -115,7 +117,8 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     finding ??
     reported ??
     (unfinished ? ({ kind: stopped, message: "A rule did not finish.", tick: lastTick } as const) : undefined);
-  const failed = findings.some(({ severity }) => severity === "error") || (saved === undefined && difference !== null);
+  const isRegression = difference !== null && (saved === undefined || difference.byHash !== undefined);
+  const failed = isRegression || findings.some(({ severity }) => severity === "error");
   if (!failed && cutShort && finding !== undefined && lastTick < finding.tick) {
     throw new RecordingError(
       `is cut short at tick ${lastTick}, before its fault at tick ${finding.tick}, so it cannot show that the fault is gone. Copy or record it again.`,
@@ -161,7 +164,14 @@ function addDisagreements(
     const message = `No replay reproduces a correction of seat ${unexplained.seat}. ${unexplained.explanation}`;
     faults.add({ kind: "unexplained", about: "", tick: unexplained.tick, message });
   }
-  if (codeChanged === false && difference !== null && difference.field !== null) {
+  if (codeChanged !== false || difference === null) return;
+  if (difference.byHash !== undefined) {
+    const { tick, byHash } = difference;
+    const field = byHash.later?.fields[0]?.field ?? null;
+    const shows = field === null ? "" : ` By tick ${byHash.later?.tick}, ${field} differs.`;
+    const message = `With the same code and the same inputs, tick ${tick} no longer gives the recorded result.${shows}`;
+    faults.add({ kind: "desync", about: "recording", tick, field, message });
+  } else if (difference.field !== null) {
     const { rule, tick, field } = difference;
     const message = `With the same code and the same inputs, ${rule} no longer gives the recorded ${field}.`;
     faults.add({ kind: "desync", about: "recording", tick, field, message });

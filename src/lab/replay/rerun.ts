@@ -1,5 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { Recording } from "../../recording/recording.js";
+import { hashOfTick } from "../../recording/tick-hash.js";
+import { diff } from "../../schema/diff.js";
 import { RuleError } from "../../simulate/call.js";
 import { compareTicks } from "../../simulate/compare-ticks.js";
 import { Journal } from "../../simulate/journal.js";
@@ -15,6 +17,7 @@ import { type MachineId, SERVER } from "../results/whereabouts.js";
 
 /** How often the audit gets the chance to load a fresh instance. */
 const REFRESH_MS = 1000;
+const MAX_LATER_FIELDS = 5;
 
 /** What the recorded inputs do under today's rules. */
 export interface Rerun {
@@ -25,6 +28,9 @@ export interface Rerun {
 /**
  * Runs the recorded ticks through a program's rules, each from the result of the one before, under the checks that a
  * match's server has. It stops where a rule throws or ends the match. `onTick` is told of each finished tick.
+ *
+ * A tick that is stored as a hash is checked against that, so the rules run only once. If the first difference is in
+ * such a tick, the run goes on from the recorded state at the next tick that is stored whole, and so after each other.
  */
 export async function rerun(
   program: Program,
@@ -40,40 +46,68 @@ export async function rerun(
   const { model } = host;
   const setup = recording.setup(model);
   const journal = new Journal(model);
-  const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
-  const invariants = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
+  const newChecks = async (): Promise<[Audit, Invariants]> => [
+    await Audit.create(program, { host, hostSeed, setup, faults, past: journal }),
+    new Invariants(await machine({ name: "invariants", role: "checker" }), faults),
+  ];
+  let [audit, invariants] = await newChecks();
   const simulator = new Simulator(model, setup, host, journal);
   if (simulator.opaque) simulator.opaque.keptTicks = host.rerunsTicks;
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */
   let leadInTick: number | undefined;
   let difference: Difference | null = null;
+  /** Whether a tick has failed its hash since the last that was taken as it was recorded. */
+  let isAstray = false;
 
-  for (const entry of recording.entries(model)) {
+  for (const entry of recording.storedEntries(model)) {
     if (entry.kind === "misprediction") continue;
     const recorded = entry.tick;
     const { number } = recorded;
     const previous = journal.at(number - 1);
     leadInTick ??= number === 0 ? -1 : number + model.historyTicks;
-    const isKeyframe = number <= leadInTick;
+    const isKeyframe = number <= leadInTick && entry.kind === "tick";
+    const rejoins = isAstray && entry.kind === "tick";
+    if (rejoins) {
+      // The checks compare each tick with the one before, so they would blame the rules for the jump.
+      await audit.refresh();
+      audit.close();
+      [audit, invariants] = await newChecks();
+    }
     const tick = isKeyframe ? journal.begin(number) : journal.begin(number).repeat(recorded);
     nowMs = number * model.tickMs;
     program.heartbeat?.(number);
     try {
-      if (isKeyframe) {
-        tick.state = model.state.copy(tick.state, recorded.state);
-        tick.teleports.splice(0, tick.teleports.length, ...recorded.teleports);
-      } else if (previous === undefined) simulator.setup(tick);
+      if (isKeyframe) takeAsRecorded(model, tick, recorded);
+      else if (previous === undefined) simulator.setup(tick);
       else simulator.advance(previous.state, tick);
+      if (entry.kind === "hashed" && hashOfTick(model, tick) !== entry.hash) {
+        difference ??= {
+          tick: number,
+          rule: "a rule",
+          field: null,
+          recorded: null,
+          now: null,
+          byHash: { later: null },
+        };
+        isAstray = difference.byHash !== undefined;
+      } else if (entry.kind === "tick" && !isKeyframe) {
+        difference ??= differenceOf(model, recorded, tick);
+        if (difference?.byHash) difference.byHash.later ??= fieldsOf(model, recorded, tick);
+      }
+      if (rejoins) {
+        takeAsRecorded(model, tick, recorded);
+        leadInTick = number + model.historyTicks;
+        isAstray = false;
+      }
       onTick?.(tick);
-      if (!isKeyframe && entry.kind === "tick") difference ??= differenceOf(model, recorded, tick);
       if (number >= leadInTick) {
         audit.watch(tick);
         invariants.watch(tick);
       }
     } catch (error) {
       faults.addThrown(error, SERVER, THE_SERVER, number);
-      if (error instanceof RuleError && entry.kind === "tick") {
+      if (error instanceof RuleError && entry.kind !== "unfinished") {
         difference ??= { tick: number, rule: error.rule, field: null, recorded: null, now: null };
       }
       break;
@@ -85,6 +119,30 @@ export async function rerun(
   audit.close();
   simulator.opaque?.release();
   return { faults, difference };
+}
+
+/** Makes a tick of the replay's journal what the recording says came out of it. */
+function takeAsRecorded(model: Model, tick: Tick, recorded: Tick): void {
+  tick.begin(recorded.number);
+  tick.state = model.state.clone(recorded.state);
+  tick.teleports.splice(0, tick.teleports.length, ...recorded.teleports);
+  tick.events.length = 0;
+  for (const event of recorded.events) tick.events.push(event);
+  tick.moveEventsFrom = tick.stepEventsFrom = 0;
+  tick.rostered = null;
+  tick.ended = recorded.ended;
+  tick.outcome = recorded.outcome;
+}
+
+/** The fields in which a tick differs from the recorded one, whichever earlier tick set them apart. */
+function fieldsOf(model: Model, recorded: Tick, now: Tick): NonNullable<Difference["byHash"]>["later"] {
+  const fields = diff(model.stateSchema, recorded.state, now.state)
+    .slice(0, MAX_LATER_FIELDS)
+    .map(({ path, before = null, after = null }) => ({ field: path, recorded: before, now: after }));
+  if (fields.length > 0) return { tick: now.number, fields };
+  const found = differenceOf(model, recorded, now);
+  if (found?.field == null) return null;
+  return { tick: now.number, fields: [{ field: found.field, recorded: found.recorded, now: found.now }] };
 }
 
 function differenceOf(model: Model, recorded: Tick, now: Tick): Difference | null {

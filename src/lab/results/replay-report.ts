@@ -9,12 +9,17 @@ export const REPLAY_FORMAT = 1;
 export interface Difference {
   tick: number;
   /** Joins and leaves are recorded together, so their rules are told apart only if one throws. */
-  rule: RuleName | "a join or leave";
-  /** From the state's root, or from `events` or `outcome`. Null if the rule no longer finishes. */
+  rule: RuleName | "a join or leave" | "a rule";
+  /** From the state's root, or from `events` or `outcome`. Null if the rule no longer finishes, or with `byHash`. */
   field: string | null;
   /** Null where there was, or is, no such value. */
   recorded: unknown;
   now: unknown;
+  /** Set if the recording has only a hash of this tick, which names neither the rule nor the field. */
+  byHash?: {
+    /** The first later tick that is recorded in full and differs, with its first few fields. Null if there is none. */
+    later: { tick: number; fields: { field: string; recorded: unknown; now: unknown }[] } | null;
+  };
 }
 
 /** What the replay of an existing game adds. Its ticks are milliseconds, and it has no state or events to show. */

@@ -31,12 +31,21 @@ export function formatReplay(report: ReplayReport, options: FormatOptions = {}):
 }
 
 /** Such as "Tick 12 is the first that differs: move left players[0].x at 3, and the recording has 2." */
-export function describeDifference({ tick, rule, field, recorded, now }: Difference): string {
+export function describeDifference({ tick, rule, field, recorded, now, byHash }: Difference): string {
+  if (byHash !== undefined) {
+    const lead = `Tick ${tick} is the first that differs. The recording has only its hash`;
+    if (byHash.later === null) return `${lead}, and no later tick that was replayed shows a field that differs.`;
+    const fields = byHash.later.fields.map(
+      (one) => `${one.field} is now ${valueText(one.now)}, where the recording has ${valueText(one.recorded)}`,
+    );
+    return `${lead}. At tick ${byHash.later.tick}, which it has in full, ${fields.join("; ")}.`;
+  }
   const opening = `Tick ${tick} is the first that differs: ${rule}`;
   if (field === null) return `${opening} now fails to finish.`;
-  const [was, is] = [recorded, now].map((value) => (value === null ? "nothing" : describeValue(value)));
-  return `${opening} now gives ${is} for ${field}, where the recording has ${was}.`;
+  return `${opening} now gives ${valueText(now)} for ${field}, where the recording has ${valueText(recorded)}.`;
 }
+
+const valueText = (value: unknown): string => (value === null ? "nothing" : describeValue(value));
 
 function extentOf({ existing, firstTick, lastTick }: ReplayReport): string {
   if (existing === undefined) return `ticks ${firstTick} to ${lastTick}`;
@@ -78,6 +87,10 @@ function notesOn(report: ReplayReport): string[] {
   if (firstTick > 0) notes.push(`The recording does not hold the match before tick ${firstTick}.`);
   if (codeChanged) notes.push("The code has changed since this was recorded.");
   notes.push(difference === null ? "No tick differs from the recording." : describeDifference(difference));
+  if (difference?.byHash)
+    notes.push(
+      "The replay goes on from each tick that is recorded in full. A server with fullRecordings records all of them so.",
+    );
   return notes;
 }
 
@@ -97,8 +110,9 @@ function showCorrections(screen: Screen, { corrections, tick }: ReplayReport): v
   });
 }
 
-function showState(screen: Screen, { state, events, tick }: ReplayReport): void {
-  screen.section("State", state === null ? "none, since setup did not finish" : `after tick ${tick}`);
+function showState(screen: Screen, { state, events, tick, difference }: ReplayReport): void {
+  const whose = difference?.byHash && tick >= difference.tick ? " of the replay, which may not be the server's" : "";
+  screen.section("State", state === null ? "none, since setup did not finish" : `after tick ${tick}${whose}`);
   if (state === null) return;
   const { world, players } = state as { world: object; players: { seat: number }[] };
   const rows: [name: string, value: unknown][] = [
@@ -131,6 +145,8 @@ function conclusionOf({ verdict, findings, savedFor, existing }: ReplayReport): 
       ? ""
       : ` The recorded fault (${savedFor.kind}, ${existing ? `at ${timeOf(savedFor.tick)}` : `tick ${savedFor.tick}`}) ${savedFor.showsNow ? "still shows" : "does not show now"}.`;
   if (errors > 0) return `${counted(errors, "error")}.${saved}`;
+  if (verdict === "fail" && savedFor !== null)
+    return `The game no longer plays the recorded match, so the replay cannot show that its fault is gone.${saved}`;
   if (verdict === "fail") return "The recording held no fault, and the game no longer plays it the same way.";
   return `No error.${saved}`;
 }
