@@ -90,6 +90,7 @@ export const ROOM_OPTIONS = [
   "shareCauses",
   "metrics",
   "recordingsDir",
+  "fullRecordings",
   "onJoin",
   "onLeave",
   "onEvent",

@@ -144,6 +144,7 @@ const OPTIONS = options(
     metrics: v.custom(isMetrics, "what defineMetrics returns"),
     metricsRoute: flag,
     recordingsDir: name,
+    fullRecordings: flag,
     limits: limitsOf(LIMITS),
     onEvent: hook,
     onEnd: hook,

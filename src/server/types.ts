@@ -223,6 +223,8 @@ export interface ServerOptions<
   readonly metricsRoute?: boolean | undefined;
   /** A folder for the recordings of rooms that fail, or in which a peer desyncs. */
   readonly recordingsDir?: string | undefined;
+  /** Records the state of every tick, for rules that a replay cannot repeat. Default: only keyframes and faults have it. */
+  readonly fullRecordings?: boolean | undefined;
   readonly limits?: Partial<Limits> | undefined;
   /** A player or a spectator has come in. It is not called for a bot, a reconnect or a rematch. */
   readonly onJoin?:

@@ -61,6 +61,7 @@ export async function prepareRooms(
     settings: resolveSettings(flags.settings, outlineOf(config)) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
+    fullRecordings: true,
     recordingsDir: joinPath(project.bundle.root, ".tickproof", "recordings"),
     onDesync: (room, desync) => onError(describeDesync(room, desync)),
     onEnd: rematchWhenAsked,

@@ -5,6 +5,7 @@ import type { Member } from "../../netcode/session/roster.js";
 import { explanationMessage } from "../../netcode/wire/messages.js";
 import { JOURNAL_MS } from "../../netcode/wire/protocol.js";
 import { Recorder } from "../../recording/recorder.js";
+import { SparseOutputs } from "../../recording/sparse-outputs.js";
 import type { MatchSetup, Tick } from "../../simulate/tick.js";
 import { ServerDriver, type ServerDriverOptions } from "../../transport/server-driver.js";
 import type { RoomGuard } from "../guard/room-guard.js";
@@ -45,6 +46,8 @@ export class RoomMatch {
   endedAtMs: number | undefined;
   readonly #venue: MatchVenue;
   readonly #recorder: Recorder;
+  /** Undefined where every tick is recorded in full. */
+  readonly #sparse: SparseOutputs | undefined;
   readonly #explanations: Explanations;
   readonly #trimmer: JournalTrimmer;
   readonly #meter: RoomMeter;
@@ -68,7 +71,7 @@ export class RoomMatch {
     this.setup = match;
     this.health = new RoomHealth(context);
     this.#meter = new RoomMeter(model, options.metrics, (error) => reporter.report(error, { room }));
-    this.#recorder = new Recorder({ model, match, codeHash: internals.codeHash, keepSec: limits.recordingSec });
+    const observer = this.health.observer(guard, plan.observer);
     this.driver = new ServerDriver({
       ...venue.callbacks,
       ...carried,
@@ -80,9 +83,16 @@ export class RoomMatch {
       startWith: plan.startWith,
       maxSpectators: limits.spectatorsPerRoom,
       journalTicks: internals.neverExplains ? undefined : model.ticksIn(JOURNAL_MS),
-      observer: this.health.observer(guard, plan.observer),
+      observer: {
+        ...observer,
+        fault: (call, fault) => {
+          this.#sparse?.keepEvidence("rule");
+          observer.fault(call, fault);
+        },
+      },
       onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#explain(member, claim),
       onDesync: ({ seat }, desync, evidence) => {
+        this.#sparse?.keepEvidence("desync");
         const record = (): Uint8Array => {
           // To record ticks from the journal may run the rules, for the bytes of a t.opaque.
           const recorder = guard.run(() => this.#recorder.holding(desync.tick, this.state.journal)) ?? this.#recorder;
@@ -95,6 +105,11 @@ export class RoomMatch {
       },
       onTick: (tick) => this.#finished(tick),
     });
+    this.#sparse = options.fullRecordings ? undefined : new SparseOutputs(model, this.state.journal);
+    this.#recorder = new Recorder(
+      { model, match, codeHash: internals.codeHash, keepSec: limits.recordingSec },
+      this.#sparse,
+    );
     this.#trimmer = new JournalTrimmer(model, this.state);
     this.#explanations = new Explanations(context, guard, match, this.state.journal);
   }
@@ -157,6 +172,7 @@ export class RoomMatch {
     const explanation = this.#explanations.explain(claim, Math.max(1, room.seating.people - room.spectators));
     if (explanation === undefined) return;
     this.#recorder.addMisprediction(claim);
+    if (explanation.cause === "unexplained") this.#sparse?.keepEvidence("correction");
     plan.onExplained?.(explanation, claim, room);
     const shared = options.shareCauses && this.#explanations.shareable(explanation);
     if (shared) member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
