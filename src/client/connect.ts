@@ -3,7 +3,7 @@ import type { GameSchemas } from "../game/types.js";
 import { loadKinds } from "../schema/kinds-support.js";
 import { checkConnectOptions } from "./connect-options.js";
 import type { GameClient, Surroundings } from "./game-client.js";
-import { loadSupport } from "./load-support.js";
+import { loadGeneratorFor, loadSupport } from "./load-support.js";
 import type { Joining } from "./remembered-seat.js";
 import { launch, random, takeSeat } from "./take-seat.js";
 import type { Client, ConnectOptions } from "./types.js";
@@ -47,9 +47,13 @@ export async function start(
   replaced: Partial<Surroundings>,
   bindAddress?: string,
 ): Promise<GameClient> {
-  await loadSchemaCode();
-  // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
-  const mode = options.peerToPeer ? undefined : await loadSupport(modelOf(options.game));
+  const model = modelOf(options.game);
+  const [mode] = await Promise.all([
+    // `meetPeers` imports the peer modes' code itself, which saves the page a round of downloads.
+    options.peerToPeer ? undefined : loadSupport(model),
+    loadGeneratorFor(model, options.peerToPeer),
+    loadSchemaCode(),
+  ]);
   const keeper = options.keepSec ? await import("./on-demand/kept-ticks.js") : undefined;
   options.signal?.throwIfAborted();
   const peers = options.peerToPeer ? await (await loadPeerToPeer()).meetPeers(options, random, bindAddress) : undefined;

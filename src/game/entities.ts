@@ -76,12 +76,6 @@ export function holds(holder: unknown, test: (object: object) => boolean): boole
   );
 }
 
-/** Puts a creation into a world, unless a join or a leave has just taken its list away. */
-export function placeCreation(world: unknown, { path, entity }: Creation): void {
-  const list = path.reduce((holder, key) => (holder as Record<string, unknown> | null)?.[key], world);
-  if (Array.isArray(list)) insertEntity(list, entity);
-}
-
 /** Deeper than any schema may be, so that only a cycle gets here. */
 const MAX_COPY_DEPTH = 64;
 

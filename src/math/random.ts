@@ -1,28 +1,13 @@
 // Seeded random numbers from 32-bit integer operations, on which all engines agree. Recorded matches depend on
 // these sequences, so they never change. They are predictable: the wrong choice for keys and tokens.
 
-const UINT32_RANGE = 2 ** 32;
+import { bits, load, mix, UINT32_RANGE } from "./random-at.js";
+
 const GOLDEN = 0x9e3779b9 | 0;
-// Each function starts from its own salt, so one seed can feed all three.
+// Each function starts from its own salt, as does `randomAt`, so one seed can feed all three.
 const SEQUENCE_SALT = 0x243f6a88;
-const COUNTER_SALT = 0x13198a2e;
 const NUMBER_LABEL_SALT = 0x03707344;
 const TEXT_LABEL_SALT = 0x299f31d0;
-
-const bits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
-
-/** A permutation of the 32-bit integers in which each input bit flips about half of the output. */
-function mix(word: number): number {
-  let x = Math.imul(word ^ (word >>> 16), 0x7feb352d);
-  x = Math.imul(x ^ (x >>> 15), 0x846ca68b);
-  return x ^ (x >>> 16);
-}
-
-/** Puts a number's 64 bits in `bits`, so that no two finite numbers are the same seed. */
-function load(name: string, value: number): void {
-  if (!Number.isFinite(value)) throw new RangeError(`${name} must be a finite number, such as 1; got ${value}.`);
-  bits.setFloat64(0, value + 0); // Adding zero turns -0 into 0.
-}
 
 /** A generator of numbers in [0, 1). One seed gives one sequence, on every engine and in every version. */
 export function createRandom(seed: number): () => number {
@@ -41,17 +26,6 @@ export function createRandom(seed: number): () => number {
     c = (((c << 21) | (c >>> 11)) + result) | 0;
     return (result >>> 0) / UINT32_RANGE;
   };
-}
-
-/** A number in [0, 1) that depends on its arguments alone, so a replay has no generator to restore. */
-export function randomAt(seed: number, slot: number, call: number, draw: number): number {
-  load("seed", seed);
-  let a = mix(bits.getInt32(0) ^ COUNTER_SALT);
-  let b = mix(bits.getInt32(4) ^ a);
-  a = mix(((a ^ slot) + b) | 0);
-  b = mix(((b ^ call) + a) | 0);
-  a = mix(((a ^ draw) + b) | 0);
-  return (mix(a ^ b) >>> 0) / UINT32_RANGE;
 }
 
 /** An unsigned 32-bit seed for one named use of `seed`, unrelated to those for other labels. */

@@ -5,12 +5,11 @@ import { type MatchOptions, ServerMatch } from "./server-match.js";
 import { Connection } from "./session/connection.js";
 import { readMisprediction } from "./session/misprediction.js";
 import { Member } from "./session/roster.js";
-import { type Hello, type Refusal, readHello, writeRefusal, writeWelcome } from "./wire/handshake.js";
+import { type Hello, isEarlierSession, type Refusal, readHello, writeRefusal, writeWelcome } from "./wire/handshake.js";
 import { readCommand, Topic } from "./wire/messages.js";
 import {
   type DropReason,
   HOLD_STEPS,
-  isEarlierSession,
   Kind,
   MAX_PACKET_BYTES,
   noDrops,

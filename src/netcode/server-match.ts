@@ -12,8 +12,8 @@ import { type Member, Roster } from "./session/roster.js";
 import { ServerCommands } from "./session/server-commands.js";
 import { SnapshotAuthority } from "./snapshots/snapshot-authority.js";
 import type { Hello, Refusal } from "./wire/handshake.js";
-import { outcomeMessage } from "./wire/messages.js";
 import type { Phase } from "./wire/protocol.js";
+import { outcomeMessage } from "./wire/write-messages.js";
 
 /** How to run one match. */
 export interface MatchOptions extends SequencerOptions {

@@ -1,5 +1,6 @@
 import { type Desync, type DesyncEvidence, readDesync, writeDesync } from "../netcode/wire/desync.js";
-import { readSeat, writeSeat } from "../netcode/wire/messages.js";
+import { readSeat } from "../netcode/wire/messages.js";
+import { writeSeat } from "../netcode/wire/write-messages.js";
 import type { BitReader, BitWriter } from "../schema/bits.js";
 
 /** The desync for which a recording was saved. */

@@ -2,7 +2,8 @@ import type { Model } from "../game/model.js";
 import { MAX_PENDING_INPUTS } from "../game/modes.js";
 import type { Seen } from "../game/seen.js";
 import { FILL } from "../game/state.js";
-import { readCommand, writeCommand } from "../netcode/wire/messages.js";
+import { readCommand } from "../netcode/wire/messages.js";
+import { writeCommand } from "../netcode/wire/write-messages.js";
 import { type BitReader, type BitWriter, bitsFor, MalformedError } from "../schema/bits.js";
 import { DROPS, type Drop, type Move, type Tick } from "../simulate/tick.js";
 

@@ -1,7 +1,8 @@
 import type { Model } from "../game/model.js";
 import type { Player, State } from "../game/state.js";
 import { clear, playerAt } from "../game/state.js";
-import { readEvent, writeEvent } from "../netcode/wire/messages.js";
+import { readEvent } from "../netcode/wire/messages.js";
+import { writeEvent } from "../netcode/wire/write-messages.js";
 import { type BitReader, type BitWriter, MalformedError } from "../schema/bits.js";
 import type { Move, Tick } from "../simulate/tick.js";
 import { MAX_LIST_LENGTH } from "./input-side.js";

@@ -1,15 +1,14 @@
 import { describe } from "../text/describe.js";
 import { assemble } from "./assemble.js";
 import { report, type ValueFault } from "./faults.js";
-import { canGenerate, generating } from "./generate.js";
 import { mix } from "./hash.js";
-import { buildWithKinds } from "./kinds-support.js";
+import { backEnd, buildWithKinds, whenGeneratorLoaded } from "./kinds-support.js";
 import { isRare, isSchema, nodeOf, type Schema, SchemaError, type SchemaNode } from "./node.js";
 import type { Ops } from "./ops.js";
 import type { Part } from "./part.js";
 import { trimPath } from "./path.js";
 import { signatureOf } from "./signature.js";
-import { type BackEnd, looping } from "./struct.js";
+import type { BackEnd } from "./struct.js";
 import { vetting } from "./vet.js";
 import { childrenOf, nodesIn, unwrapped } from "./walk.js";
 
@@ -45,11 +44,11 @@ function settling<T>(node: SchemaNode, { settle, copy, create }: Part<T>): Ops<T
 }
 
 /** Compiles with a given back end, and no cache. */
-export function compileWith<T>(schema: Schema<T>, backEnd: BackEnd): Ops<T> {
+export function compileWith<T>(schema: Schema<T>, chosen: BackEnd): Ops<T> {
   const node = nodeOf(schema);
-  const part = assemble(node, backEnd) as Part<T>;
+  const part = assemble(node, chosen) as Part<T>;
   const { hash, distanceSquared, ...shared } = part;
-  return Object.freeze({
+  return {
     ...shared,
     signature: signatureOf(node),
     flat: node.kind === "struct" && node.fields.every((field) => isScalar(field.node)),
@@ -58,7 +57,7 @@ export function compileWith<T>(schema: Schema<T>, backEnd: BackEnd): Ops<T> {
     hash: (value: T, h: number) => mix(hash(value, h | 0), 0),
     settle: settling(node, part),
     distance: (a: T, b: T) => Math.sqrt(distanceSquared(a, b)),
-  });
+  };
 }
 
 const byIdentity = /* @__PURE__ */ new WeakMap<Schema, Ops<unknown>>();
@@ -71,10 +70,13 @@ export function compile<T>(schema: Schema<T>): Ops<T> {
   if (!isSchema(schema)) throw new SchemaError(`Expected a schema, but found ${describe(schema)}. Build one with t.`);
   const signature = signatureOf(nodeOf(schema));
   const nodes = nodesIn(nodeOf(schema));
-  const build = (): Ops<unknown> => compileWith<unknown>(schema, canGenerate() ? generating : looping);
+  const build = (): Ops<unknown> => {
+    whenGeneratorLoaded(() => Object.assign(ops, build()));
+    return compileWith<unknown>(schema, backEnd());
+  };
   // Each instance of a game has its own classes, which a signature does not tell apart.
   const hasClass = nodes.some((node) => "class" in node);
-  const ops =
+  const ops: Ops<unknown> =
     (!hasClass && bySignature.get(signature)) ||
     (hasClass || nodes.some(isRare) ? buildWithKinds(build, { signature }) : build());
   byIdentity.set(schema, ops);

@@ -1,4 +1,5 @@
 import type * as eager from "./kinds-support.js";
+import { looping } from "./struct.js";
 
 let loaded: ReturnType<typeof eager.kinds>;
 const waiting: (() => unknown)[] = [];
@@ -17,4 +18,21 @@ export const whenKindsLoaded: typeof eager.whenKindsLoaded = (work) => (waiting[
 export const loadKinds: typeof eager.loadKinds = async (load) => {
   if (waiting[0]) loaded = await load();
   while (waiting[0]) waiting.shift()?.();
+};
+
+let fastest = looping;
+/** Undefined once the generator has arrived. */
+let rebuilds: (() => unknown)[] | undefined = [];
+
+export const backEnd: typeof eager.backEnd = () => fastest;
+
+export const whenGeneratorLoaded: typeof eager.whenGeneratorLoaded = (rebuild) => rebuilds?.push(rebuild);
+
+export const loadGenerator: typeof eager.loadGenerator = async (load) => {
+  const { canGenerate, generating } = await load();
+  const due = rebuilds ?? [];
+  rebuilds = undefined;
+  if (!canGenerate()) return;
+  fastest = generating;
+  for (const rebuild of due) rebuild();
 };

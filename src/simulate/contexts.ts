@@ -3,7 +3,7 @@ import { type Creation, type Entity, holds, insertEntity, makeEntity, pathTo } f
 import type { Model } from "../game/model.js";
 import type { Player, State } from "../game/state.js";
 import { lockCollections } from "../game/vet.js";
-import { randomAt } from "../math/random.js";
+import { randomAt } from "../math/random-at.js";
 import type { Ops, ValueFault } from "../schema/compile.js";
 import { isStructLike } from "../schema/struct.js";
 import { MAX_SEATS } from "../schema/t.js";
@@ -15,26 +15,10 @@ import type { AnyCommand, GameEvent, MatchSetup, Teleport, Tick } from "./tick.j
  * Its random numbers and the ids of its entities follow from that name, so neither needs a counter in the state.
  */
 export const CallKind = { move: 0, fill: MAX_SEATS, spawn: 2 * MAX_SEATS, leave: 3 * MAX_SEATS, step: 4 * MAX_SEATS };
-const CALL_SLOTS = 2048;
+export const CALL_SLOTS = 2048;
 /** One call of `move`, `spawn` or `leave` may create this many entities. `step` has the upper half of the slots. */
-const MAX_CREATIONS = 2048;
+export const MAX_CREATIONS = 2048;
 const MAX_EVENTS_PER_TICK = 4096;
-
-/** The seat whose `move` created an entity, or undefined if another rule did. */
-export function creatorOf(id: number): number | undefined {
-  const slot = Math.floor(id / MAX_CREATIONS) % CALL_SLOTS;
-  return slot < CallKind.spawn ? slot % MAX_SEATS : undefined;
-}
-
-/** Whether a `move` on the idle input created an entity. Its id then holds a tick in place of an input's number. */
-export function isFromFill(id: number): boolean {
-  return Math.floor(id / MAX_CREATIONS) % CALL_SLOTS >= CallKind.fill;
-}
-
-/** The number of the input whose `move` created an entity. */
-export function inputNumberOf(id: number): number {
-  return Math.floor(id / (MAX_CREATIONS * CALL_SLOTS));
-}
 
 const UNREACHABLE_LIST =
   "ctx.create in move takes a list of player or of state.world, and not one of state.players or inside a list or a Map. " +

@@ -1,7 +1,7 @@
 import type { Entity } from "../game/entities.js";
-import { entitiesIn } from "../game/entity-lists.js";
 import type { ProjectileList } from "../game/projectiles.js";
 import type { Player, State } from "../game/state.js";
+import { entitiesIn } from "../game/world-entities.js";
 import type { ValueFault } from "../schema/compile.js";
 import { RuleError } from "./call.js";
 

@@ -2,13 +2,13 @@
 // shell. A client's prediction, its view, lag compensation and the explainer all take their platforms from here.
 
 import type { Entity } from "../game/entities.js";
-import { entitiesIn, withEntities } from "../game/entity-lists.js";
 import type { Model } from "../game/model.js";
 import { MAX_PENDING_INPUTS } from "../game/modes.js";
 import type { ProjectileList } from "../game/projectiles.js";
 import type { Player, State } from "../game/state.js";
+import { entitiesIn, withEntities } from "../game/world-entities.js";
 import { RuleError } from "./call.js";
-import { creatorOf, inputNumberOf } from "./contexts.js";
+import { creatorOf, inputNumberOf } from "./entity-ids.js";
 import { carryOne, flyAhead } from "./flight.js";
 import type { MoveRunner } from "./move-runner.js";
 

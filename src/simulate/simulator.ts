@@ -1,7 +1,8 @@
-import { type Creation, placeCreation } from "../game/entities.js";
+import type { Creation } from "../game/entities.js";
 import type { Model } from "../game/model.js";
 import type { Player, State } from "../game/state.js";
 import { clear } from "../game/state.js";
+import { placeCreation } from "../game/world-entities.js";
 import type { CallObserver } from "./call.js";
 import type { Journal } from "./journal.js";
 import type { LiveObjects } from "./opaque/live-objects.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { defineGame, t } from "../../src/index.js";
-import { creatorOf } from "../../src/simulate/contexts.js";
+import { creatorOf } from "../../src/simulate/entity-ids.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";
 import { sampleFrames, seat, steps } from "./seated.js";

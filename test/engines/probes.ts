@@ -1,7 +1,8 @@
 // What each engine is asked to compute. A probe returns one line for each case, so a difference names its input.
 
 import * as exact from "../../src/math/exact/index.js";
-import { createRandom, deriveSeed, randomAt } from "../../src/math/random.js";
+import { createRandom, deriveSeed } from "../../src/math/random.js";
+import { randomAt } from "../../src/math/random-at.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
 import { compileWith } from "../../src/schema/compile.js";
 import { generating } from "../../src/schema/generate.js";

@@ -8,15 +8,10 @@ import { SimulatedLink, VirtualClock } from "../../src/index.js";
 import { ServerMatch } from "../../src/netcode/server-match.js";
 import { mispredictionMessage } from "../../src/netcode/session/misprediction.js";
 import { desyncMessage, stateDelta } from "../../src/netcode/wire/desync.js";
-import {
-  explanationMessage,
-  message,
-  outcomeMessage,
-  Topic,
-  teleportMessage,
-} from "../../src/netcode/wire/messages.js";
+import { message, Topic } from "../../src/netcode/wire/messages.js";
 import { ReliableChannel } from "../../src/netcode/wire/reliable.js";
 import { SequenceWindow } from "../../src/netcode/wire/sequence-window.js";
+import { explanationMessage, outcomeMessage, teleportMessage } from "../../src/netcode/wire/write-messages.js";
 import { BitReader, MalformedError } from "../../src/schema/bits.js";
 import { ServerDriver } from "../../src/transport/server-driver.js";
 import { FOG, field } from "../sight/field.js";

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { createRandom, deriveSeed, randomAt } from "../../src/math/random.js";
+import { createRandom, deriveSeed } from "../../src/math/random.js";
+import { randomAt } from "../../src/math/random-at.js";
 
 // Recordings depend on these. If this test fails, the code is wrong: never update the numbers.
 const PINNED = {

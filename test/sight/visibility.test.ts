@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { describeExplanation } from "../../src/explain/describe.js";
 import { Redactor } from "../../src/explain/redactor.js";
 import { createRandom } from "../../src/math/random.js";
-import { explanationMessage } from "../../src/netcode/wire/messages.js";
+import { explanationMessage } from "../../src/netcode/wire/write-messages.js";
 import { SpatialGrid } from "../../src/simulate/visibility/grid.js";
 import { NETWORKS } from "../../src/transport/simulated/network.js";
 import { Room } from "../support/wired.js";

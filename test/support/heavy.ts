@@ -1,7 +1,7 @@
 import { modelOf } from "../../src/game/model.js";
 import { defineGame, type NetcodeOptions, t } from "../../src/index.js";
-import { eventMessage } from "../../src/netcode/wire/messages.js";
 import { MAX_QUEUED_BYTES } from "../../src/netcode/wire/reliable.js";
+import { eventMessage } from "../../src/netcode/wire/write-messages.js";
 import { gameFiles } from "../audit/game.js";
 
 const word = t.int(0, 65_535);

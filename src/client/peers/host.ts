@@ -7,7 +7,7 @@ import type { MatchOptions } from "../../netcode/server-match.js";
 import type { Connection } from "../../netcode/session/connection.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import type { Member } from "../../netcode/session/roster.js";
-import { explanationMessage } from "../../netcode/wire/messages.js";
+import { explanationMessage } from "../../netcode/wire/write-messages.js";
 import { Recorder } from "../../recording/recorder.js";
 import { describeThrown } from "../../simulate/call.js";
 import type { MatchSetup } from "../../simulate/tick.js";

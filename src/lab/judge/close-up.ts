@@ -1,7 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import type { ServerMatch } from "../../netcode/server-match.js";
-import { eventMessage } from "../../netcode/wire/messages.js";
+import { eventMessage } from "../../netcode/wire/write-messages.js";
 import { nodeOf } from "../../schema/t.js";
 import type { Move, Tick } from "../../simulate/tick.js";
 import type { Sightlines } from "../../simulate/visibility/sightlines.js";

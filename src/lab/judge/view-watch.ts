@@ -4,14 +4,14 @@ import { both } from "../../client/view/presentation.js";
 import type { Presenter } from "../../client/view/presenter.js";
 import { SHOOTER_SUPPORT } from "../../client/view/shooter-support.js";
 import type { Entity } from "../../game/entities.js";
-import { entitiesIn } from "../../game/entity-lists.js";
 import type { ProjectileList } from "../../game/projectiles.js";
 import type { State } from "../../game/state.js";
+import { entitiesIn } from "../../game/world-entities.js";
 import type { ClientEnd } from "../../netcode/client-end.js";
 import { CorrectionGauge } from "../../netcode/correction-gauge.js";
 import type { ClientListener } from "../../netcode/session/follower.js";
 import { changedField } from "../../simulate/changed-field.js";
-import { creatorOf, inputNumberOf } from "../../simulate/contexts.js";
+import { creatorOf, inputNumberOf } from "../../simulate/entity-ids.js";
 import type { FaultLog } from "../faults/fault-log.js";
 import type { Machine } from "../machine/machine.js";
 

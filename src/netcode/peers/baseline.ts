@@ -2,7 +2,8 @@ import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import { type BitReader, BitWriter, MalformedError } from "../../schema/bits.js";
 import { Tick } from "../../simulate/tick.js";
-import { checkStateBytes, Kind, MAX_INPUT_NUMBER, MAX_STATE_BYTES, startPacket } from "../wire/protocol.js";
+import { Kind, MAX_INPUT_NUMBER, MAX_STATE_BYTES, startPacket } from "../wire/protocol.js";
+import { checkStateBytes } from "../wire/transfer.js";
 import { inputOf, MAX_IDENTITY_LENGTH } from "./bundle.js";
 import { LINEAGE_BITS, type LogStart, type SeatRecord } from "./bundle-log.js";
 

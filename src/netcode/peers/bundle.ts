@@ -2,7 +2,8 @@ import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import { type BitReader, type BitWriter, MalformedError } from "../../schema/bits.js";
 import type { Move, Tick } from "../../simulate/tick.js";
-import { readCommand, writeCommand } from "../wire/messages.js";
+import { readCommand } from "../wire/messages.js";
+import { writeCommand } from "../wire/write-messages.js";
 
 export const MAX_IDENTITY_LENGTH = 64;
 /** The width of a state's hash in a bundle. It misses one mismatch in 65,536, which then shows in the next tick. */

@@ -5,9 +5,10 @@ import type { Authority, AuthorityMatch, SeatFeed } from "../session/authority.j
 import type { Connection } from "../session/connection.js";
 import type { Member } from "../session/roster.js";
 import { InputCodec } from "../wire/input-codec.js";
-import { Topic, tooLateMessage } from "../wire/messages.js";
+import { Topic } from "../wire/messages.js";
 import type { DropReason } from "../wire/protocol.js";
 import type { ReliableChannel } from "../wire/reliable.js";
+import { tooLateMessage } from "../wire/write-messages.js";
 import { SeatInputs } from "./seat-inputs.js";
 import { SelectiveFeed } from "./selective/selective-feed.js";
 import { type StateFeed, WholeFeed } from "./state-feed.js";

@@ -2,7 +2,7 @@ import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import { BitWriter } from "../../schema/bits.js";
 import { type Snapshot, SnapshotHistory } from "../session/snapshot-history.js";
-import { checkStateBytes } from "../wire/protocol.js";
+import { checkStateBytes } from "../wire/transfer.js";
 
 /** The server's snapshots. Clients that acknowledged the same one share the work of one delta. */
 export class SnapshotEncoder {

@@ -4,7 +4,7 @@ import type { GameEvent, Teleport, Tick } from "../../simulate/tick.js";
 import type { AuthorityMatch } from "../session/authority.js";
 import type { Connection } from "../session/connection.js";
 import type { Snapshot } from "../session/snapshot-history.js";
-import { eventMessage, teleportMessage } from "../wire/messages.js";
+import { eventMessage, teleportMessage } from "../wire/write-messages.js";
 import { SnapshotEncoder } from "./snapshot-encoder.js";
 
 /** How a `server`-mode authority tells its clients of the state. A client acknowledges a snapshot by a number of the feed's. */

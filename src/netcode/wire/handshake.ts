@@ -3,8 +3,8 @@
 import type { Model } from "../../game/model.js";
 import type { BitReader, BitWriter } from "../../schema/bits.js";
 import { type Hello, MAX_TEXT, MAX_TOKEN, netcodeHash, type Refusal, type Welcome } from "./client-handshake.js";
-import { writeSeat } from "./messages.js";
-import { PROTOCOL_VERSION } from "./protocol.js";
+import { PROTOCOL_VERSION, SESSION_BITS } from "./protocol.js";
+import { writeSeat } from "./write-messages.js";
 
 export * from "./client-handshake.js";
 
@@ -61,4 +61,9 @@ export function writeWelcome(w: BitWriter, { settings, hasPeers }: Model, welcom
 export function writeRefusal(w: BitWriter, refusal: Refusal): void {
   w.string(refusal.reason);
   w.string(refusal.message.slice(0, MAX_TEXT));
+}
+
+/** Whether a client drew session `a` before `b`. Sessions count up, and wrap. */
+export function isEarlierSession(a: number, b: number): boolean {
+  return (a - b) << (32 - SESSION_BITS) < 0;
 }

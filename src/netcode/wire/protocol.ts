@@ -65,11 +65,6 @@ export interface Wire {
   readonly backlogBytes: number;
 }
 
-/** Whether a client drew session `a` before `b`. Sessions count up, and wrap. */
-export function isEarlierSession(a: number, b: number): boolean {
-  return (a - b) << (32 - SESSION_BITS) < 0;
-}
-
 /** Writes how long a packet was held before its echo. */
 export function writeHeld(w: BitWriter, heldMs: number): void {
   w.varint(Math.max(0, Math.round(heldMs * HOLD_STEPS)));
@@ -92,13 +87,4 @@ export function kindOf(packet: Uint8Array): number {
 export function readKind(r: BitReader, packet: Uint8Array): number {
   r.reset(packet);
   return r.bits(KIND_BITS);
-}
-
-/** Throws if a client would refuse a state of this size. */
-export function checkStateBytes(bytes: number): void {
-  if (bytes <= MAX_STATE_BYTES) return;
-  throw new RangeError(
-    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
-      "Keep a seed in the state and declare the large data as derived.",
-  );
 }

@@ -2,7 +2,7 @@ import { type BitReader, BitWriter, MalformedError } from "../../schema/bits.js"
 import { MAX_RECEIPT_PARTS } from "./download.js";
 import type { Flow } from "./flow.js";
 import { PIECE_BYTES, writePiece } from "./fragments.js";
-import { Kind, startPacket, type Wire } from "./protocol.js";
+import { Kind, MAX_STATE_BYTES, startPacket, type Wire } from "./protocol.js";
 
 /** A part is lost once a packet that was sent this much later has arrived, or half a round trip if that is more. */
 const REORDER_MS = 25;
@@ -127,4 +127,13 @@ export class Transfer {
   #sizeOf(index: number): number {
     return Math.min(PIECE_BYTES, this.#packet.length - index * PIECE_BYTES);
   }
+}
+
+/** Throws if a client would refuse a state of this size. */
+export function checkStateBytes(bytes: number): void {
+  if (bytes <= MAX_STATE_BYTES) return;
+  throw new RangeError(
+    `The state takes ${bytes} bytes, and the limit is ${MAX_STATE_BYTES}. ` +
+      "Keep a seed in the state and declare the large data as derived.",
+  );
 }

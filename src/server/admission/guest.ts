@@ -2,14 +2,8 @@ import type { Writable } from "node:stream";
 import type { Clock, Timer } from "../../kit/clock.js";
 import type { Connection } from "../../netcode/session/connection.js";
 import type { Member } from "../../netcode/session/roster.js";
-import {
-  type DropReason,
-  isEarlierSession,
-  Kind,
-  kindOf,
-  readKind,
-  SESSION_BITS,
-} from "../../netcode/wire/protocol.js";
+import { isEarlierSession } from "../../netcode/wire/handshake.js";
+import { type DropReason, Kind, kindOf, readKind, SESSION_BITS } from "../../netcode/wire/protocol.js";
 import { BitReader } from "../../schema/bits.js";
 import type { Enter, IceServer, LobbyRequest } from "../../transport/admission.js";
 import { normalRoomCode } from "../../transport/admission.js";

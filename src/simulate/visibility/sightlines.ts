@@ -1,13 +1,13 @@
 import type { Entity } from "../../game/entities.js";
-import { entitiesIn, withEntities } from "../../game/entity-lists.js";
 import { hasOwnerOnly } from "../../game/hidden-fields.js";
 import type { Model } from "../../game/model.js";
 import type { Player, State } from "../../game/state.js";
 import { playerAt } from "../../game/state.js";
 import type { Sight } from "../../game/visibility.js";
+import { entitiesIn, withEntities } from "../../game/world-entities.js";
 import { compile, type Ops } from "../../schema/compile.js";
 import { nodeOf, type SchemaNode, schemaOf } from "../../schema/t.js";
-import { creatorOf, inputNumberOf, isFromFill } from "../contexts.js";
+import { creatorOf, inputNumberOf, isFromFill } from "../entity-ids.js";
 import type { GameEvent, Move, Tick } from "../tick.js";
 import { type GridPoint, isWithin } from "./grid.js";
 import { strangersOps } from "./strangers.js";

@@ -1,12 +1,12 @@
 import { type Entity, insertEntity } from "../../../game/entities.js";
-import { entitiesIn } from "../../../game/entity-lists.js";
 import { MAX_PENDING_INPUTS } from "../../../game/modes.js";
 import type { ProjectileList } from "../../../game/projectiles.js";
 import type { State } from "../../../game/state.js";
+import { entitiesIn } from "../../../game/world-entities.js";
 import { Smoother } from "../../../kit/smoother.js";
 import { snapDistanceOf } from "../../../netcode/correction-gauge.js";
 import { schemaOf } from "../../../schema/t.js";
-import { creatorOf, inputNumberOf } from "../../../simulate/contexts.js";
+import { creatorOf, inputNumberOf } from "../../../simulate/entity-ids.js";
 import { flyAhead } from "../../../simulate/flight.js";
 import { carryAhead, isPlatform } from "../../../simulate/platforms.js";
 import type { Teleport } from "../../../simulate/tick.js";

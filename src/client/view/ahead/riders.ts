@@ -1,7 +1,7 @@
 import type { Entity } from "../../../game/entities.js";
-import { entitiesIn } from "../../../game/entity-lists.js";
 import { MAX_PENDING_INPUTS } from "../../../game/modes.js";
 import { type Player, playerAt, type State } from "../../../game/state.js";
+import { entitiesIn } from "../../../game/world-entities.js";
 import type { Smoother } from "../../../kit/smoother.js";
 import type { Snapshot } from "../../../netcode/session/snapshot-history.js";
 import { Course, carryAhead } from "../../../simulate/platforms.js";

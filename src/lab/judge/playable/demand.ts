@@ -3,7 +3,8 @@
 
 import type { Model } from "../../../game/model.js";
 import { playerAt, type State } from "../../../game/state.js";
-import { checkedCommand, eventMessage } from "../../../netcode/wire/messages.js";
+import { checkedCommand } from "../../../netcode/wire/messages.js";
+import { eventMessage } from "../../../netcode/wire/write-messages.js";
 import { nodeOf } from "../../../schema/t.js";
 import type { Journal } from "../../../simulate/journal.js";
 import type { Tick } from "../../../simulate/tick.js";

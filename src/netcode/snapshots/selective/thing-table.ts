@@ -1,6 +1,6 @@
-import { withEntities } from "../../../game/entity-lists.js";
 import type { Model } from "../../../game/model.js";
 import type { Player, State } from "../../../game/state.js";
+import { withEntities } from "../../../game/world-entities.js";
 import { type BitReader, bitsFor, MalformedError } from "../../../schema/bits.js";
 import type { Snapshot, SnapshotSource } from "../../session/snapshot-history.js";
 import { MAX_INPUT_NUMBER } from "../../wire/protocol.js";
