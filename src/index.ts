@@ -6,4 +6,5 @@ export * from "./entry/exact-math.js";
 export * from "./entry/game.js";
 export * from "./entry/input-queue.js";
 export * from "./entry/kit.js";
+export * from "./entry/random.js";
 export * from "./entry/simulated-link.js";

@@ -1,26 +1,16 @@
 import { isGame } from "../game/model.js";
 import type { GameSchemas } from "../game/types.js";
-import { requireKnownOptions } from "../text/known-options.js";
-import { didYouMean } from "../text/nearest.js";
 import type { ConnectOptions } from "./types.js";
+import { vetting } from "./vet.js";
 
 type Options = ConnectOptions<GameSchemas>;
-
-/** The options that do not depend on how a room is reached. */
-const COMMON =
-  "game room create settings join spectator token remember transport controls element smoothing tags signal " +
-  "keepSec onChat onDeclined onEvent onCorrection onDesync onUndelivered onStatus RTCPeerConnection";
 
 const MAX_KEEP_SEC = 60;
 
 /** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
-export function checkConnectOptions(options: Options, own = "url peerToPeer listed shareCauses auth WebSocket"): void {
-  const known = `${COMMON} ${own}`.split(" ");
+export function checkConnectOptions(options: Options, own?: string): void {
   if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
-  for (const key of Object.keys(options)) {
-    if (!known.includes(key)) throw new TypeError(`connect has no option "${key}".${didYouMean(key, known)}`);
-  }
-  requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
+  vetting()?.optionNames(options, own);
   const { keepSec = 0, signal } = options;
   if (!(typeof keepSec === "number" && keepSec >= 0 && keepSec <= MAX_KEEP_SEC))
     throw new TypeError(`keepSec must be a number from 0 to ${MAX_KEEP_SEC}.`);

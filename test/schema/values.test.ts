@@ -5,7 +5,8 @@ import { generating } from "../../src/schema/generate.js";
 import { hashString, mix } from "../../src/schema/hash.js";
 import { looping } from "../../src/schema/struct.js";
 import { seated, t } from "../../src/schema/t.js";
-import { didYouMean, nearest } from "../../src/text/nearest.js";
+import { nearest } from "../../src/text/edit-distance.js";
+import { didYouMean } from "../../src/text/nearest.js";
 import { decoded, encoded, settled } from "./support.js";
 
 const bullets = t.entities(t.struct({ x: t.fixed(0, 100, 0.01) }), 100);

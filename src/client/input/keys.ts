@@ -1,23 +1,11 @@
 import type { GameSchemas } from "../../game/types.js";
 import { InputLatch } from "../../kit/input-latch.js";
 import type { ConnectOptions, Keys } from "../types.js";
-import { checkKeyCodes } from "./check-key-codes.js";
+import { vetting } from "../vet.js";
 
 const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
 /** macOS reports the release of these even while the command key is down. */
 const MODIFIER = /^(Shift|Control|Alt)/;
-
-/** Checks codes, except in a page built for production, where a bundler drops this body and all that it calls. */
-function vet(codes: string[]): void {
-  let check: typeof checkKeyCodes | undefined;
-  try {
-    if (process.env.NODE_ENV !== "production") check = checkKeyCodes;
-  } catch {
-    // The bundler did not replace `process.env.NODE_ENV`, and a page has no `process`.
-    check = checkKeyCodes;
-  }
-  check?.(codes);
-}
 
 /** The keyboard and the pointer. */
 export class PageKeys implements Keys {
@@ -91,7 +79,7 @@ export class PageKeys implements Keys {
 
   #ask(codes: string[]): string[] {
     if (codes.every((code) => this.#used.has(code))) return codes;
-    vet(codes);
+    vetting()?.keyCodes(codes);
     for (const code of codes) this.#used.add(code);
     return codes;
   }

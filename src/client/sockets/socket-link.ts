@@ -209,7 +209,7 @@ export class SocketLink implements RoomLink {
   /** Play starts on the socket, so a page need not wait for the channel's code. */
   async #openChannel(iceServers: readonly IceServer[]): Promise<void> {
     try {
-      const { DataChannel } = await import("./data-channel.js");
+      const { DataChannel } = await import("../on-demand/data-channel.js");
       if (this.#closed) return;
       this.#channel = new DataChannel(this.#opening.Peer, iceServers, {
         say: (message) => this.say(message),

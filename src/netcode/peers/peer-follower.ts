@@ -139,13 +139,12 @@ export class PeerFollower implements Follower {
       this.#hasValidHistory = false;
     }
     this.#seeds = seeds;
-    // The sequencer kept the ticks after a waiting baseline only for the link that it was sent on.
-    if (!this.#hasValidHistory) this.#baseline = undefined;
+    // The sequencer kept the ticks after a waiting baseline only for the link that it was sent on, and the tick of one
+    // from the old host may not be part of a new host's history.
+    if (isNew || !this.#hasValidHistory) this.#baseline = undefined;
     if (!isNew) return;
     this.migration.meetHost();
     this.#broughtTick = this.confirmedTick;
-    // A waiting baseline came from the old host, so its tick may not be part of the new host's history.
-    this.#baseline = undefined;
   }
 
   release(): void {

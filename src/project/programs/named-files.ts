@@ -3,7 +3,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../../node/usage-error.js";
-import { nearest } from "../../text/nearest.js";
+import { nearest } from "../../text/edit-distance.js";
 import { foldersAbove, isFile, isFolder } from "../paths.js";
 import { isInstalled, nameOf } from "../source-files.js";
 import { isSupplied, spellingsOf } from "./module-names.js";

@@ -1,0 +1,2 @@
+export { DataChannel } from "../sockets/data-channel.js";
+export * from "./first-load.js";
