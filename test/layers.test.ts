@@ -16,8 +16,8 @@ const LAYERS = {
   netcode: "wire/ session/ snapshots/ peers/ .",
   "netcode/snapshots": ". selective/ snapshot-authority",
   transport: ". simulated/",
-  client: `view types sockets/ input/ driver view/ lobby remembered-seat game-client connect-options dial-server take-seat
-           peers/ on-demand/ .`,
+  client: `view types sockets/ input/ driver view/ lobby remembered-seat game-client checks vet connect-options
+           dial-server take-seat peers/ on-demand/ .`,
   "client/view": "presentation effects ahead/ .",
   "client/peers": ". signalling/",
   server: ". guard/ monitoring/ webrtc/ rooms/ admission/ signalling/ gauges host index",

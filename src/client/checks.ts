@@ -1,7 +1,6 @@
-// Finds misspelt names in a page's own code. It is reached only through vet.ts.
+// Finds misspelt options in a page's own code. It is reached only through vet.ts.
 import { requireKnownOptions } from "../text/known-options.js";
 import { didYouMean } from "../text/nearest.js";
-import { checkKeyCodes } from "./input/check-key-codes.js";
 
 /** The options that do not depend on how a room is reached. */
 const COMMON =
@@ -20,4 +19,4 @@ function optionNames(
   requireKnownOptions("smoothing", options.smoothing, ["halfLifeMs", "snapAbove"]);
 }
 
-export const checks = { optionNames, keyCodes: checkKeyCodes };
+export const checks = { optionNames };

@@ -7,7 +7,7 @@ type Options = ConnectOptions<GameSchemas>;
 
 const MAX_KEEP_SEC = 60;
 
-/** Throws a TypeError unless the options go together, and are the common ones or among `own`. */
+/** Throws a TypeError unless the options go together. `own` names those that this way of connecting adds. */
 export function checkConnectOptions(options: Options, own?: string): void {
   if (!isGame(options?.game)) throw new TypeError("connect needs { game }, as defineGame returns it.");
   vetting()?.optionNames(options, own);

@@ -1,5 +1,5 @@
 // A bundler for browsers takes vet.browser.ts in place of this file, by the `browser` field of package.json.
 import { checks } from "./checks.js";
 
-/** The checks of the names that a page's code gives: of options, and of keys. */
+/** The check of the names of `connect`'s options. */
 export const vetting = (): typeof checks | undefined => checks;

@@ -7,16 +7,6 @@
 export const ADMISSION_VERSION = 2;
 /** Where a server listens, unless it is told otherwise. */
 export const DEFAULT_PATH = "/tickproof";
-/** Both ends make the data channel themselves, under this id, which saves a round trip. */
-export const CHANNEL_ID = 0;
-/**
- * How long a data channel tries to deliver a packet. A limit of no retransmissions would not do, because it keeps what
- * waits to be sent however old that gets. node-datachannel does so in any case: it only gives up packets that it has
- * sent once. What waits on a server is bounded by the netcode's limit on bytes in flight.
- */
-export const PACKET_LIFETIME_MS = 100;
-/** The server sends this text on the data channel, and the client returns it: proof that both directions work. */
-export const PROBE = "?";
 
 /** A STUN or TURN server, as browsers take it. */
 export interface IceServer {

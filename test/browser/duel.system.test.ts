@@ -138,7 +138,8 @@ test("a tab that is hidden lets go of its keys, keeps its seat, and plays on whe
 });
 
 test("a page whose content security policy forbids eval still plays", async () => {
-  const { url } = await startPlay(DUEL, "--players", "1");
+  // In server mode so small a game would not ask for generated code.
+  const { url } = await startPlay(DUEL, "--players", "1", "--mode", "rollback");
   const page = await open(`${url}?transport=websocket`, async (page) => {
     await page.context().grantPermissions(["local-network-access"]);
     await page.addInitScript(() => {

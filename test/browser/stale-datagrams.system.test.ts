@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import * as library from "node-datachannel";
 import { expect, onTestFinished, test } from "vitest";
 import { DatagramPeer } from "../../src/server/webrtc/datagram-peer.js";
-import { PACKET_LIFETIME_MS } from "../../src/transport/admission.js";
+import { PACKET_LIFETIME_MS } from "../../src/transport/datagrams.js";
 import { systemClock } from "../../src/transport/system-clock.js";
 import { metric, serve } from "../server/support.js";
 import { eventually, useChromium } from "./chromium.js";

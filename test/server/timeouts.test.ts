@@ -2,7 +2,8 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { iceServersFor } from "../../src/server/admission/hooks.js";
 import { DatagramPeer } from "../../src/server/webrtc/datagram-peer.js";
-import { ADMISSION_VERSION, PROBE } from "../../src/transport/admission.js";
+import { ADMISSION_VERSION } from "../../src/transport/admission.js";
+import { PROBE } from "../../src/transport/datagrams.js";
 import { bare, inMemory, joined, metric, now, open, serveInMemory, until, walkers } from "./support.js";
 
 /** Rooms look at their limits on ticks, and this game's fall on whole multiples of 50 ms. */

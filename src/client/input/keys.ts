@@ -1,11 +1,23 @@
 import type { GameSchemas } from "../../game/types.js";
 import { InputLatch } from "../../kit/input-latch.js";
 import type { ConnectOptions, Keys } from "../types.js";
-import { vetting } from "../vet.js";
+import { checkKeyCodes } from "./check-key-codes.js";
 
 const TYPING = /^(INPUT|TEXTAREA|SELECT)$/;
 /** macOS reports the release of these even while the command key is down. */
 const MODIFIER = /^(Shift|Control|Alt)/;
+
+/** Checks codes, except in a page built for production, where a bundler drops this body and all that it calls. */
+function vet(codes: string[]): void {
+  let check: typeof checkKeyCodes | undefined;
+  try {
+    if (process.env.NODE_ENV !== "production") check = checkKeyCodes;
+  } catch {
+    // The bundler did not replace `process.env.NODE_ENV`, and a page has no `process`.
+    check = checkKeyCodes;
+  }
+  check?.(codes);
+}
 
 /** The keyboard and the pointer. */
 export class PageKeys implements Keys {
@@ -79,7 +91,7 @@ export class PageKeys implements Keys {
 
   #ask(codes: string[]): string[] {
     if (codes.every((code) => this.#used.has(code))) return codes;
-    vetting()?.keyCodes(codes);
+    vet(codes);
     for (const code of codes) this.#used.add(code);
     return codes;
   }

@@ -1,11 +1,5 @@
-import {
-  type Candidate,
-  CHANNEL_ID,
-  type ClientMessage,
-  type IceServer,
-  PACKET_LIFETIME_MS,
-  PROBE,
-} from "../../transport/admission.js";
+import type { Candidate, ClientMessage, IceServer } from "../../transport/admission.js";
+import { CHANNEL_ID, PACKET_LIFETIME_MS, PROBE } from "../../transport/datagrams.js";
 
 /**
  * A channel whose queue has not been empty for this long is congested. Adding to the queue would be worse than a loss:

@@ -127,7 +127,7 @@ export class SocketLink implements RoomLink {
     this.#closed = true;
     clearTimeout(this.#deadline);
     this.#dropChannel();
-    this.#failDownload("The connection closed before the recording arrived.");
+    this.#download?.abandon();
     this.#socket.close();
   }
 
@@ -179,15 +179,8 @@ export class SocketLink implements RoomLink {
         if (this.transport === "datagrams") this.#beReady();
         break;
       case "recording":
-        try {
-          this.#download?.add(message.base64, message.last);
-          if (message.last) this.#download = undefined;
-        } catch {
-          this.#failDownload("The recording arrived damaged.");
-        }
-        break;
       case "no-recording":
-        this.#failDownload(message.message);
+        if (this.#download?.hear(message)) this.#download = undefined;
     }
   }
 
@@ -209,7 +202,7 @@ export class SocketLink implements RoomLink {
   /** Play starts on the socket, so a page need not wait for the channel's code. */
   async #openChannel(iceServers: readonly IceServer[]): Promise<void> {
     try {
-      const { DataChannel } = await import("../on-demand/data-channel.js");
+      const { DataChannel } = await import("./data-channel.js");
       if (this.#closed) return;
       this.#channel = new DataChannel(this.#opening.Peer, iceServers, {
         say: (message) => this.say(message),
@@ -236,11 +229,6 @@ export class SocketLink implements RoomLink {
     this.transport = "websocket";
     this.#channel?.close();
     this.#channel = undefined;
-  }
-
-  #failDownload(message: string): void {
-    this.#download?.fail(new Error(message));
-    this.#download = undefined;
   }
 
   #deliver(packet: Uint8Array): void {

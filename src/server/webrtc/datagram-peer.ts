@@ -1,13 +1,7 @@
 import type { DataChannel, PeerConnection } from "node-datachannel";
 import type { Clock, Timer } from "../../kit/clock.js";
-import {
-  type Candidate,
-  CHANNEL_ID,
-  type IceServer,
-  PACKET_LIFETIME_MS,
-  PROBE,
-  type ServerMessage,
-} from "../../transport/admission.js";
+import type { Candidate, IceServer, ServerMessage } from "../../transport/admission.js";
+import { CHANNEL_ID, PACKET_LIFETIME_MS, PROBE } from "../../transport/datagrams.js";
 import { every } from "../clock.js";
 import type { DatagramOptions } from "../types.js";
 import { announce, cleanOffer, iceUrls, isPublicCandidate } from "./ice.js";

@@ -1,2 +1,0 @@
-export { DataChannel } from "../sockets/data-channel.js";
-export * from "./first-load.js";
