@@ -1,9 +1,12 @@
 // Times the server's whole tick in a full arena. Bots play a match first, and what the server received is kept. A second
 // server is then given the same packets with no client running, so neither their work nor their garbage is counted.
-import { fileURLToPath } from "node:url";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { loadProject } from "../dist/project/load.js";
 import { VirtualRoom } from "./growth/virtual-room.js";
-import { interleaved, summary } from "./measure.js";
+import { against, interleaved, RUNS } from "./measure.js";
+import { VERSIONS } from "./release.js";
 
 const ARENA = fileURLToPath(new URL("../examples/arena", import.meta.url));
 const PLAYERS = 64;
@@ -81,13 +84,24 @@ function percentiles(timesMs) {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await measureArena());
 
+/** Each run has a process of its own, or one version would collect the other's garbage. */
+function wallTimesOf(root) {
+  const url = JSON.stringify(pathToFileURL(join(root, "bench/arena.js")));
+  const script = `console.log(JSON.stringify((await (await import(${url})).measureArena()).wall)); process.exit();`;
+  return JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" }));
+}
+
 export async function measure() {
-  const { runs } = await interleaved({ runs: () => measureArena() });
-  const row = (name, figureOf) => ({
-    name: `Arena, 64 bots on wifi: the server's tick, ${name}`,
-    unit: "ms",
-    ...summary(runs.map(figureOf)),
+  const measures = { ours: () => wallTimesOf(VERSIONS.ours), released: () => wallTimesOf(VERSIONS.released) };
+  const { ours, released } = await interleaved(measures, Math.min(RUNS, 3));
+  const row = (name, unit, figureOf) => ({
+    name,
+    unit,
+    ...against({ ours: ours.map(figureOf), released: released.map(figureOf) }),
   });
-  const worst = row("99th percentile", ({ wall }) => wall.p99);
-  return [row("median", ({ wall }) => wall.median), { ...worst, target: "under 4", met: worst.ours < 4 }];
+  return [
+    row("Arena, 64 bots on wifi: the server's tick, median", "ms", ({ median }) => median),
+    row("The same, 99th percentile", "ms", ({ p99 }) => p99),
+    row("The 99th percentile over the median", "times", ({ median, p99 }) => p99 / median),
+  ];
 }

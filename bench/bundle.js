@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { importReleased } from "./release.js";
 
 const ENTRY = "page.js";
 const TICKPROOF = "../dist/index.js";
@@ -49,16 +50,15 @@ export async function measure() {
       name: "Browser bundle: a `server`-mode client, with code splitting",
       unit,
       ours: client,
+      released: (await (await importReleased("bundle.js")).firstLoad("connect, defineGame, t")).kB,
       colyseus: await size("Client, Callbacks", sdk),
       others: { "Colyseus with prediction": await size("Client, Callbacks, Predict", sdk) },
-      target: "25",
-      met: client <= 25,
     },
     {
       name: "The same in one file, which holds every mode",
       unit,
       ours: await size("connect, defineGame, t", { splitting: false }),
     },
-    { name: "Browser bundle: `CorrectionMonitor` alone", unit, ours: monitor, target: "1", met: monitor <= 1 },
+    { name: "Browser bundle: `CorrectionMonitor` alone", unit, ours: monitor },
   ];
 }

@@ -1,48 +1,40 @@
-// The speed of a whole check, from bundling the project to its report, with the audit on and every correction explained.
+// The speed of a whole check, from bundling the project to its report, in turns with the release.
+import { join } from "node:path";
 import { runLab } from "./lab-run.js";
-import { interleaved, median, RUNS, summary } from "./measure.js";
+import { against, interleaved, median, RUNS, summary } from "./measure.js";
+import { VERSIONS } from "./release.js";
 
-const DUEL = { network: "wifi", players: 2 };
-const CRAWLER = { mode: "lockstep", network: "wifi", players: 4 };
-/** As many as a check plays unless it is told otherwise. */
-const MATCHES = 300;
-const unit = "times real time";
+const DUEL = { network: "wifi", players: 2, matches: 300 };
+const CHECKS = [
+  { title: "the duel, 2 players, 300 matches", example: "duel", options: DUEL },
+  {
+    title: "the crawler, 4 players, 100 matches",
+    example: "crawler",
+    options: { mode: "lockstep", network: "wifi", players: 4, matches: 100 },
+  },
+  {
+    title: "the arena, 64 players, 8 matches of 5 s",
+    example: "arena",
+    options: { network: "wifi", players: 64, matches: 8, seconds: 5 },
+  },
+];
+const runs = Math.min(RUNS, 3);
+
+/** Both versions check the release's copy of an example, so that the game is the same. */
+async function speedOf(example, options, how) {
+  return (await runLab("check", join(VERSIONS.released, "examples", example), options, how)).speed;
+}
 
 export async function measure() {
-  const speed = (example, options, how) => async () => (await runLab("check", example, options, how)).speed;
-  const oneCore = { oneCore: true };
-  const { duel, two, crawler, short } = await interleaved(
-    {
-      duel: speed("duel", { ...DUEL, matches: MATCHES, workers: 1 }, oneCore),
-      two: speed("duel", { ...DUEL, matches: 2 * MATCHES, workers: 2 }),
-      crawler: speed("crawler", { ...CRAWLER, matches: MATCHES, workers: 1 }, oneCore),
-      short: speed("crawler", { ...CRAWLER, matches: 40, workers: 1 }, oneCore),
-    },
-    Math.min(RUNS, 3),
-  );
-  const gains = two.map((figure) => figure / median(duel));
-  return [
-    {
-      name: `check, two-player duel on wifi, one core, ${MATCHES} matches`,
-      unit,
-      ...summary(duel),
-      target: "1,500",
-      met: median(duel) >= 1500,
-    },
-    {
-      name: `check, four-player crawler, one core, ${MATCHES} matches`,
-      unit,
-      ...summary(crawler),
-      target: "400",
-      met: median(crawler) >= 400,
-    },
-    { name: "The same, 40 matches", unit, ...summary(short) },
-    {
-      name: "The duel on two workers and cores, against one",
-      unit: "times",
-      ...summary(gains),
-      target: "1.7",
-      met: median(gains) >= 1.7,
-    },
-  ];
+  const rows = [];
+  for (const { title, example, options } of CHECKS) {
+    const onOneCore = (root) => () => speedOf(example, { ...options, workers: 1 }, { root, oneCore: true });
+    const measures = { ours: onOneCore(VERSIONS.ours), released: onOneCore(VERSIONS.released) };
+    if (options === DUEL) measures.two = () => speedOf(example, { ...options, matches: 600, workers: 2 });
+    const speeds = await interleaved(measures, runs);
+    rows.push({ name: `check, ${title}`, unit: "times real time", ...against(speeds) });
+    const gains = speeds.two?.map((speed) => speed / median(speeds.ours));
+    if (gains) rows.push({ name: "The same on two workers and cores, against one", unit: "times", ...summary(gains) });
+  }
+  return rows;
 }

@@ -4,12 +4,16 @@ import { handWritten, msgpackr } from "./codec/plain.js";
 import { tickproof } from "./codec/tickproof.js";
 import { movingEntities, verify } from "./codec/workload.js";
 import { interleaved, median, summary } from "./measure.js";
+import { importReleased } from "./release.js";
 
-const CODECS = { ours: tickproof, colyseus, handWritten, msgpackr };
+const { tickproof: released } = await importReleased("codec/tickproof.js");
+const CODECS = { ours: tickproof, released, colyseus, handWritten, msgpackr };
 /** A run is this many calls. Its time is their median, which leaves out those that the system interrupted. */
 const CALLS = 101;
 /** A round trip of 100 to 150 ms leaves the acknowledged base this many patches old. */
 const REAL_LAG = 3;
+/** Memory is read after this many patches, when each end has made all the states that it keeps. */
+const PATCHES_HELD = 10;
 
 const each = (object, change) => Object.fromEntries(Object.entries(object).map(([key, v]) => [key, change(v, key)]));
 const pick = (runs, figure) => each(runs, (list) => list.map((run) => run[figure]));
@@ -81,27 +85,25 @@ function kilobytesHeld(make, count, alive) {
   const before = used();
   const codec = make(world);
   alive.push(world, codec);
-  world.step();
-  codec.write();
-  verify(make.name, codec.decode(codec.encode()), world);
+  for (let patch = 0; patch < PATCHES_HELD; patch++) {
+    world.step();
+    codec.write();
+    verify(make.name, codec.decode(codec.encode()), world);
+  }
   return (used() - before) / 1000;
 }
 
 function memoryOf(counts) {
   const alive = [];
-  const codecs = { ours: tickproof, colyseus, handWritten };
+  const codecs = { ours: tickproof, released, colyseus, handWritten };
   // The first of each is not counted: it frees what the engine still held of earlier runs.
   each(codecs, (make) => kilobytesHeld(make, 1000, alive));
   return counts.map((count) => each(codecs, (make) => [kilobytesHeld(make, count, alive)]));
 }
 
-function row(name, unit, { ours, colyseus, handWritten, ...others }, target, isMet) {
-  const figures = {
-    ...summary(ours),
-    colyseus: colyseus && median(colyseus),
-    handWritten: handWritten && median(handWritten),
-  };
-  return { name, unit, ...figures, others: each(others, median), target, met: isMet?.(figures) };
+function row(name, unit, { ours, ...peers }) {
+  const { released, colyseus, handWritten, ...others } = each(peers, median);
+  return { name, unit, ...summary(ours), released, colyseus, handWritten, others };
 }
 
 export async function measure() {
@@ -111,20 +113,21 @@ export async function measure() {
   const all = await patches(1000, 1);
   const tenth = await patches(1000, 10);
   const hundred = await patches(100, 1);
-  const lagging = await patches(1000, 1, { ours: (world) => tickproof(world, REAL_LAG) });
+  const lagging = await patches(
+    1000,
+    1,
+    each({ ours: tickproof, released }, (make) => (world) => make(world, REAL_LAG)),
+  );
   const large = await patches(10_000, 1, CODECS, 11);
   // Last, since so many lasting objects change how V8 allocates the next.
   const memory = memoryOf([1000, 10_000]);
 
-  const bytes = (name, runs) =>
-    row(name, "bytes", pick(runs, "bytes"), "at most 0.5 of Colyseus", (f) => f.ours <= 0.5 * f.colyseus);
-  const faster = (name, figures, times) =>
-    row(name, "µs", figures, `${times} times faster than Colyseus`, (f) => f.ours * times <= f.colyseus);
-  const timesOf = (what, runs, times) => [
+  const bytes = (name, runs) => row(name, "bytes", pick(runs, "bytes"));
+  const timesOf = (what, runs) => [
     // Colyseus rounds and notes changes as a field is written, so its encoder alone is only a part of the work.
-    faster(`Write, round and encode, ${what}`, pick(runs, "server"), times),
+    row(`Write, round and encode, ${what}`, "µs", pick(runs, "server")),
     row("The same, the encoder alone", "µs", pick(runs, "encode")),
-    faster(`Decode, ${what}`, pick(runs, "decode"), times),
+    row(`Decode, ${what}`, "µs", pick(runs, "decode")),
   ];
   const growth = (figure) =>
     each(pick(large, figure), (list, name) => list.map((f) => f / median(pick(all, figure)[name])));
@@ -132,10 +135,10 @@ export async function measure() {
     bytes("A patch, 100 moving", hundred),
     bytes("A patch, 1,000 moving", all),
     row(`The same, against a base ${REAL_LAG} patches old`, "bytes", pick({ ...all, ...lagging }, "bytes")),
-    row("A patch, 10% of 1,000 moving", "bytes", pick(tenth, "bytes")),
-    ...timesOf("1,000 moving", all, 8),
-    ...timesOf("10% of 1,000 moving", tenth, 2),
-    row("Saving a state of 1,000", "µs", saved, "within 1.5 of hand-written", (f) => f.ours <= 1.5 * f.handWritten),
+    bytes("A patch, 10% of 1,000 moving", tenth),
+    ...timesOf("1,000 moving", all),
+    ...timesOf("10% of 1,000 moving", tenth),
+    row("Saving a state of 1,000", "µs", saved),
     row("The same, into new objects", "µs", cloned),
     row("Encode, 10,000 moving against 1,000", "times", growth("encode")),
     row("Decode, 10,000 moving against 1,000", "times", growth("decode")),

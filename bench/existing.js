@@ -1,19 +1,16 @@
 // The speed and memory of a whole check of a game that has its own netcode, from bundling it to its report.
 import { runLab } from "./lab-run.js";
-import { interleaved, median, RUNS, summary } from "./measure.js";
+import { interleaved, RUNS, summary } from "./measure.js";
 
 const GAMES = [
-  { folder: "ws", title: "ws", target: 100, stepConfig: "ws/step.config.ts" },
-  { folder: "socketio", title: "socket.io", target: 50, stepConfig: "socketio/step.config.mjs" },
-  { folder: "colyseus", title: "Colyseus", target: 50, stepConfig: "colyseus/step.config.ts" },
+  { folder: "ws", title: "ws", stepConfig: "ws/step.config.ts" },
+  { folder: "socketio", title: "socket.io", stepConfig: "socketio/step.config.mjs" },
+  { folder: "colyseus", title: "Colyseus", stepConfig: "colyseus/step.config.ts" },
 ];
-const MAX_STEP_COST_PCT = 40;
 const TIMED = { matches: 40, seconds: 60 };
 /** What a match leaves behind does not depend on its length, so these matches are short. */
 const SHORT_SEC = 5;
 const [FEW, MANY] = [200, 1000];
-/** The collector's timing moves a peak by about this much. */
-const FLAT = 1.2;
 
 function check(folder, options) {
   return runLab(
@@ -34,12 +31,10 @@ export async function measure() {
     ),
     Math.min(RUNS, 3),
   );
-  const rows = GAMES.map(({ folder, title, target }) => ({
+  const rows = GAMES.map(({ folder, title }) => ({
     name: `check, existing game on ${title}, two clients at 60 Hz on wifi, one core, ${TIMED.matches} matches`,
     unit: "times real time",
     ...summary(speeds[folder]),
-    target: `${target}`,
-    met: median(speeds[folder]) >= target,
   }));
   for (const { folder, title, stepConfig } of GAMES) {
     const costs = speeds[stepConfig].map((speed, run) => 100 * (1 - speed / speeds[folder][run]));
@@ -47,8 +42,6 @@ export async function measure() {
       name: `What naming the step function costs of the speed on ${title}`,
       unit: "%",
       ...summary(costs),
-      target: `at most ${MAX_STEP_COST_PCT}`,
-      met: median(costs) <= MAX_STEP_COST_PCT,
     });
   }
   for (const { folder, title } of GAMES) {
@@ -59,8 +52,6 @@ export async function measure() {
       unit: "MB",
       ours: many.peakMb,
       others: { [`${FEW} matches:`]: few.peakMb },
-      target: `at most ${FLAT} times that of ${FEW}`,
-      met: many.peakMb <= FLAT * few.peakMb,
     });
   }
   return rows;

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { VirtualRoom } from "./growth/virtual-room.js";
 import { runLab } from "./lab-run.js";
-import { interleaved, median, RUNS, summary } from "./measure.js";
+import { interleaved, RUNS, summary } from "./measure.js";
 
 const CHECK = { network: "wifi", players: 4, matches: 20, workers: 1 };
 /** Rapier's allocator has reached its working size by then. */
@@ -88,16 +88,12 @@ export async function measure() {
     unit: "MB",
     ours: late[machine],
     range: [early[machine], late[machine]],
-    target: "level",
-    met: late[machine] === early[machine],
   });
   return [
     {
       name: `check, four-player football on wifi, one core, ${CHECK.matches} matches`,
       unit: "times real time",
       ...summary(speeds),
-      target: "20",
-      met: median(speeds) >= 20,
     },
     memory("Football for an hour: WebAssembly memory on the server", "server"),
     memory("The same, on a peer", "peer"),

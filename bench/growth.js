@@ -11,10 +11,6 @@ const MINUTE_MS = 60_000;
 const FEW = 4;
 const MANY = 10 * FEW;
 const TURNOVER_MS = 20_000;
-/** The heap is level if the second half hour's median is within this of the first's. */
-const LEVEL = 1.05;
-/** Time that is linear in the job still varies by this much from one stretch to the next. */
-const NOISE = 1.1;
 
 /** What is reachable, with the bytes of buffers. Those are freed a turn after their collection. */
 async function heapMb() {
@@ -85,21 +81,15 @@ export async function measure() {
     Math.min(RUNS, 3),
   );
   const growth = (key) => summary(many.map((run, index) => run[key] / few[index][key]));
-  const atMost = (name, figures, most) => ({
-    name,
-    unit: "times",
-    ...figures,
-    target: `at most ${most}`,
-    met: figures.ours <= most,
-  });
+  const ratio = (name, figures) => ({ name, unit: "times", ...figures });
   const comparison = `A room of ${MANY} players against one of ${FEW}, with 100 entities`;
   return [
-    { name: `${comparison}: bytes sent`, unit: "times", ...growth("bytes") },
-    atMost("The same: the server's time", growth("ms"), 10),
-    atMost("The same: the room's memory", growth("mb"), 10),
+    ratio(`${comparison}: bytes sent`, growth("bytes")),
+    ratio("The same: the server's time", growth("ms")),
+    ratio("The same: the room's memory", growth("mb")),
     { name: `The memory of that room of ${FEW}`, unit: "MB", ...summary(few.map(({ mb }) => mb)) },
-    atMost("An hour of a live duel against six minutes: the server's time", { ours: since(10) / since(1) }, 10 * NOISE),
+    ratio("An hour of a live duel against six minutes: the server's time", { ours: since(10) / since(1) }),
     { name: "The process's heap during that hour", unit: "MB", ...summary(heaps) },
-    atMost("The heap in the second half hour against the first", { ours: late / early }, LEVEL),
+    ratio("The heap in the second half hour against the first", { ours: late / early }),
   ];
 }

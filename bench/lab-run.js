@@ -2,20 +2,22 @@
 import { execFile } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { VERSIONS } from "./release.js";
 
 const SELF = fileURLToPath(import.meta.url);
 
 /**
- * Calls `check` or `balance` on an example, and returns `{ seconds, speed, peakMb }`. With `oneCore`, Node's compiler and
- * collector share the core too, which takes Linux's taskset.
+ * Calls `check` or `balance` on a project, and returns `{ seconds, speed, peakMb }`. A relative path is in `examples/`.
+ * `root` is the version that runs. With `oneCore`, Node's compiler and collector share the core too, which takes Linux's
+ * taskset.
  */
-export async function runLab(command, example, options, { oneCore = false } = {}) {
+export async function runLab(command, example, options, { root = VERSIONS.ours, oneCore = false } = {}) {
   const out = await mkdtemp(join(tmpdir(), "tickproof-bench-"));
-  const project = fileURLToPath(new URL(`../examples/${example}`, import.meta.url));
-  const node = [process.execPath, SELF, command, JSON.stringify({ ...options, project, out })];
+  const project = resolve(VERSIONS.ours, "examples", example);
+  const node = [process.execPath, SELF, command, JSON.stringify({ ...options, project, out }), root];
   const [file, ...args] = oneCore && process.platform === "linux" ? ["taskset", "-c", "0", ...node] : node;
   try {
     return JSON.parse((await promisify(execFile)(file, args)).stdout);
@@ -25,7 +27,7 @@ export async function runLab(command, example, options, { oneCore = false } = {}
 }
 
 if (process.argv[1] === SELF) {
-  const lab = await import("../dist/lab/index.js");
+  const lab = await import(pathToFileURL(join(process.argv[4], "dist/lab/index.js")));
   const startMs = performance.now();
   const { verdict, simulatedSec } = await lab[process.argv[2]](JSON.parse(process.argv[3]));
   const seconds = (performance.now() - startMs) / 1000;

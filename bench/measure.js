@@ -1,5 +1,5 @@
 // What the benchmarks share. Each of them exports `async function measure()`, which returns rows of the table:
-// { name, unit, ours, range?, colyseus?, handWritten?, others?: { [name]: figure }, target?, met? }.
+// { name, unit, ours, range?, released?, colyseus?, handWritten?, others?: { [name]: figure } }.
 
 /** Odd, so that the median is a run that happened. `BENCH_RUNS=1` gives a quick look. */
 export const RUNS = Number(process.env.BENCH_RUNS ?? 5);
@@ -23,4 +23,9 @@ export async function interleaved(measures, runs = RUNS) {
 /** The `ours` and `range` of a row. */
 export function summary(figures) {
   return { ours: median(figures), range: [Math.min(...figures), Math.max(...figures)] };
+}
+
+/** The same, with the release's figure. */
+export function against({ ours, released }) {
+  return { ...summary(ours), released: median(released) };
 }

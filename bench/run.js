@@ -4,12 +4,14 @@ import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { RUNS } from "./measure.js";
+import { buildRelease, install, RELEASE } from "./release.js";
 
 /** Each is a file here. They run in processes of their own, so that none warms or spoils the next. */
 const BENCHMARKS = [
   "codec",
   "server",
   "check",
+  "starter",
   "arena",
   "football",
   "bundle",
@@ -18,6 +20,7 @@ const BENCHMARKS = [
   "balance",
   "existing",
 ];
+const WITH_RELEASE = ["codec", "server", "check", "starter", "arena", "bundle"];
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
@@ -25,17 +28,14 @@ if (chosen.some((name) => !BENCHMARKS.includes(name))) {
   console.error(`error: The benchmarks are ${BENCHMARKS.join(", ")}. Name any of them, or none for all.`);
   process.exit(2);
 }
-function install(folder, ...flags) {
+function provide(folder, ...flags) {
   if (existsSync(here(`../${folder}/node_modules`))) return;
   console.error(`Installing the packages of ${folder}/.`);
-  execFileSync("npm", ["ci", "--no-audit", "--no-fund", ...flags], {
-    cwd: here(`../${folder}`),
-    stdio: ["ignore", 2, 2],
-    shell: process.platform === "win32",
-  });
+  install(here(`../${folder}`), ...flags);
 }
-if (chosen.some((name) => name !== "existing")) install("bench");
-if (chosen.includes("existing")) install("examples/existing", "--ignore-scripts");
+if (chosen.some((name) => name !== "existing")) provide("bench");
+if (chosen.includes("existing")) provide("examples/existing", "--ignore-scripts");
+if (chosen.some((name) => WITH_RELEASE.includes(name))) buildRelease();
 
 const shown = (value) =>
   value?.toLocaleString("en-US", value < 1000 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }) ?? "";
@@ -43,22 +43,22 @@ const shown = (value) =>
 console.log(
   `Node ${process.versions.node} on ${cpus().length} cores of ${cpus()[0]?.model ?? process.arch}. Medians of ${RUNS} runs.\n`,
 );
-console.log("| Measure | Unit | tickproof | Range | Colyseus | Hand-written | Others | Target |");
-console.log("| --- | --- | ---: | ---: | ---: | ---: | --- | --- |");
+console.log(`| Measure | Unit | tickproof | Range | ${RELEASE.name} | Colyseus | Hand-written | Others |`);
+console.log("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |");
 for (const name of chosen) {
   const json = execFileSync(process.execPath, ["--expose-gc", here("one.js"), name], {
     stdio: ["ignore", "pipe", 2],
     encoding: "utf8",
   });
-  for (const { name: measure, unit, ours, range, colyseus, handWritten, others = {}, target, met } of JSON.parse(
+  for (const { name: measure, unit, ours, range, released, colyseus, handWritten, others = {} } of JSON.parse(
     json.trimEnd().split("\n").at(-1),
   )) {
     const cells = [
-      ...[measure, unit, shown(ours), range?.map(shown).join(" to ") ?? "", shown(colyseus), shown(handWritten)],
+      ...[measure, unit, shown(ours), range?.map(shown).join(" to ") ?? ""],
+      ...[released, colyseus, handWritten].map(shown),
       Object.entries(others)
         .map(([peer, figure]) => `${peer} ${shown(figure)}`)
         .join("; "),
-      target === undefined ? "" : `${target}: ${met ? "met" : "**missed**"}`,
     ];
     console.log(`| ${cells.join(" | ")} |`);
   }

@@ -1,5 +1,6 @@
 // What a live server costs in CPU time, beside Colyseus and a server on bare ws, and what its explanations add.
-import { interleaved, median, summary } from "./measure.js";
+import { against, interleaved, median, RUNS, summary } from "./measure.js";
+import { VERSIONS } from "./release.js";
 import { underLoad } from "./server/load.js";
 import { ENTITIES, PATCH_RATE, SPEED, TICK_RATE } from "./server/world.js";
 
@@ -19,8 +20,8 @@ function verify(name, { before, after }, isServed) {
   }
 }
 
-async function circles(setUp) {
-  const run = await underLoad(setUp);
+async function circles(setUp, root) {
+  const run = await underLoad(setUp, { root });
   verify(setUp, run, ({ entities, moves }, earlier, seconds) => {
     const flies = ({ x, y, vx, vy }, index) =>
       (x !== earlier.entities[index].x || y !== earlier.entities[index].y) &&
@@ -33,7 +34,7 @@ async function circles(setUp) {
 }
 
 async function duel(explanations) {
-  const run = await underLoad("duel", explanations, DUEL_WARM_UP_MS);
+  const run = await underLoad("duel", { argument: explanations, warmUpMs: DUEL_WARM_UP_MS });
   verify("the duel", run, ({ status }) => status === "playing");
   const { before, after, clients, costsUs } = run;
   const explained = after.server.explained - before.server.explained;
@@ -43,19 +44,31 @@ async function duel(explanations) {
 }
 
 export async function measure() {
-  const cost = (setUp) => async () => median(await circles(setUp));
-  const rounds = await interleaved({ ours: cost("tickproof"), rival: cost("colyseus"), bare: cost("bare") });
+  const cost = (setUp, root) => async () => median(await circles(setUp, root));
+  const rounds = await interleaved(
+    {
+      ours: cost("tickproof"),
+      rival: cost("colyseus"),
+      released: cost("tickproof", VERSIONS.released),
+      bare: cost("bare"),
+    },
+    Math.min(RUNS, 3),
+  );
   const { ours } = rounds;
   const [colyseus, handWritten] = [median(rounds.rival), median(rounds.bare)];
-  const share = summary(ours.map((cost, round) => cost / rounds.rival[round]));
-  // Side by side, so that a change in the machine's speed falls on both alike.
-  const [on, off] = await Promise.all([duel("on"), duel("off")]);
-  const extra = summary(on.costsUs.map((cost, index) => 100 * (cost / off.costsUs[index] - 1)));
+  const shareOf = (costs) => costs.map((cost, round) => cost / rounds.rival[round]);
+  const share = against({ ours: shareOf(ours), released: shareOf(rounds.released) });
+  // Side by side, so that a change in the machine's speed falls on both alike. Two processes still differ by a few percent.
+  const { pairs } = await interleaved({ pairs: () => Promise.all([duel("on"), duel("off")]) }, RUNS);
+  const extra = summary(
+    pairs.map(([on, off]) => median(on.costsUs.map((cost, at) => 100 * (cost / off.costsUs[at] - 1)))),
+  );
+  const [on, off] = [0, 1].map((side) => pairs.map((pair) => median(pair[side].costsUs)));
   return [
     {
       name: "Server CPU for a client-second: 25 rooms of 4, 100 entities",
       unit,
-      ...summary(ours),
+      ...against(rounds),
       colyseus,
       handWritten,
     },
@@ -64,15 +77,13 @@ export async function measure() {
       unit: "times",
       ...share,
       handWritten: handWritten / colyseus,
-      target: "at most 0.55",
-      met: share.ours <= 0.55,
     },
     {
-      name: `Server CPU for a client-second: 25 duels, ${Math.round(on.perMin)} corrections a player-minute`,
+      name: `Server CPU for a client-second: 25 duels, ${Math.round(pairs[0][0].perMin)} corrections a player-minute`,
       unit,
-      ...summary(on.costsUs),
-      others: { "without explanations": median(off.costsUs) },
+      ...summary(on),
+      others: { "without explanations": median(off) },
     },
-    { name: "What explanations add to that", unit: "%", ...extra, target: "at most 10", met: extra.ours <= 10 },
+    { name: "What explanations add to that", unit: "%", ...extra },
   ];
 }

@@ -1,7 +1,10 @@
-// The operations that a server and a client run for a snapshot, in the same order.
+// A state that is checked and rounded into a journal, and sent through the server's and the client's own code for snapshots.
+import { SnapshotEncoder } from "../../dist/netcode/snapshots/snapshot-encoder.js";
+import { WholeSource } from "../../dist/netcode/snapshots/whole-source.js";
 import { BitReader, BitWriter } from "../../dist/schema/bits.js";
 import { compile } from "../../dist/schema/compile.js";
 import { t } from "../../dist/schema/t.js";
+import { Journal } from "../../dist/simulate/journal.js";
 import { entity } from "../entity-schema.js";
 import { ACTIONS } from "./workload.js";
 
@@ -15,15 +18,13 @@ export function tickproof({ entities, moving }, lag = 1) {
   const first = entities.map(({ id, x, y, vx, vy, angle, hp, action }) => {
     return { id, x, y, vx, vy, angle, hp, action: ACTIONS[action] };
   });
-  let state = ops.settle(ops.create(), { entities: first }, faults);
-  const lasting = () => ops.copy(ops.create(), state);
-  const lent = lasting();
-  // Each end keeps the snapshots from the acknowledged one on, and a spare.
-  const kept = lag + 2;
-  const [sent, received] = [0, 1].map(() => Array.from({ length: kept }, lasting));
+  const model = { state: ops, historyTicks: 0 };
+  const journal = new Journal(model);
+  let tick = journal.begin(0);
+  const lent = ops.copy(ops.create(), ops.settle(tick.state, { entities: first }, faults));
+  const [server, client] = [new SnapshotEncoder(model), new WholeSource(model)];
   const [w, r] = [new BitWriter(), new BitReader()];
-  let saved = lasting();
-  let patch = lag;
+  let saved;
   return {
     write() {
       for (const from of moving) {
@@ -34,23 +35,26 @@ export function tickproof({ entities, moving }, lag = 1) {
         to.vy = from.vy;
         to.angle = from.angle;
       }
-      state = ops.settle(state, lent, faults);
+      tick = journal.begin(tick.number + 1);
+      ops.settle(tick.state, lent, faults);
       if (faults.length > 0) throw new Error(faults[0].message);
     },
     encode() {
-      const snapshot = ops.copyVisible(sent[++patch % kept], state);
+      server.take(tick, 0);
       w.reset();
-      ops.encode(w, snapshot, sent[(patch - lag) % kept]);
+      server.write(w, tick.number - lag);
       return w.finish();
     },
     decode(bytes) {
+      // The server hears of an older patch meanwhile.
+      server.history.forgetBefore(tick.number + 1 - lag);
       r.reset(bytes);
-      return ops.decode(r, received[patch % kept], received[(patch - lag) % kept]).entities;
+      return client.read(r, tick.number - 1, 0, () => {}).state.entities;
     },
     save() {
-      saved = ops.copy(saved, state);
+      saved = ops.copy(saved ?? ops.create(), tick.state);
       return saved.entities;
     },
-    clone: () => ops.clone(state).entities,
+    clone: () => ops.clone(tick.state).entities,
   };
 }

@@ -57,7 +57,7 @@ export class VirtualRoom {
     this.context = newContext({ game: config.game, metrics: config.metrics, onError: fail }, { clock });
     this.rooms = new Rooms(this.context);
     const match = { moveSeed: 1, stepSeed: 2, settings: this.context.model.resolveSettings(settings) };
-    this.room = this.rooms.create(settings, false, { match, startWith });
+    this.room = this.rooms.create({ settings: [settings], tags: {}, isListed: false }, { match, startWith });
   }
 
   /** Adds a client that is played by the project's bot, and returns its driver. It may run another copy of the project. */
