@@ -32,6 +32,7 @@ export class BitWriter {
   private views: (Uint8Array | undefined)[] = new Array(MAX_KEPT_VIEW_BYTES + 1);
   /** The last position at which a whole word can be stored. */
   private lastWordAt: number;
+  /** Generated code reads and sets these two by name. */
   private position = 0;
   /** The bits of the unfinished byte. */
   private partial = 0;
@@ -156,6 +157,13 @@ export class BitWriter {
     this.words.setInt32(position >> 3, word, true);
     this.partial = word >> (((position & 7) + count) & 24);
     this.position = position + count;
+  }
+
+  /** Makes room for this many calls of `word`, and returns where they go. */
+  reserve(words: number): DataView {
+    const lastAt = (this.position >> 3) + words * (WORD_BITS >> 3);
+    if (lastAt > this.lastWordAt) this.grow(lastAt + 4);
+    return this.words;
   }
 
   private wide(value: number, count: number): void {

@@ -78,8 +78,16 @@ export function diff<T>(schema: Schema<T>, a: T, b: T, options: { predictedOnly?
   return changes;
 }
 
+/**
+ * An engine may hold a change's whole number as a float. Storing that would make the field a float in every object of
+ * its shape, and discard all the code that was compiled for them.
+ */
+function asInteger(value: unknown): unknown {
+  return typeof value === "number" && value === (value | 0) ? value | 0 : value;
+}
+
 function put(node: SchemaNode, target: unknown, change: Change, depth: number): unknown {
-  if (depth === change.keys.length) return cloned(node, change.after);
+  if (depth === change.keys.length) return asInteger(cloned(node, change.after));
   const create = (of: SchemaNode): unknown => compile(schemaOf(of)).create();
   if ("inner" in node && node.inner !== null) return put(node.inner, target ?? create(node.inner), change, depth);
   const key = change.keys[depth];
@@ -112,5 +120,17 @@ function put(node: SchemaNode, target: unknown, change: Change, depth: number): 
  * the target lacks is made with defaults. A keyed list may pass its length until the removals of the same diff follow.
  */
 export function applyChange<T>(schema: Schema<T>, target: T, change: Change): T {
-  return put(nodeOf(schema), target, change, 0) as T;
+  const { keys, after } = change;
+  const node = nodeOf(schema);
+  // A search for causes applies each change many times, and most are to a scalar at the top of a player.
+  if (
+    node.kind === "struct" &&
+    keys.length === 1 &&
+    typeof after !== "object" &&
+    Object.hasOwn(target as Fields, keys[0] as string)
+  ) {
+    (target as Fields)[keys[0] as string] = asInteger(after);
+    return target;
+  }
+  return put(node, target, change, 0) as T;
 }

@@ -6,6 +6,7 @@ import { bitsFor, WORD_BITS } from "./bits.js";
 import { angleGrid, TIE } from "./grid.js";
 import { stirSource } from "./hash.js";
 import { maxIndexBits, sizeBitsFor } from "./index-code.js";
+import { putSource, throughWriter } from "./inline-writer.js";
 import type { Grid, SchemaNode } from "./node.js";
 import { MAX_F32 } from "./numbers.js";
 
@@ -18,7 +19,7 @@ export interface InlineNumber {
   readonly fits: string;
   readonly settled: string;
   hash(value: string): string;
-  /** Statements that write a value against its base, and that read one. */
+  /** Statements that write a value against its base, inside `writingSource`, and that read one. */
   encode(value: string, base: string): string;
   decode(into: string, base: string): string;
 }
@@ -27,7 +28,8 @@ type Codec = Pick<InlineNumber, "encode" | "decode">;
 
 /** A codec that sends one bit for no change. `read` is an expression for what follows the other bit. */
 const flagged = (write: Codec["encode"], read: (base: string) => string): Codec => ({
-  encode: (value, base) => `if (${value} === ${base}) w.bool(false); else { ${write(value, base)} }`,
+  encode: (value, base) =>
+    `if (${value} === ${base}) { ${putSource("0", "1")} } else { ${throughWriter(write(value, base))} }`,
   decode: (into, base) => `if (r.bool()) ${into} = ${read(base)}; else ${into} = ${base};`,
 });
 
@@ -35,6 +37,7 @@ function indexed(
   last: number,
   indexOf: (value: string) => string,
   valueAt: (index: string) => string,
+  stepsFrom = (base: string, value: string): string => `(${indexOf(value)}) - (${indexOf(base)})`,
 ): Omit<InlineNumber, "fits" | "settled"> {
   const width = bitsFor(last);
   const sizeBits = sizeBitsFor(width);
@@ -54,14 +57,13 @@ function indexed(
     hash,
     encode: (value, base) => `k = 0; n = 1;
       if (${value} !== ${base}) {
-        x = ${indexOf(value)};
-        k = x - (${indexOf(base)}) << ${spare} >> ${spare};
+        k = ${stepsFrom(base, value)} << ${spare} >> ${spare};
         n = 31 - Math.clz32(k = k << 1 ^ k >> 31);
-        if (n < 0) n = 1;
-        else if (n < ${whole}) { k = (k ^ 1 << n) << ${head} | n << 1 | 1; n += ${head}; }
-        else { k = (x & -1 >>> ${spare}) << ${head} | ${2 * whole + 1}; n = ${head + width}; }
+        if (n >>> 0 < ${whole}) { k = (k ^ 1 << n) << ${head} | n << 1 | 1; n += ${head}; }
+        else if (n < 0) n = 1;
+        else { k = ((${indexOf(value)}) & -1 >>> ${spare}) << ${head} | ${2 * whole + 1}; n = ${head + width}; }
       }
-      w.word(k, n);`,
+      ${putSource("k", "n")}`,
     decode: (into, base) => `k = r.peek(); n = 1;
       if (k & 1) {
         n = k >> 1 & ${whole};
@@ -90,15 +92,20 @@ function shortEnum(members: readonly string[]): InlineNumber {
 }
 
 function onGrid({ min, max, offset, stride, scale, first, last }: Grid): InlineNumber {
-  const position = (value: string): string => `(${value} * ${scale} - ${offset}) / ${stride}`;
-  const settled = `(k === ${first} ? ${min} : k === ${last} ? ${max} : (${offset} + k * ${stride}) / ${scale})`;
+  const end = (k: number, value: number): string =>
+    (offset + k * stride) / scale === value ? "" : `k === ${k} ? ${value} : `;
+  const settled = `(${end(first, min)}${end(last, max)}(${offset} + k * ${stride}) / ${scale})`;
   return {
-    fits: `x >= ${min} && x <= ${max} && Math.abs((k = Math.floor(${position("x")} + 0.5)) - ${position("x")}) < ${TIE}`,
-    settled,
+    fits: `x >= ${min} && x <= ${max}`,
+    // `roundEven`, with the tie too: once a call has been made here, the engine boxes every number on the way to it.
+    settled: `(n = (x * ${scale} - ${offset}) / ${stride}, k = Math.floor(n + 0.5),
+      Math.abs(k - n) < ${TIE} || (k = Math.floor(n), k += Math.abs(k % 2)), ${settled})`,
     ...indexed(
       last - first,
       (value) => `(${value} * ${scale / stride} + ${0.5 - first - offset / stride}) | 0`,
       (index) => `(k = ${first} + ${index}, ${settled})`,
+      // A whole turn of the index keeps the sum positive, so that cutting it rounds it, and is lost in the wrapping.
+      (base, value) => `((${value} - ${base}) * ${scale / stride} + ${2 ** bitsFor(last - first) + 0.5} | 0)`,
     ),
   };
 }
@@ -134,7 +141,8 @@ export function inlineNumber(node: SchemaNode): InlineNumber | undefined {
     case "seat":
       return {
         fits: `x >= ${node.min} && x <= ${node.max} && Math.floor(x) === x`,
-        settled: "x + 0",
+        // A whole number that a rule has left as a float would otherwise make the field a float in every object.
+        settled: node.min === (node.min | 0) && node.max === (node.max | 0) ? "x | 0" : "x + 0",
         ...indexed(
           node.max - node.min,
           (value) => `(${value} - ${node.min}) | 0`,

@@ -11,6 +11,7 @@ export function instancePart(struct: Part<Fields>, { prototype, name }: Class): 
   return {
     ...struct,
     create,
+    isSettled: () => false,
     clone: (value) => Object.assign(Object.create(prototype), struct.clone(value)),
     settle(into, raw, faults) {
       const known = faults.length;

@@ -11,11 +11,13 @@ import { MalformedError, varintBits } from "./bits.js";
 import type { KeyedLayout } from "./keyed.js";
 import { truncate } from "./list.js";
 import type { Part } from "./part.js";
+import type { KeyedWalks } from "./struct.js";
 
 /** The codec of a keyed list, given its operations as a plain one. */
 export function keyedCodec(
   { item, key, keyOf, maxKey, maxLength }: KeyedLayout,
   { equal, copy }: Part<unknown[]>,
+  walks?: KeyedWalks,
 ): Pick<Part<unknown[]>, "maxBits" | "encode" | "decode"> {
   const { create, encode, decode } = item;
   const blank = create() as Record<string, unknown>;
@@ -26,6 +28,13 @@ export function keyedCodec(
       const changed = !equal(value, base);
       w.bool(changed);
       if (!changed) return;
+      if (walks !== undefined && value.length === base.length) {
+        // Most lists of the same length have the same items, which spares a walk to find out.
+        const start = w.bitLength;
+        w.bool(false);
+        if (walks.encodeKept(w, value, 0, base, 0, value.length)) return;
+        w.truncate(start);
+      }
       for (let i = 0, j = 0; ; ) {
         const most = Math.min(value.length - i, base.length - j);
         let kept = 0;
@@ -34,7 +43,10 @@ export function keyedCodec(
         w.bool(edits);
         if (edits) w.bool(kept > 0);
         if (edits && kept > 0) w.varint(kept);
-        for (; kept > 0; kept--) encode(w, value[i++], base[j++]);
+        if (walks !== undefined) walks.encodeKept(w, value, i, base, j, kept);
+        else for (let k = 0; k < kept; k++) encode(w, value[i + k], base[j + k]);
+        i += kept;
+        j += kept;
         if (!edits) return;
         const gone = j < base.length && (i === value.length || keyOf(base[j]) < keyOf(value[i]));
         w.bool(gone);

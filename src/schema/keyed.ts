@@ -86,7 +86,7 @@ export function keyedPart(layout: KeyedLayout, walks?: KeyedWalks): Part<unknown
   };
   const part: Part<unknown[]> = {
     ...list,
-    ...keyedCodec(layout, list),
+    ...keyedCodec(layout, list, walks),
     settle: walks?.settling(settling(layout), layout.maxLength) ?? settling(layout),
     equalUnpredicted(a, b) {
       if (a.length !== b.length) return false;

@@ -6,6 +6,8 @@ import type { Ops } from "./ops.js";
  */
 export interface Part<T = unknown> extends Omit<Ops<T>, "signature" | "flat" | "hasPress" | "distance"> {
   distanceSquared(a: T, b: T): number;
+  /** A quick test that `settle` would change nothing and find no fault. Only some structs have one. */
+  isSettled?(into: T, raw: unknown): boolean;
 }
 
 // A parent recognises these five by identity, and inlines them or leaves the call out.

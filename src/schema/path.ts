@@ -13,5 +13,6 @@ export function trimPath(segments: string): string {
 
 /** The path with each position, seat, id and key replaced by `*`, for grouping like changes. */
 export function generalPath(path: string): string {
+  if (!path.includes("[")) return path;
   return path.replace(/\[("(\\.|[^"\\])*"|[^[\]]*)\]/g, "[*]");
 }

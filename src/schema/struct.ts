@@ -1,5 +1,6 @@
 import { describe } from "../text/describe.js";
 import { didYouMean } from "../text/nearest.js";
+import type { BitWriter } from "./bits.js";
 import { MAX_FAULTS, mismatch, prefixPaths, report, type ValueFault } from "./faults.js";
 import type { Field } from "./node.js";
 import type { Part } from "./part.js";
@@ -17,6 +18,8 @@ export type StructOps = Omit<Part<Fields>, "maxBits" | "precision">;
 
 /** The walks over a keyed list that every tick makes. They give the same results as those that all lists share. */
 export interface KeyedWalks extends Pick<Part<unknown[]>, "clone" | "copy" | "equal" | "hash"> {
+  /** Writes `count` items against those of `base`, from `i` and `j` on. It stops at two keys that differ, and returns false. */
+  encodeKept(w: BitWriter, list: unknown[], i: number, base: unknown[], j: number, count: number): boolean;
   /** Makes a `settle` for lists that have no fault and are in order. It hands any other to `thorough`. */
   settling(thorough: Part<unknown[]>["settle"], maxLength: number): Part<unknown[]>["settle"];
 }

@@ -21,7 +21,12 @@ export function childrenOf(node: SchemaNode): readonly SchemaNode[] {
 
 /** A node and every node inside it, parents first. A node that `includes` rejects is left out with its contents. */
 export function nodesIn(node: SchemaNode, includes = (_node: SchemaNode): boolean => true): SchemaNode[] {
-  return includes(node) ? [node, ...childrenOf(node).flatMap((child) => nodesIn(child, includes))] : [];
+  const found: SchemaNode[] = [];
+  const visit = (next: SchemaNode): void => {
+    if (includes(next) && found.push(next)) childrenOf(next).forEach(visit);
+  };
+  visit(node);
+  return found;
 }
 
 /** The node under any wrappers, such as `t.optional` and `t.serverOnly`. A wrapper adds no step to a value's path. */
@@ -45,7 +50,9 @@ export function childrenAt(node: SchemaNode, key: PathKey): SchemaNode[] {
   const bare = unwrapped(node);
   if (bare.kind === "union") return bare.variants.flatMap((variant) => childrenAt(variant.node, key));
   if (bare.kind === "bytes") return [BYTE];
-  return "item" in bare ? [bare.item] : structFields(bare).flatMap((field) => (field.name === key ? field.node : []));
+  if ("item" in bare) return [bare.item];
+  const field = structFields(bare).find(({ name }) => name === key);
+  return field === undefined ? [] : [field.node];
 }
 
 /** The first of `childrenAt`, or undefined if the schema has no such step. */

@@ -6,6 +6,7 @@ import { applyChange, diff } from "../../src/schema/diff.js";
 import { generating } from "../../src/schema/generate.js";
 import { sample } from "../../src/schema/sample.js";
 import { looping } from "../../src/schema/struct.js";
+import { t } from "../../src/schema/t.js";
 import { anySchema, decoded, encoded, seeded, settled } from "./support.js";
 
 const ODD = [Number.NaN, -Infinity, Infinity, -0, 0.5, 1e300, "7", null, undefined, true, [], {}, [null], 1n, Symbol()];
@@ -177,4 +178,31 @@ test("presses carried into a cleared value restore it", () => {
     expectApart(restored, a);
     return [cleared, ops.carryPresses(ops.clone(b), a)];
   });
+});
+
+test.each([generating, looping])("a stray property is found on an entity that is otherwise unchanged", (backEnd) => {
+  const ops = compileWith(t.entities(t.struct({ hp: t.int(0, 9), aim: t.optional(t.int(0, 9)) }), 4), backEnd);
+  class Guarded {
+    id = 1;
+    aim = null;
+    hidden = 3;
+    get hp() {
+      return this.hidden;
+    }
+  }
+  const strays = [{ id: 1, hp: 3, aim: null, hidden: 3 }, { id: 1, hp: 3, hidden: 3 }, new Guarded()].map((entity) => {
+    const faults = [];
+    ops.settle([{ id: 1, hp: 3, aim: null }], [entity], faults);
+    return faults.map(({ kind, path }) => `${kind} ${path}`);
+  });
+  expect(strays).toEqual(Array(3).fill(["not-in-schema [#1].hidden"]));
+});
+
+test("a list of the same length with another item in it is sent as both back ends send it", () => {
+  const schema = t.entities(t.struct({ hp: t.int(0, 9) }), 99);
+  const base = Array.from({ length: 60 }, (_, id) => ({ id, hp: 1 }));
+  const value = [...base.slice(0, 30), { id: 30, hp: 2 }, ...base.slice(32), { id: 70, hp: 3 }];
+  const [generated, looped] = [generating, looping].map((backEnd) => compileWith(schema, backEnd));
+  expect(encoded(generated, value, base)).toEqual(encoded(looped, value, base));
+  expect(decoded(generated, encoded(generated, value, base), base)).toEqual(value);
 });
