@@ -24,6 +24,7 @@ interface ServeFlags extends PlaceFlags, Partial<Limits> {
   static?: string;
   shareCauses?: boolean;
   recordings?: string;
+  fullRecordings?: boolean;
   metricsRoute?: boolean;
   datagrams: boolean;
   udpHost?: string;
@@ -51,6 +52,7 @@ export function addServe(program: Command, print: Print): void {
     .option("--static <dir>", "also serve this folder: the game's page")
     .option("--share-causes", "give clients causes and, unless the game hides something, recordings")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
+    .option("--full-recordings", "record the state of every tick, for rules that use chance or a clock")
     .option("--metrics-route", "answer /tickproof/metrics to anyone (default: only on loopback)")
     .option("--no-metrics-route", "answer it to nobody")
     .option("--no-datagrams", "use WebSocket only")
@@ -89,6 +91,7 @@ async function run(project: string, flags: ServeFlags, print: Print): Promise<vo
     trustedProxies: flags.trustProxy,
     staticDir: flags.static,
     recordingsDir: flags.recordings,
+    fullRecordings: flags.fullRecordings,
     metricsRoute: flags.metricsRoute,
     datagrams: flags.datagrams && (asksForDatagrams ? datagrams : undefined),
     limits: Object.fromEntries(Object.keys(LIMITS).map((name) => [name, flags[name as keyof Limits]])),

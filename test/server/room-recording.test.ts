@@ -82,11 +82,11 @@ it("to save a recording runs no rule, though a join in the journal has no bytes 
   expect(await until(() => seen[0])).toEqual([10, 10]);
 });
 
-it("changed code is named by its tick and the next keyframe's fields, and the replay goes on from there", async () => {
+it("changed code is named by its tick and the next keyframe's fields", async () => {
   const bytes = await record({});
   const changed = { step: "if (ctx.tick === 12) world.ball += 5;" };
   const report = await replayWith(bytes, changed, 150);
-  expect(report).toMatchObject({ verdict: "fail", findings: [], state: { world: { ball: 150 } } });
+  expect(report).toMatchObject({ verdict: "fail", findings: [], state: { world: { ball: 155 } } });
   expect(formatReplay(report).replace(/\s+/g, " ")).toMatch(
     /Tick 12 is the first that differs.*At tick 100, .* world.ball is now 105, where the recording has 100.*may not be the server's/,
   );
@@ -94,6 +94,19 @@ it("changed code is named by its tick and the next keyframe's fields, and the re
   expect(notes[0]).toContain("do not rebuild 50 of these ticks, from tick 50 on");
   expect(JSON.stringify(frames[0])).toMatch(/could not be rebuilt.*"ball":11\b/);
   expect(pageOf(bytes, {}, 0, "unusable").notes[0]).toContain("from tick 1 on");
+});
+
+it("a crash's recording passes after a fix that first changes a tick with only a hash", async () => {
+  const crash = "if (world.ball > 900) throw new Error('out');";
+  const broken = { step: `if (ctx.tick === 12) world.ball += 700; ${crash}` };
+  let bytes: Uint8Array | undefined;
+  const onError = (_error, { room }) => {
+    bytes = room.recording();
+  };
+  player(await serveInMemory({ game: make(broken), onError }), { game: make(broken) });
+  await until(() => bytes);
+  expect(await replayWith(bytes, broken)).toMatchObject({ verdict: "fail", findings: [{ kind: "threw", tick: 201 }] });
+  expect(await replayWith(bytes, { step: crash })).toMatchObject({ verdict: "pass", difference: { tick: 12 } });
 });
 
 it.each([

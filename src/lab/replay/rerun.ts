@@ -28,9 +28,7 @@ export interface Rerun {
 /**
  * Runs the recorded ticks through a program's rules, each from the result of the one before, under the checks that a
  * match's server has. It stops where a rule throws or ends the match. `onTick` is told of each finished tick.
- *
- * A tick that is stored as a hash is checked against that, so the rules run only once. If the first difference is in
- * such a tick, the run goes on from the recorded state at the next tick that is stored whole, and so after each other.
+ * A tick that is stored as a hash is checked against that.
  */
 export async function rerun(
   program: Program,
@@ -46,19 +44,14 @@ export async function rerun(
   const { model } = host;
   const setup = recording.setup(model);
   const journal = new Journal(model);
-  const newChecks = async (): Promise<[Audit, Invariants]> => [
-    await Audit.create(program, { host, hostSeed, setup, faults, past: journal }),
-    new Invariants(await machine({ name: "invariants", role: "checker" }), faults),
-  ];
-  let [audit, invariants] = await newChecks();
+  const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
+  const invariants = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
   const simulator = new Simulator(model, setup, host, journal);
   if (simulator.opaque) simulator.opaque.keptTicks = host.rerunsTicks;
   const refreshTicks = model.ticksIn(REFRESH_MS);
   /** The last tick that is taken as it was recorded: the first of a part of a match, or all that look back before it. */
   let leadInTick: number | undefined;
   let difference: Difference | null = null;
-  /** Whether a tick has failed its hash since the last that was taken as it was recorded. */
-  let isAstray = false;
 
   for (const entry of recording.storedEntries(model)) {
     if (entry.kind === "misprediction") continue;
@@ -67,22 +60,17 @@ export async function rerun(
     const previous = journal.at(number - 1);
     leadInTick ??= number === 0 ? -1 : number + model.historyTicks;
     const isKeyframe = number <= leadInTick && entry.kind === "tick";
-    const rejoins = isAstray && entry.kind === "tick";
-    if (rejoins) {
-      // The checks compare each tick with the one before, so they would blame the rules for the jump.
-      await audit.refresh();
-      audit.close();
-      [audit, invariants] = await newChecks();
-    }
     const tick = isKeyframe ? journal.begin(number) : journal.begin(number).repeat(recorded);
     nowMs = number * model.tickMs;
     program.heartbeat?.(number);
     try {
-      if (isKeyframe) takeAsRecorded(model, tick, recorded);
-      else if (previous === undefined) simulator.setup(tick);
+      if (isKeyframe) {
+        tick.state = model.state.copy(tick.state, recorded.state);
+        tick.teleports.splice(0, tick.teleports.length, ...recorded.teleports);
+      } else if (previous === undefined) simulator.setup(tick);
       else simulator.advance(previous.state, tick);
-      if (entry.kind === "hashed" && hashOfTick(model, tick) !== entry.hash) {
-        difference ??= {
+      if (entry.kind === "hashed" && difference === null && hashOfTick(model, tick) !== entry.hash) {
+        difference = {
           tick: number,
           rule: "a rule",
           field: null,
@@ -90,15 +78,9 @@ export async function rerun(
           now: null,
           byHash: { later: null },
         };
-        isAstray = difference.byHash !== undefined;
       } else if (entry.kind === "tick" && !isKeyframe) {
         difference ??= differenceOf(model, recorded, tick);
         if (difference?.byHash) difference.byHash.later ??= fieldsOf(model, recorded, tick);
-      }
-      if (rejoins) {
-        takeAsRecorded(model, tick, recorded);
-        leadInTick = number + model.historyTicks;
-        isAstray = false;
       }
       onTick?.(tick);
       if (number >= leadInTick) {
@@ -119,19 +101,6 @@ export async function rerun(
   audit.close();
   simulator.opaque?.release();
   return { faults, difference };
-}
-
-/** Makes a tick of the replay's journal what the recording says came out of it. */
-function takeAsRecorded(model: Model, tick: Tick, recorded: Tick): void {
-  tick.begin(recorded.number);
-  tick.state = model.state.clone(recorded.state);
-  tick.teleports.splice(0, tick.teleports.length, ...recorded.teleports);
-  tick.events.length = 0;
-  for (const event of recorded.events) tick.events.push(event);
-  tick.moveEventsFrom = tick.stepEventsFrom = 0;
-  tick.rostered = null;
-  tick.ended = recorded.ended;
-  tick.outcome = recorded.outcome;
 }
 
 /** The fields in which a tick differs from the recorded one, whichever earlier tick set them apart. */

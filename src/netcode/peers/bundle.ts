@@ -22,8 +22,8 @@ export interface BundleNotes {
 }
 
 /** What a bundle carries of a state, to tell whether two are the same. */
-export function hashOf(model: Model, state: State): number {
-  return model.state.hash(state, 0) >>> (32 - HASH_BITS);
+export function hashOf(model: Model, state: State, whole = model.state.hash(state, 0)): number {
+  return whole >>> (32 - HASH_BITS);
 }
 
 /** A seat's input in a tick. */

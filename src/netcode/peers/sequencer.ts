@@ -37,6 +37,7 @@ export class Sequencer implements Authority {
   readonly #model: Model;
   readonly #match: AuthorityMatch;
   readonly #options: SequencerOptions;
+  stateHash: number | undefined;
   readonly #log: BundleLog;
   readonly #bundles: BundleCodec;
   readonly #codec: InputCodec;
@@ -89,10 +90,12 @@ export class Sequencer implements Authority {
   publish(tick: Tick): void {
     const match = this.#match;
     const previous = match.journal.at(tick.number - 1);
+    this.stateHash = undefined;
     if (previous === undefined) this.#log.restart(tick.number);
     else if (this.#log.newest < tick.number) {
       const notes = this.#notes;
-      notes.hash = hashOf(this.#model, tick.state);
+      this.stateHash = this.#model.state.hash(tick.state, 0);
+      notes.hash = hashOf(this.#model, tick.state, this.stateHash);
       notes.heldSeats = 0;
       for (let index = 0; index < tick.moveCount; index++) {
         const { seat } = tick.moves[index] as Move;

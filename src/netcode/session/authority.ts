@@ -43,6 +43,8 @@ export interface Authority {
   readonly isHolding: boolean;
   /** Whether it chooses when each client is due, and so is asked on every tick. */
   readonly isPaced: boolean;
+  /** `model.state.hash` of the tick that was published last, if the mode took it. */
+  readonly stateHash?: number | undefined;
   /** Makes the input feed for a new connection. `earlier` is the feed of the seat's previous connection. */
   feedFor(seat: number, earlier: SeatFeed | undefined): SeatFeed;
   /** Called before a tick runs, with its inputs in it. */
