@@ -48,12 +48,14 @@ export class Explainer {
     this.#start = model.player.create();
   }
 
-  explain(claim: Misprediction): Explanation {
+  /** With `isBrief` it only proves the causes, and leaves out what changed, which only a description needs. */
+  explain(claim: Misprediction, isBrief = false): Explanation {
     const to = this.#journal.at(claim.toTick);
     const actual = to && playerAt(to.state, claim.seat);
-    const changes = actual ? diff(this.#model.playerSchema, claim.predicted, actual, { predictedOnly: true }) : [];
+    const changes =
+      actual && !isBrief ? diff(this.#model.playerSchema, claim.predicted, actual, { predictedOnly: true }) : [];
     const { reasons, worldChanges = [] } = this.#prove(claim, actual);
-    const seen = this.#seen(claim, changes, worldChanges);
+    const seen = isBrief ? [] : this.#seen(claim, changes, worldChanges);
     const causes = [...new Set(reasons.map((reason) => reason.cause))];
     return {
       seat: claim.seat,

@@ -23,11 +23,12 @@ export function seenInReplay(
   changes: readonly Change[],
 ): SeenChange[] {
   // A change may quote a whole list, and a client's guess at a server-only field inside it may well be right.
-  const [seen, settled] = [shown.seen, shown.settled].map((value) => player.copyVisible(player.create(), value));
+  const visible = (value: Player): Player =>
+    player.copyVisible === player.copy ? value : player.copyVisible(player.create(), value);
   const named = changes.slice(0, MAX_LISTED);
   const namedAs = ({ path }: Change): Change | undefined => named.find((change) => change.path === path);
   const rank = (change: SeenChange): number => (change.isDiscrete ? 0 : 2) + (namedAs(change) ? 1 : 0);
-  return diff(playerSchema, seen as Player, settled as Player, { predictedOnly: true })
+  return diff(playerSchema, visible(shown.seen), visible(shown.settled), { predictedOnly: true })
     .filter((change) => !repeats(playerSchema, change, namedAs(change)))
     .map((change) => classified(playerSchema, change))
     .sort((a, b) => rank(a) - rank(b));
@@ -56,6 +57,8 @@ function repeats(schema: Schema, change: Change, earlier: Change | undefined): b
   const [shift, earlierShift] = [shiftOf(change), shiftOf(earlier)];
   if (shift !== undefined && earlierShift !== undefined)
     return Math.abs(shift - earlierShift) <= SHIFT_TOLERANCE * Math.abs(shift);
+  const values = [change.before, change.after, earlier.before, earlier.after];
+  if (values.every((value) => typeof value !== "object")) return values[0] === values[2] && values[1] === values[3];
   // Server-only parts are not compared, or a client could test its guesses at them by what it is told.
   const node = soleNodeAt(schema, change);
   const isSame = (a: unknown, b: unknown): boolean =>
@@ -74,7 +77,11 @@ function classified(schema: Schema, change: Change): SeenChange {
 
 /** The nodes that a path may lead to. It does not say which variant of a union it passes through. */
 export function nodesAt(schema: Schema, keys: Change["keys"]): SchemaNode[] {
-  return keys.reduce((nodes, key) => nodes.flatMap((node) => childrenAt(node, key)), [nodeOf(schema)]);
+  let nodes = [nodeOf(schema)];
+  for (const key of keys)
+    nodes =
+      nodes.length === 1 ? childrenAt(nodes[0] as SchemaNode, key) : nodes.flatMap((node) => childrenAt(node, key));
+  return nodes;
 }
 
 /** The node of a change, or undefined if variants of a union have different ones at its path. */

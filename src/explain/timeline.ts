@@ -4,6 +4,7 @@ import { FILL, playerAt } from "../game/state.js";
 import type { Misprediction } from "../netcode/session/prediction.js";
 import { type Change, diff } from "../schema/diff.js";
 import type { Journal } from "../simulate/journal.js";
+import { LentView } from "../simulate/lent-view.js";
 import type { Drop, GameEvent, Move, Tick } from "../simulate/tick.js";
 import type { Cause } from "./explanation.js";
 
@@ -108,6 +109,8 @@ export class Timeline {
 
   #readTick(tick: Tick, previous: State): void {
     const { seat } = this.#claim;
+    // The rules that are replayed must not reach the journal's own state.
+    const seen = new LentView(this.#model, previous).facade;
     let player = playerAt(previous, seat);
     if (tick.rostered !== null) player = this.#readWrites(player, tick.rostered, "a join or leave", tick);
     /** The input whose move has been read, and whose ride has not. */
@@ -115,13 +118,13 @@ export class Timeline {
     for (let index = 0; index < tick.moveCount; index++) {
       const move = tick.moves[index] as Move;
       if (move.seat !== seat) continue;
-      if (number !== FILL) this.#addRide("client", number, previous, tick.number);
-      this.#readMove(move, tick.number, previous);
+      if (number !== FILL) this.#addRide("client", number, seen, tick.number);
+      this.#readMove(move, tick.number, seen);
       player = move.after;
       number = move.number;
     }
     if (this.#carrier !== undefined && player !== undefined) {
-      const view = afterMoves(tick, previous);
+      const view = new LentView(this.#model, afterMoves(tick, previous)).facade;
       if (number === FILL) this.#addRide("authority", this.#nextNumber, view, tick.number);
       else this.#addRide("both", number, view, tick.number);
       player = this.#carrier(player, view, tick.number);

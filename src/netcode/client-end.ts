@@ -63,7 +63,7 @@ class LinkSession {
   readonly fragments = new Fragments(MAX_DOWN_BYTES);
   readonly download = new Download();
   readonly thinning = new Thinning();
-  receiptAtMs = 0;
+  receiptAtMs = Number.NEGATIVE_INFINITY;
   /** Set while a packet is read that came in parts. */
   isInTransfer = false;
   readonly sentAtMs = new Float64Array(SENT_TIMES);

@@ -1,5 +1,6 @@
 import type { State } from "../game/state.js";
 import type { ValueFault } from "../schema/faults.js";
+import type { LentView } from "./lent-view.js";
 
 export type RuleName = "setup" | "spawn" | "move" | "step" | "leave" | "idle";
 
@@ -39,6 +40,8 @@ export interface CallObserver {
   /** Just after, also when the rule threw, and before anything is rounded. */
   exit(call: Call): void;
   fault(call: Call, fault: RuleFault): void;
+  /** After a tick's moves, also if one threw. `view` is what they were lent of `original`. */
+  moved?(original: State, view: LentView, tick: number): void;
 }
 
 /** A rule threw. `cause` is what it threw. */

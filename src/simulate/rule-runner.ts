@@ -53,12 +53,12 @@ export class RuleRunner extends MoveRunner {
     return state;
   }
 
-  /** Flies the projectiles and runs `step`, as one call, on the state as the moves left it. */
-  step(into: State, before: State, tick: number): State {
+  /** Flies the projectiles and runs `step`, as one call, on the state as the moves left it. `world` may be a copy to lend it. */
+  step(into: State, before: State, tick: number, world?: unknown): State {
     const { model } = this;
     if (this.rules.step === undefined && model.projectiles.length === 0) return model.state.copy(into, before);
     const lent = this.#lentState;
-    lent.world = this.#lendWorld(before.world);
+    lent.world = world ?? this.#lendWorld(before.world);
     if (lent.players.length !== before.players.length) lent.players = before.players.slice();
     for (let index = 0; index < before.players.length; index++) {
       lent.players[index] = this.lendPlayer(before.players[index] as Player);

@@ -5,6 +5,7 @@ import { clear } from "../game/state.js";
 import { placeCreation } from "../game/world-entities.js";
 import type { CallObserver } from "./call.js";
 import type { Journal } from "./journal.js";
+import { LentView } from "./lent-view.js";
 import type { LiveObjects } from "./opaque/live-objects.js";
 import { opaqueSupport } from "./opaque/support.js";
 import { bringPlatformsForward } from "./platforms.js";
@@ -21,6 +22,9 @@ export class Simulator {
   readonly opaque: LiveObjects | undefined;
   /** The state between the moves and `step`. It only points at values that the tick and the one before own. */
   readonly #moved: State = { world: undefined, players: [] };
+  /** What the moves see of the tick before. `step` takes over its copy of the world. */
+  readonly #view: LentView;
+  readonly #observer: CallObserver | undefined;
   readonly #creations: Creation[] = [];
   /** The tick that is running, if any. */
   #tick: Tick | undefined;
@@ -32,6 +36,8 @@ export class Simulator {
   /** `past` is the authority's journal, for a game that rewinds. */
   constructor(model: Model, match: MatchSetup, observer?: CallObserver, past?: Pick<Journal, "at">) {
     this.rules = new RuleRunner(model, match, observer);
+    this.#view = new LentView(model, this.#moved);
+    this.#observer = observer;
     this.rules.contexts.rewind = (who) => this.#seenBy(who, match, past);
     if (model.opaqueFields.length === 0) return;
     const newSimulator = (): Simulator => new Simulator(model, match, undefined, past);
@@ -61,10 +67,22 @@ export class Simulator {
       tick.rostered = state;
     }
     tick.moveEventsFrom = tick.events.length;
-    const moved = this.#runMoves(state, previous, tick);
+    const view = this.#view.open(previous);
+    try {
+      this.#runMoves(state, view.facade, tick);
+    } finally {
+      this.#observer?.moved?.(previous, view, tick.number);
+    }
+    const moved = this.#moved;
+    moved.world = this.#creations.length > 0 ? this.#withCreations(state.world, tick) : state.world;
     tick.stepEventsFrom = tick.events.length;
     this.#copyStepInputs(tick);
-    tick.state = rules.step(tick.state, moved, tick.number);
+    tick.state = rules.step(
+      tick.state,
+      moved,
+      tick.number,
+      moved.world === previous.world ? view.lentWorld : undefined,
+    );
     this.opaque?.seal(previous, tick);
   }
 
@@ -82,10 +100,9 @@ export class Simulator {
     contexts.ending = tick;
   }
 
-  #runMoves(state: State, view: State, tick: Tick): State {
+  #runMoves(state: State, view: State, tick: Tick): void {
     const { rules } = this;
     const moved = this.#moved;
-    moved.world = state.world;
     if (moved.players.length !== state.players.length) moved.players = state.players.slice();
     let next = 0;
     for (let index = 0; index < state.players.length; index++) {
@@ -100,14 +117,12 @@ export class Simulator {
     }
     if (next !== tick.moveCount)
       throw new Error(`Tick ${tick.number} has a move out of seat order, or for an empty seat.`);
+  }
 
-    const first = this.#creations[0];
-    if (first !== undefined) {
-      const world = rules.model.world.clone(state.world);
-      for (const creation of this.#creations) placeCreation(world, creation);
-      moved.world = rules.settleCreations(world, first.seat, tick.number);
-    }
-    return moved;
+  #withCreations(before: unknown, tick: Tick): unknown {
+    const world = this.rules.model.world.clone(before);
+    for (const creation of this.#creations) placeCreation(world, creation);
+    return this.rules.settleCreations(world, (this.#creations[0] as Creation).seat, tick.number);
   }
 
   #seenBy(who: unknown, match: MatchSetup, past: Pick<Journal, "at"> | undefined): State {

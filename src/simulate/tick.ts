@@ -75,6 +75,8 @@ export class Tick {
   /** The state after the joins and leaves, if there were any. */
   rostered: State | null = null;
   state: State;
+  /** Set while someone else holds `state`. When the tick is reused it takes another from here. */
+  replaceState: (() => State) | undefined;
   readonly events: GameEvent[] = [];
   /** The events of leaves end here. A recording does not keep it. */
   leaveEventsTo = 0;
@@ -95,6 +97,8 @@ export class Tick {
 
   /** Empties it, to be filled as tick `number`. */
   begin(number: number): this {
+    if (this.replaceState !== undefined) this.state = this.replaceState();
+    this.replaceState = undefined;
     this.number = number;
     this.moveCount = 0;
     clear(this.leaves);

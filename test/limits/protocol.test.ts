@@ -8,6 +8,7 @@ import { MAX_UP_BYTES, readKind, SESSION_BITS } from "../../src/netcode/wire/pro
 import { ReliableChannel } from "../../src/netcode/wire/reliable.js";
 import { SequenceWindow } from "../../src/netcode/wire/sequence-window.js";
 import { BitReader, BitWriter } from "../../src/schema/bits.js";
+import { Tick } from "../../src/simulate/tick.js";
 import { MODES, Party } from "../peers/party.js";
 import { Room, walker } from "../support/wired.js";
 import { edges, upTo, wide } from "./support.js";
@@ -200,7 +201,7 @@ test("a client runs 1,024 inputs ahead and no more, and goes on once they are ac
 test("64 snapshots serve as baselines", () => {
   const model = modelOf(walker());
   const encoder = new SnapshotEncoder(model);
-  for (const tick of upTo(100)) encoder.take(tick, model.state.create(), 0);
+  for (const tick of upTo(100)) encoder.take(new Tick(model).begin(tick), 0);
   expect(upTo(100).filter((tick) => encoder.history.at(tick))).toHaveLength(64);
 });
 

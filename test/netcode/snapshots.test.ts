@@ -195,3 +195,33 @@ it("ten of 200 clients stall and then flush on a capped uplink: the burst is bou
   expect(guests.filter((guest) => guest.lines.length > 1 || room.tick - guest.end.tick > 10)).toHaveLength(0);
   expect(room.server.end.connections).toHaveLength(200);
 });
+
+it.each([2, 600])("a move that writes to its view spoils no baseline, with a journal of %s ticks", (journalTicks) => {
+  const game = defineGame({
+    name: "vandals",
+    tickRate: 60,
+    seats: { min: 1, max: 2 },
+    input: t.struct({}),
+    player: t.struct({ hp: t.int(0, 2 ** 20) }),
+    world: t.struct({ marks: t.int(0, 2 ** 20) }),
+    setup: () => ({ marks: 0 }),
+    spawn: () => ({ hp: 0 }),
+    move(_player, _input, state) {
+      (state.world as { marks: number }).marks++;
+      for (const player of state.players) (player as { hp: number }).hp += 7;
+    },
+    step({ players }) {
+      for (const player of players) player.hp++;
+    },
+  });
+  const room = new Room(game, { network: { rttMs: 150, lossPct: 10 }, journalTicks, explain: journalTicks > 2 });
+  const guest = room.join();
+  const states = new Map();
+  for (let turn = 0; turn < 600; turn++) {
+    room.run(room.model.tickMs / 2);
+    const { current } = room.server.end.match;
+    if (current && !states.has(current.number)) states.set(current.number, structuredClone(current.state));
+    if (guest.end.tick > 0) expect(guest.end.follower.original).toEqual(states.get(guest.end.tick));
+  }
+  expect(guest.snapshots).toBeGreaterThan(50);
+});

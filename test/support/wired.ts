@@ -88,6 +88,7 @@ export class BusyClock implements Clock {
 }
 
 interface RoomOptions {
+  journalTicks?: number;
   network?: Network;
   seed?: number;
   stepSeed?: number;
@@ -127,7 +128,7 @@ export class Room<G extends GameSchemas> {
     readonly game: G,
     readonly options: RoomOptions = {},
   ) {
-    const { stepSeed = 2, maxSpectators = 0, explain = true } = options;
+    const { stepSeed = 2, maxSpectators = 0, explain = true, journalTicks = 600 } = options;
     const model = modelOf(game);
     const match = { moveSeed: 1_234_567_891, stepSeed, settings: model.resolveSettings() };
     let tokens = 0;
@@ -138,7 +139,7 @@ export class Room<G extends GameSchemas> {
       match,
       maxSpectators,
       clock: this.serverClock,
-      journalTicks: 600,
+      journalTicks,
       newToken: () => `token ${tokens++}`,
       onTick: (tick) => {
         this.sight?.follow(tick);

@@ -3,7 +3,7 @@ import { MAX_PENDING_INPUTS } from "../../game/modes.js";
 import type { Player } from "../../game/state.js";
 import type { MoveRunner } from "../../simulate/move-runner.js";
 import { Course } from "../../simulate/platforms.js";
-import type { WatchedView } from "./watched-view.js";
+import type { WatchedView } from "../../simulate/watched-view.js";
 
 /** In a game with `projectiles`: the platforms that one chain of predicted moves meets, and what those moves create. */
 export class PredictedWorld extends Course {

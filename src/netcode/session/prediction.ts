@@ -5,10 +5,10 @@ import { Predictor } from "../../kit/predictor.js";
 import type { CallObserver } from "../../simulate/call.js";
 import { MoveRunner } from "../../simulate/move-runner.js";
 import type { GameEvent, MatchSetup } from "../../simulate/tick.js";
+import { WatchedView } from "../../simulate/watched-view.js";
 import type { Welcome } from "../wire/handshake.js";
 import type { PredictedWorld } from "./predicted-world.js";
 import type { Snapshot } from "./snapshot-history.js";
-import { WatchedView } from "./watched-view.js";
 
 /** A value as it was on show before a replay, and as the replay left it. */
 export interface Replayed<Value> {

@@ -1,4 +1,3 @@
-import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import type { BitReader } from "../../schema/bits.js";
 
@@ -27,12 +26,15 @@ export interface SnapshotSource {
 
 /** The snapshots that a delta may still be based on. Both ends keep one. */
 export class SnapshotHistory {
-  readonly #model: Model;
+  readonly #create: () => State;
+  readonly #onForget: ((snapshot: Snapshot) => void) | undefined;
   readonly #kept: Snapshot[] = [];
   readonly #spare: Snapshot[] = [];
 
-  constructor(model: Model) {
-    this.#model = model;
+  /** `create` gives each new snapshot its first state. `onForget` is told of each that is no longer kept. */
+  constructor(create: () => State, onForget?: (snapshot: Snapshot) => void) {
+    this.#create = create;
+    this.#onForget = onForget;
   }
 
   get newest(): Snapshot | undefined {
@@ -41,7 +43,7 @@ export class SnapshotHistory {
 
   /** A snapshot to fill and then `add`. It is the same one until then. */
   next(): Snapshot {
-    if (this.#spare.length === 0) this.#spare.push({ tick: 0, state: this.#model.state.create(), atMs: 0 });
+    if (this.#spare.length === 0) this.#spare.push({ tick: 0, state: this.#create(), atMs: 0 });
     return this.#spare[this.#spare.length - 1] as Snapshot;
   }
 
@@ -50,7 +52,7 @@ export class SnapshotHistory {
     const kept = this.#kept;
     const unneeded = kept.length < MAX_BASELINES ? -1 : kept.findIndex((old, index) => !isNeeded(old, index));
     kept.push(this.#spare.pop() as Snapshot);
-    if (unneeded >= 0) this.#spare.push(...kept.splice(unneeded, 1));
+    if (unneeded >= 0) this.#forget(kept.splice(unneeded, 1)[0] as Snapshot);
   }
 
   at(tick: number): Snapshot | undefined {
@@ -61,6 +63,11 @@ export class SnapshotHistory {
   /** Forgets the snapshots before a tick, but never the newest. */
   forgetBefore(tick: number): void {
     while (this.#kept.length > 1 && (this.#kept[0] as Snapshot).tick < tick)
-      this.#spare.push(this.#kept.shift() as Snapshot);
+      this.#forget(this.#kept.shift() as Snapshot);
+  }
+
+  #forget(snapshot: Snapshot): void {
+    this.#onForget?.(snapshot);
+    this.#spare.push(snapshot);
   }
 }

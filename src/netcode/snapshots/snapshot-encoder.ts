@@ -1,6 +1,7 @@
 import type { Model } from "../../game/model.js";
 import type { State } from "../../game/state.js";
 import { BitWriter } from "../../schema/bits.js";
+import type { Tick } from "../../simulate/tick.js";
 import { type Snapshot, SnapshotHistory } from "../session/snapshot-history.js";
 import { checkStateBytes } from "../wire/transfer.js";
 
@@ -11,20 +12,33 @@ export class SnapshotEncoder {
   readonly #blank: State;
   readonly #deltas: { base: Snapshot | undefined; writer: BitWriter }[] = [];
   #deltaCount = 0;
+  /** Where nothing is for the server only, a snapshot holds its tick's own state, which nothing changes. */
+  readonly #borrows: boolean;
+  readonly #lenders = new Map<Snapshot, Tick>();
+  /** States that the journal has let go of, and no snapshot needs. */
+  readonly #spare: State[] = [];
+  readonly #takeSpare = (): State => this.#spare.pop() ?? this.#model.state.create();
 
   constructor(model: Model) {
     this.#model = model;
     this.#blank = model.state.create();
-    this.history = new SnapshotHistory(model);
+    this.#borrows = model.state.copyVisible === model.state.copy;
+    this.history = this.#borrows
+      ? new SnapshotHistory(
+          () => this.#blank,
+          (snapshot) => this.#giveBack(snapshot),
+        )
+      : new SnapshotHistory(() => model.state.create());
   }
 
-  /** Makes this state the one to send, without what is for the server only. */
-  take(tick: number, state: State, nowMs: number, isNeeded?: (old: Snapshot) => boolean): void {
-    if (this.history.newest?.tick === tick) return;
+  /** Makes this tick's state the one to send, without what is for the server only. */
+  take(tick: Tick, nowMs: number, isNeeded?: (old: Snapshot) => boolean): void {
+    if (this.history.newest?.tick === tick.number) return;
     const snapshot = this.history.next();
-    snapshot.tick = tick;
+    snapshot.tick = tick.number;
     snapshot.atMs = nowMs;
-    snapshot.state = this.#model.state.copyVisible(snapshot.state, state);
+    if (this.#borrows) this.#borrow(snapshot, tick);
+    else snapshot.state = this.#model.state.copyVisible(snapshot.state, tick.state);
     this.history.add(isNeeded);
     this.#deltaCount = 0;
   }
@@ -37,6 +51,18 @@ export class SnapshotEncoder {
     w.varint(base === undefined ? 0 : newest.tick - base.tick + 1);
     w.align();
     w.bytes(this.#delta(newest, base));
+  }
+
+  #borrow(snapshot: Snapshot, tick: Tick): void {
+    this.#lenders.set(snapshot, tick);
+    snapshot.state = tick.state;
+    tick.replaceState = this.#takeSpare;
+  }
+
+  #giveBack(snapshot: Snapshot): void {
+    const lender = this.#lenders.get(snapshot) as Tick;
+    if (lender.state === snapshot.state) lender.replaceState = undefined;
+    else this.#spare.push(snapshot.state);
   }
 
   #delta(newest: Snapshot, base: Snapshot | undefined): Uint8Array {

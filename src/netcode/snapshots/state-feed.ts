@@ -54,11 +54,12 @@ export class WholeFeed implements StateFeed {
     // However long a transfer or an outage lasts, a client keeps the baseline that it has and the one that it was last sent.
     const isNeeded = ({ tick }: Snapshot): boolean =>
       connections.some(({ baseTick, downlink }) => baseTick === tick || downlink.sentMark === tick);
-    if (current !== undefined) this.#snapshots.take(current.number, current.state, nowMs, isNeeded);
     let oldestNeeded = Number.POSITIVE_INFINITY;
     for (const { member, baseTick } of connections)
       if (member !== null) oldestNeeded = Math.min(oldestNeeded, baseTick);
+    // Forgetting first frees a state for the new snapshot.
     this.#snapshots.history.forgetBefore(oldestNeeded);
+    if (current !== undefined) this.#snapshots.take(current, nowMs, isNeeded);
   }
 
   roomFor({ downlink }: Connection, nowMs: number): number {

@@ -13,7 +13,7 @@ export class WholeSource implements SnapshotSource {
   constructor(model: Model) {
     this.#model = model;
     this.#blank = model.state.create();
-    this.#history = new SnapshotHistory(model);
+    this.#history = new SnapshotHistory(() => model.state.create());
   }
 
   get acknowledged(): number {
@@ -34,13 +34,14 @@ export class WholeSource implements SnapshotSource {
     if (base === undefined || tick < newestTick)
       throw new MalformedError("a snapshot has no baseline, or goes back in time");
     r.align();
+    // This frees a state to decode into. If the packet is bad, the server still moves on to the newest acknowledged.
+    if (distance > 0) history.forgetBefore(tick - distance + 1);
     const snapshot = history.next();
     snapshot.state = this.#model.state.decode(r, snapshot.state, base);
     snapshot.tick = tick;
     snapshot.atMs = nowMs;
     check(snapshot.state);
     history.add();
-    if (distance > 0) history.forgetBefore(tick - distance + 1);
     return snapshot;
   }
 }

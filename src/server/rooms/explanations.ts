@@ -33,7 +33,7 @@ export class Explanations {
   }
 
   /** Explains a claim, or counts why not. `players` is how many share the budget. */
-  explain(claim: Misprediction, players: number): Explanation | undefined {
+  explain(claim: Misprediction, players: number, isBrief: boolean): Explanation | undefined {
     const { clock, limits, metrics, model } = this.#context;
     if (claim.toTick - claim.fromTick > model.ticksIn(limits.explainSpanMs)) return this.#skip("span");
     const budget = this.#budgets[claim.seat] ?? new TokenBucket(limits.explainMsPerSec, 1000);
@@ -41,7 +41,7 @@ export class Explanations {
     const startMs = clock.now();
     if (budget.left(startMs) <= 0) return this.#skip("budget");
     try {
-      const explanation = this.#guard.run(() => this.#explainer.explain(claim));
+      const explanation = this.#guard.run(() => this.#explainer.explain(claim, isBrief));
       if (explanation === undefined) return this.#skip("failed");
       metrics.corrections.inc({ cause: explanation.cause });
       return explanation;

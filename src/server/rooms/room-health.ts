@@ -44,6 +44,7 @@ export class RoomHealth {
         guard.call = undefined;
         inner?.exit(call);
       },
+      moved: (original, view, tick) => inner?.moved?.(original, view, tick),
       fault: (call, fault) => {
         this.#context.metrics.valueFaults.inc({ kind: fault.kind });
         inner?.fault(call, fault);
@@ -59,15 +60,18 @@ export class RoomHealth {
 
   /** Notes which clients are limited. Call it after each tick of a running match. */
   tick(): void {
-    for (const [{ closed, flow }, { ticks }] of this.#followed) {
-      if (closed) continue;
-      ticks.all++;
-      this.#newTicks.all++;
-      if (!flow.isLimited) continue;
-      ticks.limited++;
-      this.#newTicks.limited++;
-    }
+    // Iterating would allocate a pair for each client.
+    this.#followed.forEach(this.#noteTick);
   }
+
+  readonly #noteTick = ({ ticks }: Followed, { closed, flow }: Connection): void => {
+    if (closed) return;
+    ticks.all++;
+    this.#newTicks.all++;
+    if (!flow.isLimited) return;
+    ticks.limited++;
+    this.#newTicks.limited++;
+  };
 
   limitedPctOf(member: Member): number | null {
     const ticks = this.#memberTicks.get(member);

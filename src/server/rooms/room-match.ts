@@ -53,6 +53,8 @@ export class RoomMatch {
   readonly #meter: RoomMeter;
   /** Everyone who has spawned, with the join data that `spawn` read. */
   readonly #played = new Map<Person, unknown>();
+  /** They wait for the next wake-up, since a time limit of their own would cost a thread. A client sends few in a tick. */
+  readonly #claims: [Member, Misprediction][] = [];
   /** The participants as they were at the end. */
   #finalists: readonly RoomParticipant[] | undefined;
   #recordedTick = -1;
@@ -90,7 +92,11 @@ export class RoomMatch {
           observer.fault(call, fault);
         },
       },
-      onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#explain(member, claim),
+      onMisprediction: internals.neverExplains ? undefined : (member, claim) => this.#claims.push([member, claim]),
+      beforeTicks: () => {
+        venue.callbacks.beforeTicks?.();
+        if (this.#claims.length > 0) for (const [member, claim] of this.#claims.splice(0)) this.#explain(member, claim);
+      },
       onDesync: ({ seat }, desync, evidence) => {
         this.#sparse?.keepEvidence("desync");
         const record = (): Uint8Array => {
@@ -169,7 +175,9 @@ export class RoomMatch {
     const { context, room, plan } = this.#venue;
     if (room.seating.isBot(member.connection)) return;
     const { options, reporter } = context;
-    const explanation = this.#explanations.explain(claim, Math.max(1, room.seating.people - room.spectators));
+    const isOnlyCounted = !(options.shareCauses || options.onCorrection || plan.onExplained);
+    const players = Math.max(1, room.seating.people - room.spectators);
+    const explanation = this.#explanations.explain(claim, players, isOnlyCounted);
     if (explanation === undefined) return;
     this.#recorder.addMisprediction(claim);
     if (explanation.cause === "unexplained") this.#sparse?.keepEvidence("correction");
@@ -183,7 +191,7 @@ export class RoomMatch {
   #finished(tick: Tick): void {
     const { context, room, plan } = this.#venue;
     const { options, reporter } = context;
-    this.#recorder.addTick(tick);
+    this.#recorder.addTick(tick, this.state.authority.stateHash);
     this.#recordedTick = tick.number;
     for (const { seat } of tick.joins) this.#spawned(this.state.roster.at(seat));
     this.#meter.watch(tick);

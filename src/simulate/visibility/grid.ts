@@ -1,3 +1,4 @@
+import { clear } from "../../game/state.js";
 import { sortFew } from "./sort-few.js";
 
 /** The things of one list, in square cells, so that a search reads only the nine round a place. */
@@ -10,6 +11,7 @@ export class SpatialGrid {
   #ys = new Float64Array(0);
   /** The slots that the running search has visited. */
   readonly #slots = new Int32Array(9);
+  readonly #found: number[] = [];
 
   /** `range` is the radius of every search. */
   constructor(range: number) {
@@ -36,10 +38,11 @@ export class SpatialGrid {
     }
   }
 
-  /** The indexes of the things within the range of a place, in rising order. */
+  /** The indexes of the things within the range of a place, in rising order. The next search reuses the list. */
   near({ x, y }: GridPoint): number[] {
     const size = this.#cellSize;
-    const found: number[] = [];
+    const found = this.#found;
+    clear(found);
     const slots = this.#slots;
     if (this.#last.length === 0) return found;
     for (let cell = 0; cell < 9; cell++) {

@@ -77,9 +77,10 @@ export class SharedTick {
       const list = sight.lists[place] as VisibleList;
       const { grid, isPublic, things, copies } = this.#prepared[place] as Prepared;
       if (isPublic) {
-        for (const copy of copies) offer(PLAYERS + place, (copy as Entity).id, copy, 1);
+        for (let at = 0; at < copies.length; at++) offer(PLAYERS + place, (copies[at] as Entity).id, copies[at], 1);
       } else if (grid !== undefined && typeof viewer === "object") {
-        for (const index of grid.near(sight.placeOf(viewer))) this.#offer(place, list, index, viewer, offer);
+        const near = grid.near(sight.placeOf(viewer));
+        for (let at = 0; at < near.length; at++) this.#offer(place, list, near[at] as number, viewer, offer);
       } else {
         for (let index = 0; index < things.length; index++) this.#offer(place, list, index, viewer, offer);
       }
@@ -94,9 +95,9 @@ export class SharedTick {
       const things = sight.membersOf(list, this.#state);
       prepared.grid?.fill(things, sight.placeOf);
       prepared.things = things;
-      prepared.copies = prepared.isPublic
-        ? this.#publicCopies(list, things as Entity[], prepared.copies as Entity[])
-        : new Array(2 * things.length);
+      if (prepared.isPublic)
+        prepared.copies = this.#publicCopies(list, things as Entity[], prepared.copies as Entity[]);
+      else for (let at = 0; at < 2 * things.length; at++) prepared.copies[at] = undefined;
     }
   }
 

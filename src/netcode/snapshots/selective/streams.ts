@@ -34,6 +34,8 @@ export interface Stream {
   /** Null for the stream whose only item is the world without its entities. */
   readonly key: "id" | "seat" | null;
   readonly maxLength: number;
+  /** Made when `blankOf` is first asked. */
+  blank?: unknown;
 }
 
 export function streamsOf(model: Model): Stream[] {
@@ -46,9 +48,9 @@ export function streamsOf(model: Model): Stream[] {
   ];
 }
 
-/** What a new thing's delta is against. */
-export function blankOf({ ops, key }: Stream, value: number): unknown {
-  const blank = ops.create();
-  if (key !== null) (blank as Record<string, number>)[key] = value;
-  return blank;
+/** What a new thing's delta is against. The next call reuses it. */
+export function blankOf(stream: Stream, key: number): unknown {
+  stream.blank ??= stream.ops.create();
+  if (stream.key !== null) (stream.blank as Record<string, number>)[stream.key] = key;
+  return stream.blank;
 }

@@ -1,3 +1,4 @@
+import { clear } from "../../../game/state.js";
 import { type BitWriter, bitsFor } from "../../../schema/bits.js";
 import { sortFew } from "../../../simulate/visibility/sort-few.js";
 import type { Offer } from "./frame.js";
@@ -35,8 +36,8 @@ interface Thing {
 
 /** What one snapshot carried. */
 interface Sent {
-  readonly number: number;
-  readonly atMs: number;
+  number: number;
+  atMs: number;
   readonly things: Thing[];
   readonly values: unknown[];
   readonly removals: Thing[];
@@ -55,7 +56,11 @@ export class ThingSender {
   readonly #freeHandles: number[] = [];
   #handles = 0;
   #acknowledged = 0;
-  #due: Thing[] = [];
+  readonly #due: Thing[] = [];
+  /** How many things the snapshot that is being made has been offered. */
+  #offered = 0;
+  /** The last snapshot to be acknowledged, whose lists the next one fills. */
+  #spare: Sent | undefined;
 
   constructor(streams: readonly Stream[]) {
     this.#streams = streams;
@@ -70,8 +75,10 @@ export class ThingSender {
   /** Starts a snapshot. `show` offers all that the client may see. */
   gather(show: (offer: Offer) => void): void {
     this.number++;
-    this.#due = [];
+    this.#offered = 0;
+    clear(this.#due);
     show(this.#offer);
+    if (this.#offered === this.#things.reduce((count, { size }) => count + size, 0)) return;
     for (const things of this.#things) {
       for (const thing of things.values()) {
         if (thing.offeredIn === this.number) continue;
@@ -96,7 +103,10 @@ export class ThingSender {
 
   /** Writes what was gathered, until the packet has `limitBytes`. What must be sent, and one thing more, may pass that. */
   write(w: BitWriter, limitBytes: number, nowMs: number): void {
-    const sent: Sent = { number: this.number, atMs: nowMs, things: [], values: [], removals: [] };
+    const sent = this.#spare ?? { number: 0, atMs: nowMs, things: [], values: [], removals: [] };
+    this.#spare = undefined;
+    sent.number = this.number;
+    sent.atMs = nowMs;
     const unhandled = this.#due.reduce((count, { handle }) => count + (handle < 0 ? 1 : 0), 0);
     const width = Math.min(MAX_HANDLE_BITS, bitsFor(this.#handles + Math.max(0, unhandled - this.#freeHandles.length)));
     this.#log[this.number % REMEMBERED_SNAPSHOTS] = sent;
@@ -128,6 +138,10 @@ export class ThingSender {
     }
     for (const thing of sent.removals) if (this.#gone.delete(thing)) this.#freeHandles.push(thing.handle);
     this.#log[number % REMEMBERED_SNAPSHOTS] = undefined;
+    clear(sent.things);
+    clear(sent.values);
+    clear(sent.removals);
+    this.#spare = sent;
     return sent.atMs;
   }
 
@@ -153,6 +167,7 @@ export class ThingSender {
     }
     thing.value = value;
     thing.offeredIn = this.number;
+    this.#offered++;
     const { sent } = thing;
     thing.isChanged =
       sent !== value && (sent === undefined || !(this.#streams[stream] as Stream).ops.equal(sent, value));
@@ -174,7 +189,9 @@ export class ThingSender {
     let lastAge = 0;
     let misfits = 0;
     let hasOptional = false;
-    for (const thing of sortFew(this.#due, mostUrgentFirst)) {
+    const due = sortFew(this.#due, mostUrgentFirst);
+    for (let index = 0; index < due.length; index++) {
+      const thing = due[index] as Thing;
       const { ops } = this.#streams[thing.stream] as Stream;
       const handle = thing.handle >= 0 ? thing.handle : (this.#freeHandles.at(-1) ?? this.#handles);
       if (handle >= 2 ** width) continue;

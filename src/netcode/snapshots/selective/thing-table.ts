@@ -26,11 +26,13 @@ interface HeldThing {
   readonly key: number;
   /** The versions that a delta may still be based on, oldest first. */
   readonly versions: Version[];
+  /** The value of the last. */
+  value: unknown;
 }
 
-interface Update extends Omit<HeldThing, "versions"> {
+/** A version as it arrives. */
+interface Update extends Version, Pick<HeldThing, "handle" | "stream" | "key"> {
   readonly baseNumber: number;
-  readonly value: unknown;
 }
 
 /** A client's things, as selective snapshots bring them. streams.ts has the layout. */
@@ -59,12 +61,12 @@ export class ThingTable implements SnapshotSource {
     for (let age = 0; r.bool(); ) {
       const handle = r.bits(width);
       if (!r.bool()) age = r.varint();
-      updates.push(age === 0 ? this.#readNew(r, handle) : this.#readChange(r, handle, number - age));
+      updates.push(age === 0 ? this.#readNew(r, handle, number) : this.#readChange(r, handle, number, number - age));
     }
     const isWhole = r.bool();
 
     for (const handle of removals) this.#remove(this.#byHandle.get(handle));
-    for (const update of updates) this.#apply(update, number);
+    for (const update of updates) this.#apply(update);
     const snapshot = this.#assemble(tick, isWhole, nowMs);
     check(snapshot.state);
     this.acknowledged = number;
@@ -72,20 +74,20 @@ export class ThingTable implements SnapshotSource {
     return snapshot;
   }
 
-  #readNew(r: BitReader, handle: number): Update {
+  #readNew(r: BitReader, handle: number, number: number): Update {
     const [stream, key] = [r.bits(bitsFor(this.#streams.length - 1)), r.varint()];
     const kind = this.#streams[stream];
     if (kind === undefined || (kind.key !== "id" && key >= kind.maxLength))
       throw new MalformedError("a snapshot has an impossible thing");
-    return { handle, stream, key, baseNumber: 0, value: this.#decode(r, stream, key, blankOf(kind, key)) };
+    return { number, value: this.#decode(r, stream, key, blankOf(kind, key)), handle, stream, key, baseNumber: 0 };
   }
 
-  #readChange(r: BitReader, handle: number, baseNumber: number): Update {
+  #readChange(r: BitReader, handle: number, number: number, baseNumber: number): Update {
     const held = this.#byHandle.get(handle);
     const base = held?.versions.find((version) => version.number === baseNumber);
     if (held === undefined || base === undefined) throw new MalformedError("a thing has no baseline");
     const { stream, key } = held;
-    return { handle, stream, key, baseNumber, value: this.#decode(r, stream, key, base.value) };
+    return { number, value: this.#decode(r, stream, key, base.value), handle, stream, key, baseNumber };
   }
 
   #decode(r: BitReader, stream: number, key: number, base: unknown): unknown {
@@ -95,7 +97,8 @@ export class ThingTable implements SnapshotSource {
     return value;
   }
 
-  #apply({ handle, stream, key, baseNumber, value }: Update, number: number): void {
+  #apply(update: Update): void {
+    const { handle, stream, key, baseNumber, value } = update;
     let held = this.#byHandle.get(handle);
     if (held?.stream !== stream || held.key !== key) {
       this.#remove(held);
@@ -103,7 +106,7 @@ export class ThingTable implements SnapshotSource {
       const at = placeOf(list, key);
       // A thing that came back into sight before its removal was sent.
       if (list[at]?.key === key) this.#remove(list[at]);
-      held = { handle, stream, key, versions: [] };
+      held = { handle, stream, key, versions: [], value };
       list.splice(at, 0, held);
       this.#byHandle.set(handle, held);
     }
@@ -111,7 +114,8 @@ export class ThingTable implements SnapshotSource {
     while ((versions[0]?.number ?? baseNumber) < baseNumber) versions.shift();
     // The sender has forgotten a version that it has gone this long without using, unless that is its base.
     if (versions.length > REMEMBERED_SNAPSHOTS) versions.splice(1, 1);
-    versions.push({ number, value });
+    versions.push(update);
+    held.value = value;
   }
 
   #remove(held: HeldThing | undefined): void {
@@ -126,8 +130,8 @@ export class ThingTable implements SnapshotSource {
     const model = this.#model;
     const [commons, players = [], ...entities] = this.#lists.map((list, stream) => {
       // While removals are held up by the budget, it may hold more than the list can.
-      const values = list.map(({ versions }) => (versions[versions.length - 1] as Version).value);
-      return values.slice(-(this.#streams[stream] as Stream).maxLength);
+      const { maxLength } = this.#streams[stream] as Stream;
+      return (list.length > maxLength ? list.slice(-maxLength) : list).map(({ value }) => value);
     });
     let world = commons?.[0] ?? model.world.create();
     for (const [index, { keys }] of model.entityLists.entries())
