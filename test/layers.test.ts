@@ -12,7 +12,7 @@ const LAYERS = {
   "": `text/ schema/ math/ game/ simulate/ metrics/ kit/ netcode/ recording/ explain/ transport/ client/ node/ server/
        colyseus/ overlay/ probe/ entry/ . project/ virtual/ lab/ report/ dev/ cli/`,
   math: "exact/ .",
-  simulate: "call tick opaque/ . visibility/",
+  simulate: "watched-view lent-view call tick opaque/ . visibility/",
   netcode: "wire/ session/ snapshots/ peers/ .",
   "netcode/snapshots": ". selective/ snapshot-authority",
   transport: ". simulated/",
@@ -27,7 +27,7 @@ const LAYERS = {
   lab: `results/ plan/ faults/ machine/ judge/ match/ existing/ diagnose/ threads/ campaign/ tally/ replay/ live/ check/ balance/
         scenario/ inspect/ saved/ .`,
   "lab/existing": "snapshot participant program-host runnables step/ .",
-  "lab/judge": "audit/ detectors/ field-bits playable/ .",
+  "lab/judge": "sampling audit/ detectors/ field-bits playable/ .",
   "lab/campaign": "queue/ .",
   "lab/live": "seat/ page/ .",
   report: "launcher terminal/ junit html/",

@@ -140,7 +140,10 @@ export class Schedule {
     return next < plan.limit && matches.length < room && !this.isBarren(cell);
   }
 
-  /** Starts a match, if there is room for one. The cell that has had least gets it, so a stuck one starves no other. */
+  /**
+   * Starts a match, if there is room for one. The cell that has had least gets it, so a stuck one starves no other. Of
+   * equals the last does: the harshest networks are listed last, and code compiled for them serves the others too.
+   */
   #fill(): boolean {
     const { runner, deadlineMs } = this.#setup;
     if (runner === undefined || this.#running >= runner.slots || performance.now() >= deadlineMs) return false;
@@ -148,7 +151,7 @@ export class Schedule {
     for (const queue of this.#queues) {
       if (
         this.#hasRoom(queue) &&
-        (best === undefined || (queue.running - best.running || queue.busyMs - best.busyMs) < 0)
+        (best === undefined || (queue.running - best.running || queue.busyMs - best.busyMs) <= 0)
       )
         best = queue;
     }

@@ -19,11 +19,10 @@ export function playableGame(plain: Program, prepare = (program: Program): Progr
     tickRate: config.game.tickRate,
     troublesOf: (spec) => troublesOf(spec, config),
     play: (spec) => {
-      if (!spec.gaps) return runMatch(program, spec);
       marked ??= prepare(withCoverage(plain));
       return runMatch(marked, spec);
     },
-    examine: (sighting) => examine(program, sighting),
+    examine: (sighting) => examine({ ...program, suspectTick: sighting.fault.tick }, sighting),
   };
 }
 

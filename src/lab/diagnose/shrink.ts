@@ -18,8 +18,9 @@ const SHORT_SEC = 1;
  */
 const MARGINS_SEC = [0, 0.5, 2, 4, 8];
 
-/** Shrinks the match of a fault, finds its line, and records it. */
-export async function investigate(game: Playable, first: Sighting, options: ShrinkOptions): Promise<Investigation> {
+/** Shrinks the match of a fault, finds its line, and records it. Every tick of those matches is audited. */
+export async function investigate(game: Playable, seen: Sighting, options: ShrinkOptions): Promise<Investigation> {
+  const first = { ...seen, spec: { ...seen.spec, isSampled: undefined } };
   return game.examine(options.budgetMs > 0 ? await shrink(game, first, options) : first);
 }
 

@@ -100,7 +100,7 @@ export class ClientWatch {
     );
   }
 
-  /** The oldest confirmed tick that it may yet ask about, as a peer. */
+  /** The oldest confirmed tick that it may yet ask about. */
   get oldestTick(): number {
     return this.#isPresent ? (this.#wrongTick ?? this.tick) : Number.POSITIVE_INFINITY;
   }
@@ -192,10 +192,13 @@ export class ClientWatch {
       this.#forgetEvents(tick);
       return;
     }
+    const judge = this.#judge;
+    // Selecting what a seat may see costs as much as sending it. A wrong thing stays wrong until the seat's turn.
+    const isDue = this.#sightWatch && (judge.isOver || judge.sampling.coversSeat(this.seat, tick));
     const difference =
       this.#sightWatch === undefined
-        ? this.#judge.differenceFromServer(tick, state)
-        : this.#sightWatch.differenceOf(snapshot, this.#judge.journalled(tick)?.state);
+        ? judge.differenceFromServer(tick, state)
+        : this.#sightWatch.differenceOf(snapshot, isDue ? judge.journalled(tick)?.state : undefined);
     if (difference !== undefined)
       this.#desync("snapshot", `decoded a snapshot that is not the server's state (${difference}).`);
   }

@@ -13,21 +13,16 @@ export class GapWatch {
   readonly #commands = new Set<string>();
   #hasEnded = false;
 
-  /** Create it just before the authority's machine. */
-  constructor(coverage: Coverage) {
+  /** `marks` are those of the authority's machine. */
+  constructor(coverage: Coverage, marks: Marks) {
     this.#canEnd = coverage.canEnd;
-    this.#marks = coverage.watchNext();
+    this.#marks = marks;
   }
 
   /** Call it for each confirmed tick. */
   watch(tick: Tick): void {
     for (const { name } of tick.commands) this.#commands.add(name);
     this.#hasEnded ||= tick.ended;
-  }
-
-  /** Call it when the authority's machine has loaded. */
-  begin(): void {
-    this.#marks.loaded();
   }
 
   close({ config: { game }, ranRules }: Machine, isTimeUp: boolean): MatchGaps {

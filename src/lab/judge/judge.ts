@@ -29,6 +29,7 @@ import { GapWatch } from "./gap-watch.js";
 import { Invariants } from "./invariants.js";
 import { Measurer } from "./measure.js";
 import { PlayWatch } from "./playable/play-watch.js";
+import { Sampling } from "./sampling.js";
 
 /**
  * How long clients get to agree at the end. It covers a dead link's timeout, the longest wait before a redial, and a
@@ -46,6 +47,7 @@ export class Judge {
   readonly setup: MatchSetup;
   /** The machine that is to run the authority. */
   host!: Machine;
+  sampling!: Sampling;
   audit!: Audit;
   anomalies!: AnomalyWatch;
   play!: PlayWatch;
@@ -77,10 +79,15 @@ export class Judge {
     const program = inMode(given, spec.mode);
     const judge = new Judge(program, spec);
     const { setup, faults } = judge;
-    judge.#gaps = program.coverage && new GapWatch(program.coverage);
+    const { coverage } = program;
+    const marks = coverage?.watchNext();
     const host = await judge.machine(SERVER, hostClock);
-    judge.#gaps?.begin();
+    marks?.loaded();
+    if (spec.gaps && coverage && marks) judge.#gaps = new GapWatch(coverage, marks);
+    // Without marks, nothing would show which ticks run rare code.
+    const sampling = new Sampling(host.model, marks ? spec : { ...spec, isSampled: false }, marks?.firstRuns);
     judge.host = host;
+    judge.sampling = host.sampling = sampling;
     const past = { at: (tick: number) => judge.journalled(tick) };
     judge.audit = await Audit.create(program, {
       host,
@@ -88,6 +95,7 @@ export class Judge {
       setup,
       faults,
       past,
+      sampling,
     });
     judge.#replayer = await judge.machine({ name: "explainer", role: "checker" }, clock);
     if (host.model.isSelective) judge.sight = new Sightlines(judge.#replayer.model);
@@ -119,6 +127,10 @@ export class Judge {
   /** The tick with which the match's time is up. */
   get lastTick(): number {
     return Math.max(1, Math.round(this.spec.seconds * this.host.model.game.tickRate));
+  }
+
+  get isOver(): boolean {
+    return this.#authority.phase === "ended";
   }
 
   /** The tick in which a rule threw, if one did. */

@@ -20,7 +20,7 @@ export class VisibilityWatch {
     this.#last = model.state.create();
   }
 
-  /** What is wrong with a snapshot, if anything. `actual` is the server's state at its tick, if that is still known. */
+  /** What is wrong with a snapshot, if anything. `actual` is the server's state at its tick, if it is to be compared. */
   differenceOf({ state, isWhole }: Snapshot, actual: State | undefined): string | undefined {
     const { state: ops, stateSchema } = this.#model;
     let difference: string | undefined;
@@ -30,7 +30,8 @@ export class VisibilityWatch {
       if (!ops.equal(state, allowed))
         difference = describeChanges(diff(stateSchema, state, allowed), "the client has", "visibility allows");
     }
-    this.#last = ops.copy(this.#last, state);
+    // A selective snapshot is never written to again.
+    this.#last = state;
     return difference;
   }
 

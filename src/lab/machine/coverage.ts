@@ -20,8 +20,12 @@ const RULE_KEYS = [...RULES, "projectiles", "visibility"];
 /** No function of a config lies deeper than this. */
 const MAX_CONFIG_DEPTH = 4;
 
-/** Each mark is a variable, which is cheaper to set than an item of an array. Its name is this and its index. */
+/**
+ * Each mark is a variable, which is cheaper than an item of an array. Its name is this and its index. It counts a
+ * block's first runs, and the variable with no index counts those of all blocks.
+ */
 const MARK = "__tickproof_mark";
+const COUNTED_RUNS = 3;
 /** What may precede a block that still counts as the start of its line. */
 const ONLY_OPERATORS = /^[\s?:&|(]*$/;
 
@@ -39,10 +43,19 @@ interface Insertion {
   readonly text: string;
 }
 
+/** What an instance of the marked code hands over as it loads. */
+interface MarkReader {
+  /** Reads and clears the marks. */
+  take(): number[];
+  count(): number;
+}
+
 /** The marks of one instance. */
 export interface Marks {
   /** Call it when the instance has loaded. */
   loaded(): void;
+  /** A number that grows whenever a block runs for one of its first few times. */
+  firstRuns(): number;
   /** Call it once, when its match is over. */
   unreached(): MatchGaps["blocks"];
 }
@@ -68,13 +81,12 @@ export class Coverage {
   /** Whether the rules name `end` anywhere, without which no match can end by itself. */
   readonly canEnd: boolean;
   /** What the marked code must be run with. */
-  readonly hooks: Hooks = { marks: (take: () => unknown[]) => this.#onLoading(take) };
+  readonly hooks: Hooks = { marks: (reader: MarkReader) => this.#onLoading(reader) };
   readonly #blocks: Block[] = [];
   readonly #insertions: Insertion[] = [];
   readonly #source: SourceText;
   readonly #lineStarts: readonly number[];
-  /** Told how to read and clear the marks of the next instance. */
-  #onNext: ((take: () => unknown[]) => void) | undefined;
+  #onNext: ((reader: MarkReader) => void) | undefined;
 
   constructor({ bundle: { code, map }, config: { game, ...others } }: Program) {
     this.#source = new SourceText(map);
@@ -97,22 +109,24 @@ export class Coverage {
     );
     const marks = this.#blocks.map((_, index) => MARK + index);
     const take = `() => { const taken = [${marks}]; ${marks.map((mark) => `${mark}=0;`).join("")} return taken; }`;
-    this.code = `var ${[MARK, ...marks]};${HOST}.hooks.marks(${take});${pieces.join("")}${code.slice(this.#insertions.at(-1)?.at)}`;
+    const reader = `{ take: ${take}, count: () => ${MARK} }`;
+    this.code = `var ${[MARK, ...marks].map((mark) => `${mark}=0`)};${HOST}.hooks.marks(${reader});${pieces.join("")}${code.slice(this.#insertions.at(-1)?.at)}`;
   }
 
   /** Returns the marks of the next instance to load. Those of other instances are never read. */
   watchNext(): Marks {
-    let take = (): unknown[] => [];
-    let atLoad: unknown[] = [];
+    let reader: MarkReader = { take: () => [], count: () => 0 };
+    let atLoad: number[] = [];
     this.#onNext = (given) => {
-      take = given;
+      reader = given;
     };
     return {
       loaded: () => {
-        atLoad = take();
+        atLoad = reader.take();
       },
+      firstRuns: () => reader.count(),
       unreached: () => {
-        const marks = take();
+        const marks = reader.take();
         const places = new Map<string, BlockPlace[]>();
         for (const [index, { file, place, entry }] of this.#blocks.entries()) {
           // A function that ran only as the modules loaded, such as one that builds a map, is no rule.
@@ -136,8 +150,8 @@ export class Coverage {
     return original;
   }
 
-  #onLoading(take: () => unknown[]): void {
-    this.#onNext?.(take);
+  #onLoading(reader: MarkReader): void {
+    this.#onNext?.(reader);
     this.#onNext = undefined;
   }
 
@@ -185,7 +199,8 @@ export class Coverage {
   /** Adds a block, and returns the expression that marks it. */
   #add(first: AnyNode, last: AnyNode, entry: number): string | undefined {
     const block = this.#blockOf(first, last);
-    return block && `${MARK}${this.#blocks.push({ ...block, entry }) - 1}=1`;
+    const mark = block && `${MARK}${this.#blocks.push({ ...block, entry }) - 1}`;
+    return mark && `${mark}<${COUNTED_RUNS}&&(${mark}++,${MARK}++)`;
   }
 
   #blockOf(first: AnyNode, last: AnyNode): Omit<Block, "entry"> | undefined {

@@ -64,10 +64,14 @@ export class Machine implements CallObserver, MachineId {
   lastCall: Call | undefined;
   /** A second observer, which is also told of each call. */
   watcher: Pick<CallObserver, "enter" | "exit"> | undefined;
+  /** Told what each tick's moves did with their view. */
+  moved: NonNullable<CallObserver["moved"]> = () => {};
   /** Undefined where the code has no way to leave work for later. */
   readonly deferrals: Deferrals | undefined;
   /** What its rules' sorts pass through. */
   sorter: Sorter | undefined;
+  /** Says which calls have what they leave searched for instances and collections. Without it, all have. */
+  sampling: { covers(tick: number): boolean; readonly hasNewCode: boolean } | undefined;
 
   readonly #program: Program;
   readonly #setup: MachineSetup;
@@ -145,7 +149,9 @@ export class Machine implements CallObserver, MachineId {
     if (!this.#watchesCalls) return;
     const lost = lostResult(this.model, call);
     if (lost !== undefined) this.#add(call, lost);
-    if (this.#program.hasClasses) for (const misfit of misfitsLeftBy(this.model, call)) this.#add(call, misfit);
+    const { sampling } = this;
+    if (this.#program.hasClasses && (sampling === undefined || sampling.covers(call.tick) || sampling.hasNewCode))
+      for (const misfit of misfitsLeftBy(this.model, call)) this.#add(call, misfit);
     if (call.input === null) return;
     const field = changedField(this.model.game.input, this.model.input, "input", this.#input, call.input);
     if (field !== undefined)

@@ -31,6 +31,8 @@ export interface Program {
   readonly tracer?: Tracer;
   /** Set for a run in which the veteran and the restorer take every tick, to find why two machines disagreed. */
   readonly auditsEveryTick?: boolean;
+  /** The tick of a fault that is being looked into. It gets every check, as it may have had for running new code. */
+  readonly suspectTick?: number | undefined;
   /** Set if its code marks the blocks of the rules that run. */
   readonly coverage?: Coverage;
 }

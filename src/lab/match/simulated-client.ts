@@ -121,8 +121,9 @@ export class SimulatedClient {
       this.onShown(hasPeers ? end.tick : line.connection.inputs.firstNumber + line.sent - 1, end.self);
     }
     this.#viewWatch?.look(this.driver as ClientDriver);
-    const input = this.#botWatch.ask(this.bot, end);
-    this.#stage.judge.play.noteInput(this.seat, input);
+    const { judge } = this.#stage;
+    const input = this.#botWatch.ask(this.bot, end, judge.sampling.coversSeat(this.seat, end.tick));
+    judge.play.noteInput(this.seat, input);
     line.sent++;
     return input;
   }

@@ -15,6 +15,7 @@ import { startServerBot } from "./server-bot.js";
 import { SimulatedClient } from "./simulated-client.js";
 
 const SLICE_MS = 1000;
+const SAMPLED_REACH_MS = 200;
 
 /** One match's machines and links, on a virtual clock and checked by a judge. The caller moves the clock. */
 export class Stage {
@@ -26,6 +27,7 @@ export class Stage {
   /** The switch of what sends server commands, if anything does. */
   serverBot: { isOn: boolean } | undefined;
 
+  readonly #reachTicks: number;
   #healed = false;
   #stopping = false;
 
@@ -65,6 +67,7 @@ export class Stage {
     this.judge = judge;
     this.clock = clock;
     this.serverClock = serverClock;
+    this.#reachTicks = reachTicksOf(judge);
     let tokens = 0;
     this.server = new ServerDriver({
       model,
@@ -76,7 +79,7 @@ export class Stage {
       journalTicks: model.ticksIn(JOURNAL_MS),
       onTick: (tick) => {
         judge.confirm(tick);
-        if (model.hasPeers) this.#trimJournal(tick.number);
+        this.#trimJournal(tick.number);
       },
       onError: (error) => this.abort(error, THE_SERVER),
     });
@@ -116,15 +119,11 @@ export class Stage {
     for (const client of this.clients) client.network.heal();
   }
 
-  /** Drops the ticks that no peer can still ask about, because a long journal is slow to write. */
+  /** Drops the ticks that nobody can still ask about, because a long journal is slow to write. */
   #trimJournal(tick: number): void {
-    const { model } = this.judge.host;
-    const { maxRollbackTicks } = model.netcode;
-    // A correction starts within a rollback of what is confirmed, and its input may have been dropped a window earlier.
-    const reachTicks = maxRollbackTicks === 0 ? 1 : maxRollbackTicks + model.ticksIn(INPUT_WINDOW_MS);
     let oldest = tick;
     for (const client of this.judge.clients) oldest = Math.min(oldest, client.oldestTick);
-    this.server.end.match.journal.forgetBefore(oldest - reachTicks);
+    this.server.end.match.journal.forgetBefore(oldest - this.#reachTicks);
   }
 
   #schedule(atMs: number, action: () => void): void {
@@ -155,4 +154,15 @@ export class Stage {
       else this.#replace(client, afterMs);
     });
   }
+}
+
+/** How far the journal must reach back from the oldest tick that a client holds. */
+function reachTicksOf({ host, sampling }: Judge): number {
+  const { model } = host;
+  const { maxRollbackTicks } = model.netcode;
+  // A correction starts within a rollback of what is confirmed, and its input may have been dropped a window earlier.
+  if (model.hasPeers) return maxRollbackTicks === 0 ? 1 : maxRollbackTicks + model.ticksIn(INPUT_WINDOW_MS);
+  // What a game asks of a link is weighed over the journal, and a fault is played again without sampling for that.
+  if (!sampling.isOn) return model.ticksIn(JOURNAL_MS);
+  return model.ticksIn(SAMPLED_REACH_MS) + (model.historyTicks > 0 ? model.historyTicks + host.rerunsTicks : 0);
 }

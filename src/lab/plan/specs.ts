@@ -4,6 +4,9 @@ import { type MatchSpec, seedAt } from "../results/match-spec.js";
 import type { Plan } from "./options.js";
 import { widen } from "./wide.js";
 
+/** This many matches of each cell have every tick audited. A reproduce command plays the first. */
+const UNSAMPLED_MATCHES = 2;
+
 /** One match of a run. */
 export function specOf(plan: Plan, network: string, index: number, mode = plan.modes[0] as Mode): MatchSpec {
   const { without, players, profiles, seconds, settings } = plan;
@@ -18,6 +21,7 @@ export function specOf(plan: Plan, network: string, index: number, mode = plan.m
     seed: seedAt(plan.seed, network, index),
     settings,
     ...(index === 0 && { closeUp: true }),
+    ...(index >= UNSAMPLED_MATCHES && { isSampled: true }),
   };
   return widen(ordinary, index, plan);
 }

@@ -78,7 +78,7 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     throw new UsageError(`--tick must be a recorded tick, from ${firstTick} to ${lastTick}, not ${show(asked)}.`);
   }
 
-  const plain = inMode(await programOf(bundle, factory), mode);
+  const plain = { ...inMode(await programOf(bundle, factory), mode), suspectTick: finding?.tick };
   // A guard would take a stop at a breakpoint for a loop that does not end.
   const program = isInspected() && finding?.kind !== "hung" ? plain : guarded(plain);
   const hostSeed = deriveSeed(spec?.seed ?? 0, SERVER.name);
@@ -117,7 +117,7 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     finding ??
     reported ??
     (unfinished ? ({ kind: stopped, message: "A rule did not finish.", tick: lastTick } as const) : undefined);
-  const isRegression = difference !== null && (saved === undefined || difference.byHash !== undefined);
+  const isRegression = difference !== null && saved === undefined;
   const failed = isRegression || findings.some(({ severity }) => severity === "error");
   if (!failed && cutShort && finding !== undefined && lastTick < finding.tick) {
     throw new RecordingError(

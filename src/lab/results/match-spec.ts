@@ -21,6 +21,8 @@ export interface MatchSpec {
   readonly closeUp?: boolean;
   /** Whether its result is to say what it did not reach. It changes no play. */
   readonly gaps?: boolean | undefined;
+  /** Whether its costly checks take only the ticks that are new, and a sample of the rest. It changes no play. */
+  readonly isSampled?: boolean | undefined;
   /** Makes it one of the two matches of the disconnect scenario, which sets its own length. */
   readonly isolation?: "vanish" | "control";
 }

@@ -6,30 +6,32 @@ import type { Network } from "./network.js";
 
 /** The shortest retransmission timeout of common TCP stacks. */
 const MIN_RETRANSMIT_MS = 200;
+/** A field that starts as an integer costs its compiled code when a later network makes it a fraction. */
+const UNSET = Number.NaN;
 
 /** The delay, loss and duplication of one direction. `draw` decides them for the next packet. */
 export class PacketFaults {
   /** The packet's one-way delay. */
-  delayMs = 0;
+  delayMs = UNSET;
   isLost = false;
   isDuplicated = false;
   /** The mean one-way delay. */
-  oneWayMs = 0;
+  oneWayMs = UNSET;
   /** How long a stream takes to notice a loss and send the packet again. */
-  retransmitMs = 0;
+  retransmitMs = UNSET;
   mayReorder = false;
 
   readonly #delayRandom: () => number;
   readonly #lossRandom: () => number;
   readonly #duplicateRandom: () => number;
-  #spreadMs = 0;
+  #spreadMs = UNSET;
   /** Where the last delay lay in the spread, from 0 to 1. */
   #position = 0.5;
   #lastSentAtMs = Number.NEGATIVE_INFINITY;
-  #lossChance = 0;
-  #burstStartChance = 0;
-  #burstStayChance = 0;
-  #duplicateChance = 0;
+  #lossChance = UNSET;
+  #burstStartChance = UNSET;
+  #burstStayChance = UNSET;
+  #duplicateChance = UNSET;
 
   constructor(seed: number) {
     this.#delayRandom = createRandom(deriveSeed(seed, "delay"));

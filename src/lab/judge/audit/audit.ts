@@ -4,6 +4,7 @@ import { generalPath } from "../../../schema/diff.js";
 import { type Call, describeThrown, RuleError } from "../../../simulate/call.js";
 import type { TickDifference } from "../../../simulate/compare-ticks.js";
 import type { Journal } from "../../../simulate/journal.js";
+import type { LentView } from "../../../simulate/lent-view.js";
 import { RuleRunner } from "../../../simulate/rule-runner.js";
 import type { MatchSetup, Tick } from "../../../simulate/tick.js";
 import type { FaultDetails, FaultLog } from "../../faults/fault-log.js";
@@ -11,6 +12,7 @@ import type { Variation } from "../../machine/ambient-values.js";
 import { Machine, type MachineSetup } from "../../machine/machine.js";
 import type { Program } from "../../machine/program.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
+import type { Sampling } from "../sampling.js";
 import { type Alias, AliasWatch } from "./alias-watch.js";
 import { AmbientTrials } from "./ambient-trials.js";
 import { KeyProbe } from "./key-probe.js";
@@ -44,6 +46,8 @@ export interface AuditSetup {
   readonly faults: FaultLog;
   /** The host's journal, for a game that rewinds. */
   readonly past: Pick<Journal, "at">;
+  /** Without it, every tick is run again. */
+  readonly sampling?: Sampling;
 }
 
 /**
@@ -68,13 +72,18 @@ export class Audit {
   #timers: TimerTrials | undefined;
   #sorts: SortProbe | undefined;
   #keys: KeyProbe | undefined;
-  /** The tick before, as it was when it ended, and the object that the host's moves have since been shown. */
+  /** The state of the tick before, in the host's journal. */
   #previous: State;
-  #shown: State | undefined;
+  #hasPrevious = false;
+  /** The last tick whose moves wrote to their view, which no other instance could repeat. */
+  #spoiledTick = -1;
   readonly #novelty: Novelty;
   #tick = 0;
+  /** The last tick that had something new, and the first that the fresh instance could run. */
+  #newTick = 0;
+  #freshTick = 0;
   #freshUntilTick = 0;
-  #nextFrameTick = 1;
+  #nextFrameTick: number;
   #lifeMs = FIRST_LIFE_MS;
   /** The rules that have given different results in two runs. Each is reported only once. */
   readonly #diverged = new Set<string>();
@@ -111,12 +120,15 @@ export class Audit {
     this.#program = program;
     this.#setup = setup;
     this.#novelty = new Novelty(model);
+    // The matches that are not sampled draw the opening many times.
+    this.#nextFrameTick = setup.sampling?.isOn ? model.ticksIn(LONGEST_FRAME_GAP_MS) : 1;
     this.#rounding = new RoundingWatch(model);
     this.#portability = new PortabilityWatch(program, setup);
     this.#aliases =
       model.player.flat && model.world.flat ? undefined : new AliasWatch(model, (alias) => this.#aliased(alias));
     this.#sampleTicks = model.ticksIn(SAMPLE_MS);
     this.#previous = model.state.create();
+    setup.host.moved = (original, view, tick) => this.#checkView(original, view, tick);
     this.#trials = new AmbientTrials(setup, this.#sampleTicks, (name) => this.#instance(name));
     this.#variants = new LoadVariants(setup, this.#trials, this.#isExplained);
   }
@@ -129,7 +141,9 @@ export class Audit {
     await this.#timers?.pause();
     await this.#portability.check();
     await this.#trials.settle();
-    if (this.#tick < this.#freshUntilTick) return;
+    // In a sampled match it stays fresh until it has run a tick with something new.
+    if (this.#tick < this.#freshUntilTick || (this.#setup.sampling?.isOn && this.#newTick < this.#freshTick)) return;
+    this.#freshTick = this.#tick + 1;
     this.#fresh?.twin.release();
     this.#fresh = await this.#watched("fresh");
     this.#fresh.twin.staysLive = true;
@@ -140,27 +154,35 @@ export class Audit {
 
   /** Checks a tick that the host has just run. The first that it is given may be from mid-match. */
   watch(tick: Tick): void {
-    const { host, faults } = this.#setup;
+    const { host, faults, sampling } = this.#setup;
     const { model } = host;
     this.#tick = tick.number;
-    const isSample = tick.number % this.#sampleTicks === 0;
+    const isCovered = (sampling?.covers(tick.number) ?? true) || tick.number === this.#freshTick;
+    const isNew = sampling?.isNew(tick) || tick.number === this.#program.suspectTick;
+    if (isNew) this.#newTick = tick.number;
+    const isSample = isCovered && tick.number % this.#sampleTicks === 0;
     // From mid-match, its modules would lack what the host's hold.
-    if (this.#shown === undefined && tick.number > 0) this.#restorer = undefined;
-    if (tick.number === 0) this.#rerun(tick, false);
-    else if (
-      this.#shown !== undefined &&
-      checkView(model, faults, this.#previous, this.#shown, tick.number, isSample)
-    ) {
+    if (!this.#hasPrevious && tick.number > 0) this.#restorer = undefined;
+    if (tick.number === 0) this.#rerun(tick, true, false);
+    else if (this.#hasPrevious && this.#spoiledTick !== tick.number) {
       checkUnpredicted(model, faults, this.#previous, tick);
-      this.#rerun(tick, isSample);
+      if (isCovered || isNew || host.tapeOf(tick.number) !== undefined || this.#keys?.hasSeenLentKey)
+        this.#rerun(tick, isNew, isSample);
     }
-    if (tick.number >= this.#nextFrameTick) {
+    if (isCovered && tick.number >= this.#nextFrameTick) {
       this.#veteran.showAsClient(tick.state, tick.number);
       this.#nextFrameTick =
         tick.number + Math.min(model.ticksIn(LONGEST_FRAME_GAP_MS), Math.max(this.#sampleTicks, tick.number));
     }
-    this.#previous = model.state.copy(this.#previous, tick.state);
-    this.#shown = tick.state;
+    this.#previous = tick.state;
+    this.#hasPrevious = true;
+  }
+
+  #checkView(original: State, view: LentView, tick: number): void {
+    const { host, faults, sampling } = this.#setup;
+    const isSample = tick % this.#sampleTicks === 0 && (sampling?.covers(tick) ?? true);
+    const isThorough = isSample || sampling?.hasNewCode === true || tick === this.#program.suspectTick;
+    if (!checkView(host.model, faults, original, view, tick, isThorough)) this.#spoiledTick = tick;
   }
 
   /**
@@ -194,12 +216,10 @@ export class Audit {
 
   /** Reports what can only be judged over the whole match. */
   close(): void {
-    const { host, faults } = this.#setup;
+    const { faults } = this.#setup;
     this.#timers?.close();
     this.#fresh.twin.release();
     this.#restorer?.twin.release();
-    // A tick that ended in a throw was never watched, and its moves may be why.
-    if (this.#shown !== undefined) checkView(host.model, faults, this.#previous, this.#shown, this.#tick + 1, false);
     for (const { rule, seat, tick, field, value, push, step } of this.#rounding.found) {
       const message =
         `${rule} keeps changing ${field} by ${Number(push.toPrecision(3))}, and rounding to steps of ` +
@@ -215,9 +235,10 @@ export class Audit {
     }
   }
 
-  #rerun(tick: Tick, isSample: boolean): void {
+  #rerun(tick: Tick, isNew: boolean, isSample: boolean): void {
     const [old, previous] = [this.#old, this.#previous];
-    const isChosen = this.#novelty.isNovel(previous, tick) || isSample || tick.number <= 1;
+    const isNovel = isNew || tick.number <= 1;
+    const isChosen = (!this.#setup.sampling?.isOn && this.#novelty.isNovel(previous, tick)) || isNovel || isSample;
     this.#trials.watch(previous, tick, isSample);
     // Each of its instances would load a `t.opaque` for every tick.
     if (isChosen || this.#setup.host.model.opaqueFields.length === 0) this.#portability.watch(previous, tick);
@@ -235,7 +256,7 @@ export class Audit {
     if (isSample) this.#rounding.sample(() => old.twin.rerun(previous, tick));
     this.#timers?.watch(previous, tick, isChosen);
     this.#sorts?.watch(previous, tick, this.#diverged.size === 0);
-    this.#keys?.watch(previous, tick);
+    this.#keys?.watch(previous, tick, isChosen);
     if (this.#diverged.size === 0) this.#variants.watch(previous, tick, isChosen);
   }
 

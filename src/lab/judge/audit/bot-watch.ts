@@ -37,16 +37,16 @@ export class BotWatch {
     };
   }
 
-  ask(bot: BotPlayer, end: ClientEnd): unknown {
+  /** A write to the state spoils only the bot's own copy, so it is looked for only with `checksState`. */
+  ask(bot: BotPlayer, end: ClientEnd, checksState = true): unknown {
     const { model } = this.#machine;
     const self = end.self as Player;
     // Between peers the bot's own player is part of the state, so the check of the state covers it.
     if (!model.hasPeers) this.#self = model.player.copy(this.#self, self);
     const input = bot.input(this.#program.tracer === undefined ? end : this.#traced(end, self));
+    if (checksState) this.#checkState(end);
     const inSelf = model.hasPeers ? undefined : changedField(model.playerSchema, model.player, "", this.#self, self);
     if (inSelf !== undefined) this.#wrote(`players[${this.#self.seat}].${inSelf}`, end.tick);
-    const inState = changedField(model.stateSchema, model.state, "", end.follower.original, end.state);
-    if (inState !== undefined) this.#wrote(inState, end.tick);
     for (const { kind, code, path, message } of bot.faults) {
       const field = path === "" ? "input" : `input.${path}`;
       const fix = "Return every field of the input, each within its schema.";
@@ -61,6 +61,12 @@ export class BotWatch {
       });
     }
     return input;
+  }
+
+  #checkState(end: ClientEnd): void {
+    const { stateSchema, state } = this.#machine.model;
+    const field = changedField(stateSchema, state, "", end.follower.original, end.state);
+    if (field !== undefined) this.#wrote(field, end.tick);
   }
 
   #traced(end: ClientEnd, self: Player): BotClient {

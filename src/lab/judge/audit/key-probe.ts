@@ -15,12 +15,10 @@ import {
 } from "../../machine/collection-watch.js";
 import { childPath, entriesOf, leftBy, targetPath } from "../../machine/places.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
-import { Novelty } from "./novelty.js";
 import type { Instance } from "./twin.js";
 
-/** Until a lent key is seen, the first ticks are run, then novel ones and one of every few. */
+/** Until a lent key is seen, the first ticks are run, and then only chosen ones. */
 const FIRST_TICKS = 30;
-const TICK_STRIDE = 7;
 
 /** Stands for one player, entity or nested object through all its copies. */
 interface Identity {
@@ -43,7 +41,6 @@ export class KeyProbe {
   readonly #instance: Instance;
   readonly #model: Model;
   readonly #faults: FaultLog;
-  readonly #novelty: Novelty;
   /** Whether every tick is run, with or without a lent key. */
   readonly #runsAlways: boolean;
   #hasSeenLentKey = false;
@@ -68,16 +65,19 @@ export class KeyProbe {
     this.#instance = instance;
     this.#model = instance.machine.model;
     this.#faults = faults;
-    this.#novelty = new Novelty(instance.machine.model);
     this.#runsAlways = /\bWeak(Map|Set)\b/.test(code);
     instance.machine.watcher = { enter: (call) => this.#enter(call), exit: (call) => this.#exit(call) };
   }
 
-  /** Call it after each tick of the host. */
-  watch(previous: State, tick: Tick): void {
+  /** From then on it needs every tick, to follow each key from copy to copy. */
+  get hasSeenLentKey(): boolean {
+    return this.#hasSeenLentKey;
+  }
+
+  /** Checks a tick that the host has just run. `isChosen` marks one that is unlike those before it, or a sample. */
+  watch(previous: State, tick: Tick, isChosen: boolean): void {
     if (this.#hasReported) return;
-    const isSample = tick.number < FIRST_TICKS || tick.number % TICK_STRIDE === 0;
-    if (!(this.#hasSeenLentKey || this.#runsAlways || this.#novelty.isNovel(previous, tick) || isSample)) return;
+    if (!(this.#hasSeenLentKey || this.#runsAlways || isChosen || tick.number < FIRST_TICKS)) return;
     const rerun = (emptied?: readonly Collection[]) => {
       this.#emptied = emptied && new Map(emptied.map((collection) => [collection, collection]));
       return withWatchedCollections(this.#hasSeenLentKey, () => this.#instance.twin.rerun(previous, tick));

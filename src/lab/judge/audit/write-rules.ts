@@ -4,6 +4,7 @@ import { playerAt } from "../../../game/state.js";
 import type { ValueFault } from "../../../schema/compile.js";
 import { diff } from "../../../schema/diff.js";
 import { changedField } from "../../../simulate/changed-field.js";
+import type { LentView } from "../../../simulate/lent-view.js";
 import type { Move, Tick } from "../../../simulate/tick.js";
 import type { FaultLog } from "../../faults/fault-log.js";
 import { SERVER, whereOn } from "../../results/whereabouts.js";
@@ -11,21 +12,21 @@ import { SERVER, whereOn } from "../../results/whereabouts.js";
 const WHERE = whereOn(SERVER, "move");
 
 /**
- * Checks that a tick's moves left alone the state that they were shown: `shown` must still equal `original`. With
+ * Checks that a tick's moves left alone the state that they were shown: `view` must still equal `original`. With
  * `thorough` it also looks for properties that the schema lacks. Returns whether all is well.
  */
 export function checkView(
   model: Model,
   faults: FaultLog,
   original: State,
-  shown: State,
+  view: LentView,
   tick: number,
   thorough: boolean,
 ): boolean {
-  let field = changedField(model.stateSchema, model.state, "", original, shown);
+  let field = view.isLent ? changedField(model.stateSchema, model.state, "", original, view.left) : undefined;
   if (field === undefined && thorough) {
     const strays: ValueFault[] = [];
-    model.state.settle(model.state.create(), shown, strays);
+    model.state.settle(model.state.create(), view.facade, strays);
     field = strays[0]?.path;
   }
   if (field === undefined) return true;
