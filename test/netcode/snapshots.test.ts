@@ -215,13 +215,14 @@ it.each([2, 600])("a move that writes to its view spoils no baseline, with a jou
     },
   });
   const room = new Room(game, { network: { rttMs: 150, lossPct: 10 }, journalTicks, explain: journalTicks > 2 });
-  const guest = room.join();
   const states = new Map();
-  for (let turn = 0; turn < 600; turn++) {
-    room.run(room.model.tickMs / 2);
-    const { current } = room.server.end.match;
-    if (current && !states.has(current.number)) states.set(current.number, structuredClone(current.state));
-    if (guest.end.tick > 0) expect(guest.end.follower.original).toEqual(states.get(guest.end.tick));
-  }
-  expect(guest.snapshots).toBeGreaterThan(50);
+  let compared = 0;
+  room.onTick = ({ number, state }) => states.set(number, structuredClone(state));
+  const guest = room.join();
+  guest.onSnapshot = () => {
+    expect(guest.end.follower.original).toEqual(states.get(guest.end.tick));
+    compared++;
+  };
+  room.run(5000);
+  expect(compared).toBeGreaterThan(50);
 });

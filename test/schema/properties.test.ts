@@ -204,5 +204,5 @@ test("a list of the same length with another item in it is sent as both back end
   const value = [...base.slice(0, 30), { id: 30, hp: 2 }, ...base.slice(32), { id: 70, hp: 3 }];
   const [generated, looped] = [generating, looping].map((backEnd) => compileWith(schema, backEnd));
   expect(encoded(generated, value, base)).toEqual(encoded(looped, value, base));
-  expect(decoded(generated, encoded(generated, value, base), base)).toEqual(value);
+  expect(decoded(generated, encoded(generated, value, base).bytes, base)).toEqual(value);
 });
