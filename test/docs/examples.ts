@@ -7,15 +7,28 @@ import { BLOCKS, type Block, ROOT, readPage } from "./pages.js";
 /** A page that goes on with the files of another. */
 const CONTINUES = { lab: "games" };
 
+/** Sections whose examples have a folder apart from their page's, by heading. */
+const OWN_FOLDER = {
+  Detectors: "detectors",
+  "Exact maths": "exact-maths",
+  "Playing browser to browser": "signalling",
+  "The overlay": "overlay",
+  "Accepting a warning": "allow",
+  "5. Keep it fixed": "recordings",
+};
+
+/** The example that has a bug on purpose. desync.test.ts finds it and fixes it, as its guide says. */
+export const FAULTY = "debugging/tickproof.config.ts";
+
 /** The game whose files a page's examples import, where the page does not show them. The others have the starter's. */
-const GAME_OF = { balance: "examples/crawler", detectors: "examples/crawler", metrics: "examples/crawler" };
+const GAME_OF = { balance: "examples/crawler", detectors: "examples/crawler" };
 
 /** The examples that need a port or a browser. hosted.system.test.ts has a run for each. */
 export const HOSTED = [
+  "balance/server.ts",
   "client/main.ts",
   "hosting/members-only.ts",
   "hosting/server.ts",
-  "metrics/server.ts",
   "overlay/main.ts",
   "production/main.ts",
   "production/server.ts",
@@ -46,7 +59,7 @@ export interface Example extends Block {
 export const EXAMPLES: Example[] = BLOCKS.filter(({ language }) => language === "ts").map((block) => {
   const name = /^\/\/ (\S+\.ts)\n/.exec(block.text)?.[1];
   const page = basename(block.page, ".md");
-  const folder = CONTINUES[page] ?? page;
+  const folder = OWN_FOLDER[block.section] ?? CONTINUES[page] ?? page;
   const path = `${folder}/${name ?? `${page}-line-${block.place.split(":")[1]}.ts`}`;
   return { ...block, folder, path, isNamed: name !== undefined };
 });
@@ -63,6 +76,7 @@ function usesAsItRuns(user: Example, { path }: Example): boolean {
 export function runOf(example: Example) {
   const { path, text, isNamed } = example;
   if (COPIED.includes(text)) return "copied";
+  if (path === FAULTY) return "faulty";
   if (HOSTED.some((hosted) => hosted === path)) return "hosted";
   if (Object.values(HOSTED_WITH).includes(path) || EXAMPLES.some((other) => usesAsItRuns(other, example)))
     return "imported";

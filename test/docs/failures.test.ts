@@ -10,7 +10,7 @@ test("the manual has one section for each kind and cause, for the terminal to li
   const headings = [...page.matchAll(/^### ([a-z-]+)$/gm)].map(([, name]) => name);
   const onlyExisting = ["input-reordered", "input-dropped", "stale-snapshot", "standing-delay", "wire"];
   expect([...headings, ...onlyExisting].sort()).toEqual([...new Set([...Object.keys(FIXES), ...ALL_CAUSES])].sort());
-  const stepPage = readFileSync(new URL("../../docs/existing-step.md", import.meta.url), "utf8");
+  const stepPage = readFileSync(new URL("../../docs/existing-reference.md", import.meta.url), "utf8");
   expect(onlyExisting.filter((name) => !stepPage.includes(`| \`${name}\``))).toEqual([]);
 });
 

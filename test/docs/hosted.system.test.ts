@@ -144,7 +144,7 @@ const RUNS = {
     await Promise.all([enter(server, member), enter(server, member)]);
   },
 
-  async "metrics/server.ts"(path) {
+  async "balance/server.ts"(path) {
     const { server, printed } = await start(path);
     const shots = [];
     const onEvent = ({ name }) => name === "shot" && shots.push(name);

@@ -18,7 +18,7 @@ function anchorsOf(page: string): string[] {
   });
 }
 
-const links = PAGES.flatMap(({ page, prose }) =>
+const links = [...PAGES, readPage("CHANGELOG.md"), readPage("examples/existing/README.md")].flatMap(({ page, prose }) =>
   [...prose.replace(/`[^`]*`/g, "").matchAll(/\]\((?![a-z]+:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, path, anchor]) => {
     return { page, target: path === "" ? page : join(dirname(page), decodeURI(path)), anchor };
   }),

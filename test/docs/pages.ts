@@ -10,6 +10,8 @@ const FENCED = /^( *)```(.*)\n([\s\S]*?)^\1```$/gm;
 export interface Block {
   readonly page: string;
   readonly place: string;
+  /** The second-level heading above it, if there is one. */
+  readonly section: string | undefined;
   readonly language: string;
   readonly text: string;
 }
@@ -18,7 +20,9 @@ export interface Block {
 export function readPage(page: string): { page: string; prose: string; blocks: Block[] } {
   const markdown = readFileSync(join(ROOT, page), "utf8").replaceAll("\r\n", "\n");
   const blocks = [...markdown.matchAll(FENCED)].map(({ 2: language, 3: text, index }) => {
-    return { page, place: `${page}:${markdown.slice(0, index).split("\n").length}`, language, text };
+    const above = markdown.slice(0, index).split("\n");
+    const section = above.findLast((line) => line.startsWith("## "))?.slice(3);
+    return { page, place: `${page}:${above.length}`, section, language, text };
   });
   return { page, prose: markdown.replace(FENCED, ""), blocks };
 }
