@@ -1,5 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { BalanceOptions } from "../lab/balance/plan.js";
+import { UsageError } from "../node/usage-error.js";
 import { addCampaignFlags } from "./campaign.js";
 import type { Print } from "./output.js";
 import { addPage, ownRun } from "./page.js";
@@ -18,6 +19,10 @@ Example:
 
 const inParts = (text: string): string[] => text.split(",").map((part) => part.trim());
 
+function refuseProfile(): never {
+  throw new UsageError("balance has no --profile. To play only the line-ups that have a profile, use --lineups-with.");
+}
+
 /** Adds `tickproof balance`. */
 export function addBalance(program: Command, print: Print): void {
   const command = program
@@ -27,7 +32,8 @@ export function addBalance(program: Command, print: Print): void {
     .option("--scan", "a quick preset, for use before a merge")
     .option("--baseline <path>", "an earlier report, or its folder, to compare with")
     .option("--lineup <a,b>", "only these line-ups, such as 2xpro or casual+gamer", repeated)
-    .option("--profile <a,b>", "only the line-ups that have one of these profiles", repeated)
+    .option("--lineups-with <a,b>", "only the line-ups that have one of these profiles, such as pro", repeated)
+    .addOption(new Option("--profile <a,b>").hideHelp().argParser(refuseProfile))
     .option("--players <a,b>", "in place of the matrix's player counts", (text) =>
       inParts(text).map(wholeNumberFlag("--players")),
     )

@@ -36,7 +36,7 @@ export function addCheck(program: Command, print: Print): void {
       `play in real time: ${LIVE_MODES.join(", ")} (default: websocket, or datagrams between peers, and ${LIVE_DEFAULTS.matches} matches of ${LIVE_DEFAULTS.seconds} s)`,
     )
     .option("--network <a,b>", `${BUILT_IN_NETWORKS.join(", ")}, or the project's own (default: all)`, repeated)
-    .option("--without <a,b>", "troubles to leave out of those networks, such as loss or pause", repeated)
+    .option("--without <a,b>", "network faults and incidents (troubles) to leave out, such as loss or pause", repeated)
     .option("--churn", "late joins, outages, reconnects and leaves in every match (default: in a few)")
     .option(
       "--players <n>",

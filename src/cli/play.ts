@@ -29,7 +29,7 @@ export function addPlay(program: Command, print: Print): void {
     )
     .option("--settings <json>", "the game's settings, over the config's", json("--settings"))
     .option("--mode <name>", "server, lockstep or rollback (default: the game's own)")
-    .option("--watch", "let the bots play, and look on")
+    .option("--watch", "watch the bots play")
     .addHelpText("after", AFTER_HELP)
     .action(async (project: string, flags: Omit<PlayOptions, "project">) => {
       // Help and a mistyped flag need not wait for the bundler to load.

@@ -52,7 +52,7 @@ export function addServe(program: Command, print: Print): void {
     .option("--static <dir>", "also serve this folder: the game's page")
     .option("--share-causes", "give clients causes and, unless the game hides something, recordings")
     .option("--recordings <dir>", "for those of failed rooms (default: the project's .tickproof/recordings)")
-    .option("--full-recordings", "record the state of every tick, for rules that use chance or a clock")
+    .option("--full-recordings", "record the state of every tick, for rules that use Math.random or a clock")
     .option("--metrics-route", "answer /tickproof/metrics to anyone (default: only on loopback)")
     .option("--no-metrics-route", "answer it to nobody")
     .option("--no-datagrams", "use WebSocket only")

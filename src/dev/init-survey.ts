@@ -66,7 +66,7 @@ export class Survey {
   async #read(root: string, path: string): Promise<void> {
     const [file, name] = [join(root, path), posix.basename(path)];
     if (name === "package.json") {
-      const manifest = v.safeParse(MANIFEST, await readJson(file, "Mend it, and run this again."));
+      const manifest = v.safeParse(MANIFEST, await readJson(file, "Fix it, and run this again."));
       if (manifest.success) this.packages.push({ ...manifest.output, folder: posix.dirname(path) });
     }
     if (!(SOURCE_FILE.test(name) || PAGE_FILE.test(name)) || SKIPPED_FILE.test(name)) return;

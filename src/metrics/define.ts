@@ -34,7 +34,7 @@ interface Defined extends MetricPlans {
   readonly plans: ReadonlyMap<string, MetricPlan>;
 }
 
-/** Declares what to measure in a game's matches, by category and name. docs/metrics.md has the builder. */
+/** Declares what to measure in a game's matches, by category and name. docs/balance.md has the builder. */
 export function defineMetrics<G extends GameSchemas>(
   game: G,
   declare: (m: MetricsBuilder<NoInfer<G>>) => Readonly<Record<string, Readonly<Record<string, Metric>>>>,

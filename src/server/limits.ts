@@ -42,7 +42,7 @@ export function withDefaults<Name extends string>(
   return Object.fromEntries(entries);
 }
 
-/** Each limit's default, and what it bounds. docs/signalling.md and `tickproof signal --help` list the same. */
+/** Each limit's default, and what it bounds. docs/modes.md and `tickproof signal --help` list the same. */
 export const SIGNAL_LIMITS = {
   guessesPerMin: [20, "requests a minute from one address that name a code and no token"],
   hostRequestsPerMin: [120, "requests a minute from one address with a host token"],

@@ -279,7 +279,7 @@ export interface Server<G extends GameSchemas = GameSchemas, Identity = unknown>
   close(): Promise<void>;
 }
 
-/** How peers are brought together. docs/signalling.md has the details. */
+/** How peers are brought together. docs/modes.md has the details. */
 export interface SignallingOptions {
   /** STUN and TURN servers. Default: none. Whoever makes or joins a room is told them, credentials included. */
   readonly iceServers?: IceServers | undefined;

@@ -24,7 +24,7 @@ const metrics = defineMetrics(game, (m) => {
 });
 export default { game, metrics, profiles: ["weak", "strong"], matrix: { settings: { level: [0, 1] }, players: [1] }, ${gates} };`;
   const project = writeProject({ "tickproof.config.ts": source });
-  return balance({ project, profile: "weak", matches: 4, seconds: 0.2, workers: 1, ...options });
+  return balance({ project, lineupsWith: "weak", matches: 4, seconds: 0.2, workers: 1, ...options });
 }
 
 const guardOn = (metric: string) => `guards: { "${metric}": { maxRisePct: 5, maxFallPct: 5 } }`;

@@ -56,7 +56,7 @@ test("a broken budget fails the run", async () => {
 });
 
 test.each([
-  [{}, { profile: "stronk" }, /no profile "stronk".*strong/s],
+  [{}, { lineupsWith: "stronk" }, /no profile "stronk".*strong/s],
   [{}, { lineup: "5xweak" }, /no line-up "5xweak"/],
   [{}, { settings: { wnd: 1 } }, /wnd/],
   [{}, { settings: { wind: 10 } }, /wind/],

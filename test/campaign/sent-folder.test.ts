@@ -122,6 +122,17 @@ test.each([
   expect(essence(await merge(folders, { out: join(project, "b") }))).toEqual(essence(whole));
 });
 
+test("a balance folder from 0.1.0 that was run with --profile opens with its project", async () => {
+  // The computed budget makes the folder's text insufficient, so only planning from the saved options can describe it.
+  const project = projectOf(`budgets: { metrics: JSON.parse('{ "play.x": { "min": 0 } }') }`, "");
+  const whole = await balance({ ...QUICK, project, lineupsWith: "weak" });
+  withoutDescription(whole.out);
+  rmSync(join(whole.out, "report.json"));
+  const manifest = join(whole.out, "campaign.json");
+  writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"lineupsWith"', '"profile"'));
+  expect(essence(await merge([whole.out], { project, out: join(project, "again") }))).toEqual(essence(whole));
+});
+
 test("a folder from 0.1.0 whose config cannot be read from its text says what would open it", async () => {
   const { out } = await check({ ...QUICK, network: "wifi", project: projectOf(`mustHappen: "never".split(",")`, "") });
   withoutDescription(out);

@@ -1,4 +1,4 @@
-// Every parser gets seeded mutations of valid input, and `npm run fuzz` gives each a million. See docs/hardening.md.
+// Every parser gets seeded mutations of valid input, and `npm run fuzz` gives each a million. See docs/architecture.md.
 import { expect, test } from "vitest";
 import { FILE_TARGETS } from "./files.js";
 import { fuzz } from "./harness.js";

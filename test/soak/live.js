@@ -1,5 +1,5 @@
 // `npm run soak:live`: 200 clients come and go for ten minutes, on four servers in another process, over loopback.
-// docs/hardening.md says what must hold. A crash or an unhandled rejection in either process fails the run.
+// docs/architecture.md says what must hold. A crash or an unhandled rejection in either process fails the run.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";

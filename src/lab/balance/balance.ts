@@ -21,7 +21,7 @@ const SAVED_OPTIONS = [
   "mode",
   "network",
   "lineup",
-  "profile",
+  "lineupsWith",
   "players",
   "settings",
   "matches",

@@ -38,7 +38,7 @@ export interface BalanceOptions
   /** Only these line-ups. */
   readonly lineup?: Names;
   /** Only the line-ups that have one of these profiles. */
-  readonly profile?: Names;
+  readonly lineupsWith?: Names;
   /** In place of the matrix's player counts. */
   readonly players?: number | readonly number[];
   /** Over the config's. One that the matrix varies is held at this value, or at these. */
@@ -86,7 +86,7 @@ const FILTER = v.pipe(
 const BALANCE_OPTIONS = {
   ...SHARED_OPTIONS,
   lineup: FILTER,
-  profile: FILTER,
+  lineupsWith: FILTER,
   qualifying: v.unknown(),
   attempts: v.unknown(),
   scan: v.boolean("true or false"),
@@ -100,7 +100,7 @@ export function planBalance(options: BalanceOptions, config: AnyConfig): Balance
     seed = DEFAULTS.seed,
     scan = false,
     lineup,
-    profile,
+    lineupsWith,
     settings: overrides,
   } = parseOptions(BALANCE_OPTIONS, options);
   const project = outlineOf(config);
@@ -112,7 +112,7 @@ export function planBalance(options: BalanceOptions, config: AnyConfig): Balance
   const { networks } = planFor({ network: options.network ?? (scan ? allNetworks.slice(0, 1) : allNetworks) }, project);
   const modes = chooseModes(options.mode, project);
   if (live && project.liveRefusal !== null) throw new UsageError(project.liveRefusal);
-  const lineups = chooseLineups({ players: options.players, scan, lineup, profile }, config, project);
+  const lineups = chooseLineups({ players: options.players, scan, lineup, lineupsWith }, config, project);
   const { fixed, combinations } = chooseSettings(overrides, config);
   const count = modes.length * networks.length * lineups.length * combinations.length;
   if (count > MAX_CELLS) throw tooMany();
@@ -210,7 +210,7 @@ interface LineupFilter {
   readonly players: BalanceOptions["players"];
   readonly scan: boolean;
   readonly lineup: readonly string[] | undefined;
-  readonly profile: readonly string[] | undefined;
+  readonly lineupsWith: readonly string[] | undefined;
 }
 
 function chooseLineups(options: LineupFilter, config: AnyConfig, project: ProjectOutline): Lineup[] {
@@ -231,12 +231,12 @@ function chooseLineups(options: LineupFilter, config: AnyConfig, project: Projec
   } else if (options.scan) {
     lineups = lineupsOf(project.profiles, Math.min(...sizes)).filter(({ profiles }) => new Set(profiles).size === 1);
   }
-  if (options.profile === undefined) return lineups;
-  const wanted = options.profile;
-  for (const profile of wanted) requireProfile(project, profile, "--profile: ");
+  if (options.lineupsWith === undefined) return lineups;
+  const wanted = options.lineupsWith;
+  for (const profile of wanted) requireProfile(project, profile, "--lineups-with: ");
   lineups = lineups.filter(({ profiles }) => profiles.some((profile) => wanted.includes(profile)));
   if (lineups.length > 0) return lineups;
-  throw new UsageError(`None of the chosen line-ups has ${wanted.join(" or ")}. Leave out --lineup or --profile.`);
+  throw new UsageError(`None of the chosen line-ups has ${wanted.join(" or ")}. Leave out --lineup or --lineups-with.`);
 }
 
 type Settings = Readonly<Record<string, unknown>>;

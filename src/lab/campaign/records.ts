@@ -1,4 +1,4 @@
-// The records of a results file. docs/campaigns.md has the layout.
+// The records of a results file. docs/protocol.md has the layout.
 import { gzipSync, unzipSync } from "node:zlib";
 import { mix } from "../../schema/hash.js";
 import type { MatchResult } from "../results/match-result.js";

@@ -13,7 +13,7 @@ const MAX_NAMES = 256;
 const MAX_NAME_LENGTH = 200;
 
 const DESYNC_FIX =
-  "Make the field depend only on what all machines share, in the same order: not on a clock, on chance or on the order of arrival.";
+  "Make the field depend only on what all machines share, in the same order: not on a clock, on random numbers or on the order of arrival.";
 
 /** What the probes of one match tell it. */
 export interface ProbeListener {

@@ -40,7 +40,6 @@ const MODEL = {
   outcome: SHARED,
   events: { of: () => ({ ops: SHARED }) },
 };
-const NO_FEEDS = { feedOf: () => undefined };
 
 const msAt = (tick: number): number => Math.round(tick * TICK_MS);
 
@@ -135,7 +134,7 @@ export class ProbeWatch {
     }
     const steered = moves.map((move) => (this.#isHindered(move.seat, tick.number) ? { ...move, number: FILL } : move));
     const state = Object.freeze({ ...tick.state, players: Object.freeze(players) }) as State;
-    this.#anomalies.watch({ ...tick, state, moves: steered, moveCount: steered.length }, NO_FEEDS);
+    this.#anomalies.watch({ ...tick, state, moves: steered, moveCount: steered.length });
   }
 
   #isHindered(seat: number, tick: number): boolean {

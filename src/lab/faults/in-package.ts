@@ -8,7 +8,7 @@ const FIXES: Readonly<Partial<Record<FindingKind, (name: string) => string>>> = 
   "hidden-state": (name) =>
     `Build the objects of ${name} anew from the state in each call of the rule, or replace this call if ${name} keeps the value itself.`,
   "ambient-random": (name) =>
-    `Give ${name} ctx.random as its source of chance if it takes one, or replace this call with code that uses ctx.random().`,
+    `Give ${name} ctx.random as its source of random numbers if it takes one, or replace this call with code that uses ctx.random().`,
   "ambient-clock": (name) =>
     `Give ${name} a time that comes from the state or ctx.dt if it takes one, or replace this call with code that counts ticks.`,
   "machine-dependent": (name) =>

@@ -230,7 +230,7 @@ export class Machine implements CallObserver, MachineId {
 function ruleFault(rule: RuleName, { kind, code, path: field, message }: RuleFault): Omit<FaultDetails, "tick"> {
   const sentence = /[.?]$/.test(message) ? message : `${message}.`;
   if (code === "unknown-event") {
-    const fix = "Declare it in the game's events, or mend its spelling.";
+    const fix = "Declare it in the game's events, or correct its spelling.";
     return { kind, code, field, fix, message: `${rule} emitted an event, but ${sentence}` };
   }
   const text = `${rule} left ${field || "the state"} wrong. ${sentence[0]?.toUpperCase()}${sentence.slice(1)}`;

@@ -1,4 +1,4 @@
-// The payload of a recording's LANE chunk: deflated JSON. docs/recordings.md describes it.
+// The payload of a recording's LANE chunk: deflated JSON. docs/protocol.md describes it.
 import { deflateSync, inflateSync } from "node:zlib";
 import * as v from "valibot";
 import { CAUSES } from "../../explain/explanation.js";

@@ -9,7 +9,7 @@ export interface CheckOptions extends CampaignOptions {
   readonly project?: string;
   /** "server", "lockstep" or "rollback", or several. Default: the game's own. */
   readonly mode?: string | readonly string[];
-  /** Plays in real time over loopback sockets, with other defaults. docs/live.md says what true chooses. */
+  /** Plays in real time over loopback sockets, with other defaults. docs/networks.md says what true chooses. */
   readonly live?: boolean | LiveMode;
   /** Default: the seven built-in networks and the project's own. */
   readonly network?: string | readonly string[];

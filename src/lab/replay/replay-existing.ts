@@ -7,6 +7,7 @@ import { PlayableExisting } from "../existing/playable-existing.js";
 import { GUARD_LIMIT_MS } from "../faults/endless-loop.js";
 import { Findings, toExistingFinding } from "../faults/findings.js";
 import { NO_TRAFFIC_CAUSES } from "../faults/fixes.js";
+import { anomaliesOf } from "../results/anomalies.js";
 import { REPLAY_FORMAT, type ReplayedMatch, type ReplayReport } from "../results/replay-report.js";
 import { unknownCauses } from "../results/seat-health.js";
 import { readExisting } from "./origin.js";
@@ -52,6 +53,7 @@ export async function replayExisting(
     difference: null,
     findings,
     corrections: { total: null, byCause: unknownCauses(), skipped: null, nearest: [] },
+    anomalies: anomaliesOf(result.anomalies, seed),
     tick: findings[0]?.tick ?? result.ticks,
     state: null,
     events: [],

@@ -21,6 +21,7 @@ import { inMode, type Program, programOf } from "../machine/program.js";
 import type { Play } from "../machine/tracer.js";
 import { runMatch } from "../match/run-match.js";
 import { shellWord } from "../plan/reproduce.js";
+import { anomaliesOf } from "../results/anomalies.js";
 import { EXISTING_MODE } from "../results/check-report.js";
 import type { Fault } from "../results/fault.js";
 import { REPLAY_FORMAT, type ReplayReport } from "../results/replay-report.js";
@@ -100,9 +101,12 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
   const plays: [Play, readonly Fault[]][] = [
     [async (form) => (await rerun(form, recording, hostSeed)).faults.all, now.faults.all],
   ];
+  let { anomalies } = now;
   if (spec !== undefined && firstTick === 0 && !cutShort) {
-    const play: Play = async (form) => (await runMatch(form, spec)).faults;
-    plays.push([play, await play(program)]);
+    const played = await runMatch(program, spec);
+    plays.push([async (form) => (await runMatch(form, spec)).faults, played.faults]);
+    // The same code plays the same match, and that also knows the clients' skew and which inputs were held.
+    if (codeChanged === false) anomalies = played.anomalies;
   }
   const seed = spec?.seed ?? header.stepSeed;
   const findings = (await casesOf(program, plays)).map((one) => toFinding({ ...one, spec: { seed } }, command, file));
@@ -148,6 +152,7 @@ async function replayFile(file: string, options: ReplayOptions): Promise<ReplayR
     difference,
     findings,
     corrections: corrections.around(wanted),
+    anomalies: anomaliesOf(anomalies, seed),
     tick: shown?.number ?? firstTick,
     state: toJson(shown?.state ?? null),
     events: shown?.events.map(({ name, data, seat }) => ({ name, data: toJson(data), seat })) ?? [],

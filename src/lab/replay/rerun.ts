@@ -9,13 +9,15 @@ import { Simulator } from "../../simulate/simulator.js";
 import type { Tick } from "../../simulate/tick.js";
 import { FaultLog, THE_SERVER } from "../faults/fault-log.js";
 import { Audit } from "../judge/audit/audit.js";
+import { AnomalyWatch } from "../judge/detectors/anomaly-watch.js";
 import { Invariants } from "../judge/invariants.js";
 import { Machine } from "../machine/machine.js";
 import type { Program } from "../machine/program.js";
+import type { MatchAnomalies } from "../results/anomalies.js";
 import type { Difference } from "../results/replay-report.js";
 import { type MachineId, SERVER } from "../results/whereabouts.js";
 
-/** How often the audit gets the chance to load a fresh instance. */
+/** How often the audit may load a fresh instance. */
 const REFRESH_MS = 1000;
 const MAX_LATER_FIELDS = 5;
 
@@ -23,6 +25,7 @@ const MAX_LATER_FIELDS = 5;
 export interface Rerun {
   readonly faults: FaultLog;
   readonly difference: Difference | null;
+  readonly anomalies: MatchAnomalies;
 }
 
 /**
@@ -45,7 +48,11 @@ export async function rerun(
   const setup = recording.setup(model);
   const journal = new Journal(model);
   const audit = await Audit.create(program, { host, hostSeed, setup, faults, past: journal });
-  const invariants = new Invariants(await machine({ name: "invariants", role: "checker" }), faults);
+  const checker = await machine({ name: "invariants", role: "checker" });
+  const invariants = new Invariants(checker, faults);
+  const detectors = new AnomalyWatch(checker.model, checker.config.detectors, (error, who) =>
+    faults.addThrown(error, SERVER, { name: who }, Math.round(nowMs / model.tickMs)),
+  );
   const simulator = new Simulator(model, setup, host, journal);
   if (simulator.opaque) simulator.opaque.keptTicks = host.rerunsTicks;
   const refreshTicks = model.ticksIn(REFRESH_MS);
@@ -86,6 +93,7 @@ export async function rerun(
       if (number >= leadInTick) {
         audit.watch(tick);
         invariants.watch(tick);
+        detectors.watch(tick);
       }
     } catch (error) {
       faults.addThrown(error, SERVER, THE_SERVER, number);
@@ -100,7 +108,8 @@ export async function rerun(
   await audit.refresh();
   audit.close();
   simulator.opaque?.release();
-  return { faults, difference };
+  const anomalies = detectors.close();
+  return { faults, difference, anomalies: model.netcode.mode === "server" ? anomalies : withoutStandstills(anomalies) };
 }
 
 /** The fields in which a tick differs from the recorded one, whichever earlier tick set them apart. */
@@ -112,6 +121,15 @@ function fieldsOf(model: Model, recorded: Tick, now: Tick): NonNullable<Differen
   const found = differenceOf(model, recorded, now);
   if (found?.field == null) return null;
   return { tick: now.number, fields: [{ field: found.field, recorded: found.recorded, now: found.now }] };
+}
+
+/** Between peers a recording does not mark held inputs, so a player who is cut off looks like one who stands still. */
+function withoutStandstills({
+  counts,
+  first: { stall: _stall, frozenDrain: _drain, ...first },
+  playSec,
+}: MatchAnomalies): MatchAnomalies {
+  return { playSec, counts: { ...counts, stall: null, frozenDrain: null }, first };
 }
 
 function differenceOf(model: Model, recorded: Tick, now: Tick): Difference | null {

@@ -45,6 +45,13 @@ export function unwatched(): MatchAnomalies {
   return { playSec: 0, counts: byDetector(() => null), first: {} };
 }
 
+/** The anomalies of one match, as a report has them. */
+export function anomaliesOf(match: MatchAnomalies, seed: number): Anomalies {
+  const tally = new AnomalyTally();
+  tally.add(match, seed);
+  return tally.toAnomalies();
+}
+
 /** Sums up the anomalies of a cell's matches. A rate is over the play that its detector looked at. */
 export class AnomalyTally {
   readonly #sums = byDetector(() => ({ count: 0, playSec: 0, example: null as Anomaly["example"] }));

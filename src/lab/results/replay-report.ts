@@ -1,5 +1,6 @@
 import type { ExplainedCorrection } from "../../explain/explanation.js";
 import type { RuleName } from "../../simulate/call.js";
+import type { Anomalies } from "./anomalies.js";
 import type { CorrectionCounts, Finding, FindingKind } from "./check-report.js";
 
 /** The version of a replay's JSON. */
@@ -61,6 +62,8 @@ export interface ReplayReport {
     /** Those nearest to `tick`, in their order. */
     nearest: ExplainedCorrection[];
   };
+  /** What the detectors found. One that is off, or that this recording cannot feed, is null. */
+  anomalies: Anomalies;
   /** The tick that `state` and `events` are of. It is before the one asked for if the rules did not get that far. */
   tick: number;
   /** As today's rules leave it. Null if `setup` did not finish. */

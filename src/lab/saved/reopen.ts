@@ -8,7 +8,7 @@ import type { ExistingProject, Project } from "../../project/load.js";
 import { requireGame } from "../../project/load.js";
 import { saveBalance } from "../balance/assemble.js";
 import { reportBalance } from "../balance/balance.js";
-import { describeBalance, describedPlan, planBalance } from "../balance/plan.js";
+import { type BalanceOptions, describeBalance, describedPlan, planBalance } from "../balance/plan.js";
 import type { FolderLock } from "../campaign/lock.js";
 import { type Manifest, readBundle, readManifest } from "../campaign/manifest.js";
 import { explainingDisk, withCampaign } from "../campaign/run-campaign.js";
@@ -109,7 +109,10 @@ export async function descriptionOf(
     if (project !== undefined) {
       if (manifest.command === "check") return describeRun(project.config);
       const { config } = requireGame(project);
-      return describeBalance(config, planBalance(manifest.options, config));
+      // Only a folder from 0.1.0 has no description, and it stores `lineupsWith` as `profile`.
+      const { profile, ...options } = manifest.options;
+      const lineupsWith = profile as BalanceOptions["lineupsWith"];
+      return describeBalance(config, planBalance({ ...options, ...(lineupsWith && { lineupsWith }) }, config));
     }
   } catch (error) {
     // This version may refuse options that an earlier one played with.

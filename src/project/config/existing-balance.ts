@@ -10,7 +10,7 @@ import type {
 import type { Budget, Guard, Matrix } from "./balance.js";
 import type { DetectorsOf } from "./detectors.js";
 
-/** The keys of an existing game's config that `balance` and the detectors read. docs/existing-balance.md has them. */
+/** The keys of an existing game's config that `balance` and the detectors read. docs/existing-reference.md has them. */
 export interface ExistingBalance<T extends ProbeTypes = ProbeTypes> {
   /** What `balance` measures, from `probe.emit`, `probe.sample` and `probe.end`. */
   readonly metrics?: SampledMetrics<T>;

@@ -135,7 +135,7 @@ class Tsconfigs {
       if (isInstalled(folder, this.#root)) return () => undefined;
       const place = nameOf(folder, this.#root) || "the config's folder";
       throw new UsageError(
-        `The tsconfig.json for ${place} cannot be read: ${(error as Error).message} Mend it, or install the package that it extends.`,
+        `The tsconfig.json for ${place} cannot be read: ${(error as Error).message} Fix it, or install the package that it extends.`,
       );
     }
   }

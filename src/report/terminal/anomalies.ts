@@ -1,8 +1,10 @@
 import { UNREMOVED_SCORE } from "../../lab/plan/isolation.js";
-import type { DetectorName } from "../../lab/results/anomalies.js";
+import type { Anomaly, DetectorName } from "../../lab/results/anomalies.js";
 import { type Cell, type Isolation, isOfExisting } from "../../lab/results/check-report.js";
+import type { ReplayReport } from "../../lab/results/replay-report.js";
 import { DETECTORS } from "../../project/config/built-in-metrics.js";
 import { commaSeparated, counted, figure, rate } from "../../text/figures.js";
+import { timeOf } from "./logs.js";
 import type { Screen } from "./screen.js";
 
 export const DETECTOR_NAMES: Readonly<Record<DetectorName, string>> = {
@@ -20,7 +22,7 @@ export function idleHint(idle: readonly DetectorName[], isExisting: boolean): st
   const unread = idle.filter((name) => name !== "skewGrowth").map((name) => DETECTOR_NAMES[name]);
   return [
     unread.length > 0 &&
-      `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (docs/detectors.md).`,
+      `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (docs/lab.md#detectors).`,
     idle.includes("skewGrowth") &&
       (isExisting ? "Skew growth cannot be measured in an existing game." : "Skew growth needs longer matches."),
   ]
@@ -51,9 +53,7 @@ export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): v
 
   const where = (label: string): string => (cells.length > 1 ? ` in ${label}` : "");
   const idle = DETECTORS.filter((name) => !looked.includes(name));
-  const found = fired.length === 0 ? "none found" : `${counted(fired.length, "kind")} found`;
-  const ran = idle.length === 0 ? `all ${looked.length}` : `${looked.length} of ${DETECTORS.length}`;
-  const summary = looked.length === 0 ? "no detector ran" : `${found} (${ran} detectors ran)`;
+  const summary = summaryOf(fired.length, looked.length);
   screen.section(TITLE, worst?.score === 100 ? `${summary}; disconnect isolation 100 of 100` : summary);
   for (const name of fired) {
     const seen = seenBy(name).sort((a, b) => b.perMin - a.perMin);
@@ -76,4 +76,27 @@ export function showAnomalies(screen: Screen, cells: readonly LabelledCell[]): v
     seatFate(worst),
   ];
   screen.wrap(sentences.join(" "), { label: "  disconnect isolation  " });
+}
+
+/** What the detectors saw in one replayed match. It shows nothing if none of them ran. */
+export function showReplayedAnomalies(screen: Screen, { anomalies, existing }: ReplayReport): void {
+  const looked = DETECTORS.filter((name) => anomalies[name] !== null);
+  if (looked.length === 0) return;
+  const fired = looked.filter((name) => anomalies[name]?.count);
+  screen.section(TITLE, summaryOf(fired.length, looked.length));
+  for (const name of fired) {
+    const { count, example } = anomalies[name] as Anomaly;
+    const first =
+      example && `, first at ${existing ? timeOf(example.tick) : `tick ${example.tick}`} for seat ${example.seat}`;
+    screen.wrap(`${counted(count, "time")}${first ?? ""}`, {
+      label: `  ${DETECTOR_NAMES[name]}  `,
+      labelStyle: "yellow",
+    });
+  }
+}
+
+function summaryOf(fired: number, looked: number): string {
+  if (looked === 0) return "no detector ran";
+  const ran = looked === DETECTORS.length ? `all ${looked}` : `${looked} of ${DETECTORS.length}`;
+  return `${fired === 0 ? "none" : counted(fired, "kind")} found (${ran} detectors ran)`;
 }

@@ -15,8 +15,7 @@ import { firstSight, logRows } from "./logs.js";
 import type { Screen } from "./screen.js";
 
 const FAILURES_PAGE = packageFile("docs/failures.md");
-const EXISTING_PAGE = packageFile("docs/existing-game.md");
-const STEP_PAGE = packageFile("docs/existing-step.md");
+const EXISTING_PAGE = packageFile("docs/existing-reference.md");
 /** The kinds that an existing game can have with no `step`. */
 const PLAIN_KINDS = ["threw", "hung", "invariant", "desync", "unplayable"];
 
@@ -42,8 +41,11 @@ export function showFinding(screen: Screen, finding: Finding, totalMatches: numb
   screen.line(launched(finding.reproduce, screen.launcher), { ...labelled("reproduce"), style: "bold" });
   const replay = replayCommand(finding);
   if (replay !== null) screen.line(launched(replay, screen.launcher), labelled("replay"));
-  const existingPage = PLAIN_KINDS.includes(kind) ? EXISTING_PAGE : STEP_PAGE;
-  screen.line(machine === undefined ? `${FAILURES_PAGE}#${kind}` : existingPage, labelled("read more"));
+  const section = PLAIN_KINDS.includes(kind) ? "findings" : "findings-from-the-step-function";
+  screen.line(
+    machine === undefined ? `${FAILURES_PAGE}#${kind}` : `${EXISTING_PAGE}#${section}`,
+    labelled("read more"),
+  );
 }
 
 function showLine(screen: Screen, label: string, site: string, source: string | null): void {

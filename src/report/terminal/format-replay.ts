@@ -2,6 +2,7 @@ import { CAUSES } from "../../explain/explanation.js";
 import type { Difference, ReplayedMatch, ReplayReport } from "../../lab/results/replay-report.js";
 import { describeValue } from "../../schema/describe-changes.js";
 import { commaSeparated, counted, figure } from "../../text/figures.js";
+import { showReplayedAnomalies } from "./anomalies.js";
 import { showFinding } from "./findings.js";
 import { plainLine, timeOf } from "./logs.js";
 import { type FormatOptions, gapAfter, Screen, verdictLabel, widthOf } from "./screen.js";
@@ -24,6 +25,7 @@ export function formatReplay(report: ReplayReport, options: FormatOptions = {}):
   // The whole log is above, so a finding need not repeat its end.
   for (const finding of report.findings) showFinding(screen, { ...finding, logs: [] }, 1);
   showCorrections(screen, report);
+  showReplayedAnomalies(screen, report);
   if (existing === undefined) showState(screen, report);
   screen.blank();
   screen.wrap(conclusionOf(report), verdict);

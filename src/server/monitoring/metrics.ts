@@ -81,7 +81,7 @@ export class ServerMetrics {
   readonly desyncs = this.#counter("desyncs", "Times that a peer said that its state differed, and was repaired.");
   readonly valueFaults = this.#counter(
     "value_faults",
-    "Values of rules and bots that had to be brought into range or put right.",
+    "Values of rules and bots that had to be brought into range or replaced.",
     { kind: ["bad-value", "not-in-schema", "illegal-write", "bot"] },
   );
 

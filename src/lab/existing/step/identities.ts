@@ -49,7 +49,7 @@ export class Identities {
     try {
       found = this.#identify(call) ?? null;
     } catch (thrown) {
-      throw new UsageError(`existing.step.identify threw ${describeThrown(thrown)} for a call on ${side}. Mend it.`);
+      throw new UsageError(`existing.step.identify threw ${describeThrown(thrown)} for a call on ${side}. Fix it.`);
     }
     if (found === null || (this.#named[found.seat] && ["number", "string"].includes(typeof found.input))) return found;
     throw new UsageError(

@@ -104,7 +104,7 @@ export class KeyProbe {
       where: whereOn(SERVER, rule),
       message:
         `${rule} uses a ${emptyLike(culprit).constructor.name} that outlives the call, with ${path || "the state"} as a key. ` +
-        "Each call is lent a copy of the state, so what an earlier call stored is lost, or found only by accident.",
+        "Each call gets a temporary copy of the state, so what an earlier call stored is lost, or found only by accident.",
     });
   }
 

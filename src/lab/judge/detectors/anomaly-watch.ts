@@ -69,7 +69,7 @@ export class AnomalyWatch {
   }
 
   /** `feeds` tells a peer's held input from a fresh one, which the tick does not. */
-  watch(tick: MovedTick, feeds: { feedOf(seat: number): unknown }): void {
+  watch(tick: MovedTick, feeds?: { feedOf(seat: number): unknown }): void {
     this.#tick = tick.number;
     if (tick.number > 0) this.#playedTicks += tick.state.players.length;
     const { position, heading, asksToTurn } = this.#readers;
@@ -80,7 +80,7 @@ export class AnomalyWatch {
     try {
       for (let index = 0; index < tick.moveCount; index++) {
         const move = tick.moves[index] as WatchedMove;
-        const feed = feeds.feedOf(move.seat);
+        const feed = feeds?.feedOf(move.seat);
         this.#watchMove(move, move.number !== FILL && !(feed instanceof PeerInputs && feed.wasHeld), turns);
       }
       if (turns) for (const player of tick.state.players) this.#remember(this.#trailOf(player.seat), player);
