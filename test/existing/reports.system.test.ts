@@ -30,4 +30,13 @@ test.each([
     const text = (await page.locator("body").innerText()).replace(/^Set existing\.step to see .*$/m, "");
     expect(text).not.toMatch(/\b(rules?(?! out)|bots?|ticks?|corrections?|ledger|anomalies|skew|null|NaN)\b/i);
   }
+  if (!("bug" in settings)) return;
+  const shown = () => page.getByRole("img", { name: /^The timeline/ }).getAttribute("aria-label");
+  await page.getByRole("button", { name: "Zoom in" }).click();
+  await eventually(() => page.url()).toContain("span=");
+  const zoomed = await shown();
+  await page.reload();
+  expect(await shown()).toBe(zoomed);
+  await page.keyboard.press("Shift+A");
+  await eventually(shown).not.toBe(zoomed);
 });

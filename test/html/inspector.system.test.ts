@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { eventually, useChromium } from "../browser/chromium.js";
-import { edit } from "../lab/support.js";
+import { edit, probeFiles } from "../lab/support.js";
 import { runCli, tagFiles, writeProject } from "../support/project.js";
 
 const open = useChromium({ width: 1280, height: 900 });
+const ALONE = "visibility: { players: { when: () => false } },";
 
 async function checked(project: string, flags: string) {
   const out = join(writeProject({}), "out");
@@ -65,6 +66,29 @@ test("the overview leads to the armed-and-spent parry, whose cause can be read a
   await eventually(() => tickOf(again)).toBeGreaterThan(tick + 20);
   await again.keyboard.press("0");
   await eventually(() => lanes.getAttribute("aria-label")).toContain("from tick 0 to");
+
+  // A control that was clicked leaves the keys to the inspector, and one that was reached with Tab keeps them.
+  const speed = again.getByRole("combobox", { name: "Speed" });
+  await again.keyboard.press("Home");
+  await again.getByRole("button", { name: "Zoom in" }).click();
+  await again.keyboard.press("Space");
+  await again.getByRole("button", { name: "Pause" }).waitFor();
+  await again.keyboard.press("Home");
+  await speed.click();
+  await again.keyboard.press("Escape");
+  await again.keyboard.press("ArrowRight");
+  await eventually(() => tickOf(again)).toBe(1);
+  await again.getByRole("button", { name: "One tick on" }).click();
+  await again.keyboard.press("Tab");
+  await again.keyboard.press("ArrowRight");
+  await again.keyboard.press("Shift+Tab");
+  await again.keyboard.press("Space");
+  await eventually(async () => [await speed.inputValue(), await tickOf(again)]).toEqual(["2", 3]);
+  await again.keyboard.press("Shift+N");
+  await eventually(() => again.url()).toMatch(/correction=1&.*speed=2&from=/);
+  const shown = await lanes.getAttribute("aria-label");
+  await again.reload();
+  expect([await speed.inputValue(), await lanes.getAttribute("aria-label")]).toEqual(["2", shown]);
   expect(requests.filter((each) => !each.startsWith("file:"))).toEqual([]);
 });
 
@@ -92,6 +116,35 @@ test("a renderer that ignores the ghost gets a second picture, and one that thro
   await page.keyboard.press("ArrowRight");
   await eventually(() => picture.getByRole("img", { name: "The players by x and y" }).locator("circle").count()).toBe(
     3,
+  );
+});
+
+test("a seat is drawn with only what it was sent, and the labels of a short match keep apart", async () => {
+  const renderer = `renderer: () => ({ state }) => { globalThis.drawn = state.players.map(({ seat }) => seat); }`;
+  const step = `if (ctx.tick === 3) throw new Error("boom");`;
+  const files = edit(probeFiles({ step, config: renderer }), "tickproof.config.ts", "setup:", `${ALONE} setup:`);
+  const url = await checked(writeProject(files), "--network wifi --players 2 --matches 1 --shrink-sec 0 --workers 1");
+  const page = await open(`${url}#/inspect/1?tick=2&seat=1`, (page) =>
+    page.addInitScript(() => {
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+        if (/^tick/.test(text)) globalThis.labels = [];
+        globalThis.labels?.push({ x, y, right: x + this.measureText(text).width });
+        fillText.call(this, text, x, y);
+      };
+    }),
+  );
+  await eventually(() => page.evaluate("globalThis.drawn")).toEqual([0, 1]);
+  await page.getByRole("button", { name: "Sent" }).click();
+  await eventually(() => page.url()).toContain("show=sent");
+  await page.reload();
+  await eventually(() => page.evaluate("globalThis.drawn")).toEqual([1]);
+  expect(await page.getByRole("region", { name: "State" }).innerText()).toMatch(/rules let seat 1 see.*players \(1\)/s);
+
+  const labels: any[] = await page.evaluate("labels");
+  expect(labels.length).toBeGreaterThan(3);
+  expect(labels.filter((a) => labels.some((b) => a !== b && a.y === b.y && a.x < b.right && b.x < a.right))).toEqual(
+    [],
   );
 });
 

@@ -3,6 +3,8 @@ import { DesyncStory } from "../replay/desync.js";
 import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
+import { patched } from "../results/patch.js";
+import { MAX_SENT_WORK_BYTES, narrowed, packSent, type TickRange } from "./sent-log.js";
 import { maskTickLog } from "./server-only.js";
 import { type OpenedRecording, tickLogOf } from "./tick-log.js";
 
@@ -11,6 +13,8 @@ const MAX_TICKS = 36_000;
 const MAX_ATTEMPTS = 6;
 /** The bytes kept free for an inspection's title, facts and notes. */
 const LABEL_BYTES = 2000;
+/** The part of an excerpt that is kept free for what seats were sent. */
+const SENT_SHARE = 1 / 3;
 const MAX_MESSAGE_LENGTH = 300;
 
 /** Which part of a recording to keep. */
@@ -41,15 +45,16 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
   ) as [number, number];
   const focusTick = within(window.focusTick ?? finding?.tick ?? to, from, to);
 
+  const hasSent = model.isSelective && source.rules !== "unusable";
+  const freeBytes = window.maxBytes - LABEL_BYTES;
   let ticks = Math.min(MAX_TICKS, to - from + 1);
   for (let attempt = 0; attempt < MAX_ATTEMPTS && ticks > 0; attempt++) {
-    // What led up to the focus tells more than what followed.
-    const firstTick = within(focusTick - Math.floor(ticks * 0.75), from, to - ticks + 1);
-    const lastTick = firstTick + ticks - 1;
+    const range = narrowed({ firstTick: from, lastTick: to, focusTick }, ticks);
+    const { firstTick, lastTick } = range;
     const unknown: number[] = [];
     const log = tickLogOf(source, firstTick, lastTick, (tick) => unknown.push(tick));
     const packed = deflateSync(JSON.stringify(mask ? maskTickLog(log, model, mask) : log)).toString("base64");
-    const room = (window.maxBytes - LABEL_BYTES) / packed.length;
+    const room = (freeBytes * (hasSent ? 1 - SENT_SHARE : 1)) / packed.length;
     if (room < 1) {
       ticks = Math.floor(ticks * room * 0.8);
       continue;
@@ -62,6 +67,11 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
         `Today's rules do not rebuild ${unknown.length} of these ticks, from tick ${unknown[0]} on, and the recording has only their inputs and hashes. Each shows the last state that is known.`,
       );
     }
+    const sent = hasSent ? packSent(source, log.seats, affordable(log, range), freeBytes - packed.length) : undefined;
+    if (model.isSelective && sent === undefined)
+      notes.push(
+        `What each seat was sent is left out: ${hasSent ? "it does not fit" : "today's rules cannot be run"}.`,
+      );
     if (desync?.engine) notes.push(desync.engine);
     if (ticks <= to - from)
       notes.unshift(`To fit the page, only ticks ${firstTick} to ${lastTick} of ${from} to ${to} are here.`);
@@ -82,11 +92,19 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
         focusTick: opensAt,
         fault: fault ?? null,
         log: packed,
+        sent,
       },
       corrections: log.corrections.map(({ seat, tick, text }) => ({ seat, tick, text })),
     };
   }
   return undefined;
+}
+
+/** The ticks for which it is affordable to go through every seat's state, judged by the size of the focus's. */
+function affordable({ frames, seats }: TickLog, range: TickRange): TickRange {
+  const upToFocus = frames.slice(0, range.focusTick - range.firstTick + 1);
+  const state = upToFocus.reduce<unknown>((before, frame) => patched(before, frame.state), null);
+  return narrowed(range, Math.ceil(MAX_SENT_WORK_BYTES / (JSON.stringify(state).length * seats.length)));
 }
 
 const shortened = (text: string): string =>

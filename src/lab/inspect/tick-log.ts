@@ -14,6 +14,7 @@ import { bareCorrection, inspectedCorrection, predictionPatch } from "../match/l
 import type { Lanes } from "../match/lanes.js";
 import type { Fate, Frame, InspectedCorrection, TickLog } from "../results/inspection.js";
 import { logged, type Patch, patched, patchOf } from "../results/patch.js";
+import type { Delivery } from "./sent-log.js";
 import { type TextMask, visible } from "./server-only.js";
 
 /** A recording, and what is needed to read it. */
@@ -23,6 +24,8 @@ export interface OpenedRecording {
   /** Another instance of the game, which rebuilds the ticks that are stored as hashes. Default: `model`. */
   readonly rebuilder?: Model;
   readonly lanes: Lanes | undefined;
+  /** What the clients decoded, if the match was played again and its seats are not all sent the same. */
+  readonly deliveries?: readonly Delivery[] | undefined;
   /** How the current rules compare with the recorded ones. They are run for the ticks and causes that it lacks. */
   readonly rules: "same" | "other" | "unusable";
   /** Undefined where there is no server-only value to keep out. */

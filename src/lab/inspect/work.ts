@@ -17,6 +17,7 @@ import { specOf } from "../plan/specs.js";
 import { openRecording, recordedMode } from "../replay/open.js";
 import type { MatchSpec } from "../results/match-spec.js";
 import { type Excerpt, excerptOf, type Window } from "./excerpt.js";
+import { listenToClients } from "./sent-log.js";
 import { TextMask } from "./server-only.js";
 import type { OpenedRecording } from "./tick-log.js";
 
@@ -94,10 +95,14 @@ async function ofMatch(
       maxBytes: maxBytes / groups.length,
     }),
   );
+  const isWanted = (tick: number): boolean =>
+    windows.some(({ fromTick, toTick }) => tick >= fromTick && tick <= toTick);
+  const delivered = model.isSelective ? listenToClients(stage, isWanted) : undefined;
   // A second more lets the last packets and corrections arrive. A shorter `seconds` would be another match.
   await playOut(stage, (windows.at(-1) as Window).toTick + model.ticksIn(1000));
   const source = await sourceOf(program, new Recording(finish({ spec })), "same", isFull);
-  return windows.flatMap((window) => excerptOf(source, window) ?? []);
+  const deliveries = delivered?.();
+  return windows.flatMap((window) => excerptOf({ ...source, deliveries }, window) ?? []);
 }
 
 async function sourceOf(

@@ -28,6 +28,8 @@ export interface Inspection {
   fault: { tick: number; kind: string; message: string } | null;
   /** A `TickLog` as JSON, deflated, in base 64. */
   log: string;
+  /** A `SentLog`, packed in the same way. Only a game whose seats are not all sent the same has one. */
+  sent?: string | undefined;
 }
 
 /** All the inspections of one page. */
@@ -76,6 +78,27 @@ export interface Frame {
   /** Joins, leaves, commands and new connections, in words. */
   happenings?: [seat: number | null, text: string][];
   outcome?: unknown;
+}
+
+/** What each seat was sent, over all of an inspection's ticks or those round its focus. */
+export interface SentLog {
+  /** "client" is what the seats' clients decoded. The others are what the recorded or today's rules let them see. */
+  source: "client" | "rules" | "changed rules";
+  firstTick: number;
+  lastTick: number;
+  /** In order of tick for each seat. A seat's first may be from before `firstTick`. */
+  frames: SentFrame[];
+}
+
+/** What one seat was sent of one tick. */
+export interface SentFrame {
+  tick: number;
+  seat: number;
+  /** How much it holds from now on of what it may see. Undefined if it was sent only events. */
+  holds?: "all" | "part" | "nothing" | undefined;
+  /** The change from the state that it held before. */
+  state?: Patch | undefined;
+  events?: Frame["events"];
 }
 
 /** What became of an input, or of a turn that had none. */

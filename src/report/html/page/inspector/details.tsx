@@ -3,7 +3,7 @@ import { isSameValue, membersOf } from "../../../../game/members.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
 import { DIFF_HEADS, FieldTable } from "./correction-card.js";
 import { MARKS, Sign } from "./marks.js";
-import { atCorrection, neighbour, type Viewing } from "./place.js";
+import { atCorrection, neighbour, receiverOf, type Viewing } from "./place.js";
 import { changedValues, fateText, isBranch, packetText } from "./words.js";
 
 const LISTED_CORRECTIONS = 12;
@@ -101,15 +101,19 @@ function inline(value: unknown): string {
     .join(", ");
 }
 
-/** The authority's state, with what the tick changed. */
-export function StateCard({ log, place: { tick } }: Viewing) {
-  const [state, before] = [log.state(tick), log.state(tick - 1)];
+/** The authority's state or what a seat was sent of it, with what the tick changed. */
+export function StateCard({ log, place }: Viewing) {
+  const { tick } = place;
+  const receiver = receiverOf(place);
+  const state = log.state(tick, receiver);
+  const before = log.state(tick - 1, receiver) ?? state;
   return (
     <section class="ins-card" aria-label="State">
-      <h2>State after tick {tick}</h2>
+      <h2>{receiver === undefined ? `State after tick ${tick}` : `State for seat ${receiver} at tick ${tick}`}</h2>
+      {receiver !== undefined && <p class="ins-caption">{log.sent?.captionAt(tick, receiver)}</p>}
       <div class="ins-scroll ins-tree">
         {state === undefined ? (
-          <p class="ins-empty">There is none: setup did not finish.</p>
+          receiver === undefined && <p class="ins-empty">There is none: setup did not finish.</p>
         ) : (
           <Members value={state} before={before} depth={0} />
         )}

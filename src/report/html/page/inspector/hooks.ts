@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { UnpackedLog } from "./unpacked-log.js";
 
 /** A frame that comes later than this, as after a hidden tab, counts as this long. */
@@ -19,7 +19,7 @@ export function useSize(element: RefObject<HTMLElement | null>): { width: number
 }
 
 /** The newest value, for a handler that outlives the render that made it. */
-export function useLatest<Value>(value: Value): { readonly current: Value } {
+export function useLatest<Value>(value: Value): { current: Value } {
   const latest = useRef(value);
   latest.current = value;
   return latest;
@@ -28,7 +28,8 @@ export function useLatest<Value>(value: Value): { readonly current: Value } {
 /** Moves through the ticks at `speed` times the match's own pace. With 0 it rests. */
 export function usePlayback(log: UnpackedLog, tick: number, speed: number, onTick: (tick: number) => void): void {
   const latest = useLatest({ tick, onTick });
-  useEffect(() => {
+  // A later effect would stop a frame too late, and that frame would undo the jump that stopped the playback.
+  useLayoutEffect(() => {
     if (speed === 0) return;
     let atMs = log.timeOf(latest.current.tick);
     let lastMs: number | undefined;
@@ -41,22 +42,4 @@ export function usePlayback(log: UnpackedLog, tick: number, speed: number, onTic
     });
     return () => cancelAnimationFrame(frame);
   }, [log, speed]);
-}
-
-/** Keys, by `KeyboardEvent.key`, wherever the focused control has no use for them itself. */
-export function useKeys(actions: Readonly<Record<string, (isShifted: boolean) => void>>): void {
-  const latest = useLatest(actions);
-  useLayoutEffect(() => {
-    const press = (event: KeyboardEvent): void => {
-      const { key, target } = event;
-      const owners = key === " " ? "select, button, summary" : "select";
-      if (event.ctrlKey || event.metaKey || event.altKey || (target instanceof Element && target.closest(owners)))
-        return;
-      if (!Object.hasOwn(latest.current, key)) return;
-      event.preventDefault();
-      latest.current[key]?.(event.shiftKey);
-    };
-    addEventListener("keydown", press);
-    return () => removeEventListener("keydown", press);
-  }, []);
 }

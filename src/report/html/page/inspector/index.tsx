@@ -17,7 +17,9 @@ export interface InspectorProps {
 type Opened = UnpackedLog | { readonly inspection: Inspection; readonly trace: Trace };
 
 async function open(inspection: Inspection): Promise<Opened> {
-  return inspection.isExisting ? { inspection, trace: await unpack<Trace>(inspection) } : UnpackedLog.open(inspection);
+  return inspection.isExisting
+    ? { inspection, trace: await unpack<Trace>(inspection.log) }
+    : UnpackedLog.open(inspection);
 }
 
 /** The page on which a match is stepped through. */

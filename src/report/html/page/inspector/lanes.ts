@@ -44,7 +44,8 @@ export class LaneMarks {
   }
 
   draw(): void {
-    this.#ground();
+    const ruled = this.#ruledTicks();
+    this.#ground(ruled);
     this.#packets();
     this.#ticks();
     const x = this.#x(this.#place.tick);
@@ -53,13 +54,29 @@ export class LaneMarks {
     this.#causes();
     const label = `tick ${this.#place.tick}`;
     this.#timeline.tag(label, x - this.#timeline.measure(label, 600) / 2 - 6, 10, "--text", "--surface");
+    // Ticks can share a time, as the first two do and those after a pause, so even steps do not keep labels apart.
+    for (const tick of ruled) {
+      const left = Math.round(this.#x(tick)) + 4.5;
+      this.#timeline.label("--text", String(tick), left, 10);
+      this.#timeline.label("--muted", seconds(this.#log.timeOf(tick)), left, 27);
+    }
+  }
+
+  /** The round ticks that get a line and a label. */
+  #ruledTicks(): number[] {
+    const least = MIN_LABEL_GAP_PX / this.#tickPx;
+    const decade = 10 ** Math.max(0, Math.floor(Math.log10(least)));
+    const step = decade * ([1, 2, 5].find((each) => each * decade >= least) ?? 10);
+    const ticks: number[] = [];
+    for (let tick = Math.ceil(this.#firstTick / step) * step; tick <= this.#lastTick; tick += step) ticks.push(tick);
+    return ticks;
   }
 
   #x(tick: number): number {
     return this.#timeline.x(this.#log.timeOf(tick));
   }
 
-  #ground(): void {
+  #ground(ruled: readonly number[]): void {
     const timeline = this.#timeline;
     const { width, height } = timeline;
     timeline.ink("--sunken", 0.6).fillRect(0, AXIS_PX, width, AUTHORITY_PX);
@@ -68,17 +85,9 @@ export class LaneMarks {
       const from = this.#x(selected.fromTick);
       timeline.ink("--series-2", 0.14).fillRect(from, AXIS_PX, this.#x(selected.tick) - from, height);
     }
-    const least = MIN_LABEL_GAP_PX / this.#tickPx;
-    const decade = 10 ** Math.max(0, Math.floor(Math.log10(least)));
-    const step = decade * ([1, 2, 5].find((each) => each * decade >= least) ?? 10);
-    const playheadX = this.#x(this.#place.tick);
-    for (let tick = Math.ceil(this.#firstTick / step) * step; tick <= this.#lastTick; tick += step) {
+    for (const tick of ruled) {
       const x = Math.round(this.#x(tick)) + 0.5;
       timeline.line("--border", [x, 2, x, height], { alpha: 0.8 });
-      // A label that would be cut off is left out, because it would read as another number.
-      if (x < 0 || x + 4 + timeline.measure(seconds(this.#log.timeOf(tick))) > width) continue;
-      if (x < playheadX - 72 || x > playheadX + 36) timeline.text("--text", String(tick), x + 4, 10);
-      timeline.text("--muted", seconds(this.#log.timeOf(tick)), x + 4, 27);
     }
     for (const y of [AXIS_PX, ...[...this.#rows.values()].map(({ top }) => top - 4)])
       timeline.line("--border", [0, y + 0.5, width, y + 0.5]);

@@ -14,7 +14,7 @@ export const MARKS = {
   dropped: { name: "Packet lost", path: "M-3.5-3.5l7 7m0-7l-7 7", colour: "--bad" },
   overflowed: { name: "Dropped at a full queue", path: "M-4-3h8M-4 0h8M-4 3h8", colour: "--warn" },
   applied: { name: "Input applied", path: "M0-3v6", colour: "--series-6" },
-  filled: { name: "Substituted", path: "M-3-3h6v6h-6z", colour: "--warn" },
+  filled: { name: "Filled", path: "M-3-3h6v6h-6z", colour: "--warn" },
   late: { name: "Late", path: "M-3-4l6 4l-6 4", colour: "--series-5" },
   lost: { name: "Lost", path: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-3 3l6-6", colour: "--bad" },
   evicted: { name: "Evicted", path: "M-3.5-3.5h7v7h-7z", colour: "--bad", isFilled: true },

@@ -1,6 +1,7 @@
 import type { Renderer, View } from "../../../../client/view.js";
+import { playerAt } from "../../../../game/state.js";
 import type { Game } from "../../../../game/types.js";
-import type { Bookmark } from "./place.js";
+import { type Bookmark, receiverOf } from "./place.js";
 import type { UnpackedLog } from "./unpacked-log.js";
 
 /** How far back the events go that a fresh renderer is shown, so that their effects are under way. */
@@ -15,6 +16,7 @@ export class Painter {
   readonly #canvas: HTMLCanvasElement;
   #draw: ((view: View<Game>) => void) | undefined;
   #tick = 0;
+  #receiver: number | undefined;
 
   constructor(log: UnpackedLog, renderer: Renderer<Game>, canvas: HTMLCanvasElement) {
     this.#log = log;
@@ -26,6 +28,9 @@ export class Painter {
     const log = this.#log;
     const warmTicks = Math.ceil(WARM_UP_MS / log.tickLog.tickMs);
     const { tick } = place;
+    // A renderer remembers events, and one seat must not be shown those that another was sent.
+    if (receiverOf(place) !== this.#receiver) this.#draw = undefined;
+    this.#receiver = receiverOf(place);
     if (this.#draw === undefined || tick < this.#tick || tick > this.#tick + warmTicks) {
       this.#draw = this.#renderer(this.#canvas);
       this.#tick = log.clamp(tick - warmTicks) - 1;
@@ -38,12 +43,13 @@ export class Painter {
 
   #show({ tick, seat, show }: Bookmark): void {
     const log = this.#log;
-    const state = log.state(tick);
-    const [events, outcome] = [log.events(tick), log.outcome(tick)];
+    const state = log.state(tick, this.#receiver);
+    const [events, outcome] = [log.events(tick, this.#receiver), log.outcome(tick)];
     const isNew = tick > this.#tick;
     this.#tick = tick;
     if (state === undefined) return;
-    const { actual, predicted } = log.players(tick, seat);
+    const { actual, predicted } =
+      show === "sent" ? { actual: playerAt(state, seat ?? -1), predicted: undefined } : log.players(tick, seat);
     const self = (show === "authority" ? undefined : predicted) ?? actual;
     const ghostOf = (): unknown => {
       this.drawsGhost = true;

@@ -5,10 +5,15 @@ import { CLASSES_GLOBAL, RENDERER_GLOBAL } from "../../../../lab/results/inspect
 import type { Class } from "../../../../schema/node.js";
 import { useSize } from "./hooks.js";
 import { Painter } from "./painter.js";
-import { LAYERS, type Layer, type Viewing } from "./place.js";
+import { type Layer, layersOf, type Viewing } from "./place.js";
 import { PlainPicture } from "./plain-picture.js";
 
-const LAYER_NAMES: Record<Layer, string> = { both: "Both", prediction: "Prediction", authority: "Authority" };
+const LAYER_NAMES: Record<Layer, string> = {
+  both: "Both",
+  prediction: "Prediction",
+  authority: "Authority",
+  sent: "Sent",
+};
 
 const MAGNIFICATION = 3;
 
@@ -22,7 +27,7 @@ export function Picture(viewing: Viewing) {
   const [isSplit, setSplit] = useState(false);
   const isPlain = load === undefined || failure !== undefined;
   const differs = log.players(place.tick, place.seat).predicted !== undefined;
-  const captions: Record<Layer, string> = {
+  const captions: Record<Exclude<Layer, "sent">, string> = {
     both:
       isSplit && !isPlain
         ? `Left: what seat ${place.seat} predicted. Right: the authority.`
@@ -30,6 +35,13 @@ export function Picture(viewing: Viewing) {
     prediction: `Seat ${place.seat} as it predicted itself.`,
     authority: "As the authority had it.",
   };
+  const caption =
+    place.show === "sent"
+      ? log.sent?.captionAt(place.tick, place.seat)
+      : differs
+        ? captions[place.show]
+        : "No misprediction is recorded here.";
+  const isBlank = place.show === "sent" && log.sent?.heldAt(place.tick, place.seat) === undefined;
   return (
     <section class="ins-card ins-picture" aria-label="The match">
       <div class="ins-screen">
@@ -38,11 +50,12 @@ export function Picture(viewing: Viewing) {
         ) : (
           <GamePicture {...viewing} onFailure={setFailure} isSplit={isSplit} onSplit={setSplit} />
         )}
+        {isBlank && <p class="ins-blank">There is nothing to show of seat {place.seat} here.</p>}
       </div>
       <div class="ins-row">
-        <p class="ins-caption">{differs ? captions[place.show] : "No misprediction is recorded here."}</p>
+        <p class={log.sent ? "ins-caption ins-long" : "ins-caption"}>{caption}</p>
         <select
-          aria-label="Whose prediction"
+          aria-label="Seat"
           value={String(place.seat)}
           onChange={(event) => go({ seat: Number(event.currentTarget.value) })}
         >
@@ -53,7 +66,7 @@ export function Picture(viewing: Viewing) {
           ))}
         </select>
         <span class="ins-group">
-          {LAYERS.map((show) => (
+          {layersOf(log).map((show) => (
             <button key={show} type="button" aria-pressed={show === place.show} onClick={() => go({ show })}>
               {LAYER_NAMES[show]}
             </button>

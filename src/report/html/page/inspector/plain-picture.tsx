@@ -1,7 +1,7 @@
 import type { Player } from "../../../../game/state.js";
 import type { TickLog } from "../../../../lab/results/inspection.js";
 import { describeValue } from "../../../../schema/describe-changes.js";
-import type { Viewing } from "./place.js";
+import { receiverOf, type Viewing } from "./place.js";
 
 const SIDE = 300;
 const RADIUS = 10;
@@ -11,11 +11,11 @@ type Role = "" | "predicted" | "authority";
 
 /** For a game with no renderer: its players as a table, and on a map if they have x and y. */
 export function PlainPicture({ log, place }: Viewing) {
-  const players = log.state(place.tick)?.players ?? [];
+  const players = log.state(place.tick, receiverOf(place))?.players ?? [];
   if (players.length === 0) return <p class="ins-empty">There is no player at this tick.</p>;
   const { predicted } = log.players(place.tick, place.seat);
   const shown = players.flatMap((player): [Player, Role][] => {
-    if (player.seat !== predicted?.seat || place.show === "authority") return [[player, ""]];
+    if (player.seat !== predicted?.seat || place.show === "authority" || place.show === "sent") return [[player, ""]];
     const own: [Player, Role] = [predicted, "predicted"];
     return place.show === "both" ? [own, [player, "authority"]] : [own];
   });

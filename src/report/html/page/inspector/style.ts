@@ -40,6 +40,9 @@ export const INSPECTOR_CSS = `
 .ins-screen canvas { position: absolute; inset: 0; width: 100%; height: 100%; }
 .ins .ins-screen button.ins-lens { position: absolute; inset: 0; height: 100%; border: 0; background: none; box-shadow: none; outline-offset: -2px; cursor: zoom-in; }
 .ins .ins-screen button.ins-lens[aria-pressed="true"] { cursor: zoom-out; }
+.ins-blank { position: absolute; inset: 0; display: grid; place-items: center; background: var(--sunken); color: var(--muted); }
+.ins-long { min-height: 3em; align-content: center; line-height: 1.5; }
+.ins .ins-row > p.ins-long:first-child { flex-basis: 100%; order: 1; }
 .ins-pane { position: relative; flex: 1; overflow: hidden; }
 .ins-pane + .ins-pane { margin-left: 4px; }
 .ins-pane span { position: absolute; top: 4px; left: 4px; padding: 0 6px; border-radius: 4px; background: #000a; color: #fff; font-size: 12px; }
@@ -89,7 +92,8 @@ export const INSPECTOR_CSS = `
 .ins-lines .ins-sign { margin-top: 2px; }
 .ins-tree { font: 12.5px/1.65 var(--mono); overflow-wrap: anywhere; }
 .ins .ins-tree ul ul { margin-left: 4px; padding-left: 12px; border-left: 1px solid var(--border); }
-.ins-tree i { padding: 0 5px; border-radius: 4px; background: var(--warn-soft); color: var(--warn); font-style: normal; }
+.ins-tree h3 { font-family: var(--font); }
+.ins-tree i { display: inline-block; line-height: 1.4; padding: 0 5px; border-radius: 4px; background: var(--warn-soft); color: var(--warn); font-style: normal; }
 .ins-leaf { color: var(--muted); }
 .ins-leaf b { color: var(--text); font-weight: 500; }
 
@@ -104,7 +108,7 @@ export const INSPECTOR_CSS = `
   .ins-bottom .ins-card { height: auto; max-height: 420px; }
   .ins-names { width: 74px; font-size: 12px; }
   .ins-rows { display: none; }
-  .ins-clock { flex: 1; }
+  .ins-clock { flex: 1; min-width: max-content; }
   .ins-transport input { order: 1; flex-basis: 100%; }
   .ins-transport select { margin-right: auto; }
   .ins-others { margin-left: 0; }

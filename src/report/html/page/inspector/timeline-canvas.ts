@@ -1,4 +1,5 @@
 import type { Mark } from "./marks.js";
+import type { Span } from "./zoom.js";
 
 /** Something drawn, as a line or a point, for the pointer to find. */
 export interface Spot {
@@ -7,13 +8,8 @@ export interface Spot {
   readonly correction?: number;
 }
 
-/** The stretch of time that is on show. */
-export interface Span {
-  readonly fromMs: number;
-  readonly lengthMs: number;
-}
-
 const REACH_PX = 8;
+const LABEL_GAP_PX = 6;
 const paths = new Map<Mark, Path2D>();
 
 /** A canvas with time across it, in the page's colours, that remembers what was drawn where. */
@@ -22,6 +18,7 @@ export class TimelineCanvas {
   readonly spots: Spot[] = [];
   readonly #style: CSSStyleDeclaration;
   readonly #colours = new Map<string, string>();
+  readonly #taken: { left: number; right: number; y: number }[] = [];
 
   constructor(
     canvas: HTMLCanvasElement,
@@ -84,10 +81,22 @@ export class TimelineCanvas {
     return x + width;
   }
 
+  /** Draws a label of the axis, unless it would touch another or be cut off, and so read as another number. */
+  label(variable: string, text: string, left: number, y: number): void {
+    const right = left + this.measure(text);
+    const touches = this.#taken.some(
+      (other) => other.y === y && left < other.right + LABEL_GAP_PX && right > other.left - LABEL_GAP_PX,
+    );
+    if (touches || left < 0 || right > this.width) return;
+    this.#taken.push({ left, right, y });
+    this.text(variable, text, left, y);
+  }
+
   /** Draws bold text on a filled box, and keeps it within the canvas. */
   tag(text: string, x: number, y: number, plate: string, variable: string): void {
     const width = this.measure(text, 600) + 12;
     const left = Math.max(0, Math.min(this.width - width, x));
+    this.#taken.push({ left, right: left + width, y });
     const pen = this.ink(plate);
     pen.beginPath();
     pen.roundRect(left, y - 9, width, 18, 4);

@@ -4,48 +4,13 @@ import { useSize } from "./hooks.js";
 import { AUTHORITY_PX, AXIS_PX, LaneMarks, laneHeight, ROW_PX } from "./lanes.js";
 import { Legend, MARKS } from "./marks.js";
 import { atCorrection, type Viewing } from "./place.js";
-import { type Span, TimelineCanvas } from "./timeline-canvas.js";
+import { TimelineCanvas } from "./timeline-canvas.js";
 import { type Tip, TipBox, tipOf } from "./tip.js";
-import type { UnpackedLog } from "./unpacked-log.js";
+import type { Zoom } from "./zoom.js";
 
 const MAX_LANES = 16;
-const FIRST_SPAN_TICKS = 90;
-const MIN_SPAN_TICKS = 8;
 /** A pointer that moves less than this between down and up has clicked. */
 const CLICK_PX = 4;
-
-/** The stretch on show, which follows the tick when that leaves it. */
-export interface Zoom {
-  readonly span: Span;
-  /** A factor below 1 zooms in. The time `aboutMs`, by default the tick's, keeps its place. */
-  readonly by: (factor: number, aboutMs?: number) => void;
-  readonly pan: (byMs: number) => void;
-}
-
-export function useZoom(log: UnpackedLog, tick: number): Zoom {
-  const { tickMs } = log.tickLog;
-  const [startMs, endMs] = [log.timeOf(log.inspection.firstTick - 2), log.timeOf(log.inspection.lastTick + 2)];
-  const lengthOf = (wantedMs: number): number => Math.min(endMs - startMs, Math.max(MIN_SPAN_TICKS * tickMs, wantedMs));
-  const fit = (fromMs: number, lengthMs: number): Span => ({
-    fromMs: Math.max(startMs, Math.min(endMs - lengthMs, fromMs)),
-    lengthMs,
-  });
-  const atMs = log.timeOf(tick);
-  const centred = (lengthMs: number): Span => fit(atMs - lengthMs / 2, lengthMs);
-  const [span, setSpan] = useState(() => centred(lengthOf(Math.min(FIRST_SPAN_TICKS, innerWidth / 10) * tickMs)));
-  useLayoutEffect(() => {
-    if (atMs < span.fromMs || atMs > span.fromMs + span.lengthMs) setSpan(centred(span.lengthMs));
-  }, [tick]);
-  return {
-    span,
-    by: (factor, aboutMs = atMs) =>
-      setSpan(({ fromMs, lengthMs }) => {
-        const nextMs = lengthOf(lengthMs * factor);
-        return fit(aboutMs - ((aboutMs - fromMs) / lengthMs) * nextMs, nextMs);
-      }),
-    pan: (byMs) => setSpan(({ fromMs, lengthMs }) => fit(fromMs + byMs, lengthMs)),
-  };
-}
 
 /** A lane for each machine. Dragging on the lanes scrubs, and on the axis or with Shift it pans. */
 export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom }) {
@@ -63,7 +28,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
     if (canvas.current === null || width === 0) return;
     timeline.current = new TimelineCanvas(canvas.current, span, width, height);
     new LaneMarks(timeline.current, log, place, seats).draw();
-  }, [span, width, height, theme, place.tick, place.correction, place.seat]);
+  }, [span.fromMs, span.lengthMs, width, height, theme, place.tick, place.correction, place.seat]);
 
   const msPerPx = span.lengthMs / width;
   const timeAt = (x: number): number => span.fromMs + Math.max(0, Math.min(width, x)) * msPerPx;
@@ -72,7 +37,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
     const spot = held === null ? timeline.current?.spotAt(x, y) : undefined;
     setTip(tipOf(spot, x, y, width));
     if (held === null || (!held.hasMoved && Math.abs(x - held.startX) < CLICK_PX)) return;
-    if (held.pans) zoom.pan((held.lastX - x) * msPerPx);
+    if (held.pans) zoom.pan((held.lastX - x) / width);
     else go({ tick: log.tickAt(timeAt(x)) });
     Object.assign(held, { lastX: x, hasMoved: true });
   };
@@ -87,7 +52,7 @@ export function TimelineView({ log, place, go, zoom }: Viewing & { zoom: Zoom })
     const { deltaX, deltaY } = event;
     if (event.ctrlKey || event.metaKey)
       zoom.by(Math.exp(Math.max(-50, Math.min(50, deltaY)) / 120), timeAt(event.offsetX));
-    else if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) zoom.pan((deltaX || deltaY) * msPerPx);
+    else if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) zoom.pan((deltaX || deltaY) / width);
     else return;
     event.preventDefault();
   };

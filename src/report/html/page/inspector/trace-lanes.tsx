@@ -3,8 +3,9 @@ import type { Inspection, Trace, TraceEntry } from "../../../../lab/results/insp
 import { useTheme } from "../theme.js";
 import { useSize } from "./hooks.js";
 import { MARKS, type Mark } from "./marks.js";
-import { type Span, TimelineCanvas } from "./timeline-canvas.js";
+import { TimelineCanvas } from "./timeline-canvas.js";
 import { type Tip, TipBox, tipOf } from "./tip.js";
+import type { Span } from "./zoom.js";
 
 const AXIS_PX = 24;
 const ROW_PX = 16;
@@ -42,7 +43,7 @@ function draw(canvas: TimelineCanvas, { trace, fault, span, atMs, lane: chosen }
   const gapMs = [10, 50, 100, 500, 1000].find((each) => (each / span.lengthMs) * width > 70) ?? 2000;
   for (let ms = Math.ceil(span.fromMs / gapMs) * gapMs; canvas.x(ms) < width; ms += gapMs) {
     canvas.line("--border", [canvas.x(ms), 4, canvas.x(ms), height]);
-    canvas.text("--muted", clock(ms), canvas.x(ms) + 4, AXIS_PX / 2);
+    canvas.label("--muted", clock(ms), canvas.x(ms) + 4, AXIS_PX / 2);
   }
   for (const lane of trace.machines.keys()) canvas.line("--border", [0, y(lane, -0.5), width, y(lane, -0.5)]);
   for (const { atMs: ms, lane, kind, text, packet } of trace.entries) {

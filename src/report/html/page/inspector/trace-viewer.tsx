@@ -1,16 +1,22 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Inspection, Trace, TraceEntry } from "../../../../lab/results/inspection.js";
 import { changed, indexIn } from "../route.js";
 import { Members } from "./details.js";
-import { useKeys } from "./hooks.js";
+import { useLatest } from "./hooks.js";
+import { KeyLegend, useKeys, ZOOM_HELP, zoomKeys } from "./keys.js";
 import { MARKS, Sign } from "./marks.js";
 import { clock, TRACE_MARKS, TraceLanes } from "./trace-lanes.js";
+import { ZoomButtons } from "./transport.js";
 import { isBranch } from "./words.js";
+import { spanValues, TimeRange } from "./zoom.js";
 
 const FIRST_SPAN_MS = 1000;
 const MIN_SPAN_MS = 50;
 /** How many entries are listed on each side of the cursor. */
 const NEARBY = 30;
+
+const KEYS = [[["←", "→"], "entries"], ...ZOOM_HELP] as const;
+const CORRECTION_KEYS = [[["P", "N"], "corrections"]] as const;
 
 interface TraceViewerProps {
   readonly inspection: Inspection;
@@ -24,22 +30,29 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
   const { firstTick, lastTick, focusTick, fault } = inspection;
   const { machines, entries } = trace;
   const within = (ms: number): number => Math.max(firstTick, Math.min(lastTick, Math.round(ms)));
-  const asked = Number(query.get("tick") ?? focusTick);
-  const atMs = within(Number.isNaN(asked) ? focusTick : asked);
   const corrections = entries.filter(({ kind }) => kind === "correction");
   const correction = corrections[Number(query.get("correction")) - 1];
+  const asked = Number(query.get("tick") ?? correction?.atMs ?? focusTick);
+  const atMs = within(Number.isNaN(asked) ? focusTick : asked);
   const lane = query.has("lane") ? indexIn(query, "lane", machines.length) : (correction?.lane ?? 0);
-  const go = ({ tick = atMs, ...others }: { tick?: number; lane?: number; correction?: number }): void =>
-    setQuery(changed(query, { tick: within(tick), ...others }));
-
-  const [span, setSpan] = useState({ fromMs: atMs - FIRST_SPAN_MS / 2, lengthMs: FIRST_SPAN_MS });
-  const zoom = (factor: number): void => {
-    const lengthMs = Math.max(MIN_SPAN_MS, Math.min(2 * (lastTick - firstTick), span.lengthMs * factor));
-    setSpan({ fromMs: atMs - lengthMs / 2, lengthMs });
+  const range = new TimeRange(firstTick, lastTick + MIN_SPAN_MS, MIN_SPAN_MS);
+  const span = range.spanIn(query, atMs, FIRST_SPAN_MS);
+  const now = useLatest({ span, atMs });
+  const go = ({ tick, ...others }: { tick?: number; lane?: number; correction?: number }): void => {
+    const toMs = within(tick ?? now.current.atMs);
+    now.current = { atMs: toMs, span: tick === undefined ? now.current.span : range.following(now.current.span, toMs) };
+    setQuery(changed(query, { tick: toMs, ...others, ...spanValues(now.current.span) }));
   };
+  const zoom = range.zoom(
+    () => now.current,
+    (next) => {
+      now.current = { ...now.current, span: next };
+      go({});
+    },
+  );
+
   const cursor = useRef<HTMLLIElement>(null);
   useLayoutEffect(() => {
-    if (atMs < span.fromMs || atMs > span.fromMs + span.lengthMs) zoom(1);
     const list = cursor.current?.closest(".ins-scroll");
     if (list && cursor.current) list.scrollTop = cursor.current.offsetTop - list.clientHeight / 2;
   }, [atMs, lane]);
@@ -59,8 +72,7 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
     End: () => go({ tick: lastTick }),
     p: () => select(corrections.findLast((each) => each.atMs < atMs)),
     n: () => select(corrections.find((each) => each.atMs > atMs)),
-    "-": () => zoom(2),
-    "+": () => zoom(0.5),
+    ...zoomKeys(zoom),
   });
   const lineOf = (entry: TraceEntry) => {
     const { packet, step, kind, text } = entry;
@@ -127,14 +139,7 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
           <span class="ins-clock">
             <b>{clock(atMs)}</b>
           </span>
-          <span class="ins-group">
-            <button type="button" onClick={() => zoom(2)}>
-              Zoom out
-            </button>
-            <button type="button" onClick={() => zoom(0.5)}>
-              Zoom in
-            </button>
-          </span>
+          <ZoomButtons zoom={zoom} />
         </div>
         <TraceLanes trace={trace} fault={fault} span={span} atMs={atMs} lane={lane} go={go} />
         <ul class="ins-legend" aria-label="Legend">
@@ -145,6 +150,7 @@ export function TraceViewer({ inspection, trace, query, setQuery }: TraceViewerP
           ))}
         </ul>
       </section>
+      <KeyLegend help={corrections.length > 0 ? [...KEYS, ...CORRECTION_KEYS] : KEYS} />
       <div class="ins-bottom">
         <section class="ins-card" aria-label="Entries">
           <h2>On {machines[lane]}</h2>

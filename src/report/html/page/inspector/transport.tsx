@@ -1,8 +1,6 @@
-import type { Viewing } from "./place.js";
-import type { Zoom } from "./timeline.js";
+import { SPEEDS, type Viewing } from "./place.js";
 import { seconds } from "./words.js";
-
-export const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 4];
+import type { Zoom } from "./zoom.js";
 
 const ICONS = {
   back: "M3 3h2v10H3zM13 3v10L6 8z",
@@ -27,12 +25,10 @@ interface TransportProps extends Viewing {
   readonly zoom: Zoom;
   readonly isPlaying: boolean;
   readonly toggle: () => void;
-  readonly speed: number;
-  readonly setSpeed: (speed: number) => void;
 }
 
 /** Play, step, scrub and zoom. */
-export function Transport({ log, place: { tick }, go, zoom, isPlaying, toggle, speed, setSpeed }: TransportProps) {
+export function Transport({ log, place: { tick, speed }, go, zoom, isPlaying, toggle }: TransportProps) {
   const { firstTick, lastTick } = log.inspection;
   return (
     <div class="ins-row ins-transport">
@@ -44,7 +40,7 @@ export function Transport({ log, place: { tick }, go, zoom, isPlaying, toggle, s
       <select
         aria-label="Speed"
         value={String(speed)}
-        onChange={(event) => setSpeed(Number(event.currentTarget.value))}
+        onChange={(event) => go({ speed: Number(event.currentTarget.value) })}
       >
         {SPEEDS.map((each) => (
           <option key={each} value={String(each)}>
@@ -64,13 +60,19 @@ export function Transport({ log, place: { tick }, go, zoom, isPlaying, toggle, s
       <span class="ins-clock">
         <b>Tick {tick}</b> {seconds(log.timeOf(tick))}
       </span>
-      <span class="ins-group">
-        <IconButton icon="out" label="Zoom out" onClick={() => zoom.by(2)} />
-        <IconButton icon="in" label="Zoom in" onClick={() => zoom.by(0.5)} />
-        <button type="button" onClick={() => zoom.by(Number.POSITIVE_INFINITY)}>
-          All
-        </button>
-      </span>
+      <ZoomButtons zoom={zoom} />
     </div>
+  );
+}
+
+export function ZoomButtons({ zoom }: { zoom: Zoom }) {
+  return (
+    <span class="ins-group">
+      <IconButton icon="out" label="Zoom out" onClick={() => zoom.by(2)} />
+      <IconButton icon="in" label="Zoom in" onClick={() => zoom.by(0.5)} />
+      <button type="button" onClick={() => zoom.by(Number.POSITIVE_INFINITY)}>
+        All
+      </button>
+    </span>
   );
 }

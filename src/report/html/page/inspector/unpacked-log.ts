@@ -1,12 +1,13 @@
 import { type Form, fromJson } from "../../../../game/json-form.js";
 import type { Player, State } from "../../../../game/state.js";
-import type { Frame, Inspection, TickLog } from "../../../../lab/results/inspection.js";
+import type { Frame, Inspection, SentLog, TickLog } from "../../../../lab/results/inspection.js";
 import { patched } from "../../../../lab/results/patch.js";
 import type { Class } from "../../../../schema/node.js";
+import { SentStates } from "./sent.js";
 
 /** The bulk of an inspection. */
-export async function unpack<Log>({ log }: Inspection): Promise<Log> {
-  const bytes = Uint8Array.from(atob(log), (char) => char.charCodeAt(0));
+export async function unpack<Log>(packed: string): Promise<Log> {
+  const bytes = Uint8Array.from(atob(packed), (char) => char.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
@@ -18,12 +19,14 @@ export class UnpackedLog {
   readonly #inputs: Record<number, unknown>[] = [];
 
   static async open(inspection: Inspection): Promise<UnpackedLog> {
-    return new UnpackedLog(inspection, await unpack<TickLog>(inspection));
+    const sent = inspection.sent === undefined ? undefined : new SentStates(await unpack<SentLog>(inspection.sent));
+    return new UnpackedLog(inspection, await unpack<TickLog>(inspection.log), sent);
   }
 
   private constructor(
     readonly inspection: Inspection,
     readonly tickLog: TickLog,
+    readonly sent: SentStates | undefined,
   ) {
     for (const { state, inputs } of tickLog.frames) {
       this.#states.push(patched(this.#states.at(-1), state) as State | undefined);
@@ -40,18 +43,21 @@ export class UnpackedLog {
     return this.tickLog.frames[this.#index(tick)] as Frame;
   }
 
-  /** Undefined if `setup` did not finish. */
-  state(tick: number): State | undefined {
-    return this.#read(this.tickLog.forms.state, this.#states[this.#index(tick)]) as State | undefined;
+  /** The authority's state, or what the seat `receiver` was sent. Undefined if `setup` did not finish, or it has none. */
+  state(tick: number, receiver?: number): State | undefined {
+    const json = receiver === undefined ? this.#states[this.#index(tick)] : this.sent?.heldAt(tick, receiver)?.state;
+    return this.#read(this.tickLog.forms.state, json) as State | undefined;
   }
 
   get settings(): unknown {
     return this.#read(this.tickLog.forms.settings, this.tickLog.settings);
   }
 
-  events(tick: number): NonNullable<Frame["events"]> {
+  /** All of a tick's events, or those that the seat `receiver` was sent. */
+  events(tick: number, receiver?: number): NonNullable<Frame["events"]> {
     const forms = new Map(this.tickLog.forms.events);
-    return (this.frame(tick).events ?? []).map((event) => ({
+    const events = receiver === undefined ? this.frame(tick).events : this.sent?.eventsAt(tick, receiver);
+    return (events ?? []).map((event) => ({
       ...event,
       data: this.#read(forms.get(event.name), event.data),
     }));

@@ -1,12 +1,22 @@
 import { useState } from "preact/hooks";
 import { CorrectionCard, TickButton } from "./correction-card.js";
 import { CorrectionList, StateCard, TickCard } from "./details.js";
-import { useKeys, useLatest, usePlayback } from "./hooks.js";
+import { useLatest, usePlayback } from "./hooks.js";
+import { KeyLegend, useKeys, ZOOM_HELP, zoomKeys } from "./keys.js";
 import { MARKS, Sign } from "./marks.js";
 import { Picture } from "./picture.js";
-import { atCorrection, type Bookmark, bookmarkOf, neighbour, queryOf, selectedOf } from "./place.js";
-import { TimelineView, useZoom } from "./timeline.js";
-import { SPEEDS, Transport } from "./transport.js";
+import {
+  atCorrection,
+  type Bookmark,
+  bookmarkOf,
+  neighbour,
+  queryOf,
+  SPEEDS,
+  selectedOf,
+  timeRangeOf,
+} from "./place.js";
+import { TimelineView } from "./timeline.js";
+import { Transport } from "./transport.js";
 import type { UnpackedLog } from "./unpacked-log.js";
 
 const LONG_STEP_TICKS = 10;
@@ -16,8 +26,7 @@ const KEYS = [
   [["←", "→"], "a tick, or ten with Shift"],
   [["P", "N"], "corrections"],
   [["C"], "cause"],
-  [["−", "+", "0"], "zoom"],
-  [["A", "D"], "pan"],
+  ...ZOOM_HELP,
   [["<", ">"], "speed"],
 ] as const;
 
@@ -30,29 +39,35 @@ interface ViewerProps {
 /** One inspection. The reader's place is kept in the address, so every view has a link. */
 export function MatchViewer({ log, query, setQuery }: ViewerProps) {
   const { firstTick, lastTick, fault } = log.inspection;
-  const place = bookmarkOf(log, query);
+  const place = bookmarkOf(log, query, innerWidth);
   const [isPlaying, setPlaying] = useState(false);
-  const [speed, setSpeed] = useState(1);
-  const zoom = useZoom(log, place.tick);
+  const range = timeRangeOf(log);
   // Two key presses can come between two renders, so the place is read afresh for each.
-  const now: { current: Bookmark } = useLatest(place);
+  const now = useLatest(place);
   const move = (change: Partial<Bookmark>): void => {
-    now.current = { ...now.current, ...change, tick: log.clamp(change.tick ?? now.current.tick) };
+    const tick = log.clamp(change.tick ?? now.current.tick);
+    const span = change.tick === undefined ? now.current.span : range.following(now.current.span, log.timeOf(tick));
+    now.current = { ...now.current, span, ...change, tick };
     setQuery(queryOf(now.current));
   };
   const go = (change: Partial<Bookmark>): void => {
     if (change.tick !== undefined) setPlaying(false);
     move(change);
   };
+  const zoom = range.zoom(
+    () => ({ span: now.current.span, atMs: log.timeOf(now.current.tick) }),
+    (span) => move({ span }),
+  );
   const toggle = (): void => {
     if (!isPlaying && place.tick === lastTick) move({ tick: firstTick });
     setPlaying(!isPlaying && firstTick < lastTick);
   };
-  usePlayback(log, place.tick, isPlaying ? speed : 0, (tick) => (tick === lastTick ? go : move)({ tick }));
+  usePlayback(log, place.tick, isPlaying ? place.speed : 0, (tick) => (tick === lastTick ? go : move)({ tick }));
 
   const step = (by: number) => (isShifted: boolean) =>
     go({ tick: now.current.tick + by * (isShifted ? LONG_STEP_TICKS : 1) });
-  const shift = (by: number) => () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + by] ?? speed);
+  const shift = (by: number) => () =>
+    move({ speed: SPEEDS[SPEEDS.indexOf(now.current.speed) + by] ?? now.current.speed });
   useKeys({
     " ": toggle,
     ArrowLeft: step(-1),
@@ -62,12 +77,7 @@ export function MatchViewer({ log, query, setQuery }: ViewerProps) {
     p: () => go(atCorrection(log, neighbour(log, now.current, -1))),
     n: () => go(atCorrection(log, neighbour(log, now.current, 1))),
     c: () => go({ tick: selectedOf(log, now.current)?.calls[0]?.tick }),
-    "+": () => zoom.by(0.5),
-    "=": () => zoom.by(0.5),
-    "-": () => zoom.by(2),
-    "0": () => zoom.by(Number.POSITIVE_INFINITY),
-    a: () => zoom.pan(-zoom.span.lengthMs / 4),
-    d: () => zoom.pan(zoom.span.lengthMs / 4),
+    ...zoomKeys(zoom),
     "<": shift(-1),
     ">": shift(1),
   });
@@ -86,20 +96,10 @@ export function MatchViewer({ log, query, setQuery }: ViewerProps) {
         <CorrectionCard {...viewing} />
       </div>
       <section class="ins-card" aria-label="Timeline">
-        <Transport {...viewing} zoom={zoom} isPlaying={isPlaying} toggle={toggle} speed={speed} setSpeed={setSpeed} />
+        <Transport {...viewing} zoom={zoom} isPlaying={isPlaying} toggle={toggle} />
         <TimelineView {...viewing} zoom={zoom} />
       </section>
-      <ul class="ins-legend ins-keys" aria-label="Keys">
-        {KEYS.map(([keys, does]) => (
-          <li key={does}>
-            {keys.map((key) => (
-              <kbd key={key}>{key}</kbd>
-            ))}{" "}
-            {does}
-          </li>
-        ))}
-        <li>Drag the axis to pan, and hold Ctrl to zoom with the wheel.</li>
-      </ul>
+      <KeyLegend help={KEYS} remark="Drag the axis to pan, and hold Ctrl to zoom with the wheel." />
       <div class="ins-bottom">
         <CorrectionList {...viewing} />
         <TickCard {...viewing} />
