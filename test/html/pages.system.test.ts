@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/lab/balance/compare.js";
 import { makePage, noInspections } from "../../src/report/html/make-page.js";
+import { formatBalance } from "../../src/report/terminal/format-balance.js";
 import { eventually, useChromium } from "../browser/chromium.js";
 import { finding } from "../report/sample.js";
 import { writeProject } from "../support/project.js";
@@ -77,6 +78,25 @@ test("the address holds the cell, the seat and the metric, and the keyboard chan
   const light = await background();
   await page.getByRole("button", { name: "Dark theme" }).press("Enter");
   expect(await background()).not.toBe(light);
+});
+
+test("a balance run opens on its failure and its figures, which read as in the terminal", async () => {
+  const report = { ...structuredClone(runs.balance), verdict: "fail", findings: [finding] };
+  // Cut to five figures first, the upper end would round up.
+  report.margins[0].categories.range.accuracyPct = { value: 20, low: 0, high: 64.4999, matches: 3 };
+  const page = await show({ report });
+  const tile = await page.locator(".tile").first().boundingBox();
+  expect(tile.y + tile.height).toBeLessThan(667);
+  expect(await page.getByRole("region", { name: "Verdict" }).innerText()).toContain(finding.message);
+  const table = await page.getByRole("region", { name: "Every metric, by profile" }).innerText();
+  const terminal = formatBalance(report, undefined);
+  for (const text of [table, terminal]) expect(text).toMatch(/20 \(0–64\)\sn=3/);
+  const [, matches] = /By profile.*\n.*\n +n=(\d+)/.exec(terminal);
+  expect(table).toContain(`${report.margins[0].value}\n${matches} matches`);
+  await page.getByRole("combobox", { name: "Metric" }).selectOption("range.accuracyPct");
+  await eventually(() => page.url()).toMatch(/#\/balance\?metric=range.accuracyPct$/);
+  await page.getByRole("link", { name: "See 1 finding" }).click();
+  await page.getByRole("heading", { name: finding.kind }).waitFor();
 });
 
 test("empty, unfinished and compared runs have no holes", async () => {

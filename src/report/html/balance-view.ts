@@ -1,4 +1,5 @@
 import { type Reading, readingAt, sampleOf } from "../../lab/balance/readings.js";
+import { rounded } from "../../lab/balance/statistics.js";
 import {
   type BalanceCell,
   type BalanceReport,
@@ -9,14 +10,14 @@ import {
 import { estimateIn } from "../terminal/format-balance.js";
 import type { BalanceView, MetricView, Packed, Spread } from "./data.js";
 import type { Trimmer } from "./limits.js";
-import { short } from "./play-view.js";
 
 const BINS = 24;
 const MAX_SPREAD_PROFILES = 12;
 
 function packed(estimate: Estimate | undefined): Packed {
   if (estimate?.value == null) return null;
-  return [short(estimate.value), short(estimate.low), short(estimate.high), estimate.matches];
+  // Rounding these again would make the page differ from the terminal.
+  return [estimate.value, estimate.low, estimate.high, estimate.matches];
 }
 
 /** Makes what the balance page shows, under any limits. Each metric is worked out once. */
@@ -26,6 +27,8 @@ export function balanceViewer(report: BalanceReport, before: Measured | undefine
     for (const name of Object.keys(entries)) paths.add(`${category}.${name}`);
   const readings = [...paths].flatMap((path) => readingAt(report.metrics, path) ?? []);
   const gated = new Set([...Object.keys(report.guards), ...report.budgets.map(({ metric }) => metric)]);
+  const gates = [...report.budgets, ...(report.comparison?.guards ?? [])];
+  const broken = new Set(gates.filter((gate) => gate.broken).map(({ metric }) => metric));
   const rank = ({ path, info }: Reading): number => (gated.has(path) ? 0 : path === info.name ? 1 : 2);
   const ranked = readings.toSorted((a, b) => rank(a) - rank(b));
   const profiles = report.margins.filter(({ by }) => by === "profile").map(({ value }) => value);
@@ -63,8 +66,10 @@ export function balanceViewer(report: BalanceReport, before: Measured | undefine
       ...placesOf(cells),
       margins: margins.map(({ by, value }) => ({ by, value })),
       metrics,
-      first: (fed.find(({ path }) => gated.has(path)) ?? fed[0] ?? metrics[0])?.path ?? "",
-      unfed: trim.first(report.unfed, "names", "metrics that were never fed"),
+      first:
+        (fed.find(({ path }) => broken.has(path)) ?? fed.find(({ path }) => gated.has(path)) ?? fed[0] ?? metrics[0])
+          ?.path ?? "",
+      unfed: trim.first(report.unfed, "names", "metrics for which nothing was counted"),
       keptMatches: report.matches.length,
     };
   };
@@ -117,7 +122,7 @@ function spreadsOf(
       const bin = Math.min(BINS - 1, Math.floor((BINS * (value - least)) / width));
       bins[bin] = (bins[bin] as number) + 1;
     }
-    const quartiles = [0, 0.25, 0.5, 0.75, 1].map((share) => short(quantile(values, share))) as Spread["quartiles"];
+    const quartiles = [0, 0.25, 0.5, 0.75, 1].map((share) => rounded(quantile(values, share))) as Spread["quartiles"];
     return { ...group, matches: values.length, quartiles, bins };
   });
 }

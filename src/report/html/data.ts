@@ -73,6 +73,8 @@ export interface PlayView {
 export interface CellView extends Pick<Cell, "closeUp" | "anomalies" | "isolation" | "barren"> {
   label: string;
   matches: number;
+  /** Whether it also played wide matches, which `matches` and the figures leave out. */
+  hasWide: boolean;
   players: number;
   hasPeers: boolean;
   /** The mean for each player. */

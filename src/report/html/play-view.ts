@@ -79,17 +79,18 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
     return {
       label: labels[index] as string,
       matches: "attempts" in cell ? cell.attempts : cell.matches - (cell.wide?.matches ?? 0),
+      hasWide: !("attempts" in cell) && (cell.wide?.matches ?? 0) > 0,
       players: seats.length,
       hasPeers: hasPeers(cell.mode),
       means: {
-        rttMs: short(pooledMean(seats.map((seat) => seat.rttMs))),
-        missedTickPct: short(mean(seats.map((seat) => seat.missedTickPct))),
-        correctionsPerMin: short(mean(seats.map((seat) => seat.correctionsPerMin))),
-        tickSkewMs: short(pooledMean(seats.map((seat) => seat.tickSkewMs))),
-        inputDelayMs: short(pooledMean(seats.map((seat) => seat.inputDelayMs))),
-        up: short(mean(seats.map((seat) => seat.bytesPerSec.up))),
-        down: short(mean(seats.map((seat) => seat.bytesPerSec.down))),
-        limitedPct: short(mean(seats.map((seat) => seat.limitedPct ?? null))),
+        rttMs: pooledMean(seats.map((seat) => seat.rttMs)),
+        missedTickPct: mean(seats.map((seat) => seat.missedTickPct)),
+        correctionsPerMin: mean(seats.map((seat) => seat.correctionsPerMin)),
+        tickSkewMs: pooledMean(seats.map((seat) => seat.tickSkewMs)),
+        inputDelayMs: pooledMean(seats.map((seat) => seat.inputDelayMs)),
+        up: mean(seats.map((seat) => seat.bytesPerSec.up)),
+        down: mean(seats.map((seat) => seat.bytesPerSec.down)),
+        limitedPct: mean(seats.map((seat) => seat.limitedPct ?? null)),
       },
       seats: shown.map((health, seat) => ({
         ...health,
@@ -101,9 +102,4 @@ export function cellViewsOf(report: Report | BalanceReport, trim: Trimmer): Cell
       barren: cell.barren,
     };
   });
-}
-
-/** Rounds to as many significant figures as a page shows. */
-export function short<Value extends number | null>(value: Value): Value {
-  return (value === null ? null : Number(value.toPrecision(5))) as Value;
 }

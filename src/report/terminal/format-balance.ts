@@ -9,7 +9,7 @@ import { commaSeparated, counted, duration, figure, NO_DATA } from "../../text/f
 import { showAllowed } from "./allowed.js";
 import { showAnomalies } from "./anomalies.js";
 import { campaignDoubt, campaignRemark, showBarren } from "./campaign.js";
-import { showBudgets, withInterval } from "./estimates.js";
+import { INTERVAL_LEGEND, showBudgets, unusualSample, usualSample, withInterval } from "./estimates.js";
 import { showFinding } from "./findings.js";
 import { comparisonConclusionOf, gateOf, showComparison } from "./format-comparison.js";
 import { type FormatOptions, Screen, verdictLabel } from "./screen.js";
@@ -24,9 +24,11 @@ export function estimateIn(categories: Categories, path: string): Categories[str
   return categories[path.slice(0, dot)]?.[path.slice(dot + 1)];
 }
 
-function shown(categories: Categories, path: string): string {
+function shown(categories: Categories, path: string, usualMatches: number): string {
   const estimate = estimateIn(categories, path);
-  return estimate === undefined ? NO_DATA : withInterval(estimate);
+  return estimate === undefined
+    ? NO_DATA
+    : `${withInterval(estimate)} ${unusualSample(estimate, usualMatches)}`.trimEnd();
 }
 
 /** A balance report as a terminal shows it. `chosen` are the metrics to give for each cell. */
@@ -40,7 +42,7 @@ export function formatBalance(
   const verdict = verdictLabel(report.verdict);
   screen.wrap(balanceScopeOf(report), verdict);
   const time = `${duration(report.simulatedSec)} of play in ${duration(report.wallSec)}${setup.live === null ? "" : ", live"}`;
-  screen.wrap(`${time}${campaignRemark(report.campaign)}; ± or a range is a 95% interval`, {
+  screen.wrap(`${time}${campaignRemark(report.campaign)}; ${INTERVAL_LEGEND}; n counts matches`, {
     label: " ".repeat(verdict.label.length),
     style: "dim",
   });
@@ -114,11 +116,22 @@ function showMargins(
     );
     for (let first = 0; first < groups.length; first += COLUMNS) {
       const some = groups.slice(first, first + COLUMNS);
-      const rows = (isProfile ? all : few).map((path) => {
+      const paths = isProfile ? all : few;
+      const samples = some.map(({ categories }) => usualSample(paths.map((path) => estimateIn(categories, path))));
+      const rows = paths.map((path) => {
         const mark = isProfile && metrics.find(({ name }) => name === path)?.scope === "team" ? "*" : "";
-        return [path + mark, ...some.map(({ categories }) => shown(categories, path))];
+        return [
+          path + mark,
+          ...some.map(({ categories }, column) => shown(categories, path, samples[column] as number)),
+        ];
       });
-      screen.table([["", ...some.map(({ value }) => value)]], rows);
+      screen.table(
+        [
+          ["", ...some.map(({ value }) => value)],
+          ["", ...samples.map((matches) => `n=${figure(matches)}`)],
+        ],
+        rows,
+      );
     }
   }
 }
@@ -146,7 +159,7 @@ function showCells(screen: Screen, cells: readonly BalanceCell[], paths: readonl
     cells.map((cell) => [
       labelOf(cell),
       `${cell.qualified} of ${cell.attempts}`,
-      ...paths.map((path) => shown(cell.categories, path)),
+      ...paths.map((path) => shown(cell.categories, path, cell.qualified)),
     ]),
   );
 }
@@ -169,5 +182,5 @@ function showSampling(screen: Screen, { cells, unfed, setup }: BalanceReport): v
     });
   if (capped.length > 0)
     screen.wrap(commaSeparated(capped), { label: `Ended at the cap of ${setup.attempts}  `, labelStyle: "yellow" });
-  if (unfed.length > 0) screen.wrap(commaSeparated(unfed), { label: "Never fed  ", labelStyle: "yellow" });
+  if (unfed.length > 0) screen.wrap(commaSeparated(unfed), { label: "Nothing counted for  ", labelStyle: "yellow" });
 }

@@ -18,15 +18,20 @@ function tabsOf({ headline, cells, balance, comparison, inspections }: PageData)
   ].filter((tab) => tab !== false);
 }
 
-/** The frame around every view. An address that names no view shows the first. */
+/** The frame around every view. An address that names no view shows the first, or a balance run's figures. */
 export function App({ data }: { data: PageData }) {
   const [route, setQuery] = useRoute();
   const theme = useTheme();
   const main = useRef<HTMLElement>(null);
   const tabs = tabsOf(data);
-  const tab = tabs.find(({ page }) => page === route.page) ?? tabs[0];
+  const named = (name: string | null) => tabs.find(({ page }) => page === name);
+  const tab = named(route.page) ?? (data.command === "balance" ? named("balance") : undefined) ?? tabs[0];
   const { inspections, headline } = data;
-  const view = { data, query: route.query, setQuery };
+  const view = {
+    data,
+    query: route.query,
+    setQuery: (query: URLSearchParams) => setQuery(query, route.page === tab?.page ? undefined : tab?.path),
+  };
   const leftOut = [...data.leftOut, ...(tab?.page === "" || tab?.page === "inspect" ? inspections.leftOut : [])];
 
   const isFirst = useRef(true);
@@ -75,7 +80,7 @@ export function App({ data }: { data: PageData }) {
             set={inspections}
             id={(route.page === "inspect" && route.id) || (inspections.inspections[0]?.id ?? "")}
             query={route.query}
-            setQuery={(query) => setQuery(query, route.page === "inspect" ? undefined : tab.path)}
+            setQuery={view.setQuery}
           />
         )}
       </main>

@@ -3,7 +3,8 @@ import type { PageData } from "../data.js";
 
 /** What the address says after its `#`, as in `#/inspect/2?tick=415`. */
 export interface Route {
-  readonly page: string;
+  /** Null if the address names none. The overview's is empty. */
+  readonly page: string | null;
   readonly id: string;
   readonly query: URLSearchParams;
 }
@@ -22,7 +23,7 @@ export interface ViewProps {
 const ADDRESS_DELAY_MS = 150;
 
 function routeOf(hash: string): Route {
-  const [, page = "", id = "", query = ""] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/.exec(hash) ?? [];
+  const [, page = null, id = "", query = ""] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/.exec(hash) ?? [];
   return { page, id, query: new URLSearchParams(query) };
 }
 
@@ -73,7 +74,7 @@ export function useRoute(): [Route, (query: URLSearchParams, path?: string) => v
   }, []);
   const setQuery = (
     query: URLSearchParams,
-    path = route.id === "" ? route.page : `${route.page}/${route.id}`,
+    path = route.id === "" ? (route.page ?? "") : `${route.page}/${route.id}`,
   ): void => {
     const hash = linkTo(path, query);
     replaceAddress(hash);

@@ -1,9 +1,9 @@
-import { figure } from "../../../../text/figures.js";
-import { amount } from "../../../terminal/estimates.js";
+import { counted, figure } from "../../../../text/figures.js";
+import { amount, INTERVAL_LEGEND, withInterval } from "../../../terminal/estimates.js";
 import type { BalanceView, CellView, MetricView } from "../../data.js";
 import { Card } from "../parts/basics.js";
 import { linkTo } from "../route.js";
-import { axisOf, packedText } from "./words.js";
+import { axisOf, estimateOf } from "./words.js";
 
 /** The matrix, with each cell's figure written on its shade. */
 export function HeatMap({
@@ -28,7 +28,7 @@ export function HeatMap({
   const tile = (cell: number | undefined) => {
     if (cell === undefined) return null;
     const packed = metric.byCell[cell] ?? null;
-    const [value, reach] = packedText(packed).split(" ");
+    const [value, reach] = withInterval(estimateOf(packed)).split(" ");
     const heat = packed === null || most === least ? 0 : (packed[0] - least) / (most - least);
     const count = `${figure(places[cell]?.qualified ?? 0)} of ${figure(cells[cell]?.matches ?? 0)} matches qualified`;
     return (
@@ -39,13 +39,14 @@ export function HeatMap({
         title={`${cells[cell]?.label}: ${count}`}
       >
         {packed === null ? "no data" : value} {reach && <small>{reach}</small>}
+        {packed && <small class="sample">{counted(packed[3], "match", "matches")}</small>}
       </a>
     );
   };
   return (
     <Card
       title={`${metric.path} across the matrix`}
-      remark={`By line-up and ${balance.columnsBy}. ± or a range is a 95% interval. Each cell links to its netcode health.`}
+      remark={`By line-up and ${balance.columnsBy}. Each cell links to its netcode health.`}
     >
       <div class="scroller heat-scroller">
         <table class="heat">
@@ -77,6 +78,7 @@ export function HeatMap({
         </span>
         <span>{axisOf(metric)}</span>
       </p>
+      <p class="afterword faint">{INTERVAL_LEGEND}.</p>
     </Card>
   );
 }

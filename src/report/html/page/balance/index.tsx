@@ -5,14 +5,17 @@ import { HeatMap } from "./heat-map.js";
 import { Margins, MetricTable } from "./margins.js";
 import { Movements } from "./movements.js";
 import { Spreads } from "./spreads.js";
+import { Verdict } from "./verdict.js";
 
 /** One metric across the matrix, and then all of them. */
-export function Balance({ data: { balance, cells, comparison, isExisting }, query, setQuery }: ViewProps) {
+export function Balance({ data, query, setQuery }: ViewProps) {
+  const { balance, cells, comparison, isExisting } = data;
   const named = (path: string | null) => balance?.metrics.find((each) => each.path === path);
   const metric = named(query.get("metric")) ?? named(balance?.first ?? null);
   return (
     <>
-      <h1>Balance</h1>
+      <h1 class="unseen">Balance</h1>
+      <Verdict data={data} />
       {balance && metric && (
         <>
           <div class="toolbar">
@@ -33,7 +36,7 @@ export function Balance({ data: { balance, cells, comparison, isExisting }, quer
             </>
           ) : (
             <Card title={metric.path}>
-              <Empty>No match that qualified fed this metric.</Empty>
+              <Empty>No match that qualified has data for this metric.</Empty>
             </Card>
           )}
         </>

@@ -1,6 +1,6 @@
 import type { Comparison, Movement } from "../../../../lab/results/balance-report.js";
 import { counted, figure } from "../../../../text/figures.js";
-import { amount, percent } from "../../../terminal/estimates.js";
+import { amount, intervalOf, percent } from "../../../terminal/estimates.js";
 import type { BalanceView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty, useFirst } from "../parts/basics.js";
@@ -18,7 +18,8 @@ function inPct({ before }: Movement, change: number | null): number | null {
 export function Movements(props: { comparison: Comparison; balance: BalanceView | null; onlyMoved?: boolean }) {
   const { movements, pairs, canTell, changedSettings, onlyBefore, onlyAfter } = props.comparison;
   const moved = movements.filter((movement) => movement.moved);
-  const [shown, more] = useFirst(props.onlyMoved ? moved : movements, 12);
+  const changedFirst = movements.toSorted((a, b) => Number(a.before === a.after) - Number(b.before === b.after));
+  const [shown, more] = useFirst(props.onlyMoved ? moved : changedFirst, 12);
   const scale = scaleOf([
     0,
     ...shown.flatMap((one) => [one.change.low, one.change.value, one.change.high].map((end) => inPct(one, end))),
@@ -27,6 +28,8 @@ export function Movements(props: { comparison: Comparison; balance: BalanceView 
     const { metric, before, after, change, p } = movement;
     const value = inPct(movement, change.value);
     const view = props.balance?.metrics.find(({ path }) => path === metric);
+    const interval = intervalOf(change);
+    const [low, high] = typeof interval === "string" ? [null, null] : interval;
     const name = <code>{metric}</code>;
     return {
       key: metric,
@@ -48,8 +51,8 @@ export function Movements(props: { comparison: Comparison; balance: BalanceView 
         <Interval
           scale={scale}
           value={value}
-          low={inPct(movement, change.low)}
-          high={inPct(movement, change.high)}
+          low={inPct(movement, low)}
+          high={inPct(movement, high)}
           isHollow={!movement.moved}
         />
       ),
@@ -69,7 +72,7 @@ export function Movements(props: { comparison: Comparison; balance: BalanceView 
   return (
     <Card
       title="Before against after"
-      remark={`${figure(moved.length)} of ${counted(movements.length, "metric")} moved, over ${counted(pairs, "pair")} of matches. Lines are 95% intervals, cut at ±${MAX_AXIS_PCT}%. A line can miss zero by chance when there are many metrics, so only a filled dot counts as moved.`}
+      remark={`${figure(moved.length)} of ${counted(movements.length, "metric")} moved, over ${counted(pairs, "pair")} of matches.${rows.length > 0 ? ` Lines are 95% intervals, cut at ±${MAX_AXIS_PCT}%. A line can miss zero by chance when there are many metrics, so only a filled dot counts as moved.` : ""}`}
     >
       {!canTell && <p class="caution">That is too few pairs to be sure of any change. Play more matches.</p>}
       {rows.length > 0 ? (

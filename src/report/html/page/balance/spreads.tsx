@@ -49,8 +49,8 @@ export function Spreads({ metric, keptMatches }: { metric: MetricView; keptMatch
       ) : (
         <Empty>
           {metric.scope === "team"
-            ? "This is a team's metric, and no team of one profile fed it."
-            : "No kept match fed it."}
+            ? "This is a team's metric, and no team of one profile has data for it."
+            : "No match that the report keeps has data for it."}
         </Empty>
       )}
     </Card>

@@ -1,12 +1,9 @@
-import { NO_DATA } from "../../../../text/figures.js";
-import { withInterval } from "../../../terminal/estimates.js";
+import type { Estimate } from "../../../../lab/results/balance-report.js";
 import type { MetricView, Packed } from "../../data.js";
 
-/** Such as "41.2 ±3.5". */
-export function packedText(packed: Packed | undefined): string {
-  if (!packed) return NO_DATA;
-  const [value, low, high, matches] = packed;
-  return withInterval({ value, low, high, matches });
+export function estimateOf(packed: Packed | undefined): Estimate {
+  const [value, low, high, matches] = packed ?? [null, null, null, 0];
+  return { value, low, high, matches };
 }
 
 /** What an axis of this metric is called. */

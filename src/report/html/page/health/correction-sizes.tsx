@@ -112,7 +112,7 @@ export function CorrectionSizes({ closeUp, seat }: { closeUp: CloseUp | null; se
           <i class="line" /> threshold
         </span>
         <span>
-          <i class="dashes" /> the same while the monitor warms up, and judges none
+          <i class="dashes" /> threshold while there are too few corrections to judge any
         </span>
       </p>
       <p class="afterword faint">

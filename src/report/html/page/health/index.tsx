@@ -19,10 +19,13 @@ export function Health({ data: { cells, isExisting }, query, setQuery }: ViewPro
   const limited = cells.some(({ means }) => means.limitedPct)
     ? " A player is limited while its link carries less than the game sends, so that packets are held back."
     : "";
+  const wide = cells.some(({ hasWide }) => hasWide)
+    ? " Wide matches, with more players, time or churn, are left out."
+    : "";
   return (
     <>
       <h1>Netcode health</h1>
-      <Card title="By cell" remark={`The mean for each player. Unlike conditions are never pooled.${limited}`}>
+      <Card title="By cell" remark={`The mean for each player. Unlike conditions are never pooled.${wide}${limited}`}>
         <CellTable cells={cells} chosen={index} />
       </Card>
       <div class="toolbar">
@@ -58,7 +61,7 @@ export function Health({ data: { cells, isExisting }, query, setQuery }: ViewPro
           remark={
             health &&
             (health.corrections.total ?? 0) > 0 &&
-            `Over all matches: mean ${amount(health.corrections.size.mean)}, p95 ${amount(health.corrections.size.p95)}, largest ${amount(health.corrections.size.max)}. ${counted(health.corrections.snapped ?? 0, "correction")} would snap.`
+            `Over all matches: mean ${amount(health.corrections.size.mean)}, p95 ${amount(health.corrections.size.p95)}, largest ${amount(health.corrections.size.max)}. ${counted(health.corrections.snapped ?? 0, "correction")} would show as a jump, and not a slide.`
           }
         >
           <CorrectionSizes closeUp={cell.closeUp} seat={seat} />

@@ -5,15 +5,18 @@ import { linkTo } from "../route.js";
 
 type Means = CellView["means"];
 
-const COLUMNS: readonly (readonly [key: keyof Means, name: string, unit: string, decimals: number])[] = [
+type Column = readonly [key: keyof Means, name: string, unit: string, decimals: number, format?: typeof rate];
+
+/** Each figure is written as the terminal writes it. */
+const COLUMNS: readonly Column[] = [
   ["rttMs", "Round trip", "ms", 0],
   ["inputDelayMs", "Input delay", "ms", 0],
-  ["missedTickPct", "Missed ticks", "%", 2],
-  ["correctionsPerMin", "Corrections", "/min", 1],
+  ["missedTickPct", "Missed ticks", "%", 2, rate],
+  ["correctionsPerMin", "Corrections", "/min", 1, rate],
   ["tickSkewMs", "Skew", "ms", 1],
   ["up", "Up", "B/s", 0],
   ["down", "Down", "B/s", 0],
-  ["limitedPct", "Limited", "% of time", 1],
+  ["limitedPct", "Limited", "% of time", 1, rate],
 ];
 
 export function seatName({ profile }: CellView["seats"][number], seat: number): string {
@@ -33,9 +36,9 @@ function columnsOf(all: readonly Means[]) {
   return {
     headings: columns.map(([, name, unit]) => [name, unit] as const),
     figures: (means: Means) =>
-      columns.map(([key, , , decimals], column) => (
+      columns.map(([key, , , decimals, format = figure], column) => (
         <td key={key} class="number metered">
-          {rate(means[key], decimals)}
+          {format(means[key], decimals)}
           {all.length > 1 && <i style={{ "--share": Math.abs(means[key] ?? 0) / (most[column] as number) }} />}
         </td>
       )),

@@ -53,7 +53,7 @@ export function PatternList({ patterns }: Pick<PlayView, "patterns">) {
   return (
     <Card
       title="Why predictions were wrong"
-      remark="Corrections that share their cause, fields and evidence, each with one example."
+      remark="Each pattern is a group of corrections with the same fields and causes, and has one example."
     >
       <ol class="patterns">
         {shown.map((pattern, index) => {

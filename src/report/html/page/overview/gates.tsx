@@ -1,5 +1,5 @@
 import { isUnproven, type Judgement } from "../../../../lab/results/balance-report.js";
-import { budgetWords, guardLimits, percent, whyNotJudged, withInterval } from "../../../terminal/estimates.js";
+import { budgetWords, guardLimits, percent, whyNotJudged, withSample } from "../../../terminal/estimates.js";
 import type { PageData } from "../../data.js";
 import { Card, GateBadge } from "../parts/basics.js";
 import { linkTo } from "../route.js";
@@ -21,7 +21,7 @@ export function Gates({ budgets, comparison }: Pick<PageData, "budgets" | "compa
     return {
       ...budget,
       subject,
-      text: `Is ${withInterval(budget.estimate)}. Its budget is ${bounds}${whyNotJudged(budget)}.`,
+      text: `Is ${withSample(budget.estimate)}. Its budget is ${bounds}${whyNotJudged(budget)}.`,
     };
   });
   const rank = (gate: Judgement) => (gate.broken ? 0 : isUnproven(gate) ? 1 : 2);

@@ -56,11 +56,11 @@ export function Happenings({ play, matches, isExisting }: { play: PlayView; matc
 export function Sampling({ play: { failures }, unfed }: { play: PlayView; unfed: readonly string[] }) {
   if (failures.length + unfed.length === 0) return null;
   return (
-    <Card title="What was not measured" remark="A match that does not qualify feeds only the built-in metrics.">
+    <Card title="What was not measured" remark="A match that does not qualify counts only for the built-in metrics.">
       {failures.length > 0 && (
         <Bars rows={failures.map(([label, value]) => ({ label, value }))} of="Did not qualify" unit="matches" />
       )}
-      <Names title="Never fed" names={unfed} />
+      <Names title="Nothing counted for" names={unfed} />
     </Card>
   );
 }
