@@ -10,6 +10,7 @@ export default defineConfig({
   bot,
   profiles,
   controls,
+  controlLabels: { dx: ["left", "right"], dy: ["up", "down"] },
   renderer,
 
   // For `tickproof check`: a run in which these never happen proves nothing, and this must hold on every tick.

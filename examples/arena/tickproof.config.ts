@@ -16,6 +16,7 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+  controlLabels: { dx: "walk", dy: "walk", fire: "rifle", launch: "rocket" },
 
   metrics,
   detectors,

@@ -18,6 +18,7 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+  controlLabels: { dx: "walk", dy: "walk", fire: "shoot", stab: "knife", use: "hold to use", draw: "choose a gun" },
 
   metrics,
   detectors,

@@ -16,6 +16,13 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+  controlLabels: {
+    dx: ["left", "right"],
+    down: "drop through",
+    light: "slash",
+    heavy: "heavy attack",
+    guard: "guard or parry",
+  },
 
   metrics,
   detectors,

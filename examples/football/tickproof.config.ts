@@ -16,6 +16,7 @@ export default defineConfig({
   invariants,
   renderer,
   controls,
+  controlLabels: { throttle: ["reverse", "accelerate"], steer: ["steer left", "steer right"] },
 
   metrics,
   detectors,

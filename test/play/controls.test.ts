@@ -25,7 +25,7 @@ const gameWith = (fields) =>
 const lines = (config) => legendOf(config).map(({ keys, does }) => `${keys.join(" ")}: ${does}`);
 
 test("the legend says what a project's own controls do", () => {
-  expect(lines(duel)).toEqual([
+  expect(lines({ ...duel, controlLabels: undefined })).toEqual([
     "A ←: dx −1",
     "D →: dx +1",
     "W ↑ Space: jump",
@@ -34,6 +34,62 @@ test("the legend says what a project's own controls do", () => {
     "K X: heavy",
     "L C: guard",
   ]);
+});
+
+const labelled = gameWith({
+  dx: t.int(-1, 1),
+  stick: t.struct({ y: t.int(-1, 1), spin: t.f32() }),
+  buy: t.press(t.enum(["bow", "axe"])),
+  holds: t.set(t.enum(["lamp", "rope"]), 2),
+  aim: t.angle(8),
+  fire: t.press(),
+});
+
+test("labels name a field, a direction or a member, and the rest keeps its own name", () => {
+  const controlLabels = {
+    dx: ["left", "right"],
+    stick: { spin: "turn" },
+    buy: { axe: "buy an axe" },
+    holds: { rope: "climb" },
+    aim: "look",
+  };
+  checkConfig({ game: labelled, controlLabels });
+  expect(lines({ game: labelled, controlLabels })).toEqual([
+    "A ←: left",
+    "D →: right",
+    "W ↑: stick.y −1",
+    "S ↓: stick.y +1",
+    "Q E: turn",
+    "1: buy bow",
+    "2: buy an axe",
+    "Space: holds lamp",
+    "J: climb",
+    "K: fire",
+    "Pointer: look",
+  ]);
+});
+
+test("keys with the same label share an entry", () => {
+  expect(lines({ game: labelled, controlLabels: { dx: "fly", stick: "fly" } })[0]).toBe("A ← D → W ↑ S ↓ Q E: fly");
+});
+
+test.each([
+  [{ fier: "shoot" }, /controlLabels: the input has no field "fier".*"fire"/],
+  [{ stick: { x: "roll" } }, /controlLabels.stick: the input has no field "x"/],
+  [{ buy: { bwo: "bow" } }, /controlLabels.buy has no member "bwo"/],
+  [{ dx: ["left"] }, /controlLabels.dx is .* or one for each direction/],
+  [{ dx: ["left", 2] }, /controlLabels.dx\[1\] is 2\. It must be a text/],
+  [{ fire: ["a", "b"] }, /controlLabels.fire is .* a text of 1 to 40 characters\.$/],
+  [{ fire: " " }, /a text of 1 to 40 characters/],
+  [{ fire: "x".repeat(41) }, /a text of 1 to 40 characters/],
+  ["fire", /controlLabels is "fire"/],
+])("the labels %j are refused", (controlLabels, message) => {
+  expect(() => checkConfig({ game: labelled, controlLabels })).toThrow(message);
+});
+
+test("a key on which the controls throw costs the legend no other key", () => {
+  const controls = (keys) => ({ dx: keys.held("KeyA") ? window.dx : 0, fire: keys.pressed("Space") });
+  expect(lines({ game: labelled, controls })).toEqual(["Space: fire"]);
 });
 
 test("each kind of field gets keys, or the pointer", () => {

@@ -15,14 +15,27 @@ const KEY_NAMES: Readonly<Record<string, string>> = {
   Mouse0: "Click",
   Mouse1: "Middle click",
   Mouse2: "Right click",
+  ShiftLeft: "Left Shift",
+  ShiftRight: "Right Shift",
+  ControlLeft: "Left Ctrl",
+  ControlRight: "Right Ctrl",
+  AltLeft: "Left Alt",
+  AltRight: "Right Alt",
 };
 
+/** A value in an input that holds no others. `path` is `keys` as the legend writes them. */
+interface Leaf {
+  readonly path: string;
+  readonly keys: readonly string[];
+  readonly value: unknown;
+}
+
 /** Finds what each key does by trying it alone, so that the legend cannot disagree with the controls. Throws for a wrong code. */
-export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
+export function legendOf({ game, controls, controlLabels }: LoadedConfig): LegendEntry[] {
   const model = modelOf(game);
   const source: (keys: Keys, self: never) => unknown = controls ?? defaultControls(game.input);
   const asked = new Set<string>();
-  const inputWith = (down: string, pointer = { x: 0.5, y: 0.5 }): Map<string, unknown> => {
+  const inputWith = (down: string, pointer = { x: 0.5, y: 0.5 }): Map<string, Leaf> => {
     const held = (...codes: string[]): boolean => {
       for (const code of codes) asked.add(code);
       return codes.includes(down);
@@ -30,26 +43,27 @@ export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
     const axis: Keys["axis"] = (less, more) => -Number(held(...[less].flat())) + Number(held(...[more].flat()));
     const given = source({ held, pressed: held, axis, pointer }, model.player.create() as never);
     const blank = model.input.create() as object;
-    return new Map(leaves(model.input.settle(model.input.create(), { ...blank, ...(given as object) }, []), ""));
+    return new Map(leaves(model.input.settle(model.input.create(), { ...blank, ...(given as object) }, []), "", []));
   };
 
   const keysByEffect = new Map<string, string[]>();
-  try {
-    const idle = inputWith("");
-    const changes = (input: Map<string, unknown>) => [...input].filter(([path, value]) => value !== idle.get(path));
-    const add = (key: string, effects: string[]): void => {
-      const does = effects.join(", ");
-      if (does !== "") keysByEffect.set(does, [...(keysByEffect.get(does) ?? []), key]);
-    };
-    for (const code of [...asked]) {
-      add(KEY_NAMES[code] ?? code.replace(/^(?:Key|Digit)/, ""), changes(inputWith(code)).map(describe));
-    }
+  const idle = attempt(() => inputWith(""));
+  const add = (key: string, tried: () => Map<string, Leaf>, unlabelled: (leaf: Leaf) => string): void => {
+    const effects = [...(attempt(tried)?.values() ?? [])].flatMap((leaf) => {
+      const before = idle?.get(leaf.path)?.value;
+      return leaf.value === before ? [] : (labelOf(controlLabels, leaf, before) ?? unlabelled(leaf));
+    });
+    const does = [...new Set(effects)].join(", ");
+    if (does !== "") keysByEffect.set(does, [...(keysByEffect.get(does) ?? []), key]);
+  };
+  if (idle !== undefined) {
+    for (const code of [...asked])
+      add(KEY_NAMES[code] ?? code.replace(/^(?:Key|Digit)/, ""), () => inputWith(code), describe);
     add(
       "Pointer",
-      changes(inputWith("", { x: 0.1, y: 0.8 })).map(([path]) => path),
+      () => inputWith("", { x: 0.1, y: 0.8 }),
+      ({ path }) => path,
     );
-  } catch {
-    // Controls that need a browser, for a gamepad say, cannot be tried here. They still work on the page.
   }
   try {
     checkKeyCodes(asked);
@@ -59,16 +73,34 @@ export function legendOf({ game, controls }: LoadedConfig): LegendEntry[] {
   return [...keysByEffect].map(([does, keys]) => ({ keys, does }));
 }
 
-function leaves(value: unknown, path: string): [string, unknown][] {
-  if (typeof value !== "object" || value === null) return [[path, value]];
-  if (value instanceof Set) return Array.from(value, (item) => [`${path} ${item}`, true]);
+/** Controls that need a browser, for a gamepad say, cannot be tried here. The page shows what they throw there. */
+function attempt<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch {
+    return undefined;
+  }
+}
+
+function leaves(value: unknown, path: string, keys: readonly string[]): [string, Leaf][] {
+  if (typeof value !== "object" || value === null) return [[path, { path, keys, value }]];
+  if (value instanceof Set) return [...value].flatMap((item) => leaves(true, `${path} ${item}`, [...keys, `${item}`]));
   const prefix = path === "" ? "" : `${path}.`;
   return Object.entries(value).flatMap(([key, inner]) =>
-    leaves(inner, isRecord(value) ? prefix + key : `${path}[${key}]`),
+    leaves(inner, Array.isArray(value) ? `${path}[${key}]` : prefix + key, [...keys, key]),
   );
 }
 
-function describe([path, value]: [string, unknown]): string {
+/** The game's own words for a change to a leaf. A label for a field stands for all that is in it. */
+function labelOf(labels: unknown, { keys, value }: Leaf, idle: unknown): string | undefined {
+  let label = labels;
+  for (const key of typeof value === "string" ? [...keys, value] : keys)
+    if (isRecord(label)) label = Object.hasOwn(label, key) ? label[key] : undefined;
+  if (Array.isArray(label)) return label[Number(value) < Number(idle ?? 0) ? 0 : 1];
+  return typeof label === "string" ? label : undefined;
+}
+
+function describe({ path, value }: Leaf): string {
   if (value === true) return path;
   if (typeof value !== "number") return `${path} ${value}`;
   return `${path} ${value < 0 ? "−" : "+"}${Math.abs(Number(value.toFixed(2)))}`;

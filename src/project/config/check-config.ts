@@ -5,11 +5,13 @@ import { isMetrics } from "../../metrics/define.js";
 import { checkConfigShape, RECORD } from "../../node/check-shape.js";
 import { UsageError } from "../../node/usage-error.js";
 import { isRecord, refuseUnknownKeys, show } from "../../node/values.js";
+import { nodeOf } from "../../schema/node.js";
 import { didYouMean } from "../../text/nearest.js";
 import { checkNetwork, NETWORKS } from "../../transport/simulated/network.js";
 import { ALLOW, refuseWrongAllowEntries } from "./allow.js";
 import { BALANCE_KEYS, checkBalanceConfig, METRIC_BUDGETS } from "./balance.js";
 import type { AnyConfig, LoadedConfig } from "./config.js";
+import { checkControlLabels } from "./control-labels.js";
 import { checkDetectors } from "./detectors.js";
 import { checkExisting, EXISTING, type ExistingConfig, refuseUnknownExistingKeys, WARNINGS } from "./existing.js";
 import { outlineOf } from "./outline.js";
@@ -47,6 +49,7 @@ const KEYS = {
   invariants: v.optional(v.pipe(RECORD, v.record(v.string(), v.function("a function of the state")))),
   renderer: v.optional(v.function("a function: (canvas) => (view) => void")),
   controls: v.optional(v.function("a function: (keys, self) => input")),
+  controlLabels: v.optional(RECORD),
   budgets: v.optional(
     v.pipe(
       RECORD,
@@ -107,6 +110,7 @@ export function checkConfig(config: unknown): asserts config is AnyConfig {
   checkConfigShape(v.object(KEYS), config);
   checkAgainstGame(config as unknown as LoadedConfig);
   const { game } = config as unknown as LoadedConfig;
+  checkControlLabels(config.controlLabels, nodeOf(game.input));
   checkBalanceConfig(config as unknown as LoadedConfig, {
     seats: game.seats,
     resolveSettings: (settings) => resolveJsonSettings(modelOf(game), settings),

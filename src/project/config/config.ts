@@ -1,13 +1,23 @@
 import type { Controls } from "../../client/types.js";
 import type { Renderer } from "../../client/view.js";
 import type { Bot, BotSetup, BotView, ServerBot } from "../../game/bot.js";
-import type { EventOf, EventSchemas, Game, GameSchemas, JoinOf, SettingsOf, StateOf } from "../../game/types.js";
+import type {
+  EventOf,
+  EventSchemas,
+  Game,
+  GameSchemas,
+  InputOf,
+  JoinOf,
+  SettingsOf,
+  StateOf,
+} from "../../game/types.js";
 import type { Metrics } from "../../metrics/define.js";
 import type { ProbeTypes } from "../../metrics/sampled-types.js";
 import type { DeepReadonly } from "../../schema/t.js";
 import type { Network } from "../../transport/simulated/network.js";
 import type { AllowEntry } from "./allow.js";
 import type { Budget, Guard, Matrix, Qualifies } from "./balance.js";
+import type { ControlLabels } from "./control-labels.js";
 import type { Detectors } from "./detectors.js";
 import type { ExistingConfig } from "./existing.js";
 
@@ -45,6 +55,8 @@ export interface Config<G extends GameSchemas = GameSchemas, Profile extends str
   readonly renderer?: Renderer<NoInfer<G>>;
   /** Makes a person's input under `tickproof play`. Default: keys derived from the input schema. */
   readonly controls?: Controls<NoInfer<G>>;
+  /** What the legend of `tickproof play` calls each field of the input. Default: its name and value. */
+  readonly controlLabels?: ControlLabels<InputOf<NoInfer<G>>>;
   /** What `balance` measures: what `defineMetrics` returns. */
   readonly metrics?: Metrics<NoInfer<G>>;
   /** How the detectors read a player. */
