@@ -183,7 +183,8 @@ function checkVisibility(game: Game): void {
   const given = fieldsOf("visibility", game.visibility, ["players", "entities", "events", "position", "spectators"]);
   const { players, entities = {}, events = {}, position, spectators = false } = given;
   if (position !== undefined) checkFunction("visibility.position", position);
-  if (typeof spectators !== "boolean") refuse("visibility.spectators must be true or false.");
+  if (typeof spectators !== "boolean" && spectators !== "all")
+    refuse('visibility.spectators must be true, false or "all".');
   const checkRule = (name: string, rule: unknown, item: SchemaNode): void => {
     const { within, ...functions } = fieldsOf(name, rule, ["within", "when", "priority"]);
     for (const [key, value] of Object.entries(functions))

@@ -60,6 +60,6 @@ export interface Visibility<G extends GameSchemas> {
     readonly x: number;
     readonly y: number;
   };
-  /** Whether spectators are sent all that has a rule, or none of it. Default: false, since a cheat can spectate. */
-  readonly spectators?: boolean;
+  /** How much spectators are sent of everything that has a rule. Default: false, since a cheat can spectate. */
+  readonly spectators?: Sight;
 }

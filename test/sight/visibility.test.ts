@@ -40,6 +40,14 @@ test("spectators are sent everything but owner-only fields, where the game allow
   expect([state.players.map(({ ammo }) => ammo), state.world.map.motes.length]).toEqual([[0], 5]);
 });
 
+test('with spectators: "all" they are sent owner-only fields too, and players no more than before', () => {
+  const room = new Room(field({ visibility: { ...FOG, spectators: "all" } }, { motes: 5 }), { maxSpectators: 1 });
+  const [first] = [room.join(), room.join(), room.join()];
+  const { state } = room.join({ spectator: true }).end;
+  expect(state.players.map(({ ammo }) => ammo)).toEqual([10, 11, 12]);
+  expect(first.end.state.players.map(({ ammo }) => ammo)).toEqual([10, 0]);
+});
+
 /** Every byte that seat 0 is sent, with its explanations, in a match where `secret` is worked into what it cannot see. */
 function bytesWith(secret: number, visibility = FOG) {
   const each = ({ world, players: [me, near, far] }, ctx) => {

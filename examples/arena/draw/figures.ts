@@ -6,9 +6,10 @@ import { COLOURS, circle, type Pen, write } from "./paint.js";
 /** Text is laid out at this many times its size, since browsers draw tiny fonts badly. */
 const TEXT_SCALE = 40;
 
-export function drawPlayer(pen: Pen, { x, y, aim, hp, shieldTicks }: SeenPlayer, colour: string): void {
+export function drawPlayer(pen: Pen, { x, y, aim, hp, shieldTicks }: SeenPlayer, colour: string, zoom: number): void {
   pen.save();
   pen.translate(x, y);
+  pen.scale(zoom, zoom);
   pen.rotate(aim);
   pen.strokeStyle = colour;
   pen.lineWidth = 0.08;
@@ -38,10 +39,10 @@ export function drawPlayer(pen: Pen, { x, y, aim, hp, shieldTicks }: SeenPlayer,
 }
 
 /** A name and a bar of health, over a player. */
-export function drawTag(pen: Pen, { x, y, hp }: SeenPlayer, name: string, colour: string): void {
+export function drawTag(pen: Pen, { x, y, hp }: SeenPlayer, name: string, colour: string, zoom: number): void {
   pen.save();
   pen.translate(x, y);
-  pen.scale(1 / TEXT_SCALE, 1 / TEXT_SCALE);
+  pen.scale(zoom / TEXT_SCALE, zoom / TEXT_SCALE);
   write(pen, name, 0, -42, 16, COLOURS.text, "center");
   pen.fillStyle = COLOURS.panel;
   pen.fillRect(-20, -30, 40, 5);
@@ -58,9 +59,10 @@ export function drawGhost(pen: Pen, { x, y }: SeenPlayer): void {
   pen.stroke();
 }
 
-export function drawRocket(pen: Pen, { x, y, aim }: DeepReadonly<Rocket>): void {
+export function drawRocket(pen: Pen, { x, y, aim }: DeepReadonly<Rocket>, zoom: number): void {
   pen.save();
   pen.translate(x, y);
+  pen.scale(zoom, zoom);
   pen.rotate(aim);
   const flame = pen.createLinearGradient(0, 0, -1.2, 0);
   flame.addColorStop(0, COLOURS.fire);

@@ -36,7 +36,8 @@ export class Flashes {
     return this.#flashes.flatMap(({ effect }) => (effect.name === "kill" ? [effect.data] : []));
   }
 
-  draw(pen: Pen, { self, timeMs }: View<Arena>): void {
+  /** `zoom` is how much larger than life the figures are drawn. A shot's length and a blast's reach stay true. */
+  draw(pen: Pen, { self, timeMs }: View<Arena>, zoom: number): void {
     for (const { effect, atMs, length } of this.#flashes) {
       if (effect.name === "kill") continue;
       const age = (timeMs - atMs) / LIFE_MS[effect.name];
@@ -44,7 +45,9 @@ export class Flashes {
       pen.translate(effect.data.x, effect.data.y);
       pen.globalCompositeOperation = "lighter";
       pen.globalAlpha = 1 - age;
-      if (effect.name === "shot") drawTracer(pen, effect.data.aim, length, colourOf(effect.seat, self?.seat), age);
+      if (effect.name !== "blast") pen.scale(zoom, zoom);
+      if (effect.name === "shot")
+        drawTracer(pen, effect.data.aim, length / zoom, colourOf(effect.seat, self?.seat), age);
       else if (effect.name === "hit") drawSparks(pen, effect.tick, age);
       else if (effect.name === "respawn") drawRing(pen, 2 - 1.5 * age, colourOf(effect.data.who, self?.seat));
       else drawRing(pen, Math.sqrt(age) * (effect.name === "blast" ? ROCKET.blastRadius : 0.8), COLOURS.fire);

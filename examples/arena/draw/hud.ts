@@ -8,6 +8,9 @@ const LEADERS = 5;
 const KILLS_SHOWN = 4;
 const MARGIN = 12;
 const ROW = 19;
+const SCORES_WIDTH = 170;
+/** The corner that a spectator's scores take up. */
+export const SCORES = { right: SCORES_WIDTH + 2 * MARGIN, bottom: ROW * (LEADERS + 1) + 10 + 2 * MARGIN };
 
 /** Draws in a space of `width` by `height`, in which text of 13 is easy to read. */
 export function drawHud(pen: Pen, view: View<Arena>, kills: Flashes["kills"], width: number, height: number): void {
@@ -23,7 +26,7 @@ export function drawHud(pen: Pen, view: View<Arena>, kills: Flashes["kills"], wi
   let banner = "";
   if (outcome !== undefined) banner = `${nameOf(state, outcome.winner)} wins`;
   else if (self?.hp === 0) banner = `Back in ${Math.ceil(self.downTicks / TICK_RATE)}`;
-  else if (self === undefined && state.players.length === 0) banner = "The fog hides all from spectators";
+  else if (self === undefined && state.players.length === 0) banner = "The fog hides the players";
   write(pen, banner, width / 2, 0.36 * height, 24, COLOURS.text, "center");
 }
 
@@ -33,7 +36,7 @@ function drawScores(pen: Pen, { state, self, settings }: View<Arena>, left: numb
     .sort((a, b) => b.kills - a.kills || a.deaths - b.deaths)
     .map((score, index) => ({ ...score, rank: index + 1 }))
     .filter(({ rank, who }) => rank <= LEADERS || who === self?.seat);
-  drawPanel(pen, left, MARGIN, 170, ROW * (rows.length + 1) + 10);
+  drawPanel(pen, left, MARGIN, SCORES_WIDTH, ROW * (rows.length + 1) + 10);
   const title = `${state.world.scores.length} players · first to ${settings.killLimit}`;
   write(pen, title, left + 10, MARGIN + 15, 11, COLOURS.faint, "left");
   for (const [row, { rank, who, kills }] of rows.entries()) {

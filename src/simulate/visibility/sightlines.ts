@@ -26,7 +26,7 @@ interface ListRules {
   readonly entities?: Readonly<Record<string, Rule>>;
   readonly events?: Readonly<Record<string, (viewer: Player, event: GameEvent, state: State) => unknown>>;
   position?(thing: unknown): GridPoint;
-  readonly spectators?: boolean;
+  readonly spectators?: Sight;
 }
 
 /** The players, or one list of entities. */
@@ -114,7 +114,7 @@ export class Sightlines {
   /** How much a viewer sees of one thing. `isNear` spares measuring what a grid has found. */
   sightOf(list: VisibleList, viewer: SeatViewer, thing: unknown, state: State, isNear = false): Sight {
     const { rule, isOwned } = list;
-    if (typeof viewer !== "object") return rule === undefined || this.#seesAll(viewer);
+    if (typeof viewer !== "object") return this.#sightWithoutPlayer(viewer) || rule === undefined;
     if (thing === viewer) return "all";
     if (rule?.within !== undefined && !isNear) {
       const [from, to] = [this.placeOf(viewer), this.placeOf(thing)];
@@ -131,7 +131,7 @@ export class Sightlines {
     const sight =
       typeof viewer === "object"
         ? sightFrom(rule === undefined || rule(viewer, event, tick.state), isEmitter(viewer, event, tick))
-        : rule === undefined || this.#seesAll(viewer);
+        : this.#sightWithoutPlayer(viewer) || rule === undefined;
     return sight === true && this.#events.get(event.name)?.isOwnerOnly ? false : sight;
   }
 
@@ -190,8 +190,8 @@ export class Sightlines {
     return tenure === undefined || inputNumberOf(id) >= (isFromFill(id) ? tenure.tick : tenure.input);
   }
 
-  #seesAll(viewer: SeatViewer): boolean {
-    return viewer === "spectator" && this.#rules.spectators === true;
+  #sightWithoutPlayer(viewer: SeatViewer): Sight {
+    return viewer === "spectator" && (this.#rules.spectators ?? false);
   }
 }
 
