@@ -5,11 +5,15 @@ import type { ExplainedCorrection, Explanation, Reason } from "./explanation.js"
 /** Such as "action: predicted slash, was massive; step set massiveReady at tick 412 (parry)". */
 export function describeExplanation(explanation: Explanation): string {
   const what = describeChanges(mispredicted(explanation), "predicted", "was");
-  const why = listed(groupReasons(explanation.reasons).map(describeReasons), "; ", "reason");
   const seen = describeSeen(
     explanation.seen.map(({ path, before, after }) => [path, describeValue(before), describeValue(after)]),
   );
-  return [what, why, seen].filter(Boolean).join("; ");
+  return [what, describeWhy(explanation), seen].filter(Boolean).join("; ");
+}
+
+/** The part of an explanation that gives its reasons, such as "step set massiveReady at tick 412 (parry)". */
+export function describeWhy({ reasons }: Explanation): string {
+  return listed(groupReasons(reasons).map(describeReasons), "; ", "reason");
 }
 
 /** Such as "the player saw spell change from spark to storm", or nothing. */

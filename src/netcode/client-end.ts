@@ -429,12 +429,15 @@ export class ClientEnd {
   }
 
   #corrected(correction: Correction): void {
+    const { misprediction } = correction;
+    const explains = this.welcome?.explains;
     // Misprediction reports share the channel with commands, so they are left out when the link is not keeping up.
-    if (this.welcome?.explains && this.gapTicks <= 1 && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES) {
-      const account = mispredictionMessage(this.#model, correction.misprediction);
-      if (account !== undefined) this.channel.send(account);
-    }
+    const keepsUp = this.gapTicks <= 1 && this.channel.unacknowledgedBytes < MAX_MESSAGE_BYTES;
+    const account = explains && keepsUp && mispredictionMessage(this.#model, misprediction);
+    if (account) this.channel.send(account);
     this.#listener.corrected?.(correction);
+    if (explains && !account)
+      this.#listener.explained?.({ tick: misprediction.toTick, cause: "", text: keepsUp ? "size" : "link" });
   }
 
   #readMessage(message: Uint8Array): void {

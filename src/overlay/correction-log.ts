@@ -1,6 +1,6 @@
 import type { GameClient, Onlooker } from "../client/game-client.js";
 import type { Clock } from "../kit/clock.js";
-import type { SharedCause } from "../netcode/wire/messages.js";
+import type { SharedCause, SkipReason } from "../netcode/wire/messages.js";
 import { diff } from "../schema/diff.js";
 import type { Schema } from "../schema/t.js";
 import { SAMPLE_MS, WINDOW_MS } from "./history.js";
@@ -9,8 +9,10 @@ import { SAMPLE_MS, WINDOW_MS } from "./history.js";
 export const MAX_ROWS = 30;
 /** The most corrections that wait for a cause: over ten seconds of one in every snapshot. */
 const MAX_WAITING = 256;
-/** A cause that has not come by then was left out, by a server or a link that was not keeping up. */
+/** A cause that has not come by then is held up or lost, with a connection or a match that has ended. */
 const ANSWER_MS = 10_000;
+/** The client knows of these at once, so they overtake the answers that are on their way. */
+const OWN_REASONS: readonly string[] = ["link", "size"] satisfies SkipReason[];
 /** A correction that comes this long after a similar one starts a new row. */
 const REPEAT_MS = 5000;
 const MAX_MARKS = WINDOW_MS / SAMPLE_MS + 1;
@@ -29,10 +31,15 @@ export interface LoggedCorrection {
 /** A run of similar corrections. It has the newest one's time, tick and sentence, and the largest one's size. */
 export interface LogRow extends LoggedCorrection {
   readonly count: number;
-  /** "missing" is for a cause that was awaited and never came, and "private" for one that the server keeps. */
-  readonly answer: "waiting" | "given" | "missing" | "private";
+  /**
+   * "skipped" has its reason in `text`. "missing" is for an answer that was awaited and never came, and "private" for a
+   * cause that the server keeps.
+   */
+  readonly answer: "waiting" | "given" | "skipped" | "missing" | "private";
   readonly cause: string;
   readonly text: string;
+  /** The part of `text` that gives the reasons. */
+  readonly why?: string;
 }
 
 /** Adds a row to a list that has the newest first. */
@@ -43,12 +50,17 @@ function fold(rows: LogRow[], row: LogRow): void {
     row.atMs - last.atMs <= REPEAT_MS &&
     row.answer === last.answer &&
     row.cause === last.cause &&
+    (row.answer !== "skipped" || row.text === last.text) &&
     row.snapped === last.snapped &&
     row.fields.join() === last.fields.join();
   if (repeats) {
     const size = Math.max(last.size, row.size);
     rows[0] = { ...row, size, count: last.count + row.count, abnormal: last.abnormal || row.abnormal };
   } else if (rows.unshift(row) > MAX_ROWS) rows.pop();
+}
+
+function givenUp(row: LogRow): LogRow {
+  return row.answer === "waiting" ? { ...row, answer: "missing" } : row;
 }
 
 /** A client's corrections, joined to their causes as those arrive. */
@@ -68,11 +80,12 @@ export class CorrectionLog {
     else if (this.marks.push({ atMs: entry.atMs, snapped: entry.snapped }) > MAX_MARKS) this.marks.shift();
   }
 
-  explain({ tick, cause, text }: SharedCause): void {
-    const index = this.#waiting.findIndex((row) => row.tick === tick);
+  explain({ tick, cause, text, why }: SharedCause): void {
+    const index = this.#waiting.findIndex((row) => row.tick === tick && row.answer === "waiting");
     const row = this.#waiting[index];
     if (row === undefined) return;
-    this.#waiting[index] = { ...row, answer: "given", cause, text };
+    this.#waiting[index] = { ...row, answer: cause === "" ? "skipped" : "given", cause, text, why };
+    if (cause === "" && OWN_REASONS.includes(text)) return;
     // Answers come in order, so the corrections before this one will get none.
     this.#settle(index + 1);
   }
@@ -80,14 +93,12 @@ export class CorrectionLog {
   /** Newest first. */
   rows(nowMs: number): readonly LogRow[] {
     const rows = [...this.#settled];
-    for (const row of this.#waiting) fold(rows, nowMs - row.atMs > ANSWER_MS ? { ...row, answer: "missing" } : row);
+    for (const row of this.#waiting) fold(rows, nowMs - row.atMs > ANSWER_MS ? givenUp(row) : row);
     return rows;
   }
 
   #settle(count: number): void {
-    for (const row of this.#waiting.splice(0, count)) {
-      fold(this.#settled, row.answer === "waiting" ? { ...row, answer: "missing" } : row);
-    }
+    for (const row of this.#waiting.splice(0, count)) fold(this.#settled, givenUp(row));
   }
 }
 

@@ -74,7 +74,7 @@ function isLimited(history: History): boolean {
 
 /** The small tab that is always in view. It says all that matters while the panel is closed. */
 export function tab(client: GameClient, history: History, trouble: Trouble, toggle: () => void): PanelPart {
-  const element = button("", toggle, { class: "tab", "aria-controls": "panel", ...SHORTCUT });
+  const element = button("", toggle, { class: "tab", part: "tab", "aria-controls": "panel", ...SHORTCUT });
   const [value, alarm] = [html("b"), html("span")];
   element.append(html("span", "unseen", "Netcode overlay, round trip "), value, alarm);
   return {

@@ -6,11 +6,10 @@ export const STYLE = `
 .dock {
   --ground: #12161d; --well: #0b0e13; --rule: #29313d; --text: #e8ecf2; --quiet: #9aa6b6;
   --line: #62c4ff; --mark: #ff8fb3; --alarm: #ffc247; --mono: ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace;
-  position: fixed; inset: 0 0 0 auto; z-index: 2147483647; display: flex; align-items: flex-start; pointer-events: none;
-  color: var(--text); color-scheme: dark; font: 12px/16px system-ui, sans-serif; font-variant-numeric: tabular-nums;
+  display: contents; color: var(--text); color-scheme: dark; font: 12px/16px system-ui, sans-serif; font-variant-numeric: tabular-nums;
 }
-.dock > * { pointer-events: auto; }
-aside { display: flex; flex-direction: column; width: 340px; height: 100%; background: var(--ground); border-left: 1px solid var(--rule); }
+.dock > * { position: fixed; right: 0; z-index: 2147483647; }
+aside { bottom: 0; display: flex; flex-direction: column; width: 340px; height: 100%; background: var(--ground); border-left: 1px solid var(--rule); }
 .body { flex: 1; overflow: hidden auto; overscroll-behavior: contain; }
 .body, .log { scrollbar-width: thin; scrollbar-color: #465264 transparent; }
 .body > * { padding: 9px 14px; border-bottom: 1px solid var(--rule); }
@@ -18,7 +17,7 @@ aside { display: flex; flex-direction: column; width: 340px; height: 100%; backg
 b, h1, h2 { font-weight: 600; }
 h1 { font-size: 15px; }
 h2 { font-size: 13px; }
-code, kbd, .cause, .sentence, tbody { font: 11px/15px var(--mono); }
+code, kbd, .cause, tbody { font: 11px/15px var(--mono); }
 code { color: var(--text); white-space: nowrap; }
 .label, .unit, .aside, .note, .where, .when, .measures, .facts, .empty, .top, thead { color: var(--quiet); }
 .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
@@ -28,8 +27,9 @@ button { padding: 4px 8px; border: 1px solid #3b4656; border-radius: 5px; backgr
 button:hover { background: #2a3442; }
 button:disabled, button[aria-disabled=true] { opacity: .5; cursor: default; }
 button[aria-pressed=true] { border-color: var(--alarm); background: var(--alarm); color: #1a1300; font-weight: 600; }
-.tab { display: grid; min-width: 60px; margin-top: min(140px, 30vh); padding: 5px 9px; border-color: var(--rule); border-right: 0; border-radius: 7px 0 0 7px; background: var(--ground); }
-.tab span { font-size: 11px; white-space: pre; }
+.tab { top: min(140px, 30vh); display: grid; min-width: 60px; padding: 5px 9px; border-color: var(--rule); border-right: 0; border-radius: 7px 0 0 7px; background: var(--ground); }
+.tab[aria-expanded=true] { right: 340px; }
+.tab span { overflow: hidden; font-size: 11px; text-overflow: ellipsis; white-space: var(--alarm-wrap, pre); }
 
 .title { display: flex; align-items: center; gap: 10px; padding: 10px 14px 0; }
 .title button { margin-left: auto; padding-block: 2px; }
@@ -55,12 +55,13 @@ summary::after { content: ""; width: 6px; height: 6px; margin: 0 2px; border: so
 footer .warning { margin: 0; }
 .command { display: block; padding: 7px 8px; border-radius: 5px; background: var(--well); white-space: normal; user-select: all; }
 
-.charts { position: relative; display: grid; gap: 4px; }
-.chart { display: grid; grid-template-columns: 84px 1fr; align-items: center; }
-.chart .label { font-size: 11px; line-height: 14px; }
-.chart b { font-size: 15px; line-height: 18px; }
-.plot { position: relative; height: 32px; border-radius: 3px; background: var(--well); }
-.guides { position: absolute; inset: 0 0 0 84px; z-index: 1; pointer-events: none; }
+.charts { position: relative; display: grid; gap: 2px; }
+.chart { display: grid; grid-template-columns: 148px 1fr; align-items: center; }
+.chart > :first-child { display: flex; align-items: baseline; gap: 3px; padding-right: 6px; font-size: 11px; white-space: nowrap; }
+.chart .label { margin-right: auto; }
+.chart b { font-size: 13px; }
+.plot { position: relative; height: 21px; border-radius: 3px; background: var(--well); }
+.guides { position: absolute; inset: 0 0 0 148px; z-index: 1; pointer-events: none; }
 svg { position: absolute; inset: 1px 0; width: 100%; height: calc(100% - 2px); overflow: visible; }
 path { fill: none; vector-effect: non-scaling-stroke; }
 .line { stroke: var(--line); stroke-width: 1.5; stroke-linejoin: round; stroke-linecap: round; }
@@ -68,26 +69,29 @@ path { fill: none; vector-effect: non-scaling-stroke; }
 .zero { stroke: var(--rule); }
 .guide { stroke: var(--mark); opacity: .2; }
 .eased, .snapped { stroke: var(--mark); stroke-width: 2; }
-.top { position: absolute; top: 0; left: 0; z-index: 2; padding: 0 4px; border-radius: 3px; background: #0b0e13cc; font-size: 10px; line-height: 13px; }
-.lane { margin-top: 4px; }
+.top { position: absolute; top: 0; left: 0; z-index: 2; padding: 0 4px; border-radius: 3px; background: #0b0e13cc; font-size: 9px; line-height: 11px; }
+.lane { margin-top: 2px; }
 .lane .plot { height: 14px; }
 .facts { display: flex; justify-content: space-between; margin-top: 7px; }
 .facts b, .count { color: var(--text); }
 
-.log { height: clamp(132px, 100vh - 664px, 360px); overflow: hidden auto; border-radius: 5px; background: var(--well); }
+.log { height: clamp(180px, 100vh - 460px, 480px); overflow: hidden auto; border-radius: 5px; background: var(--well); }
+.log.unused { height: 64px; }
 .empty { display: grid; place-items: center; height: 100%; padding: 16px; text-align: center; }
-li { display: grid; grid-template-columns: minmax(0, 1fr); gap: 2px; padding: 6px 8px; border-bottom: 1px solid var(--rule); }
+li { display: grid; grid-template-columns: minmax(0, 1fr); gap: 1px; padding: 5px 8px; border-bottom: 1px solid var(--rule); }
 .head, .measures { display: flex; align-items: baseline; gap: 0 7px; }
 .cause { color: var(--mark); font-weight: 700; white-space: nowrap; }
 .meaning { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .when { margin-left: auto; white-space: nowrap; }
 .when, .measures { flex-wrap: wrap; font-size: 11px; }
-.sentence { color: #c5cedb; overflow-wrap: anywhere; }
+.told { color: #c5cedb; font-size: 11px; line-height: 14px; overflow-wrap: anywhere; }
+.sentence { display: inline; margin-right: 6px; }
+button.more { min-height: 0; padding: 0; border: 0; background: none; color: var(--line); }
 .abnormal { color: var(--alarm); }
 
-fieldset { display: grid; gap: 5px; min-width: 0; border: 0; }
-.buttons { display: flex; gap: 5px; }
-.buttons button { flex: auto; }
+fieldset { display: grid; grid-template-columns: minmax(0, 1fr); gap: 5px; min-width: 0; border: 0; }
+.buttons { display: flex; flex-wrap: wrap; gap: 4px; }
+.buttons button { flex: auto; padding-inline: 4px; }
 .slider { display: grid; grid-template-columns: 72px minmax(0, 1fr) 62px; align-items: center; }
 .slider b { text-align: right; }
 .slider input { height: 18px; accent-color: var(--alarm); cursor: pointer; }
@@ -101,9 +105,9 @@ tbody tr:nth-child(odd) { background: var(--well); }
 .sign { width: 24px; color: var(--mark); }
 
 @media (max-width: 640px) {
-  .dock { inset: auto 0 0; flex-direction: column; align-items: flex-end; }
   aside { width: 100%; height: 55vh; border-left: 0; border-top: 1px solid var(--rule); }
-  .tab { margin: 0 10px 0 0; border: 1px solid var(--rule); border-bottom: 0; border-radius: 7px 7px 0 0; }
+  .tab[aria-expanded=true] { right: 10px; bottom: 55vh; }
+  .tab { inset: auto 10px 0 auto; border: 1px solid var(--rule); border-bottom: 0; border-radius: 7px 7px 0 0; }
 }
 @media (pointer: coarse) {
   button, .slider input, summary, .switch { min-height: 32px; }

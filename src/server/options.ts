@@ -11,7 +11,7 @@ import { LIMITS, SIGNAL_LIMITS } from "./limits.js";
 import type { ServerOptions, SignalServerOptions } from "./types.js";
 
 /** The longest timeout that Node takes, in milliseconds. It is high enough for every other limit too. */
-const MAX_LIMIT = 2 ** 31 - 1;
+export const MAX_LIMIT = 2 ** 31 - 1;
 
 /** A server cannot start as it was asked to. The message names the cause and the fix. */
 export class SetupError extends Error {

@@ -76,7 +76,7 @@ test("a correction gains its cause, the ghost is listed, and the saved recording
 test("a server that keeps its causes gives the correction alone, and no recording", async () => {
   const page = await play(false);
   await jump(page);
-  await eventually(() => page.innerText(".log")).toMatch(/size 5 · eased/);
+  await eventually(() => page.innerText(".log")).toMatch(/causes are not shared.*size 5 · eased/s);
   expect(await page.getByText("keeps causes to itself").innerText()).toContain("serve --share-causes");
   // The refusal comes after any cause would have.
   await button(page, "Save recording").click();

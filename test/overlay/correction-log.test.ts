@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { defineGame, t } from "../../src/index.js";
 import { CorrectionLog, logCorrections, MAX_ROWS } from "../../src/overlay/correction-log.js";
+import { wordsOf } from "../../src/overlay/words.js";
 import { seat } from "../client/seated.js";
 import { Room } from "../support/wired.js";
 
@@ -55,6 +56,24 @@ test("a correction stops waiting when a later one is answered or time runs out, 
   expect(answers(20_000)).toEqual(["given", "missing"]);
 });
 
+test("a correction with no cause says why, and the client's own reason does not cut earlier answers off", () => {
+  const log = new CorrectionLog();
+  for (const tick of [1, 2, 3, 4, 5]) log.add(entry(tick), true);
+  log.explain({ tick: 5, cause: "", text: "link" });
+  expect(log.rows(500).map(({ answer }) => answer)).toEqual(["skipped", "waiting"]);
+  for (const [index, text] of ["budget", "span", "failed", "toString"].entries())
+    log.explain({ tick: index + 1, cause: "", text });
+  const words = log.rows(20_000).map(wordsOf);
+  expect(words.map(({ meaning }) => meaning)).toEqual([
+    "No cause: the link is too slow",
+    "No cause: the server skipped it",
+    "No cause: the replay failed",
+    "No cause: too long a span",
+    "No cause: over the time budget",
+  ]);
+  expect(words.at(-1)?.sentence).toMatch(/^Changed: x\. .*limits\.explainMsPerSec/);
+});
+
 test("nothing waits on a server that keeps its causes", () => {
   const log = new CorrectionLog();
   log.add(entry(1), false);
@@ -73,7 +92,10 @@ test("an endless run of corrections keeps its count, in a bounded log", () => {
   expect(unlike.marks.at(-2)?.snapped).toBe(true);
 });
 
-test("a real client's correction is logged with the fields that changed", () => {
+test.each([
+  ["a server that keeps its causes", false, { answer: "private" }],
+  ["a link that is not keeping up", true, { answer: "skipped", text: "link" }],
+])("with %s, a real client's correction is logged with the fields that changed", (_name, sharesCauses, why) => {
   const game = defineGame({
     name: "shoved",
     tickRate: 60,
@@ -90,8 +112,10 @@ test("a real client's correction is logged with the fields that changed", () => 
   });
   const room = new Room(game);
   const { client } = seat(room);
+  client.link.sharesCauses = client.driver.end.welcome.explains = sharesCauses;
+  Object.defineProperty(client.driver.end, "gapTicks", { value: 2 });
   const log = new CorrectionLog();
   client.onlookers.add(logCorrections(client, log, room.clock));
   room.run(2000);
-  expect(log.rows(room.clock.now())).toMatchObject([{ fields: ["at"], count: 1, answer: "private" }]);
+  expect(log.rows(room.clock.now())).toMatchObject([{ fields: ["at"], count: 1, ...why }]);
 });

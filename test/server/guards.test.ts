@@ -159,6 +159,9 @@ describe("lies", () => {
     bystander.end.command("shove", {});
     await until(() => bystander.causes.length > 0);
     expect(await metric(server, 'skipped_corrections_total{reason="span"}')).toBe(1);
+    const skips = () => new Set(offender.causes.filter(({ cause }) => cause === "").map(({ text }) => text));
+    await until(() => skips().has("budget"));
+    expect([...skips()]).toEqual(["span", "budget"]);
   });
 
   it("a client that came in to watch cannot sit down", async () => {

@@ -266,7 +266,7 @@ describe("explanations", () => {
     });
     const client = await joined(await serveInMemory({ game: wand, shareCauses: true }), { game: wand });
     await until(() => client.causes.some(({ text }) => text.includes("the player saw spell change from")));
-    expect(client.causes.map(({ text }) => text).join()).not.toContain("luck");
+    expect(JSON.stringify(client.causes)).not.toContain("luck");
   });
 
   it("leave out what is server-only, and then come with no recording", async () => {
@@ -278,6 +278,7 @@ describe("explanations", () => {
     });
     await until(() => client.causes.length > 0);
     expect(client.causes[0].text).toMatch(/step set shoves at tick \d+$/);
+    expect(client.causes[0].why).toMatch(/^step set shoves at tick \d+$/);
     expect(told[0]).toMatchObject({ fields: ["shoves"], explanation: `${client.causes[0].text} (shoved)` });
     await expect(client.link.requestRecording()).rejects.toThrow("hides from its players");
   });

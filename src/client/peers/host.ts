@@ -1,4 +1,4 @@
-import { describeExplanation } from "../../explain/describe.js";
+import { describeExplanation, describeWhy } from "../../explain/describe.js";
 import { Explainer } from "../../explain/explainer.js";
 import type { Model } from "../../game/model.js";
 import type { Clock } from "../../kit/clock.js";
@@ -7,6 +7,7 @@ import type { MatchOptions } from "../../netcode/server-match.js";
 import type { Connection } from "../../netcode/session/connection.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import type { Member } from "../../netcode/session/roster.js";
+import type { SkipReason } from "../../netcode/wire/messages.js";
 import { explanationMessage } from "../../netcode/wire/write-messages.js";
 import { Recorder } from "../../recording/recorder.js";
 import { describeThrown } from "../../simulate/call.js";
@@ -156,11 +157,21 @@ export class PeerHost {
   #explain(member: Member, claim: Misprediction): void {
     const { model, match, clock } = this.#options;
     const startMs = clock.now();
-    if (startMs < this.#explainsAfterMs) return;
+    const skip = (reason: SkipReason): void => member.channel.send(explanationMessage(claim.toTick, "", reason));
+    if (startMs < this.#explainsAfterMs) {
+      skip("budget");
+      return;
+    }
     this.#explainer ??= new Explainer(model, match, this.driver.end.match.journal);
-    const explanation = this.#explainer.explain(claim);
-    this.#recorder.addMisprediction(claim);
-    member.channel.send(explanationMessage(explanation.tick, explanation.cause, describeExplanation(explanation)));
+    try {
+      const explanation = this.#explainer.explain(claim);
+      this.#recorder.addMisprediction(claim);
+      const { tick, cause } = explanation;
+      member.channel.send(explanationMessage(tick, cause, describeExplanation(explanation), describeWhy(explanation)));
+    } catch {
+      // A made-up claim can make a rule throw in a replay, and that must not end the match.
+      skip("failed");
+    }
     this.#explainsAfterMs = startMs + (clock.now() - startMs) / EXPLAINING_SHARE;
   }
 

@@ -93,13 +93,22 @@ export function readTeleport(r: BitReader): Teleport & { readonly tick: number }
   return { tick: r.varint(), by: r.bool() ? "seat" : "id", key: r.varint() };
 }
 
-/** The server's answer to a misprediction. `tick` is that of the snapshot that brought the correction. */
+/** Why a correction has no cause. The authority gives the first three, and the client's own end the others. */
+export type SkipReason = "budget" | "span" | "failed" | "link" | "size";
+
+/**
+ * The server's answer to a misprediction. `tick` is that of the snapshot that brought the correction. If `cause` is
+ * empty, `text` is a `SkipReason`.
+ */
 export interface SharedCause {
   readonly tick: number;
   readonly cause: string;
   readonly text: string;
+  /** The part of `text` that gives the reasons. */
+  readonly why?: string;
 }
 
 export function readExplanation(r: BitReader): SharedCause {
-  return { tick: r.varint(), cause: r.string(MAX_EXPLANATION_LENGTH), text: r.string(MAX_EXPLANATION_LENGTH) };
+  const string = (): string => r.string(MAX_EXPLANATION_LENGTH);
+  return { tick: r.varint(), cause: string(), text: string(), why: string() };
 }

@@ -50,10 +50,11 @@ export function teleportMessage(tick: number, { by, key }: Teleport): Uint8Array
   });
 }
 
-export function explanationMessage(tick: number, cause: string, text: string): Uint8Array {
+export function explanationMessage(tick: number, cause: string, text: string, why = ""): Uint8Array {
   return message(Topic.explanation, "An explanation", (w) => {
     w.varint(tick);
     w.string(cause);
     w.string(text.slice(0, MAX_EXPLANATION_LENGTH));
+    w.string(why.slice(0, MAX_EXPLANATION_LENGTH));
   });
 }

@@ -3,6 +3,7 @@ import type { Explanation } from "../../explain/explanation.js";
 import { Redactor } from "../../explain/redactor.js";
 import { modelOf } from "../../game/model.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
+import type { SkipReason } from "../../netcode/wire/messages.js";
 import type { Journal } from "../../simulate/journal.js";
 import type { MatchSetup } from "../../simulate/tick.js";
 import type { RoomGuard } from "../guard/room-guard.js";
@@ -32,8 +33,8 @@ export class Explanations {
     return redactor ? this.#guard.run(() => redactor.censor(explanation)) : explanation;
   }
 
-  /** Explains a claim, or counts why not. `players` is how many share the budget. */
-  explain(claim: Misprediction, players: number, isBrief: boolean): Explanation | undefined {
+  /** Explains a claim, or counts and returns why not. `players` is how many share the budget. */
+  explain(claim: Misprediction, players: number, isBrief: boolean): Explanation | SkipReason {
     const { clock, limits, metrics, model } = this.#context;
     if (claim.toTick - claim.fromTick > model.ticksIn(limits.explainSpanMs)) return this.#skip("span");
     const budget = this.#budgets[claim.seat] ?? new TokenBucket(limits.explainMsPerSec, 1000);
@@ -54,8 +55,8 @@ export class Explanations {
     }
   }
 
-  #skip(reason: string): undefined {
+  #skip(reason: SkipReason): SkipReason {
     this.#context.metrics.skippedCorrections.inc({ reason });
-    return undefined;
+    return reason;
   }
 }

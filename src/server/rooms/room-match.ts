@@ -1,4 +1,4 @@
-import { describeExplanation, toCorrection } from "../../explain/describe.js";
+import { describeExplanation, describeWhy, toCorrection } from "../../explain/describe.js";
 import type { MatchOptions, ServerMatch } from "../../netcode/server-match.js";
 import type { Misprediction } from "../../netcode/session/prediction.js";
 import type { Member } from "../../netcode/session/roster.js";
@@ -178,12 +178,18 @@ export class RoomMatch {
     const isOnlyCounted = !(options.shareCauses || options.onCorrection || plan.onExplained);
     const players = Math.max(1, room.seating.people - room.spectators);
     const explanation = this.#explanations.explain(claim, players, isOnlyCounted);
-    if (explanation === undefined) return;
+    if (typeof explanation === "string") {
+      if (options.shareCauses) member.channel.send(explanationMessage(claim.toTick, "", explanation));
+      return;
+    }
     this.#recorder.addMisprediction(claim);
     if (explanation.cause === "unexplained") this.#sparse?.keepEvidence("correction");
     plan.onExplained?.(explanation, claim, room);
     const shared = options.shareCauses && this.#explanations.shareable(explanation);
-    if (shared) member.channel.send(explanationMessage(shared.tick, shared.cause, describeExplanation(shared)));
+    if (shared)
+      member.channel.send(
+        explanationMessage(shared.tick, shared.cause, describeExplanation(shared), describeWhy(shared)),
+      );
     if (options.onCorrection !== undefined)
       reporter.hook(room, () => options.onCorrection?.(room, toCorrection(explanation)));
   }
