@@ -14,6 +14,8 @@ export interface BrowserBundle {
 
 /** The URL path at which the page loads its script. */
 export const SCRIPT_PATH = "/game.js";
+/** The source map's name for the few lines that start the page. */
+export const PAGE_ENTRY = "tickproof-page.js";
 
 /** A browser cannot run TypeScript, so this names a built file, from src/ and dist/ alike. */
 const built = (path: string): string => packageFile(`dist/${path}`);
@@ -73,7 +75,7 @@ import { pageWasmHost } from ${JSON.stringify(built("project/page-wasm.js"))};
 ${WASM_HOST} = pageWasmHost;
 startPage(() => import(${JSON.stringify(configFile)}));`;
   return {
-    stdin: { contents, resolveDir: root, sourcefile: "tickproof-page.js" },
+    stdin: { contents, resolveDir: root, sourcefile: PAGE_ENTRY },
     absWorkingDir: root,
     outfile: join(root, "tickproof-page.bundle.js"),
     write: false,

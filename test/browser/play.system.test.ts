@@ -51,6 +51,12 @@ test("a save reloads the page, a broken one is shown until the next, and a match
   const save = (source) => writeFileSync(join(root, "tickproof.config.ts"), source);
   const { url, output } = await startPlay(root);
   const page = await open(url);
+  const logged = [];
+  page.on("console", (message) => logged.push(message.text()));
+  const expectThrown = async (pattern) => {
+    for (const read of [() => page.innerText("#thrown"), () => output.stderr, () => logged.join()])
+      await eventually(read).toMatch(pattern);
+  };
   await eventually(() => page.innerText("#world")).toContain(MARKUP);
   expect(await page.innerText("h1")).toBe("<b>sign</b>");
   expect(await page.isHidden("#warning")).toBe(true);
@@ -84,14 +90,51 @@ test("a save reloads the page, a broken one is shown until the next, and a match
   await eventually(() => page.innerText("#warning")).toContain("these do nothing: node:fs.readFileSync");
 
   save(sign("drawn", `renderer: () => () => { throw new Error("no ink"); }`));
-  await eventually(() => page.innerText("#warning")).toContain("The renderer threw: no ink");
+  await expectThrown(/The renderer threw Error: no ink \(tickproof\.config\.ts:14\)/);
+
+  save(sign("moved").replace("player.stopped ||= input.stop;", 'if (input.stop) throw new Error("no way");'));
+  await eventually(() => page.innerText("#world")).toContain("moved");
+  await page.keyboard.press("Space");
+  await expectThrown(/move threw Error: no way \(tickproof\.config\.ts:11\)/);
+  expect(await page.innerText("#notice")).toContain("The game threw an error");
+
+  save(sign("held", `controls: () => ({ stop: document.nothing.held })`));
+  await expectThrown(/controls threw TypeError: .* \(tickproof\.config\.ts:14\)/);
 });
 
 test("the terminal and the page name the mode", async () => {
   const { url, output } = await startPlay(writeProject(tagFiles()), "--mode", "rollback");
   expect(output.stdout).toContain(`Play tag in rollback mode at ${url}`);
-  const page = await open(url);
+  const page = await open(`${url}?name=Ada`);
   await eventually(() => page.innerText("header")).toContain("rollback mode");
+  await eventually(() => page.innerText("#warning")).toContain("?name= does nothing in this game");
+});
+
+test("a wrong transport can be dropped, a new name takes a new seat, and only a spectator sees through fog", async () => {
+  const { url } = await startPlay(join(DUEL, "../arena"), "--players", "12");
+  const page = await open(`${url}?transport=pigeon&name=Ada`);
+  await page.getByRole("button", { name: "Use the default transport" }).click();
+  const names = () => page.evaluate(() => window.tickproof.view().state.world.scores.map(({ name }) => name));
+  const token = () => page.evaluate(() => window.tickproof.token);
+  await eventually(names).toContain("Ada");
+  const first = await token();
+  await page.reload();
+  await eventually(token).toBe(first);
+
+  const { room } = await look(page);
+  await page.goto(`${url}?room=${room}&name=Bob`);
+  await eventually(names).toContain("Bob");
+  await eventually(names).not.toContain("Ada");
+  const seen = await look(page);
+  expect(seen.players.filter(({ seat, rockets }) => seat !== seen.seat && rockets > 0)).toEqual([]);
+
+  await page.setViewportSize({ width: 375, height: 667 });
+  const [tab, stage] = await Promise.all([".tab", "#stage"].map((part) => page.locator(part).boundingBox()));
+  expect(tab.y + tab.height).toBeLessThanOrEqual(stage.y);
+
+  await page.goto(`${url}?room=${room}&spectator`);
+  await eventually(async () => (await look(page)).players.length).toBeGreaterThanOrEqual(12);
+  await eventually(async () => (await look(page)).players.some(({ rockets }) => rockets > 0)).toBe(true);
 });
 
 test("--watch shows bots playing, the overlay makes room for itself, and a wrong code is refused in words", async () => {

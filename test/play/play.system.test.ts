@@ -22,6 +22,29 @@ test("it serves the page, the script and its source map, no file, and stops clea
   expect(await stop()).toBe(0);
 });
 
+test("an error that a page posts gets its source line, and is printed once", async () => {
+  const { url, output } = await startPlay(writeProject(tagFiles()));
+  const { build } = await statusAt(url);
+  const script = (await (await fetch(`${url}game.js`)).text()).split("\n");
+  const lineOf = (pattern) => script.findIndex((line) => pattern.test(line)) + 1;
+  // This is Firefox's form of a stack. Its first frame is in the library.
+  const stack = [lineOf(/^\s*function defineGame\(/), lineOf(/name: "tag"/)].map(
+    (line) => `f@${url}game.js:${line}:20`,
+  );
+  const error = { build, message: "move threw Error: \u001b[2J", stack: stack.join("\n") };
+  const post = (body, type = "application/json") =>
+    fetch(`${url}errors`, { method: "POST", headers: { "content-type": type }, body: JSON.stringify(body) });
+
+  for (const _time of [1, 2]) expect(await (await post(error)).text()).toMatch(/\(game\.ts:\d+\)\n {4}.*name: "tag"/);
+  expect((await post(error, "text/plain")).status).toBe(400);
+  expect((await post({ ...error, message: "x".repeat(2001) })).status).toBe(400);
+  expect((await post({ ...error, build: "older" })).status).toBe(409);
+  await post({ build, message: "last", stack: "" });
+  await expect.poll(() => output.stderr, WAIT).toContain("last");
+  expect(output.stderr.match(/^error: In a page: /gm)).toHaveLength(2);
+  expect(output.stderr).not.toContain("\u001b");
+});
+
 test("a request or a socket that names another host is refused", async () => {
   const { url } = await startPlay(writeProject(tagFiles()));
   const { port } = new URL(url);

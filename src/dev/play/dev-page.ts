@@ -3,12 +3,14 @@ import { isIP } from "node:net";
 import { type BrowserBundle, SCRIPT_PATH } from "../../project/browser-bundle.js";
 import { type Claims, refuseUpgrade } from "../../server/mount.js";
 import { markup } from "./markup.js";
-import { type PlayStatus, STATUS_PATH } from "./status.js";
+import { type PageErrors, readPageError } from "./page-errors.js";
+import { ERRORS_PATH, type PlayStatus, STATUS_PATH } from "./status.js";
 
 /** What the development server shows at this moment. */
 export interface DevPage {
   readonly status: PlayStatus;
   readonly bundle: BrowserBundle;
+  readonly errors: PageErrors;
 }
 
 const WRONG_HOST = "tickproof play answers to localhost, to an IP address, and to the name given to --host.\n";
@@ -48,7 +50,8 @@ export function hostGuard(host: string): Claims {
 }
 
 /** Answers one request. No file is ever read for it. */
-export function respond(request: IncomingMessage, response: ServerResponse, page: DevPage): void {
+export async function respond(request: IncomingMessage, response: ServerResponse, page: DevPage): Promise<void> {
+  const path = request.url?.split("?")[0] ?? "";
   const send = (code: number, type: string, body: string): void => {
     response.writeHead(code, {
       "content-type": `${type}; charset=utf-8`,
@@ -56,11 +59,18 @@ export function respond(request: IncomingMessage, response: ServerResponse, page
       "x-content-type-options": "nosniff",
       // Another site could otherwise run the script, and read the sources out of its functions.
       "cross-origin-resource-policy": "same-origin",
-      allow: "GET, HEAD",
+      allow: path === ERRORS_PATH ? "POST" : "GET, HEAD",
     });
     response.end(body);
   };
-  const route = ROUTES.get(request.url?.split("?")[0] ?? "");
+  if (path === ERRORS_PATH) {
+    if (request.method !== "POST") return send(405, "text/plain", "Use POST.\n");
+    const error = await readPageError(request);
+    if (error === undefined) return send(400, "text/plain", "This takes only the errors of the game's page.\n");
+    if (error.build !== page.status.build) return send(409, "text/plain", "That page is of another build.\n");
+    return send(200, "text/plain", page.errors.report(error));
+  }
+  const route = ROUTES.get(path);
   if (route === undefined) send(404, "text/plain", "There is nothing here. The game is at /.\n");
   else if (request.method !== "GET" && request.method !== "HEAD") send(405, "text/plain", "Use GET.\n");
   else send(200, ...route(page));

@@ -13,7 +13,7 @@ export interface PlayOptions {
 
 /** What a running `play` has to tell. */
 export interface PlayListener {
-  /** A save does not load, or a rule threw. */
+  /** A save does not load, or the game's code threw, in a room or in a page. */
   problem(message: string): void;
   /** A save loaded. Without `restarted`, it only undid a broken one. */
   rebuilt(restarted: boolean): void;

@@ -12,6 +12,7 @@ import { SetupError } from "../../server/options.js";
 import { type DevPage, hostGuard, respond } from "./dev-page.js";
 import { legendOf } from "./legend.js";
 import type { PlayListener, PlayOptions } from "./options.js";
+import { PageErrors } from "./page-errors.js";
 import { modeOf, prepareRooms } from "./rooms.js";
 
 const MAX_PORT = 65_535;
@@ -32,7 +33,7 @@ export async function play(options: PlayOptions, listener: PlayListener): Promis
   // Node would take an empty host for every address.
   if (options.host.trim() === "") throw new UsageError("--host is empty. Give an address, such as 127.0.0.1.");
   const project = await locateProject(options.project);
-  const session = new PlaySession(options, listener);
+  const session = new PlaySession(options, project.root, listener);
   let stopWatching: (() => Promise<void>) | undefined;
   const close = async (): Promise<void> => {
     await stopWatching?.();
@@ -51,14 +52,16 @@ export async function play(options: PlayOptions, listener: PlayListener): Promis
 class PlaySession {
   readonly started: Promise<Omit<Playground, "close">>;
   readonly #options: PlayOptions;
+  readonly #root: string;
   readonly #listener: PlayListener;
   readonly #http: HttpServer;
   #settle!: { resolve(started: Omit<Playground, "close">): void; reject(error: unknown): void };
   #page: DevPage | undefined;
   #closeRooms: (() => Promise<void>) | undefined;
 
-  constructor(options: PlayOptions, listener: PlayListener) {
+  constructor(options: PlayOptions, root: string, listener: PlayListener) {
     this.#options = options;
+    this.#root = root;
     this.#listener = listener;
     this.#http = createServer((request, response) => respond(request, response, this.#page as DevPage));
     // The rooms have a guard of their own, but there is a moment between two builds with no rooms.
@@ -79,7 +82,7 @@ class PlaySession {
       }
       if (built.code === before?.bundle.code) {
         // A comment has changed, or a broken edit was undone. The match can go on.
-        this.#page = { bundle: built, status: { ...before.status, problem: null } };
+        this.#page = { bundle: built, errors: this.#errorsOf(built), status: { ...before.status, problem: null } };
         if (before.status.problem !== null) this.#listener.rebuilt(false);
         return;
       }
@@ -108,6 +111,7 @@ class PlaySession {
     const watch = this.#options.watch === true;
     this.#page = {
       bundle,
+      errors: this.#errorsOf(bundle),
       status: {
         build: randomUUID(),
         problem: null,
@@ -117,6 +121,10 @@ class PlaySession {
       },
     };
     return { name: project.config.game.name, mode: this.#page.status.mode };
+  }
+
+  #errorsOf(bundle: BrowserBundle): PageErrors {
+    return new PageErrors(bundle, this.#root, (message) => this.#listener.problem(message));
   }
 
   #report(problem: string): void {

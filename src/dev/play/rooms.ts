@@ -1,5 +1,6 @@
 import type { Server as HttpServer } from "node:http";
 import { join as joinPath } from "node:path";
+import { showsSeatsDifferently } from "../../game/hidden-fields.js";
 import { modelOf, withMode } from "../../game/model.js";
 import type { Game, Mode } from "../../game/types.js";
 import { chooseModes, defaultPlayers, resolveSettings, wholeNumber } from "../../lab/plan/plan.js";
@@ -10,7 +11,7 @@ import type { Project } from "../../project/load.js";
 import { Host } from "../../server/host.js";
 import { describeDesync } from "../../server/monitoring/reporter.js";
 import { mount } from "../../server/mount.js";
-import { checkOptions } from "../../server/options.js";
+import { checkOptions, MAX_LIMIT } from "../../server/options.js";
 import type { Room, ServerOptions } from "../../server/types.js";
 import { roomErrorsTo } from "../serve/room-errors.js";
 import { hostGuard } from "./dev-page.js";
@@ -25,6 +26,12 @@ export function modeOf({ config }: Project, flags: PlayOptions): Mode {
   if (mode === undefined || more.length > 0)
     throw new UsageError("play takes one --mode: server, lockstep or rollback.");
   return mode;
+}
+
+/** The same game, except that spectators see what it hides. Its players are sent no more than in production. */
+function openToSpectators(game: Game): Game {
+  if (!showsSeatsDifferently(game)) return game;
+  return modelOf({ ...game, visibility: { ...game.visibility, spectators: "all" } } as Game).game;
 }
 
 const REMATCH_POLL_MS = 100;
@@ -49,7 +56,7 @@ export async function prepareRooms(
   const config = await instance();
   const { bot, join, profiles } = config;
   const mode = modeOf(project, flags);
-  const game = withMode(config.game, mode);
+  const game = openToSpectators(withMode(config.game, mode));
   const seats = { min: game.seats.min, max: modelOf(game).maxSeats };
   const { watch = false, players = defaultPlayers(seats) } = flags;
   const why = seats.max < game.seats.max ? ` (the most in ${mode})` : " (the game's seats)";
@@ -61,6 +68,8 @@ export async function prepareRooms(
     settings: resolveSettings(flags.settings, outlineOf(config)) as object,
     bots: { count: watch ? players : players - 1, bot, join, profiles },
     shareCauses: true,
+    // These limits keep strangers from slowing a server down. A developer wants every cause, even on a busy machine.
+    limits: { explainMsPerSec: MAX_LIMIT, explainSpanMs: MAX_LIMIT },
     fullRecordings: true,
     recordingsDir: joinPath(project.bundle.root, ".tickproof", "recordings"),
     onDesync: (room, desync) => onError(describeDesync(room, desync)),
@@ -70,7 +79,8 @@ export async function prepareRooms(
   checkOptions(options);
 
   return async (http) => {
-    const host = new Host({ ...options, server: http }, { codeHash: project.bundle.hash, sharesSecrets: true }, http);
+    const internals = { codeHash: project.bundle.hash, sharesSecrets: true, rooms: { keepsJournal: true } };
+    const host = new Host({ ...options, server: http }, internals, http);
     // What is mounted last sees a request first.
     const unguard = mount(http, hostGuard(flags.host));
     return () => {

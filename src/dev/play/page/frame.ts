@@ -10,10 +10,10 @@ const BRIEF_DOWNLOAD_MS = 500;
 
 let downloadingSinceMs: number | undefined;
 
-/** Opens this page again, in whichever room has a place. */
-export function joinAfresh(): void {
+/** Opens this page again without one parameter of its address. Without `room`, it joins whichever room has a place. */
+export function joinAfresh(dropped = "room"): void {
   const url = new URL(location.href);
-  url.searchParams.delete("room");
+  url.searchParams.delete(dropped);
   history.replaceState(null, "", url);
   location.reload();
 }
@@ -25,14 +25,14 @@ export function showStatus(status: ClientStatus, text: string): void {
 }
 
 /** Shows a card over the game, with a button that joins afresh if it has a label. With no title, hides it. */
-export function showNotice(title = "", text = "", button = ""): void {
+export function showNotice(title = "", text = "", button = "", dropped?: string): void {
   byId("notice").hidden = title === "";
   setText(byId("notice-title"), title);
   setText(byId("notice-text"), text);
   const again = byId("again");
   setText(again, button);
   again.hidden = button === "";
-  again.onclick = joinAfresh;
+  again.onclick = () => joinAfresh(dropped);
   byId("rematch").hidden = true;
 }
 
@@ -58,7 +58,7 @@ export function showDownload({ download, status }: Client<Game>, nowMs: number):
 }
 
 /** Shows a fault of the project's above the game. An empty text hides it. */
-export function showProblem(id: "problem" | "warning", text: string): void {
+export function showProblem(id: "problem" | "thrown" | "warning", text: string): void {
   byId(id).hidden = text === "";
   setText(byId(id), text);
 }
@@ -79,7 +79,8 @@ export function showRoom(room: string): void {
       setText(copy, "Copied");
       setTimeout(setText, COPIED_MS, copy, "Copy link");
     } catch {
-      // Plain HTTP has no clipboard, except on localhost.
+      // Plain HTTP has no clipboard, except on localhost. A narrow page shows the link only from now on.
+      byId("share").classList.add("selected");
       getSelection()?.selectAllChildren(link);
     }
   };

@@ -1,16 +1,19 @@
-import { connect, loadSchemaCode } from "../../../client/connect.js";
+import { loadSchemaCode } from "../../../client/connect.js";
+import { GaveUpError } from "../../../client/game-client.js";
+import { RefusedError } from "../../../client/sockets/refused-error.js";
 import type { Client, ClientStatus, ConnectOptions } from "../../../client/types.js";
 import { withMode } from "../../../game/model.js";
 import type { Game } from "../../../game/types.js";
 import { overlay } from "../../../overlay/index.js";
 import type { LoadedConfig } from "../../../project/config/config.js";
 import { calledBuiltins } from "../../../project/stand-in.js";
-import { nodeOf } from "../../../schema/node.js";
-import { childAt, unwrapped } from "../../../schema/walk.js";
+import { RuleError } from "../../../simulate/call.js";
 import { defaultControls } from "../default-controls.js";
 import type { PlayStatus } from "../status.js";
 import { STATUS_PATH } from "../status.js";
+import { joinByAddress, showJoinFailure } from "./address.js";
 import { byId, fitCanvas, setText } from "./dom.js";
+import { ErrorReporter } from "./errors.js";
 import {
   joinAfresh,
   offerRematch,
@@ -29,54 +32,71 @@ const INTERVAL_MS = 5000;
 /** Runs the page of `tickproof play`. */
 export async function startPage(load: () => Promise<{ default: LoadedConfig }>): Promise<void> {
   const status: PlayStatus = JSON.parse(document.body.dataset.status ?? "");
+  const errors = new ErrorReporter(status.build);
   followServer(status.build);
   setText(byId("mode"), `${status.mode} mode`);
-  let failure = "The config threw in the browser";
+  let config: LoadedConfig | undefined;
   try {
-    const { default: config } = await load();
+    config = (await load()).default;
     await loadSchemaCode();
     document.title = `${config.game.name} · tickproof`;
     setText(byId("title"), config.game.name);
-    failure = "Cannot join";
-    const client = await join(config, status);
+    const client = await join(config, status, errors);
     Object.assign(window, { tickproof: client });
     showRoom(client.room);
     showLegend(client.seat === null ? [] : status.legend);
     follow(client, client.status);
     overlay(client);
-    animate(config, client);
+    // In the header, the overlay's tab covers nothing of the game.
+    byId("tools").append(document.querySelector("tickproof-overlay") as Element);
+    animate(config, client, errors);
   } catch (error) {
-    console.error(error);
     showStatus("closed", "Not connected");
-    const wantedRoom = new URLSearchParams(location.search).has("room");
-    showNotice(failure, messageOf(error), wantedRoom ? "Join any room" : "Try again");
+    if (config === undefined || error instanceof RuleError) {
+      errors.report("The config", error);
+      showStopped();
+    } else {
+      console.error(error);
+      showJoinFailure(error);
+    }
     warnOfBuiltins();
   }
 }
 
-async function join({ game, controls }: LoadedConfig, { watch, mode }: PlayStatus): Promise<Client<Game>> {
-  const query = new URLSearchParams(location.search);
-  const room = query.get("room") || undefined;
+async function join(
+  { game, controls = defaultControls(game.input) }: LoadedConfig,
+  { watch, mode }: PlayStatus,
+  errors: ErrorReporter,
+): Promise<Client<Game>> {
   let client: Client<Game> | undefined;
-  client = await connect({
+  let haveControlsThrown = false;
+  const options: ConnectOptions<Game> = {
     game: withMode(game, mode),
-    room,
-    spectator: watch || !["0", "false", null].includes(query.get("spectator")),
-    transport: (query.get("transport") ?? "auto") as ConnectOptions<Game>["transport"],
-    join: joinWith(game, query.get("name")),
-    controls: controls ?? defaultControls(game.input),
+    controls(keys, self) {
+      try {
+        return controls(keys, self);
+      } catch (error) {
+        haveControlsThrown = true;
+        errors.report("controls", error);
+        throw error;
+      }
+    },
     element: byId("stage"),
-    onStatus: (status, error) => client && follow(client, status, error),
-  });
+    onStatus(status, error) {
+      if (error === undefined || error instanceof RefusedError || error instanceof GaveUpError) {
+        if (client !== undefined) follow(client, status, error);
+        return;
+      }
+      if (!haveControlsThrown) errors.report("The client", error);
+      showStopped();
+    },
+  };
+  client = await joinByAddress(options, watch);
   return client;
 }
 
-/** A name goes to the `name` of the game's `join`, if it has one, cut to fit. */
-function joinWith(game: Game, name: string | null): object {
-  const declared = game.join && childAt(nodeOf(game.join), "name");
-  const field = declared && unwrapped(declared);
-  if (name === null || field?.kind !== "string") return {};
-  return { name: name.slice(0, field.maxLength).replace(/[\ud800-\udbff]$/, "") };
+function showStopped(): void {
+  showNotice("The game threw an error", "Fix it and save, and this page reloads.", "Join again");
 }
 
 function follow(client: Client<Game>, status: ClientStatus, error?: Error): void {
@@ -100,7 +120,7 @@ function describe(client: Client<Game>): string {
   return `${client.seat === null ? "Watching" : "Playing"} over ${transport === "datagrams" ? transport : "WebSocket"}`;
 }
 
-function animate({ game, renderer }: LoadedConfig, client: Client<Game>): void {
+function animate({ game, renderer }: LoadedConfig, client: Client<Game>, errors: ErrorReporter): void {
   const canvas = byId<HTMLCanvasElement>("canvas");
   let draw: ReturnType<typeof plainView> | undefined;
   let isBroken = false;
@@ -109,17 +129,19 @@ function animate({ game, renderer }: LoadedConfig, client: Client<Game>): void {
     showStatus(client.status, describe(client));
     showDownload(client, performance.now());
     if (isBroken) return;
+    // Making a view can run the game's code too, such as a projectile's `fly`.
+    let thrower = "client.view()";
     try {
+      const view = client.view();
+      thrower = "The renderer";
       fitCanvas(canvas);
       draw ??= renderer === undefined ? plainView(game) : renderer(canvas);
-      const view = client.view();
       if (view !== undefined) draw(view);
       warnOfBuiltins();
     } catch (error) {
       // Drawing stops here, because it would throw again in every frame.
       isBroken = true;
-      console.error(error);
-      showProblem("warning", `The renderer threw: ${messageOf(error)}\nThe browser's console has the line.`);
+      errors.report(thrower, error);
     }
   };
   frame();
@@ -131,10 +153,6 @@ function warnOfBuiltins(): void {
   showProblem("warning", `In a browser these do nothing: ${names}. If the rules need a file's data, import the file.`);
 }
 
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /**
  * The page polls for its status, because a browser keeps only six streams open to one host, and a room may have more
  * tabs.
@@ -143,6 +161,7 @@ const POLL_MS = 400;
 
 /** Shows what is wrong with the last save, and reloads once the server has other rules than `build`. */
 export function followServer(build: string): void {
+  let problem: string | null = null;
   const ask = async (): Promise<void> => {
     let status: PlayStatus | undefined;
     try {
@@ -151,6 +170,8 @@ export function followServer(build: string): void {
       // The server has stopped, and may be started again.
     }
     if (status !== undefined && status.build !== build) return joinAfresh();
+    if (status?.problem && status.problem !== problem) console.error(status.problem);
+    if (status !== undefined) problem = status.problem;
     const stopped = "tickproof play does not answer. This page reloads when it is started again.";
     showProblem("problem", status === undefined ? stopped : (status.problem ?? ""));
     setTimeout(ask, POLL_MS);
