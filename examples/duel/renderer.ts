@@ -9,6 +9,8 @@ import type { Duel } from "./schemas.js";
 
 /** What must be in sight, in the arena's pixels. The scenery fills whatever else the canvas has room for. */
 export const SCENE = { width: ARENA.width + 40, aboveFloor: 500, belowFloor: 60 };
+/** On an upright canvas the arena is small, and the scores grow into the spare sky by up to this factor. */
+const MAX_SCORES_ZOOM = 2.2;
 
 /** Fits the arena to the canvas, whatever its size. Drawing has its origin at the left end of the floor, with y down. */
 export const renderer: Renderer<Duel> = (canvas) => {
@@ -43,7 +45,7 @@ export const renderer: Renderer<Duel> = (canvas) => {
     sparks.draw(pen, timeMs);
     pen.restore();
 
-    drawScores(pen, view, top);
+    drawScores(pen, view, top, Math.min(MAX_SCORES_ZOOM, Math.max(1, spare / 250)));
     drawBanner(pen, view, sight);
   };
 };

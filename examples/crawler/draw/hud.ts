@@ -14,22 +14,24 @@ export interface Page {
 }
 
 /** The room that the HUD needs. */
-export const HUD_SIZE: Page = { width: 820, height: 560 };
+export const HUD_SIZE: Page = { width: 540, height: 560 };
 
 const MARGIN = 10;
 const CARD = { width: 190, height: 66 };
 const MAP_SCALE = 3;
-const HELP_TICKS = 420;
-const HELP = "WASD move · mouse aim and fire · right button knife · 1 2 3 guns · hold E to use";
 
 /** Everything that is drawn over the dungeon. */
 export function drawHud(pen: Pen, view: View<Crawler>, chart: Chart, page: Page, news: string): void {
   const { state, self, settings, outcome } = view;
   const { world, players } = state;
   const middle = page.width / 2;
+  // On a narrow page the cards take two rows.
+  const rows = players.length * (CARD.width + MARGIN) > page.width ? 2 : 1;
+  const perRow = Math.ceil(players.length / rows);
+  const cardsTop = page.height - rows * (CARD.height + MARGIN);
   for (const [index, hero] of players.entries()) {
-    const x = middle + (index - players.length / 2) * (CARD.width + MARGIN) + MARGIN / 2;
-    drawCard(pen, hero, x, page.height - CARD.height - MARGIN, hero.seat === self?.seat);
+    const x = middle + ((index % perRow) - perRow / 2) * (CARD.width + MARGIN) + MARGIN / 2;
+    drawCard(pen, hero, x, cardsTop + Math.floor(index / perRow) * (CARD.height + MARGIN), hero.seat === self?.seat);
   }
   drawMap(pen, chart, state, page.width - WIDTH * MAP_SCALE - MARGIN, MARGIN);
   panel(pen, MARGIN, MARGIN, 176, 54, "#ffffff20");
@@ -51,13 +53,20 @@ export function drawHud(pen: Pen, view: View<Crawler>, chart: Chart, page: Page,
     const won = outcome.result === "cleared";
     const y = page.height * 0.36;
     block(pen, `${INK.night}d8`, 0, y - 56, page.width, 122);
-    label(pen, won ? "DUNGEON CLEARED" : "THE PARTY HAS FALLEN", middle, y - 10, 42, won ? INK.gold : INK.blood);
+    label(
+      pen,
+      won ? "DUNGEON CLEARED" : "THE PARTY HAS FALLEN",
+      middle,
+      y - 10,
+      Math.min(42, page.width / 16),
+      won ? INK.gold : INK.blood,
+    );
     const kills = players.reduce((sum, hero) => sum + hero.kills, 0);
     label(pen, `Depth ${outcome.depth} · ${kills} kills · ${outcome.gold} gold`, middle, y + 36, 17, INK.bone);
     return;
   }
   label(pen, news, middle, 100, 22, INK.gold);
-  if (self !== undefined) drawPrompt(pen, self, state, chart.level, middle, page.height - CARD.height - 44);
+  if (self !== undefined) drawPrompt(pen, self, state, chart.level, middle, cardsTop - 34);
 }
 
 function panel(pen: Pen, x: number, y: number, width: number, height: number, edge: string): void {
@@ -118,5 +127,4 @@ function drawPrompt(pen: Pen, self: SeenHero, { world, players }: SeenState, lev
     label(pen, `Stand still and hold E to ${task === "stairs" ? "descend" : task}`, x, y, 16, INK.bone);
     gauge(pen, INK.gold, x - 60, y + 15, 120, 6, Math.min(1, self.useTicks / USE[task].ticks));
   } else if (isOutOfAmmo(self)) label(pen, "Out of ammunition: knife only", x, y, 14, INK.blood);
-  else if (world.depth === 1 && world.ticks < HELP_TICKS) label(pen, HELP, x, y + 10, 13, INK.bone);
 }

@@ -25,15 +25,17 @@ export function drawTag(pen: Pen, fighter: SeenFighter, isOwn: boolean, timeMs: 
 }
 
 /** A card for each fighter along the top, in seat order so that none moves, and what it takes to win. */
-export function drawScores(pen: Pen, { state, self, settings }: View<Duel>, top: number): void {
+export function drawScores(pen: Pen, { state, self, settings }: View<Duel>, top: number, zoom: number): void {
   const { players } = state;
-  const rows = Math.ceil(players.length / CARDS.perRow);
+  const rows = Math.ceil(players.length / Math.floor(CARDS.perRow / zoom));
   const perRow = Math.ceil(players.length / rows);
-  const pitch = Math.min(CARDS.maxWidth, ARENA.width / perRow);
+  const pitch = Math.min(CARDS.maxWidth, ARENA.width / zoom / perRow);
   const width = pitch - CARDS.gap;
-  const size = perRow > 5 ? 11 : 14;
+  const size = perRow * zoom > 5 ? 11 : 14;
   const best = Math.max(1, ...players.map(({ score }) => score));
-  const rowY = (row: number): number => top + CARDS.margin + row * (CARDS.height + CARDS.gap);
+  const rowY = (row: number): number => CARDS.margin + row * (CARDS.height + CARDS.gap);
+  pen.save();
+  pen.transform(zoom, 0, 0, zoom, MIDDLE * (1 - zoom), top);
 
   for (const [index, fighter] of players.entries()) {
     const x = MIDDLE + ((index % perRow) - perRow / 2) * pitch + CARDS.gap / 2;
@@ -58,6 +60,7 @@ export function drawScores(pen: Pen, { state, self, settings }: View<Duel>, top:
     rowY(rows) + 8,
     suddenDeath ? { size: 16, colour: INK.red } : { size: 11, colour: "#c9bfe8" },
   );
+  pen.restore();
 }
 
 /** Who won, once someone has. */
