@@ -24,7 +24,9 @@ test.each([
   // The new tab has a copy of the storage, and is reloaded before it ever joins.
   const [second] = await Promise.all([first.waitForEvent("popup"), first.evaluate(() => void open("/game.js.map"))]);
   await second.waitForLoadState();
-  expect(await second.evaluate(() => sessionStorage.length)).toBe(1);
+  expect(await second.evaluate(() => Object.keys(sessionStorage))).toContainEqual(
+    expect.stringMatching(/^tickproof seat /),
+  );
   await second.reload();
   await second.goto(url);
   const away = await placeOf(second);
