@@ -66,9 +66,9 @@ export class ClientWatch {
     this.#gauge = new CorrectionGauge(machine.model);
     this.#sightWatch = judge.sight && new VisibilityWatch(machine.model, judge.sight, seat);
     this.listener = {
-      snapshot: (snapshot) => judge.checksTicks && this.#checkSnapshot(snapshot),
+      snapshot: (snapshot) => this.#checkSnapshot(snapshot),
       event: (event) => judge.checksTicks && this.#checkEvent(event),
-      corrected: (correction) => judge.checksTicks && this.#corrected(correction),
+      corrected: (correction) => this.#corrected(correction),
       measured: (roundTripMs, skewMs, delayMs, isLimited) => {
         this.#isLimited = isLimited;
         if (roundTripMs !== null) rttMs.add(roundTripMs);
@@ -193,6 +193,7 @@ export class ClientWatch {
       return;
     }
     const judge = this.#judge;
+    if (!judge.checksTicks) return;
     // Selecting what a seat may see costs as much as sending it. A wrong thing stays wrong until the seat's turn.
     const isDue = this.#sightWatch && (judge.isOver || judge.sampling.coversSeat(this.seat, tick));
     const difference =
@@ -242,8 +243,9 @@ export class ClientWatch {
 
   #corrected(correction: Correction): void {
     const { counts, byCause, summaries } = this.health;
-    const { size, abnormal, isWarmingUp, threshold } = this.#gauge.measure(correction);
     counts.corrections++;
+    if (!this.#judge.checksTicks) return;
+    const { size, abnormal, isWarmingUp, threshold } = this.#gauge.measure(correction);
     if (abnormal) counts.abnormal++;
     if (isLarge(this.machine.model, this.#gauge, correction)) counts.snapped++;
     if (Number.isFinite(size)) summaries.size.add(size);

@@ -54,8 +54,8 @@ export class Judge {
   closeUp: CloseUpWatch | undefined;
   /** Set only for a game whose clients are each sent their own selection of the state. */
   sight: Sightlines | undefined;
-  /** While false, nothing is checked, and only the listeners are told of a tick. */
-  checksTicks = true;
+  /** False for the disconnect scenario, whose faults nobody reads. Corrections are then only counted. */
+  readonly checksTicks: boolean;
   /** By seat. */
   readonly clients: ClientWatch[] = [];
   /** Whether something threw, after which the match cannot go on. */
@@ -104,8 +104,8 @@ export class Judge {
       faults.addThrown(error, SERVER, { name: who }, judge.tick),
     );
     // A check measures one match of each cell, only so that a broken metric shows.
-    if (spec.profiles !== undefined || spec.closeUp) judge.#measurer = new Measurer(judge, judge.#replayer);
-    if (spec.closeUp && spec.isolation === undefined) judge.closeUp = new CloseUpWatch(host.model, spec.players);
+    if (judge.checksTicks && (spec.profiles !== undefined || spec.closeUp)) judge.#measurer = new Measurer(judge, judge.#replayer);
+    if (judge.checksTicks && spec.closeUp) judge.closeUp = new CloseUpWatch(host.model, spec.players);
     judge.#visible = host.model.state.create();
     return judge;
   }
@@ -115,6 +115,7 @@ export class Judge {
     const settings = resolveJsonSettings(modelOf(program.config.game), spec.settings);
     this.program = program;
     this.spec = spec;
+    this.checksTicks = spec.isolation === undefined;
     this.faults = new FaultLog(program.sites);
     this.setup = { moveSeed: deriveSeed(seed, "move"), stepSeed: deriveSeed(seed, "step"), settings };
   }

@@ -57,7 +57,6 @@ async function watchBystanders(stage: Stage, startDeadlineMs: number): Promise<B
 
   if (vanishes) {
     // The others play on, or the match might end for want of them. Nothing more is measured of them.
-    judge.checksTicks = false;
     const endMs = fromMs + Math.min(MAX_WAIT_MS, TIMEOUT_MS + model.netcode.graceMs + OVERDUE_MS);
     while (removedAtMs === undefined && !isOver && !judge.aborted && clock.now() < endMs) clock.advance(model.tickMs);
   }

@@ -29,7 +29,7 @@ export async function measureIsolation(
   graceMs: number,
 ): Promise<Isolation | null> {
   if (spec.players < MIN_PLAYERS) return null;
-  const calm = { ...spec, without: [...new Set([...spec.without, ...OTHER_TROUBLES])] };
+  const calm = { ...spec, isSampled: true, without: [...new Set([...spec.without, ...OTHER_TROUBLES])] };
   const [{ bystanders: seen }, { bystanders: control }] = await Promise.all([
     play({ ...calm, isolation: "vanish" }),
     play({ ...calm, isolation: "control" }),
