@@ -89,7 +89,7 @@ export default defineConfig({
     // Each of these is replaced by a module that accepts any use and does nothing.
     stub: [${stubLines && `${stubLines}\n    `}],
   },
-  // The names of probe.emit() without which a run proves nothing, such as "hit".
+  // Events that every run must see, such as "hit". Send them with probe.emit().
   mustHappen: [],
 });
 `;
@@ -156,5 +156,11 @@ function missingPackages(root: string, { server, client, home }: Plan): string[]
     ...(client.library === undefined ? [] : [[client.library, client.folder] as const]),
   ];
   const missing = needed.filter(([name, from]) => isMissing(name, from));
-  return [...new Set(missing.map(([name, from]) => `Install ${name} in ${join(root, from)} before the first check.`))];
+  return [
+    ...new Set(
+      missing.map(
+        ([name, from]) => `Install ${name} in ${join(root, from)} before the first check, with "npm install ${name}".`,
+      ),
+    ),
+  ];
 }

@@ -80,7 +80,7 @@ test.each(runBy("snippet"))("$place does what its comments say", async ({ path, 
 
 /** What a script finds in its folder: the recording of a fault, and the fixed game under the recording's name. */
 const recordingFiles = () => ({
-  "recordings/test/wall-clip.tpr": readFileSync(join(ROOT, "test/formats/1/check/1-ambient-random.tpr")),
+  "recordings/test/bug.tpr": readFileSync(join(ROOT, "test/formats/1/check/1-ambient-random.tpr")),
   "recordings/my-game/tickproof.config.ts": `import { defineGame } from "tickproof";
     import config from ${JSON.stringify(join(ROOT, "starter/tickproof.config.ts"))};
     export default { ...config, game: defineGame({ ...config.game, name: "coins" }) };`,

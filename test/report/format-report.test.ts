@@ -20,7 +20,7 @@ test("colour changes nothing but colour", () => {
 });
 
 test.each([
-  [300, "none in 300 matches: under 1 in 100, at 95% confidence"],
+  [300, "none in 300 matches: fewer than 1 match in 100 would fail, at 95% confidence"],
   [298, "under 1 in 99,"],
   [5, "under 1 in 2,"],
   [4, "none in 4 matches: too few"],

@@ -104,7 +104,8 @@ export class Judge {
       faults.addThrown(error, SERVER, { name: who }, judge.tick),
     );
     // A check measures one match of each cell, only so that a broken metric shows.
-    if (judge.checksTicks && (spec.profiles !== undefined || spec.closeUp)) judge.#measurer = new Measurer(judge, judge.#replayer);
+    if (judge.checksTicks && (spec.profiles !== undefined || spec.closeUp))
+      judge.#measurer = new Measurer(judge, judge.#replayer);
     if (judge.checksTicks && spec.closeUp) judge.closeUp = new CloseUpWatch(host.model, spec.players);
     judge.#visible = host.model.state.create();
     return judge;

@@ -16,7 +16,7 @@ const MAX_FILE_BYTES = 8 * MAX_RECORDED_BYTES;
 /** Reads a recording from a file, whose size is checked first. */
 export async function openRecording(path: string): Promise<Recording> {
   const unreadable = ({ code, message }: NodeJS.ErrnoException): never => {
-    const missing = `There is no recording at ${path}. Give the .tpr file first, and then the project.`;
+    const missing = `There is no recording at ${path}. Give the .tpr file first, and then the project. A check saves its recordings under .tickproof/.`;
     throw new UsageError(code === "ENOENT" ? missing : `Cannot read ${path} (${message.split(",")[0]}).`);
   };
   const entry = await stat(path).catch(unreadable);

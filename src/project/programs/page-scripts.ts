@@ -76,7 +76,7 @@ function setUpSource(html: string, absent: readonly unknown[]): string {
   const body = markup.replace(/<!doctype[^>]*>|<(title|style)\b[\s\S]*?<\/\1>|<\/?(?:html|head|body)\b[^>]*>/gi, "");
   const warnings = absent.map(
     (src) =>
-      `${src} is on another host, and was not loaded. Install its package, or define its globals in a file that the bot imports before the page.`,
+      `${src} is on another host, and was not loaded. If the game needs it, install its package, or define its globals in a file that the bot imports before the page.`,
   );
   return `document.body.innerHTML = ${JSON.stringify(body)};
     for (const id of ${JSON.stringify(ids)}) if (!(id in globalThis)) globalThis[id] = document.getElementById(id);

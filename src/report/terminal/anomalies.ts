@@ -22,7 +22,7 @@ export function idleHint(idle: readonly DetectorName[], isExisting: boolean): st
   const unread = idle.filter((name) => name !== "skewGrowth").map((name) => DETECTOR_NAMES[name]);
   return [
     unread.length > 0 &&
-      `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (docs/lab.md#detectors).`,
+      `To look for ${unread.join(", ").replace(/, ([^,]+)$/, " and $1")}, fill in the config's "detectors" (see tickproof's docs/lab.md).`,
     idle.includes("skewGrowth") &&
       (isExisting ? "Skew growth cannot be measured in an existing game." : "Skew growth needs longer matches."),
   ]

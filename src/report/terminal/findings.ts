@@ -31,7 +31,8 @@ export function showFinding(screen: Screen, finding: Finding, totalMatches: numb
   if (field !== null) screen.line(field, labelled("field"));
   if (site !== null) showLine(screen, "site", site, source);
   if (caller) showLine(screen, "your line", caller.site, caller.source);
-  screen.line(firstSight(finding), labelled("first at"));
+  // Shrinking may have made it a simpler match than any that was asked for.
+  screen.line(`${firstSight(finding)}, in the match to reproduce`, labelled("first at"));
   const consequences = Object.entries(finding.consequences).map(
     ([name, count]) => `${name} in ${counted(count, "match", "matches")}`,
   );

@@ -129,5 +129,5 @@ export function conclusionOf({ verdict, findings, matches, campaign, cells }: Re
 function boundOf(matches: number): string {
   const oneIn = Math.floor(1 / (1 - (1 - CONFIDENCE_PCT / 100) ** (1 / matches)));
   if (oneIn < 2) return "too few to rule out even 1 in 2; raise --matches";
-  return `under 1 in ${figure(oneIn)}, at ${CONFIDENCE_PCT}% confidence`;
+  return `fewer than 1 match in ${figure(oneIn)} would fail, at ${CONFIDENCE_PCT}% confidence`;
 }
