@@ -20,11 +20,11 @@ test("colour changes nothing but colour", () => {
 });
 
 test.each([
-  [300, "none in 300 matches: fewer than 1 match in 100 would fail, at 95% confidence"],
-  [298, "1 match in 99 would fail,"],
-  [5, "1 match in 2 would fail,"],
-  [4, "none in 4 matches: too few"],
-  [1, "none in 1 match: too few"],
+  [300, "No failures in 300 matches: under 1 in 100 would fail, at 95% confidence"],
+  [298, "under 1 in 99 would fail,"],
+  [5, "under 1 in 2 would fail,"],
+  [4, "No failures in 4 matches: too few"],
+  [1, "No failures in 1 match: too few"],
 ])("%i clean matches prove no more than they do", (matches, claim) => {
   expect(formatReport(report({ matches }))).toContain(claim);
 });

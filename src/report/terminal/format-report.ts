@@ -122,12 +122,12 @@ export function conclusionOf({ verdict, findings, matches, campaign, cells }: Re
   if (verdict === "fail")
     return `${counted(errors, "error")}${warnings > 0 ? ` and ${counted(warnings, "warning")}` : ""}.`;
   const aside = warnings > 0 ? ` ${counted(warnings, "warning")} above.` : "";
-  return `No failures (none in ${counted(matches, "match", "matches")}: ${boundOf(matches)}).${aside}`;
+  return `No failures in ${counted(matches, "match", "matches")}: ${boundOf(matches)}.${aside}`;
 }
 
 /** The exact binomial bound: at any higher rate of failure, so many clean matches would be too unlikely. */
 function boundOf(matches: number): string {
   const oneIn = Math.floor(1 / (1 - (1 - CONFIDENCE_PCT / 100) ** (1 / matches)));
   if (oneIn < 2) return "too few to rule out even 1 in 2; raise --matches";
-  return `fewer than 1 match in ${figure(oneIn)} would fail, at ${CONFIDENCE_PCT}% confidence`;
+  return `under 1 in ${figure(oneIn)} would fail, at ${CONFIDENCE_PCT}% confidence`;
 }
