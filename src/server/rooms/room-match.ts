@@ -15,13 +15,18 @@ import type { ServerContext } from "./context.js";
 import { Explanations } from "./explanations.js";
 import type { RoomInternals } from "./internals.js";
 import { JournalTrimmer } from "./journal-trimmer.js";
-import type { People, Person } from "./people.js";
+import { type People, Person } from "./people.js";
 import type { LiveRoom } from "./room.js";
 import { RoomHealth } from "./room-health.js";
 import { RoomMeter } from "./room-metrics.js";
 
 /** A match that never ends forgets those who left first, so that its memory stays level. */
 const MAX_PARTICIPANTS = 4096;
+
+interface Played {
+  who: Person | RoomParticipant;
+  readonly join: unknown;
+}
 
 /** What all the matches of one room share. */
 export interface MatchVenue {
@@ -51,8 +56,8 @@ export class RoomMatch {
   readonly #explanations: Explanations;
   readonly #trimmer: JournalTrimmer;
   readonly #meter: RoomMeter;
-  /** Everyone who has spawned, with the join data that `spawn` read. */
-  readonly #played = new Map<Person, unknown>();
+  /** Everyone who has spawned, by id, with the join data that `spawn` read. One who has left becomes a description. */
+  readonly #played = new Map<number, Played>();
   /** They wait for the next wake-up, since a time limit of their own would cost a thread. A client sends few in a tick. */
   readonly #claims: [Member, Misprediction][] = [];
   /** The participants as they were at the end. */
@@ -125,14 +130,7 @@ export class RoomMatch {
   }
 
   get participants(): readonly RoomParticipant[] {
-    const { people, context } = this.#venue;
-    const describe = ([person, join]: [Person, unknown]): RoomParticipant => ({
-      ...people.describe(person),
-      seat: person.member.seat as number,
-      join: context.model.join.clone(join) as RoomParticipant["join"],
-      left: (person.isGone && person.leaveReason) || null,
-    });
-    return this.#finalists ?? Array.from(this.#played, describe);
+    return this.#finalists ?? Array.from(this.#played.values(), (played) => this.#describe(played));
   }
 
   /** Whether every connected client has acknowledged the outcome and the last tick. */
@@ -208,11 +206,24 @@ export class RoomMatch {
     for (const event of tick.events) reporter.hook(room, () => options.onEvent?.(room, event));
   }
 
+  #describe({ who, join }: Played): RoomParticipant {
+    const { people, context } = this.#venue;
+    const described =
+      who instanceof Person
+        ? { ...people.describe(who), seat: who.member.seat as number, left: (who.isGone && who.leaveReason) || null }
+        : who;
+    return { ...described, join: context.model.join.clone(join) as RoomParticipant["join"] };
+  }
+
   #spawned(member: Member | undefined): void {
-    if (member !== undefined) this.#played.set(this.#venue.people.of(member), member.join);
-    for (const person of this.#played.keys()) {
-      if (this.#played.size <= MAX_PARTICIPANTS) return;
-      if (person.isGone) this.#played.delete(person);
+    if (member !== undefined) {
+      const who = this.#venue.people.of(member);
+      this.#played.set(who.id, { who, join: member.join });
+    }
+    for (const [id, played] of this.#played) {
+      // A person's member holds every message that it never acknowledged, which must not outlast its seat.
+      if (played.who instanceof Person && played.who.isGone) played.who = this.#describe(played);
+      if (this.#played.size > MAX_PARTICIPANTS && !(played.who instanceof Person)) this.#played.delete(id);
     }
   }
 }
