@@ -1,9 +1,9 @@
-import { deflateSync } from "node:zlib";
 import { DesyncStory } from "../replay/desync.js";
 import { extentOf } from "../replay/open.js";
 import { parseOrigin } from "../replay/origin.js";
 import type { InspectedCorrection, Inspection, TickLog } from "../results/inspection.js";
 import { patched } from "../results/patch.js";
+import { pack } from "./pack.js";
 import { MAX_SENT_WORK_BYTES, narrowed, packSent, type TickRange } from "./sent-log.js";
 import { maskTickLog } from "./server-only.js";
 import { type OpenedRecording, tickLogOf } from "./tick-log.js";
@@ -53,7 +53,7 @@ export function excerptOf(source: OpenedRecording, window: Window): Excerpt | un
     const { firstTick, lastTick } = range;
     const unknown: number[] = [];
     const log = tickLogOf(source, firstTick, lastTick, (tick) => unknown.push(tick));
-    const packed = deflateSync(JSON.stringify(mask ? maskTickLog(log, model, mask) : log)).toString("base64");
+    const packed = pack(mask ? maskTickLog(log, model, mask) : log);
     const room = (freeBytes * (hasSent ? 1 - SENT_SHARE : 1)) / packed.length;
     if (room < 1) {
       ticks = Math.floor(ticks * room * 0.8);

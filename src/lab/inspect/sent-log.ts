@@ -1,5 +1,4 @@
 // What each seat was sent, for a game whose seats are not all sent the same.
-import { deflateSync } from "node:zlib";
 import { both } from "../../client/view/presentation.js";
 import type { State } from "../../game/state.js";
 import type { GameEvent, Tick } from "../../simulate/tick.js";
@@ -7,6 +6,7 @@ import { Sightlines } from "../../simulate/visibility/sightlines.js";
 import type { Stage } from "../match/stage.js";
 import type { SentFrame, SentLog } from "../results/inspection.js";
 import { logged, patchOf } from "../results/patch.js";
+import { pack } from "./pack.js";
 import { visible } from "./server-only.js";
 import type { OpenedRecording } from "./tick-log.js";
 
@@ -147,7 +147,7 @@ export function packSent(
     source.heartbeat?.(range.firstTick);
     const { firstTick, lastTick } = range;
     const log: SentLog = { source: origin, firstTick, lastTick, frames: framesOf(source, deliveries, range) };
-    const packed = deflateSync(JSON.stringify(log)).toString("base64");
+    const packed = pack(log);
     if (packed.length <= maxBytes) return packed;
     ticks = Math.floor(((ticks * maxBytes) / packed.length) * 0.8);
   }

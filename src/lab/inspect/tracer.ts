@@ -1,8 +1,9 @@
 // Listens to a match of an existing game, and keeps what happens round some moments of it.
-import { deflateSync } from "node:zlib";
+
 import type { ExistingMatch } from "../existing/existing-match.js";
 import { Bulk, isObject } from "../existing/step/state-copy.js";
 import type { Trace, TraceEntry } from "../results/inspection.js";
+import { pack } from "./pack.js";
 import { clipped, PacketReader } from "./packet-text.js";
 
 const MAX_ENTRIES = 20_000;
@@ -34,9 +35,7 @@ export class Stretch {
   pack(machines: string[], maxBytes: number): string | undefined {
     this.entries.sort((a, b) => a.atMs - b.atMs);
     do {
-      const packed = deflateSync(JSON.stringify({ machines, entries: this.entries } satisfies Trace)).toString(
-        "base64",
-      );
+      const packed = pack({ machines, entries: this.entries } satisfies Trace);
       if (packed.length <= maxBytes) return packed;
     } while (this.#narrow());
     return undefined;

@@ -31,10 +31,16 @@ export function amount(value: number | null): string {
 }
 
 /** The ends of an estimate's interval, or why it has none that is fit to show. */
-export function intervalOf({ value, low, high, matches }: Estimate): [low: number, high: number] | "few" | "same" {
+function intervalOf({ value, low, high, matches }: Estimate): [low: number, high: number] | "few" | "same" {
   if (value === null || low === null || high === null) return "few";
   if (matches < MIN_NARROW_MATCHES && (high - low) / 2 <= NARROW_SHARE * Math.abs(value)) return "few";
   return low === high ? "same" : [low, high];
+}
+
+/** The ends that a chart draws. Both are null where the text shows no interval. */
+export function drawnEnds(estimate: Estimate): [low: number | null, high: number | null] {
+  const interval = intervalOf(estimate);
+  return typeof interval === "string" ? [null, null] : interval;
 }
 
 /**

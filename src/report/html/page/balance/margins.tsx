@@ -1,5 +1,5 @@
 import { counted } from "../../../../text/figures.js";
-import { intervalOf, unusualSample, usualSample, withInterval } from "../../../terminal/estimates.js";
+import { drawnEnds, unusualSample, usualSample, withInterval } from "../../../terminal/estimates.js";
 import type { BalanceView, MetricView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Table, useFirst } from "../parts/basics.js";
@@ -13,8 +13,7 @@ export function Margins({ balance, metric }: { balance: BalanceView; metric: Met
     balance.margins.map(({ by, value }, index) => {
       const packed = metric.byMargin[index];
       const estimate = estimateOf(packed);
-      const interval = intervalOf(estimate);
-      const [low, high] = typeof interval === "string" ? [null, null] : interval;
+      const [low, high] = drawnEnds(estimate);
       return {
         key: String(index),
         label: (

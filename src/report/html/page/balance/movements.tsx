@@ -1,6 +1,6 @@
 import type { Comparison, Movement } from "../../../../lab/results/balance-report.js";
 import { counted, figure } from "../../../../text/figures.js";
-import { amount, intervalOf, percent } from "../../../terminal/estimates.js";
+import { amount, drawnEnds, percent } from "../../../terminal/estimates.js";
 import type { BalanceView } from "../../data.js";
 import { Interval, Strips, scaleOf } from "../charts/strips.js";
 import { Card, Empty, useFirst } from "../parts/basics.js";
@@ -28,8 +28,7 @@ export function Movements(props: { comparison: Comparison; balance: BalanceView 
     const { metric, before, after, change, p } = movement;
     const value = inPct(movement, change.value);
     const view = props.balance?.metrics.find(({ path }) => path === metric);
-    const interval = intervalOf(change);
-    const [low, high] = typeof interval === "string" ? [null, null] : interval;
+    const [low, high] = drawnEnds(change);
     const name = <code>{metric}</code>;
     return {
       key: metric,
